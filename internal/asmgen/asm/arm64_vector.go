@@ -20,7 +20,7 @@ var opcodes = map[string]uint32{
 	"smax": 0x0e206400, "smin": 0x0e206c00, "umax": 0x2e206400, "umin": 0x2e206c00,
 	"cmeq": 0x2e208c00, "cmtst": 0x0e208c00, "cmgt": 0x0e203400, "cmge": 0x0e203c00, "cmhi": 0x2e203400, "cmhs": 0x2e203c00, "cmlt": 0x0e20a800,
 	"uzp1": 0x0e001800, "uzp2": 0x0e005800, "zip1": 0x0e003800, "zip2": 0x0e007800,
-	"shl": 0x0f005400, "ushr": 0x2f000400,
+	"shl": 0x0f005400, "ushr": 0x2f000400, "ushl": 0x2e204400, "umull": 0x2e20c000,
 
 	"fadd": 0x0e20d400, "fsub": 0x0ea0d400, "fmul": 0x2e20dc00, "fmla": 0x0e20cc00, "fdiv": 0x2e20fc00, "fsqrt": 0x2ea1f800,
 	"fmin": 0x0ea0f400, "fmax": 0x0e20f400, "frintm": 0x0e219800, "frintn": 0x0e218800,
@@ -117,6 +117,15 @@ func (a *ARM) Narrow(name string, width int, first, second *Reg) *Reg {
 		a.encode(opcode(name, width)|uint32(half)*whole, name+[]string{" ", "2 "}[half]+lanes(8<<half, width)+", "+lanes(16, 2*width), result, v)
 	}
 	return result
+}
+
+// MulHigh returns the upper halves of the products of uint16s.
+func (a *ARM) MulHigh(x, y *Reg) *Reg {
+	products := []*Reg{NewVec(), NewVec()}
+	for half, p := range products {
+		a.encode(opcode("umull", 2)|uint32(half)*whole, "umull"+[]string{" ", "2 "}[half]+lanes(16, 4)+strings.Repeat(", "+lanes(8<<half, 2), 2), p, x, y)
+	}
+	return a.Vec("uzp2", 2, products...)
 }
 
 // AddPairs adds each pair of unsigned lanes of v to a lane of sums, which is twice as wide.

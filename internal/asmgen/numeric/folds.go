@@ -16,8 +16,6 @@ type fold struct {
 	identity uint64
 	combine  func(m Math, a, b Vec) Vec
 	term     func(m Math, x Vec) Vec // if not nil, what is combined in place of x
-
-	multiplies bool // whether each element of x is first multiplied by that of y
 }
 
 // rounds reports whether the order of the steps matters.
@@ -59,31 +57,30 @@ func foldsOf(t Type) []fold {
 		wide = Type{Class: Int, Width: map[bool]int{true: 4, false: 8}[t.Width < 4]}
 	}
 	all := []fold{
-		{"adding", t, wide, wide, 0, Math.Add, nil, false},
-		{"least", t, t, t, highest, Math.Min, nil, false},
-		{"greatest", t, t, t, lowest, Math.Max, nil, false},
+		{"adding", t, wide, wide, 0, Math.Add, nil},
+		{"least", t, t, t, highest, Math.Min, nil},
+		{"greatest", t, t, t, lowest, Math.Max, nil},
 	}
 	switch {
 	case t.Class == Float:
-		all = append(all, fold{"multiplying", t, t, t, t.Encode(1), safeProduct, nil, false})
+		all = append(all, fold{"multiplying", t, t, t, t.Encode(1), safeProduct, nil})
 	case t.Width == 8:
 		all = append(all, fold{"addingHigh", t, wide, wide, 0, Math.Add, func(m Math, x Vec) Vec {
 			if x = m.Shift(8, x, -32); t.Class == Int { // extend the sign
 				return m.Sub(m.Xor(x, m.Bits(1<<31)), m.Bits(1<<31))
 			}
 			return x
-		}, false})
+		}})
 	case t == u8:
-		all = append(all, fold{"counting", t, wide, wide, 0, Math.Add, func(m Math, x Vec) Vec { return m.Min(x, m.Bits(1)) }, false})
+		all = append(all, fold{"counting", t, wide, wide, 0, Math.Add, func(m Math, x Vec) Vec { return m.Min(x, m.Bits(1)) }})
 	}
 	return all
 }
 
-// safeProduct gives NaN where a product underflows. Package numeric then multiplies those elements again.
+// safeProduct gives NaN where a product is near to underflowing. Package numeric then multiplies those elements again.
 func safeProduct(m Math, a, b Vec) Vec {
-	p, tiny := m.Mul(a, b), m.Number(math.Ldexp(1, 2-formats[m.Type].bias))
-	limit := m.If(m.Equal(m.LowerTo(m.Abs(a), m.Abs(b)), m.Number(0)), m.Number(0), tiny)
-	return m.If(m.Less(m.Abs(p), limit), m.NaN(), p)
+	p, zero := m.Mul(a, b), m.Number(0)
+	return m.Or(p, m.If(m.Equal(a, zero), zero, m.If(m.Equal(b, zero), zero, m.If(m.Equal(m.Mul(p, p), zero), m.NaN(), zero))))
 }
 
 // folding is a fold being emitted.
@@ -92,18 +89,23 @@ type folding struct {
 	m       Machine
 	math    Math
 	lanes   int
-	factors Reg // if the fold multiplies, the place in y that matches the base of every address in x
+	negated bool // whether the results are the negatives of what is combined
+	factors Reg  // if each element of x is first multiplied by that of y, the place in y that matches the base of every address in x
 }
 
 func (f fold) on(m Machine) folding {
-	return folding{f, m, Math{Lanes: m, Type: f.lane}, m.Size() / f.lane.Width, 0}
+	negated := f.name == "greatest" && f.lane.Class == Float && !m.Has(QuickMax, f.lane) // see the benchmark row "greatest of 12"
+	if negated {
+		f.identity, f.combine, f.term = f.lane.Encode(math.Inf(1)), Math.Min, Math.Neg
+	}
+	return folding{f, m, Math{Lanes: m, Type: f.lane}, m.Size() / f.lane.Width, negated, 0}
 }
 
 // load returns the terms of a vector of elements, some vectors past an address.
 func (f folding) load(from Mem, vectors int) Vec {
 	from = from.Plus(vectors * f.lanes * f.element.Width)
 	v := f.m.Load(f.lane, f.element, from)
-	if from.Base = f.factors; f.multiplies {
+	if from.Base = f.factors; f.factors != 0 {
 		return f.math.Mul(v, f.m.Load(f.lane, f.element, from))
 	}
 	if f.term != nil {
@@ -138,7 +140,7 @@ func (f folding) takeIn(running []Vec, from []Mem) {
 
 // store stores a vector of partial results.
 func (f folding) store(to Mem, v Vec) {
-	if v = f.math.Canonical(v); f.partial.Width < f.lane.Width {
+	if v = f.result(f.math, v); f.partial.Width < f.lane.Width {
 		v = f.m.Convert(f.partial, f.lane, v)
 	}
 	f.m.Store(to, v, f.lanes*f.partial.Width)
@@ -185,7 +187,10 @@ func (f folding) acrossColumns(i Reg, together int, down func(vectors int)) {
 }
 
 // longRows describes the leaf that folds along rows of a group or more. Where the order does not matter, a group is a vector.
-func (f fold) longRows(m Machine) (least int) {
+func (f fold) longRows(m Machine) (least int) { return f.rows(m, false) }
+
+// rows is longRows, and may first multiply each element of x by that of y.
+func (f fold) rows(m Machine, multiplies bool) (least int) {
 	const batch = 16 // groups
 	e, vectors := f.on(m), 1
 	if f.rounds() {
@@ -194,7 +199,7 @@ func (f fold) longRows(m Machine) (least int) {
 	count := vectors * e.lanes
 	dst, x, n := m.Arg("dst"), m.Arg("x"), m.Arg("n")
 	var y, xStride, yStride Reg
-	if f.multiplies {
+	if multiplies {
 		y, xStride, yStride = m.Arg("y"), m.Arg("xStride"), m.Arg("yStride")
 	} else {
 		xStride = m.Arg("stride")
@@ -202,7 +207,7 @@ func (f fold) longRows(m Machine) (least int) {
 	unseen, bits := m.Data(append(make([]byte, group), bytes.Repeat([]byte{0xff}, group)...)), e.math.Unsigned()
 	Repeat(m, m.Arg("rows"), func() {
 		p, left, done := m.Address(Mem{Base: x}), m.Address(Mem{Base: n}), m.NewLabel()
-		if f.multiplies {
+		if multiplies {
 			e.factors = m.Address(Mem{Base: y})
 			Advance(m, yStride, y)
 		}
@@ -213,7 +218,7 @@ func (f fold) longRows(m Machine) (least int) {
 					from[k] = Mem{Base: p, Offset: k * count * f.element.Width}
 				}
 				e.takeIn(running, from[:groups])
-				if m.Point(p, from[groups]); f.multiplies {
+				if m.Point(p, from[groups]); multiplies {
 					m.Point(e.factors, Mem{Base: e.factors, Offset: from[groups].Offset})
 				}
 			})
@@ -233,11 +238,11 @@ func (f fold) longRows(m Machine) (least int) {
 		for j, r := range running {
 			flags := m.Load(bits.Type, bits.Type, Mem{Base: unseen, Index: left, Scale: f.lane.Width, Offset: group + (j-vectors)*m.Size()})
 			v := e.load(Mem{Base: p, Index: left, Scale: f.element.Width}, j-vectors)
-			m.Assign(r, f.combine(e.math, r, e.math.If(bits.Equal(flags, bits.Bits(0)), bits.Bits(f.identity), v)))
+			m.Assign(r, e.combine(e.math, r, e.math.If(bits.Equal(flags, bits.Bits(0)), bits.Bits(e.identity), v)))
 		}
 		m.Mark(done)
 		for j, v := range batches {
-			running[j] = f.combine(e.math, v, running[j])
+			running[j] = e.combine(e.math, v, running[j])
 		}
 		m.Store(Mem{Base: dst}, e.across(running), f.partial.Width)
 		m.Point(dst, Mem{Base: dst, Offset: f.partial.Width})
@@ -261,7 +266,15 @@ func (f folding) across(running []Vec) Vec {
 	for half := f.m.Size() / 2; half >= wide.Width; half /= 2 {
 		v = f.combine(wide, v, f.m.Next(v, half))
 	}
-	return wide.Canonical(v)
+	return f.result(wide, v)
+}
+
+// result returns the partial results that are stored for some that have been combined.
+func (f folding) result(m Math, v Vec) Vec {
+	if f.negated {
+		v = m.Neg(v)
+	}
+	return m.Canonical(v)
 }
 
 // shortRows describes the leaf that folds dense rows of more than padded/2 and at most padded elements.
@@ -300,14 +313,14 @@ func (f fold) shortRows(padded int) Leaf {
 			if count > 1 {
 				first := tree(count / 2)
 				even, odd := m.Unzip(w, first, tree(count/2))
-				return f.combine(e.math, even, odd)
+				return e.combine(e.math, even, odd)
 			}
 			v := e.load(Mem{Base: x}, j)
 			if padded > 2 && padded < e.lanes {
 				v = m.Permute(v, positions)
 			}
 			if padded > 2 && j >= vectors/2 {
-				v = e.math.If(padding[j], e.math.Bits(f.identity), v)
+				v = e.math.If(padding[j], e.math.Bits(e.identity), v)
 			}
 			if j = (j + 1) % vectors; j == 0 {
 				m.Point(x, Mem{Base: x, Index: stride, Scale: max(e.lanes/padded, 1)})
@@ -317,7 +330,7 @@ func (f fold) shortRows(padded int) Leaf {
 		Consume(m, left, e.lanes, func() {
 			v := tree(padded)
 			if f.rounds() { // so that a sum of -0 is 0, as in NumPy
-				v = f.combine(e.math, e.math.Bits(f.identity), v)
+				v = e.combine(e.math, e.math.Bits(e.identity), v)
 			}
 			e.store(Mem{Base: dst}, v)
 			m.Point(dst, Mem{Base: dst, Offset: e.lanes * f.partial.Width})

@@ -52,7 +52,4 @@ func (f fold) productColumns(form form) Leaf {
 }
 
 // productRows is to longRows what productColumns is to columns, where y is an array.
-func (f fold) productRows(m Machine) (least int) {
-	f.multiplies = true
-	return f.longRows(m)
-}
+func (f fold) productRows(m Machine) (least int) { return f.rows(m, true) }

@@ -24,7 +24,7 @@ func neonHas(op Op, t Type) bool {
 	if t.Class != Float && t.Width == 8 && (op == Mul || op == Min || op == Max) {
 		return false
 	}
-	return neonBitwise[op] != "" || neonNames[op][neonColumn[t.Class]] != ""
+	return op == QuickMax || op == MulHigh || neonBitwise[op] != "" || neonNames[op][neonColumn[t.Class]] != ""
 }
 
 func (n *neon) Has(op Op, t Type) bool { return neonHas(op, t) }
@@ -53,6 +53,9 @@ func (n *neon) Do(op Op, t Type, operands ...Vec) Vec {
 	if name := neonBitwise[op]; name != "" {
 		return n.vec(n.do(name, 1, pairs...))
 	}
+	if op == MulHigh {
+		return n.vec(each(func(r ...*asm.Reg) *asm.Reg { return n.a.MulHigh(r[0], r[1]) }, pairs...))
+	}
 	if op == MulAdd {
 		return n.vec(each(func(r ...*asm.Reg) *asm.Reg { return n.a.Into(n.a.Copy(r[2]), "fmla", t.Width, r[0], r[1]) }, pairs...))
 	}
@@ -61,6 +64,11 @@ func (n *neon) Do(op Op, t Type, operands ...Vec) Vec {
 
 func (n *neon) Shift(width int, v Vec, count int) Vec {
 	return n.vec(each(func(r ...*asm.Reg) *asm.Reg { return n.a.Shift(width, r[0], count) }, n.vecs[v]))
+}
+
+func (n *neon) ShiftDown(width int, v, count Vec) Vec {
+	up := n.Do(Sub, Type{Int, 1}, n.Constant(1, 0), n.First(1, count))
+	return n.vec(n.do("ushl", width, n.vecs[v], n.vecs[up]))
 }
 
 func (n *neon) RoughMax(width int, best, v Vec) Vec { return n.Do(Max, Type{Float, width}, best, v) }

@@ -66,6 +66,8 @@ const (
 	Or  Op = "Or"
 	Xor Op = "Xor"
 
+	MulHigh Op = "MulHigh" // the upper half of a product, of uint16s only
+
 	// These take floats only.
 	Div     Op = "Div"
 	Sqrt    Op = "Sqrt"
@@ -77,6 +79,9 @@ const (
 	RaiseTo Op = "RaiseTo" // b if that is greater than a, and otherwise a
 	Scale   Op = "Scale"   // a * 2**b, where b is a whole number
 	Fixup   Op = "Fixup"   // b, or a where b is NaN; c is the constant fixupTable
+
+	// QuickMax is only for Has, which holds if Max of floats takes no longer than Min.
+	QuickMax Op = "QuickMax"
 
 	// MulAdd is a*b + c with one rounding, for floats. Go's form for float32 rounds to float64 first, which changes about
 	// one result in 2**29. So a twin may have it only in a function of one float32 that has been compared with its leaves on every input.
@@ -143,6 +148,9 @@ type Machine interface {
 	//   - from float64 to int32, and from a 64-bit integer to float32
 	//   - between float32 and the floats of 2 and 8 bytes
 	Convert(to, from Type, v Vec) Vec
+
+	// ShiftDown is Shift to the right, by the count that is in every 8 bytes of a vector.
+	ShiftDown(width int, v, count Vec) Vec
 
 	// Join turns two masks of lanes of the given width into one of lanes half as wide.
 	Join(width int, first, second Mask) Mask

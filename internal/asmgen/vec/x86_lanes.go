@@ -18,7 +18,7 @@ const unordered = operand.U8(3)
 const fixupTable = 0x11111100
 
 func x86Has(tier asm.Tier, op Op, t Type) bool {
-	needsAVX512 := op == Scale || op == Fixup || (op == Min || op == Max) && t.Class != Float && t.Width == 8
+	needsAVX512 := op == Scale || op == Fixup || op == QuickMax || (op == Min || op == Max) && t.Class != Float && t.Width == 8
 	return tier == asm.AVX512 || !needsAVX512
 }
 
@@ -39,6 +39,8 @@ func (x *x86) Do(op Op, t Type, operands ...Vec) Vec {
 		return x.vec(v)
 	case t.Class == Float:
 		return x.vec(x.float(op, t.Width, a, b))
+	case op == MulHigh:
+		return x.vec(x.g.Binary("VPMULHUW", a, b))
 	case op == Mul:
 		return x.vec(x.multiply(t.Width, a, b))
 	case op == Min || op == Max:
@@ -99,6 +101,10 @@ func (x *x86) shift(width int, v asm.Vec, count int) asm.Vec {
 }
 
 func (x *x86) Shift(width int, v Vec, count int) Vec { return x.vec(x.shift(width, x.vecs[v], count)) }
+
+func (x *x86) ShiftDown(width int, v, count Vec) Vec {
+	return x.vec(x.to("VPSRL"+asm.Suffix(width), x.vecs[count].Low(16), x.vecs[v]))
+}
 
 func (x *x86) Compare(r Relation, t Type, left, right Vec) Mask {
 	g, a, b := x.g, x.vecs[left], x.vecs[right]

@@ -1,12 +1,34 @@
 package numeric
 
-// This file has the steps whose Go loops call a function for each element.
-
 import (
 	"math"
+	"math/bits"
+	"unsafe"
 
 	"golang.org/x/exp/constraints"
+
+	"github.com/ndkernel/ndkernel/internal/kernel/typed"
 )
+
+// divisor lets a leaf divide integers by a multiplication and a shift, as Granlund and Montgomery did.
+// The benchmark rows "bytes over 7" and "shorts over 7" show what it gains.
+type divisor struct{ value, factor, shift uint64 }
+
+// newDivisor takes a y from 2 up to half the range of its width. One of more than 2 bytes must be a power of 2.
+func newDivisor(y unsafe.Pointer, width int) (d divisor, ok bool) {
+	v := typed.Load(y, width)
+	if v < 2 || v >= 1<<(8*width-1) {
+		return d, false
+	}
+	log := uint64(bits.Len64(v - 1)) // rounded up
+	switch width {
+	case 1:
+		return divisor{v, 0xffff/v + 1, 0}, true
+	case 2:
+		return divisor{v, (1<<log-v)<<16/v + 1, log - 1}, true
+	}
+	return divisor{v, 0, log}, v == 1<<log
+}
 
 // integerPower wraps. A negative y has been refused, and one that has appeared since gives 1.
 func integerPower[T constraints.Integer](x, y T) T {

@@ -49,3 +49,36 @@ func floatMods[T float32 | float64](t *testing.T) {
 		}
 	}
 }
+
+// constantDivisors meets every pair of bytes, and for wider types the multiples of each divisor and their neighbours.
+func (ofType[T]) constantDivisors(t *testing.T) {
+	const rows, gap = 2, 3
+	rng, fences, w := newRand(), newFences(t, 2), sizeOf[T]()
+	if isFloat[T]() {
+		return
+	}
+	divisors := slices.Concat(corners[T](), mixed[T](rng, 100))
+	for i := range 256 {
+		divisors = append(divisors, T(i), T(uint64(1)<<(i/4))+T(i%4)-1)
+	}
+	for trial, y := range divisors {
+		if y == 0 || testing.Short() && trial%7 != 0 {
+			continue
+		}
+		n := 256 + trial%70
+		x := mixed[T](rng, (rows-1)*(n+gap)+n)
+		for i := range 256 {
+			if x[i] = T(i); w > 1 {
+				x[i] = fromBits[T](rng.Uint64())/y*y + T(i%3) - 1
+			}
+		}
+		for _, op := range []Op{FloorDiv, Mod} {
+			alike(t, func() []byte {
+				f := fences[trial%2]
+				got := place(f[0], x)
+				For[T]().Step(op, ScalarY).Run(pointer(got), pointer(got), pointer(place(f[1], []T{y})), n, rows, (n+gap)*w, (n+gap)*w, 0)
+				return bytesOf(got)
+			}, op, y)
+		}
+	}
+}

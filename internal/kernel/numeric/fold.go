@@ -97,22 +97,30 @@ func identity[P number, W way]() P {
 	return P(highest) + 1 // wraps round to the lowest
 }
 
+// combine has to be inlined, and is nearly too long for that.
 func combine[P number, W way](a, b P) P {
 	var w W
-	switch bytes := unsafe.Sizeof(a) == 1; { // Go chooses between bytes with a branch
-	case len(w) == len(multiplying{}):
-		return safeProduct(a, b)
-	case len(w) == len(least{}) && bytes:
-		return P(min(int32(a), int32(b)))
-	case len(w) == len(least{}):
+	switch len(w) {
+	case len(multiplying{}):
+		if p := a * b; p*p != 0 || a == 0 || b == 0 {
+			return p
+		}
+		return P(nan) // it is near to underflowing, so redo must take over
+	case len(least{}):
+		if unsafe.Sizeof(a) == 1 { // Go chooses between bytes with a branch
+			return P(min(int32(a), int32(b)))
+		}
 		return min(a, b)
-	case len(w) == len(greatest{}) && bytes:
-		return P(max(int32(a), int32(b)))
-	case len(w) == len(greatest{}):
+	case len(greatest{}):
+		if unsafe.Sizeof(a) == 1 {
+			return P(max(int32(a), int32(b)))
+		}
 		return max(a, b)
 	}
 	return a + b
 }
+
+var nan = math.NaN()
 
 // term returns what the element at p adds to a partial result.
 func term[T, P number, W way](p unsafe.Pointer, offset int) P {

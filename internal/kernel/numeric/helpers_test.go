@@ -13,6 +13,7 @@ import (
 type suite interface {
 	steps(t *testing.T)
 	stepLeaves(t *testing.T)
+	constantDivisors(t *testing.T)
 	foldLeaves(t *testing.T)
 	repeats(t *testing.T)
 	reductions(t *testing.T)

@@ -55,6 +55,11 @@ var floorDivUint8ScalarYLeaves = table.Slot[loop]{
 	{Run: floorDivUint8ScalarYAVX2, Name: "floorDivUint8ScalarYAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
+var floorDivUint8ScalarYConstantLeaves = table.Slot[loop]{
+	{Run: floorDivUint8ScalarYConstantAVX512, Name: "floorDivUint8ScalarYConstantAVX512", Least: 64, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: floorDivUint8ScalarYConstantAVX2, Name: "floorDivUint8ScalarYConstantAVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
 var floorDivUint8ScalarXLeaves = table.Slot[loop]{
 	{Run: floorDivUint8ScalarXAVX512, Name: "floorDivUint8ScalarXAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: floorDivUint8ScalarXAVX2, Name: "floorDivUint8ScalarXAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
@@ -68,6 +73,11 @@ var modUint8Leaves = table.Slot[loop]{
 var modUint8ScalarYLeaves = table.Slot[loop]{
 	{Run: modUint8ScalarYAVX512, Name: "modUint8ScalarYAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: modUint8ScalarYAVX2, Name: "modUint8ScalarYAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var modUint8ScalarYConstantLeaves = table.Slot[loop]{
+	{Run: modUint8ScalarYConstantAVX512, Name: "modUint8ScalarYConstantAVX512", Least: 64, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: modUint8ScalarYConstantAVX2, Name: "modUint8ScalarYConstantAVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var modUint8ScalarXLeaves = table.Slot[loop]{
@@ -357,6 +367,11 @@ var floorDivUint16ScalarYLeaves = table.Slot[loop]{
 	{Run: floorDivUint16ScalarYAVX2, Name: "floorDivUint16ScalarYAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
+var floorDivUint16ScalarYConstantLeaves = table.Slot[loop]{
+	{Run: floorDivUint16ScalarYConstantAVX512, Name: "floorDivUint16ScalarYConstantAVX512", Least: 32, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: floorDivUint16ScalarYConstantAVX2, Name: "floorDivUint16ScalarYConstantAVX2", Least: 16, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
 var floorDivUint16ScalarXLeaves = table.Slot[loop]{
 	{Run: floorDivUint16ScalarXAVX512, Name: "floorDivUint16ScalarXAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: floorDivUint16ScalarXAVX2, Name: "floorDivUint16ScalarXAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
@@ -370,6 +385,11 @@ var modUint16Leaves = table.Slot[loop]{
 var modUint16ScalarYLeaves = table.Slot[loop]{
 	{Run: modUint16ScalarYAVX512, Name: "modUint16ScalarYAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: modUint16ScalarYAVX2, Name: "modUint16ScalarYAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var modUint16ScalarYConstantLeaves = table.Slot[loop]{
+	{Run: modUint16ScalarYConstantAVX512, Name: "modUint16ScalarYConstantAVX512", Least: 32, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: modUint16ScalarYConstantAVX2, Name: "modUint16ScalarYConstantAVX2", Least: 16, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var modUint16ScalarXLeaves = table.Slot[loop]{
@@ -630,6 +650,11 @@ var floorDivUint32ScalarYLeaves = table.Slot[loop]{
 	{Run: floorDivUint32ScalarYAVX2, Name: "floorDivUint32ScalarYAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
+var floorDivUint32ScalarYConstantLeaves = table.Slot[loop]{
+	{Run: floorDivUint32ScalarYConstantAVX512, Name: "floorDivUint32ScalarYConstantAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: floorDivUint32ScalarYConstantAVX2, Name: "floorDivUint32ScalarYConstantAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
 var floorDivUint32ScalarXLeaves = table.Slot[loop]{
 	{Run: floorDivUint32ScalarXAVX512, Name: "floorDivUint32ScalarXAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: floorDivUint32ScalarXAVX2, Name: "floorDivUint32ScalarXAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
@@ -643,6 +668,11 @@ var modUint32Leaves = table.Slot[loop]{
 var modUint32ScalarYLeaves = table.Slot[loop]{
 	{Run: modUint32ScalarYAVX512, Name: "modUint32ScalarYAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: modUint32ScalarYAVX2, Name: "modUint32ScalarYAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var modUint32ScalarYConstantLeaves = table.Slot[loop]{
+	{Run: modUint32ScalarYConstantAVX512, Name: "modUint32ScalarYConstantAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: modUint32ScalarYConstantAVX2, Name: "modUint32ScalarYConstantAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var modUint32ScalarXLeaves = table.Slot[loop]{
@@ -899,6 +929,11 @@ var floorDivUint64ScalarYLeaves = table.Slot[loop]{
 	{Run: floorDivUint64ScalarYAVX2, Name: "floorDivUint64ScalarYAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
+var floorDivUint64ScalarYConstantLeaves = table.Slot[loop]{
+	{Run: floorDivUint64ScalarYConstantAVX512, Name: "floorDivUint64ScalarYConstantAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: floorDivUint64ScalarYConstantAVX2, Name: "floorDivUint64ScalarYConstantAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
 var floorDivUint64ScalarXLeaves = table.Slot[loop]{
 	{Run: floorDivUint64ScalarXAVX512, Name: "floorDivUint64ScalarXAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: floorDivUint64ScalarXAVX2, Name: "floorDivUint64ScalarXAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
@@ -912,6 +947,11 @@ var modUint64Leaves = table.Slot[loop]{
 var modUint64ScalarYLeaves = table.Slot[loop]{
 	{Run: modUint64ScalarYAVX512, Name: "modUint64ScalarYAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: modUint64ScalarYAVX2, Name: "modUint64ScalarYAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var modUint64ScalarYConstantLeaves = table.Slot[loop]{
+	{Run: modUint64ScalarYConstantAVX512, Name: "modUint64ScalarYConstantAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: modUint64ScalarYConstantAVX2, Name: "modUint64ScalarYConstantAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var modUint64ScalarXLeaves = table.Slot[loop]{
@@ -1148,6 +1188,11 @@ var floorDivInt8ScalarYLeaves = table.Slot[loop]{
 	{Run: floorDivInt8ScalarYAVX2, Name: "floorDivInt8ScalarYAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
+var floorDivInt8ScalarYConstantLeaves = table.Slot[loop]{
+	{Run: floorDivInt8ScalarYConstantAVX512, Name: "floorDivInt8ScalarYConstantAVX512", Least: 64, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: floorDivInt8ScalarYConstantAVX2, Name: "floorDivInt8ScalarYConstantAVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
 var floorDivInt8ScalarXLeaves = table.Slot[loop]{
 	{Run: floorDivInt8ScalarXAVX512, Name: "floorDivInt8ScalarXAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: floorDivInt8ScalarXAVX2, Name: "floorDivInt8ScalarXAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
@@ -1161,6 +1206,11 @@ var modInt8Leaves = table.Slot[loop]{
 var modInt8ScalarYLeaves = table.Slot[loop]{
 	{Run: modInt8ScalarYAVX512, Name: "modInt8ScalarYAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: modInt8ScalarYAVX2, Name: "modInt8ScalarYAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var modInt8ScalarYConstantLeaves = table.Slot[loop]{
+	{Run: modInt8ScalarYConstantAVX512, Name: "modInt8ScalarYConstantAVX512", Least: 64, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: modInt8ScalarYConstantAVX2, Name: "modInt8ScalarYConstantAVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var modInt8ScalarXLeaves = table.Slot[loop]{
@@ -1341,6 +1391,11 @@ var floorDivInt16ScalarYLeaves = table.Slot[loop]{
 	{Run: floorDivInt16ScalarYAVX2, Name: "floorDivInt16ScalarYAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
+var floorDivInt16ScalarYConstantLeaves = table.Slot[loop]{
+	{Run: floorDivInt16ScalarYConstantAVX512, Name: "floorDivInt16ScalarYConstantAVX512", Least: 32, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: floorDivInt16ScalarYConstantAVX2, Name: "floorDivInt16ScalarYConstantAVX2", Least: 16, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
 var floorDivInt16ScalarXLeaves = table.Slot[loop]{
 	{Run: floorDivInt16ScalarXAVX512, Name: "floorDivInt16ScalarXAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: floorDivInt16ScalarXAVX2, Name: "floorDivInt16ScalarXAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
@@ -1354,6 +1409,11 @@ var modInt16Leaves = table.Slot[loop]{
 var modInt16ScalarYLeaves = table.Slot[loop]{
 	{Run: modInt16ScalarYAVX512, Name: "modInt16ScalarYAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: modInt16ScalarYAVX2, Name: "modInt16ScalarYAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var modInt16ScalarYConstantLeaves = table.Slot[loop]{
+	{Run: modInt16ScalarYConstantAVX512, Name: "modInt16ScalarYConstantAVX512", Least: 32, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: modInt16ScalarYConstantAVX2, Name: "modInt16ScalarYConstantAVX2", Least: 16, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var modInt16ScalarXLeaves = table.Slot[loop]{
@@ -1534,6 +1594,11 @@ var floorDivInt32ScalarYLeaves = table.Slot[loop]{
 	{Run: floorDivInt32ScalarYAVX2, Name: "floorDivInt32ScalarYAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
+var floorDivInt32ScalarYConstantLeaves = table.Slot[loop]{
+	{Run: floorDivInt32ScalarYConstantAVX512, Name: "floorDivInt32ScalarYConstantAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: floorDivInt32ScalarYConstantAVX2, Name: "floorDivInt32ScalarYConstantAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
 var floorDivInt32ScalarXLeaves = table.Slot[loop]{
 	{Run: floorDivInt32ScalarXAVX512, Name: "floorDivInt32ScalarXAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: floorDivInt32ScalarXAVX2, Name: "floorDivInt32ScalarXAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
@@ -1547,6 +1612,11 @@ var modInt32Leaves = table.Slot[loop]{
 var modInt32ScalarYLeaves = table.Slot[loop]{
 	{Run: modInt32ScalarYAVX512, Name: "modInt32ScalarYAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: modInt32ScalarYAVX2, Name: "modInt32ScalarYAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var modInt32ScalarYConstantLeaves = table.Slot[loop]{
+	{Run: modInt32ScalarYConstantAVX512, Name: "modInt32ScalarYConstantAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: modInt32ScalarYConstantAVX2, Name: "modInt32ScalarYConstantAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var modInt32ScalarXLeaves = table.Slot[loop]{
@@ -1723,6 +1793,11 @@ var floorDivInt64ScalarYLeaves = table.Slot[loop]{
 	{Run: floorDivInt64ScalarYAVX2, Name: "floorDivInt64ScalarYAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
+var floorDivInt64ScalarYConstantLeaves = table.Slot[loop]{
+	{Run: floorDivInt64ScalarYConstantAVX512, Name: "floorDivInt64ScalarYConstantAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: floorDivInt64ScalarYConstantAVX2, Name: "floorDivInt64ScalarYConstantAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
 var floorDivInt64ScalarXLeaves = table.Slot[loop]{
 	{Run: floorDivInt64ScalarXAVX512, Name: "floorDivInt64ScalarXAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: floorDivInt64ScalarXAVX2, Name: "floorDivInt64ScalarXAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
@@ -1736,6 +1811,11 @@ var modInt64Leaves = table.Slot[loop]{
 var modInt64ScalarYLeaves = table.Slot[loop]{
 	{Run: modInt64ScalarYAVX512, Name: "modInt64ScalarYAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: modInt64ScalarYAVX2, Name: "modInt64ScalarYAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var modInt64ScalarYConstantLeaves = table.Slot[loop]{
+	{Run: modInt64ScalarYConstantAVX512, Name: "modInt64ScalarYConstantAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: modInt64ScalarYConstantAVX2, Name: "modInt64ScalarYConstantAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var modInt64ScalarXLeaves = table.Slot[loop]{
@@ -2796,6 +2876,12 @@ func floorDivUint8ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStr
 func floorDivUint8ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
+func floorDivUint8ScalarYConstantAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func floorDivUint8ScalarYConstantAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
 func floorDivUint8ScalarXAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
@@ -2812,6 +2898,12 @@ func modUint8ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, 
 
 //go:noescape
 func modUint8ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modUint8ScalarYConstantAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modUint8ScalarYConstantAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func modUint8ScalarXAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -3174,6 +3266,12 @@ func floorDivUint16ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xSt
 func floorDivUint16ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
+func floorDivUint16ScalarYConstantAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func floorDivUint16ScalarYConstantAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
 func floorDivUint16ScalarXAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
@@ -3190,6 +3288,12 @@ func modUint16ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride,
 
 //go:noescape
 func modUint16ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modUint16ScalarYConstantAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modUint16ScalarYConstantAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func modUint16ScalarXAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -3510,6 +3614,12 @@ func floorDivUint32ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xSt
 func floorDivUint32ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
+func floorDivUint32ScalarYConstantAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func floorDivUint32ScalarYConstantAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
 func floorDivUint32ScalarXAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
@@ -3526,6 +3636,12 @@ func modUint32ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride,
 
 //go:noescape
 func modUint32ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modUint32ScalarYConstantAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modUint32ScalarYConstantAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func modUint32ScalarXAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -3834,6 +3950,12 @@ func floorDivUint64ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xSt
 func floorDivUint64ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
+func floorDivUint64ScalarYConstantAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func floorDivUint64ScalarYConstantAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
 func floorDivUint64ScalarXAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
@@ -3850,6 +3972,12 @@ func modUint64ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride,
 
 //go:noescape
 func modUint64ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modUint64ScalarYConstantAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modUint64ScalarYConstantAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func modUint64ScalarXAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -4134,6 +4262,12 @@ func floorDivInt8ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStri
 func floorDivInt8ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
+func floorDivInt8ScalarYConstantAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func floorDivInt8ScalarYConstantAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
 func floorDivInt8ScalarXAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
@@ -4150,6 +4284,12 @@ func modInt8ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, y
 
 //go:noescape
 func modInt8ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modInt8ScalarYConstantAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modInt8ScalarYConstantAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func modInt8ScalarXAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -4374,6 +4514,12 @@ func floorDivInt16ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStr
 func floorDivInt16ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
+func floorDivInt16ScalarYConstantAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func floorDivInt16ScalarYConstantAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
 func floorDivInt16ScalarXAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
@@ -4390,6 +4536,12 @@ func modInt16ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, 
 
 //go:noescape
 func modInt16ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modInt16ScalarYConstantAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modInt16ScalarYConstantAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func modInt16ScalarXAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -4614,6 +4766,12 @@ func floorDivInt32ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStr
 func floorDivInt32ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
+func floorDivInt32ScalarYConstantAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func floorDivInt32ScalarYConstantAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
 func floorDivInt32ScalarXAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
@@ -4630,6 +4788,12 @@ func modInt32ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, 
 
 //go:noescape
 func modInt32ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modInt32ScalarYConstantAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modInt32ScalarYConstantAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func modInt32ScalarXAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -4842,6 +5006,12 @@ func floorDivInt64ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStr
 func floorDivInt64ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
+func floorDivInt64ScalarYConstantAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func floorDivInt64ScalarYConstantAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
 func floorDivInt64ScalarXAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
@@ -4858,6 +5028,12 @@ func modInt64ScalarYAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, 
 
 //go:noescape
 func modInt64ScalarYAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modInt64ScalarYConstantAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modInt64ScalarYConstantAVX512(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func modInt64ScalarXAVX2(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)

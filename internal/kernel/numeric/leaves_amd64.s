@@ -1313,6 +1313,108 @@ l3:
 	VZEROUPPER
 	RET
 
+// func floorDivUint8ScalarYConstantAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2
+TEXT ·floorDivUint8ScalarYConstantAVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits00ff00ff00ff00ff<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         y+16(FP), DX
+	MOVQ         dstStride+40(FP), BX
+	MOVQ         xStride+48(FP), SI
+	VPBROADCASTB (DX), Y1
+	VPBROADCASTW 8(DX), Y1
+	VPBROADCASTQ 16(DX), Y2
+	MOVQ         n+24(FP), DX
+	LEAQ         -32(DX), DX
+	MOVQ         rows+32(FP), DI
+
+l1:
+	VMOVDQU  (CX)(DX*1), Y2
+	VPAND    Y0, Y2, Y3
+	VPMULHUW Y1, Y3, Y3
+	VPSRLW   $0x08, Y2, Y2
+	VPMULHUW Y1, Y2, Y2
+	VPSLLW   $0x08, Y2, Y2
+	VPOR     Y2, Y3, Y2
+	MOVQ     $+0, R8
+	CMPQ     DX, R8
+	JLE      l3
+
+l2:
+	VMOVDQU  (CX)(R8*1), Y3
+	VPAND    Y0, Y3, Y4
+	VPMULHUW Y1, Y4, Y4
+	VPSRLW   $0x08, Y3, Y3
+	VPMULHUW Y1, Y3, Y3
+	VPSLLW   $0x08, Y3, Y3
+	VPOR     Y3, Y4, Y3
+	VMOVDQU  Y3, (AX)(R8*1)
+	LEAQ     32(R8), R8
+	CMPQ     R8, DX
+	JL       l2
+
+l3:
+	VMOVDQU Y2, (AX)(DX*1)
+	LEAQ    (AX)(BX*1), AX
+	LEAQ    (CX)(SI*1), CX
+	LEAQ    -1(DI), DI
+	TESTQ   DI, DI
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func floorDivUint8ScalarYConstantAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·floorDivUint8ScalarYConstantAVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits00ff00ff00ff00ff<>+0(SB), Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         y+16(FP), DX
+	MOVQ         dstStride+40(FP), BX
+	MOVQ         xStride+48(FP), SI
+	VPBROADCASTB (DX), Z1
+	VPBROADCASTW 8(DX), Z1
+	VPBROADCASTQ 16(DX), Z2
+	MOVQ         n+24(FP), DX
+	LEAQ         -64(DX), DX
+	MOVQ         rows+32(FP), DI
+
+l1:
+	VMOVDQU64 (CX)(DX*1), Z2
+	VPANDQ    Z0, Z2, Z3
+	VPMULHUW  Z1, Z3, Z3
+	VPSRLW    $0x08, Z2, Z2
+	VPMULHUW  Z1, Z2, Z2
+	VPSLLW    $0x08, Z2, Z2
+	VPORQ     Z2, Z3, Z2
+	MOVQ      $+0, R8
+	CMPQ      DX, R8
+	JLE       l3
+
+l2:
+	VMOVDQU64 (CX)(R8*1), Z3
+	VPANDQ    Z0, Z3, Z4
+	VPMULHUW  Z1, Z4, Z4
+	VPSRLW    $0x08, Z3, Z3
+	VPMULHUW  Z1, Z3, Z3
+	VPSLLW    $0x08, Z3, Z3
+	VPORQ     Z3, Z4, Z3
+	VMOVDQU64 Z3, (AX)(R8*1)
+	LEAQ      64(R8), R8
+	CMPQ      R8, DX
+	JL        l2
+
+l3:
+	VMOVDQU64 Z2, (AX)(DX*1)
+	LEAQ      (AX)(BX*1), AX
+	LEAQ      (CX)(SI*1), CX
+	LEAQ      -1(DI), DI
+	TESTQ     DI, DI
+	JNE       l1
+	VZEROUPPER
+	RET
+
 // func floorDivUint8ScalarXAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX2
 TEXT ·floorDivUint8ScalarXAVX2(SB), NOSPLIT, $0-64
@@ -1685,6 +1787,144 @@ l3:
 	LEAQ      (SI)(DI*1), SI
 	LEAQ      -1(R9), R9
 	TESTQ     R9, R9
+	JNE       l1
+	VZEROUPPER
+	RET
+
+// func modUint8ScalarYConstantAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2
+TEXT ·modUint8ScalarYConstantAVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits00ff00ff00ff00ff<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         y+16(FP), DX
+	MOVQ         dstStride+40(FP), BX
+	MOVQ         xStride+48(FP), SI
+	VPBROADCASTB (DX), Y1
+	VPBROADCASTW 8(DX), Y2
+	VPBROADCASTQ 16(DX), Y3
+	MOVQ         n+24(FP), DX
+	LEAQ         -32(DX), DX
+	MOVQ         rows+32(FP), DI
+
+l1:
+	VMOVDQU      (CX)(DX*1), Y3
+	VPAND        Y0, Y3, Y4
+	VPMULHUW     Y2, Y4, Y4
+	VPSRLW       $0x08, Y3, Y5
+	VPMULHUW     Y2, Y5, Y5
+	VPSLLW       $0x08, Y5, Y5
+	VPOR         Y5, Y4, Y4
+	VPMULLW      Y1, Y4, Y5
+	VPBROADCASTQ bits00ff00ff00ff00ff<>+0(SB), Y6
+	VPAND        Y6, Y5, Y5
+	VPSRLW       $0x08, Y4, Y4
+	VPBROADCASTQ bitsff00ff00ff00ff00<>+0(SB), Y6
+	VPAND        Y6, Y1, Y6
+	VPMULLW      Y6, Y4, Y4
+	VPOR         Y4, Y5, Y4
+	VPSUBB       Y4, Y3, Y3
+	MOVQ         $+0, R8
+	CMPQ         DX, R8
+	JLE          l3
+
+l2:
+	VMOVDQU      (CX)(R8*1), Y4
+	VPAND        Y0, Y4, Y5
+	VPMULHUW     Y2, Y5, Y5
+	VPSRLW       $0x08, Y4, Y6
+	VPMULHUW     Y2, Y6, Y6
+	VPSLLW       $0x08, Y6, Y6
+	VPOR         Y6, Y5, Y5
+	VPMULLW      Y1, Y5, Y6
+	VPBROADCASTQ bits00ff00ff00ff00ff<>+0(SB), Y7
+	VPAND        Y7, Y6, Y6
+	VPSRLW       $0x08, Y5, Y5
+	VPBROADCASTQ bitsff00ff00ff00ff00<>+0(SB), Y7
+	VPAND        Y7, Y1, Y7
+	VPMULLW      Y7, Y5, Y5
+	VPOR         Y5, Y6, Y5
+	VPSUBB       Y5, Y4, Y4
+	VMOVDQU      Y4, (AX)(R8*1)
+	LEAQ         32(R8), R8
+	CMPQ         R8, DX
+	JL           l2
+
+l3:
+	VMOVDQU Y3, (AX)(DX*1)
+	LEAQ    (AX)(BX*1), AX
+	LEAQ    (CX)(SI*1), CX
+	LEAQ    -1(DI), DI
+	TESTQ   DI, DI
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func modUint8ScalarYConstantAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·modUint8ScalarYConstantAVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits00ff00ff00ff00ff<>+0(SB), Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         y+16(FP), DX
+	MOVQ         dstStride+40(FP), BX
+	MOVQ         xStride+48(FP), SI
+	VPBROADCASTB (DX), Z1
+	VPBROADCASTW 8(DX), Z2
+	VPBROADCASTQ 16(DX), Z3
+	MOVQ         n+24(FP), DX
+	LEAQ         -64(DX), DX
+	MOVQ         rows+32(FP), DI
+
+l1:
+	VMOVDQU64    (CX)(DX*1), Z3
+	VPANDQ       Z0, Z3, Z4
+	VPMULHUW     Z2, Z4, Z4
+	VPSRLW       $0x08, Z3, Z5
+	VPMULHUW     Z2, Z5, Z5
+	VPSLLW       $0x08, Z5, Z5
+	VPORQ        Z5, Z4, Z4
+	VPMULLW      Z1, Z4, Z5
+	VPBROADCASTQ bits00ff00ff00ff00ff<>+0(SB), Z6
+	VPANDQ       Z6, Z5, Z5
+	VPSRLW       $0x08, Z4, Z4
+	VPBROADCASTQ bitsff00ff00ff00ff00<>+0(SB), Z6
+	VPANDQ       Z6, Z1, Z6
+	VPMULLW      Z6, Z4, Z4
+	VPORQ        Z4, Z5, Z4
+	VPSUBB       Z4, Z3, Z3
+	MOVQ         $+0, R8
+	CMPQ         DX, R8
+	JLE          l3
+
+l2:
+	VMOVDQU64    (CX)(R8*1), Z4
+	VPANDQ       Z0, Z4, Z5
+	VPMULHUW     Z2, Z5, Z5
+	VPSRLW       $0x08, Z4, Z6
+	VPMULHUW     Z2, Z6, Z6
+	VPSLLW       $0x08, Z6, Z6
+	VPORQ        Z6, Z5, Z5
+	VPMULLW      Z1, Z5, Z6
+	VPBROADCASTQ bits00ff00ff00ff00ff<>+0(SB), Z7
+	VPANDQ       Z7, Z6, Z6
+	VPSRLW       $0x08, Z5, Z5
+	VPBROADCASTQ bitsff00ff00ff00ff00<>+0(SB), Z7
+	VPANDQ       Z7, Z1, Z7
+	VPMULLW      Z7, Z5, Z5
+	VPORQ        Z5, Z6, Z5
+	VPSUBB       Z5, Z4, Z4
+	VMOVDQU64    Z4, (AX)(R8*1)
+	LEAQ         64(R8), R8
+	CMPQ         R8, DX
+	JL           l2
+
+l3:
+	VMOVDQU64 Z3, (AX)(DX*1)
+	LEAQ      (AX)(BX*1), AX
+	LEAQ      (CX)(SI*1), CX
+	LEAQ      -1(DI), DI
+	TESTQ     DI, DI
 	JNE       l1
 	VZEROUPPER
 	RET
@@ -10490,6 +10730,102 @@ l3:
 	VZEROUPPER
 	RET
 
+// func floorDivUint16ScalarYConstantAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2
+TEXT ·floorDivUint16ScalarYConstantAVX2(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         y+16(FP), DX
+	MOVQ         dstStride+40(FP), BX
+	MOVQ         xStride+48(FP), SI
+	VPBROADCASTW (DX), Y0
+	VPBROADCASTW 8(DX), Y0
+	VPBROADCASTQ 16(DX), Y1
+	MOVQ         n+24(FP), DX
+	LEAQ         -16(DX), DX
+	MOVQ         rows+32(FP), DI
+
+l1:
+	VMOVDQU  (CX)(DX*2), Y2
+	VPMULHUW Y0, Y2, Y3
+	VPSUBW   Y3, Y2, Y2
+	VPSRLW   $0x01, Y2, Y2
+	VPADDW   Y3, Y2, Y2
+	VPSRLW   X1, Y2, Y2
+	MOVQ     $+0, R8
+	CMPQ     DX, R8
+	JLE      l3
+
+l2:
+	VMOVDQU  (CX)(R8*2), Y3
+	VPMULHUW Y0, Y3, Y4
+	VPSUBW   Y4, Y3, Y3
+	VPSRLW   $0x01, Y3, Y3
+	VPADDW   Y4, Y3, Y3
+	VPSRLW   X1, Y3, Y3
+	VMOVDQU  Y3, (AX)(R8*2)
+	LEAQ     16(R8), R8
+	CMPQ     R8, DX
+	JL       l2
+
+l3:
+	VMOVDQU Y2, (AX)(DX*2)
+	LEAQ    (AX)(BX*1), AX
+	LEAQ    (CX)(SI*1), CX
+	LEAQ    -1(DI), DI
+	TESTQ   DI, DI
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func floorDivUint16ScalarYConstantAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·floorDivUint16ScalarYConstantAVX512(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         y+16(FP), DX
+	MOVQ         dstStride+40(FP), BX
+	MOVQ         xStride+48(FP), SI
+	VPBROADCASTW (DX), Z0
+	VPBROADCASTW 8(DX), Z0
+	VPBROADCASTQ 16(DX), Z1
+	MOVQ         n+24(FP), DX
+	LEAQ         -32(DX), DX
+	MOVQ         rows+32(FP), DI
+
+l1:
+	VMOVDQU64 (CX)(DX*2), Z2
+	VPMULHUW  Z0, Z2, Z3
+	VPSUBW    Z3, Z2, Z2
+	VPSRLW    $0x01, Z2, Z2
+	VPADDW    Z3, Z2, Z2
+	VPSRLW    X1, Z2, Z2
+	MOVQ      $+0, R8
+	CMPQ      DX, R8
+	JLE       l3
+
+l2:
+	VMOVDQU64 (CX)(R8*2), Z3
+	VPMULHUW  Z0, Z3, Z4
+	VPSUBW    Z4, Z3, Z3
+	VPSRLW    $0x01, Z3, Z3
+	VPADDW    Z4, Z3, Z3
+	VPSRLW    X1, Z3, Z3
+	VMOVDQU64 Z3, (AX)(R8*2)
+	LEAQ      32(R8), R8
+	CMPQ      R8, DX
+	JL        l2
+
+l3:
+	VMOVDQU64 Z2, (AX)(DX*2)
+	LEAQ      (AX)(BX*1), AX
+	LEAQ      (CX)(SI*1), CX
+	LEAQ      -1(DI), DI
+	TESTQ     DI, DI
+	JNE       l1
+	VZEROUPPER
+	RET
+
 // func floorDivUint16ScalarXAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX2
 TEXT ·floorDivUint16ScalarXAVX2(SB), NOSPLIT, $0-64
@@ -10862,6 +11198,110 @@ l3:
 	LEAQ      (SI)(DI*1), SI
 	LEAQ      -1(R9), R9
 	TESTQ     R9, R9
+	JNE       l1
+	VZEROUPPER
+	RET
+
+// func modUint16ScalarYConstantAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2
+TEXT ·modUint16ScalarYConstantAVX2(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         y+16(FP), DX
+	MOVQ         dstStride+40(FP), BX
+	MOVQ         xStride+48(FP), SI
+	VPBROADCASTW (DX), Y0
+	VPBROADCASTW 8(DX), Y1
+	VPBROADCASTQ 16(DX), Y2
+	MOVQ         n+24(FP), DX
+	LEAQ         -16(DX), DX
+	MOVQ         rows+32(FP), DI
+
+l1:
+	VMOVDQU  (CX)(DX*2), Y3
+	VPMULHUW Y1, Y3, Y4
+	VPSUBW   Y4, Y3, Y5
+	VPSRLW   $0x01, Y5, Y5
+	VPADDW   Y4, Y5, Y4
+	VPSRLW   X2, Y4, Y4
+	VPMULLW  Y0, Y4, Y4
+	VPSUBW   Y4, Y3, Y3
+	MOVQ     $+0, R8
+	CMPQ     DX, R8
+	JLE      l3
+
+l2:
+	VMOVDQU  (CX)(R8*2), Y4
+	VPMULHUW Y1, Y4, Y5
+	VPSUBW   Y5, Y4, Y6
+	VPSRLW   $0x01, Y6, Y6
+	VPADDW   Y5, Y6, Y5
+	VPSRLW   X2, Y5, Y5
+	VPMULLW  Y0, Y5, Y5
+	VPSUBW   Y5, Y4, Y4
+	VMOVDQU  Y4, (AX)(R8*2)
+	LEAQ     16(R8), R8
+	CMPQ     R8, DX
+	JL       l2
+
+l3:
+	VMOVDQU Y3, (AX)(DX*2)
+	LEAQ    (AX)(BX*1), AX
+	LEAQ    (CX)(SI*1), CX
+	LEAQ    -1(DI), DI
+	TESTQ   DI, DI
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func modUint16ScalarYConstantAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·modUint16ScalarYConstantAVX512(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         y+16(FP), DX
+	MOVQ         dstStride+40(FP), BX
+	MOVQ         xStride+48(FP), SI
+	VPBROADCASTW (DX), Z0
+	VPBROADCASTW 8(DX), Z1
+	VPBROADCASTQ 16(DX), Z2
+	MOVQ         n+24(FP), DX
+	LEAQ         -32(DX), DX
+	MOVQ         rows+32(FP), DI
+
+l1:
+	VMOVDQU64 (CX)(DX*2), Z3
+	VPMULHUW  Z1, Z3, Z4
+	VPSUBW    Z4, Z3, Z5
+	VPSRLW    $0x01, Z5, Z5
+	VPADDW    Z4, Z5, Z4
+	VPSRLW    X2, Z4, Z4
+	VPMULLW   Z0, Z4, Z4
+	VPSUBW    Z4, Z3, Z3
+	MOVQ      $+0, R8
+	CMPQ      DX, R8
+	JLE       l3
+
+l2:
+	VMOVDQU64 (CX)(R8*2), Z4
+	VPMULHUW  Z1, Z4, Z5
+	VPSUBW    Z5, Z4, Z6
+	VPSRLW    $0x01, Z6, Z6
+	VPADDW    Z5, Z6, Z5
+	VPSRLW    X2, Z5, Z5
+	VPMULLW   Z0, Z5, Z5
+	VPSUBW    Z5, Z4, Z4
+	VMOVDQU64 Z4, (AX)(R8*2)
+	LEAQ      32(R8), R8
+	CMPQ      R8, DX
+	JL        l2
+
+l3:
+	VMOVDQU64 Z3, (AX)(DX*2)
+	LEAQ      (AX)(BX*1), AX
+	LEAQ      (CX)(SI*1), CX
+	LEAQ      -1(DI), DI
+	TESTQ     DI, DI
 	JNE       l1
 	VZEROUPPER
 	RET
@@ -18085,6 +18525,86 @@ l3:
 	VZEROUPPER
 	RET
 
+// func floorDivUint32ScalarYConstantAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2
+TEXT ·floorDivUint32ScalarYConstantAVX2(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         y+16(FP), DX
+	MOVQ         dstStride+40(FP), BX
+	MOVQ         xStride+48(FP), SI
+	VPBROADCASTD (DX), Y0
+	VPBROADCASTW 8(DX), Y0
+	VPBROADCASTQ 16(DX), Y0
+	MOVQ         n+24(FP), DX
+	LEAQ         -8(DX), DX
+	MOVQ         rows+32(FP), DI
+
+l1:
+	VMOVDQU (CX)(DX*4), Y1
+	VPSRLD  X0, Y1, Y1
+	MOVQ    $+0, R8
+	CMPQ    DX, R8
+	JLE     l3
+
+l2:
+	VMOVDQU (CX)(R8*4), Y2
+	VPSRLD  X0, Y2, Y2
+	VMOVDQU Y2, (AX)(R8*4)
+	LEAQ    8(R8), R8
+	CMPQ    R8, DX
+	JL      l2
+
+l3:
+	VMOVDQU Y1, (AX)(DX*4)
+	LEAQ    (AX)(BX*1), AX
+	LEAQ    (CX)(SI*1), CX
+	LEAQ    -1(DI), DI
+	TESTQ   DI, DI
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func floorDivUint32ScalarYConstantAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·floorDivUint32ScalarYConstantAVX512(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         y+16(FP), DX
+	MOVQ         dstStride+40(FP), BX
+	MOVQ         xStride+48(FP), SI
+	VPBROADCASTD (DX), Z0
+	VPBROADCASTW 8(DX), Z0
+	VPBROADCASTQ 16(DX), Z0
+	MOVQ         n+24(FP), DX
+	LEAQ         -16(DX), DX
+	MOVQ         rows+32(FP), DI
+
+l1:
+	VMOVDQU64 (CX)(DX*4), Z1
+	VPSRLD    X0, Z1, Z1
+	MOVQ      $+0, R8
+	CMPQ      DX, R8
+	JLE       l3
+
+l2:
+	VMOVDQU64 (CX)(R8*4), Z2
+	VPSRLD    X0, Z2, Z2
+	VMOVDQU64 Z2, (AX)(R8*4)
+	LEAQ      16(R8), R8
+	CMPQ      R8, DX
+	JL        l2
+
+l3:
+	VMOVDQU64 Z1, (AX)(DX*4)
+	LEAQ      (AX)(BX*1), AX
+	LEAQ      (CX)(SI*1), CX
+	LEAQ      -1(DI), DI
+	TESTQ     DI, DI
+	JNE       l1
+	VZEROUPPER
+	RET
+
 // func floorDivUint32ScalarXAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX2
 TEXT ·floorDivUint32ScalarXAVX2(SB), NOSPLIT, $0-64
@@ -18457,6 +18977,92 @@ l3:
 	LEAQ      (SI)(DI*1), SI
 	LEAQ      -1(R9), R9
 	TESTQ     R9, R9
+	JNE       l1
+	VZEROUPPER
+	RET
+
+// func modUint32ScalarYConstantAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2
+TEXT ·modUint32ScalarYConstantAVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         y+16(FP), DX
+	MOVQ         dstStride+40(FP), BX
+	MOVQ         xStride+48(FP), SI
+	VPBROADCASTD (DX), Y1
+	VPBROADCASTW 8(DX), Y2
+	VPBROADCASTQ 16(DX), Y2
+	MOVQ         n+24(FP), DX
+	LEAQ         -8(DX), DX
+	MOVQ         rows+32(FP), DI
+
+l1:
+	VMOVDQU (CX)(DX*4), Y2
+	VPSUBD  Y0, Y1, Y3
+	VPAND   Y3, Y2, Y2
+	MOVQ    $+0, R8
+	CMPQ    DX, R8
+	JLE     l3
+
+l2:
+	VMOVDQU (CX)(R8*4), Y3
+	VPSUBD  Y0, Y1, Y4
+	VPAND   Y4, Y3, Y3
+	VMOVDQU Y3, (AX)(R8*4)
+	LEAQ    8(R8), R8
+	CMPQ    R8, DX
+	JL      l2
+
+l3:
+	VMOVDQU Y2, (AX)(DX*4)
+	LEAQ    (AX)(BX*1), AX
+	LEAQ    (CX)(SI*1), CX
+	LEAQ    -1(DI), DI
+	TESTQ   DI, DI
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func modUint32ScalarYConstantAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·modUint32ScalarYConstantAVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         y+16(FP), DX
+	MOVQ         dstStride+40(FP), BX
+	MOVQ         xStride+48(FP), SI
+	VPBROADCASTD (DX), Z1
+	VPBROADCASTW 8(DX), Z2
+	VPBROADCASTQ 16(DX), Z2
+	MOVQ         n+24(FP), DX
+	LEAQ         -16(DX), DX
+	MOVQ         rows+32(FP), DI
+
+l1:
+	VMOVDQU64 (CX)(DX*4), Z2
+	VPSUBD    Z0, Z1, Z3
+	VPANDQ    Z3, Z2, Z2
+	MOVQ      $+0, R8
+	CMPQ      DX, R8
+	JLE       l3
+
+l2:
+	VMOVDQU64 (CX)(R8*4), Z3
+	VPSUBD    Z0, Z1, Z4
+	VPANDQ    Z4, Z3, Z3
+	VMOVDQU64 Z3, (AX)(R8*4)
+	LEAQ      16(R8), R8
+	CMPQ      R8, DX
+	JL        l2
+
+l3:
+	VMOVDQU64 Z2, (AX)(DX*4)
+	LEAQ      (AX)(BX*1), AX
+	LEAQ      (CX)(SI*1), CX
+	LEAQ      -1(DI), DI
+	TESTQ     DI, DI
 	JNE       l1
 	VZEROUPPER
 	RET
@@ -26370,6 +26976,86 @@ l3:
 	VZEROUPPER
 	RET
 
+// func floorDivUint64ScalarYConstantAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2
+TEXT ·floorDivUint64ScalarYConstantAVX2(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         y+16(FP), DX
+	MOVQ         dstStride+40(FP), BX
+	MOVQ         xStride+48(FP), SI
+	VPBROADCASTQ (DX), Y0
+	VPBROADCASTW 8(DX), Y0
+	VPBROADCASTQ 16(DX), Y0
+	MOVQ         n+24(FP), DX
+	LEAQ         -4(DX), DX
+	MOVQ         rows+32(FP), DI
+
+l1:
+	VMOVDQU (CX)(DX*8), Y1
+	VPSRLQ  X0, Y1, Y1
+	MOVQ    $+0, R8
+	CMPQ    DX, R8
+	JLE     l3
+
+l2:
+	VMOVDQU (CX)(R8*8), Y2
+	VPSRLQ  X0, Y2, Y2
+	VMOVDQU Y2, (AX)(R8*8)
+	LEAQ    4(R8), R8
+	CMPQ    R8, DX
+	JL      l2
+
+l3:
+	VMOVDQU Y1, (AX)(DX*8)
+	LEAQ    (AX)(BX*1), AX
+	LEAQ    (CX)(SI*1), CX
+	LEAQ    -1(DI), DI
+	TESTQ   DI, DI
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func floorDivUint64ScalarYConstantAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·floorDivUint64ScalarYConstantAVX512(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         y+16(FP), DX
+	MOVQ         dstStride+40(FP), BX
+	MOVQ         xStride+48(FP), SI
+	VPBROADCASTQ (DX), Z0
+	VPBROADCASTW 8(DX), Z0
+	VPBROADCASTQ 16(DX), Z0
+	MOVQ         n+24(FP), DX
+	LEAQ         -8(DX), DX
+	MOVQ         rows+32(FP), DI
+
+l1:
+	VMOVDQU64 (CX)(DX*8), Z1
+	VPSRLQ    X0, Z1, Z1
+	MOVQ      $+0, R8
+	CMPQ      DX, R8
+	JLE       l3
+
+l2:
+	VMOVDQU64 (CX)(R8*8), Z2
+	VPSRLQ    X0, Z2, Z2
+	VMOVDQU64 Z2, (AX)(R8*8)
+	LEAQ      8(R8), R8
+	CMPQ      R8, DX
+	JL        l2
+
+l3:
+	VMOVDQU64 Z1, (AX)(DX*8)
+	LEAQ      (AX)(BX*1), AX
+	LEAQ      (CX)(SI*1), CX
+	LEAQ      -1(DI), DI
+	TESTQ     DI, DI
+	JNE       l1
+	VZEROUPPER
+	RET
+
 // func floorDivUint64ScalarXAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX2
 TEXT ·floorDivUint64ScalarXAVX2(SB), NOSPLIT, $0-64
@@ -26714,6 +27400,95 @@ l3:
 	LEAQ      (SI)(DI*1), SI
 	LEAQ      -1(R9), R9
 	TESTQ     R9, R9
+	JNE       l1
+	VZEROUPPER
+	RET
+
+// func modUint64ScalarYConstantAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2
+TEXT ·modUint64ScalarYConstantAVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000000000000001<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         y+16(FP), DX
+	MOVQ         dstStride+40(FP), BX
+	MOVQ         xStride+48(FP), SI
+	VPBROADCASTQ (DX), Y1
+	VPBROADCASTW 8(DX), Y2
+	VPBROADCASTQ 16(DX), Y2
+	MOVQ         n+24(FP), DX
+	LEAQ         -4(DX), DX
+	MOVQ         rows+32(FP), DI
+
+l1:
+	VMOVDQU (CX)(DX*8), Y2
+	VPSUBQ  Y0, Y1, Y3
+	VPAND   Y3, Y2, Y2
+	MOVQ    $+0, R8
+	CMPQ    DX, R8
+	JLE     l3
+
+l2:
+	VMOVDQU (CX)(R8*8), Y3
+	VPSUBQ  Y0, Y1, Y4
+	VPAND   Y4, Y3, Y3
+	VMOVDQU Y3, (AX)(R8*8)
+	LEAQ    4(R8), R8
+	CMPQ    R8, DX
+	JL      l2
+
+l3:
+	VMOVDQU Y2, (AX)(DX*8)
+	LEAQ    (AX)(BX*1), AX
+	LEAQ    (CX)(SI*1), CX
+	LEAQ    -1(DI), DI
+	TESTQ   DI, DI
+	JNE     l1
+	VZEROUPPER
+	RET
+
+DATA bits0000000000000001<>+0(SB)/8, $0x0000000000000001
+GLOBL bits0000000000000001<>(SB), RODATA|NOPTR, $8
+
+// func modUint64ScalarYConstantAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·modUint64ScalarYConstantAVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000000000000001<>+0(SB), Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         y+16(FP), DX
+	MOVQ         dstStride+40(FP), BX
+	MOVQ         xStride+48(FP), SI
+	VPBROADCASTQ (DX), Z1
+	VPBROADCASTW 8(DX), Z2
+	VPBROADCASTQ 16(DX), Z2
+	MOVQ         n+24(FP), DX
+	LEAQ         -8(DX), DX
+	MOVQ         rows+32(FP), DI
+
+l1:
+	VMOVDQU64 (CX)(DX*8), Z2
+	VPSUBQ    Z0, Z1, Z3
+	VPANDQ    Z3, Z2, Z2
+	MOVQ      $+0, R8
+	CMPQ      DX, R8
+	JLE       l3
+
+l2:
+	VMOVDQU64 (CX)(R8*8), Z3
+	VPSUBQ    Z0, Z1, Z4
+	VPANDQ    Z4, Z3, Z3
+	VMOVDQU64 Z3, (AX)(R8*8)
+	LEAQ      8(R8), R8
+	CMPQ      R8, DX
+	JL        l2
+
+l3:
+	VMOVDQU64 Z2, (AX)(DX*8)
+	LEAQ      (AX)(BX*1), AX
+	LEAQ      (CX)(SI*1), CX
+	LEAQ      -1(DI), DI
+	TESTQ     DI, DI
 	JNE       l1
 	VZEROUPPER
 	RET
@@ -30520,9 +31295,6 @@ l5:
 	JNE     l1
 	VZEROUPPER
 	RET
-
-DATA bits0000000000000001<>+0(SB)/8, $0x0000000000000001
-GLOBL bits0000000000000001<>(SB), RODATA|NOPTR, $8
 
 // func signUint64AVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX512F
@@ -35203,6 +35975,128 @@ l3:
 	VZEROUPPER
 	RET
 
+// func floorDivInt8ScalarYConstantAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2
+TEXT ·floorDivInt8ScalarYConstantAVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y1
+	VPBROADCASTQ bits00ff00ff00ff00ff<>+0(SB), Y2
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         y+16(FP), DX
+	MOVQ         dstStride+40(FP), BX
+	MOVQ         xStride+48(FP), SI
+	VPBROADCASTB (DX), Y3
+	VPBROADCASTW 8(DX), Y3
+	VPBROADCASTQ 16(DX), Y4
+	MOVQ         n+24(FP), DX
+	LEAQ         -32(DX), DX
+	MOVQ         rows+32(FP), DI
+
+l1:
+	VMOVDQU  (CX)(DX*1), Y4
+	VPCMPGTB Y4, Y0, Y5
+	VPAND    Y1, Y5, Y5
+	VPXOR    Y5, Y4, Y4
+	VPAND    Y2, Y4, Y6
+	VPMULHUW Y3, Y6, Y6
+	VPSRLW   $0x08, Y4, Y4
+	VPMULHUW Y3, Y4, Y4
+	VPSLLW   $0x08, Y4, Y4
+	VPOR     Y4, Y6, Y4
+	VPXOR    Y5, Y4, Y4
+	MOVQ     $+0, R8
+	CMPQ     DX, R8
+	JLE      l3
+
+l2:
+	VMOVDQU  (CX)(R8*1), Y5
+	VPCMPGTB Y5, Y0, Y6
+	VPAND    Y1, Y6, Y6
+	VPXOR    Y6, Y5, Y5
+	VPAND    Y2, Y5, Y7
+	VPMULHUW Y3, Y7, Y7
+	VPSRLW   $0x08, Y5, Y5
+	VPMULHUW Y3, Y5, Y5
+	VPSLLW   $0x08, Y5, Y5
+	VPOR     Y5, Y7, Y5
+	VPXOR    Y6, Y5, Y5
+	VMOVDQU  Y5, (AX)(R8*1)
+	LEAQ     32(R8), R8
+	CMPQ     R8, DX
+	JL       l2
+
+l3:
+	VMOVDQU Y4, (AX)(DX*1)
+	LEAQ    (AX)(BX*1), AX
+	LEAQ    (CX)(SI*1), CX
+	LEAQ    -1(DI), DI
+	TESTQ   DI, DI
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func floorDivInt8ScalarYConstantAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·floorDivInt8ScalarYConstantAVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z1
+	VPBROADCASTQ bits00ff00ff00ff00ff<>+0(SB), Z2
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         y+16(FP), DX
+	MOVQ         dstStride+40(FP), BX
+	MOVQ         xStride+48(FP), SI
+	VPBROADCASTB (DX), Z3
+	VPBROADCASTW 8(DX), Z3
+	VPBROADCASTQ 16(DX), Z4
+	MOVQ         n+24(FP), DX
+	LEAQ         -64(DX), DX
+	MOVQ         rows+32(FP), DI
+
+l1:
+	VMOVDQU64 (CX)(DX*1), Z4
+	VPCMPB    $0x01, Z0, Z4, K1
+	VPBLENDMB Z1, Z0, K1, Z5
+	VPXORQ    Z5, Z4, Z4
+	VPANDQ    Z2, Z4, Z6
+	VPMULHUW  Z3, Z6, Z6
+	VPSRLW    $0x08, Z4, Z4
+	VPMULHUW  Z3, Z4, Z4
+	VPSLLW    $0x08, Z4, Z4
+	VPORQ     Z4, Z6, Z4
+	VPXORQ    Z5, Z4, Z4
+	MOVQ      $+0, R8
+	CMPQ      DX, R8
+	JLE       l3
+
+l2:
+	VMOVDQU64 (CX)(R8*1), Z5
+	VPCMPB    $0x01, Z0, Z5, K1
+	VPBLENDMB Z1, Z0, K1, Z6
+	VPXORQ    Z6, Z5, Z5
+	VPANDQ    Z2, Z5, Z7
+	VPMULHUW  Z3, Z7, Z7
+	VPSRLW    $0x08, Z5, Z5
+	VPMULHUW  Z3, Z5, Z5
+	VPSLLW    $0x08, Z5, Z5
+	VPORQ     Z5, Z7, Z5
+	VPXORQ    Z6, Z5, Z5
+	VMOVDQU64 Z5, (AX)(R8*1)
+	LEAQ      64(R8), R8
+	CMPQ      R8, DX
+	JL        l2
+
+l3:
+	VMOVDQU64 Z4, (AX)(DX*1)
+	LEAQ      (AX)(BX*1), AX
+	LEAQ      (CX)(SI*1), CX
+	LEAQ      -1(DI), DI
+	TESTQ     DI, DI
+	JNE       l1
+	VZEROUPPER
+	RET
+
 // func floorDivInt8ScalarXAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX2
 TEXT ·floorDivInt8ScalarXAVX2(SB), NOSPLIT, $0-64
@@ -35587,6 +36481,164 @@ l3:
 	LEAQ      (SI)(DI*1), SI
 	LEAQ      -1(R9), R9
 	TESTQ     R9, R9
+	JNE       l1
+	VZEROUPPER
+	RET
+
+// func modInt8ScalarYConstantAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2
+TEXT ·modInt8ScalarYConstantAVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y1
+	VPBROADCASTQ bits00ff00ff00ff00ff<>+0(SB), Y2
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         y+16(FP), DX
+	MOVQ         dstStride+40(FP), BX
+	MOVQ         xStride+48(FP), SI
+	VPBROADCASTB (DX), Y3
+	VPBROADCASTW 8(DX), Y4
+	VPBROADCASTQ 16(DX), Y5
+	MOVQ         n+24(FP), DX
+	LEAQ         -32(DX), DX
+	MOVQ         rows+32(FP), DI
+
+l1:
+	VMOVDQU      (CX)(DX*1), Y5
+	VPCMPGTB     Y5, Y0, Y6
+	VPAND        Y1, Y6, Y6
+	VPXOR        Y6, Y5, Y7
+	VPAND        Y2, Y7, Y8
+	VPMULHUW     Y4, Y8, Y8
+	VPSRLW       $0x08, Y7, Y7
+	VPMULHUW     Y4, Y7, Y7
+	VPSLLW       $0x08, Y7, Y7
+	VPOR         Y7, Y8, Y7
+	VPXOR        Y6, Y7, Y6
+	VPMULLW      Y3, Y6, Y7
+	VPBROADCASTQ bits00ff00ff00ff00ff<>+0(SB), Y8
+	VPAND        Y8, Y7, Y7
+	VPSRLW       $0x08, Y6, Y6
+	VPBROADCASTQ bitsff00ff00ff00ff00<>+0(SB), Y8
+	VPAND        Y8, Y3, Y8
+	VPMULLW      Y8, Y6, Y6
+	VPOR         Y6, Y7, Y6
+	VPSUBB       Y6, Y5, Y5
+	MOVQ         $+0, R8
+	CMPQ         DX, R8
+	JLE          l3
+
+l2:
+	VMOVDQU      (CX)(R8*1), Y6
+	VPCMPGTB     Y6, Y0, Y7
+	VPAND        Y1, Y7, Y7
+	VPXOR        Y7, Y6, Y8
+	VPAND        Y2, Y8, Y9
+	VPMULHUW     Y4, Y9, Y9
+	VPSRLW       $0x08, Y8, Y8
+	VPMULHUW     Y4, Y8, Y8
+	VPSLLW       $0x08, Y8, Y8
+	VPOR         Y8, Y9, Y8
+	VPXOR        Y7, Y8, Y7
+	VPMULLW      Y3, Y7, Y8
+	VPBROADCASTQ bits00ff00ff00ff00ff<>+0(SB), Y9
+	VPAND        Y9, Y8, Y8
+	VPSRLW       $0x08, Y7, Y7
+	VPBROADCASTQ bitsff00ff00ff00ff00<>+0(SB), Y9
+	VPAND        Y9, Y3, Y9
+	VPMULLW      Y9, Y7, Y7
+	VPOR         Y7, Y8, Y7
+	VPSUBB       Y7, Y6, Y6
+	VMOVDQU      Y6, (AX)(R8*1)
+	LEAQ         32(R8), R8
+	CMPQ         R8, DX
+	JL           l2
+
+l3:
+	VMOVDQU Y5, (AX)(DX*1)
+	LEAQ    (AX)(BX*1), AX
+	LEAQ    (CX)(SI*1), CX
+	LEAQ    -1(DI), DI
+	TESTQ   DI, DI
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func modInt8ScalarYConstantAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·modInt8ScalarYConstantAVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z1
+	VPBROADCASTQ bits00ff00ff00ff00ff<>+0(SB), Z2
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         y+16(FP), DX
+	MOVQ         dstStride+40(FP), BX
+	MOVQ         xStride+48(FP), SI
+	VPBROADCASTB (DX), Z3
+	VPBROADCASTW 8(DX), Z4
+	VPBROADCASTQ 16(DX), Z5
+	MOVQ         n+24(FP), DX
+	LEAQ         -64(DX), DX
+	MOVQ         rows+32(FP), DI
+
+l1:
+	VMOVDQU64    (CX)(DX*1), Z5
+	VPCMPB       $0x01, Z0, Z5, K1
+	VPBLENDMB    Z1, Z0, K1, Z6
+	VPXORQ       Z6, Z5, Z7
+	VPANDQ       Z2, Z7, Z8
+	VPMULHUW     Z4, Z8, Z8
+	VPSRLW       $0x08, Z7, Z7
+	VPMULHUW     Z4, Z7, Z7
+	VPSLLW       $0x08, Z7, Z7
+	VPORQ        Z7, Z8, Z7
+	VPXORQ       Z6, Z7, Z6
+	VPMULLW      Z3, Z6, Z7
+	VPBROADCASTQ bits00ff00ff00ff00ff<>+0(SB), Z8
+	VPANDQ       Z8, Z7, Z7
+	VPSRLW       $0x08, Z6, Z6
+	VPBROADCASTQ bitsff00ff00ff00ff00<>+0(SB), Z8
+	VPANDQ       Z8, Z3, Z8
+	VPMULLW      Z8, Z6, Z6
+	VPORQ        Z6, Z7, Z6
+	VPSUBB       Z6, Z5, Z5
+	MOVQ         $+0, R8
+	CMPQ         DX, R8
+	JLE          l3
+
+l2:
+	VMOVDQU64    (CX)(R8*1), Z6
+	VPCMPB       $0x01, Z0, Z6, K1
+	VPBLENDMB    Z1, Z0, K1, Z7
+	VPXORQ       Z7, Z6, Z8
+	VPANDQ       Z2, Z8, Z9
+	VPMULHUW     Z4, Z9, Z9
+	VPSRLW       $0x08, Z8, Z8
+	VPMULHUW     Z4, Z8, Z8
+	VPSLLW       $0x08, Z8, Z8
+	VPORQ        Z8, Z9, Z8
+	VPXORQ       Z7, Z8, Z7
+	VPMULLW      Z3, Z7, Z8
+	VPBROADCASTQ bits00ff00ff00ff00ff<>+0(SB), Z9
+	VPANDQ       Z9, Z8, Z8
+	VPSRLW       $0x08, Z7, Z7
+	VPBROADCASTQ bitsff00ff00ff00ff00<>+0(SB), Z9
+	VPANDQ       Z9, Z3, Z9
+	VPMULLW      Z9, Z7, Z7
+	VPORQ        Z7, Z8, Z7
+	VPSUBB       Z7, Z6, Z6
+	VMOVDQU64    Z6, (AX)(R8*1)
+	LEAQ         64(R8), R8
+	CMPQ         R8, DX
+	JL           l2
+
+l3:
+	VMOVDQU64 Z5, (AX)(DX*1)
+	LEAQ      (AX)(BX*1), AX
+	LEAQ      (CX)(SI*1), CX
+	LEAQ      -1(DI), DI
+	TESTQ     DI, DI
 	JNE       l1
 	VZEROUPPER
 	RET
@@ -41313,6 +42365,122 @@ l3:
 	VZEROUPPER
 	RET
 
+// func floorDivInt16ScalarYConstantAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2
+TEXT ·floorDivInt16ScalarYConstantAVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         y+16(FP), DX
+	MOVQ         dstStride+40(FP), BX
+	MOVQ         xStride+48(FP), SI
+	VPBROADCASTW (DX), Y2
+	VPBROADCASTW 8(DX), Y2
+	VPBROADCASTQ 16(DX), Y3
+	MOVQ         n+24(FP), DX
+	LEAQ         -16(DX), DX
+	MOVQ         rows+32(FP), DI
+
+l1:
+	VMOVDQU  (CX)(DX*2), Y4
+	VPCMPGTW Y4, Y0, Y5
+	VPAND    Y1, Y5, Y5
+	VPXOR    Y5, Y4, Y4
+	VPMULHUW Y2, Y4, Y6
+	VPSUBW   Y6, Y4, Y4
+	VPSRLW   $0x01, Y4, Y4
+	VPADDW   Y6, Y4, Y4
+	VPSRLW   X3, Y4, Y4
+	VPXOR    Y5, Y4, Y4
+	MOVQ     $+0, R8
+	CMPQ     DX, R8
+	JLE      l3
+
+l2:
+	VMOVDQU  (CX)(R8*2), Y5
+	VPCMPGTW Y5, Y0, Y6
+	VPAND    Y1, Y6, Y6
+	VPXOR    Y6, Y5, Y5
+	VPMULHUW Y2, Y5, Y7
+	VPSUBW   Y7, Y5, Y5
+	VPSRLW   $0x01, Y5, Y5
+	VPADDW   Y7, Y5, Y5
+	VPSRLW   X3, Y5, Y5
+	VPXOR    Y6, Y5, Y5
+	VMOVDQU  Y5, (AX)(R8*2)
+	LEAQ     16(R8), R8
+	CMPQ     R8, DX
+	JL       l2
+
+l3:
+	VMOVDQU Y4, (AX)(DX*2)
+	LEAQ    (AX)(BX*1), AX
+	LEAQ    (CX)(SI*1), CX
+	LEAQ    -1(DI), DI
+	TESTQ   DI, DI
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func floorDivInt16ScalarYConstantAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·floorDivInt16ScalarYConstantAVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         y+16(FP), DX
+	MOVQ         dstStride+40(FP), BX
+	MOVQ         xStride+48(FP), SI
+	VPBROADCASTW (DX), Z2
+	VPBROADCASTW 8(DX), Z2
+	VPBROADCASTQ 16(DX), Z3
+	MOVQ         n+24(FP), DX
+	LEAQ         -32(DX), DX
+	MOVQ         rows+32(FP), DI
+
+l1:
+	VMOVDQU64 (CX)(DX*2), Z4
+	VPCMPW    $0x01, Z0, Z4, K1
+	VPBLENDMW Z1, Z0, K1, Z5
+	VPXORQ    Z5, Z4, Z4
+	VPMULHUW  Z2, Z4, Z6
+	VPSUBW    Z6, Z4, Z4
+	VPSRLW    $0x01, Z4, Z4
+	VPADDW    Z6, Z4, Z4
+	VPSRLW    X3, Z4, Z4
+	VPXORQ    Z5, Z4, Z4
+	MOVQ      $+0, R8
+	CMPQ      DX, R8
+	JLE       l3
+
+l2:
+	VMOVDQU64 (CX)(R8*2), Z5
+	VPCMPW    $0x01, Z0, Z5, K1
+	VPBLENDMW Z1, Z0, K1, Z6
+	VPXORQ    Z6, Z5, Z5
+	VPMULHUW  Z2, Z5, Z7
+	VPSUBW    Z7, Z5, Z5
+	VPSRLW    $0x01, Z5, Z5
+	VPADDW    Z7, Z5, Z5
+	VPSRLW    X3, Z5, Z5
+	VPXORQ    Z6, Z5, Z5
+	VMOVDQU64 Z5, (AX)(R8*2)
+	LEAQ      32(R8), R8
+	CMPQ      R8, DX
+	JL        l2
+
+l3:
+	VMOVDQU64 Z4, (AX)(DX*2)
+	LEAQ      (AX)(BX*1), AX
+	LEAQ      (CX)(SI*1), CX
+	LEAQ      -1(DI), DI
+	TESTQ     DI, DI
+	JNE       l1
+	VZEROUPPER
+	RET
+
 // func floorDivInt16ScalarXAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX2
 TEXT ·floorDivInt16ScalarXAVX2(SB), NOSPLIT, $0-64
@@ -41697,6 +42865,130 @@ l3:
 	LEAQ      (SI)(DI*1), SI
 	LEAQ      -1(R9), R9
 	TESTQ     R9, R9
+	JNE       l1
+	VZEROUPPER
+	RET
+
+// func modInt16ScalarYConstantAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2
+TEXT ·modInt16ScalarYConstantAVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         y+16(FP), DX
+	MOVQ         dstStride+40(FP), BX
+	MOVQ         xStride+48(FP), SI
+	VPBROADCASTW (DX), Y2
+	VPBROADCASTW 8(DX), Y3
+	VPBROADCASTQ 16(DX), Y4
+	MOVQ         n+24(FP), DX
+	LEAQ         -16(DX), DX
+	MOVQ         rows+32(FP), DI
+
+l1:
+	VMOVDQU  (CX)(DX*2), Y5
+	VPCMPGTW Y5, Y0, Y6
+	VPAND    Y1, Y6, Y6
+	VPXOR    Y6, Y5, Y7
+	VPMULHUW Y3, Y7, Y8
+	VPSUBW   Y8, Y7, Y7
+	VPSRLW   $0x01, Y7, Y7
+	VPADDW   Y8, Y7, Y7
+	VPSRLW   X4, Y7, Y7
+	VPXOR    Y6, Y7, Y6
+	VPMULLW  Y2, Y6, Y6
+	VPSUBW   Y6, Y5, Y5
+	MOVQ     $+0, R8
+	CMPQ     DX, R8
+	JLE      l3
+
+l2:
+	VMOVDQU  (CX)(R8*2), Y6
+	VPCMPGTW Y6, Y0, Y7
+	VPAND    Y1, Y7, Y7
+	VPXOR    Y7, Y6, Y8
+	VPMULHUW Y3, Y8, Y9
+	VPSUBW   Y9, Y8, Y8
+	VPSRLW   $0x01, Y8, Y8
+	VPADDW   Y9, Y8, Y8
+	VPSRLW   X4, Y8, Y8
+	VPXOR    Y7, Y8, Y7
+	VPMULLW  Y2, Y7, Y7
+	VPSUBW   Y7, Y6, Y6
+	VMOVDQU  Y6, (AX)(R8*2)
+	LEAQ     16(R8), R8
+	CMPQ     R8, DX
+	JL       l2
+
+l3:
+	VMOVDQU Y5, (AX)(DX*2)
+	LEAQ    (AX)(BX*1), AX
+	LEAQ    (CX)(SI*1), CX
+	LEAQ    -1(DI), DI
+	TESTQ   DI, DI
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func modInt16ScalarYConstantAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·modInt16ScalarYConstantAVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         y+16(FP), DX
+	MOVQ         dstStride+40(FP), BX
+	MOVQ         xStride+48(FP), SI
+	VPBROADCASTW (DX), Z2
+	VPBROADCASTW 8(DX), Z3
+	VPBROADCASTQ 16(DX), Z4
+	MOVQ         n+24(FP), DX
+	LEAQ         -32(DX), DX
+	MOVQ         rows+32(FP), DI
+
+l1:
+	VMOVDQU64 (CX)(DX*2), Z5
+	VPCMPW    $0x01, Z0, Z5, K1
+	VPBLENDMW Z1, Z0, K1, Z6
+	VPXORQ    Z6, Z5, Z7
+	VPMULHUW  Z3, Z7, Z8
+	VPSUBW    Z8, Z7, Z7
+	VPSRLW    $0x01, Z7, Z7
+	VPADDW    Z8, Z7, Z7
+	VPSRLW    X4, Z7, Z7
+	VPXORQ    Z6, Z7, Z6
+	VPMULLW   Z2, Z6, Z6
+	VPSUBW    Z6, Z5, Z5
+	MOVQ      $+0, R8
+	CMPQ      DX, R8
+	JLE       l3
+
+l2:
+	VMOVDQU64 (CX)(R8*2), Z6
+	VPCMPW    $0x01, Z0, Z6, K1
+	VPBLENDMW Z1, Z0, K1, Z7
+	VPXORQ    Z7, Z6, Z8
+	VPMULHUW  Z3, Z8, Z9
+	VPSUBW    Z9, Z8, Z8
+	VPSRLW    $0x01, Z8, Z8
+	VPADDW    Z9, Z8, Z8
+	VPSRLW    X4, Z8, Z8
+	VPXORQ    Z7, Z8, Z7
+	VPMULLW   Z2, Z7, Z7
+	VPSUBW    Z7, Z6, Z6
+	VMOVDQU64 Z6, (AX)(R8*2)
+	LEAQ      32(R8), R8
+	CMPQ      R8, DX
+	JL        l2
+
+l3:
+	VMOVDQU64 Z5, (AX)(DX*2)
+	LEAQ      (AX)(BX*1), AX
+	LEAQ      (CX)(SI*1), CX
+	LEAQ      -1(DI), DI
+	TESTQ     DI, DI
 	JNE       l1
 	VZEROUPPER
 	RET
@@ -47177,6 +48469,106 @@ l3:
 	VZEROUPPER
 	RET
 
+// func floorDivInt32ScalarYConstantAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2
+TEXT ·floorDivInt32ScalarYConstantAVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         y+16(FP), DX
+	MOVQ         dstStride+40(FP), BX
+	MOVQ         xStride+48(FP), SI
+	VPBROADCASTD (DX), Y2
+	VPBROADCASTW 8(DX), Y2
+	VPBROADCASTQ 16(DX), Y2
+	MOVQ         n+24(FP), DX
+	LEAQ         -8(DX), DX
+	MOVQ         rows+32(FP), DI
+
+l1:
+	VMOVDQU  (CX)(DX*4), Y3
+	VPCMPGTD Y3, Y0, Y4
+	VPAND    Y1, Y4, Y4
+	VPXOR    Y4, Y3, Y3
+	VPSRLD   X2, Y3, Y3
+	VPXOR    Y4, Y3, Y3
+	MOVQ     $+0, R8
+	CMPQ     DX, R8
+	JLE      l3
+
+l2:
+	VMOVDQU  (CX)(R8*4), Y4
+	VPCMPGTD Y4, Y0, Y5
+	VPAND    Y1, Y5, Y5
+	VPXOR    Y5, Y4, Y4
+	VPSRLD   X2, Y4, Y4
+	VPXOR    Y5, Y4, Y4
+	VMOVDQU  Y4, (AX)(R8*4)
+	LEAQ     8(R8), R8
+	CMPQ     R8, DX
+	JL       l2
+
+l3:
+	VMOVDQU Y3, (AX)(DX*4)
+	LEAQ    (AX)(BX*1), AX
+	LEAQ    (CX)(SI*1), CX
+	LEAQ    -1(DI), DI
+	TESTQ   DI, DI
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func floorDivInt32ScalarYConstantAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·floorDivInt32ScalarYConstantAVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         y+16(FP), DX
+	MOVQ         dstStride+40(FP), BX
+	MOVQ         xStride+48(FP), SI
+	VPBROADCASTD (DX), Z2
+	VPBROADCASTW 8(DX), Z2
+	VPBROADCASTQ 16(DX), Z2
+	MOVQ         n+24(FP), DX
+	LEAQ         -16(DX), DX
+	MOVQ         rows+32(FP), DI
+
+l1:
+	VMOVDQU64 (CX)(DX*4), Z3
+	VPCMPD    $0x01, Z0, Z3, K1
+	VPBLENDMD Z1, Z0, K1, Z4
+	VPXORQ    Z4, Z3, Z3
+	VPSRLD    X2, Z3, Z3
+	VPXORQ    Z4, Z3, Z3
+	MOVQ      $+0, R8
+	CMPQ      DX, R8
+	JLE       l3
+
+l2:
+	VMOVDQU64 (CX)(R8*4), Z4
+	VPCMPD    $0x01, Z0, Z4, K1
+	VPBLENDMD Z1, Z0, K1, Z5
+	VPXORQ    Z5, Z4, Z4
+	VPSRLD    X2, Z4, Z4
+	VPXORQ    Z5, Z4, Z4
+	VMOVDQU64 Z4, (AX)(R8*4)
+	LEAQ      16(R8), R8
+	CMPQ      R8, DX
+	JL        l2
+
+l3:
+	VMOVDQU64 Z3, (AX)(DX*4)
+	LEAQ      (AX)(BX*1), AX
+	LEAQ      (CX)(SI*1), CX
+	LEAQ      -1(DI), DI
+	TESTQ     DI, DI
+	JNE       l1
+	VZEROUPPER
+	RET
+
 // func floorDivInt32ScalarXAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX2
 TEXT ·floorDivInt32ScalarXAVX2(SB), NOSPLIT, $0-64
@@ -47561,6 +48953,92 @@ l3:
 	LEAQ      (SI)(DI*1), SI
 	LEAQ      -1(R9), R9
 	TESTQ     R9, R9
+	JNE       l1
+	VZEROUPPER
+	RET
+
+// func modInt32ScalarYConstantAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2
+TEXT ·modInt32ScalarYConstantAVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         y+16(FP), DX
+	MOVQ         dstStride+40(FP), BX
+	MOVQ         xStride+48(FP), SI
+	VPBROADCASTD (DX), Y1
+	VPBROADCASTW 8(DX), Y2
+	VPBROADCASTQ 16(DX), Y2
+	MOVQ         n+24(FP), DX
+	LEAQ         -8(DX), DX
+	MOVQ         rows+32(FP), DI
+
+l1:
+	VMOVDQU (CX)(DX*4), Y2
+	VPSUBD  Y0, Y1, Y3
+	VPAND   Y3, Y2, Y2
+	MOVQ    $+0, R8
+	CMPQ    DX, R8
+	JLE     l3
+
+l2:
+	VMOVDQU (CX)(R8*4), Y3
+	VPSUBD  Y0, Y1, Y4
+	VPAND   Y4, Y3, Y3
+	VMOVDQU Y3, (AX)(R8*4)
+	LEAQ    8(R8), R8
+	CMPQ    R8, DX
+	JL      l2
+
+l3:
+	VMOVDQU Y2, (AX)(DX*4)
+	LEAQ    (AX)(BX*1), AX
+	LEAQ    (CX)(SI*1), CX
+	LEAQ    -1(DI), DI
+	TESTQ   DI, DI
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func modInt32ScalarYConstantAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·modInt32ScalarYConstantAVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000000100000001<>+0(SB), Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         y+16(FP), DX
+	MOVQ         dstStride+40(FP), BX
+	MOVQ         xStride+48(FP), SI
+	VPBROADCASTD (DX), Z1
+	VPBROADCASTW 8(DX), Z2
+	VPBROADCASTQ 16(DX), Z2
+	MOVQ         n+24(FP), DX
+	LEAQ         -16(DX), DX
+	MOVQ         rows+32(FP), DI
+
+l1:
+	VMOVDQU64 (CX)(DX*4), Z2
+	VPSUBD    Z0, Z1, Z3
+	VPANDQ    Z3, Z2, Z2
+	MOVQ      $+0, R8
+	CMPQ      DX, R8
+	JLE       l3
+
+l2:
+	VMOVDQU64 (CX)(R8*4), Z3
+	VPSUBD    Z0, Z1, Z4
+	VPANDQ    Z4, Z3, Z3
+	VMOVDQU64 Z3, (AX)(R8*4)
+	LEAQ      16(R8), R8
+	CMPQ      R8, DX
+	JL        l2
+
+l3:
+	VMOVDQU64 Z2, (AX)(DX*4)
+	LEAQ      (AX)(BX*1), AX
+	LEAQ      (CX)(SI*1), CX
+	LEAQ      -1(DI), DI
+	TESTQ     DI, DI
 	JNE       l1
 	VZEROUPPER
 	RET
@@ -53039,6 +54517,106 @@ l3:
 	VZEROUPPER
 	RET
 
+// func floorDivInt64ScalarYConstantAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2
+TEXT ·floorDivInt64ScalarYConstantAVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         y+16(FP), DX
+	MOVQ         dstStride+40(FP), BX
+	MOVQ         xStride+48(FP), SI
+	VPBROADCASTQ (DX), Y2
+	VPBROADCASTW 8(DX), Y2
+	VPBROADCASTQ 16(DX), Y2
+	MOVQ         n+24(FP), DX
+	LEAQ         -4(DX), DX
+	MOVQ         rows+32(FP), DI
+
+l1:
+	VMOVDQU  (CX)(DX*8), Y3
+	VPCMPGTQ Y3, Y0, Y4
+	VPAND    Y1, Y4, Y4
+	VPXOR    Y4, Y3, Y3
+	VPSRLQ   X2, Y3, Y3
+	VPXOR    Y4, Y3, Y3
+	MOVQ     $+0, R8
+	CMPQ     DX, R8
+	JLE      l3
+
+l2:
+	VMOVDQU  (CX)(R8*8), Y4
+	VPCMPGTQ Y4, Y0, Y5
+	VPAND    Y1, Y5, Y5
+	VPXOR    Y5, Y4, Y4
+	VPSRLQ   X2, Y4, Y4
+	VPXOR    Y5, Y4, Y4
+	VMOVDQU  Y4, (AX)(R8*8)
+	LEAQ     4(R8), R8
+	CMPQ     R8, DX
+	JL       l2
+
+l3:
+	VMOVDQU Y3, (AX)(DX*8)
+	LEAQ    (AX)(BX*1), AX
+	LEAQ    (CX)(SI*1), CX
+	LEAQ    -1(DI), DI
+	TESTQ   DI, DI
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func floorDivInt64ScalarYConstantAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·floorDivInt64ScalarYConstantAVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z1
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         y+16(FP), DX
+	MOVQ         dstStride+40(FP), BX
+	MOVQ         xStride+48(FP), SI
+	VPBROADCASTQ (DX), Z2
+	VPBROADCASTW 8(DX), Z2
+	VPBROADCASTQ 16(DX), Z2
+	MOVQ         n+24(FP), DX
+	LEAQ         -8(DX), DX
+	MOVQ         rows+32(FP), DI
+
+l1:
+	VMOVDQU64 (CX)(DX*8), Z3
+	VPCMPQ    $0x01, Z0, Z3, K1
+	VPBLENDMQ Z1, Z0, K1, Z4
+	VPXORQ    Z4, Z3, Z3
+	VPSRLQ    X2, Z3, Z3
+	VPXORQ    Z4, Z3, Z3
+	MOVQ      $+0, R8
+	CMPQ      DX, R8
+	JLE       l3
+
+l2:
+	VMOVDQU64 (CX)(R8*8), Z4
+	VPCMPQ    $0x01, Z0, Z4, K1
+	VPBLENDMQ Z1, Z0, K1, Z5
+	VPXORQ    Z5, Z4, Z4
+	VPSRLQ    X2, Z4, Z4
+	VPXORQ    Z5, Z4, Z4
+	VMOVDQU64 Z4, (AX)(R8*8)
+	LEAQ      8(R8), R8
+	CMPQ      R8, DX
+	JL        l2
+
+l3:
+	VMOVDQU64 Z3, (AX)(DX*8)
+	LEAQ      (AX)(BX*1), AX
+	LEAQ      (CX)(SI*1), CX
+	LEAQ      -1(DI), DI
+	TESTQ     DI, DI
+	JNE       l1
+	VZEROUPPER
+	RET
+
 // func floorDivInt64ScalarXAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
 // Requires: AVX, AVX2
 TEXT ·floorDivInt64ScalarXAVX2(SB), NOSPLIT, $0-64
@@ -53383,6 +54961,92 @@ l3:
 	LEAQ      (SI)(DI*1), SI
 	LEAQ      -1(R9), R9
 	TESTQ     R9, R9
+	JNE       l1
+	VZEROUPPER
+	RET
+
+// func modInt64ScalarYConstantAVX2(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX2
+TEXT ·modInt64ScalarYConstantAVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000000000000001<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         y+16(FP), DX
+	MOVQ         dstStride+40(FP), BX
+	MOVQ         xStride+48(FP), SI
+	VPBROADCASTQ (DX), Y1
+	VPBROADCASTW 8(DX), Y2
+	VPBROADCASTQ 16(DX), Y2
+	MOVQ         n+24(FP), DX
+	LEAQ         -4(DX), DX
+	MOVQ         rows+32(FP), DI
+
+l1:
+	VMOVDQU (CX)(DX*8), Y2
+	VPSUBQ  Y0, Y1, Y3
+	VPAND   Y3, Y2, Y2
+	MOVQ    $+0, R8
+	CMPQ    DX, R8
+	JLE     l3
+
+l2:
+	VMOVDQU (CX)(R8*8), Y3
+	VPSUBQ  Y0, Y1, Y4
+	VPAND   Y4, Y3, Y3
+	VMOVDQU Y3, (AX)(R8*8)
+	LEAQ    4(R8), R8
+	CMPQ    R8, DX
+	JL      l2
+
+l3:
+	VMOVDQU Y2, (AX)(DX*8)
+	LEAQ    (AX)(BX*1), AX
+	LEAQ    (CX)(SI*1), CX
+	LEAQ    -1(DI), DI
+	TESTQ   DI, DI
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func modInt64ScalarYConstantAVX512(dst uintptr, x uintptr, y uintptr, n int, rows int, dstStride int, xStride int, yStride int)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·modInt64ScalarYConstantAVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits0000000000000001<>+0(SB), Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         y+16(FP), DX
+	MOVQ         dstStride+40(FP), BX
+	MOVQ         xStride+48(FP), SI
+	VPBROADCASTQ (DX), Z1
+	VPBROADCASTW 8(DX), Z2
+	VPBROADCASTQ 16(DX), Z2
+	MOVQ         n+24(FP), DX
+	LEAQ         -8(DX), DX
+	MOVQ         rows+32(FP), DI
+
+l1:
+	VMOVDQU64 (CX)(DX*8), Z2
+	VPSUBQ    Z0, Z1, Z3
+	VPANDQ    Z3, Z2, Z2
+	MOVQ      $+0, R8
+	CMPQ      DX, R8
+	JLE       l3
+
+l2:
+	VMOVDQU64 (CX)(R8*8), Z3
+	VPSUBQ    Z0, Z1, Z4
+	VPANDQ    Z4, Z3, Z3
+	VMOVDQU64 Z3, (AX)(R8*8)
+	LEAQ      8(R8), R8
+	CMPQ      R8, DX
+	JL        l2
+
+l3:
+	VMOVDQU64 Z2, (AX)(DX*8)
+	LEAQ      (AX)(BX*1), AX
+	LEAQ      (CX)(SI*1), CX
+	LEAQ      -1(DI), DI
+	TESTQ     DI, DI
 	JNE       l1
 	VZEROUPPER
 	RET
@@ -78458,8 +80122,9 @@ l2:
 // func greatestFloat32ColumnsAVX2(dst uintptr, x uintptr, n int, rows int, stride int)
 // Requires: AVX, AVX2
 TEXT ·greatestFloat32ColumnsAVX2(SB), NOSPLIT, $0-40
-	VPBROADCASTQ bitsff800000ff800000<>+0(SB), Y0
-	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y0
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Y1
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y2
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         rows+24(FP), DX
@@ -78472,10 +80137,10 @@ TEXT ·greatestFloat32ColumnsAVX2(SB), NOSPLIT, $0-40
 	JLE          l2
 
 l1:
-	VMOVDQU Y0, Y2
 	VMOVDQU Y0, Y3
 	VMOVDQU Y0, Y4
 	VMOVDQU Y0, Y5
+	VMOVDQU Y0, Y6
 	LEAQ    (CX)(SI*4), R9
 	LEAQ    (DX), R10
 	LEAQ    -8(R10), R10
@@ -78484,198 +80149,166 @@ l1:
 
 l3:
 	LEAQ    (R9)(BX*4), R11
-	VMOVDQU (R9), Y6
-	VMOVDQU (R9)(BX*1), Y7
-	VMAXPS  Y7, Y6, Y8
-	VMAXPS  Y6, Y7, Y9
-	VPAND   Y9, Y8, Y8
-	VCMPPS  $0x03, Y7, Y6, Y6
-	VPOR    Y6, Y8, Y6
-	VMOVDQU (R9)(BX*2), Y7
-	VMOVDQU (R9)(DI*1), Y8
-	VMAXPS  Y8, Y7, Y9
-	VMAXPS  Y7, Y8, Y10
-	VPAND   Y10, Y9, Y9
-	VCMPPS  $0x03, Y8, Y7, Y7
+	VMOVDQU (R9), Y7
+	VPXOR   Y1, Y7, Y7
+	VMOVDQU (R9)(BX*1), Y8
+	VPXOR   Y1, Y8, Y8
+	VMINPS  Y8, Y7, Y9
+	VMINPS  Y7, Y8, Y7
 	VPOR    Y7, Y9, Y7
-	VMAXPS  Y7, Y6, Y8
-	VMAXPS  Y6, Y7, Y9
-	VPAND   Y9, Y8, Y8
-	VCMPPS  $0x03, Y7, Y6, Y6
-	VPOR    Y6, Y8, Y6
-	VMOVDQU (R11), Y7
-	VMOVDQU (R11)(BX*1), Y8
-	VMAXPS  Y8, Y7, Y9
-	VMAXPS  Y7, Y8, Y10
-	VPAND   Y10, Y9, Y9
-	VCMPPS  $0x03, Y8, Y7, Y7
-	VPOR    Y7, Y9, Y7
-	VMOVDQU (R11)(BX*2), Y8
-	VMOVDQU (R11)(DI*1), Y9
-	VMAXPS  Y9, Y8, Y10
-	VMAXPS  Y8, Y9, Y11
-	VPAND   Y11, Y10, Y10
-	VCMPPS  $0x03, Y9, Y8, Y8
+	VMOVDQU (R9)(BX*2), Y8
+	VPXOR   Y1, Y8, Y8
+	VMOVDQU (R9)(DI*1), Y9
+	VPXOR   Y1, Y9, Y9
+	VMINPS  Y9, Y8, Y10
+	VMINPS  Y8, Y9, Y8
 	VPOR    Y8, Y10, Y8
-	VMAXPS  Y8, Y7, Y9
-	VMAXPS  Y7, Y8, Y10
-	VPAND   Y10, Y9, Y9
-	VCMPPS  $0x03, Y8, Y7, Y7
+	VMINPS  Y8, Y7, Y9
+	VMINPS  Y7, Y8, Y7
 	VPOR    Y7, Y9, Y7
-	VMAXPS  Y7, Y6, Y8
-	VMAXPS  Y6, Y7, Y9
-	VPAND   Y9, Y8, Y8
-	VCMPPS  $0x03, Y7, Y6, Y6
-	VPOR    Y6, Y8, Y6
-	VMAXPS  Y6, Y2, Y7
-	VMAXPS  Y2, Y6, Y8
-	VPAND   Y8, Y7, Y7
-	VCMPPS  $0x03, Y6, Y2, Y2
-	VPOR    Y2, Y7, Y2
-	VMOVDQU 32(R9), Y6
-	VMOVDQU 32(R9)(BX*1), Y7
-	VMAXPS  Y7, Y6, Y8
-	VMAXPS  Y6, Y7, Y9
-	VPAND   Y9, Y8, Y8
-	VCMPPS  $0x03, Y7, Y6, Y6
-	VPOR    Y6, Y8, Y6
-	VMOVDQU 32(R9)(BX*2), Y7
-	VMOVDQU 32(R9)(DI*1), Y8
-	VMAXPS  Y8, Y7, Y9
-	VMAXPS  Y7, Y8, Y10
-	VPAND   Y10, Y9, Y9
-	VCMPPS  $0x03, Y8, Y7, Y7
-	VPOR    Y7, Y9, Y7
-	VMAXPS  Y7, Y6, Y8
-	VMAXPS  Y6, Y7, Y9
-	VPAND   Y9, Y8, Y8
-	VCMPPS  $0x03, Y7, Y6, Y6
-	VPOR    Y6, Y8, Y6
-	VMOVDQU 32(R11), Y7
-	VMOVDQU 32(R11)(BX*1), Y8
-	VMAXPS  Y8, Y7, Y9
-	VMAXPS  Y7, Y8, Y10
-	VPAND   Y10, Y9, Y9
-	VCMPPS  $0x03, Y8, Y7, Y7
-	VPOR    Y7, Y9, Y7
-	VMOVDQU 32(R11)(BX*2), Y8
-	VMOVDQU 32(R11)(DI*1), Y9
-	VMAXPS  Y9, Y8, Y10
-	VMAXPS  Y8, Y9, Y11
-	VPAND   Y11, Y10, Y10
-	VCMPPS  $0x03, Y9, Y8, Y8
+	VMOVDQU (R11), Y8
+	VPXOR   Y1, Y8, Y8
+	VMOVDQU (R11)(BX*1), Y9
+	VPXOR   Y1, Y9, Y9
+	VMINPS  Y9, Y8, Y10
+	VMINPS  Y8, Y9, Y8
 	VPOR    Y8, Y10, Y8
-	VMAXPS  Y8, Y7, Y9
-	VMAXPS  Y7, Y8, Y10
-	VPAND   Y10, Y9, Y9
-	VCMPPS  $0x03, Y8, Y7, Y7
-	VPOR    Y7, Y9, Y7
-	VMAXPS  Y7, Y6, Y8
-	VMAXPS  Y6, Y7, Y9
-	VPAND   Y9, Y8, Y8
-	VCMPPS  $0x03, Y7, Y6, Y6
-	VPOR    Y6, Y8, Y6
-	VMAXPS  Y6, Y3, Y7
-	VMAXPS  Y3, Y6, Y8
-	VPAND   Y8, Y7, Y7
-	VCMPPS  $0x03, Y6, Y3, Y3
-	VPOR    Y3, Y7, Y3
-	VMOVDQU 64(R9), Y6
-	VMOVDQU 64(R9)(BX*1), Y7
-	VMAXPS  Y7, Y6, Y8
-	VMAXPS  Y6, Y7, Y9
-	VPAND   Y9, Y8, Y8
-	VCMPPS  $0x03, Y7, Y6, Y6
-	VPOR    Y6, Y8, Y6
-	VMOVDQU 64(R9)(BX*2), Y7
-	VMOVDQU 64(R9)(DI*1), Y8
-	VMAXPS  Y8, Y7, Y9
-	VMAXPS  Y7, Y8, Y10
-	VPAND   Y10, Y9, Y9
-	VCMPPS  $0x03, Y8, Y7, Y7
-	VPOR    Y7, Y9, Y7
-	VMAXPS  Y7, Y6, Y8
-	VMAXPS  Y6, Y7, Y9
-	VPAND   Y9, Y8, Y8
-	VCMPPS  $0x03, Y7, Y6, Y6
-	VPOR    Y6, Y8, Y6
-	VMOVDQU 64(R11), Y7
-	VMOVDQU 64(R11)(BX*1), Y8
-	VMAXPS  Y8, Y7, Y9
-	VMAXPS  Y7, Y8, Y10
-	VPAND   Y10, Y9, Y9
-	VCMPPS  $0x03, Y8, Y7, Y7
-	VPOR    Y7, Y9, Y7
-	VMOVDQU 64(R11)(BX*2), Y8
-	VMOVDQU 64(R11)(DI*1), Y9
-	VMAXPS  Y9, Y8, Y10
-	VMAXPS  Y8, Y9, Y11
-	VPAND   Y11, Y10, Y10
-	VCMPPS  $0x03, Y9, Y8, Y8
+	VMOVDQU (R11)(BX*2), Y9
+	VPXOR   Y1, Y9, Y9
+	VMOVDQU (R11)(DI*1), Y10
+	VPXOR   Y1, Y10, Y10
+	VMINPS  Y10, Y9, Y11
+	VMINPS  Y9, Y10, Y9
+	VPOR    Y9, Y11, Y9
+	VMINPS  Y9, Y8, Y10
+	VMINPS  Y8, Y9, Y8
 	VPOR    Y8, Y10, Y8
-	VMAXPS  Y8, Y7, Y9
-	VMAXPS  Y7, Y8, Y10
-	VPAND   Y10, Y9, Y9
-	VCMPPS  $0x03, Y8, Y7, Y7
+	VMINPS  Y8, Y7, Y9
+	VMINPS  Y7, Y8, Y7
 	VPOR    Y7, Y9, Y7
-	VMAXPS  Y7, Y6, Y8
-	VMAXPS  Y6, Y7, Y9
-	VPAND   Y9, Y8, Y8
-	VCMPPS  $0x03, Y7, Y6, Y6
-	VPOR    Y6, Y8, Y6
-	VMAXPS  Y6, Y4, Y7
-	VMAXPS  Y4, Y6, Y8
-	VPAND   Y8, Y7, Y7
-	VCMPPS  $0x03, Y6, Y4, Y4
-	VPOR    Y4, Y7, Y4
-	VMOVDQU 96(R9), Y6
-	VMOVDQU 96(R9)(BX*1), Y7
-	VMAXPS  Y7, Y6, Y8
-	VMAXPS  Y6, Y7, Y9
-	VPAND   Y9, Y8, Y8
-	VCMPPS  $0x03, Y7, Y6, Y6
-	VPOR    Y6, Y8, Y6
-	VMOVDQU 96(R9)(BX*2), Y7
-	VMOVDQU 96(R9)(DI*1), Y8
-	VMAXPS  Y8, Y7, Y9
-	VMAXPS  Y7, Y8, Y10
-	VPAND   Y10, Y9, Y9
-	VCMPPS  $0x03, Y8, Y7, Y7
+	VMINPS  Y7, Y3, Y8
+	VMINPS  Y3, Y7, Y3
+	VPOR    Y3, Y8, Y3
+	VMOVDQU 32(R9), Y7
+	VPXOR   Y1, Y7, Y7
+	VMOVDQU 32(R9)(BX*1), Y8
+	VPXOR   Y1, Y8, Y8
+	VMINPS  Y8, Y7, Y9
+	VMINPS  Y7, Y8, Y7
 	VPOR    Y7, Y9, Y7
-	VMAXPS  Y7, Y6, Y8
-	VMAXPS  Y6, Y7, Y9
-	VPAND   Y9, Y8, Y8
-	VCMPPS  $0x03, Y7, Y6, Y6
-	VPOR    Y6, Y8, Y6
-	VMOVDQU 96(R11), Y7
-	VMOVDQU 96(R11)(BX*1), Y8
-	VMAXPS  Y8, Y7, Y9
-	VMAXPS  Y7, Y8, Y10
-	VPAND   Y10, Y9, Y9
-	VCMPPS  $0x03, Y8, Y7, Y7
-	VPOR    Y7, Y9, Y7
-	VMOVDQU 96(R11)(BX*2), Y8
-	VMOVDQU 96(R11)(DI*1), Y9
-	VMAXPS  Y9, Y8, Y10
-	VMAXPS  Y8, Y9, Y11
-	VPAND   Y11, Y10, Y10
-	VCMPPS  $0x03, Y9, Y8, Y8
+	VMOVDQU 32(R9)(BX*2), Y8
+	VPXOR   Y1, Y8, Y8
+	VMOVDQU 32(R9)(DI*1), Y9
+	VPXOR   Y1, Y9, Y9
+	VMINPS  Y9, Y8, Y10
+	VMINPS  Y8, Y9, Y8
 	VPOR    Y8, Y10, Y8
-	VMAXPS  Y8, Y7, Y9
-	VMAXPS  Y7, Y8, Y10
-	VPAND   Y10, Y9, Y9
-	VCMPPS  $0x03, Y8, Y7, Y7
+	VMINPS  Y8, Y7, Y9
+	VMINPS  Y7, Y8, Y7
 	VPOR    Y7, Y9, Y7
-	VMAXPS  Y7, Y6, Y8
-	VMAXPS  Y6, Y7, Y9
-	VPAND   Y9, Y8, Y8
-	VCMPPS  $0x03, Y7, Y6, Y6
+	VMOVDQU 32(R11), Y8
+	VPXOR   Y1, Y8, Y8
+	VMOVDQU 32(R11)(BX*1), Y9
+	VPXOR   Y1, Y9, Y9
+	VMINPS  Y9, Y8, Y10
+	VMINPS  Y8, Y9, Y8
+	VPOR    Y8, Y10, Y8
+	VMOVDQU 32(R11)(BX*2), Y9
+	VPXOR   Y1, Y9, Y9
+	VMOVDQU 32(R11)(DI*1), Y10
+	VPXOR   Y1, Y10, Y10
+	VMINPS  Y10, Y9, Y11
+	VMINPS  Y9, Y10, Y9
+	VPOR    Y9, Y11, Y9
+	VMINPS  Y9, Y8, Y10
+	VMINPS  Y8, Y9, Y8
+	VPOR    Y8, Y10, Y8
+	VMINPS  Y8, Y7, Y9
+	VMINPS  Y7, Y8, Y7
+	VPOR    Y7, Y9, Y7
+	VMINPS  Y7, Y4, Y8
+	VMINPS  Y4, Y7, Y4
+	VPOR    Y4, Y8, Y4
+	VMOVDQU 64(R9), Y7
+	VPXOR   Y1, Y7, Y7
+	VMOVDQU 64(R9)(BX*1), Y8
+	VPXOR   Y1, Y8, Y8
+	VMINPS  Y8, Y7, Y9
+	VMINPS  Y7, Y8, Y7
+	VPOR    Y7, Y9, Y7
+	VMOVDQU 64(R9)(BX*2), Y8
+	VPXOR   Y1, Y8, Y8
+	VMOVDQU 64(R9)(DI*1), Y9
+	VPXOR   Y1, Y9, Y9
+	VMINPS  Y9, Y8, Y10
+	VMINPS  Y8, Y9, Y8
+	VPOR    Y8, Y10, Y8
+	VMINPS  Y8, Y7, Y9
+	VMINPS  Y7, Y8, Y7
+	VPOR    Y7, Y9, Y7
+	VMOVDQU 64(R11), Y8
+	VPXOR   Y1, Y8, Y8
+	VMOVDQU 64(R11)(BX*1), Y9
+	VPXOR   Y1, Y9, Y9
+	VMINPS  Y9, Y8, Y10
+	VMINPS  Y8, Y9, Y8
+	VPOR    Y8, Y10, Y8
+	VMOVDQU 64(R11)(BX*2), Y9
+	VPXOR   Y1, Y9, Y9
+	VMOVDQU 64(R11)(DI*1), Y10
+	VPXOR   Y1, Y10, Y10
+	VMINPS  Y10, Y9, Y11
+	VMINPS  Y9, Y10, Y9
+	VPOR    Y9, Y11, Y9
+	VMINPS  Y9, Y8, Y10
+	VMINPS  Y8, Y9, Y8
+	VPOR    Y8, Y10, Y8
+	VMINPS  Y8, Y7, Y9
+	VMINPS  Y7, Y8, Y7
+	VPOR    Y7, Y9, Y7
+	VMINPS  Y7, Y5, Y8
+	VMINPS  Y5, Y7, Y5
+	VPOR    Y5, Y8, Y5
+	VMOVDQU 96(R9), Y7
+	VPXOR   Y1, Y7, Y7
+	VMOVDQU 96(R9)(BX*1), Y8
+	VPXOR   Y1, Y8, Y8
+	VMINPS  Y8, Y7, Y9
+	VMINPS  Y7, Y8, Y7
+	VPOR    Y7, Y9, Y7
+	VMOVDQU 96(R9)(BX*2), Y8
+	VPXOR   Y1, Y8, Y8
+	VMOVDQU 96(R9)(DI*1), Y9
+	VPXOR   Y1, Y9, Y9
+	VMINPS  Y9, Y8, Y10
+	VMINPS  Y8, Y9, Y8
+	VPOR    Y8, Y10, Y8
+	VMINPS  Y8, Y7, Y9
+	VMINPS  Y7, Y8, Y7
+	VPOR    Y7, Y9, Y7
+	VMOVDQU 96(R11), Y8
+	VPXOR   Y1, Y8, Y8
+	VMOVDQU 96(R11)(BX*1), Y9
+	VPXOR   Y1, Y9, Y9
+	VMINPS  Y9, Y8, Y10
+	VMINPS  Y8, Y9, Y8
+	VPOR    Y8, Y10, Y8
+	VMOVDQU 96(R11)(BX*2), Y9
+	VPXOR   Y1, Y9, Y9
+	VMOVDQU 96(R11)(DI*1), Y10
+	VPXOR   Y1, Y10, Y10
+	VMINPS  Y10, Y9, Y11
+	VMINPS  Y9, Y10, Y9
+	VPOR    Y9, Y11, Y9
+	VMINPS  Y9, Y8, Y10
+	VMINPS  Y8, Y9, Y8
+	VPOR    Y8, Y10, Y8
+	VMINPS  Y8, Y7, Y9
+	VMINPS  Y7, Y8, Y7
+	VPOR    Y7, Y9, Y7
+	VMINPS  Y7, Y6, Y8
+	VMINPS  Y6, Y7, Y6
 	VPOR    Y6, Y8, Y6
-	VMAXPS  Y6, Y5, Y7
-	VMAXPS  Y5, Y6, Y8
-	VPAND   Y8, Y7, Y7
-	VCMPPS  $0x03, Y6, Y5, Y5
-	VPOR    Y5, Y7, Y5
 	LEAQ    (R9)(BX*8), R9
 	LEAQ    -8(R10), R10
 	MOVQ    $+0, R11
@@ -78689,102 +80322,86 @@ l4:
 	JL    l6
 
 l5:
-	VMOVDQU (R9), Y6
-	VMOVDQU (R9)(BX*1), Y7
-	VMAXPS  Y7, Y6, Y8
-	VMAXPS  Y6, Y7, Y9
-	VPAND   Y9, Y8, Y8
-	VCMPPS  $0x03, Y7, Y6, Y6
-	VPOR    Y6, Y8, Y6
-	VMOVDQU (R9)(BX*2), Y7
-	VMOVDQU (R9)(DI*1), Y8
-	VMAXPS  Y8, Y7, Y9
-	VMAXPS  Y7, Y8, Y10
-	VPAND   Y10, Y9, Y9
-	VCMPPS  $0x03, Y8, Y7, Y7
+	VMOVDQU (R9), Y7
+	VPXOR   Y1, Y7, Y7
+	VMOVDQU (R9)(BX*1), Y8
+	VPXOR   Y1, Y8, Y8
+	VMINPS  Y8, Y7, Y9
+	VMINPS  Y7, Y8, Y7
 	VPOR    Y7, Y9, Y7
-	VMAXPS  Y7, Y6, Y8
-	VMAXPS  Y6, Y7, Y9
-	VPAND   Y9, Y8, Y8
-	VCMPPS  $0x03, Y7, Y6, Y6
-	VPOR    Y6, Y8, Y6
-	VMAXPS  Y6, Y2, Y7
-	VMAXPS  Y2, Y6, Y8
-	VPAND   Y8, Y7, Y7
-	VCMPPS  $0x03, Y6, Y2, Y2
-	VPOR    Y2, Y7, Y2
-	VMOVDQU 32(R9), Y6
-	VMOVDQU 32(R9)(BX*1), Y7
-	VMAXPS  Y7, Y6, Y8
-	VMAXPS  Y6, Y7, Y9
-	VPAND   Y9, Y8, Y8
-	VCMPPS  $0x03, Y7, Y6, Y6
-	VPOR    Y6, Y8, Y6
-	VMOVDQU 32(R9)(BX*2), Y7
-	VMOVDQU 32(R9)(DI*1), Y8
-	VMAXPS  Y8, Y7, Y9
-	VMAXPS  Y7, Y8, Y10
-	VPAND   Y10, Y9, Y9
-	VCMPPS  $0x03, Y8, Y7, Y7
+	VMOVDQU (R9)(BX*2), Y8
+	VPXOR   Y1, Y8, Y8
+	VMOVDQU (R9)(DI*1), Y9
+	VPXOR   Y1, Y9, Y9
+	VMINPS  Y9, Y8, Y10
+	VMINPS  Y8, Y9, Y8
+	VPOR    Y8, Y10, Y8
+	VMINPS  Y8, Y7, Y9
+	VMINPS  Y7, Y8, Y7
 	VPOR    Y7, Y9, Y7
-	VMAXPS  Y7, Y6, Y8
-	VMAXPS  Y6, Y7, Y9
-	VPAND   Y9, Y8, Y8
-	VCMPPS  $0x03, Y7, Y6, Y6
-	VPOR    Y6, Y8, Y6
-	VMAXPS  Y6, Y3, Y7
-	VMAXPS  Y3, Y6, Y8
-	VPAND   Y8, Y7, Y7
-	VCMPPS  $0x03, Y6, Y3, Y3
-	VPOR    Y3, Y7, Y3
-	VMOVDQU 64(R9), Y6
-	VMOVDQU 64(R9)(BX*1), Y7
-	VMAXPS  Y7, Y6, Y8
-	VMAXPS  Y6, Y7, Y9
-	VPAND   Y9, Y8, Y8
-	VCMPPS  $0x03, Y7, Y6, Y6
-	VPOR    Y6, Y8, Y6
-	VMOVDQU 64(R9)(BX*2), Y7
-	VMOVDQU 64(R9)(DI*1), Y8
-	VMAXPS  Y8, Y7, Y9
-	VMAXPS  Y7, Y8, Y10
-	VPAND   Y10, Y9, Y9
-	VCMPPS  $0x03, Y8, Y7, Y7
+	VMINPS  Y7, Y3, Y8
+	VMINPS  Y3, Y7, Y3
+	VPOR    Y3, Y8, Y3
+	VMOVDQU 32(R9), Y7
+	VPXOR   Y1, Y7, Y7
+	VMOVDQU 32(R9)(BX*1), Y8
+	VPXOR   Y1, Y8, Y8
+	VMINPS  Y8, Y7, Y9
+	VMINPS  Y7, Y8, Y7
 	VPOR    Y7, Y9, Y7
-	VMAXPS  Y7, Y6, Y8
-	VMAXPS  Y6, Y7, Y9
-	VPAND   Y9, Y8, Y8
-	VCMPPS  $0x03, Y7, Y6, Y6
-	VPOR    Y6, Y8, Y6
-	VMAXPS  Y6, Y4, Y7
-	VMAXPS  Y4, Y6, Y8
-	VPAND   Y8, Y7, Y7
-	VCMPPS  $0x03, Y6, Y4, Y4
-	VPOR    Y4, Y7, Y4
-	VMOVDQU 96(R9), Y6
-	VMOVDQU 96(R9)(BX*1), Y7
-	VMAXPS  Y7, Y6, Y8
-	VMAXPS  Y6, Y7, Y9
-	VPAND   Y9, Y8, Y8
-	VCMPPS  $0x03, Y7, Y6, Y6
-	VPOR    Y6, Y8, Y6
-	VMOVDQU 96(R9)(BX*2), Y7
-	VMOVDQU 96(R9)(DI*1), Y8
-	VMAXPS  Y8, Y7, Y9
-	VMAXPS  Y7, Y8, Y10
-	VPAND   Y10, Y9, Y9
-	VCMPPS  $0x03, Y8, Y7, Y7
+	VMOVDQU 32(R9)(BX*2), Y8
+	VPXOR   Y1, Y8, Y8
+	VMOVDQU 32(R9)(DI*1), Y9
+	VPXOR   Y1, Y9, Y9
+	VMINPS  Y9, Y8, Y10
+	VMINPS  Y8, Y9, Y8
+	VPOR    Y8, Y10, Y8
+	VMINPS  Y8, Y7, Y9
+	VMINPS  Y7, Y8, Y7
 	VPOR    Y7, Y9, Y7
-	VMAXPS  Y7, Y6, Y8
-	VMAXPS  Y6, Y7, Y9
-	VPAND   Y9, Y8, Y8
-	VCMPPS  $0x03, Y7, Y6, Y6
+	VMINPS  Y7, Y4, Y8
+	VMINPS  Y4, Y7, Y4
+	VPOR    Y4, Y8, Y4
+	VMOVDQU 64(R9), Y7
+	VPXOR   Y1, Y7, Y7
+	VMOVDQU 64(R9)(BX*1), Y8
+	VPXOR   Y1, Y8, Y8
+	VMINPS  Y8, Y7, Y9
+	VMINPS  Y7, Y8, Y7
+	VPOR    Y7, Y9, Y7
+	VMOVDQU 64(R9)(BX*2), Y8
+	VPXOR   Y1, Y8, Y8
+	VMOVDQU 64(R9)(DI*1), Y9
+	VPXOR   Y1, Y9, Y9
+	VMINPS  Y9, Y8, Y10
+	VMINPS  Y8, Y9, Y8
+	VPOR    Y8, Y10, Y8
+	VMINPS  Y8, Y7, Y9
+	VMINPS  Y7, Y8, Y7
+	VPOR    Y7, Y9, Y7
+	VMINPS  Y7, Y5, Y8
+	VMINPS  Y5, Y7, Y5
+	VPOR    Y5, Y8, Y5
+	VMOVDQU 96(R9), Y7
+	VPXOR   Y1, Y7, Y7
+	VMOVDQU 96(R9)(BX*1), Y8
+	VPXOR   Y1, Y8, Y8
+	VMINPS  Y8, Y7, Y9
+	VMINPS  Y7, Y8, Y7
+	VPOR    Y7, Y9, Y7
+	VMOVDQU 96(R9)(BX*2), Y8
+	VPXOR   Y1, Y8, Y8
+	VMOVDQU 96(R9)(DI*1), Y9
+	VPXOR   Y1, Y9, Y9
+	VMINPS  Y9, Y8, Y10
+	VMINPS  Y8, Y9, Y8
+	VPOR    Y8, Y10, Y8
+	VMINPS  Y8, Y7, Y9
+	VMINPS  Y7, Y8, Y7
+	VPOR    Y7, Y9, Y7
+	VMINPS  Y7, Y6, Y8
+	VMINPS  Y6, Y7, Y6
 	VPOR    Y6, Y8, Y6
-	VMAXPS  Y6, Y5, Y7
-	VMAXPS  Y5, Y6, Y8
-	VPAND   Y8, Y7, Y7
-	VCMPPS  $0x03, Y6, Y5, Y5
-	VPOR    Y5, Y7, Y5
 	LEAQ    (R9)(BX*4), R9
 	LEAQ    -4(R10), R10
 	MOVQ    $+0, R11
@@ -78798,30 +80415,26 @@ l6:
 	JL    l8
 
 l7:
-	VMOVDQU (R9), Y6
-	VMAXPS  Y6, Y2, Y7
-	VMAXPS  Y2, Y6, Y8
-	VPAND   Y8, Y7, Y7
-	VCMPPS  $0x03, Y6, Y2, Y2
-	VPOR    Y2, Y7, Y2
-	VMOVDQU 32(R9), Y6
-	VMAXPS  Y6, Y3, Y7
-	VMAXPS  Y3, Y6, Y8
-	VPAND   Y8, Y7, Y7
-	VCMPPS  $0x03, Y6, Y3, Y3
-	VPOR    Y3, Y7, Y3
-	VMOVDQU 64(R9), Y6
-	VMAXPS  Y6, Y4, Y7
-	VMAXPS  Y4, Y6, Y8
-	VPAND   Y8, Y7, Y7
-	VCMPPS  $0x03, Y6, Y4, Y4
-	VPOR    Y4, Y7, Y4
-	VMOVDQU 96(R9), Y6
-	VMAXPS  Y6, Y5, Y7
-	VMAXPS  Y5, Y6, Y8
-	VPAND   Y8, Y7, Y7
-	VCMPPS  $0x03, Y6, Y5, Y5
-	VPOR    Y5, Y7, Y5
+	VMOVDQU (R9), Y7
+	VPXOR   Y1, Y7, Y7
+	VMINPS  Y7, Y3, Y8
+	VMINPS  Y3, Y7, Y3
+	VPOR    Y3, Y8, Y3
+	VMOVDQU 32(R9), Y7
+	VPXOR   Y1, Y7, Y7
+	VMINPS  Y7, Y4, Y8
+	VMINPS  Y4, Y7, Y4
+	VPOR    Y4, Y8, Y4
+	VMOVDQU 64(R9), Y7
+	VPXOR   Y1, Y7, Y7
+	VMINPS  Y7, Y5, Y8
+	VMINPS  Y5, Y7, Y5
+	VPOR    Y5, Y8, Y5
+	VMOVDQU 96(R9), Y7
+	VPXOR   Y1, Y7, Y7
+	VMINPS  Y7, Y6, Y8
+	VMINPS  Y6, Y7, Y6
+	VPOR    Y6, Y8, Y6
 	LEAQ    (R9)(BX*1), R9
 	LEAQ    -1(R10), R10
 	MOVQ    $+0, R11
@@ -78830,18 +80443,22 @@ l7:
 
 l8:
 	LEAQ      1(R10), R10
-	VCMPPS    $0x00, Y2, Y2, Y6
-	VPBLENDVB Y6, Y2, Y1, Y2
-	VMOVDQU   Y2, (AX)(SI*4)
-	VCMPPS    $0x00, Y3, Y3, Y2
-	VPBLENDVB Y2, Y3, Y1, Y2
-	VMOVDQU   Y2, 32(AX)(SI*4)
-	VCMPPS    $0x00, Y4, Y4, Y2
-	VPBLENDVB Y2, Y4, Y1, Y2
-	VMOVDQU   Y2, 64(AX)(SI*4)
-	VCMPPS    $0x00, Y5, Y5, Y2
-	VPBLENDVB Y2, Y5, Y1, Y2
-	VMOVDQU   Y2, 96(AX)(SI*4)
+	VPXOR     Y1, Y3, Y3
+	VCMPPS    $0x00, Y3, Y3, Y7
+	VPBLENDVB Y7, Y3, Y2, Y3
+	VMOVDQU   Y3, (AX)(SI*4)
+	VPXOR     Y1, Y4, Y3
+	VCMPPS    $0x00, Y3, Y3, Y4
+	VPBLENDVB Y4, Y3, Y2, Y3
+	VMOVDQU   Y3, 32(AX)(SI*4)
+	VPXOR     Y1, Y5, Y3
+	VCMPPS    $0x00, Y3, Y3, Y4
+	VPBLENDVB Y4, Y3, Y2, Y3
+	VMOVDQU   Y3, 64(AX)(SI*4)
+	VPXOR     Y1, Y6, Y3
+	VCMPPS    $0x00, Y3, Y3, Y4
+	VPBLENDVB Y4, Y3, Y2, Y3
+	VMOVDQU   Y3, 96(AX)(SI*4)
 	LEAQ      32(SI), SI
 	CMPQ      SI, R8
 	JL        l1
@@ -78859,7 +80476,7 @@ l9:
 	LEAQ (R9), SI
 
 l11:
-	VMOVDQU Y0, Y2
+	VMOVDQU Y0, Y3
 	LEAQ    (CX)(SI*4), R9
 	LEAQ    (DX), R10
 	LEAQ    -8(R10), R10
@@ -78868,54 +80485,46 @@ l11:
 
 l12:
 	LEAQ    (R9)(BX*4), R11
-	VMOVDQU (R9), Y3
-	VMOVDQU (R9)(BX*1), Y4
-	VMAXPS  Y4, Y3, Y5
-	VMAXPS  Y3, Y4, Y6
-	VPAND   Y6, Y5, Y5
-	VCMPPS  $0x03, Y4, Y3, Y3
-	VPOR    Y3, Y5, Y3
-	VMOVDQU (R9)(BX*2), Y4
-	VMOVDQU (R9)(DI*1), Y5
-	VMAXPS  Y5, Y4, Y6
-	VMAXPS  Y4, Y5, Y7
-	VPAND   Y7, Y6, Y6
-	VCMPPS  $0x03, Y5, Y4, Y4
+	VMOVDQU (R9), Y4
+	VPXOR   Y1, Y4, Y4
+	VMOVDQU (R9)(BX*1), Y5
+	VPXOR   Y1, Y5, Y5
+	VMINPS  Y5, Y4, Y6
+	VMINPS  Y4, Y5, Y4
 	VPOR    Y4, Y6, Y4
-	VMAXPS  Y4, Y3, Y5
-	VMAXPS  Y3, Y4, Y6
-	VPAND   Y6, Y5, Y5
-	VCMPPS  $0x03, Y4, Y3, Y3
-	VPOR    Y3, Y5, Y3
-	VMOVDQU (R11), Y4
-	VMOVDQU (R11)(BX*1), Y5
-	VMAXPS  Y5, Y4, Y6
-	VMAXPS  Y4, Y5, Y7
-	VPAND   Y7, Y6, Y6
-	VCMPPS  $0x03, Y5, Y4, Y4
-	VPOR    Y4, Y6, Y4
-	VMOVDQU (R11)(BX*2), Y5
-	VMOVDQU (R11)(DI*1), Y6
-	VMAXPS  Y6, Y5, Y7
-	VMAXPS  Y5, Y6, Y8
-	VPAND   Y8, Y7, Y7
-	VCMPPS  $0x03, Y6, Y5, Y5
+	VMOVDQU (R9)(BX*2), Y5
+	VPXOR   Y1, Y5, Y5
+	VMOVDQU (R9)(DI*1), Y6
+	VPXOR   Y1, Y6, Y6
+	VMINPS  Y6, Y5, Y7
+	VMINPS  Y5, Y6, Y5
 	VPOR    Y5, Y7, Y5
-	VMAXPS  Y5, Y4, Y6
-	VMAXPS  Y4, Y5, Y7
-	VPAND   Y7, Y6, Y6
-	VCMPPS  $0x03, Y5, Y4, Y4
+	VMINPS  Y5, Y4, Y6
+	VMINPS  Y4, Y5, Y4
 	VPOR    Y4, Y6, Y4
-	VMAXPS  Y4, Y3, Y5
-	VMAXPS  Y3, Y4, Y6
-	VPAND   Y6, Y5, Y5
-	VCMPPS  $0x03, Y4, Y3, Y3
+	VMOVDQU (R11), Y5
+	VPXOR   Y1, Y5, Y5
+	VMOVDQU (R11)(BX*1), Y6
+	VPXOR   Y1, Y6, Y6
+	VMINPS  Y6, Y5, Y7
+	VMINPS  Y5, Y6, Y5
+	VPOR    Y5, Y7, Y5
+	VMOVDQU (R11)(BX*2), Y6
+	VPXOR   Y1, Y6, Y6
+	VMOVDQU (R11)(DI*1), Y7
+	VPXOR   Y1, Y7, Y7
+	VMINPS  Y7, Y6, Y8
+	VMINPS  Y6, Y7, Y6
+	VPOR    Y6, Y8, Y6
+	VMINPS  Y6, Y5, Y7
+	VMINPS  Y5, Y6, Y5
+	VPOR    Y5, Y7, Y5
+	VMINPS  Y5, Y4, Y6
+	VMINPS  Y4, Y5, Y4
+	VPOR    Y4, Y6, Y4
+	VMINPS  Y4, Y3, Y5
+	VMINPS  Y3, Y4, Y3
 	VPOR    Y3, Y5, Y3
-	VMAXPS  Y3, Y2, Y4
-	VMAXPS  Y2, Y3, Y5
-	VPAND   Y5, Y4, Y4
-	VCMPPS  $0x03, Y3, Y2, Y2
-	VPOR    Y2, Y4, Y2
 	LEAQ    (R9)(BX*8), R9
 	LEAQ    -8(R10), R10
 	MOVQ    $+0, R11
@@ -78929,30 +80538,26 @@ l13:
 	JL    l15
 
 l14:
-	VMOVDQU (R9), Y3
-	VMOVDQU (R9)(BX*1), Y4
-	VMAXPS  Y4, Y3, Y5
-	VMAXPS  Y3, Y4, Y6
-	VPAND   Y6, Y5, Y5
-	VCMPPS  $0x03, Y4, Y3, Y3
-	VPOR    Y3, Y5, Y3
-	VMOVDQU (R9)(BX*2), Y4
-	VMOVDQU (R9)(DI*1), Y5
-	VMAXPS  Y5, Y4, Y6
-	VMAXPS  Y4, Y5, Y7
-	VPAND   Y7, Y6, Y6
-	VCMPPS  $0x03, Y5, Y4, Y4
+	VMOVDQU (R9), Y4
+	VPXOR   Y1, Y4, Y4
+	VMOVDQU (R9)(BX*1), Y5
+	VPXOR   Y1, Y5, Y5
+	VMINPS  Y5, Y4, Y6
+	VMINPS  Y4, Y5, Y4
 	VPOR    Y4, Y6, Y4
-	VMAXPS  Y4, Y3, Y5
-	VMAXPS  Y3, Y4, Y6
-	VPAND   Y6, Y5, Y5
-	VCMPPS  $0x03, Y4, Y3, Y3
+	VMOVDQU (R9)(BX*2), Y5
+	VPXOR   Y1, Y5, Y5
+	VMOVDQU (R9)(DI*1), Y6
+	VPXOR   Y1, Y6, Y6
+	VMINPS  Y6, Y5, Y7
+	VMINPS  Y5, Y6, Y5
+	VPOR    Y5, Y7, Y5
+	VMINPS  Y5, Y4, Y6
+	VMINPS  Y4, Y5, Y4
+	VPOR    Y4, Y6, Y4
+	VMINPS  Y4, Y3, Y5
+	VMINPS  Y3, Y4, Y3
 	VPOR    Y3, Y5, Y3
-	VMAXPS  Y3, Y2, Y4
-	VMAXPS  Y2, Y3, Y5
-	VPAND   Y5, Y4, Y4
-	VCMPPS  $0x03, Y3, Y2, Y2
-	VPOR    Y2, Y4, Y2
 	LEAQ    (R9)(BX*4), R9
 	LEAQ    -4(R10), R10
 	MOVQ    $+0, R11
@@ -78966,12 +80571,11 @@ l15:
 	JL    l17
 
 l16:
-	VMOVDQU (R9), Y3
-	VMAXPS  Y3, Y2, Y4
-	VMAXPS  Y2, Y3, Y5
-	VPAND   Y5, Y4, Y4
-	VCMPPS  $0x03, Y3, Y2, Y2
-	VPOR    Y2, Y4, Y2
+	VMOVDQU (R9), Y4
+	VPXOR   Y1, Y4, Y4
+	VMINPS  Y4, Y3, Y5
+	VMINPS  Y3, Y4, Y3
+	VPOR    Y3, Y5, Y3
 	LEAQ    (R9)(BX*1), R9
 	LEAQ    -1(R10), R10
 	MOVQ    $+0, R11
@@ -78980,9 +80584,10 @@ l16:
 
 l17:
 	LEAQ      1(R10), R10
-	VCMPPS    $0x00, Y2, Y2, Y3
-	VPBLENDVB Y3, Y2, Y1, Y2
-	VMOVDQU   Y2, (AX)(SI*4)
+	VPXOR     Y1, Y3, Y3
+	VCMPPS    $0x00, Y3, Y3, Y4
+	VPBLENDVB Y4, Y3, Y2, Y3
+	VMOVDQU   Y3, (AX)(SI*4)
 	LEAQ      8(SI), SI
 	CMPQ      SI, R8
 	JL        l9
@@ -79416,9 +81021,10 @@ l10:
 // func greatestFloat32RowsAVX2(dst uintptr, x uintptr, n int, rows int, stride int)
 // Requires: AVX, AVX2
 TEXT ·greatestFloat32RowsAVX2(SB), NOSPLIT, $0-40
-	VPBROADCASTQ bitsff800000ff800000<>+0(SB), Y0
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y1
-	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y2
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y0
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y2
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y3
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+16(FP), DX
@@ -79429,60 +81035,52 @@ TEXT ·greatestFloat32RowsAVX2(SB), NOSPLIT, $0-40
 l1:
 	LEAQ    (CX), R8
 	LEAQ    (DX), R9
-	VMOVDQU Y0, Y3
+	VMOVDQU Y0, Y4
 	LEAQ    -64(R9), R9
 	TESTQ   R9, R9
 	JL      l4
 
 l3:
-	VMOVDQU (R8), Y4
-	VMOVDQU 32(R8), Y5
-	VMAXPS  Y5, Y4, Y6
-	VMAXPS  Y4, Y5, Y7
-	VPAND   Y7, Y6, Y6
-	VCMPPS  $0x03, Y5, Y4, Y4
-	VPOR    Y4, Y6, Y4
-	VMOVDQU 64(R8), Y5
-	VMOVDQU 96(R8), Y6
-	VMAXPS  Y6, Y5, Y7
-	VMAXPS  Y5, Y6, Y8
-	VPAND   Y8, Y7, Y7
-	VCMPPS  $0x03, Y6, Y5, Y5
+	VMOVDQU (R8), Y5
+	VPXOR   Y1, Y5, Y5
+	VMOVDQU 32(R8), Y6
+	VPXOR   Y1, Y6, Y6
+	VMINPS  Y6, Y5, Y7
+	VMINPS  Y5, Y6, Y5
 	VPOR    Y5, Y7, Y5
-	VMAXPS  Y5, Y4, Y6
-	VMAXPS  Y4, Y5, Y7
-	VPAND   Y7, Y6, Y6
-	VCMPPS  $0x03, Y5, Y4, Y4
-	VPOR    Y4, Y6, Y4
-	VMOVDQU 128(R8), Y5
-	VMOVDQU 160(R8), Y6
-	VMAXPS  Y6, Y5, Y7
-	VMAXPS  Y5, Y6, Y8
-	VPAND   Y8, Y7, Y7
-	VCMPPS  $0x03, Y6, Y5, Y5
-	VPOR    Y5, Y7, Y5
-	VMOVDQU 192(R8), Y6
-	VMOVDQU 224(R8), Y7
-	VMAXPS  Y7, Y6, Y8
-	VMAXPS  Y6, Y7, Y9
-	VPAND   Y9, Y8, Y8
-	VCMPPS  $0x03, Y7, Y6, Y6
+	VMOVDQU 64(R8), Y6
+	VPXOR   Y1, Y6, Y6
+	VMOVDQU 96(R8), Y7
+	VPXOR   Y1, Y7, Y7
+	VMINPS  Y7, Y6, Y8
+	VMINPS  Y6, Y7, Y6
 	VPOR    Y6, Y8, Y6
-	VMAXPS  Y6, Y5, Y7
-	VMAXPS  Y5, Y6, Y8
-	VPAND   Y8, Y7, Y7
-	VCMPPS  $0x03, Y6, Y5, Y5
+	VMINPS  Y6, Y5, Y7
+	VMINPS  Y5, Y6, Y5
 	VPOR    Y5, Y7, Y5
-	VMAXPS  Y5, Y4, Y6
-	VMAXPS  Y4, Y5, Y7
-	VPAND   Y7, Y6, Y6
-	VCMPPS  $0x03, Y5, Y4, Y4
+	VMOVDQU 128(R8), Y6
+	VPXOR   Y1, Y6, Y6
+	VMOVDQU 160(R8), Y7
+	VPXOR   Y1, Y7, Y7
+	VMINPS  Y7, Y6, Y8
+	VMINPS  Y6, Y7, Y6
+	VPOR    Y6, Y8, Y6
+	VMOVDQU 192(R8), Y7
+	VPXOR   Y1, Y7, Y7
+	VMOVDQU 224(R8), Y8
+	VPXOR   Y1, Y8, Y8
+	VMINPS  Y8, Y7, Y9
+	VMINPS  Y7, Y8, Y7
+	VPOR    Y7, Y9, Y7
+	VMINPS  Y7, Y6, Y8
+	VMINPS  Y6, Y7, Y6
+	VPOR    Y6, Y8, Y6
+	VMINPS  Y6, Y5, Y7
+	VMINPS  Y5, Y6, Y5
+	VPOR    Y5, Y7, Y5
+	VMINPS  Y5, Y4, Y6
+	VMINPS  Y4, Y5, Y4
 	VPOR    Y4, Y6, Y4
-	VMAXPS  Y4, Y3, Y5
-	VMAXPS  Y3, Y4, Y6
-	VPAND   Y6, Y5, Y5
-	VCMPPS  $0x03, Y4, Y3, Y3
-	VPOR    Y3, Y5, Y3
 	LEAQ    256(R8), R8
 	LEAQ    -64(R9), R9
 	MOVQ    $+0, R10
@@ -79496,30 +81094,26 @@ l4:
 	JL    l6
 
 l5:
-	VMOVDQU (R8), Y4
-	VMOVDQU 32(R8), Y5
-	VMAXPS  Y5, Y4, Y6
-	VMAXPS  Y4, Y5, Y7
-	VPAND   Y7, Y6, Y6
-	VCMPPS  $0x03, Y5, Y4, Y4
-	VPOR    Y4, Y6, Y4
-	VMOVDQU 64(R8), Y5
-	VMOVDQU 96(R8), Y6
-	VMAXPS  Y6, Y5, Y7
-	VMAXPS  Y5, Y6, Y8
-	VPAND   Y8, Y7, Y7
-	VCMPPS  $0x03, Y6, Y5, Y5
+	VMOVDQU (R8), Y5
+	VPXOR   Y1, Y5, Y5
+	VMOVDQU 32(R8), Y6
+	VPXOR   Y1, Y6, Y6
+	VMINPS  Y6, Y5, Y7
+	VMINPS  Y5, Y6, Y5
 	VPOR    Y5, Y7, Y5
-	VMAXPS  Y5, Y4, Y6
-	VMAXPS  Y4, Y5, Y7
-	VPAND   Y7, Y6, Y6
-	VCMPPS  $0x03, Y5, Y4, Y4
+	VMOVDQU 64(R8), Y6
+	VPXOR   Y1, Y6, Y6
+	VMOVDQU 96(R8), Y7
+	VPXOR   Y1, Y7, Y7
+	VMINPS  Y7, Y6, Y8
+	VMINPS  Y6, Y7, Y6
+	VPOR    Y6, Y8, Y6
+	VMINPS  Y6, Y5, Y7
+	VMINPS  Y5, Y6, Y5
+	VPOR    Y5, Y7, Y5
+	VMINPS  Y5, Y4, Y6
+	VMINPS  Y4, Y5, Y4
 	VPOR    Y4, Y6, Y4
-	VMAXPS  Y4, Y3, Y5
-	VMAXPS  Y3, Y4, Y6
-	VPAND   Y6, Y5, Y5
-	VCMPPS  $0x03, Y4, Y3, Y3
-	VPOR    Y3, Y5, Y3
 	LEAQ    128(R8), R8
 	LEAQ    -32(R9), R9
 	MOVQ    $+0, R10
@@ -79533,12 +81127,11 @@ l6:
 	JL    l8
 
 l7:
-	VMOVDQU (R8), Y4
-	VMAXPS  Y4, Y3, Y5
-	VMAXPS  Y3, Y4, Y6
-	VPAND   Y6, Y5, Y5
-	VCMPPS  $0x03, Y4, Y3, Y3
-	VPOR    Y3, Y5, Y3
+	VMOVDQU (R8), Y5
+	VPXOR   Y1, Y5, Y5
+	VMINPS  Y5, Y4, Y6
+	VMINPS  Y4, Y5, Y4
+	VPOR    Y4, Y6, Y4
 	LEAQ    32(R8), R8
 	LEAQ    -8(R9), R9
 	MOVQ    $+0, R10
@@ -79549,38 +81142,32 @@ l8:
 	LEAQ      8(R9), R9
 	TESTQ     R9, R9
 	JE        l2
-	VMOVDQU   32(SI)(R9*4), Y4
-	VMOVDQU   -32(R8)(R9*4), Y5
-	VPCMPEQD  Y1, Y4, Y4
-	VPBLENDVB Y4, Y0, Y5, Y4
-	VMAXPS    Y4, Y3, Y5
-	VMAXPS    Y3, Y4, Y6
-	VPAND     Y6, Y5, Y5
-	VCMPPS    $0x03, Y4, Y3, Y3
-	VPOR      Y3, Y5, Y3
+	VMOVDQU   32(SI)(R9*4), Y5
+	VMOVDQU   -32(R8)(R9*4), Y6
+	VPXOR     Y1, Y6, Y6
+	VPCMPEQD  Y2, Y5, Y5
+	VPBLENDVB Y5, Y0, Y6, Y5
+	VMINPS    Y5, Y4, Y6
+	VMINPS    Y4, Y5, Y4
+	VPOR      Y4, Y6, Y4
 
 l2:
-	VPERM2I128 $0x01, Y3, Y3, Y4
-	VMAXPS     Y4, Y3, Y5
-	VMAXPS     Y3, Y4, Y6
-	VPAND      Y6, Y5, Y5
-	VCMPPS     $0x03, Y4, Y3, Y3
-	VPOR       Y3, Y5, Y3
-	VPSRLDQ    $0x08, Y3, Y4
-	VMAXPS     Y4, Y3, Y5
-	VMAXPS     Y3, Y4, Y6
-	VPAND      Y6, Y5, Y5
-	VCMPPS     $0x03, Y4, Y3, Y3
-	VPOR       Y3, Y5, Y3
-	VPSRLDQ    $0x04, Y3, Y4
-	VMAXPS     Y4, Y3, Y5
-	VMAXPS     Y3, Y4, Y6
-	VPAND      Y6, Y5, Y5
-	VCMPPS     $0x03, Y4, Y3, Y3
-	VPOR       Y3, Y5, Y3
-	VCMPPS     $0x00, Y3, Y3, Y4
-	VPBLENDVB  Y4, Y3, Y2, Y3
-	VMOVD      X3, (AX)
+	VPERM2I128 $0x01, Y4, Y4, Y5
+	VMINPS     Y5, Y4, Y6
+	VMINPS     Y4, Y5, Y4
+	VPOR       Y4, Y6, Y4
+	VPSRLDQ    $0x08, Y4, Y5
+	VMINPS     Y5, Y4, Y6
+	VMINPS     Y4, Y5, Y4
+	VPOR       Y4, Y6, Y4
+	VPSRLDQ    $0x04, Y4, Y5
+	VMINPS     Y5, Y4, Y6
+	VMINPS     Y4, Y5, Y4
+	VPOR       Y4, Y6, Y4
+	VPXOR      Y1, Y4, Y4
+	VCMPPS     $0x00, Y4, Y4, Y5
+	VPBLENDVB  Y5, Y4, Y3, Y4
+	VMOVD      X4, (AX)
 	LEAQ       4(AX), AX
 	LEAQ       (CX)(BX*1), CX
 	LEAQ       -1(DI), DI
@@ -79744,7 +81331,8 @@ l2:
 // Requires: AVX, AVX2
 TEXT ·greatestFloat32Rows2AVX2(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
-	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y1
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Y1
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y2
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         stride+32(FP), DX
@@ -79753,29 +81341,30 @@ TEXT ·greatestFloat32Rows2AVX2(SB), NOSPLIT, $0-40
 	MOVQ         n+16(FP), DI
 	LEAQ         (SI)(DI*8), SI
 	LEAQ         table233411d8eb953a1ad650c1370088df8d<>+0(SB), DI
-	VMOVDQU      -128(DI)(SI*8), Y2
-	VMOVDQU      -128(DI)(SI*8), Y2
-	VPCMPGTD     Y2, Y0, Y0
+	VMOVDQU      -128(DI)(SI*8), Y3
+	VMOVDQU      -128(DI)(SI*8), Y3
+	VPCMPGTD     Y3, Y0, Y0
 	LEAQ         -8(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
 	VMOVDQU   (CX), Y0
+	VPXOR     Y1, Y0, Y0
 	LEAQ      (CX)(DX*4), CX
-	VMOVDQU   (CX), Y2
+	VMOVDQU   (CX), Y3
+	VPXOR     Y1, Y3, Y3
 	LEAQ      (CX)(DX*4), CX
-	VSHUFPS   $0x88, Y2, Y0, Y3
-	VPERMQ    $0xd8, Y3, Y3
-	VSHUFPS   $0xdd, Y2, Y0, Y0
+	VSHUFPS   $0x88, Y3, Y0, Y4
+	VPERMQ    $0xd8, Y4, Y4
+	VSHUFPS   $0xdd, Y3, Y0, Y0
 	VPERMQ    $0xd8, Y0, Y0
-	VMAXPS    Y0, Y3, Y2
-	VMAXPS    Y3, Y0, Y4
-	VPAND     Y4, Y2, Y2
-	VCMPPS    $0x03, Y0, Y3, Y0
-	VPOR      Y0, Y2, Y0
-	VCMPPS    $0x00, Y0, Y0, Y2
-	VPBLENDVB Y2, Y0, Y1, Y0
+	VMINPS    Y0, Y4, Y3
+	VMINPS    Y4, Y0, Y0
+	VPOR      Y0, Y3, Y0
+	VPXOR     Y1, Y0, Y0
+	VCMPPS    $0x00, Y0, Y0, Y3
+	VPBLENDVB Y3, Y0, Y2, Y0
 	VMOVDQU   Y0, (AX)
 	LEAQ      32(AX), AX
 	LEAQ      -8(BX), BX
@@ -79839,8 +81428,9 @@ l2:
 // Requires: AVX, AVX2
 TEXT ·greatestFloat32Rows4AVX2(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
-	VPBROADCASTQ bitsff800000ff800000<>+0(SB), Y1
-	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y2
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y3
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         stride+32(FP), DX
@@ -79849,60 +81439,59 @@ TEXT ·greatestFloat32Rows4AVX2(SB), NOSPLIT, $0-40
 	MOVQ         n+16(FP), DI
 	LEAQ         (SI)(DI*8), SI
 	LEAQ         table6884b3129de4039708741f864c3e6f3d<>+0(SB), DI
-	VMOVDQU      -192(DI)(SI*8), Y3
 	VMOVDQU      -192(DI)(SI*8), Y4
-	VPCMPGTD     Y4, Y0, Y0
+	VMOVDQU      -192(DI)(SI*8), Y5
+	VPCMPGTD     Y5, Y0, Y0
 	LEAQ         -8(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
-	VMOVDQU   (CX), Y4
-	VPERMD    Y4, Y3, Y4
-	VPBLENDVB Y0, Y1, Y4, Y4
-	LEAQ      (CX)(DX*2), CX
 	VMOVDQU   (CX), Y5
-	VPERMD    Y5, Y3, Y5
-	VPBLENDVB Y0, Y1, Y5, Y5
-	LEAQ      (CX)(DX*2), CX
-	VSHUFPS   $0x88, Y5, Y4, Y6
-	VPERMQ    $0xd8, Y6, Y6
-	VSHUFPS   $0xdd, Y5, Y4, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VMAXPS    Y4, Y6, Y5
-	VMAXPS    Y6, Y4, Y7
-	VPAND     Y7, Y5, Y5
-	VCMPPS    $0x03, Y4, Y6, Y4
-	VPOR      Y4, Y5, Y4
-	VMOVDQU   (CX), Y5
-	VPERMD    Y5, Y3, Y5
-	VPBLENDVB Y0, Y1, Y5, Y5
+	VPXOR     Y1, Y5, Y5
+	VPERMD    Y5, Y4, Y5
+	VPBLENDVB Y0, Y2, Y5, Y5
 	LEAQ      (CX)(DX*2), CX
 	VMOVDQU   (CX), Y6
-	VPERMD    Y6, Y3, Y6
-	VPBLENDVB Y0, Y1, Y6, Y6
+	VPXOR     Y1, Y6, Y6
+	VPERMD    Y6, Y4, Y6
+	VPBLENDVB Y0, Y2, Y6, Y6
 	LEAQ      (CX)(DX*2), CX
 	VSHUFPS   $0x88, Y6, Y5, Y7
 	VPERMQ    $0xd8, Y7, Y7
 	VSHUFPS   $0xdd, Y6, Y5, Y5
 	VPERMQ    $0xd8, Y5, Y5
-	VMAXPS    Y5, Y7, Y6
-	VMAXPS    Y7, Y5, Y8
-	VPAND     Y8, Y6, Y6
-	VCMPPS    $0x03, Y5, Y7, Y5
+	VMINPS    Y5, Y7, Y6
+	VMINPS    Y7, Y5, Y5
 	VPOR      Y5, Y6, Y5
-	VSHUFPS   $0x88, Y5, Y4, Y6
+	VMOVDQU   (CX), Y6
+	VPXOR     Y1, Y6, Y6
+	VPERMD    Y6, Y4, Y6
+	VPBLENDVB Y0, Y2, Y6, Y6
+	LEAQ      (CX)(DX*2), CX
+	VMOVDQU   (CX), Y7
+	VPXOR     Y1, Y7, Y7
+	VPERMD    Y7, Y4, Y7
+	VPBLENDVB Y0, Y2, Y7, Y7
+	LEAQ      (CX)(DX*2), CX
+	VSHUFPS   $0x88, Y7, Y6, Y8
+	VPERMQ    $0xd8, Y8, Y8
+	VSHUFPS   $0xdd, Y7, Y6, Y6
 	VPERMQ    $0xd8, Y6, Y6
-	VSHUFPS   $0xdd, Y5, Y4, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VMAXPS    Y4, Y6, Y5
-	VMAXPS    Y6, Y4, Y7
-	VPAND     Y7, Y5, Y5
-	VCMPPS    $0x03, Y4, Y6, Y4
-	VPOR      Y4, Y5, Y4
-	VCMPPS    $0x00, Y4, Y4, Y5
-	VPBLENDVB Y5, Y4, Y2, Y4
-	VMOVDQU   Y4, (AX)
+	VMINPS    Y6, Y8, Y7
+	VMINPS    Y8, Y6, Y6
+	VPOR      Y6, Y7, Y6
+	VSHUFPS   $0x88, Y6, Y5, Y7
+	VPERMQ    $0xd8, Y7, Y7
+	VSHUFPS   $0xdd, Y6, Y5, Y5
+	VPERMQ    $0xd8, Y5, Y5
+	VMINPS    Y5, Y7, Y6
+	VMINPS    Y7, Y5, Y5
+	VPOR      Y5, Y6, Y5
+	VPXOR     Y1, Y5, Y5
+	VCMPPS    $0x00, Y5, Y5, Y6
+	VPBLENDVB Y6, Y5, Y3, Y5
+	VMOVDQU   Y5, (AX)
 	LEAQ      32(AX), AX
 	LEAQ      -8(BX), BX
 	MOVQ      $+0, SI
@@ -79992,8 +81581,9 @@ l2:
 // Requires: AVX, AVX2
 TEXT ·greatestFloat32Rows8AVX2(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
-	VPBROADCASTQ bitsff800000ff800000<>+0(SB), Y1
-	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y2
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y3
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         stride+32(FP), DX
@@ -80002,104 +81592,99 @@ TEXT ·greatestFloat32Rows8AVX2(SB), NOSPLIT, $0-40
 	MOVQ         n+16(FP), DI
 	LEAQ         (SI)(DI*8), SI
 	LEAQ         tablebc1e8c19fe3b4f1ebdd9a70b0498cf9d<>+0(SB), DI
-	VMOVDQU      -320(DI)(SI*8), Y3
-	VMOVDQU      -320(DI)(SI*8), Y3
-	VPCMPGTD     Y3, Y0, Y0
+	VMOVDQU      -320(DI)(SI*8), Y4
+	VMOVDQU      -320(DI)(SI*8), Y4
+	VPCMPGTD     Y4, Y0, Y0
 	LEAQ         -8(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
-	VMOVDQU   (CX), Y3
-	VPBLENDVB Y0, Y1, Y3, Y3
-	LEAQ      (CX)(DX*1), CX
 	VMOVDQU   (CX), Y4
-	VPBLENDVB Y0, Y1, Y4, Y4
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x88, Y4, Y3, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VSHUFPS   $0xdd, Y4, Y3, Y3
-	VPERMQ    $0xd8, Y3, Y3
-	VMAXPS    Y3, Y5, Y4
-	VMAXPS    Y5, Y3, Y6
-	VPAND     Y6, Y4, Y4
-	VCMPPS    $0x03, Y3, Y5, Y3
-	VPOR      Y3, Y4, Y3
-	VMOVDQU   (CX), Y4
-	VPBLENDVB Y0, Y1, Y4, Y4
+	VPXOR     Y1, Y4, Y4
+	VPBLENDVB Y0, Y2, Y4, Y4
 	LEAQ      (CX)(DX*1), CX
 	VMOVDQU   (CX), Y5
-	VPBLENDVB Y0, Y1, Y5, Y5
+	VPXOR     Y1, Y5, Y5
+	VPBLENDVB Y0, Y2, Y5, Y5
 	LEAQ      (CX)(DX*1), CX
 	VSHUFPS   $0x88, Y5, Y4, Y6
 	VPERMQ    $0xd8, Y6, Y6
 	VSHUFPS   $0xdd, Y5, Y4, Y4
 	VPERMQ    $0xd8, Y4, Y4
-	VMAXPS    Y4, Y6, Y5
-	VMAXPS    Y6, Y4, Y7
-	VPAND     Y7, Y5, Y5
-	VCMPPS    $0x03, Y4, Y6, Y4
-	VPOR      Y4, Y5, Y4
-	VSHUFPS   $0x88, Y4, Y3, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VSHUFPS   $0xdd, Y4, Y3, Y3
-	VPERMQ    $0xd8, Y3, Y3
-	VMAXPS    Y3, Y5, Y4
-	VMAXPS    Y5, Y3, Y6
-	VPAND     Y6, Y4, Y4
-	VCMPPS    $0x03, Y3, Y5, Y3
-	VPOR      Y3, Y4, Y3
-	VMOVDQU   (CX), Y4
-	VPBLENDVB Y0, Y1, Y4, Y4
-	LEAQ      (CX)(DX*1), CX
-	VMOVDQU   (CX), Y5
-	VPBLENDVB Y0, Y1, Y5, Y5
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x88, Y5, Y4, Y6
-	VPERMQ    $0xd8, Y6, Y6
-	VSHUFPS   $0xdd, Y5, Y4, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VMAXPS    Y4, Y6, Y5
-	VMAXPS    Y6, Y4, Y7
-	VPAND     Y7, Y5, Y5
-	VCMPPS    $0x03, Y4, Y6, Y4
+	VMINPS    Y4, Y6, Y5
+	VMINPS    Y6, Y4, Y4
 	VPOR      Y4, Y5, Y4
 	VMOVDQU   (CX), Y5
-	VPBLENDVB Y0, Y1, Y5, Y5
+	VPXOR     Y1, Y5, Y5
+	VPBLENDVB Y0, Y2, Y5, Y5
 	LEAQ      (CX)(DX*1), CX
 	VMOVDQU   (CX), Y6
-	VPBLENDVB Y0, Y1, Y6, Y6
+	VPXOR     Y1, Y6, Y6
+	VPBLENDVB Y0, Y2, Y6, Y6
 	LEAQ      (CX)(DX*1), CX
 	VSHUFPS   $0x88, Y6, Y5, Y7
 	VPERMQ    $0xd8, Y7, Y7
 	VSHUFPS   $0xdd, Y6, Y5, Y5
 	VPERMQ    $0xd8, Y5, Y5
-	VMAXPS    Y5, Y7, Y6
-	VMAXPS    Y7, Y5, Y8
-	VPAND     Y8, Y6, Y6
-	VCMPPS    $0x03, Y5, Y7, Y5
+	VMINPS    Y5, Y7, Y6
+	VMINPS    Y7, Y5, Y5
 	VPOR      Y5, Y6, Y5
 	VSHUFPS   $0x88, Y5, Y4, Y6
 	VPERMQ    $0xd8, Y6, Y6
 	VSHUFPS   $0xdd, Y5, Y4, Y4
 	VPERMQ    $0xd8, Y4, Y4
-	VMAXPS    Y4, Y6, Y5
-	VMAXPS    Y6, Y4, Y7
-	VPAND     Y7, Y5, Y5
-	VCMPPS    $0x03, Y4, Y6, Y4
+	VMINPS    Y4, Y6, Y5
+	VMINPS    Y6, Y4, Y4
 	VPOR      Y4, Y5, Y4
-	VSHUFPS   $0x88, Y4, Y3, Y5
+	VMOVDQU   (CX), Y5
+	VPXOR     Y1, Y5, Y5
+	VPBLENDVB Y0, Y2, Y5, Y5
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU   (CX), Y6
+	VPXOR     Y1, Y6, Y6
+	VPBLENDVB Y0, Y2, Y6, Y6
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x88, Y6, Y5, Y7
+	VPERMQ    $0xd8, Y7, Y7
+	VSHUFPS   $0xdd, Y6, Y5, Y5
 	VPERMQ    $0xd8, Y5, Y5
-	VSHUFPS   $0xdd, Y4, Y3, Y3
-	VPERMQ    $0xd8, Y3, Y3
-	VMAXPS    Y3, Y5, Y4
-	VMAXPS    Y5, Y3, Y6
-	VPAND     Y6, Y4, Y4
-	VCMPPS    $0x03, Y3, Y5, Y3
-	VPOR      Y3, Y4, Y3
-	VCMPPS    $0x00, Y3, Y3, Y4
-	VPBLENDVB Y4, Y3, Y2, Y3
-	VMOVDQU   Y3, (AX)
+	VMINPS    Y5, Y7, Y6
+	VMINPS    Y7, Y5, Y5
+	VPOR      Y5, Y6, Y5
+	VMOVDQU   (CX), Y6
+	VPXOR     Y1, Y6, Y6
+	VPBLENDVB Y0, Y2, Y6, Y6
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU   (CX), Y7
+	VPXOR     Y1, Y7, Y7
+	VPBLENDVB Y0, Y2, Y7, Y7
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x88, Y7, Y6, Y8
+	VPERMQ    $0xd8, Y8, Y8
+	VSHUFPS   $0xdd, Y7, Y6, Y6
+	VPERMQ    $0xd8, Y6, Y6
+	VMINPS    Y6, Y8, Y7
+	VMINPS    Y8, Y6, Y6
+	VPOR      Y6, Y7, Y6
+	VSHUFPS   $0x88, Y6, Y5, Y7
+	VPERMQ    $0xd8, Y7, Y7
+	VSHUFPS   $0xdd, Y6, Y5, Y5
+	VPERMQ    $0xd8, Y5, Y5
+	VMINPS    Y5, Y7, Y6
+	VMINPS    Y7, Y5, Y5
+	VPOR      Y5, Y6, Y5
+	VSHUFPS   $0x88, Y5, Y4, Y6
+	VPERMQ    $0xd8, Y6, Y6
+	VSHUFPS   $0xdd, Y5, Y4, Y4
+	VPERMQ    $0xd8, Y4, Y4
+	VMINPS    Y4, Y6, Y5
+	VMINPS    Y6, Y4, Y4
+	VPOR      Y4, Y5, Y4
+	VPXOR     Y1, Y4, Y4
+	VCMPPS    $0x00, Y4, Y4, Y5
+	VPBLENDVB Y5, Y4, Y3, Y4
+	VMOVDQU   Y4, (AX)
 	LEAQ      32(AX), AX
 	LEAQ      -8(BX), BX
 	MOVQ      $+0, SI
@@ -80233,8 +81818,9 @@ l2:
 // Requires: AVX, AVX2
 TEXT ·greatestFloat32Rows16AVX2(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
-	VPBROADCASTQ bitsff800000ff800000<>+0(SB), Y1
-	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y2
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Y1
+	VPBROADCASTQ bits7f8000007f800000<>+0(SB), Y2
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y3
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         stride+32(FP), DX
@@ -80243,184 +81829,171 @@ TEXT ·greatestFloat32Rows16AVX2(SB), NOSPLIT, $0-40
 	MOVQ         n+16(FP), DI
 	LEAQ         (SI)(DI*8), SI
 	LEAQ         table071bdc7c1385ff5b6b4de011d74ebea5<>+0(SB), DI
-	VMOVDQU      -576(DI)(SI*8), Y3
-	VMOVDQU      -544(DI)(SI*8), Y3
-	VPCMPGTD     Y3, Y0, Y0
+	VMOVDQU      -576(DI)(SI*8), Y4
+	VMOVDQU      -544(DI)(SI*8), Y4
+	VPCMPGTD     Y4, Y0, Y0
 	LEAQ         -8(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
-	VMOVDQU   (CX), Y3
-	VMOVDQU   32(CX), Y4
-	VPBLENDVB Y0, Y1, Y4, Y4
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x88, Y4, Y3, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VSHUFPS   $0xdd, Y4, Y3, Y3
-	VPERMQ    $0xd8, Y3, Y3
-	VMAXPS    Y3, Y5, Y4
-	VMAXPS    Y5, Y3, Y6
-	VPAND     Y6, Y4, Y4
-	VCMPPS    $0x03, Y3, Y5, Y3
-	VPOR      Y3, Y4, Y3
 	VMOVDQU   (CX), Y4
+	VPXOR     Y1, Y4, Y4
 	VMOVDQU   32(CX), Y5
-	VPBLENDVB Y0, Y1, Y5, Y5
+	VPXOR     Y1, Y5, Y5
+	VPBLENDVB Y0, Y2, Y5, Y5
 	LEAQ      (CX)(DX*1), CX
 	VSHUFPS   $0x88, Y5, Y4, Y6
 	VPERMQ    $0xd8, Y6, Y6
 	VSHUFPS   $0xdd, Y5, Y4, Y4
 	VPERMQ    $0xd8, Y4, Y4
-	VMAXPS    Y4, Y6, Y5
-	VMAXPS    Y6, Y4, Y7
-	VPAND     Y7, Y5, Y5
-	VCMPPS    $0x03, Y4, Y6, Y4
-	VPOR      Y4, Y5, Y4
-	VSHUFPS   $0x88, Y4, Y3, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VSHUFPS   $0xdd, Y4, Y3, Y3
-	VPERMQ    $0xd8, Y3, Y3
-	VMAXPS    Y3, Y5, Y4
-	VMAXPS    Y5, Y3, Y6
-	VPAND     Y6, Y4, Y4
-	VCMPPS    $0x03, Y3, Y5, Y3
-	VPOR      Y3, Y4, Y3
-	VMOVDQU   (CX), Y4
-	VMOVDQU   32(CX), Y5
-	VPBLENDVB Y0, Y1, Y5, Y5
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x88, Y5, Y4, Y6
-	VPERMQ    $0xd8, Y6, Y6
-	VSHUFPS   $0xdd, Y5, Y4, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VMAXPS    Y4, Y6, Y5
-	VMAXPS    Y6, Y4, Y7
-	VPAND     Y7, Y5, Y5
-	VCMPPS    $0x03, Y4, Y6, Y4
+	VMINPS    Y4, Y6, Y5
+	VMINPS    Y6, Y4, Y4
 	VPOR      Y4, Y5, Y4
 	VMOVDQU   (CX), Y5
+	VPXOR     Y1, Y5, Y5
 	VMOVDQU   32(CX), Y6
-	VPBLENDVB Y0, Y1, Y6, Y6
+	VPXOR     Y1, Y6, Y6
+	VPBLENDVB Y0, Y2, Y6, Y6
 	LEAQ      (CX)(DX*1), CX
 	VSHUFPS   $0x88, Y6, Y5, Y7
 	VPERMQ    $0xd8, Y7, Y7
 	VSHUFPS   $0xdd, Y6, Y5, Y5
 	VPERMQ    $0xd8, Y5, Y5
-	VMAXPS    Y5, Y7, Y6
-	VMAXPS    Y7, Y5, Y8
-	VPAND     Y8, Y6, Y6
-	VCMPPS    $0x03, Y5, Y7, Y5
+	VMINPS    Y5, Y7, Y6
+	VMINPS    Y7, Y5, Y5
 	VPOR      Y5, Y6, Y5
 	VSHUFPS   $0x88, Y5, Y4, Y6
 	VPERMQ    $0xd8, Y6, Y6
 	VSHUFPS   $0xdd, Y5, Y4, Y4
 	VPERMQ    $0xd8, Y4, Y4
-	VMAXPS    Y4, Y6, Y5
-	VMAXPS    Y6, Y4, Y7
-	VPAND     Y7, Y5, Y5
-	VCMPPS    $0x03, Y4, Y6, Y4
-	VPOR      Y4, Y5, Y4
-	VSHUFPS   $0x88, Y4, Y3, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VSHUFPS   $0xdd, Y4, Y3, Y3
-	VPERMQ    $0xd8, Y3, Y3
-	VMAXPS    Y3, Y5, Y4
-	VMAXPS    Y5, Y3, Y6
-	VPAND     Y6, Y4, Y4
-	VCMPPS    $0x03, Y3, Y5, Y3
-	VPOR      Y3, Y4, Y3
-	VMOVDQU   (CX), Y4
-	VMOVDQU   32(CX), Y5
-	VPBLENDVB Y0, Y1, Y5, Y5
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x88, Y5, Y4, Y6
-	VPERMQ    $0xd8, Y6, Y6
-	VSHUFPS   $0xdd, Y5, Y4, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VMAXPS    Y4, Y6, Y5
-	VMAXPS    Y6, Y4, Y7
-	VPAND     Y7, Y5, Y5
-	VCMPPS    $0x03, Y4, Y6, Y4
+	VMINPS    Y4, Y6, Y5
+	VMINPS    Y6, Y4, Y4
 	VPOR      Y4, Y5, Y4
 	VMOVDQU   (CX), Y5
+	VPXOR     Y1, Y5, Y5
 	VMOVDQU   32(CX), Y6
-	VPBLENDVB Y0, Y1, Y6, Y6
+	VPXOR     Y1, Y6, Y6
+	VPBLENDVB Y0, Y2, Y6, Y6
 	LEAQ      (CX)(DX*1), CX
 	VSHUFPS   $0x88, Y6, Y5, Y7
 	VPERMQ    $0xd8, Y7, Y7
 	VSHUFPS   $0xdd, Y6, Y5, Y5
 	VPERMQ    $0xd8, Y5, Y5
-	VMAXPS    Y5, Y7, Y6
-	VMAXPS    Y7, Y5, Y8
-	VPAND     Y8, Y6, Y6
-	VCMPPS    $0x03, Y5, Y7, Y5
-	VPOR      Y5, Y6, Y5
-	VSHUFPS   $0x88, Y5, Y4, Y6
-	VPERMQ    $0xd8, Y6, Y6
-	VSHUFPS   $0xdd, Y5, Y4, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VMAXPS    Y4, Y6, Y5
-	VMAXPS    Y6, Y4, Y7
-	VPAND     Y7, Y5, Y5
-	VCMPPS    $0x03, Y4, Y6, Y4
-	VPOR      Y4, Y5, Y4
-	VMOVDQU   (CX), Y5
-	VMOVDQU   32(CX), Y6
-	VPBLENDVB Y0, Y1, Y6, Y6
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x88, Y6, Y5, Y7
-	VPERMQ    $0xd8, Y7, Y7
-	VSHUFPS   $0xdd, Y6, Y5, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VMAXPS    Y5, Y7, Y6
-	VMAXPS    Y7, Y5, Y8
-	VPAND     Y8, Y6, Y6
-	VCMPPS    $0x03, Y5, Y7, Y5
+	VMINPS    Y5, Y7, Y6
+	VMINPS    Y7, Y5, Y5
 	VPOR      Y5, Y6, Y5
 	VMOVDQU   (CX), Y6
+	VPXOR     Y1, Y6, Y6
 	VMOVDQU   32(CX), Y7
-	VPBLENDVB Y0, Y1, Y7, Y7
+	VPXOR     Y1, Y7, Y7
+	VPBLENDVB Y0, Y2, Y7, Y7
 	LEAQ      (CX)(DX*1), CX
 	VSHUFPS   $0x88, Y7, Y6, Y8
 	VPERMQ    $0xd8, Y8, Y8
 	VSHUFPS   $0xdd, Y7, Y6, Y6
 	VPERMQ    $0xd8, Y6, Y6
-	VMAXPS    Y6, Y8, Y7
-	VMAXPS    Y8, Y6, Y9
-	VPAND     Y9, Y7, Y7
-	VCMPPS    $0x03, Y6, Y8, Y6
+	VMINPS    Y6, Y8, Y7
+	VMINPS    Y8, Y6, Y6
 	VPOR      Y6, Y7, Y6
 	VSHUFPS   $0x88, Y6, Y5, Y7
 	VPERMQ    $0xd8, Y7, Y7
 	VSHUFPS   $0xdd, Y6, Y5, Y5
 	VPERMQ    $0xd8, Y5, Y5
-	VMAXPS    Y5, Y7, Y6
-	VMAXPS    Y7, Y5, Y8
-	VPAND     Y8, Y6, Y6
-	VCMPPS    $0x03, Y5, Y7, Y5
+	VMINPS    Y5, Y7, Y6
+	VMINPS    Y7, Y5, Y5
 	VPOR      Y5, Y6, Y5
 	VSHUFPS   $0x88, Y5, Y4, Y6
 	VPERMQ    $0xd8, Y6, Y6
 	VSHUFPS   $0xdd, Y5, Y4, Y4
 	VPERMQ    $0xd8, Y4, Y4
-	VMAXPS    Y4, Y6, Y5
-	VMAXPS    Y6, Y4, Y7
-	VPAND     Y7, Y5, Y5
-	VCMPPS    $0x03, Y4, Y6, Y4
+	VMINPS    Y4, Y6, Y5
+	VMINPS    Y6, Y4, Y4
 	VPOR      Y4, Y5, Y4
-	VSHUFPS   $0x88, Y4, Y3, Y5
+	VMOVDQU   (CX), Y5
+	VPXOR     Y1, Y5, Y5
+	VMOVDQU   32(CX), Y6
+	VPXOR     Y1, Y6, Y6
+	VPBLENDVB Y0, Y2, Y6, Y6
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x88, Y6, Y5, Y7
+	VPERMQ    $0xd8, Y7, Y7
+	VSHUFPS   $0xdd, Y6, Y5, Y5
 	VPERMQ    $0xd8, Y5, Y5
-	VSHUFPS   $0xdd, Y4, Y3, Y3
-	VPERMQ    $0xd8, Y3, Y3
-	VMAXPS    Y3, Y5, Y4
-	VMAXPS    Y5, Y3, Y6
-	VPAND     Y6, Y4, Y4
-	VCMPPS    $0x03, Y3, Y5, Y3
-	VPOR      Y3, Y4, Y3
-	VCMPPS    $0x00, Y3, Y3, Y4
-	VPBLENDVB Y4, Y3, Y2, Y3
-	VMOVDQU   Y3, (AX)
+	VMINPS    Y5, Y7, Y6
+	VMINPS    Y7, Y5, Y5
+	VPOR      Y5, Y6, Y5
+	VMOVDQU   (CX), Y6
+	VPXOR     Y1, Y6, Y6
+	VMOVDQU   32(CX), Y7
+	VPXOR     Y1, Y7, Y7
+	VPBLENDVB Y0, Y2, Y7, Y7
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x88, Y7, Y6, Y8
+	VPERMQ    $0xd8, Y8, Y8
+	VSHUFPS   $0xdd, Y7, Y6, Y6
+	VPERMQ    $0xd8, Y6, Y6
+	VMINPS    Y6, Y8, Y7
+	VMINPS    Y8, Y6, Y6
+	VPOR      Y6, Y7, Y6
+	VSHUFPS   $0x88, Y6, Y5, Y7
+	VPERMQ    $0xd8, Y7, Y7
+	VSHUFPS   $0xdd, Y6, Y5, Y5
+	VPERMQ    $0xd8, Y5, Y5
+	VMINPS    Y5, Y7, Y6
+	VMINPS    Y7, Y5, Y5
+	VPOR      Y5, Y6, Y5
+	VMOVDQU   (CX), Y6
+	VPXOR     Y1, Y6, Y6
+	VMOVDQU   32(CX), Y7
+	VPXOR     Y1, Y7, Y7
+	VPBLENDVB Y0, Y2, Y7, Y7
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x88, Y7, Y6, Y8
+	VPERMQ    $0xd8, Y8, Y8
+	VSHUFPS   $0xdd, Y7, Y6, Y6
+	VPERMQ    $0xd8, Y6, Y6
+	VMINPS    Y6, Y8, Y7
+	VMINPS    Y8, Y6, Y6
+	VPOR      Y6, Y7, Y6
+	VMOVDQU   (CX), Y7
+	VPXOR     Y1, Y7, Y7
+	VMOVDQU   32(CX), Y8
+	VPXOR     Y1, Y8, Y8
+	VPBLENDVB Y0, Y2, Y8, Y8
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x88, Y8, Y7, Y9
+	VPERMQ    $0xd8, Y9, Y9
+	VSHUFPS   $0xdd, Y8, Y7, Y7
+	VPERMQ    $0xd8, Y7, Y7
+	VMINPS    Y7, Y9, Y8
+	VMINPS    Y9, Y7, Y7
+	VPOR      Y7, Y8, Y7
+	VSHUFPS   $0x88, Y7, Y6, Y8
+	VPERMQ    $0xd8, Y8, Y8
+	VSHUFPS   $0xdd, Y7, Y6, Y6
+	VPERMQ    $0xd8, Y6, Y6
+	VMINPS    Y6, Y8, Y7
+	VMINPS    Y8, Y6, Y6
+	VPOR      Y6, Y7, Y6
+	VSHUFPS   $0x88, Y6, Y5, Y7
+	VPERMQ    $0xd8, Y7, Y7
+	VSHUFPS   $0xdd, Y6, Y5, Y5
+	VPERMQ    $0xd8, Y5, Y5
+	VMINPS    Y5, Y7, Y6
+	VMINPS    Y7, Y5, Y5
+	VPOR      Y5, Y6, Y5
+	VSHUFPS   $0x88, Y5, Y4, Y6
+	VPERMQ    $0xd8, Y6, Y6
+	VSHUFPS   $0xdd, Y5, Y4, Y4
+	VPERMQ    $0xd8, Y4, Y4
+	VMINPS    Y4, Y6, Y5
+	VMINPS    Y6, Y4, Y4
+	VPOR      Y4, Y5, Y4
+	VPXOR     Y1, Y4, Y4
+	VCMPPS    $0x00, Y4, Y4, Y5
+	VPBLENDVB Y5, Y4, Y3, Y4
+	VMOVDQU   Y4, (AX)
 	LEAQ      32(AX), AX
 	LEAQ      -8(BX), BX
 	MOVQ      $+0, SI
@@ -80626,10 +82199,8 @@ l2:
 // Requires: AVX, AVX2
 TEXT ·multiplyingFloat32ColumnsAVX2(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y0
-	VPBROADCASTQ bits0100000001000000<>+0(SB), Y1
-	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y2
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
-	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y4
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y1
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y2
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         rows+24(FP), DX
@@ -80642,10 +82213,10 @@ TEXT ·multiplyingFloat32ColumnsAVX2(SB), NOSPLIT, $0-40
 	JLE          l2
 
 l1:
+	VMOVDQU Y0, Y3
+	VMOVDQU Y0, Y4
 	VMOVDQU Y0, Y5
 	VMOVDQU Y0, Y6
-	VMOVDQU Y0, Y7
-	VMOVDQU Y0, Y8
 	LEAQ    (CX)(SI*4), R9
 	LEAQ    (DX), R10
 	LEAQ    -8(R10), R10
@@ -80653,332 +82224,332 @@ l1:
 	JL      l4
 
 l3:
-	LEAQ      (R9)(BX*4), R11
-	VMOVDQU   (R9), Y9
-	VMOVDQU   (R9)(BX*1), Y10
-	VMULPS    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPS    Y9, Y10, Y9
-	VCMPPS    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPS    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMOVDQU   (R9)(BX*2), Y10
-	VMOVDQU   (R9)(DI*1), Y11
-	VMULPS    Y11, Y10, Y12
-	VPAND     Y2, Y10, Y10
-	VPAND     Y2, Y11, Y11
-	VMINPS    Y10, Y11, Y10
-	VCMPPS    $0x00, Y3, Y10, Y10
-	VPANDN    Y1, Y10, Y10
-	VPAND     Y2, Y12, Y11
-	VCMPPS    $0x01, Y10, Y11, Y10
-	VPBLENDVB Y10, Y4, Y12, Y10
-	VMULPS    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPS    Y9, Y10, Y9
-	VCMPPS    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPS    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMOVDQU   (R11), Y10
-	VMOVDQU   (R11)(BX*1), Y11
-	VMULPS    Y11, Y10, Y12
-	VPAND     Y2, Y10, Y10
-	VPAND     Y2, Y11, Y11
-	VMINPS    Y10, Y11, Y10
-	VCMPPS    $0x00, Y3, Y10, Y10
-	VPANDN    Y1, Y10, Y10
-	VPAND     Y2, Y12, Y11
-	VCMPPS    $0x01, Y10, Y11, Y10
-	VPBLENDVB Y10, Y4, Y12, Y10
-	VMOVDQU   (R11)(BX*2), Y11
-	VMOVDQU   (R11)(DI*1), Y12
-	VMULPS    Y12, Y11, Y13
-	VPAND     Y2, Y11, Y11
-	VPAND     Y2, Y12, Y12
-	VMINPS    Y11, Y12, Y11
-	VCMPPS    $0x00, Y3, Y11, Y11
-	VPANDN    Y1, Y11, Y11
-	VPAND     Y2, Y13, Y12
-	VCMPPS    $0x01, Y11, Y12, Y11
-	VPBLENDVB Y11, Y4, Y13, Y11
-	VMULPS    Y11, Y10, Y12
-	VPAND     Y2, Y10, Y10
-	VPAND     Y2, Y11, Y11
-	VMINPS    Y10, Y11, Y10
-	VCMPPS    $0x00, Y3, Y10, Y10
-	VPANDN    Y1, Y10, Y10
-	VPAND     Y2, Y12, Y11
-	VCMPPS    $0x01, Y10, Y11, Y10
-	VPBLENDVB Y10, Y4, Y12, Y10
-	VMULPS    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPS    Y9, Y10, Y9
-	VCMPPS    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPS    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMULPS    Y9, Y5, Y10
-	VPAND     Y2, Y5, Y5
-	VPAND     Y2, Y9, Y9
-	VMINPS    Y5, Y9, Y5
-	VCMPPS    $0x00, Y3, Y5, Y5
-	VPANDN    Y1, Y5, Y5
-	VPAND     Y2, Y10, Y9
-	VCMPPS    $0x01, Y5, Y9, Y5
-	VPBLENDVB Y5, Y4, Y10, Y5
-	VMOVDQU   32(R9), Y9
-	VMOVDQU   32(R9)(BX*1), Y10
-	VMULPS    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPS    Y9, Y10, Y9
-	VCMPPS    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPS    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMOVDQU   32(R9)(BX*2), Y10
-	VMOVDQU   32(R9)(DI*1), Y11
-	VMULPS    Y11, Y10, Y12
-	VPAND     Y2, Y10, Y10
-	VPAND     Y2, Y11, Y11
-	VMINPS    Y10, Y11, Y10
-	VCMPPS    $0x00, Y3, Y10, Y10
-	VPANDN    Y1, Y10, Y10
-	VPAND     Y2, Y12, Y11
-	VCMPPS    $0x01, Y10, Y11, Y10
-	VPBLENDVB Y10, Y4, Y12, Y10
-	VMULPS    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPS    Y9, Y10, Y9
-	VCMPPS    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPS    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMOVDQU   32(R11), Y10
-	VMOVDQU   32(R11)(BX*1), Y11
-	VMULPS    Y11, Y10, Y12
-	VPAND     Y2, Y10, Y10
-	VPAND     Y2, Y11, Y11
-	VMINPS    Y10, Y11, Y10
-	VCMPPS    $0x00, Y3, Y10, Y10
-	VPANDN    Y1, Y10, Y10
-	VPAND     Y2, Y12, Y11
-	VCMPPS    $0x01, Y10, Y11, Y10
-	VPBLENDVB Y10, Y4, Y12, Y10
-	VMOVDQU   32(R11)(BX*2), Y11
-	VMOVDQU   32(R11)(DI*1), Y12
-	VMULPS    Y12, Y11, Y13
-	VPAND     Y2, Y11, Y11
-	VPAND     Y2, Y12, Y12
-	VMINPS    Y11, Y12, Y11
-	VCMPPS    $0x00, Y3, Y11, Y11
-	VPANDN    Y1, Y11, Y11
-	VPAND     Y2, Y13, Y12
-	VCMPPS    $0x01, Y11, Y12, Y11
-	VPBLENDVB Y11, Y4, Y13, Y11
-	VMULPS    Y11, Y10, Y12
-	VPAND     Y2, Y10, Y10
-	VPAND     Y2, Y11, Y11
-	VMINPS    Y10, Y11, Y10
-	VCMPPS    $0x00, Y3, Y10, Y10
-	VPANDN    Y1, Y10, Y10
-	VPAND     Y2, Y12, Y11
-	VCMPPS    $0x01, Y10, Y11, Y10
-	VPBLENDVB Y10, Y4, Y12, Y10
-	VMULPS    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPS    Y9, Y10, Y9
-	VCMPPS    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPS    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMULPS    Y9, Y6, Y10
-	VPAND     Y2, Y6, Y6
-	VPAND     Y2, Y9, Y9
-	VMINPS    Y6, Y9, Y6
-	VCMPPS    $0x00, Y3, Y6, Y6
-	VPANDN    Y1, Y6, Y6
-	VPAND     Y2, Y10, Y9
-	VCMPPS    $0x01, Y6, Y9, Y6
-	VPBLENDVB Y6, Y4, Y10, Y6
-	VMOVDQU   64(R9), Y9
-	VMOVDQU   64(R9)(BX*1), Y10
-	VMULPS    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPS    Y9, Y10, Y9
-	VCMPPS    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPS    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMOVDQU   64(R9)(BX*2), Y10
-	VMOVDQU   64(R9)(DI*1), Y11
-	VMULPS    Y11, Y10, Y12
-	VPAND     Y2, Y10, Y10
-	VPAND     Y2, Y11, Y11
-	VMINPS    Y10, Y11, Y10
-	VCMPPS    $0x00, Y3, Y10, Y10
-	VPANDN    Y1, Y10, Y10
-	VPAND     Y2, Y12, Y11
-	VCMPPS    $0x01, Y10, Y11, Y10
-	VPBLENDVB Y10, Y4, Y12, Y10
-	VMULPS    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPS    Y9, Y10, Y9
-	VCMPPS    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPS    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMOVDQU   64(R11), Y10
-	VMOVDQU   64(R11)(BX*1), Y11
-	VMULPS    Y11, Y10, Y12
-	VPAND     Y2, Y10, Y10
-	VPAND     Y2, Y11, Y11
-	VMINPS    Y10, Y11, Y10
-	VCMPPS    $0x00, Y3, Y10, Y10
-	VPANDN    Y1, Y10, Y10
-	VPAND     Y2, Y12, Y11
-	VCMPPS    $0x01, Y10, Y11, Y10
-	VPBLENDVB Y10, Y4, Y12, Y10
-	VMOVDQU   64(R11)(BX*2), Y11
-	VMOVDQU   64(R11)(DI*1), Y12
-	VMULPS    Y12, Y11, Y13
-	VPAND     Y2, Y11, Y11
-	VPAND     Y2, Y12, Y12
-	VMINPS    Y11, Y12, Y11
-	VCMPPS    $0x00, Y3, Y11, Y11
-	VPANDN    Y1, Y11, Y11
-	VPAND     Y2, Y13, Y12
-	VCMPPS    $0x01, Y11, Y12, Y11
-	VPBLENDVB Y11, Y4, Y13, Y11
-	VMULPS    Y11, Y10, Y12
-	VPAND     Y2, Y10, Y10
-	VPAND     Y2, Y11, Y11
-	VMINPS    Y10, Y11, Y10
-	VCMPPS    $0x00, Y3, Y10, Y10
-	VPANDN    Y1, Y10, Y10
-	VPAND     Y2, Y12, Y11
-	VCMPPS    $0x01, Y10, Y11, Y10
-	VPBLENDVB Y10, Y4, Y12, Y10
-	VMULPS    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPS    Y9, Y10, Y9
-	VCMPPS    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPS    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMULPS    Y9, Y7, Y10
-	VPAND     Y2, Y7, Y7
-	VPAND     Y2, Y9, Y9
-	VMINPS    Y7, Y9, Y7
-	VCMPPS    $0x00, Y3, Y7, Y7
-	VPANDN    Y1, Y7, Y7
-	VPAND     Y2, Y10, Y9
-	VCMPPS    $0x01, Y7, Y9, Y7
-	VPBLENDVB Y7, Y4, Y10, Y7
-	VMOVDQU   96(R9), Y9
-	VMOVDQU   96(R9)(BX*1), Y10
-	VMULPS    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPS    Y9, Y10, Y9
-	VCMPPS    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPS    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMOVDQU   96(R9)(BX*2), Y10
-	VMOVDQU   96(R9)(DI*1), Y11
-	VMULPS    Y11, Y10, Y12
-	VPAND     Y2, Y10, Y10
-	VPAND     Y2, Y11, Y11
-	VMINPS    Y10, Y11, Y10
-	VCMPPS    $0x00, Y3, Y10, Y10
-	VPANDN    Y1, Y10, Y10
-	VPAND     Y2, Y12, Y11
-	VCMPPS    $0x01, Y10, Y11, Y10
-	VPBLENDVB Y10, Y4, Y12, Y10
-	VMULPS    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPS    Y9, Y10, Y9
-	VCMPPS    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPS    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMOVDQU   96(R11), Y10
-	VMOVDQU   96(R11)(BX*1), Y11
-	VMULPS    Y11, Y10, Y12
-	VPAND     Y2, Y10, Y10
-	VPAND     Y2, Y11, Y11
-	VMINPS    Y10, Y11, Y10
-	VCMPPS    $0x00, Y3, Y10, Y10
-	VPANDN    Y1, Y10, Y10
-	VPAND     Y2, Y12, Y11
-	VCMPPS    $0x01, Y10, Y11, Y10
-	VPBLENDVB Y10, Y4, Y12, Y10
-	VMOVDQU   96(R11)(BX*2), Y11
-	VMOVDQU   96(R11)(DI*1), Y12
-	VMULPS    Y12, Y11, Y13
-	VPAND     Y2, Y11, Y11
-	VPAND     Y2, Y12, Y12
-	VMINPS    Y11, Y12, Y11
-	VCMPPS    $0x00, Y3, Y11, Y11
-	VPANDN    Y1, Y11, Y11
-	VPAND     Y2, Y13, Y12
-	VCMPPS    $0x01, Y11, Y12, Y11
-	VPBLENDVB Y11, Y4, Y13, Y11
-	VMULPS    Y11, Y10, Y12
-	VPAND     Y2, Y10, Y10
-	VPAND     Y2, Y11, Y11
-	VMINPS    Y10, Y11, Y10
-	VCMPPS    $0x00, Y3, Y10, Y10
-	VPANDN    Y1, Y10, Y10
-	VPAND     Y2, Y12, Y11
-	VCMPPS    $0x01, Y10, Y11, Y10
-	VPBLENDVB Y10, Y4, Y12, Y10
-	VMULPS    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPS    Y9, Y10, Y9
-	VCMPPS    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPS    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMULPS    Y9, Y8, Y10
-	VPAND     Y2, Y8, Y8
-	VPAND     Y2, Y9, Y9
-	VMINPS    Y8, Y9, Y8
-	VCMPPS    $0x00, Y3, Y8, Y8
-	VPANDN    Y1, Y8, Y8
-	VPAND     Y2, Y10, Y9
-	VCMPPS    $0x01, Y8, Y9, Y8
-	VPBLENDVB Y8, Y4, Y10, Y8
-	LEAQ      (R9)(BX*8), R9
-	LEAQ      -8(R10), R10
-	MOVQ      $+0, R11
-	CMPQ      R11, R10
-	JLE       l3
+	LEAQ    (R9)(BX*4), R11
+	VMOVDQU (R9), Y7
+	VMOVDQU (R9)(BX*1), Y8
+	VMULPS  Y8, Y7, Y9
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VMULPS  Y9, Y9, Y10
+	VCMPPS  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMOVDQU (R9)(BX*2), Y8
+	VMOVDQU (R9)(DI*1), Y9
+	VMULPS  Y9, Y8, Y10
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VCMPPS  $0x00, Y1, Y9, Y9
+	VMULPS  Y10, Y10, Y11
+	VCMPPS  $0x00, Y1, Y11, Y11
+	VPAND   Y2, Y11, Y11
+	VPANDN  Y11, Y9, Y9
+	VPANDN  Y9, Y8, Y8
+	VPOR    Y8, Y10, Y8
+	VMULPS  Y8, Y7, Y9
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VMULPS  Y9, Y9, Y10
+	VCMPPS  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMOVDQU (R11), Y8
+	VMOVDQU (R11)(BX*1), Y9
+	VMULPS  Y9, Y8, Y10
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VCMPPS  $0x00, Y1, Y9, Y9
+	VMULPS  Y10, Y10, Y11
+	VCMPPS  $0x00, Y1, Y11, Y11
+	VPAND   Y2, Y11, Y11
+	VPANDN  Y11, Y9, Y9
+	VPANDN  Y9, Y8, Y8
+	VPOR    Y8, Y10, Y8
+	VMOVDQU (R11)(BX*2), Y9
+	VMOVDQU (R11)(DI*1), Y10
+	VMULPS  Y10, Y9, Y11
+	VCMPPS  $0x00, Y1, Y9, Y9
+	VCMPPS  $0x00, Y1, Y10, Y10
+	VMULPS  Y11, Y11, Y12
+	VCMPPS  $0x00, Y1, Y12, Y12
+	VPAND   Y2, Y12, Y12
+	VPANDN  Y12, Y10, Y10
+	VPANDN  Y10, Y9, Y9
+	VPOR    Y9, Y11, Y9
+	VMULPS  Y9, Y8, Y10
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VCMPPS  $0x00, Y1, Y9, Y9
+	VMULPS  Y10, Y10, Y11
+	VCMPPS  $0x00, Y1, Y11, Y11
+	VPAND   Y2, Y11, Y11
+	VPANDN  Y11, Y9, Y9
+	VPANDN  Y9, Y8, Y8
+	VPOR    Y8, Y10, Y8
+	VMULPS  Y8, Y7, Y9
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VMULPS  Y9, Y9, Y10
+	VCMPPS  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMULPS  Y7, Y3, Y8
+	VCMPPS  $0x00, Y1, Y3, Y3
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VMULPS  Y8, Y8, Y9
+	VCMPPS  $0x00, Y1, Y9, Y9
+	VPAND   Y2, Y9, Y9
+	VPANDN  Y9, Y7, Y7
+	VPANDN  Y7, Y3, Y3
+	VPOR    Y3, Y8, Y3
+	VMOVDQU 32(R9), Y7
+	VMOVDQU 32(R9)(BX*1), Y8
+	VMULPS  Y8, Y7, Y9
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VMULPS  Y9, Y9, Y10
+	VCMPPS  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMOVDQU 32(R9)(BX*2), Y8
+	VMOVDQU 32(R9)(DI*1), Y9
+	VMULPS  Y9, Y8, Y10
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VCMPPS  $0x00, Y1, Y9, Y9
+	VMULPS  Y10, Y10, Y11
+	VCMPPS  $0x00, Y1, Y11, Y11
+	VPAND   Y2, Y11, Y11
+	VPANDN  Y11, Y9, Y9
+	VPANDN  Y9, Y8, Y8
+	VPOR    Y8, Y10, Y8
+	VMULPS  Y8, Y7, Y9
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VMULPS  Y9, Y9, Y10
+	VCMPPS  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMOVDQU 32(R11), Y8
+	VMOVDQU 32(R11)(BX*1), Y9
+	VMULPS  Y9, Y8, Y10
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VCMPPS  $0x00, Y1, Y9, Y9
+	VMULPS  Y10, Y10, Y11
+	VCMPPS  $0x00, Y1, Y11, Y11
+	VPAND   Y2, Y11, Y11
+	VPANDN  Y11, Y9, Y9
+	VPANDN  Y9, Y8, Y8
+	VPOR    Y8, Y10, Y8
+	VMOVDQU 32(R11)(BX*2), Y9
+	VMOVDQU 32(R11)(DI*1), Y10
+	VMULPS  Y10, Y9, Y11
+	VCMPPS  $0x00, Y1, Y9, Y9
+	VCMPPS  $0x00, Y1, Y10, Y10
+	VMULPS  Y11, Y11, Y12
+	VCMPPS  $0x00, Y1, Y12, Y12
+	VPAND   Y2, Y12, Y12
+	VPANDN  Y12, Y10, Y10
+	VPANDN  Y10, Y9, Y9
+	VPOR    Y9, Y11, Y9
+	VMULPS  Y9, Y8, Y10
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VCMPPS  $0x00, Y1, Y9, Y9
+	VMULPS  Y10, Y10, Y11
+	VCMPPS  $0x00, Y1, Y11, Y11
+	VPAND   Y2, Y11, Y11
+	VPANDN  Y11, Y9, Y9
+	VPANDN  Y9, Y8, Y8
+	VPOR    Y8, Y10, Y8
+	VMULPS  Y8, Y7, Y9
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VMULPS  Y9, Y9, Y10
+	VCMPPS  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMULPS  Y7, Y4, Y8
+	VCMPPS  $0x00, Y1, Y4, Y4
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VMULPS  Y8, Y8, Y9
+	VCMPPS  $0x00, Y1, Y9, Y9
+	VPAND   Y2, Y9, Y9
+	VPANDN  Y9, Y7, Y7
+	VPANDN  Y7, Y4, Y4
+	VPOR    Y4, Y8, Y4
+	VMOVDQU 64(R9), Y7
+	VMOVDQU 64(R9)(BX*1), Y8
+	VMULPS  Y8, Y7, Y9
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VMULPS  Y9, Y9, Y10
+	VCMPPS  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMOVDQU 64(R9)(BX*2), Y8
+	VMOVDQU 64(R9)(DI*1), Y9
+	VMULPS  Y9, Y8, Y10
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VCMPPS  $0x00, Y1, Y9, Y9
+	VMULPS  Y10, Y10, Y11
+	VCMPPS  $0x00, Y1, Y11, Y11
+	VPAND   Y2, Y11, Y11
+	VPANDN  Y11, Y9, Y9
+	VPANDN  Y9, Y8, Y8
+	VPOR    Y8, Y10, Y8
+	VMULPS  Y8, Y7, Y9
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VMULPS  Y9, Y9, Y10
+	VCMPPS  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMOVDQU 64(R11), Y8
+	VMOVDQU 64(R11)(BX*1), Y9
+	VMULPS  Y9, Y8, Y10
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VCMPPS  $0x00, Y1, Y9, Y9
+	VMULPS  Y10, Y10, Y11
+	VCMPPS  $0x00, Y1, Y11, Y11
+	VPAND   Y2, Y11, Y11
+	VPANDN  Y11, Y9, Y9
+	VPANDN  Y9, Y8, Y8
+	VPOR    Y8, Y10, Y8
+	VMOVDQU 64(R11)(BX*2), Y9
+	VMOVDQU 64(R11)(DI*1), Y10
+	VMULPS  Y10, Y9, Y11
+	VCMPPS  $0x00, Y1, Y9, Y9
+	VCMPPS  $0x00, Y1, Y10, Y10
+	VMULPS  Y11, Y11, Y12
+	VCMPPS  $0x00, Y1, Y12, Y12
+	VPAND   Y2, Y12, Y12
+	VPANDN  Y12, Y10, Y10
+	VPANDN  Y10, Y9, Y9
+	VPOR    Y9, Y11, Y9
+	VMULPS  Y9, Y8, Y10
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VCMPPS  $0x00, Y1, Y9, Y9
+	VMULPS  Y10, Y10, Y11
+	VCMPPS  $0x00, Y1, Y11, Y11
+	VPAND   Y2, Y11, Y11
+	VPANDN  Y11, Y9, Y9
+	VPANDN  Y9, Y8, Y8
+	VPOR    Y8, Y10, Y8
+	VMULPS  Y8, Y7, Y9
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VMULPS  Y9, Y9, Y10
+	VCMPPS  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMULPS  Y7, Y5, Y8
+	VCMPPS  $0x00, Y1, Y5, Y5
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VMULPS  Y8, Y8, Y9
+	VCMPPS  $0x00, Y1, Y9, Y9
+	VPAND   Y2, Y9, Y9
+	VPANDN  Y9, Y7, Y7
+	VPANDN  Y7, Y5, Y5
+	VPOR    Y5, Y8, Y5
+	VMOVDQU 96(R9), Y7
+	VMOVDQU 96(R9)(BX*1), Y8
+	VMULPS  Y8, Y7, Y9
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VMULPS  Y9, Y9, Y10
+	VCMPPS  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMOVDQU 96(R9)(BX*2), Y8
+	VMOVDQU 96(R9)(DI*1), Y9
+	VMULPS  Y9, Y8, Y10
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VCMPPS  $0x00, Y1, Y9, Y9
+	VMULPS  Y10, Y10, Y11
+	VCMPPS  $0x00, Y1, Y11, Y11
+	VPAND   Y2, Y11, Y11
+	VPANDN  Y11, Y9, Y9
+	VPANDN  Y9, Y8, Y8
+	VPOR    Y8, Y10, Y8
+	VMULPS  Y8, Y7, Y9
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VMULPS  Y9, Y9, Y10
+	VCMPPS  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMOVDQU 96(R11), Y8
+	VMOVDQU 96(R11)(BX*1), Y9
+	VMULPS  Y9, Y8, Y10
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VCMPPS  $0x00, Y1, Y9, Y9
+	VMULPS  Y10, Y10, Y11
+	VCMPPS  $0x00, Y1, Y11, Y11
+	VPAND   Y2, Y11, Y11
+	VPANDN  Y11, Y9, Y9
+	VPANDN  Y9, Y8, Y8
+	VPOR    Y8, Y10, Y8
+	VMOVDQU 96(R11)(BX*2), Y9
+	VMOVDQU 96(R11)(DI*1), Y10
+	VMULPS  Y10, Y9, Y11
+	VCMPPS  $0x00, Y1, Y9, Y9
+	VCMPPS  $0x00, Y1, Y10, Y10
+	VMULPS  Y11, Y11, Y12
+	VCMPPS  $0x00, Y1, Y12, Y12
+	VPAND   Y2, Y12, Y12
+	VPANDN  Y12, Y10, Y10
+	VPANDN  Y10, Y9, Y9
+	VPOR    Y9, Y11, Y9
+	VMULPS  Y9, Y8, Y10
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VCMPPS  $0x00, Y1, Y9, Y9
+	VMULPS  Y10, Y10, Y11
+	VCMPPS  $0x00, Y1, Y11, Y11
+	VPAND   Y2, Y11, Y11
+	VPANDN  Y11, Y9, Y9
+	VPANDN  Y9, Y8, Y8
+	VPOR    Y8, Y10, Y8
+	VMULPS  Y8, Y7, Y9
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VMULPS  Y9, Y9, Y10
+	VCMPPS  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMULPS  Y7, Y6, Y8
+	VCMPPS  $0x00, Y1, Y6, Y6
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VMULPS  Y8, Y8, Y9
+	VCMPPS  $0x00, Y1, Y9, Y9
+	VPAND   Y2, Y9, Y9
+	VPANDN  Y9, Y7, Y7
+	VPANDN  Y7, Y6, Y6
+	VPOR    Y6, Y8, Y6
+	LEAQ    (R9)(BX*8), R9
+	LEAQ    -8(R10), R10
+	MOVQ    $+0, R11
+	CMPQ    R11, R10
+	JLE     l3
 
 l4:
 	LEAQ  8(R10), R10
@@ -80987,171 +82558,171 @@ l4:
 	JL    l6
 
 l5:
-	VMOVDQU   (R9), Y9
-	VMOVDQU   (R9)(BX*1), Y10
-	VMULPS    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPS    Y9, Y10, Y9
-	VCMPPS    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPS    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMOVDQU   (R9)(BX*2), Y10
-	VMOVDQU   (R9)(DI*1), Y11
-	VMULPS    Y11, Y10, Y12
-	VPAND     Y2, Y10, Y10
-	VPAND     Y2, Y11, Y11
-	VMINPS    Y10, Y11, Y10
-	VCMPPS    $0x00, Y3, Y10, Y10
-	VPANDN    Y1, Y10, Y10
-	VPAND     Y2, Y12, Y11
-	VCMPPS    $0x01, Y10, Y11, Y10
-	VPBLENDVB Y10, Y4, Y12, Y10
-	VMULPS    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPS    Y9, Y10, Y9
-	VCMPPS    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPS    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMULPS    Y9, Y5, Y10
-	VPAND     Y2, Y5, Y5
-	VPAND     Y2, Y9, Y9
-	VMINPS    Y5, Y9, Y5
-	VCMPPS    $0x00, Y3, Y5, Y5
-	VPANDN    Y1, Y5, Y5
-	VPAND     Y2, Y10, Y9
-	VCMPPS    $0x01, Y5, Y9, Y5
-	VPBLENDVB Y5, Y4, Y10, Y5
-	VMOVDQU   32(R9), Y9
-	VMOVDQU   32(R9)(BX*1), Y10
-	VMULPS    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPS    Y9, Y10, Y9
-	VCMPPS    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPS    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMOVDQU   32(R9)(BX*2), Y10
-	VMOVDQU   32(R9)(DI*1), Y11
-	VMULPS    Y11, Y10, Y12
-	VPAND     Y2, Y10, Y10
-	VPAND     Y2, Y11, Y11
-	VMINPS    Y10, Y11, Y10
-	VCMPPS    $0x00, Y3, Y10, Y10
-	VPANDN    Y1, Y10, Y10
-	VPAND     Y2, Y12, Y11
-	VCMPPS    $0x01, Y10, Y11, Y10
-	VPBLENDVB Y10, Y4, Y12, Y10
-	VMULPS    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPS    Y9, Y10, Y9
-	VCMPPS    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPS    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMULPS    Y9, Y6, Y10
-	VPAND     Y2, Y6, Y6
-	VPAND     Y2, Y9, Y9
-	VMINPS    Y6, Y9, Y6
-	VCMPPS    $0x00, Y3, Y6, Y6
-	VPANDN    Y1, Y6, Y6
-	VPAND     Y2, Y10, Y9
-	VCMPPS    $0x01, Y6, Y9, Y6
-	VPBLENDVB Y6, Y4, Y10, Y6
-	VMOVDQU   64(R9), Y9
-	VMOVDQU   64(R9)(BX*1), Y10
-	VMULPS    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPS    Y9, Y10, Y9
-	VCMPPS    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPS    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMOVDQU   64(R9)(BX*2), Y10
-	VMOVDQU   64(R9)(DI*1), Y11
-	VMULPS    Y11, Y10, Y12
-	VPAND     Y2, Y10, Y10
-	VPAND     Y2, Y11, Y11
-	VMINPS    Y10, Y11, Y10
-	VCMPPS    $0x00, Y3, Y10, Y10
-	VPANDN    Y1, Y10, Y10
-	VPAND     Y2, Y12, Y11
-	VCMPPS    $0x01, Y10, Y11, Y10
-	VPBLENDVB Y10, Y4, Y12, Y10
-	VMULPS    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPS    Y9, Y10, Y9
-	VCMPPS    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPS    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMULPS    Y9, Y7, Y10
-	VPAND     Y2, Y7, Y7
-	VPAND     Y2, Y9, Y9
-	VMINPS    Y7, Y9, Y7
-	VCMPPS    $0x00, Y3, Y7, Y7
-	VPANDN    Y1, Y7, Y7
-	VPAND     Y2, Y10, Y9
-	VCMPPS    $0x01, Y7, Y9, Y7
-	VPBLENDVB Y7, Y4, Y10, Y7
-	VMOVDQU   96(R9), Y9
-	VMOVDQU   96(R9)(BX*1), Y10
-	VMULPS    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPS    Y9, Y10, Y9
-	VCMPPS    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPS    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMOVDQU   96(R9)(BX*2), Y10
-	VMOVDQU   96(R9)(DI*1), Y11
-	VMULPS    Y11, Y10, Y12
-	VPAND     Y2, Y10, Y10
-	VPAND     Y2, Y11, Y11
-	VMINPS    Y10, Y11, Y10
-	VCMPPS    $0x00, Y3, Y10, Y10
-	VPANDN    Y1, Y10, Y10
-	VPAND     Y2, Y12, Y11
-	VCMPPS    $0x01, Y10, Y11, Y10
-	VPBLENDVB Y10, Y4, Y12, Y10
-	VMULPS    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPS    Y9, Y10, Y9
-	VCMPPS    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPS    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMULPS    Y9, Y8, Y10
-	VPAND     Y2, Y8, Y8
-	VPAND     Y2, Y9, Y9
-	VMINPS    Y8, Y9, Y8
-	VCMPPS    $0x00, Y3, Y8, Y8
-	VPANDN    Y1, Y8, Y8
-	VPAND     Y2, Y10, Y9
-	VCMPPS    $0x01, Y8, Y9, Y8
-	VPBLENDVB Y8, Y4, Y10, Y8
-	LEAQ      (R9)(BX*4), R9
-	LEAQ      -4(R10), R10
-	MOVQ      $+0, R11
-	CMPQ      R11, R10
-	JLE       l5
+	VMOVDQU (R9), Y7
+	VMOVDQU (R9)(BX*1), Y8
+	VMULPS  Y8, Y7, Y9
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VMULPS  Y9, Y9, Y10
+	VCMPPS  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMOVDQU (R9)(BX*2), Y8
+	VMOVDQU (R9)(DI*1), Y9
+	VMULPS  Y9, Y8, Y10
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VCMPPS  $0x00, Y1, Y9, Y9
+	VMULPS  Y10, Y10, Y11
+	VCMPPS  $0x00, Y1, Y11, Y11
+	VPAND   Y2, Y11, Y11
+	VPANDN  Y11, Y9, Y9
+	VPANDN  Y9, Y8, Y8
+	VPOR    Y8, Y10, Y8
+	VMULPS  Y8, Y7, Y9
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VMULPS  Y9, Y9, Y10
+	VCMPPS  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMULPS  Y7, Y3, Y8
+	VCMPPS  $0x00, Y1, Y3, Y3
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VMULPS  Y8, Y8, Y9
+	VCMPPS  $0x00, Y1, Y9, Y9
+	VPAND   Y2, Y9, Y9
+	VPANDN  Y9, Y7, Y7
+	VPANDN  Y7, Y3, Y3
+	VPOR    Y3, Y8, Y3
+	VMOVDQU 32(R9), Y7
+	VMOVDQU 32(R9)(BX*1), Y8
+	VMULPS  Y8, Y7, Y9
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VMULPS  Y9, Y9, Y10
+	VCMPPS  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMOVDQU 32(R9)(BX*2), Y8
+	VMOVDQU 32(R9)(DI*1), Y9
+	VMULPS  Y9, Y8, Y10
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VCMPPS  $0x00, Y1, Y9, Y9
+	VMULPS  Y10, Y10, Y11
+	VCMPPS  $0x00, Y1, Y11, Y11
+	VPAND   Y2, Y11, Y11
+	VPANDN  Y11, Y9, Y9
+	VPANDN  Y9, Y8, Y8
+	VPOR    Y8, Y10, Y8
+	VMULPS  Y8, Y7, Y9
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VMULPS  Y9, Y9, Y10
+	VCMPPS  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMULPS  Y7, Y4, Y8
+	VCMPPS  $0x00, Y1, Y4, Y4
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VMULPS  Y8, Y8, Y9
+	VCMPPS  $0x00, Y1, Y9, Y9
+	VPAND   Y2, Y9, Y9
+	VPANDN  Y9, Y7, Y7
+	VPANDN  Y7, Y4, Y4
+	VPOR    Y4, Y8, Y4
+	VMOVDQU 64(R9), Y7
+	VMOVDQU 64(R9)(BX*1), Y8
+	VMULPS  Y8, Y7, Y9
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VMULPS  Y9, Y9, Y10
+	VCMPPS  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMOVDQU 64(R9)(BX*2), Y8
+	VMOVDQU 64(R9)(DI*1), Y9
+	VMULPS  Y9, Y8, Y10
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VCMPPS  $0x00, Y1, Y9, Y9
+	VMULPS  Y10, Y10, Y11
+	VCMPPS  $0x00, Y1, Y11, Y11
+	VPAND   Y2, Y11, Y11
+	VPANDN  Y11, Y9, Y9
+	VPANDN  Y9, Y8, Y8
+	VPOR    Y8, Y10, Y8
+	VMULPS  Y8, Y7, Y9
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VMULPS  Y9, Y9, Y10
+	VCMPPS  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMULPS  Y7, Y5, Y8
+	VCMPPS  $0x00, Y1, Y5, Y5
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VMULPS  Y8, Y8, Y9
+	VCMPPS  $0x00, Y1, Y9, Y9
+	VPAND   Y2, Y9, Y9
+	VPANDN  Y9, Y7, Y7
+	VPANDN  Y7, Y5, Y5
+	VPOR    Y5, Y8, Y5
+	VMOVDQU 96(R9), Y7
+	VMOVDQU 96(R9)(BX*1), Y8
+	VMULPS  Y8, Y7, Y9
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VMULPS  Y9, Y9, Y10
+	VCMPPS  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMOVDQU 96(R9)(BX*2), Y8
+	VMOVDQU 96(R9)(DI*1), Y9
+	VMULPS  Y9, Y8, Y10
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VCMPPS  $0x00, Y1, Y9, Y9
+	VMULPS  Y10, Y10, Y11
+	VCMPPS  $0x00, Y1, Y11, Y11
+	VPAND   Y2, Y11, Y11
+	VPANDN  Y11, Y9, Y9
+	VPANDN  Y9, Y8, Y8
+	VPOR    Y8, Y10, Y8
+	VMULPS  Y8, Y7, Y9
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VMULPS  Y9, Y9, Y10
+	VCMPPS  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMULPS  Y7, Y6, Y8
+	VCMPPS  $0x00, Y1, Y6, Y6
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VMULPS  Y8, Y8, Y9
+	VCMPPS  $0x00, Y1, Y9, Y9
+	VPAND   Y2, Y9, Y9
+	VPANDN  Y9, Y7, Y7
+	VPANDN  Y7, Y6, Y6
+	VPOR    Y6, Y8, Y6
+	LEAQ    (R9)(BX*4), R9
+	LEAQ    -4(R10), R10
+	MOVQ    $+0, R11
+	CMPQ    R11, R10
+	JLE     l5
 
 l6:
 	LEAQ  4(R10), R10
@@ -81160,66 +82731,66 @@ l6:
 	JL    l8
 
 l7:
-	VMOVDQU   (R9), Y9
-	VMULPS    Y9, Y5, Y10
-	VPAND     Y2, Y5, Y5
-	VPAND     Y2, Y9, Y9
-	VMINPS    Y5, Y9, Y5
-	VCMPPS    $0x00, Y3, Y5, Y5
-	VPANDN    Y1, Y5, Y5
-	VPAND     Y2, Y10, Y9
-	VCMPPS    $0x01, Y5, Y9, Y5
-	VPBLENDVB Y5, Y4, Y10, Y5
-	VMOVDQU   32(R9), Y9
-	VMULPS    Y9, Y6, Y10
-	VPAND     Y2, Y6, Y6
-	VPAND     Y2, Y9, Y9
-	VMINPS    Y6, Y9, Y6
-	VCMPPS    $0x00, Y3, Y6, Y6
-	VPANDN    Y1, Y6, Y6
-	VPAND     Y2, Y10, Y9
-	VCMPPS    $0x01, Y6, Y9, Y6
-	VPBLENDVB Y6, Y4, Y10, Y6
-	VMOVDQU   64(R9), Y9
-	VMULPS    Y9, Y7, Y10
-	VPAND     Y2, Y7, Y7
-	VPAND     Y2, Y9, Y9
-	VMINPS    Y7, Y9, Y7
-	VCMPPS    $0x00, Y3, Y7, Y7
-	VPANDN    Y1, Y7, Y7
-	VPAND     Y2, Y10, Y9
-	VCMPPS    $0x01, Y7, Y9, Y7
-	VPBLENDVB Y7, Y4, Y10, Y7
-	VMOVDQU   96(R9), Y9
-	VMULPS    Y9, Y8, Y10
-	VPAND     Y2, Y8, Y8
-	VPAND     Y2, Y9, Y9
-	VMINPS    Y8, Y9, Y8
-	VCMPPS    $0x00, Y3, Y8, Y8
-	VPANDN    Y1, Y8, Y8
-	VPAND     Y2, Y10, Y9
-	VCMPPS    $0x01, Y8, Y9, Y8
-	VPBLENDVB Y8, Y4, Y10, Y8
-	LEAQ      (R9)(BX*1), R9
-	LEAQ      -1(R10), R10
-	MOVQ      $+0, R11
-	CMPQ      R11, R10
-	JLE       l7
+	VMOVDQU (R9), Y7
+	VMULPS  Y7, Y3, Y8
+	VCMPPS  $0x00, Y1, Y3, Y3
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VMULPS  Y8, Y8, Y9
+	VCMPPS  $0x00, Y1, Y9, Y9
+	VPAND   Y2, Y9, Y9
+	VPANDN  Y9, Y7, Y7
+	VPANDN  Y7, Y3, Y3
+	VPOR    Y3, Y8, Y3
+	VMOVDQU 32(R9), Y7
+	VMULPS  Y7, Y4, Y8
+	VCMPPS  $0x00, Y1, Y4, Y4
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VMULPS  Y8, Y8, Y9
+	VCMPPS  $0x00, Y1, Y9, Y9
+	VPAND   Y2, Y9, Y9
+	VPANDN  Y9, Y7, Y7
+	VPANDN  Y7, Y4, Y4
+	VPOR    Y4, Y8, Y4
+	VMOVDQU 64(R9), Y7
+	VMULPS  Y7, Y5, Y8
+	VCMPPS  $0x00, Y1, Y5, Y5
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VMULPS  Y8, Y8, Y9
+	VCMPPS  $0x00, Y1, Y9, Y9
+	VPAND   Y2, Y9, Y9
+	VPANDN  Y9, Y7, Y7
+	VPANDN  Y7, Y5, Y5
+	VPOR    Y5, Y8, Y5
+	VMOVDQU 96(R9), Y7
+	VMULPS  Y7, Y6, Y8
+	VCMPPS  $0x00, Y1, Y6, Y6
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VMULPS  Y8, Y8, Y9
+	VCMPPS  $0x00, Y1, Y9, Y9
+	VPAND   Y2, Y9, Y9
+	VPANDN  Y9, Y7, Y7
+	VPANDN  Y7, Y6, Y6
+	VPOR    Y6, Y8, Y6
+	LEAQ    (R9)(BX*1), R9
+	LEAQ    -1(R10), R10
+	MOVQ    $+0, R11
+	CMPQ    R11, R10
+	JLE     l7
 
 l8:
 	LEAQ      1(R10), R10
-	VCMPPS    $0x00, Y5, Y5, Y9
-	VPBLENDVB Y9, Y5, Y4, Y5
-	VMOVDQU   Y5, (AX)(SI*4)
-	VCMPPS    $0x00, Y6, Y6, Y5
-	VPBLENDVB Y5, Y6, Y4, Y5
-	VMOVDQU   Y5, 32(AX)(SI*4)
-	VCMPPS    $0x00, Y7, Y7, Y5
-	VPBLENDVB Y5, Y7, Y4, Y5
-	VMOVDQU   Y5, 64(AX)(SI*4)
-	VCMPPS    $0x00, Y8, Y8, Y5
-	VPBLENDVB Y5, Y8, Y4, Y5
-	VMOVDQU   Y5, 96(AX)(SI*4)
+	VCMPPS    $0x00, Y3, Y3, Y7
+	VPBLENDVB Y7, Y3, Y2, Y3
+	VMOVDQU   Y3, (AX)(SI*4)
+	VCMPPS    $0x00, Y4, Y4, Y3
+	VPBLENDVB Y3, Y4, Y2, Y3
+	VMOVDQU   Y3, 32(AX)(SI*4)
+	VCMPPS    $0x00, Y5, Y5, Y3
+	VPBLENDVB Y3, Y5, Y2, Y3
+	VMOVDQU   Y3, 64(AX)(SI*4)
+	VCMPPS    $0x00, Y6, Y6, Y3
+	VPBLENDVB Y3, Y6, Y2, Y3
+	VMOVDQU   Y3, 96(AX)(SI*4)
 	LEAQ      32(SI), SI
 	CMPQ      SI, R8
 	JL        l1
@@ -81237,7 +82808,7 @@ l9:
 	LEAQ (R9), SI
 
 l11:
-	VMOVDQU Y0, Y5
+	VMOVDQU Y0, Y3
 	LEAQ    (CX)(SI*4), R9
 	LEAQ    (DX), R10
 	LEAQ    -8(R10), R10
@@ -81245,92 +82816,92 @@ l11:
 	JL      l13
 
 l12:
-	LEAQ      (R9)(BX*4), R11
-	VMOVDQU   (R9), Y6
-	VMOVDQU   (R9)(BX*1), Y7
-	VMULPS    Y7, Y6, Y8
-	VPAND     Y2, Y6, Y6
-	VPAND     Y2, Y7, Y7
-	VMINPS    Y6, Y7, Y6
-	VCMPPS    $0x00, Y3, Y6, Y6
-	VPANDN    Y1, Y6, Y6
-	VPAND     Y2, Y8, Y7
-	VCMPPS    $0x01, Y6, Y7, Y6
-	VPBLENDVB Y6, Y4, Y8, Y6
-	VMOVDQU   (R9)(BX*2), Y7
-	VMOVDQU   (R9)(DI*1), Y8
-	VMULPS    Y8, Y7, Y9
-	VPAND     Y2, Y7, Y7
-	VPAND     Y2, Y8, Y8
-	VMINPS    Y7, Y8, Y7
-	VCMPPS    $0x00, Y3, Y7, Y7
-	VPANDN    Y1, Y7, Y7
-	VPAND     Y2, Y9, Y8
-	VCMPPS    $0x01, Y7, Y8, Y7
-	VPBLENDVB Y7, Y4, Y9, Y7
-	VMULPS    Y7, Y6, Y8
-	VPAND     Y2, Y6, Y6
-	VPAND     Y2, Y7, Y7
-	VMINPS    Y6, Y7, Y6
-	VCMPPS    $0x00, Y3, Y6, Y6
-	VPANDN    Y1, Y6, Y6
-	VPAND     Y2, Y8, Y7
-	VCMPPS    $0x01, Y6, Y7, Y6
-	VPBLENDVB Y6, Y4, Y8, Y6
-	VMOVDQU   (R11), Y7
-	VMOVDQU   (R11)(BX*1), Y8
-	VMULPS    Y8, Y7, Y9
-	VPAND     Y2, Y7, Y7
-	VPAND     Y2, Y8, Y8
-	VMINPS    Y7, Y8, Y7
-	VCMPPS    $0x00, Y3, Y7, Y7
-	VPANDN    Y1, Y7, Y7
-	VPAND     Y2, Y9, Y8
-	VCMPPS    $0x01, Y7, Y8, Y7
-	VPBLENDVB Y7, Y4, Y9, Y7
-	VMOVDQU   (R11)(BX*2), Y8
-	VMOVDQU   (R11)(DI*1), Y9
-	VMULPS    Y9, Y8, Y10
-	VPAND     Y2, Y8, Y8
-	VPAND     Y2, Y9, Y9
-	VMINPS    Y8, Y9, Y8
-	VCMPPS    $0x00, Y3, Y8, Y8
-	VPANDN    Y1, Y8, Y8
-	VPAND     Y2, Y10, Y9
-	VCMPPS    $0x01, Y8, Y9, Y8
-	VPBLENDVB Y8, Y4, Y10, Y8
-	VMULPS    Y8, Y7, Y9
-	VPAND     Y2, Y7, Y7
-	VPAND     Y2, Y8, Y8
-	VMINPS    Y7, Y8, Y7
-	VCMPPS    $0x00, Y3, Y7, Y7
-	VPANDN    Y1, Y7, Y7
-	VPAND     Y2, Y9, Y8
-	VCMPPS    $0x01, Y7, Y8, Y7
-	VPBLENDVB Y7, Y4, Y9, Y7
-	VMULPS    Y7, Y6, Y8
-	VPAND     Y2, Y6, Y6
-	VPAND     Y2, Y7, Y7
-	VMINPS    Y6, Y7, Y6
-	VCMPPS    $0x00, Y3, Y6, Y6
-	VPANDN    Y1, Y6, Y6
-	VPAND     Y2, Y8, Y7
-	VCMPPS    $0x01, Y6, Y7, Y6
-	VPBLENDVB Y6, Y4, Y8, Y6
-	VMULPS    Y6, Y5, Y7
-	VPAND     Y2, Y5, Y5
-	VPAND     Y2, Y6, Y6
-	VMINPS    Y5, Y6, Y5
-	VCMPPS    $0x00, Y3, Y5, Y5
-	VPANDN    Y1, Y5, Y5
-	VPAND     Y2, Y7, Y6
-	VCMPPS    $0x01, Y5, Y6, Y5
-	VPBLENDVB Y5, Y4, Y7, Y5
-	LEAQ      (R9)(BX*8), R9
-	LEAQ      -8(R10), R10
-	MOVQ      $+0, R11
-	CMPQ      R11, R10
-	JLE       l12
+	LEAQ    (R9)(BX*4), R11
+	VMOVDQU (R9), Y4
+	VMOVDQU (R9)(BX*1), Y5
+	VMULPS  Y5, Y4, Y6
+	VCMPPS  $0x00, Y1, Y4, Y4
+	VCMPPS  $0x00, Y1, Y5, Y5
+	VMULPS  Y6, Y6, Y7
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VPAND   Y2, Y7, Y7
+	VPANDN  Y7, Y5, Y5
+	VPANDN  Y5, Y4, Y4
+	VPOR    Y4, Y6, Y4
+	VMOVDQU (R9)(BX*2), Y5
+	VMOVDQU (R9)(DI*1), Y6
+	VMULPS  Y6, Y5, Y7
+	VCMPPS  $0x00, Y1, Y5, Y5
+	VCMPPS  $0x00, Y1, Y6, Y6
+	VMULPS  Y7, Y7, Y8
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VPAND   Y2, Y8, Y8
+	VPANDN  Y8, Y6, Y6
+	VPANDN  Y6, Y5, Y5
+	VPOR    Y5, Y7, Y5
+	VMULPS  Y5, Y4, Y6
+	VCMPPS  $0x00, Y1, Y4, Y4
+	VCMPPS  $0x00, Y1, Y5, Y5
+	VMULPS  Y6, Y6, Y7
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VPAND   Y2, Y7, Y7
+	VPANDN  Y7, Y5, Y5
+	VPANDN  Y5, Y4, Y4
+	VPOR    Y4, Y6, Y4
+	VMOVDQU (R11), Y5
+	VMOVDQU (R11)(BX*1), Y6
+	VMULPS  Y6, Y5, Y7
+	VCMPPS  $0x00, Y1, Y5, Y5
+	VCMPPS  $0x00, Y1, Y6, Y6
+	VMULPS  Y7, Y7, Y8
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VPAND   Y2, Y8, Y8
+	VPANDN  Y8, Y6, Y6
+	VPANDN  Y6, Y5, Y5
+	VPOR    Y5, Y7, Y5
+	VMOVDQU (R11)(BX*2), Y6
+	VMOVDQU (R11)(DI*1), Y7
+	VMULPS  Y7, Y6, Y8
+	VCMPPS  $0x00, Y1, Y6, Y6
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VMULPS  Y8, Y8, Y9
+	VCMPPS  $0x00, Y1, Y9, Y9
+	VPAND   Y2, Y9, Y9
+	VPANDN  Y9, Y7, Y7
+	VPANDN  Y7, Y6, Y6
+	VPOR    Y6, Y8, Y6
+	VMULPS  Y6, Y5, Y7
+	VCMPPS  $0x00, Y1, Y5, Y5
+	VCMPPS  $0x00, Y1, Y6, Y6
+	VMULPS  Y7, Y7, Y8
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VPAND   Y2, Y8, Y8
+	VPANDN  Y8, Y6, Y6
+	VPANDN  Y6, Y5, Y5
+	VPOR    Y5, Y7, Y5
+	VMULPS  Y5, Y4, Y6
+	VCMPPS  $0x00, Y1, Y4, Y4
+	VCMPPS  $0x00, Y1, Y5, Y5
+	VMULPS  Y6, Y6, Y7
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VPAND   Y2, Y7, Y7
+	VPANDN  Y7, Y5, Y5
+	VPANDN  Y5, Y4, Y4
+	VPOR    Y4, Y6, Y4
+	VMULPS  Y4, Y3, Y5
+	VCMPPS  $0x00, Y1, Y3, Y3
+	VCMPPS  $0x00, Y1, Y4, Y4
+	VMULPS  Y5, Y5, Y6
+	VCMPPS  $0x00, Y1, Y6, Y6
+	VPAND   Y2, Y6, Y6
+	VPANDN  Y6, Y4, Y4
+	VPANDN  Y4, Y3, Y3
+	VPOR    Y3, Y5, Y3
+	LEAQ    (R9)(BX*8), R9
+	LEAQ    -8(R10), R10
+	MOVQ    $+0, R11
+	CMPQ    R11, R10
+	JLE     l12
 
 l13:
 	LEAQ  8(R10), R10
@@ -81339,51 +82910,51 @@ l13:
 	JL    l15
 
 l14:
-	VMOVDQU   (R9), Y6
-	VMOVDQU   (R9)(BX*1), Y7
-	VMULPS    Y7, Y6, Y8
-	VPAND     Y2, Y6, Y6
-	VPAND     Y2, Y7, Y7
-	VMINPS    Y6, Y7, Y6
-	VCMPPS    $0x00, Y3, Y6, Y6
-	VPANDN    Y1, Y6, Y6
-	VPAND     Y2, Y8, Y7
-	VCMPPS    $0x01, Y6, Y7, Y6
-	VPBLENDVB Y6, Y4, Y8, Y6
-	VMOVDQU   (R9)(BX*2), Y7
-	VMOVDQU   (R9)(DI*1), Y8
-	VMULPS    Y8, Y7, Y9
-	VPAND     Y2, Y7, Y7
-	VPAND     Y2, Y8, Y8
-	VMINPS    Y7, Y8, Y7
-	VCMPPS    $0x00, Y3, Y7, Y7
-	VPANDN    Y1, Y7, Y7
-	VPAND     Y2, Y9, Y8
-	VCMPPS    $0x01, Y7, Y8, Y7
-	VPBLENDVB Y7, Y4, Y9, Y7
-	VMULPS    Y7, Y6, Y8
-	VPAND     Y2, Y6, Y6
-	VPAND     Y2, Y7, Y7
-	VMINPS    Y6, Y7, Y6
-	VCMPPS    $0x00, Y3, Y6, Y6
-	VPANDN    Y1, Y6, Y6
-	VPAND     Y2, Y8, Y7
-	VCMPPS    $0x01, Y6, Y7, Y6
-	VPBLENDVB Y6, Y4, Y8, Y6
-	VMULPS    Y6, Y5, Y7
-	VPAND     Y2, Y5, Y5
-	VPAND     Y2, Y6, Y6
-	VMINPS    Y5, Y6, Y5
-	VCMPPS    $0x00, Y3, Y5, Y5
-	VPANDN    Y1, Y5, Y5
-	VPAND     Y2, Y7, Y6
-	VCMPPS    $0x01, Y5, Y6, Y5
-	VPBLENDVB Y5, Y4, Y7, Y5
-	LEAQ      (R9)(BX*4), R9
-	LEAQ      -4(R10), R10
-	MOVQ      $+0, R11
-	CMPQ      R11, R10
-	JLE       l14
+	VMOVDQU (R9), Y4
+	VMOVDQU (R9)(BX*1), Y5
+	VMULPS  Y5, Y4, Y6
+	VCMPPS  $0x00, Y1, Y4, Y4
+	VCMPPS  $0x00, Y1, Y5, Y5
+	VMULPS  Y6, Y6, Y7
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VPAND   Y2, Y7, Y7
+	VPANDN  Y7, Y5, Y5
+	VPANDN  Y5, Y4, Y4
+	VPOR    Y4, Y6, Y4
+	VMOVDQU (R9)(BX*2), Y5
+	VMOVDQU (R9)(DI*1), Y6
+	VMULPS  Y6, Y5, Y7
+	VCMPPS  $0x00, Y1, Y5, Y5
+	VCMPPS  $0x00, Y1, Y6, Y6
+	VMULPS  Y7, Y7, Y8
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VPAND   Y2, Y8, Y8
+	VPANDN  Y8, Y6, Y6
+	VPANDN  Y6, Y5, Y5
+	VPOR    Y5, Y7, Y5
+	VMULPS  Y5, Y4, Y6
+	VCMPPS  $0x00, Y1, Y4, Y4
+	VCMPPS  $0x00, Y1, Y5, Y5
+	VMULPS  Y6, Y6, Y7
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VPAND   Y2, Y7, Y7
+	VPANDN  Y7, Y5, Y5
+	VPANDN  Y5, Y4, Y4
+	VPOR    Y4, Y6, Y4
+	VMULPS  Y4, Y3, Y5
+	VCMPPS  $0x00, Y1, Y3, Y3
+	VCMPPS  $0x00, Y1, Y4, Y4
+	VMULPS  Y5, Y5, Y6
+	VCMPPS  $0x00, Y1, Y6, Y6
+	VPAND   Y2, Y6, Y6
+	VPANDN  Y6, Y4, Y4
+	VPANDN  Y4, Y3, Y3
+	VPOR    Y3, Y5, Y3
+	LEAQ    (R9)(BX*4), R9
+	LEAQ    -4(R10), R10
+	MOVQ    $+0, R11
+	CMPQ    R11, R10
+	JLE     l14
 
 l15:
 	LEAQ  4(R10), R10
@@ -81392,27 +82963,27 @@ l15:
 	JL    l17
 
 l16:
-	VMOVDQU   (R9), Y6
-	VMULPS    Y6, Y5, Y7
-	VPAND     Y2, Y5, Y5
-	VPAND     Y2, Y6, Y6
-	VMINPS    Y5, Y6, Y5
-	VCMPPS    $0x00, Y3, Y5, Y5
-	VPANDN    Y1, Y5, Y5
-	VPAND     Y2, Y7, Y6
-	VCMPPS    $0x01, Y5, Y6, Y5
-	VPBLENDVB Y5, Y4, Y7, Y5
-	LEAQ      (R9)(BX*1), R9
-	LEAQ      -1(R10), R10
-	MOVQ      $+0, R11
-	CMPQ      R11, R10
-	JLE       l16
+	VMOVDQU (R9), Y4
+	VMULPS  Y4, Y3, Y5
+	VCMPPS  $0x00, Y1, Y3, Y3
+	VCMPPS  $0x00, Y1, Y4, Y4
+	VMULPS  Y5, Y5, Y6
+	VCMPPS  $0x00, Y1, Y6, Y6
+	VPAND   Y2, Y6, Y6
+	VPANDN  Y6, Y4, Y4
+	VPANDN  Y4, Y3, Y3
+	VPOR    Y3, Y5, Y3
+	LEAQ    (R9)(BX*1), R9
+	LEAQ    -1(R10), R10
+	MOVQ    $+0, R11
+	CMPQ    R11, R10
+	JLE     l16
 
 l17:
 	LEAQ      1(R10), R10
-	VCMPPS    $0x00, Y5, Y5, Y6
-	VPBLENDVB Y6, Y5, Y4, Y5
-	VMOVDQU   Y5, (AX)(SI*4)
+	VCMPPS    $0x00, Y3, Y3, Y4
+	VPBLENDVB Y4, Y3, Y2, Y3
+	VMOVDQU   Y3, (AX)(SI*4)
 	LEAQ      8(SI), SI
 	CMPQ      SI, R8
 	JL        l9
@@ -81421,18 +82992,13 @@ l10:
 	VZEROUPPER
 	RET
 
-DATA bits0100000001000000<>+0(SB)/8, $0x0100000001000000
-GLOBL bits0100000001000000<>(SB), RODATA|NOPTR, $8
-
 // func multiplyingFloat32ColumnsAVX512(dst uintptr, x uintptr, n int, rows int, stride int)
 // Requires: AVX, AVX512F
 TEXT ·multiplyingFloat32ColumnsAVX512(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z0
-	VPBROADCASTQ bits0100000001000000<>+0(SB), Z1
-	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Z3
-	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z4
-	VPBROADCASTQ bits1111110011111100<>+0(SB), Z5
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z1
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z2
+	VPBROADCASTQ bits1111110011111100<>+0(SB), Z3
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         rows+24(FP), DX
@@ -81445,10 +83011,10 @@ TEXT ·multiplyingFloat32ColumnsAVX512(SB), NOSPLIT, $0-40
 	JLE          l2
 
 l1:
+	VMOVDQU64 Z0, Z4
+	VMOVDQU64 Z0, Z5
 	VMOVDQU64 Z0, Z6
 	VMOVDQU64 Z0, Z7
-	VMOVDQU64 Z0, Z8
-	VMOVDQU64 Z0, Z9
 	LEAQ      (CX)(SI*4), R9
 	LEAQ      (DX), R10
 	LEAQ      -8(R10), R10
@@ -81457,326 +83023,326 @@ l1:
 
 l3:
 	LEAQ      (R9)(BX*4), R11
-	VMOVDQU64 (R9), Z10
-	VMOVDQU64 (R9)(BX*1), Z11
-	VMULPS    Z11, Z10, Z12
-	VPANDQ    Z2, Z10, Z10
-	VPANDQ    Z2, Z11, Z11
-	VMINPS    Z10, Z11, Z10
-	VCMPPS    $0x00, Z3, Z10, K1
-	VPBLENDMD Z3, Z1, K1, Z10
-	VPANDQ    Z2, Z12, Z11
-	VCMPPS    $0x01, Z10, Z11, K1
-	VPBLENDMD Z4, Z12, K1, Z10
-	VMOVDQU64 (R9)(BX*2), Z11
-	VMOVDQU64 (R9)(DI*1), Z12
-	VMULPS    Z12, Z11, Z13
-	VPANDQ    Z2, Z11, Z11
-	VPANDQ    Z2, Z12, Z12
-	VMINPS    Z11, Z12, Z11
-	VCMPPS    $0x00, Z3, Z11, K1
-	VPBLENDMD Z3, Z1, K1, Z11
-	VPANDQ    Z2, Z13, Z12
-	VCMPPS    $0x01, Z11, Z12, K1
-	VPBLENDMD Z4, Z13, K1, Z11
-	VMULPS    Z11, Z10, Z12
-	VPANDQ    Z2, Z10, Z10
-	VPANDQ    Z2, Z11, Z11
-	VMINPS    Z10, Z11, Z10
-	VCMPPS    $0x00, Z3, Z10, K1
-	VPBLENDMD Z3, Z1, K1, Z10
-	VPANDQ    Z2, Z12, Z11
-	VCMPPS    $0x01, Z10, Z11, K1
-	VPBLENDMD Z4, Z12, K1, Z10
-	VMOVDQU64 (R11), Z11
-	VMOVDQU64 (R11)(BX*1), Z12
-	VMULPS    Z12, Z11, Z13
-	VPANDQ    Z2, Z11, Z11
-	VPANDQ    Z2, Z12, Z12
-	VMINPS    Z11, Z12, Z11
-	VCMPPS    $0x00, Z3, Z11, K1
-	VPBLENDMD Z3, Z1, K1, Z11
-	VPANDQ    Z2, Z13, Z12
-	VCMPPS    $0x01, Z11, Z12, K1
-	VPBLENDMD Z4, Z13, K1, Z11
-	VMOVDQU64 (R11)(BX*2), Z12
-	VMOVDQU64 (R11)(DI*1), Z13
-	VMULPS    Z13, Z12, Z14
-	VPANDQ    Z2, Z12, Z12
-	VPANDQ    Z2, Z13, Z13
-	VMINPS    Z12, Z13, Z12
-	VCMPPS    $0x00, Z3, Z12, K1
-	VPBLENDMD Z3, Z1, K1, Z12
-	VPANDQ    Z2, Z14, Z13
-	VCMPPS    $0x01, Z12, Z13, K1
-	VPBLENDMD Z4, Z14, K1, Z12
-	VMULPS    Z12, Z11, Z13
-	VPANDQ    Z2, Z11, Z11
-	VPANDQ    Z2, Z12, Z12
-	VMINPS    Z11, Z12, Z11
-	VCMPPS    $0x00, Z3, Z11, K1
-	VPBLENDMD Z3, Z1, K1, Z11
-	VPANDQ    Z2, Z13, Z12
-	VCMPPS    $0x01, Z11, Z12, K1
-	VPBLENDMD Z4, Z13, K1, Z11
-	VMULPS    Z11, Z10, Z12
-	VPANDQ    Z2, Z10, Z10
-	VPANDQ    Z2, Z11, Z11
-	VMINPS    Z10, Z11, Z10
-	VCMPPS    $0x00, Z3, Z10, K1
-	VPBLENDMD Z3, Z1, K1, Z10
-	VPANDQ    Z2, Z12, Z11
-	VCMPPS    $0x01, Z10, Z11, K1
-	VPBLENDMD Z4, Z12, K1, Z10
-	VMULPS    Z10, Z6, Z11
-	VPANDQ    Z2, Z6, Z6
-	VPANDQ    Z2, Z10, Z10
-	VMINPS    Z6, Z10, Z6
-	VCMPPS    $0x00, Z3, Z6, K1
-	VPBLENDMD Z3, Z1, K1, Z6
-	VPANDQ    Z2, Z11, Z10
-	VCMPPS    $0x01, Z6, Z10, K1
-	VPBLENDMD Z4, Z11, K1, Z6
-	VMOVDQU64 64(R9), Z10
-	VMOVDQU64 64(R9)(BX*1), Z11
-	VMULPS    Z11, Z10, Z12
-	VPANDQ    Z2, Z10, Z10
-	VPANDQ    Z2, Z11, Z11
-	VMINPS    Z10, Z11, Z10
-	VCMPPS    $0x00, Z3, Z10, K1
-	VPBLENDMD Z3, Z1, K1, Z10
-	VPANDQ    Z2, Z12, Z11
-	VCMPPS    $0x01, Z10, Z11, K1
-	VPBLENDMD Z4, Z12, K1, Z10
-	VMOVDQU64 64(R9)(BX*2), Z11
-	VMOVDQU64 64(R9)(DI*1), Z12
-	VMULPS    Z12, Z11, Z13
-	VPANDQ    Z2, Z11, Z11
-	VPANDQ    Z2, Z12, Z12
-	VMINPS    Z11, Z12, Z11
-	VCMPPS    $0x00, Z3, Z11, K1
-	VPBLENDMD Z3, Z1, K1, Z11
-	VPANDQ    Z2, Z13, Z12
-	VCMPPS    $0x01, Z11, Z12, K1
-	VPBLENDMD Z4, Z13, K1, Z11
-	VMULPS    Z11, Z10, Z12
-	VPANDQ    Z2, Z10, Z10
-	VPANDQ    Z2, Z11, Z11
-	VMINPS    Z10, Z11, Z10
-	VCMPPS    $0x00, Z3, Z10, K1
-	VPBLENDMD Z3, Z1, K1, Z10
-	VPANDQ    Z2, Z12, Z11
-	VCMPPS    $0x01, Z10, Z11, K1
-	VPBLENDMD Z4, Z12, K1, Z10
-	VMOVDQU64 64(R11), Z11
-	VMOVDQU64 64(R11)(BX*1), Z12
-	VMULPS    Z12, Z11, Z13
-	VPANDQ    Z2, Z11, Z11
-	VPANDQ    Z2, Z12, Z12
-	VMINPS    Z11, Z12, Z11
-	VCMPPS    $0x00, Z3, Z11, K1
-	VPBLENDMD Z3, Z1, K1, Z11
-	VPANDQ    Z2, Z13, Z12
-	VCMPPS    $0x01, Z11, Z12, K1
-	VPBLENDMD Z4, Z13, K1, Z11
-	VMOVDQU64 64(R11)(BX*2), Z12
-	VMOVDQU64 64(R11)(DI*1), Z13
-	VMULPS    Z13, Z12, Z14
-	VPANDQ    Z2, Z12, Z12
-	VPANDQ    Z2, Z13, Z13
-	VMINPS    Z12, Z13, Z12
-	VCMPPS    $0x00, Z3, Z12, K1
-	VPBLENDMD Z3, Z1, K1, Z12
-	VPANDQ    Z2, Z14, Z13
-	VCMPPS    $0x01, Z12, Z13, K1
-	VPBLENDMD Z4, Z14, K1, Z12
-	VMULPS    Z12, Z11, Z13
-	VPANDQ    Z2, Z11, Z11
-	VPANDQ    Z2, Z12, Z12
-	VMINPS    Z11, Z12, Z11
-	VCMPPS    $0x00, Z3, Z11, K1
-	VPBLENDMD Z3, Z1, K1, Z11
-	VPANDQ    Z2, Z13, Z12
-	VCMPPS    $0x01, Z11, Z12, K1
-	VPBLENDMD Z4, Z13, K1, Z11
-	VMULPS    Z11, Z10, Z12
-	VPANDQ    Z2, Z10, Z10
-	VPANDQ    Z2, Z11, Z11
-	VMINPS    Z10, Z11, Z10
-	VCMPPS    $0x00, Z3, Z10, K1
-	VPBLENDMD Z3, Z1, K1, Z10
-	VPANDQ    Z2, Z12, Z11
-	VCMPPS    $0x01, Z10, Z11, K1
-	VPBLENDMD Z4, Z12, K1, Z10
-	VMULPS    Z10, Z7, Z11
-	VPANDQ    Z2, Z7, Z7
-	VPANDQ    Z2, Z10, Z10
-	VMINPS    Z7, Z10, Z7
-	VCMPPS    $0x00, Z3, Z7, K1
-	VPBLENDMD Z3, Z1, K1, Z7
-	VPANDQ    Z2, Z11, Z10
-	VCMPPS    $0x01, Z7, Z10, K1
-	VPBLENDMD Z4, Z11, K1, Z7
-	VMOVDQU64 128(R9), Z10
-	VMOVDQU64 128(R9)(BX*1), Z11
-	VMULPS    Z11, Z10, Z12
-	VPANDQ    Z2, Z10, Z10
-	VPANDQ    Z2, Z11, Z11
-	VMINPS    Z10, Z11, Z10
-	VCMPPS    $0x00, Z3, Z10, K1
-	VPBLENDMD Z3, Z1, K1, Z10
-	VPANDQ    Z2, Z12, Z11
-	VCMPPS    $0x01, Z10, Z11, K1
-	VPBLENDMD Z4, Z12, K1, Z10
-	VMOVDQU64 128(R9)(BX*2), Z11
-	VMOVDQU64 128(R9)(DI*1), Z12
-	VMULPS    Z12, Z11, Z13
-	VPANDQ    Z2, Z11, Z11
-	VPANDQ    Z2, Z12, Z12
-	VMINPS    Z11, Z12, Z11
-	VCMPPS    $0x00, Z3, Z11, K1
-	VPBLENDMD Z3, Z1, K1, Z11
-	VPANDQ    Z2, Z13, Z12
-	VCMPPS    $0x01, Z11, Z12, K1
-	VPBLENDMD Z4, Z13, K1, Z11
-	VMULPS    Z11, Z10, Z12
-	VPANDQ    Z2, Z10, Z10
-	VPANDQ    Z2, Z11, Z11
-	VMINPS    Z10, Z11, Z10
-	VCMPPS    $0x00, Z3, Z10, K1
-	VPBLENDMD Z3, Z1, K1, Z10
-	VPANDQ    Z2, Z12, Z11
-	VCMPPS    $0x01, Z10, Z11, K1
-	VPBLENDMD Z4, Z12, K1, Z10
-	VMOVDQU64 128(R11), Z11
-	VMOVDQU64 128(R11)(BX*1), Z12
-	VMULPS    Z12, Z11, Z13
-	VPANDQ    Z2, Z11, Z11
-	VPANDQ    Z2, Z12, Z12
-	VMINPS    Z11, Z12, Z11
-	VCMPPS    $0x00, Z3, Z11, K1
-	VPBLENDMD Z3, Z1, K1, Z11
-	VPANDQ    Z2, Z13, Z12
-	VCMPPS    $0x01, Z11, Z12, K1
-	VPBLENDMD Z4, Z13, K1, Z11
-	VMOVDQU64 128(R11)(BX*2), Z12
-	VMOVDQU64 128(R11)(DI*1), Z13
-	VMULPS    Z13, Z12, Z14
-	VPANDQ    Z2, Z12, Z12
-	VPANDQ    Z2, Z13, Z13
-	VMINPS    Z12, Z13, Z12
-	VCMPPS    $0x00, Z3, Z12, K1
-	VPBLENDMD Z3, Z1, K1, Z12
-	VPANDQ    Z2, Z14, Z13
-	VCMPPS    $0x01, Z12, Z13, K1
-	VPBLENDMD Z4, Z14, K1, Z12
-	VMULPS    Z12, Z11, Z13
-	VPANDQ    Z2, Z11, Z11
-	VPANDQ    Z2, Z12, Z12
-	VMINPS    Z11, Z12, Z11
-	VCMPPS    $0x00, Z3, Z11, K1
-	VPBLENDMD Z3, Z1, K1, Z11
-	VPANDQ    Z2, Z13, Z12
-	VCMPPS    $0x01, Z11, Z12, K1
-	VPBLENDMD Z4, Z13, K1, Z11
-	VMULPS    Z11, Z10, Z12
-	VPANDQ    Z2, Z10, Z10
-	VPANDQ    Z2, Z11, Z11
-	VMINPS    Z10, Z11, Z10
-	VCMPPS    $0x00, Z3, Z10, K1
-	VPBLENDMD Z3, Z1, K1, Z10
-	VPANDQ    Z2, Z12, Z11
-	VCMPPS    $0x01, Z10, Z11, K1
-	VPBLENDMD Z4, Z12, K1, Z10
-	VMULPS    Z10, Z8, Z11
-	VPANDQ    Z2, Z8, Z8
-	VPANDQ    Z2, Z10, Z10
-	VMINPS    Z8, Z10, Z8
-	VCMPPS    $0x00, Z3, Z8, K1
-	VPBLENDMD Z3, Z1, K1, Z8
-	VPANDQ    Z2, Z11, Z10
-	VCMPPS    $0x01, Z8, Z10, K1
-	VPBLENDMD Z4, Z11, K1, Z8
-	VMOVDQU64 192(R9), Z10
-	VMOVDQU64 192(R9)(BX*1), Z11
-	VMULPS    Z11, Z10, Z12
-	VPANDQ    Z2, Z10, Z10
-	VPANDQ    Z2, Z11, Z11
-	VMINPS    Z10, Z11, Z10
-	VCMPPS    $0x00, Z3, Z10, K1
-	VPBLENDMD Z3, Z1, K1, Z10
-	VPANDQ    Z2, Z12, Z11
-	VCMPPS    $0x01, Z10, Z11, K1
-	VPBLENDMD Z4, Z12, K1, Z10
-	VMOVDQU64 192(R9)(BX*2), Z11
-	VMOVDQU64 192(R9)(DI*1), Z12
-	VMULPS    Z12, Z11, Z13
-	VPANDQ    Z2, Z11, Z11
-	VPANDQ    Z2, Z12, Z12
-	VMINPS    Z11, Z12, Z11
-	VCMPPS    $0x00, Z3, Z11, K1
-	VPBLENDMD Z3, Z1, K1, Z11
-	VPANDQ    Z2, Z13, Z12
-	VCMPPS    $0x01, Z11, Z12, K1
-	VPBLENDMD Z4, Z13, K1, Z11
-	VMULPS    Z11, Z10, Z12
-	VPANDQ    Z2, Z10, Z10
-	VPANDQ    Z2, Z11, Z11
-	VMINPS    Z10, Z11, Z10
-	VCMPPS    $0x00, Z3, Z10, K1
-	VPBLENDMD Z3, Z1, K1, Z10
-	VPANDQ    Z2, Z12, Z11
-	VCMPPS    $0x01, Z10, Z11, K1
-	VPBLENDMD Z4, Z12, K1, Z10
-	VMOVDQU64 192(R11), Z11
-	VMOVDQU64 192(R11)(BX*1), Z12
-	VMULPS    Z12, Z11, Z13
-	VPANDQ    Z2, Z11, Z11
-	VPANDQ    Z2, Z12, Z12
-	VMINPS    Z11, Z12, Z11
-	VCMPPS    $0x00, Z3, Z11, K1
-	VPBLENDMD Z3, Z1, K1, Z11
-	VPANDQ    Z2, Z13, Z12
-	VCMPPS    $0x01, Z11, Z12, K1
-	VPBLENDMD Z4, Z13, K1, Z11
-	VMOVDQU64 192(R11)(BX*2), Z12
-	VMOVDQU64 192(R11)(DI*1), Z13
-	VMULPS    Z13, Z12, Z14
-	VPANDQ    Z2, Z12, Z12
-	VPANDQ    Z2, Z13, Z13
-	VMINPS    Z12, Z13, Z12
-	VCMPPS    $0x00, Z3, Z12, K1
-	VPBLENDMD Z3, Z1, K1, Z12
-	VPANDQ    Z2, Z14, Z13
-	VCMPPS    $0x01, Z12, Z13, K1
-	VPBLENDMD Z4, Z14, K1, Z12
-	VMULPS    Z12, Z11, Z13
-	VPANDQ    Z2, Z11, Z11
-	VPANDQ    Z2, Z12, Z12
-	VMINPS    Z11, Z12, Z11
-	VCMPPS    $0x00, Z3, Z11, K1
-	VPBLENDMD Z3, Z1, K1, Z11
-	VPANDQ    Z2, Z13, Z12
-	VCMPPS    $0x01, Z11, Z12, K1
-	VPBLENDMD Z4, Z13, K1, Z11
-	VMULPS    Z11, Z10, Z12
-	VPANDQ    Z2, Z10, Z10
-	VPANDQ    Z2, Z11, Z11
-	VMINPS    Z10, Z11, Z10
-	VCMPPS    $0x00, Z3, Z10, K1
-	VPBLENDMD Z3, Z1, K1, Z10
-	VPANDQ    Z2, Z12, Z11
-	VCMPPS    $0x01, Z10, Z11, K1
-	VPBLENDMD Z4, Z12, K1, Z10
+	VMOVDQU64 (R9), Z8
+	VMOVDQU64 (R9)(BX*1), Z9
+	VMULPS    Z9, Z8, Z10
+	VCMPPS    $0x00, Z1, Z8, K1
+	VCMPPS    $0x00, Z1, Z9, K2
+	VMULPS    Z10, Z10, Z8
+	VCMPPS    $0x00, Z1, Z8, K3
+	VPBLENDMD Z2, Z1, K3, Z8
+	VPBLENDMD Z1, Z8, K2, Z8
+	VPBLENDMD Z1, Z8, K1, Z8
+	VPORQ     Z8, Z10, Z8
+	VMOVDQU64 (R9)(BX*2), Z9
+	VMOVDQU64 (R9)(DI*1), Z10
 	VMULPS    Z10, Z9, Z11
-	VPANDQ    Z2, Z9, Z9
-	VPANDQ    Z2, Z10, Z10
-	VMINPS    Z9, Z10, Z9
-	VCMPPS    $0x00, Z3, Z9, K1
-	VPBLENDMD Z3, Z1, K1, Z9
-	VPANDQ    Z2, Z11, Z10
-	VCMPPS    $0x01, Z9, Z10, K1
-	VPBLENDMD Z4, Z11, K1, Z9
+	VCMPPS    $0x00, Z1, Z9, K1
+	VCMPPS    $0x00, Z1, Z10, K2
+	VMULPS    Z11, Z11, Z9
+	VCMPPS    $0x00, Z1, Z9, K3
+	VPBLENDMD Z2, Z1, K3, Z9
+	VPBLENDMD Z1, Z9, K2, Z9
+	VPBLENDMD Z1, Z9, K1, Z9
+	VPORQ     Z9, Z11, Z9
+	VMULPS    Z9, Z8, Z10
+	VCMPPS    $0x00, Z1, Z8, K1
+	VCMPPS    $0x00, Z1, Z9, K2
+	VMULPS    Z10, Z10, Z8
+	VCMPPS    $0x00, Z1, Z8, K3
+	VPBLENDMD Z2, Z1, K3, Z8
+	VPBLENDMD Z1, Z8, K2, Z8
+	VPBLENDMD Z1, Z8, K1, Z8
+	VPORQ     Z8, Z10, Z8
+	VMOVDQU64 (R11), Z9
+	VMOVDQU64 (R11)(BX*1), Z10
+	VMULPS    Z10, Z9, Z11
+	VCMPPS    $0x00, Z1, Z9, K1
+	VCMPPS    $0x00, Z1, Z10, K2
+	VMULPS    Z11, Z11, Z9
+	VCMPPS    $0x00, Z1, Z9, K3
+	VPBLENDMD Z2, Z1, K3, Z9
+	VPBLENDMD Z1, Z9, K2, Z9
+	VPBLENDMD Z1, Z9, K1, Z9
+	VPORQ     Z9, Z11, Z9
+	VMOVDQU64 (R11)(BX*2), Z10
+	VMOVDQU64 (R11)(DI*1), Z11
+	VMULPS    Z11, Z10, Z12
+	VCMPPS    $0x00, Z1, Z10, K1
+	VCMPPS    $0x00, Z1, Z11, K2
+	VMULPS    Z12, Z12, Z10
+	VCMPPS    $0x00, Z1, Z10, K3
+	VPBLENDMD Z2, Z1, K3, Z10
+	VPBLENDMD Z1, Z10, K2, Z10
+	VPBLENDMD Z1, Z10, K1, Z10
+	VPORQ     Z10, Z12, Z10
+	VMULPS    Z10, Z9, Z11
+	VCMPPS    $0x00, Z1, Z9, K1
+	VCMPPS    $0x00, Z1, Z10, K2
+	VMULPS    Z11, Z11, Z9
+	VCMPPS    $0x00, Z1, Z9, K3
+	VPBLENDMD Z2, Z1, K3, Z9
+	VPBLENDMD Z1, Z9, K2, Z9
+	VPBLENDMD Z1, Z9, K1, Z9
+	VPORQ     Z9, Z11, Z9
+	VMULPS    Z9, Z8, Z10
+	VCMPPS    $0x00, Z1, Z8, K1
+	VCMPPS    $0x00, Z1, Z9, K2
+	VMULPS    Z10, Z10, Z8
+	VCMPPS    $0x00, Z1, Z8, K3
+	VPBLENDMD Z2, Z1, K3, Z8
+	VPBLENDMD Z1, Z8, K2, Z8
+	VPBLENDMD Z1, Z8, K1, Z8
+	VPORQ     Z8, Z10, Z8
+	VMULPS    Z8, Z4, Z9
+	VCMPPS    $0x00, Z1, Z4, K1
+	VCMPPS    $0x00, Z1, Z8, K2
+	VMULPS    Z9, Z9, Z4
+	VCMPPS    $0x00, Z1, Z4, K3
+	VPBLENDMD Z2, Z1, K3, Z4
+	VPBLENDMD Z1, Z4, K2, Z4
+	VPBLENDMD Z1, Z4, K1, Z4
+	VPORQ     Z4, Z9, Z4
+	VMOVDQU64 64(R9), Z8
+	VMOVDQU64 64(R9)(BX*1), Z9
+	VMULPS    Z9, Z8, Z10
+	VCMPPS    $0x00, Z1, Z8, K1
+	VCMPPS    $0x00, Z1, Z9, K2
+	VMULPS    Z10, Z10, Z8
+	VCMPPS    $0x00, Z1, Z8, K3
+	VPBLENDMD Z2, Z1, K3, Z8
+	VPBLENDMD Z1, Z8, K2, Z8
+	VPBLENDMD Z1, Z8, K1, Z8
+	VPORQ     Z8, Z10, Z8
+	VMOVDQU64 64(R9)(BX*2), Z9
+	VMOVDQU64 64(R9)(DI*1), Z10
+	VMULPS    Z10, Z9, Z11
+	VCMPPS    $0x00, Z1, Z9, K1
+	VCMPPS    $0x00, Z1, Z10, K2
+	VMULPS    Z11, Z11, Z9
+	VCMPPS    $0x00, Z1, Z9, K3
+	VPBLENDMD Z2, Z1, K3, Z9
+	VPBLENDMD Z1, Z9, K2, Z9
+	VPBLENDMD Z1, Z9, K1, Z9
+	VPORQ     Z9, Z11, Z9
+	VMULPS    Z9, Z8, Z10
+	VCMPPS    $0x00, Z1, Z8, K1
+	VCMPPS    $0x00, Z1, Z9, K2
+	VMULPS    Z10, Z10, Z8
+	VCMPPS    $0x00, Z1, Z8, K3
+	VPBLENDMD Z2, Z1, K3, Z8
+	VPBLENDMD Z1, Z8, K2, Z8
+	VPBLENDMD Z1, Z8, K1, Z8
+	VPORQ     Z8, Z10, Z8
+	VMOVDQU64 64(R11), Z9
+	VMOVDQU64 64(R11)(BX*1), Z10
+	VMULPS    Z10, Z9, Z11
+	VCMPPS    $0x00, Z1, Z9, K1
+	VCMPPS    $0x00, Z1, Z10, K2
+	VMULPS    Z11, Z11, Z9
+	VCMPPS    $0x00, Z1, Z9, K3
+	VPBLENDMD Z2, Z1, K3, Z9
+	VPBLENDMD Z1, Z9, K2, Z9
+	VPBLENDMD Z1, Z9, K1, Z9
+	VPORQ     Z9, Z11, Z9
+	VMOVDQU64 64(R11)(BX*2), Z10
+	VMOVDQU64 64(R11)(DI*1), Z11
+	VMULPS    Z11, Z10, Z12
+	VCMPPS    $0x00, Z1, Z10, K1
+	VCMPPS    $0x00, Z1, Z11, K2
+	VMULPS    Z12, Z12, Z10
+	VCMPPS    $0x00, Z1, Z10, K3
+	VPBLENDMD Z2, Z1, K3, Z10
+	VPBLENDMD Z1, Z10, K2, Z10
+	VPBLENDMD Z1, Z10, K1, Z10
+	VPORQ     Z10, Z12, Z10
+	VMULPS    Z10, Z9, Z11
+	VCMPPS    $0x00, Z1, Z9, K1
+	VCMPPS    $0x00, Z1, Z10, K2
+	VMULPS    Z11, Z11, Z9
+	VCMPPS    $0x00, Z1, Z9, K3
+	VPBLENDMD Z2, Z1, K3, Z9
+	VPBLENDMD Z1, Z9, K2, Z9
+	VPBLENDMD Z1, Z9, K1, Z9
+	VPORQ     Z9, Z11, Z9
+	VMULPS    Z9, Z8, Z10
+	VCMPPS    $0x00, Z1, Z8, K1
+	VCMPPS    $0x00, Z1, Z9, K2
+	VMULPS    Z10, Z10, Z8
+	VCMPPS    $0x00, Z1, Z8, K3
+	VPBLENDMD Z2, Z1, K3, Z8
+	VPBLENDMD Z1, Z8, K2, Z8
+	VPBLENDMD Z1, Z8, K1, Z8
+	VPORQ     Z8, Z10, Z8
+	VMULPS    Z8, Z5, Z9
+	VCMPPS    $0x00, Z1, Z5, K1
+	VCMPPS    $0x00, Z1, Z8, K2
+	VMULPS    Z9, Z9, Z5
+	VCMPPS    $0x00, Z1, Z5, K3
+	VPBLENDMD Z2, Z1, K3, Z5
+	VPBLENDMD Z1, Z5, K2, Z5
+	VPBLENDMD Z1, Z5, K1, Z5
+	VPORQ     Z5, Z9, Z5
+	VMOVDQU64 128(R9), Z8
+	VMOVDQU64 128(R9)(BX*1), Z9
+	VMULPS    Z9, Z8, Z10
+	VCMPPS    $0x00, Z1, Z8, K1
+	VCMPPS    $0x00, Z1, Z9, K2
+	VMULPS    Z10, Z10, Z8
+	VCMPPS    $0x00, Z1, Z8, K3
+	VPBLENDMD Z2, Z1, K3, Z8
+	VPBLENDMD Z1, Z8, K2, Z8
+	VPBLENDMD Z1, Z8, K1, Z8
+	VPORQ     Z8, Z10, Z8
+	VMOVDQU64 128(R9)(BX*2), Z9
+	VMOVDQU64 128(R9)(DI*1), Z10
+	VMULPS    Z10, Z9, Z11
+	VCMPPS    $0x00, Z1, Z9, K1
+	VCMPPS    $0x00, Z1, Z10, K2
+	VMULPS    Z11, Z11, Z9
+	VCMPPS    $0x00, Z1, Z9, K3
+	VPBLENDMD Z2, Z1, K3, Z9
+	VPBLENDMD Z1, Z9, K2, Z9
+	VPBLENDMD Z1, Z9, K1, Z9
+	VPORQ     Z9, Z11, Z9
+	VMULPS    Z9, Z8, Z10
+	VCMPPS    $0x00, Z1, Z8, K1
+	VCMPPS    $0x00, Z1, Z9, K2
+	VMULPS    Z10, Z10, Z8
+	VCMPPS    $0x00, Z1, Z8, K3
+	VPBLENDMD Z2, Z1, K3, Z8
+	VPBLENDMD Z1, Z8, K2, Z8
+	VPBLENDMD Z1, Z8, K1, Z8
+	VPORQ     Z8, Z10, Z8
+	VMOVDQU64 128(R11), Z9
+	VMOVDQU64 128(R11)(BX*1), Z10
+	VMULPS    Z10, Z9, Z11
+	VCMPPS    $0x00, Z1, Z9, K1
+	VCMPPS    $0x00, Z1, Z10, K2
+	VMULPS    Z11, Z11, Z9
+	VCMPPS    $0x00, Z1, Z9, K3
+	VPBLENDMD Z2, Z1, K3, Z9
+	VPBLENDMD Z1, Z9, K2, Z9
+	VPBLENDMD Z1, Z9, K1, Z9
+	VPORQ     Z9, Z11, Z9
+	VMOVDQU64 128(R11)(BX*2), Z10
+	VMOVDQU64 128(R11)(DI*1), Z11
+	VMULPS    Z11, Z10, Z12
+	VCMPPS    $0x00, Z1, Z10, K1
+	VCMPPS    $0x00, Z1, Z11, K2
+	VMULPS    Z12, Z12, Z10
+	VCMPPS    $0x00, Z1, Z10, K3
+	VPBLENDMD Z2, Z1, K3, Z10
+	VPBLENDMD Z1, Z10, K2, Z10
+	VPBLENDMD Z1, Z10, K1, Z10
+	VPORQ     Z10, Z12, Z10
+	VMULPS    Z10, Z9, Z11
+	VCMPPS    $0x00, Z1, Z9, K1
+	VCMPPS    $0x00, Z1, Z10, K2
+	VMULPS    Z11, Z11, Z9
+	VCMPPS    $0x00, Z1, Z9, K3
+	VPBLENDMD Z2, Z1, K3, Z9
+	VPBLENDMD Z1, Z9, K2, Z9
+	VPBLENDMD Z1, Z9, K1, Z9
+	VPORQ     Z9, Z11, Z9
+	VMULPS    Z9, Z8, Z10
+	VCMPPS    $0x00, Z1, Z8, K1
+	VCMPPS    $0x00, Z1, Z9, K2
+	VMULPS    Z10, Z10, Z8
+	VCMPPS    $0x00, Z1, Z8, K3
+	VPBLENDMD Z2, Z1, K3, Z8
+	VPBLENDMD Z1, Z8, K2, Z8
+	VPBLENDMD Z1, Z8, K1, Z8
+	VPORQ     Z8, Z10, Z8
+	VMULPS    Z8, Z6, Z9
+	VCMPPS    $0x00, Z1, Z6, K1
+	VCMPPS    $0x00, Z1, Z8, K2
+	VMULPS    Z9, Z9, Z6
+	VCMPPS    $0x00, Z1, Z6, K3
+	VPBLENDMD Z2, Z1, K3, Z6
+	VPBLENDMD Z1, Z6, K2, Z6
+	VPBLENDMD Z1, Z6, K1, Z6
+	VPORQ     Z6, Z9, Z6
+	VMOVDQU64 192(R9), Z8
+	VMOVDQU64 192(R9)(BX*1), Z9
+	VMULPS    Z9, Z8, Z10
+	VCMPPS    $0x00, Z1, Z8, K1
+	VCMPPS    $0x00, Z1, Z9, K2
+	VMULPS    Z10, Z10, Z8
+	VCMPPS    $0x00, Z1, Z8, K3
+	VPBLENDMD Z2, Z1, K3, Z8
+	VPBLENDMD Z1, Z8, K2, Z8
+	VPBLENDMD Z1, Z8, K1, Z8
+	VPORQ     Z8, Z10, Z8
+	VMOVDQU64 192(R9)(BX*2), Z9
+	VMOVDQU64 192(R9)(DI*1), Z10
+	VMULPS    Z10, Z9, Z11
+	VCMPPS    $0x00, Z1, Z9, K1
+	VCMPPS    $0x00, Z1, Z10, K2
+	VMULPS    Z11, Z11, Z9
+	VCMPPS    $0x00, Z1, Z9, K3
+	VPBLENDMD Z2, Z1, K3, Z9
+	VPBLENDMD Z1, Z9, K2, Z9
+	VPBLENDMD Z1, Z9, K1, Z9
+	VPORQ     Z9, Z11, Z9
+	VMULPS    Z9, Z8, Z10
+	VCMPPS    $0x00, Z1, Z8, K1
+	VCMPPS    $0x00, Z1, Z9, K2
+	VMULPS    Z10, Z10, Z8
+	VCMPPS    $0x00, Z1, Z8, K3
+	VPBLENDMD Z2, Z1, K3, Z8
+	VPBLENDMD Z1, Z8, K2, Z8
+	VPBLENDMD Z1, Z8, K1, Z8
+	VPORQ     Z8, Z10, Z8
+	VMOVDQU64 192(R11), Z9
+	VMOVDQU64 192(R11)(BX*1), Z10
+	VMULPS    Z10, Z9, Z11
+	VCMPPS    $0x00, Z1, Z9, K1
+	VCMPPS    $0x00, Z1, Z10, K2
+	VMULPS    Z11, Z11, Z9
+	VCMPPS    $0x00, Z1, Z9, K3
+	VPBLENDMD Z2, Z1, K3, Z9
+	VPBLENDMD Z1, Z9, K2, Z9
+	VPBLENDMD Z1, Z9, K1, Z9
+	VPORQ     Z9, Z11, Z9
+	VMOVDQU64 192(R11)(BX*2), Z10
+	VMOVDQU64 192(R11)(DI*1), Z11
+	VMULPS    Z11, Z10, Z12
+	VCMPPS    $0x00, Z1, Z10, K1
+	VCMPPS    $0x00, Z1, Z11, K2
+	VMULPS    Z12, Z12, Z10
+	VCMPPS    $0x00, Z1, Z10, K3
+	VPBLENDMD Z2, Z1, K3, Z10
+	VPBLENDMD Z1, Z10, K2, Z10
+	VPBLENDMD Z1, Z10, K1, Z10
+	VPORQ     Z10, Z12, Z10
+	VMULPS    Z10, Z9, Z11
+	VCMPPS    $0x00, Z1, Z9, K1
+	VCMPPS    $0x00, Z1, Z10, K2
+	VMULPS    Z11, Z11, Z9
+	VCMPPS    $0x00, Z1, Z9, K3
+	VPBLENDMD Z2, Z1, K3, Z9
+	VPBLENDMD Z1, Z9, K2, Z9
+	VPBLENDMD Z1, Z9, K1, Z9
+	VPORQ     Z9, Z11, Z9
+	VMULPS    Z9, Z8, Z10
+	VCMPPS    $0x00, Z1, Z8, K1
+	VCMPPS    $0x00, Z1, Z9, K2
+	VMULPS    Z10, Z10, Z8
+	VCMPPS    $0x00, Z1, Z8, K3
+	VPBLENDMD Z2, Z1, K3, Z8
+	VPBLENDMD Z1, Z8, K2, Z8
+	VPBLENDMD Z1, Z8, K1, Z8
+	VPORQ     Z8, Z10, Z8
+	VMULPS    Z8, Z7, Z9
+	VCMPPS    $0x00, Z1, Z7, K1
+	VCMPPS    $0x00, Z1, Z8, K2
+	VMULPS    Z9, Z9, Z7
+	VCMPPS    $0x00, Z1, Z7, K3
+	VPBLENDMD Z2, Z1, K3, Z7
+	VPBLENDMD Z1, Z7, K2, Z7
+	VPBLENDMD Z1, Z7, K1, Z7
+	VPORQ     Z7, Z9, Z7
 	LEAQ      (R9)(BX*8), R9
 	LEAQ      -8(R10), R10
 	MOVQ      $+0, R11
@@ -81790,166 +83356,166 @@ l4:
 	JL    l6
 
 l5:
-	VMOVDQU64 (R9), Z10
-	VMOVDQU64 (R9)(BX*1), Z11
-	VMULPS    Z11, Z10, Z12
-	VPANDQ    Z2, Z10, Z10
-	VPANDQ    Z2, Z11, Z11
-	VMINPS    Z10, Z11, Z10
-	VCMPPS    $0x00, Z3, Z10, K1
-	VPBLENDMD Z3, Z1, K1, Z10
-	VPANDQ    Z2, Z12, Z11
-	VCMPPS    $0x01, Z10, Z11, K1
-	VPBLENDMD Z4, Z12, K1, Z10
-	VMOVDQU64 (R9)(BX*2), Z11
-	VMOVDQU64 (R9)(DI*1), Z12
-	VMULPS    Z12, Z11, Z13
-	VPANDQ    Z2, Z11, Z11
-	VPANDQ    Z2, Z12, Z12
-	VMINPS    Z11, Z12, Z11
-	VCMPPS    $0x00, Z3, Z11, K1
-	VPBLENDMD Z3, Z1, K1, Z11
-	VPANDQ    Z2, Z13, Z12
-	VCMPPS    $0x01, Z11, Z12, K1
-	VPBLENDMD Z4, Z13, K1, Z11
-	VMULPS    Z11, Z10, Z12
-	VPANDQ    Z2, Z10, Z10
-	VPANDQ    Z2, Z11, Z11
-	VMINPS    Z10, Z11, Z10
-	VCMPPS    $0x00, Z3, Z10, K1
-	VPBLENDMD Z3, Z1, K1, Z10
-	VPANDQ    Z2, Z12, Z11
-	VCMPPS    $0x01, Z10, Z11, K1
-	VPBLENDMD Z4, Z12, K1, Z10
-	VMULPS    Z10, Z6, Z11
-	VPANDQ    Z2, Z6, Z6
-	VPANDQ    Z2, Z10, Z10
-	VMINPS    Z6, Z10, Z6
-	VCMPPS    $0x00, Z3, Z6, K1
-	VPBLENDMD Z3, Z1, K1, Z6
-	VPANDQ    Z2, Z11, Z10
-	VCMPPS    $0x01, Z6, Z10, K1
-	VPBLENDMD Z4, Z11, K1, Z6
-	VMOVDQU64 64(R9), Z10
-	VMOVDQU64 64(R9)(BX*1), Z11
-	VMULPS    Z11, Z10, Z12
-	VPANDQ    Z2, Z10, Z10
-	VPANDQ    Z2, Z11, Z11
-	VMINPS    Z10, Z11, Z10
-	VCMPPS    $0x00, Z3, Z10, K1
-	VPBLENDMD Z3, Z1, K1, Z10
-	VPANDQ    Z2, Z12, Z11
-	VCMPPS    $0x01, Z10, Z11, K1
-	VPBLENDMD Z4, Z12, K1, Z10
-	VMOVDQU64 64(R9)(BX*2), Z11
-	VMOVDQU64 64(R9)(DI*1), Z12
-	VMULPS    Z12, Z11, Z13
-	VPANDQ    Z2, Z11, Z11
-	VPANDQ    Z2, Z12, Z12
-	VMINPS    Z11, Z12, Z11
-	VCMPPS    $0x00, Z3, Z11, K1
-	VPBLENDMD Z3, Z1, K1, Z11
-	VPANDQ    Z2, Z13, Z12
-	VCMPPS    $0x01, Z11, Z12, K1
-	VPBLENDMD Z4, Z13, K1, Z11
-	VMULPS    Z11, Z10, Z12
-	VPANDQ    Z2, Z10, Z10
-	VPANDQ    Z2, Z11, Z11
-	VMINPS    Z10, Z11, Z10
-	VCMPPS    $0x00, Z3, Z10, K1
-	VPBLENDMD Z3, Z1, K1, Z10
-	VPANDQ    Z2, Z12, Z11
-	VCMPPS    $0x01, Z10, Z11, K1
-	VPBLENDMD Z4, Z12, K1, Z10
-	VMULPS    Z10, Z7, Z11
-	VPANDQ    Z2, Z7, Z7
-	VPANDQ    Z2, Z10, Z10
-	VMINPS    Z7, Z10, Z7
-	VCMPPS    $0x00, Z3, Z7, K1
-	VPBLENDMD Z3, Z1, K1, Z7
-	VPANDQ    Z2, Z11, Z10
-	VCMPPS    $0x01, Z7, Z10, K1
-	VPBLENDMD Z4, Z11, K1, Z7
-	VMOVDQU64 128(R9), Z10
-	VMOVDQU64 128(R9)(BX*1), Z11
-	VMULPS    Z11, Z10, Z12
-	VPANDQ    Z2, Z10, Z10
-	VPANDQ    Z2, Z11, Z11
-	VMINPS    Z10, Z11, Z10
-	VCMPPS    $0x00, Z3, Z10, K1
-	VPBLENDMD Z3, Z1, K1, Z10
-	VPANDQ    Z2, Z12, Z11
-	VCMPPS    $0x01, Z10, Z11, K1
-	VPBLENDMD Z4, Z12, K1, Z10
-	VMOVDQU64 128(R9)(BX*2), Z11
-	VMOVDQU64 128(R9)(DI*1), Z12
-	VMULPS    Z12, Z11, Z13
-	VPANDQ    Z2, Z11, Z11
-	VPANDQ    Z2, Z12, Z12
-	VMINPS    Z11, Z12, Z11
-	VCMPPS    $0x00, Z3, Z11, K1
-	VPBLENDMD Z3, Z1, K1, Z11
-	VPANDQ    Z2, Z13, Z12
-	VCMPPS    $0x01, Z11, Z12, K1
-	VPBLENDMD Z4, Z13, K1, Z11
-	VMULPS    Z11, Z10, Z12
-	VPANDQ    Z2, Z10, Z10
-	VPANDQ    Z2, Z11, Z11
-	VMINPS    Z10, Z11, Z10
-	VCMPPS    $0x00, Z3, Z10, K1
-	VPBLENDMD Z3, Z1, K1, Z10
-	VPANDQ    Z2, Z12, Z11
-	VCMPPS    $0x01, Z10, Z11, K1
-	VPBLENDMD Z4, Z12, K1, Z10
-	VMULPS    Z10, Z8, Z11
-	VPANDQ    Z2, Z8, Z8
-	VPANDQ    Z2, Z10, Z10
-	VMINPS    Z8, Z10, Z8
-	VCMPPS    $0x00, Z3, Z8, K1
-	VPBLENDMD Z3, Z1, K1, Z8
-	VPANDQ    Z2, Z11, Z10
-	VCMPPS    $0x01, Z8, Z10, K1
-	VPBLENDMD Z4, Z11, K1, Z8
-	VMOVDQU64 192(R9), Z10
-	VMOVDQU64 192(R9)(BX*1), Z11
-	VMULPS    Z11, Z10, Z12
-	VPANDQ    Z2, Z10, Z10
-	VPANDQ    Z2, Z11, Z11
-	VMINPS    Z10, Z11, Z10
-	VCMPPS    $0x00, Z3, Z10, K1
-	VPBLENDMD Z3, Z1, K1, Z10
-	VPANDQ    Z2, Z12, Z11
-	VCMPPS    $0x01, Z10, Z11, K1
-	VPBLENDMD Z4, Z12, K1, Z10
-	VMOVDQU64 192(R9)(BX*2), Z11
-	VMOVDQU64 192(R9)(DI*1), Z12
-	VMULPS    Z12, Z11, Z13
-	VPANDQ    Z2, Z11, Z11
-	VPANDQ    Z2, Z12, Z12
-	VMINPS    Z11, Z12, Z11
-	VCMPPS    $0x00, Z3, Z11, K1
-	VPBLENDMD Z3, Z1, K1, Z11
-	VPANDQ    Z2, Z13, Z12
-	VCMPPS    $0x01, Z11, Z12, K1
-	VPBLENDMD Z4, Z13, K1, Z11
-	VMULPS    Z11, Z10, Z12
-	VPANDQ    Z2, Z10, Z10
-	VPANDQ    Z2, Z11, Z11
-	VMINPS    Z10, Z11, Z10
-	VCMPPS    $0x00, Z3, Z10, K1
-	VPBLENDMD Z3, Z1, K1, Z10
-	VPANDQ    Z2, Z12, Z11
-	VCMPPS    $0x01, Z10, Z11, K1
-	VPBLENDMD Z4, Z12, K1, Z10
+	VMOVDQU64 (R9), Z8
+	VMOVDQU64 (R9)(BX*1), Z9
+	VMULPS    Z9, Z8, Z10
+	VCMPPS    $0x00, Z1, Z8, K1
+	VCMPPS    $0x00, Z1, Z9, K2
+	VMULPS    Z10, Z10, Z8
+	VCMPPS    $0x00, Z1, Z8, K3
+	VPBLENDMD Z2, Z1, K3, Z8
+	VPBLENDMD Z1, Z8, K2, Z8
+	VPBLENDMD Z1, Z8, K1, Z8
+	VPORQ     Z8, Z10, Z8
+	VMOVDQU64 (R9)(BX*2), Z9
+	VMOVDQU64 (R9)(DI*1), Z10
 	VMULPS    Z10, Z9, Z11
-	VPANDQ    Z2, Z9, Z9
-	VPANDQ    Z2, Z10, Z10
-	VMINPS    Z9, Z10, Z9
-	VCMPPS    $0x00, Z3, Z9, K1
-	VPBLENDMD Z3, Z1, K1, Z9
-	VPANDQ    Z2, Z11, Z10
-	VCMPPS    $0x01, Z9, Z10, K1
-	VPBLENDMD Z4, Z11, K1, Z9
+	VCMPPS    $0x00, Z1, Z9, K1
+	VCMPPS    $0x00, Z1, Z10, K2
+	VMULPS    Z11, Z11, Z9
+	VCMPPS    $0x00, Z1, Z9, K3
+	VPBLENDMD Z2, Z1, K3, Z9
+	VPBLENDMD Z1, Z9, K2, Z9
+	VPBLENDMD Z1, Z9, K1, Z9
+	VPORQ     Z9, Z11, Z9
+	VMULPS    Z9, Z8, Z10
+	VCMPPS    $0x00, Z1, Z8, K1
+	VCMPPS    $0x00, Z1, Z9, K2
+	VMULPS    Z10, Z10, Z8
+	VCMPPS    $0x00, Z1, Z8, K3
+	VPBLENDMD Z2, Z1, K3, Z8
+	VPBLENDMD Z1, Z8, K2, Z8
+	VPBLENDMD Z1, Z8, K1, Z8
+	VPORQ     Z8, Z10, Z8
+	VMULPS    Z8, Z4, Z9
+	VCMPPS    $0x00, Z1, Z4, K1
+	VCMPPS    $0x00, Z1, Z8, K2
+	VMULPS    Z9, Z9, Z4
+	VCMPPS    $0x00, Z1, Z4, K3
+	VPBLENDMD Z2, Z1, K3, Z4
+	VPBLENDMD Z1, Z4, K2, Z4
+	VPBLENDMD Z1, Z4, K1, Z4
+	VPORQ     Z4, Z9, Z4
+	VMOVDQU64 64(R9), Z8
+	VMOVDQU64 64(R9)(BX*1), Z9
+	VMULPS    Z9, Z8, Z10
+	VCMPPS    $0x00, Z1, Z8, K1
+	VCMPPS    $0x00, Z1, Z9, K2
+	VMULPS    Z10, Z10, Z8
+	VCMPPS    $0x00, Z1, Z8, K3
+	VPBLENDMD Z2, Z1, K3, Z8
+	VPBLENDMD Z1, Z8, K2, Z8
+	VPBLENDMD Z1, Z8, K1, Z8
+	VPORQ     Z8, Z10, Z8
+	VMOVDQU64 64(R9)(BX*2), Z9
+	VMOVDQU64 64(R9)(DI*1), Z10
+	VMULPS    Z10, Z9, Z11
+	VCMPPS    $0x00, Z1, Z9, K1
+	VCMPPS    $0x00, Z1, Z10, K2
+	VMULPS    Z11, Z11, Z9
+	VCMPPS    $0x00, Z1, Z9, K3
+	VPBLENDMD Z2, Z1, K3, Z9
+	VPBLENDMD Z1, Z9, K2, Z9
+	VPBLENDMD Z1, Z9, K1, Z9
+	VPORQ     Z9, Z11, Z9
+	VMULPS    Z9, Z8, Z10
+	VCMPPS    $0x00, Z1, Z8, K1
+	VCMPPS    $0x00, Z1, Z9, K2
+	VMULPS    Z10, Z10, Z8
+	VCMPPS    $0x00, Z1, Z8, K3
+	VPBLENDMD Z2, Z1, K3, Z8
+	VPBLENDMD Z1, Z8, K2, Z8
+	VPBLENDMD Z1, Z8, K1, Z8
+	VPORQ     Z8, Z10, Z8
+	VMULPS    Z8, Z5, Z9
+	VCMPPS    $0x00, Z1, Z5, K1
+	VCMPPS    $0x00, Z1, Z8, K2
+	VMULPS    Z9, Z9, Z5
+	VCMPPS    $0x00, Z1, Z5, K3
+	VPBLENDMD Z2, Z1, K3, Z5
+	VPBLENDMD Z1, Z5, K2, Z5
+	VPBLENDMD Z1, Z5, K1, Z5
+	VPORQ     Z5, Z9, Z5
+	VMOVDQU64 128(R9), Z8
+	VMOVDQU64 128(R9)(BX*1), Z9
+	VMULPS    Z9, Z8, Z10
+	VCMPPS    $0x00, Z1, Z8, K1
+	VCMPPS    $0x00, Z1, Z9, K2
+	VMULPS    Z10, Z10, Z8
+	VCMPPS    $0x00, Z1, Z8, K3
+	VPBLENDMD Z2, Z1, K3, Z8
+	VPBLENDMD Z1, Z8, K2, Z8
+	VPBLENDMD Z1, Z8, K1, Z8
+	VPORQ     Z8, Z10, Z8
+	VMOVDQU64 128(R9)(BX*2), Z9
+	VMOVDQU64 128(R9)(DI*1), Z10
+	VMULPS    Z10, Z9, Z11
+	VCMPPS    $0x00, Z1, Z9, K1
+	VCMPPS    $0x00, Z1, Z10, K2
+	VMULPS    Z11, Z11, Z9
+	VCMPPS    $0x00, Z1, Z9, K3
+	VPBLENDMD Z2, Z1, K3, Z9
+	VPBLENDMD Z1, Z9, K2, Z9
+	VPBLENDMD Z1, Z9, K1, Z9
+	VPORQ     Z9, Z11, Z9
+	VMULPS    Z9, Z8, Z10
+	VCMPPS    $0x00, Z1, Z8, K1
+	VCMPPS    $0x00, Z1, Z9, K2
+	VMULPS    Z10, Z10, Z8
+	VCMPPS    $0x00, Z1, Z8, K3
+	VPBLENDMD Z2, Z1, K3, Z8
+	VPBLENDMD Z1, Z8, K2, Z8
+	VPBLENDMD Z1, Z8, K1, Z8
+	VPORQ     Z8, Z10, Z8
+	VMULPS    Z8, Z6, Z9
+	VCMPPS    $0x00, Z1, Z6, K1
+	VCMPPS    $0x00, Z1, Z8, K2
+	VMULPS    Z9, Z9, Z6
+	VCMPPS    $0x00, Z1, Z6, K3
+	VPBLENDMD Z2, Z1, K3, Z6
+	VPBLENDMD Z1, Z6, K2, Z6
+	VPBLENDMD Z1, Z6, K1, Z6
+	VPORQ     Z6, Z9, Z6
+	VMOVDQU64 192(R9), Z8
+	VMOVDQU64 192(R9)(BX*1), Z9
+	VMULPS    Z9, Z8, Z10
+	VCMPPS    $0x00, Z1, Z8, K1
+	VCMPPS    $0x00, Z1, Z9, K2
+	VMULPS    Z10, Z10, Z8
+	VCMPPS    $0x00, Z1, Z8, K3
+	VPBLENDMD Z2, Z1, K3, Z8
+	VPBLENDMD Z1, Z8, K2, Z8
+	VPBLENDMD Z1, Z8, K1, Z8
+	VPORQ     Z8, Z10, Z8
+	VMOVDQU64 192(R9)(BX*2), Z9
+	VMOVDQU64 192(R9)(DI*1), Z10
+	VMULPS    Z10, Z9, Z11
+	VCMPPS    $0x00, Z1, Z9, K1
+	VCMPPS    $0x00, Z1, Z10, K2
+	VMULPS    Z11, Z11, Z9
+	VCMPPS    $0x00, Z1, Z9, K3
+	VPBLENDMD Z2, Z1, K3, Z9
+	VPBLENDMD Z1, Z9, K2, Z9
+	VPBLENDMD Z1, Z9, K1, Z9
+	VPORQ     Z9, Z11, Z9
+	VMULPS    Z9, Z8, Z10
+	VCMPPS    $0x00, Z1, Z8, K1
+	VCMPPS    $0x00, Z1, Z9, K2
+	VMULPS    Z10, Z10, Z8
+	VCMPPS    $0x00, Z1, Z8, K3
+	VPBLENDMD Z2, Z1, K3, Z8
+	VPBLENDMD Z1, Z8, K2, Z8
+	VPBLENDMD Z1, Z8, K1, Z8
+	VPORQ     Z8, Z10, Z8
+	VMULPS    Z8, Z7, Z9
+	VCMPPS    $0x00, Z1, Z7, K1
+	VCMPPS    $0x00, Z1, Z8, K2
+	VMULPS    Z9, Z9, Z7
+	VCMPPS    $0x00, Z1, Z7, K3
+	VPBLENDMD Z2, Z1, K3, Z7
+	VPBLENDMD Z1, Z7, K2, Z7
+	VPBLENDMD Z1, Z7, K1, Z7
+	VPORQ     Z7, Z9, Z7
 	LEAQ      (R9)(BX*4), R9
 	LEAQ      -4(R10), R10
 	MOVQ      $+0, R11
@@ -81963,46 +83529,46 @@ l6:
 	JL    l8
 
 l7:
-	VMOVDQU64 (R9), Z10
-	VMULPS    Z10, Z6, Z11
-	VPANDQ    Z2, Z6, Z6
-	VPANDQ    Z2, Z10, Z10
-	VMINPS    Z6, Z10, Z6
-	VCMPPS    $0x00, Z3, Z6, K1
-	VPBLENDMD Z3, Z1, K1, Z6
-	VPANDQ    Z2, Z11, Z10
-	VCMPPS    $0x01, Z6, Z10, K1
-	VPBLENDMD Z4, Z11, K1, Z6
-	VMOVDQU64 64(R9), Z10
-	VMULPS    Z10, Z7, Z11
-	VPANDQ    Z2, Z7, Z7
-	VPANDQ    Z2, Z10, Z10
-	VMINPS    Z7, Z10, Z7
-	VCMPPS    $0x00, Z3, Z7, K1
-	VPBLENDMD Z3, Z1, K1, Z7
-	VPANDQ    Z2, Z11, Z10
-	VCMPPS    $0x01, Z7, Z10, K1
-	VPBLENDMD Z4, Z11, K1, Z7
-	VMOVDQU64 128(R9), Z10
-	VMULPS    Z10, Z8, Z11
-	VPANDQ    Z2, Z8, Z8
-	VPANDQ    Z2, Z10, Z10
-	VMINPS    Z8, Z10, Z8
-	VCMPPS    $0x00, Z3, Z8, K1
-	VPBLENDMD Z3, Z1, K1, Z8
-	VPANDQ    Z2, Z11, Z10
-	VCMPPS    $0x01, Z8, Z10, K1
-	VPBLENDMD Z4, Z11, K1, Z8
-	VMOVDQU64 192(R9), Z10
-	VMULPS    Z10, Z9, Z11
-	VPANDQ    Z2, Z9, Z9
-	VPANDQ    Z2, Z10, Z10
-	VMINPS    Z9, Z10, Z9
-	VCMPPS    $0x00, Z3, Z9, K1
-	VPBLENDMD Z3, Z1, K1, Z9
-	VPANDQ    Z2, Z11, Z10
-	VCMPPS    $0x01, Z9, Z10, K1
-	VPBLENDMD Z4, Z11, K1, Z9
+	VMOVDQU64 (R9), Z8
+	VMULPS    Z8, Z4, Z9
+	VCMPPS    $0x00, Z1, Z4, K1
+	VCMPPS    $0x00, Z1, Z8, K2
+	VMULPS    Z9, Z9, Z4
+	VCMPPS    $0x00, Z1, Z4, K3
+	VPBLENDMD Z2, Z1, K3, Z4
+	VPBLENDMD Z1, Z4, K2, Z4
+	VPBLENDMD Z1, Z4, K1, Z4
+	VPORQ     Z4, Z9, Z4
+	VMOVDQU64 64(R9), Z8
+	VMULPS    Z8, Z5, Z9
+	VCMPPS    $0x00, Z1, Z5, K1
+	VCMPPS    $0x00, Z1, Z8, K2
+	VMULPS    Z9, Z9, Z5
+	VCMPPS    $0x00, Z1, Z5, K3
+	VPBLENDMD Z2, Z1, K3, Z5
+	VPBLENDMD Z1, Z5, K2, Z5
+	VPBLENDMD Z1, Z5, K1, Z5
+	VPORQ     Z5, Z9, Z5
+	VMOVDQU64 128(R9), Z8
+	VMULPS    Z8, Z6, Z9
+	VCMPPS    $0x00, Z1, Z6, K1
+	VCMPPS    $0x00, Z1, Z8, K2
+	VMULPS    Z9, Z9, Z6
+	VCMPPS    $0x00, Z1, Z6, K3
+	VPBLENDMD Z2, Z1, K3, Z6
+	VPBLENDMD Z1, Z6, K2, Z6
+	VPBLENDMD Z1, Z6, K1, Z6
+	VPORQ     Z6, Z9, Z6
+	VMOVDQU64 192(R9), Z8
+	VMULPS    Z8, Z7, Z9
+	VCMPPS    $0x00, Z1, Z7, K1
+	VCMPPS    $0x00, Z1, Z8, K2
+	VMULPS    Z9, Z9, Z7
+	VCMPPS    $0x00, Z1, Z7, K3
+	VPBLENDMD Z2, Z1, K3, Z7
+	VPBLENDMD Z1, Z7, K2, Z7
+	VPBLENDMD Z1, Z7, K1, Z7
+	VPORQ     Z7, Z9, Z7
 	LEAQ      (R9)(BX*1), R9
 	LEAQ      -1(R10), R10
 	MOVQ      $+0, R11
@@ -82011,18 +83577,18 @@ l7:
 
 l8:
 	LEAQ        1(R10), R10
-	VMOVDQU64   Z4, Z10
-	VFIXUPIMMPS $0x00, Z5, Z6, Z10
-	VMOVDQU64   Z10, (AX)(SI*4)
-	VMOVDQU64   Z4, Z6
-	VFIXUPIMMPS $0x00, Z5, Z7, Z6
-	VMOVDQU64   Z6, 64(AX)(SI*4)
-	VMOVDQU64   Z4, Z6
-	VFIXUPIMMPS $0x00, Z5, Z8, Z6
-	VMOVDQU64   Z6, 128(AX)(SI*4)
-	VMOVDQU64   Z4, Z6
-	VFIXUPIMMPS $0x00, Z5, Z9, Z6
-	VMOVDQU64   Z6, 192(AX)(SI*4)
+	VMOVDQU64   Z2, Z8
+	VFIXUPIMMPS $0x00, Z3, Z4, Z8
+	VMOVDQU64   Z8, (AX)(SI*4)
+	VMOVDQU64   Z2, Z4
+	VFIXUPIMMPS $0x00, Z3, Z5, Z4
+	VMOVDQU64   Z4, 64(AX)(SI*4)
+	VMOVDQU64   Z2, Z4
+	VFIXUPIMMPS $0x00, Z3, Z6, Z4
+	VMOVDQU64   Z4, 128(AX)(SI*4)
+	VMOVDQU64   Z2, Z4
+	VFIXUPIMMPS $0x00, Z3, Z7, Z4
+	VMOVDQU64   Z4, 192(AX)(SI*4)
 	LEAQ        64(SI), SI
 	CMPQ        SI, R8
 	JL          l1
@@ -82040,7 +83606,7 @@ l9:
 	LEAQ (R9), SI
 
 l11:
-	VMOVDQU64 Z0, Z6
+	VMOVDQU64 Z0, Z4
 	LEAQ      (CX)(SI*4), R9
 	LEAQ      (DX), R10
 	LEAQ      -8(R10), R10
@@ -82049,86 +83615,86 @@ l11:
 
 l12:
 	LEAQ      (R9)(BX*4), R11
-	VMOVDQU64 (R9), Z7
-	VMOVDQU64 (R9)(BX*1), Z8
-	VMULPS    Z8, Z7, Z9
-	VPANDQ    Z2, Z7, Z7
-	VPANDQ    Z2, Z8, Z8
-	VMINPS    Z7, Z8, Z7
-	VCMPPS    $0x00, Z3, Z7, K1
-	VPBLENDMD Z3, Z1, K1, Z7
-	VPANDQ    Z2, Z9, Z8
-	VCMPPS    $0x01, Z7, Z8, K1
-	VPBLENDMD Z4, Z9, K1, Z7
-	VMOVDQU64 (R9)(BX*2), Z8
-	VMOVDQU64 (R9)(DI*1), Z9
-	VMULPS    Z9, Z8, Z10
-	VPANDQ    Z2, Z8, Z8
-	VPANDQ    Z2, Z9, Z9
-	VMINPS    Z8, Z9, Z8
-	VCMPPS    $0x00, Z3, Z8, K1
-	VPBLENDMD Z3, Z1, K1, Z8
-	VPANDQ    Z2, Z10, Z9
-	VCMPPS    $0x01, Z8, Z9, K1
-	VPBLENDMD Z4, Z10, K1, Z8
-	VMULPS    Z8, Z7, Z9
-	VPANDQ    Z2, Z7, Z7
-	VPANDQ    Z2, Z8, Z8
-	VMINPS    Z7, Z8, Z7
-	VCMPPS    $0x00, Z3, Z7, K1
-	VPBLENDMD Z3, Z1, K1, Z7
-	VPANDQ    Z2, Z9, Z8
-	VCMPPS    $0x01, Z7, Z8, K1
-	VPBLENDMD Z4, Z9, K1, Z7
-	VMOVDQU64 (R11), Z8
-	VMOVDQU64 (R11)(BX*1), Z9
-	VMULPS    Z9, Z8, Z10
-	VPANDQ    Z2, Z8, Z8
-	VPANDQ    Z2, Z9, Z9
-	VMINPS    Z8, Z9, Z8
-	VCMPPS    $0x00, Z3, Z8, K1
-	VPBLENDMD Z3, Z1, K1, Z8
-	VPANDQ    Z2, Z10, Z9
-	VCMPPS    $0x01, Z8, Z9, K1
-	VPBLENDMD Z4, Z10, K1, Z8
-	VMOVDQU64 (R11)(BX*2), Z9
-	VMOVDQU64 (R11)(DI*1), Z10
-	VMULPS    Z10, Z9, Z11
-	VPANDQ    Z2, Z9, Z9
-	VPANDQ    Z2, Z10, Z10
-	VMINPS    Z9, Z10, Z9
-	VCMPPS    $0x00, Z3, Z9, K1
-	VPBLENDMD Z3, Z1, K1, Z9
-	VPANDQ    Z2, Z11, Z10
-	VCMPPS    $0x01, Z9, Z10, K1
-	VPBLENDMD Z4, Z11, K1, Z9
-	VMULPS    Z9, Z8, Z10
-	VPANDQ    Z2, Z8, Z8
-	VPANDQ    Z2, Z9, Z9
-	VMINPS    Z8, Z9, Z8
-	VCMPPS    $0x00, Z3, Z8, K1
-	VPBLENDMD Z3, Z1, K1, Z8
-	VPANDQ    Z2, Z10, Z9
-	VCMPPS    $0x01, Z8, Z9, K1
-	VPBLENDMD Z4, Z10, K1, Z8
-	VMULPS    Z8, Z7, Z9
-	VPANDQ    Z2, Z7, Z7
-	VPANDQ    Z2, Z8, Z8
-	VMINPS    Z7, Z8, Z7
-	VCMPPS    $0x00, Z3, Z7, K1
-	VPBLENDMD Z3, Z1, K1, Z7
-	VPANDQ    Z2, Z9, Z8
-	VCMPPS    $0x01, Z7, Z8, K1
-	VPBLENDMD Z4, Z9, K1, Z7
+	VMOVDQU64 (R9), Z5
+	VMOVDQU64 (R9)(BX*1), Z6
+	VMULPS    Z6, Z5, Z7
+	VCMPPS    $0x00, Z1, Z5, K1
+	VCMPPS    $0x00, Z1, Z6, K2
+	VMULPS    Z7, Z7, Z5
+	VCMPPS    $0x00, Z1, Z5, K3
+	VPBLENDMD Z2, Z1, K3, Z5
+	VPBLENDMD Z1, Z5, K2, Z5
+	VPBLENDMD Z1, Z5, K1, Z5
+	VPORQ     Z5, Z7, Z5
+	VMOVDQU64 (R9)(BX*2), Z6
+	VMOVDQU64 (R9)(DI*1), Z7
 	VMULPS    Z7, Z6, Z8
-	VPANDQ    Z2, Z6, Z6
-	VPANDQ    Z2, Z7, Z7
-	VMINPS    Z6, Z7, Z6
-	VCMPPS    $0x00, Z3, Z6, K1
-	VPBLENDMD Z3, Z1, K1, Z6
-	VPANDQ    Z2, Z8, Z7
-	VCMPPS    $0x01, Z6, Z7, K1
-	VPBLENDMD Z4, Z8, K1, Z6
+	VCMPPS    $0x00, Z1, Z6, K1
+	VCMPPS    $0x00, Z1, Z7, K2
+	VMULPS    Z8, Z8, Z6
+	VCMPPS    $0x00, Z1, Z6, K3
+	VPBLENDMD Z2, Z1, K3, Z6
+	VPBLENDMD Z1, Z6, K2, Z6
+	VPBLENDMD Z1, Z6, K1, Z6
+	VPORQ     Z6, Z8, Z6
+	VMULPS    Z6, Z5, Z7
+	VCMPPS    $0x00, Z1, Z5, K1
+	VCMPPS    $0x00, Z1, Z6, K2
+	VMULPS    Z7, Z7, Z5
+	VCMPPS    $0x00, Z1, Z5, K3
+	VPBLENDMD Z2, Z1, K3, Z5
+	VPBLENDMD Z1, Z5, K2, Z5
+	VPBLENDMD Z1, Z5, K1, Z5
+	VPORQ     Z5, Z7, Z5
+	VMOVDQU64 (R11), Z6
+	VMOVDQU64 (R11)(BX*1), Z7
+	VMULPS    Z7, Z6, Z8
+	VCMPPS    $0x00, Z1, Z6, K1
+	VCMPPS    $0x00, Z1, Z7, K2
+	VMULPS    Z8, Z8, Z6
+	VCMPPS    $0x00, Z1, Z6, K3
+	VPBLENDMD Z2, Z1, K3, Z6
+	VPBLENDMD Z1, Z6, K2, Z6
+	VPBLENDMD Z1, Z6, K1, Z6
+	VPORQ     Z6, Z8, Z6
+	VMOVDQU64 (R11)(BX*2), Z7
+	VMOVDQU64 (R11)(DI*1), Z8
+	VMULPS    Z8, Z7, Z9
+	VCMPPS    $0x00, Z1, Z7, K1
+	VCMPPS    $0x00, Z1, Z8, K2
+	VMULPS    Z9, Z9, Z7
+	VCMPPS    $0x00, Z1, Z7, K3
+	VPBLENDMD Z2, Z1, K3, Z7
+	VPBLENDMD Z1, Z7, K2, Z7
+	VPBLENDMD Z1, Z7, K1, Z7
+	VPORQ     Z7, Z9, Z7
+	VMULPS    Z7, Z6, Z8
+	VCMPPS    $0x00, Z1, Z6, K1
+	VCMPPS    $0x00, Z1, Z7, K2
+	VMULPS    Z8, Z8, Z6
+	VCMPPS    $0x00, Z1, Z6, K3
+	VPBLENDMD Z2, Z1, K3, Z6
+	VPBLENDMD Z1, Z6, K2, Z6
+	VPBLENDMD Z1, Z6, K1, Z6
+	VPORQ     Z6, Z8, Z6
+	VMULPS    Z6, Z5, Z7
+	VCMPPS    $0x00, Z1, Z5, K1
+	VCMPPS    $0x00, Z1, Z6, K2
+	VMULPS    Z7, Z7, Z5
+	VCMPPS    $0x00, Z1, Z5, K3
+	VPBLENDMD Z2, Z1, K3, Z5
+	VPBLENDMD Z1, Z5, K2, Z5
+	VPBLENDMD Z1, Z5, K1, Z5
+	VPORQ     Z5, Z7, Z5
+	VMULPS    Z5, Z4, Z6
+	VCMPPS    $0x00, Z1, Z4, K1
+	VCMPPS    $0x00, Z1, Z5, K2
+	VMULPS    Z6, Z6, Z4
+	VCMPPS    $0x00, Z1, Z4, K3
+	VPBLENDMD Z2, Z1, K3, Z4
+	VPBLENDMD Z1, Z4, K2, Z4
+	VPBLENDMD Z1, Z4, K1, Z4
+	VPORQ     Z4, Z6, Z4
 	LEAQ      (R9)(BX*8), R9
 	LEAQ      -8(R10), R10
 	MOVQ      $+0, R11
@@ -82142,46 +83708,46 @@ l13:
 	JL    l15
 
 l14:
-	VMOVDQU64 (R9), Z7
-	VMOVDQU64 (R9)(BX*1), Z8
-	VMULPS    Z8, Z7, Z9
-	VPANDQ    Z2, Z7, Z7
-	VPANDQ    Z2, Z8, Z8
-	VMINPS    Z7, Z8, Z7
-	VCMPPS    $0x00, Z3, Z7, K1
-	VPBLENDMD Z3, Z1, K1, Z7
-	VPANDQ    Z2, Z9, Z8
-	VCMPPS    $0x01, Z7, Z8, K1
-	VPBLENDMD Z4, Z9, K1, Z7
-	VMOVDQU64 (R9)(BX*2), Z8
-	VMOVDQU64 (R9)(DI*1), Z9
-	VMULPS    Z9, Z8, Z10
-	VPANDQ    Z2, Z8, Z8
-	VPANDQ    Z2, Z9, Z9
-	VMINPS    Z8, Z9, Z8
-	VCMPPS    $0x00, Z3, Z8, K1
-	VPBLENDMD Z3, Z1, K1, Z8
-	VPANDQ    Z2, Z10, Z9
-	VCMPPS    $0x01, Z8, Z9, K1
-	VPBLENDMD Z4, Z10, K1, Z8
-	VMULPS    Z8, Z7, Z9
-	VPANDQ    Z2, Z7, Z7
-	VPANDQ    Z2, Z8, Z8
-	VMINPS    Z7, Z8, Z7
-	VCMPPS    $0x00, Z3, Z7, K1
-	VPBLENDMD Z3, Z1, K1, Z7
-	VPANDQ    Z2, Z9, Z8
-	VCMPPS    $0x01, Z7, Z8, K1
-	VPBLENDMD Z4, Z9, K1, Z7
+	VMOVDQU64 (R9), Z5
+	VMOVDQU64 (R9)(BX*1), Z6
+	VMULPS    Z6, Z5, Z7
+	VCMPPS    $0x00, Z1, Z5, K1
+	VCMPPS    $0x00, Z1, Z6, K2
+	VMULPS    Z7, Z7, Z5
+	VCMPPS    $0x00, Z1, Z5, K3
+	VPBLENDMD Z2, Z1, K3, Z5
+	VPBLENDMD Z1, Z5, K2, Z5
+	VPBLENDMD Z1, Z5, K1, Z5
+	VPORQ     Z5, Z7, Z5
+	VMOVDQU64 (R9)(BX*2), Z6
+	VMOVDQU64 (R9)(DI*1), Z7
 	VMULPS    Z7, Z6, Z8
-	VPANDQ    Z2, Z6, Z6
-	VPANDQ    Z2, Z7, Z7
-	VMINPS    Z6, Z7, Z6
-	VCMPPS    $0x00, Z3, Z6, K1
-	VPBLENDMD Z3, Z1, K1, Z6
-	VPANDQ    Z2, Z8, Z7
-	VCMPPS    $0x01, Z6, Z7, K1
-	VPBLENDMD Z4, Z8, K1, Z6
+	VCMPPS    $0x00, Z1, Z6, K1
+	VCMPPS    $0x00, Z1, Z7, K2
+	VMULPS    Z8, Z8, Z6
+	VCMPPS    $0x00, Z1, Z6, K3
+	VPBLENDMD Z2, Z1, K3, Z6
+	VPBLENDMD Z1, Z6, K2, Z6
+	VPBLENDMD Z1, Z6, K1, Z6
+	VPORQ     Z6, Z8, Z6
+	VMULPS    Z6, Z5, Z7
+	VCMPPS    $0x00, Z1, Z5, K1
+	VCMPPS    $0x00, Z1, Z6, K2
+	VMULPS    Z7, Z7, Z5
+	VCMPPS    $0x00, Z1, Z5, K3
+	VPBLENDMD Z2, Z1, K3, Z5
+	VPBLENDMD Z1, Z5, K2, Z5
+	VPBLENDMD Z1, Z5, K1, Z5
+	VPORQ     Z5, Z7, Z5
+	VMULPS    Z5, Z4, Z6
+	VCMPPS    $0x00, Z1, Z4, K1
+	VCMPPS    $0x00, Z1, Z5, K2
+	VMULPS    Z6, Z6, Z4
+	VCMPPS    $0x00, Z1, Z4, K3
+	VPBLENDMD Z2, Z1, K3, Z4
+	VPBLENDMD Z1, Z4, K2, Z4
+	VPBLENDMD Z1, Z4, K1, Z4
+	VPORQ     Z4, Z6, Z4
 	LEAQ      (R9)(BX*4), R9
 	LEAQ      -4(R10), R10
 	MOVQ      $+0, R11
@@ -82195,16 +83761,16 @@ l15:
 	JL    l17
 
 l16:
-	VMOVDQU64 (R9), Z7
-	VMULPS    Z7, Z6, Z8
-	VPANDQ    Z2, Z6, Z6
-	VPANDQ    Z2, Z7, Z7
-	VMINPS    Z6, Z7, Z6
-	VCMPPS    $0x00, Z3, Z6, K1
-	VPBLENDMD Z3, Z1, K1, Z6
-	VPANDQ    Z2, Z8, Z7
-	VCMPPS    $0x01, Z6, Z7, K1
-	VPBLENDMD Z4, Z8, K1, Z6
+	VMOVDQU64 (R9), Z5
+	VMULPS    Z5, Z4, Z6
+	VCMPPS    $0x00, Z1, Z4, K1
+	VCMPPS    $0x00, Z1, Z5, K2
+	VMULPS    Z6, Z6, Z4
+	VCMPPS    $0x00, Z1, Z4, K3
+	VPBLENDMD Z2, Z1, K3, Z4
+	VPBLENDMD Z1, Z4, K2, Z4
+	VPBLENDMD Z1, Z4, K1, Z4
+	VPORQ     Z4, Z6, Z4
 	LEAQ      (R9)(BX*1), R9
 	LEAQ      -1(R10), R10
 	MOVQ      $+0, R11
@@ -82213,9 +83779,9 @@ l16:
 
 l17:
 	LEAQ        1(R10), R10
-	VMOVDQU64   Z4, Z7
-	VFIXUPIMMPS $0x00, Z5, Z6, Z7
-	VMOVDQU64   Z7, (AX)(SI*4)
+	VMOVDQU64   Z2, Z5
+	VFIXUPIMMPS $0x00, Z3, Z4, Z5
+	VMOVDQU64   Z5, (AX)(SI*4)
 	LEAQ        16(SI), SI
 	CMPQ        SI, R8
 	JL          l9
@@ -82228,10 +83794,8 @@ l10:
 // Requires: AVX, AVX2
 TEXT ·multiplyingFloat32RowsAVX2(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y0
-	VPBROADCASTQ bits0100000001000000<>+0(SB), Y1
-	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y2
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
-	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y4
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y1
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y2
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+16(FP), DX
@@ -82242,513 +83806,513 @@ TEXT ·multiplyingFloat32RowsAVX2(SB), NOSPLIT, $0-40
 l1:
 	LEAQ    (CX), R8
 	LEAQ    (DX), R9
-	VMOVDQU Y0, Y5
-	VMOVDQU Y0, Y6
+	VMOVDQU Y0, Y3
+	VMOVDQU Y0, Y4
 	LEAQ    -256(R9), R9
 	TESTQ   R9, R9
 	JL      l4
 
 l3:
-	VMOVDQU   (R8), Y7
-	VMOVDQU   64(R8), Y8
-	VMULPS    Y8, Y7, Y9
-	VPAND     Y2, Y7, Y7
-	VPAND     Y2, Y8, Y8
-	VMINPS    Y7, Y8, Y7
-	VCMPPS    $0x00, Y3, Y7, Y7
-	VPANDN    Y1, Y7, Y7
-	VPAND     Y2, Y9, Y8
-	VCMPPS    $0x01, Y7, Y8, Y7
-	VPBLENDVB Y7, Y4, Y9, Y7
-	VMOVDQU   128(R8), Y8
-	VMOVDQU   192(R8), Y9
-	VMULPS    Y9, Y8, Y10
-	VPAND     Y2, Y8, Y8
-	VPAND     Y2, Y9, Y9
-	VMINPS    Y8, Y9, Y8
-	VCMPPS    $0x00, Y3, Y8, Y8
-	VPANDN    Y1, Y8, Y8
-	VPAND     Y2, Y10, Y9
-	VCMPPS    $0x01, Y8, Y9, Y8
-	VPBLENDVB Y8, Y4, Y10, Y8
-	VMULPS    Y8, Y7, Y9
-	VPAND     Y2, Y7, Y7
-	VPAND     Y2, Y8, Y8
-	VMINPS    Y7, Y8, Y7
-	VCMPPS    $0x00, Y3, Y7, Y7
-	VPANDN    Y1, Y7, Y7
-	VPAND     Y2, Y9, Y8
-	VCMPPS    $0x01, Y7, Y8, Y7
-	VPBLENDVB Y7, Y4, Y9, Y7
-	VMOVDQU   256(R8), Y8
-	VMOVDQU   320(R8), Y9
-	VMULPS    Y9, Y8, Y10
-	VPAND     Y2, Y8, Y8
-	VPAND     Y2, Y9, Y9
-	VMINPS    Y8, Y9, Y8
-	VCMPPS    $0x00, Y3, Y8, Y8
-	VPANDN    Y1, Y8, Y8
-	VPAND     Y2, Y10, Y9
-	VCMPPS    $0x01, Y8, Y9, Y8
-	VPBLENDVB Y8, Y4, Y10, Y8
-	VMOVDQU   384(R8), Y9
-	VMOVDQU   448(R8), Y10
-	VMULPS    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPS    Y9, Y10, Y9
-	VCMPPS    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPS    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMULPS    Y9, Y8, Y10
-	VPAND     Y2, Y8, Y8
-	VPAND     Y2, Y9, Y9
-	VMINPS    Y8, Y9, Y8
-	VCMPPS    $0x00, Y3, Y8, Y8
-	VPANDN    Y1, Y8, Y8
-	VPAND     Y2, Y10, Y9
-	VCMPPS    $0x01, Y8, Y9, Y8
-	VPBLENDVB Y8, Y4, Y10, Y8
-	VMULPS    Y8, Y7, Y9
-	VPAND     Y2, Y7, Y7
-	VPAND     Y2, Y8, Y8
-	VMINPS    Y7, Y8, Y7
-	VCMPPS    $0x00, Y3, Y7, Y7
-	VPANDN    Y1, Y7, Y7
-	VPAND     Y2, Y9, Y8
-	VCMPPS    $0x01, Y7, Y8, Y7
-	VPBLENDVB Y7, Y4, Y9, Y7
-	VMOVDQU   512(R8), Y8
-	VMOVDQU   576(R8), Y9
-	VMULPS    Y9, Y8, Y10
-	VPAND     Y2, Y8, Y8
-	VPAND     Y2, Y9, Y9
-	VMINPS    Y8, Y9, Y8
-	VCMPPS    $0x00, Y3, Y8, Y8
-	VPANDN    Y1, Y8, Y8
-	VPAND     Y2, Y10, Y9
-	VCMPPS    $0x01, Y8, Y9, Y8
-	VPBLENDVB Y8, Y4, Y10, Y8
-	VMOVDQU   640(R8), Y9
-	VMOVDQU   704(R8), Y10
-	VMULPS    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPS    Y9, Y10, Y9
-	VCMPPS    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPS    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMULPS    Y9, Y8, Y10
-	VPAND     Y2, Y8, Y8
-	VPAND     Y2, Y9, Y9
-	VMINPS    Y8, Y9, Y8
-	VCMPPS    $0x00, Y3, Y8, Y8
-	VPANDN    Y1, Y8, Y8
-	VPAND     Y2, Y10, Y9
-	VCMPPS    $0x01, Y8, Y9, Y8
-	VPBLENDVB Y8, Y4, Y10, Y8
-	VMOVDQU   768(R8), Y9
-	VMOVDQU   832(R8), Y10
-	VMULPS    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPS    Y9, Y10, Y9
-	VCMPPS    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPS    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMOVDQU   896(R8), Y10
-	VMOVDQU   960(R8), Y11
-	VMULPS    Y11, Y10, Y12
-	VPAND     Y2, Y10, Y10
-	VPAND     Y2, Y11, Y11
-	VMINPS    Y10, Y11, Y10
-	VCMPPS    $0x00, Y3, Y10, Y10
-	VPANDN    Y1, Y10, Y10
-	VPAND     Y2, Y12, Y11
-	VCMPPS    $0x01, Y10, Y11, Y10
-	VPBLENDVB Y10, Y4, Y12, Y10
-	VMULPS    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPS    Y9, Y10, Y9
-	VCMPPS    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPS    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMULPS    Y9, Y8, Y10
-	VPAND     Y2, Y8, Y8
-	VPAND     Y2, Y9, Y9
-	VMINPS    Y8, Y9, Y8
-	VCMPPS    $0x00, Y3, Y8, Y8
-	VPANDN    Y1, Y8, Y8
-	VPAND     Y2, Y10, Y9
-	VCMPPS    $0x01, Y8, Y9, Y8
-	VPBLENDVB Y8, Y4, Y10, Y8
-	VMULPS    Y8, Y7, Y9
-	VPAND     Y2, Y7, Y7
-	VPAND     Y2, Y8, Y8
-	VMINPS    Y7, Y8, Y7
-	VCMPPS    $0x00, Y3, Y7, Y7
-	VPANDN    Y1, Y7, Y7
-	VPAND     Y2, Y9, Y8
-	VCMPPS    $0x01, Y7, Y8, Y7
-	VPBLENDVB Y7, Y4, Y9, Y7
-	VMULPS    Y7, Y5, Y8
-	VPAND     Y2, Y5, Y5
-	VPAND     Y2, Y7, Y7
-	VMINPS    Y5, Y7, Y5
-	VCMPPS    $0x00, Y3, Y5, Y5
-	VPANDN    Y1, Y5, Y5
-	VPAND     Y2, Y8, Y7
-	VCMPPS    $0x01, Y5, Y7, Y5
-	VPBLENDVB Y5, Y4, Y8, Y5
-	VMOVDQU   32(R8), Y7
-	VMOVDQU   96(R8), Y8
-	VMULPS    Y8, Y7, Y9
-	VPAND     Y2, Y7, Y7
-	VPAND     Y2, Y8, Y8
-	VMINPS    Y7, Y8, Y7
-	VCMPPS    $0x00, Y3, Y7, Y7
-	VPANDN    Y1, Y7, Y7
-	VPAND     Y2, Y9, Y8
-	VCMPPS    $0x01, Y7, Y8, Y7
-	VPBLENDVB Y7, Y4, Y9, Y7
-	VMOVDQU   160(R8), Y8
-	VMOVDQU   224(R8), Y9
-	VMULPS    Y9, Y8, Y10
-	VPAND     Y2, Y8, Y8
-	VPAND     Y2, Y9, Y9
-	VMINPS    Y8, Y9, Y8
-	VCMPPS    $0x00, Y3, Y8, Y8
-	VPANDN    Y1, Y8, Y8
-	VPAND     Y2, Y10, Y9
-	VCMPPS    $0x01, Y8, Y9, Y8
-	VPBLENDVB Y8, Y4, Y10, Y8
-	VMULPS    Y8, Y7, Y9
-	VPAND     Y2, Y7, Y7
-	VPAND     Y2, Y8, Y8
-	VMINPS    Y7, Y8, Y7
-	VCMPPS    $0x00, Y3, Y7, Y7
-	VPANDN    Y1, Y7, Y7
-	VPAND     Y2, Y9, Y8
-	VCMPPS    $0x01, Y7, Y8, Y7
-	VPBLENDVB Y7, Y4, Y9, Y7
-	VMOVDQU   288(R8), Y8
-	VMOVDQU   352(R8), Y9
-	VMULPS    Y9, Y8, Y10
-	VPAND     Y2, Y8, Y8
-	VPAND     Y2, Y9, Y9
-	VMINPS    Y8, Y9, Y8
-	VCMPPS    $0x00, Y3, Y8, Y8
-	VPANDN    Y1, Y8, Y8
-	VPAND     Y2, Y10, Y9
-	VCMPPS    $0x01, Y8, Y9, Y8
-	VPBLENDVB Y8, Y4, Y10, Y8
-	VMOVDQU   416(R8), Y9
-	VMOVDQU   480(R8), Y10
-	VMULPS    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPS    Y9, Y10, Y9
-	VCMPPS    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPS    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMULPS    Y9, Y8, Y10
-	VPAND     Y2, Y8, Y8
-	VPAND     Y2, Y9, Y9
-	VMINPS    Y8, Y9, Y8
-	VCMPPS    $0x00, Y3, Y8, Y8
-	VPANDN    Y1, Y8, Y8
-	VPAND     Y2, Y10, Y9
-	VCMPPS    $0x01, Y8, Y9, Y8
-	VPBLENDVB Y8, Y4, Y10, Y8
-	VMULPS    Y8, Y7, Y9
-	VPAND     Y2, Y7, Y7
-	VPAND     Y2, Y8, Y8
-	VMINPS    Y7, Y8, Y7
-	VCMPPS    $0x00, Y3, Y7, Y7
-	VPANDN    Y1, Y7, Y7
-	VPAND     Y2, Y9, Y8
-	VCMPPS    $0x01, Y7, Y8, Y7
-	VPBLENDVB Y7, Y4, Y9, Y7
-	VMOVDQU   544(R8), Y8
-	VMOVDQU   608(R8), Y9
-	VMULPS    Y9, Y8, Y10
-	VPAND     Y2, Y8, Y8
-	VPAND     Y2, Y9, Y9
-	VMINPS    Y8, Y9, Y8
-	VCMPPS    $0x00, Y3, Y8, Y8
-	VPANDN    Y1, Y8, Y8
-	VPAND     Y2, Y10, Y9
-	VCMPPS    $0x01, Y8, Y9, Y8
-	VPBLENDVB Y8, Y4, Y10, Y8
-	VMOVDQU   672(R8), Y9
-	VMOVDQU   736(R8), Y10
-	VMULPS    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPS    Y9, Y10, Y9
-	VCMPPS    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPS    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMULPS    Y9, Y8, Y10
-	VPAND     Y2, Y8, Y8
-	VPAND     Y2, Y9, Y9
-	VMINPS    Y8, Y9, Y8
-	VCMPPS    $0x00, Y3, Y8, Y8
-	VPANDN    Y1, Y8, Y8
-	VPAND     Y2, Y10, Y9
-	VCMPPS    $0x01, Y8, Y9, Y8
-	VPBLENDVB Y8, Y4, Y10, Y8
-	VMOVDQU   800(R8), Y9
-	VMOVDQU   864(R8), Y10
-	VMULPS    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPS    Y9, Y10, Y9
-	VCMPPS    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPS    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMOVDQU   928(R8), Y10
-	VMOVDQU   992(R8), Y11
-	VMULPS    Y11, Y10, Y12
-	VPAND     Y2, Y10, Y10
-	VPAND     Y2, Y11, Y11
-	VMINPS    Y10, Y11, Y10
-	VCMPPS    $0x00, Y3, Y10, Y10
-	VPANDN    Y1, Y10, Y10
-	VPAND     Y2, Y12, Y11
-	VCMPPS    $0x01, Y10, Y11, Y10
-	VPBLENDVB Y10, Y4, Y12, Y10
-	VMULPS    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPS    Y9, Y10, Y9
-	VCMPPS    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPS    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMULPS    Y9, Y8, Y10
-	VPAND     Y2, Y8, Y8
-	VPAND     Y2, Y9, Y9
-	VMINPS    Y8, Y9, Y8
-	VCMPPS    $0x00, Y3, Y8, Y8
-	VPANDN    Y1, Y8, Y8
-	VPAND     Y2, Y10, Y9
-	VCMPPS    $0x01, Y8, Y9, Y8
-	VPBLENDVB Y8, Y4, Y10, Y8
-	VMULPS    Y8, Y7, Y9
-	VPAND     Y2, Y7, Y7
-	VPAND     Y2, Y8, Y8
-	VMINPS    Y7, Y8, Y7
-	VCMPPS    $0x00, Y3, Y7, Y7
-	VPANDN    Y1, Y7, Y7
-	VPAND     Y2, Y9, Y8
-	VCMPPS    $0x01, Y7, Y8, Y7
-	VPBLENDVB Y7, Y4, Y9, Y7
-	VMULPS    Y7, Y6, Y8
-	VPAND     Y2, Y6, Y6
-	VPAND     Y2, Y7, Y7
-	VMINPS    Y6, Y7, Y6
-	VCMPPS    $0x00, Y3, Y6, Y6
-	VPANDN    Y1, Y6, Y6
-	VPAND     Y2, Y8, Y7
-	VCMPPS    $0x01, Y6, Y7, Y6
-	VPBLENDVB Y6, Y4, Y8, Y6
-	LEAQ      1024(R8), R8
-	LEAQ      -256(R9), R9
-	MOVQ      $+0, R10
-	CMPQ      R10, R9
-	JLE       l3
+	VMOVDQU (R8), Y5
+	VMOVDQU 64(R8), Y6
+	VMULPS  Y6, Y5, Y7
+	VCMPPS  $0x00, Y1, Y5, Y5
+	VCMPPS  $0x00, Y1, Y6, Y6
+	VMULPS  Y7, Y7, Y8
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VPAND   Y2, Y8, Y8
+	VPANDN  Y8, Y6, Y6
+	VPANDN  Y6, Y5, Y5
+	VPOR    Y5, Y7, Y5
+	VMOVDQU 128(R8), Y6
+	VMOVDQU 192(R8), Y7
+	VMULPS  Y7, Y6, Y8
+	VCMPPS  $0x00, Y1, Y6, Y6
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VMULPS  Y8, Y8, Y9
+	VCMPPS  $0x00, Y1, Y9, Y9
+	VPAND   Y2, Y9, Y9
+	VPANDN  Y9, Y7, Y7
+	VPANDN  Y7, Y6, Y6
+	VPOR    Y6, Y8, Y6
+	VMULPS  Y6, Y5, Y7
+	VCMPPS  $0x00, Y1, Y5, Y5
+	VCMPPS  $0x00, Y1, Y6, Y6
+	VMULPS  Y7, Y7, Y8
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VPAND   Y2, Y8, Y8
+	VPANDN  Y8, Y6, Y6
+	VPANDN  Y6, Y5, Y5
+	VPOR    Y5, Y7, Y5
+	VMOVDQU 256(R8), Y6
+	VMOVDQU 320(R8), Y7
+	VMULPS  Y7, Y6, Y8
+	VCMPPS  $0x00, Y1, Y6, Y6
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VMULPS  Y8, Y8, Y9
+	VCMPPS  $0x00, Y1, Y9, Y9
+	VPAND   Y2, Y9, Y9
+	VPANDN  Y9, Y7, Y7
+	VPANDN  Y7, Y6, Y6
+	VPOR    Y6, Y8, Y6
+	VMOVDQU 384(R8), Y7
+	VMOVDQU 448(R8), Y8
+	VMULPS  Y8, Y7, Y9
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VMULPS  Y9, Y9, Y10
+	VCMPPS  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMULPS  Y7, Y6, Y8
+	VCMPPS  $0x00, Y1, Y6, Y6
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VMULPS  Y8, Y8, Y9
+	VCMPPS  $0x00, Y1, Y9, Y9
+	VPAND   Y2, Y9, Y9
+	VPANDN  Y9, Y7, Y7
+	VPANDN  Y7, Y6, Y6
+	VPOR    Y6, Y8, Y6
+	VMULPS  Y6, Y5, Y7
+	VCMPPS  $0x00, Y1, Y5, Y5
+	VCMPPS  $0x00, Y1, Y6, Y6
+	VMULPS  Y7, Y7, Y8
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VPAND   Y2, Y8, Y8
+	VPANDN  Y8, Y6, Y6
+	VPANDN  Y6, Y5, Y5
+	VPOR    Y5, Y7, Y5
+	VMOVDQU 512(R8), Y6
+	VMOVDQU 576(R8), Y7
+	VMULPS  Y7, Y6, Y8
+	VCMPPS  $0x00, Y1, Y6, Y6
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VMULPS  Y8, Y8, Y9
+	VCMPPS  $0x00, Y1, Y9, Y9
+	VPAND   Y2, Y9, Y9
+	VPANDN  Y9, Y7, Y7
+	VPANDN  Y7, Y6, Y6
+	VPOR    Y6, Y8, Y6
+	VMOVDQU 640(R8), Y7
+	VMOVDQU 704(R8), Y8
+	VMULPS  Y8, Y7, Y9
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VMULPS  Y9, Y9, Y10
+	VCMPPS  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMULPS  Y7, Y6, Y8
+	VCMPPS  $0x00, Y1, Y6, Y6
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VMULPS  Y8, Y8, Y9
+	VCMPPS  $0x00, Y1, Y9, Y9
+	VPAND   Y2, Y9, Y9
+	VPANDN  Y9, Y7, Y7
+	VPANDN  Y7, Y6, Y6
+	VPOR    Y6, Y8, Y6
+	VMOVDQU 768(R8), Y7
+	VMOVDQU 832(R8), Y8
+	VMULPS  Y8, Y7, Y9
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VMULPS  Y9, Y9, Y10
+	VCMPPS  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMOVDQU 896(R8), Y8
+	VMOVDQU 960(R8), Y9
+	VMULPS  Y9, Y8, Y10
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VCMPPS  $0x00, Y1, Y9, Y9
+	VMULPS  Y10, Y10, Y11
+	VCMPPS  $0x00, Y1, Y11, Y11
+	VPAND   Y2, Y11, Y11
+	VPANDN  Y11, Y9, Y9
+	VPANDN  Y9, Y8, Y8
+	VPOR    Y8, Y10, Y8
+	VMULPS  Y8, Y7, Y9
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VMULPS  Y9, Y9, Y10
+	VCMPPS  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMULPS  Y7, Y6, Y8
+	VCMPPS  $0x00, Y1, Y6, Y6
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VMULPS  Y8, Y8, Y9
+	VCMPPS  $0x00, Y1, Y9, Y9
+	VPAND   Y2, Y9, Y9
+	VPANDN  Y9, Y7, Y7
+	VPANDN  Y7, Y6, Y6
+	VPOR    Y6, Y8, Y6
+	VMULPS  Y6, Y5, Y7
+	VCMPPS  $0x00, Y1, Y5, Y5
+	VCMPPS  $0x00, Y1, Y6, Y6
+	VMULPS  Y7, Y7, Y8
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VPAND   Y2, Y8, Y8
+	VPANDN  Y8, Y6, Y6
+	VPANDN  Y6, Y5, Y5
+	VPOR    Y5, Y7, Y5
+	VMULPS  Y5, Y3, Y6
+	VCMPPS  $0x00, Y1, Y3, Y3
+	VCMPPS  $0x00, Y1, Y5, Y5
+	VMULPS  Y6, Y6, Y7
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VPAND   Y2, Y7, Y7
+	VPANDN  Y7, Y5, Y5
+	VPANDN  Y5, Y3, Y3
+	VPOR    Y3, Y6, Y3
+	VMOVDQU 32(R8), Y5
+	VMOVDQU 96(R8), Y6
+	VMULPS  Y6, Y5, Y7
+	VCMPPS  $0x00, Y1, Y5, Y5
+	VCMPPS  $0x00, Y1, Y6, Y6
+	VMULPS  Y7, Y7, Y8
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VPAND   Y2, Y8, Y8
+	VPANDN  Y8, Y6, Y6
+	VPANDN  Y6, Y5, Y5
+	VPOR    Y5, Y7, Y5
+	VMOVDQU 160(R8), Y6
+	VMOVDQU 224(R8), Y7
+	VMULPS  Y7, Y6, Y8
+	VCMPPS  $0x00, Y1, Y6, Y6
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VMULPS  Y8, Y8, Y9
+	VCMPPS  $0x00, Y1, Y9, Y9
+	VPAND   Y2, Y9, Y9
+	VPANDN  Y9, Y7, Y7
+	VPANDN  Y7, Y6, Y6
+	VPOR    Y6, Y8, Y6
+	VMULPS  Y6, Y5, Y7
+	VCMPPS  $0x00, Y1, Y5, Y5
+	VCMPPS  $0x00, Y1, Y6, Y6
+	VMULPS  Y7, Y7, Y8
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VPAND   Y2, Y8, Y8
+	VPANDN  Y8, Y6, Y6
+	VPANDN  Y6, Y5, Y5
+	VPOR    Y5, Y7, Y5
+	VMOVDQU 288(R8), Y6
+	VMOVDQU 352(R8), Y7
+	VMULPS  Y7, Y6, Y8
+	VCMPPS  $0x00, Y1, Y6, Y6
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VMULPS  Y8, Y8, Y9
+	VCMPPS  $0x00, Y1, Y9, Y9
+	VPAND   Y2, Y9, Y9
+	VPANDN  Y9, Y7, Y7
+	VPANDN  Y7, Y6, Y6
+	VPOR    Y6, Y8, Y6
+	VMOVDQU 416(R8), Y7
+	VMOVDQU 480(R8), Y8
+	VMULPS  Y8, Y7, Y9
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VMULPS  Y9, Y9, Y10
+	VCMPPS  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMULPS  Y7, Y6, Y8
+	VCMPPS  $0x00, Y1, Y6, Y6
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VMULPS  Y8, Y8, Y9
+	VCMPPS  $0x00, Y1, Y9, Y9
+	VPAND   Y2, Y9, Y9
+	VPANDN  Y9, Y7, Y7
+	VPANDN  Y7, Y6, Y6
+	VPOR    Y6, Y8, Y6
+	VMULPS  Y6, Y5, Y7
+	VCMPPS  $0x00, Y1, Y5, Y5
+	VCMPPS  $0x00, Y1, Y6, Y6
+	VMULPS  Y7, Y7, Y8
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VPAND   Y2, Y8, Y8
+	VPANDN  Y8, Y6, Y6
+	VPANDN  Y6, Y5, Y5
+	VPOR    Y5, Y7, Y5
+	VMOVDQU 544(R8), Y6
+	VMOVDQU 608(R8), Y7
+	VMULPS  Y7, Y6, Y8
+	VCMPPS  $0x00, Y1, Y6, Y6
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VMULPS  Y8, Y8, Y9
+	VCMPPS  $0x00, Y1, Y9, Y9
+	VPAND   Y2, Y9, Y9
+	VPANDN  Y9, Y7, Y7
+	VPANDN  Y7, Y6, Y6
+	VPOR    Y6, Y8, Y6
+	VMOVDQU 672(R8), Y7
+	VMOVDQU 736(R8), Y8
+	VMULPS  Y8, Y7, Y9
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VMULPS  Y9, Y9, Y10
+	VCMPPS  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMULPS  Y7, Y6, Y8
+	VCMPPS  $0x00, Y1, Y6, Y6
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VMULPS  Y8, Y8, Y9
+	VCMPPS  $0x00, Y1, Y9, Y9
+	VPAND   Y2, Y9, Y9
+	VPANDN  Y9, Y7, Y7
+	VPANDN  Y7, Y6, Y6
+	VPOR    Y6, Y8, Y6
+	VMOVDQU 800(R8), Y7
+	VMOVDQU 864(R8), Y8
+	VMULPS  Y8, Y7, Y9
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VMULPS  Y9, Y9, Y10
+	VCMPPS  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMOVDQU 928(R8), Y8
+	VMOVDQU 992(R8), Y9
+	VMULPS  Y9, Y8, Y10
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VCMPPS  $0x00, Y1, Y9, Y9
+	VMULPS  Y10, Y10, Y11
+	VCMPPS  $0x00, Y1, Y11, Y11
+	VPAND   Y2, Y11, Y11
+	VPANDN  Y11, Y9, Y9
+	VPANDN  Y9, Y8, Y8
+	VPOR    Y8, Y10, Y8
+	VMULPS  Y8, Y7, Y9
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VMULPS  Y9, Y9, Y10
+	VCMPPS  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMULPS  Y7, Y6, Y8
+	VCMPPS  $0x00, Y1, Y6, Y6
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VMULPS  Y8, Y8, Y9
+	VCMPPS  $0x00, Y1, Y9, Y9
+	VPAND   Y2, Y9, Y9
+	VPANDN  Y9, Y7, Y7
+	VPANDN  Y7, Y6, Y6
+	VPOR    Y6, Y8, Y6
+	VMULPS  Y6, Y5, Y7
+	VCMPPS  $0x00, Y1, Y5, Y5
+	VCMPPS  $0x00, Y1, Y6, Y6
+	VMULPS  Y7, Y7, Y8
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VPAND   Y2, Y8, Y8
+	VPANDN  Y8, Y6, Y6
+	VPANDN  Y6, Y5, Y5
+	VPOR    Y5, Y7, Y5
+	VMULPS  Y5, Y4, Y6
+	VCMPPS  $0x00, Y1, Y4, Y4
+	VCMPPS  $0x00, Y1, Y5, Y5
+	VMULPS  Y6, Y6, Y7
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VPAND   Y2, Y7, Y7
+	VPANDN  Y7, Y5, Y5
+	VPANDN  Y5, Y4, Y4
+	VPOR    Y4, Y6, Y4
+	LEAQ    1024(R8), R8
+	LEAQ    -256(R9), R9
+	MOVQ    $+0, R10
+	CMPQ    R10, R9
+	JLE     l3
 
 l4:
 	LEAQ    256(R9), R9
-	VMOVDQU Y0, Y7
-	VMOVDQU Y0, Y8
+	VMOVDQU Y0, Y5
+	VMOVDQU Y0, Y6
 	LEAQ    -128(R9), R9
 	TESTQ   R9, R9
 	JL      l6
 
 l5:
-	VMOVDQU   (R8), Y9
-	VMOVDQU   64(R8), Y10
-	VMULPS    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPS    Y9, Y10, Y9
-	VCMPPS    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPS    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMOVDQU   128(R8), Y10
-	VMOVDQU   192(R8), Y11
-	VMULPS    Y11, Y10, Y12
-	VPAND     Y2, Y10, Y10
-	VPAND     Y2, Y11, Y11
-	VMINPS    Y10, Y11, Y10
-	VCMPPS    $0x00, Y3, Y10, Y10
-	VPANDN    Y1, Y10, Y10
-	VPAND     Y2, Y12, Y11
-	VCMPPS    $0x01, Y10, Y11, Y10
-	VPBLENDVB Y10, Y4, Y12, Y10
-	VMULPS    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPS    Y9, Y10, Y9
-	VCMPPS    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPS    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMOVDQU   256(R8), Y10
-	VMOVDQU   320(R8), Y11
-	VMULPS    Y11, Y10, Y12
-	VPAND     Y2, Y10, Y10
-	VPAND     Y2, Y11, Y11
-	VMINPS    Y10, Y11, Y10
-	VCMPPS    $0x00, Y3, Y10, Y10
-	VPANDN    Y1, Y10, Y10
-	VPAND     Y2, Y12, Y11
-	VCMPPS    $0x01, Y10, Y11, Y10
-	VPBLENDVB Y10, Y4, Y12, Y10
-	VMOVDQU   384(R8), Y11
-	VMOVDQU   448(R8), Y12
-	VMULPS    Y12, Y11, Y13
-	VPAND     Y2, Y11, Y11
-	VPAND     Y2, Y12, Y12
-	VMINPS    Y11, Y12, Y11
-	VCMPPS    $0x00, Y3, Y11, Y11
-	VPANDN    Y1, Y11, Y11
-	VPAND     Y2, Y13, Y12
-	VCMPPS    $0x01, Y11, Y12, Y11
-	VPBLENDVB Y11, Y4, Y13, Y11
-	VMULPS    Y11, Y10, Y12
-	VPAND     Y2, Y10, Y10
-	VPAND     Y2, Y11, Y11
-	VMINPS    Y10, Y11, Y10
-	VCMPPS    $0x00, Y3, Y10, Y10
-	VPANDN    Y1, Y10, Y10
-	VPAND     Y2, Y12, Y11
-	VCMPPS    $0x01, Y10, Y11, Y10
-	VPBLENDVB Y10, Y4, Y12, Y10
-	VMULPS    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPS    Y9, Y10, Y9
-	VCMPPS    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPS    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMULPS    Y9, Y7, Y10
-	VPAND     Y2, Y7, Y7
-	VPAND     Y2, Y9, Y9
-	VMINPS    Y7, Y9, Y7
-	VCMPPS    $0x00, Y3, Y7, Y7
-	VPANDN    Y1, Y7, Y7
-	VPAND     Y2, Y10, Y9
-	VCMPPS    $0x01, Y7, Y9, Y7
-	VPBLENDVB Y7, Y4, Y10, Y7
-	VMOVDQU   32(R8), Y9
-	VMOVDQU   96(R8), Y10
-	VMULPS    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPS    Y9, Y10, Y9
-	VCMPPS    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPS    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMOVDQU   160(R8), Y10
-	VMOVDQU   224(R8), Y11
-	VMULPS    Y11, Y10, Y12
-	VPAND     Y2, Y10, Y10
-	VPAND     Y2, Y11, Y11
-	VMINPS    Y10, Y11, Y10
-	VCMPPS    $0x00, Y3, Y10, Y10
-	VPANDN    Y1, Y10, Y10
-	VPAND     Y2, Y12, Y11
-	VCMPPS    $0x01, Y10, Y11, Y10
-	VPBLENDVB Y10, Y4, Y12, Y10
-	VMULPS    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPS    Y9, Y10, Y9
-	VCMPPS    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPS    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMOVDQU   288(R8), Y10
-	VMOVDQU   352(R8), Y11
-	VMULPS    Y11, Y10, Y12
-	VPAND     Y2, Y10, Y10
-	VPAND     Y2, Y11, Y11
-	VMINPS    Y10, Y11, Y10
-	VCMPPS    $0x00, Y3, Y10, Y10
-	VPANDN    Y1, Y10, Y10
-	VPAND     Y2, Y12, Y11
-	VCMPPS    $0x01, Y10, Y11, Y10
-	VPBLENDVB Y10, Y4, Y12, Y10
-	VMOVDQU   416(R8), Y11
-	VMOVDQU   480(R8), Y12
-	VMULPS    Y12, Y11, Y13
-	VPAND     Y2, Y11, Y11
-	VPAND     Y2, Y12, Y12
-	VMINPS    Y11, Y12, Y11
-	VCMPPS    $0x00, Y3, Y11, Y11
-	VPANDN    Y1, Y11, Y11
-	VPAND     Y2, Y13, Y12
-	VCMPPS    $0x01, Y11, Y12, Y11
-	VPBLENDVB Y11, Y4, Y13, Y11
-	VMULPS    Y11, Y10, Y12
-	VPAND     Y2, Y10, Y10
-	VPAND     Y2, Y11, Y11
-	VMINPS    Y10, Y11, Y10
-	VCMPPS    $0x00, Y3, Y10, Y10
-	VPANDN    Y1, Y10, Y10
-	VPAND     Y2, Y12, Y11
-	VCMPPS    $0x01, Y10, Y11, Y10
-	VPBLENDVB Y10, Y4, Y12, Y10
-	VMULPS    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPS    Y9, Y10, Y9
-	VCMPPS    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPS    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMULPS    Y9, Y8, Y10
-	VPAND     Y2, Y8, Y8
-	VPAND     Y2, Y9, Y9
-	VMINPS    Y8, Y9, Y8
-	VCMPPS    $0x00, Y3, Y8, Y8
-	VPANDN    Y1, Y8, Y8
-	VPAND     Y2, Y10, Y9
-	VCMPPS    $0x01, Y8, Y9, Y8
-	VPBLENDVB Y8, Y4, Y10, Y8
-	LEAQ      512(R8), R8
-	LEAQ      -128(R9), R9
-	MOVQ      $+0, R10
-	CMPQ      R10, R9
-	JLE       l5
+	VMOVDQU (R8), Y7
+	VMOVDQU 64(R8), Y8
+	VMULPS  Y8, Y7, Y9
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VMULPS  Y9, Y9, Y10
+	VCMPPS  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMOVDQU 128(R8), Y8
+	VMOVDQU 192(R8), Y9
+	VMULPS  Y9, Y8, Y10
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VCMPPS  $0x00, Y1, Y9, Y9
+	VMULPS  Y10, Y10, Y11
+	VCMPPS  $0x00, Y1, Y11, Y11
+	VPAND   Y2, Y11, Y11
+	VPANDN  Y11, Y9, Y9
+	VPANDN  Y9, Y8, Y8
+	VPOR    Y8, Y10, Y8
+	VMULPS  Y8, Y7, Y9
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VMULPS  Y9, Y9, Y10
+	VCMPPS  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMOVDQU 256(R8), Y8
+	VMOVDQU 320(R8), Y9
+	VMULPS  Y9, Y8, Y10
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VCMPPS  $0x00, Y1, Y9, Y9
+	VMULPS  Y10, Y10, Y11
+	VCMPPS  $0x00, Y1, Y11, Y11
+	VPAND   Y2, Y11, Y11
+	VPANDN  Y11, Y9, Y9
+	VPANDN  Y9, Y8, Y8
+	VPOR    Y8, Y10, Y8
+	VMOVDQU 384(R8), Y9
+	VMOVDQU 448(R8), Y10
+	VMULPS  Y10, Y9, Y11
+	VCMPPS  $0x00, Y1, Y9, Y9
+	VCMPPS  $0x00, Y1, Y10, Y10
+	VMULPS  Y11, Y11, Y12
+	VCMPPS  $0x00, Y1, Y12, Y12
+	VPAND   Y2, Y12, Y12
+	VPANDN  Y12, Y10, Y10
+	VPANDN  Y10, Y9, Y9
+	VPOR    Y9, Y11, Y9
+	VMULPS  Y9, Y8, Y10
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VCMPPS  $0x00, Y1, Y9, Y9
+	VMULPS  Y10, Y10, Y11
+	VCMPPS  $0x00, Y1, Y11, Y11
+	VPAND   Y2, Y11, Y11
+	VPANDN  Y11, Y9, Y9
+	VPANDN  Y9, Y8, Y8
+	VPOR    Y8, Y10, Y8
+	VMULPS  Y8, Y7, Y9
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VMULPS  Y9, Y9, Y10
+	VCMPPS  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMULPS  Y7, Y5, Y8
+	VCMPPS  $0x00, Y1, Y5, Y5
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VMULPS  Y8, Y8, Y9
+	VCMPPS  $0x00, Y1, Y9, Y9
+	VPAND   Y2, Y9, Y9
+	VPANDN  Y9, Y7, Y7
+	VPANDN  Y7, Y5, Y5
+	VPOR    Y5, Y8, Y5
+	VMOVDQU 32(R8), Y7
+	VMOVDQU 96(R8), Y8
+	VMULPS  Y8, Y7, Y9
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VMULPS  Y9, Y9, Y10
+	VCMPPS  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMOVDQU 160(R8), Y8
+	VMOVDQU 224(R8), Y9
+	VMULPS  Y9, Y8, Y10
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VCMPPS  $0x00, Y1, Y9, Y9
+	VMULPS  Y10, Y10, Y11
+	VCMPPS  $0x00, Y1, Y11, Y11
+	VPAND   Y2, Y11, Y11
+	VPANDN  Y11, Y9, Y9
+	VPANDN  Y9, Y8, Y8
+	VPOR    Y8, Y10, Y8
+	VMULPS  Y8, Y7, Y9
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VMULPS  Y9, Y9, Y10
+	VCMPPS  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMOVDQU 288(R8), Y8
+	VMOVDQU 352(R8), Y9
+	VMULPS  Y9, Y8, Y10
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VCMPPS  $0x00, Y1, Y9, Y9
+	VMULPS  Y10, Y10, Y11
+	VCMPPS  $0x00, Y1, Y11, Y11
+	VPAND   Y2, Y11, Y11
+	VPANDN  Y11, Y9, Y9
+	VPANDN  Y9, Y8, Y8
+	VPOR    Y8, Y10, Y8
+	VMOVDQU 416(R8), Y9
+	VMOVDQU 480(R8), Y10
+	VMULPS  Y10, Y9, Y11
+	VCMPPS  $0x00, Y1, Y9, Y9
+	VCMPPS  $0x00, Y1, Y10, Y10
+	VMULPS  Y11, Y11, Y12
+	VCMPPS  $0x00, Y1, Y12, Y12
+	VPAND   Y2, Y12, Y12
+	VPANDN  Y12, Y10, Y10
+	VPANDN  Y10, Y9, Y9
+	VPOR    Y9, Y11, Y9
+	VMULPS  Y9, Y8, Y10
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VCMPPS  $0x00, Y1, Y9, Y9
+	VMULPS  Y10, Y10, Y11
+	VCMPPS  $0x00, Y1, Y11, Y11
+	VPAND   Y2, Y11, Y11
+	VPANDN  Y11, Y9, Y9
+	VPANDN  Y9, Y8, Y8
+	VPOR    Y8, Y10, Y8
+	VMULPS  Y8, Y7, Y9
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VMULPS  Y9, Y9, Y10
+	VCMPPS  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMULPS  Y7, Y6, Y8
+	VCMPPS  $0x00, Y1, Y6, Y6
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VMULPS  Y8, Y8, Y9
+	VCMPPS  $0x00, Y1, Y9, Y9
+	VPAND   Y2, Y9, Y9
+	VPANDN  Y9, Y7, Y7
+	VPANDN  Y7, Y6, Y6
+	VPOR    Y6, Y8, Y6
+	LEAQ    512(R8), R8
+	LEAQ    -128(R9), R9
+	MOVQ    $+0, R10
+	CMPQ    R10, R9
+	JLE     l5
 
 l6:
 	LEAQ  128(R9), R9
@@ -82757,91 +84321,91 @@ l6:
 	JL    l8
 
 l7:
-	VMOVDQU   (R8), Y9
-	VMOVDQU   64(R8), Y10
-	VMULPS    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPS    Y9, Y10, Y9
-	VCMPPS    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPS    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMOVDQU   128(R8), Y10
-	VMOVDQU   192(R8), Y11
-	VMULPS    Y11, Y10, Y12
-	VPAND     Y2, Y10, Y10
-	VPAND     Y2, Y11, Y11
-	VMINPS    Y10, Y11, Y10
-	VCMPPS    $0x00, Y3, Y10, Y10
-	VPANDN    Y1, Y10, Y10
-	VPAND     Y2, Y12, Y11
-	VCMPPS    $0x01, Y10, Y11, Y10
-	VPBLENDVB Y10, Y4, Y12, Y10
-	VMULPS    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPS    Y9, Y10, Y9
-	VCMPPS    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPS    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMULPS    Y9, Y7, Y10
-	VPAND     Y2, Y7, Y7
-	VPAND     Y2, Y9, Y9
-	VMINPS    Y7, Y9, Y7
-	VCMPPS    $0x00, Y3, Y7, Y7
-	VPANDN    Y1, Y7, Y7
-	VPAND     Y2, Y10, Y9
-	VCMPPS    $0x01, Y7, Y9, Y7
-	VPBLENDVB Y7, Y4, Y10, Y7
-	VMOVDQU   32(R8), Y9
-	VMOVDQU   96(R8), Y10
-	VMULPS    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPS    Y9, Y10, Y9
-	VCMPPS    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPS    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMOVDQU   160(R8), Y10
-	VMOVDQU   224(R8), Y11
-	VMULPS    Y11, Y10, Y12
-	VPAND     Y2, Y10, Y10
-	VPAND     Y2, Y11, Y11
-	VMINPS    Y10, Y11, Y10
-	VCMPPS    $0x00, Y3, Y10, Y10
-	VPANDN    Y1, Y10, Y10
-	VPAND     Y2, Y12, Y11
-	VCMPPS    $0x01, Y10, Y11, Y10
-	VPBLENDVB Y10, Y4, Y12, Y10
-	VMULPS    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPS    Y9, Y10, Y9
-	VCMPPS    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPS    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMULPS    Y9, Y8, Y10
-	VPAND     Y2, Y8, Y8
-	VPAND     Y2, Y9, Y9
-	VMINPS    Y8, Y9, Y8
-	VCMPPS    $0x00, Y3, Y8, Y8
-	VPANDN    Y1, Y8, Y8
-	VPAND     Y2, Y10, Y9
-	VCMPPS    $0x01, Y8, Y9, Y8
-	VPBLENDVB Y8, Y4, Y10, Y8
-	LEAQ      256(R8), R8
-	LEAQ      -64(R9), R9
-	MOVQ      $+0, R10
-	CMPQ      R10, R9
-	JLE       l7
+	VMOVDQU (R8), Y7
+	VMOVDQU 64(R8), Y8
+	VMULPS  Y8, Y7, Y9
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VMULPS  Y9, Y9, Y10
+	VCMPPS  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMOVDQU 128(R8), Y8
+	VMOVDQU 192(R8), Y9
+	VMULPS  Y9, Y8, Y10
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VCMPPS  $0x00, Y1, Y9, Y9
+	VMULPS  Y10, Y10, Y11
+	VCMPPS  $0x00, Y1, Y11, Y11
+	VPAND   Y2, Y11, Y11
+	VPANDN  Y11, Y9, Y9
+	VPANDN  Y9, Y8, Y8
+	VPOR    Y8, Y10, Y8
+	VMULPS  Y8, Y7, Y9
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VMULPS  Y9, Y9, Y10
+	VCMPPS  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMULPS  Y7, Y5, Y8
+	VCMPPS  $0x00, Y1, Y5, Y5
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VMULPS  Y8, Y8, Y9
+	VCMPPS  $0x00, Y1, Y9, Y9
+	VPAND   Y2, Y9, Y9
+	VPANDN  Y9, Y7, Y7
+	VPANDN  Y7, Y5, Y5
+	VPOR    Y5, Y8, Y5
+	VMOVDQU 32(R8), Y7
+	VMOVDQU 96(R8), Y8
+	VMULPS  Y8, Y7, Y9
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VMULPS  Y9, Y9, Y10
+	VCMPPS  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMOVDQU 160(R8), Y8
+	VMOVDQU 224(R8), Y9
+	VMULPS  Y9, Y8, Y10
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VCMPPS  $0x00, Y1, Y9, Y9
+	VMULPS  Y10, Y10, Y11
+	VCMPPS  $0x00, Y1, Y11, Y11
+	VPAND   Y2, Y11, Y11
+	VPANDN  Y11, Y9, Y9
+	VPANDN  Y9, Y8, Y8
+	VPOR    Y8, Y10, Y8
+	VMULPS  Y8, Y7, Y9
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VCMPPS  $0x00, Y1, Y8, Y8
+	VMULPS  Y9, Y9, Y10
+	VCMPPS  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMULPS  Y7, Y6, Y8
+	VCMPPS  $0x00, Y1, Y6, Y6
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VMULPS  Y8, Y8, Y9
+	VCMPPS  $0x00, Y1, Y9, Y9
+	VPAND   Y2, Y9, Y9
+	VPANDN  Y9, Y7, Y7
+	VPANDN  Y7, Y6, Y6
+	VPOR    Y6, Y8, Y6
+	LEAQ    256(R8), R8
+	LEAQ    -64(R9), R9
+	MOVQ    $+0, R10
+	CMPQ    R10, R9
+	JLE     l7
 
 l8:
 	LEAQ  64(R9), R9
@@ -82850,124 +84414,124 @@ l8:
 	JL    l10
 
 l9:
-	VMOVDQU   (R8), Y9
-	VMULPS    Y9, Y7, Y10
-	VPAND     Y2, Y7, Y7
-	VPAND     Y2, Y9, Y9
-	VMINPS    Y7, Y9, Y7
-	VCMPPS    $0x00, Y3, Y7, Y7
-	VPANDN    Y1, Y7, Y7
-	VPAND     Y2, Y10, Y9
-	VCMPPS    $0x01, Y7, Y9, Y7
-	VPBLENDVB Y7, Y4, Y10, Y7
-	VMOVDQU   32(R8), Y9
-	VMULPS    Y9, Y8, Y10
-	VPAND     Y2, Y8, Y8
-	VPAND     Y2, Y9, Y9
-	VMINPS    Y8, Y9, Y8
-	VCMPPS    $0x00, Y3, Y8, Y8
-	VPANDN    Y1, Y8, Y8
-	VPAND     Y2, Y10, Y9
-	VCMPPS    $0x01, Y8, Y9, Y8
-	VPBLENDVB Y8, Y4, Y10, Y8
-	LEAQ      64(R8), R8
-	LEAQ      -16(R9), R9
-	MOVQ      $+0, R10
-	CMPQ      R10, R9
-	JLE       l9
+	VMOVDQU (R8), Y7
+	VMULPS  Y7, Y5, Y8
+	VCMPPS  $0x00, Y1, Y5, Y5
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VMULPS  Y8, Y8, Y9
+	VCMPPS  $0x00, Y1, Y9, Y9
+	VPAND   Y2, Y9, Y9
+	VPANDN  Y9, Y7, Y7
+	VPANDN  Y7, Y5, Y5
+	VPOR    Y5, Y8, Y5
+	VMOVDQU 32(R8), Y7
+	VMULPS  Y7, Y6, Y8
+	VCMPPS  $0x00, Y1, Y6, Y6
+	VCMPPS  $0x00, Y1, Y7, Y7
+	VMULPS  Y8, Y8, Y9
+	VCMPPS  $0x00, Y1, Y9, Y9
+	VPAND   Y2, Y9, Y9
+	VPANDN  Y9, Y7, Y7
+	VPANDN  Y7, Y6, Y6
+	VPOR    Y6, Y8, Y6
+	LEAQ    64(R8), R8
+	LEAQ    -16(R9), R9
+	MOVQ    $+0, R10
+	CMPQ    R10, R9
+	JLE     l9
 
 l10:
 	LEAQ      16(R9), R9
 	TESTQ     R9, R9
 	JE        l2
-	VMOVDQU   (SI)(R9*4), Y9
-	VMOVDQU   -64(R8)(R9*4), Y10
-	VPCMPEQD  Y3, Y9, Y9
-	VPBLENDVB Y9, Y0, Y10, Y9
-	VMULPS    Y9, Y7, Y10
-	VPAND     Y2, Y7, Y7
+	VMOVDQU   (SI)(R9*4), Y7
+	VMOVDQU   -64(R8)(R9*4), Y8
+	VPCMPEQD  Y1, Y7, Y7
+	VPBLENDVB Y7, Y0, Y8, Y7
+	VMULPS    Y7, Y5, Y8
+	VCMPPS    $0x00, Y1, Y5, Y5
+	VCMPPS    $0x00, Y1, Y7, Y7
+	VMULPS    Y8, Y8, Y9
+	VCMPPS    $0x00, Y1, Y9, Y9
 	VPAND     Y2, Y9, Y9
-	VMINPS    Y7, Y9, Y7
-	VCMPPS    $0x00, Y3, Y7, Y7
-	VPANDN    Y1, Y7, Y7
-	VPAND     Y2, Y10, Y9
-	VCMPPS    $0x01, Y7, Y9, Y7
-	VPBLENDVB Y7, Y4, Y10, Y7
-	VMOVDQU   32(SI)(R9*4), Y9
-	VMOVDQU   -32(R8)(R9*4), Y10
-	VPCMPEQD  Y3, Y9, Y9
-	VPBLENDVB Y9, Y0, Y10, Y9
-	VMULPS    Y9, Y8, Y10
-	VPAND     Y2, Y8, Y8
+	VPANDN    Y9, Y7, Y7
+	VPANDN    Y7, Y5, Y5
+	VPOR      Y5, Y8, Y5
+	VMOVDQU   32(SI)(R9*4), Y7
+	VMOVDQU   -32(R8)(R9*4), Y8
+	VPCMPEQD  Y1, Y7, Y7
+	VPBLENDVB Y7, Y0, Y8, Y7
+	VMULPS    Y7, Y6, Y8
+	VCMPPS    $0x00, Y1, Y6, Y6
+	VCMPPS    $0x00, Y1, Y7, Y7
+	VMULPS    Y8, Y8, Y9
+	VCMPPS    $0x00, Y1, Y9, Y9
 	VPAND     Y2, Y9, Y9
-	VMINPS    Y8, Y9, Y8
-	VCMPPS    $0x00, Y3, Y8, Y8
-	VPANDN    Y1, Y8, Y8
-	VPAND     Y2, Y10, Y9
-	VCMPPS    $0x01, Y8, Y9, Y8
-	VPBLENDVB Y8, Y4, Y10, Y8
+	VPANDN    Y9, Y7, Y7
+	VPANDN    Y7, Y6, Y6
+	VPOR      Y6, Y8, Y6
 
 l2:
-	VMULPS     Y7, Y5, Y9
-	VPAND      Y2, Y5, Y5
-	VPAND      Y2, Y7, Y7
-	VMINPS     Y5, Y7, Y5
-	VCMPPS     $0x00, Y3, Y5, Y5
-	VPANDN     Y1, Y5, Y5
-	VPAND      Y2, Y9, Y7
-	VCMPPS     $0x01, Y5, Y7, Y5
-	VPBLENDVB  Y5, Y4, Y9, Y5
-	VMULPS     Y8, Y6, Y7
-	VPAND      Y2, Y6, Y6
+	VMULPS     Y5, Y3, Y7
+	VCMPPS     $0x00, Y1, Y3, Y3
+	VCMPPS     $0x00, Y1, Y5, Y5
+	VMULPS     Y7, Y7, Y8
+	VCMPPS     $0x00, Y1, Y8, Y8
 	VPAND      Y2, Y8, Y8
-	VMINPS     Y6, Y8, Y6
-	VCMPPS     $0x00, Y3, Y6, Y6
-	VPANDN     Y1, Y6, Y6
-	VPAND      Y2, Y7, Y8
-	VCMPPS     $0x01, Y6, Y8, Y6
-	VPBLENDVB  Y6, Y4, Y7, Y6
-	VMULPS     Y6, Y5, Y7
-	VPAND      Y2, Y5, Y5
+	VPANDN     Y8, Y5, Y5
+	VPANDN     Y5, Y3, Y3
+	VPOR       Y3, Y7, Y3
+	VMULPS     Y6, Y4, Y5
+	VCMPPS     $0x00, Y1, Y4, Y4
+	VCMPPS     $0x00, Y1, Y6, Y6
+	VMULPS     Y5, Y5, Y7
+	VCMPPS     $0x00, Y1, Y7, Y7
+	VPAND      Y2, Y7, Y7
+	VPANDN     Y7, Y6, Y6
+	VPANDN     Y6, Y4, Y4
+	VPOR       Y4, Y5, Y4
+	VMULPS     Y4, Y3, Y5
+	VCMPPS     $0x00, Y1, Y3, Y3
+	VCMPPS     $0x00, Y1, Y4, Y4
+	VMULPS     Y5, Y5, Y6
+	VCMPPS     $0x00, Y1, Y6, Y6
 	VPAND      Y2, Y6, Y6
-	VMINPS     Y5, Y6, Y5
-	VCMPPS     $0x00, Y3, Y5, Y5
-	VPANDN     Y1, Y5, Y5
-	VPAND      Y2, Y7, Y6
-	VCMPPS     $0x01, Y5, Y6, Y5
-	VPBLENDVB  Y5, Y4, Y7, Y5
-	VPERM2I128 $0x01, Y5, Y5, Y6
-	VMULPS     Y6, Y5, Y7
-	VPAND      Y2, Y5, Y5
+	VPANDN     Y6, Y4, Y4
+	VPANDN     Y4, Y3, Y3
+	VPOR       Y3, Y5, Y3
+	VPERM2I128 $0x01, Y3, Y3, Y4
+	VMULPS     Y4, Y3, Y5
+	VCMPPS     $0x00, Y1, Y3, Y3
+	VCMPPS     $0x00, Y1, Y4, Y4
+	VMULPS     Y5, Y5, Y6
+	VCMPPS     $0x00, Y1, Y6, Y6
 	VPAND      Y2, Y6, Y6
-	VMINPS     Y5, Y6, Y5
-	VCMPPS     $0x00, Y3, Y5, Y5
-	VPANDN     Y1, Y5, Y5
-	VPAND      Y2, Y7, Y6
-	VCMPPS     $0x01, Y5, Y6, Y5
-	VPBLENDVB  Y5, Y4, Y7, Y5
-	VPSRLDQ    $0x08, Y5, Y6
-	VMULPS     Y6, Y5, Y7
-	VPAND      Y2, Y5, Y5
+	VPANDN     Y6, Y4, Y4
+	VPANDN     Y4, Y3, Y3
+	VPOR       Y3, Y5, Y3
+	VPSRLDQ    $0x08, Y3, Y4
+	VMULPS     Y4, Y3, Y5
+	VCMPPS     $0x00, Y1, Y3, Y3
+	VCMPPS     $0x00, Y1, Y4, Y4
+	VMULPS     Y5, Y5, Y6
+	VCMPPS     $0x00, Y1, Y6, Y6
 	VPAND      Y2, Y6, Y6
-	VMINPS     Y5, Y6, Y5
-	VCMPPS     $0x00, Y3, Y5, Y5
-	VPANDN     Y1, Y5, Y5
-	VPAND      Y2, Y7, Y6
-	VCMPPS     $0x01, Y5, Y6, Y5
-	VPBLENDVB  Y5, Y4, Y7, Y5
-	VPSRLDQ    $0x04, Y5, Y6
-	VMULPS     Y6, Y5, Y7
-	VPAND      Y2, Y5, Y5
+	VPANDN     Y6, Y4, Y4
+	VPANDN     Y4, Y3, Y3
+	VPOR       Y3, Y5, Y3
+	VPSRLDQ    $0x04, Y3, Y4
+	VMULPS     Y4, Y3, Y5
+	VCMPPS     $0x00, Y1, Y3, Y3
+	VCMPPS     $0x00, Y1, Y4, Y4
+	VMULPS     Y5, Y5, Y6
+	VCMPPS     $0x00, Y1, Y6, Y6
 	VPAND      Y2, Y6, Y6
-	VMINPS     Y5, Y6, Y5
-	VCMPPS     $0x00, Y3, Y5, Y5
-	VPANDN     Y1, Y5, Y5
-	VPAND      Y2, Y7, Y6
-	VCMPPS     $0x01, Y5, Y6, Y5
-	VPBLENDVB  Y5, Y4, Y7, Y5
-	VCMPPS     $0x00, Y5, Y5, Y6
-	VPBLENDVB  Y6, Y5, Y4, Y5
-	VMOVD      X5, (AX)
+	VPANDN     Y6, Y4, Y4
+	VPANDN     Y4, Y3, Y3
+	VPOR       Y3, Y5, Y3
+	VCMPPS     $0x00, Y3, Y3, Y4
+	VPBLENDVB  Y4, Y3, Y2, Y3
+	VMOVD      X3, (AX)
 	LEAQ       4(AX), AX
 	LEAQ       (CX)(BX*1), CX
 	LEAQ       -1(DI), DI
@@ -82980,11 +84544,9 @@ l2:
 // Requires: AVX, AVX512BW, AVX512F
 TEXT ·multiplyingFloat32RowsAVX512(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z0
-	VPBROADCASTQ bits0100000001000000<>+0(SB), Z1
-	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Z3
-	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z4
-	VPBROADCASTQ bits1111110011111100<>+0(SB), Z5
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z1
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z2
+	VPBROADCASTQ bits1111110011111100<>+0(SB), Z3
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+16(FP), DX
@@ -82995,172 +84557,172 @@ TEXT ·multiplyingFloat32RowsAVX512(SB), NOSPLIT, $0-40
 l1:
 	LEAQ      (CX), R8
 	LEAQ      (DX), R9
-	VMOVDQU64 Z0, Z6
+	VMOVDQU64 Z0, Z4
 	LEAQ      -256(R9), R9
 	TESTQ     R9, R9
 	JL        l4
 
 l3:
-	VMOVDQU64 (R8), Z7
-	VMOVDQU64 64(R8), Z8
-	VMULPS    Z8, Z7, Z9
-	VPANDQ    Z2, Z7, Z7
-	VPANDQ    Z2, Z8, Z8
-	VMINPS    Z7, Z8, Z7
-	VCMPPS    $0x00, Z3, Z7, K1
-	VPBLENDMD Z3, Z1, K1, Z7
-	VPANDQ    Z2, Z9, Z8
-	VCMPPS    $0x01, Z7, Z8, K1
-	VPBLENDMD Z4, Z9, K1, Z7
-	VMOVDQU64 128(R8), Z8
-	VMOVDQU64 192(R8), Z9
-	VMULPS    Z9, Z8, Z10
-	VPANDQ    Z2, Z8, Z8
-	VPANDQ    Z2, Z9, Z9
-	VMINPS    Z8, Z9, Z8
-	VCMPPS    $0x00, Z3, Z8, K1
-	VPBLENDMD Z3, Z1, K1, Z8
-	VPANDQ    Z2, Z10, Z9
-	VCMPPS    $0x01, Z8, Z9, K1
-	VPBLENDMD Z4, Z10, K1, Z8
-	VMULPS    Z8, Z7, Z9
-	VPANDQ    Z2, Z7, Z7
-	VPANDQ    Z2, Z8, Z8
-	VMINPS    Z7, Z8, Z7
-	VCMPPS    $0x00, Z3, Z7, K1
-	VPBLENDMD Z3, Z1, K1, Z7
-	VPANDQ    Z2, Z9, Z8
-	VCMPPS    $0x01, Z7, Z8, K1
-	VPBLENDMD Z4, Z9, K1, Z7
-	VMOVDQU64 256(R8), Z8
-	VMOVDQU64 320(R8), Z9
-	VMULPS    Z9, Z8, Z10
-	VPANDQ    Z2, Z8, Z8
-	VPANDQ    Z2, Z9, Z9
-	VMINPS    Z8, Z9, Z8
-	VCMPPS    $0x00, Z3, Z8, K1
-	VPBLENDMD Z3, Z1, K1, Z8
-	VPANDQ    Z2, Z10, Z9
-	VCMPPS    $0x01, Z8, Z9, K1
-	VPBLENDMD Z4, Z10, K1, Z8
-	VMOVDQU64 384(R8), Z9
-	VMOVDQU64 448(R8), Z10
-	VMULPS    Z10, Z9, Z11
-	VPANDQ    Z2, Z9, Z9
-	VPANDQ    Z2, Z10, Z10
-	VMINPS    Z9, Z10, Z9
-	VCMPPS    $0x00, Z3, Z9, K1
-	VPBLENDMD Z3, Z1, K1, Z9
-	VPANDQ    Z2, Z11, Z10
-	VCMPPS    $0x01, Z9, Z10, K1
-	VPBLENDMD Z4, Z11, K1, Z9
-	VMULPS    Z9, Z8, Z10
-	VPANDQ    Z2, Z8, Z8
-	VPANDQ    Z2, Z9, Z9
-	VMINPS    Z8, Z9, Z8
-	VCMPPS    $0x00, Z3, Z8, K1
-	VPBLENDMD Z3, Z1, K1, Z8
-	VPANDQ    Z2, Z10, Z9
-	VCMPPS    $0x01, Z8, Z9, K1
-	VPBLENDMD Z4, Z10, K1, Z8
-	VMULPS    Z8, Z7, Z9
-	VPANDQ    Z2, Z7, Z7
-	VPANDQ    Z2, Z8, Z8
-	VMINPS    Z7, Z8, Z7
-	VCMPPS    $0x00, Z3, Z7, K1
-	VPBLENDMD Z3, Z1, K1, Z7
-	VPANDQ    Z2, Z9, Z8
-	VCMPPS    $0x01, Z7, Z8, K1
-	VPBLENDMD Z4, Z9, K1, Z7
-	VMOVDQU64 512(R8), Z8
-	VMOVDQU64 576(R8), Z9
-	VMULPS    Z9, Z8, Z10
-	VPANDQ    Z2, Z8, Z8
-	VPANDQ    Z2, Z9, Z9
-	VMINPS    Z8, Z9, Z8
-	VCMPPS    $0x00, Z3, Z8, K1
-	VPBLENDMD Z3, Z1, K1, Z8
-	VPANDQ    Z2, Z10, Z9
-	VCMPPS    $0x01, Z8, Z9, K1
-	VPBLENDMD Z4, Z10, K1, Z8
-	VMOVDQU64 640(R8), Z9
-	VMOVDQU64 704(R8), Z10
-	VMULPS    Z10, Z9, Z11
-	VPANDQ    Z2, Z9, Z9
-	VPANDQ    Z2, Z10, Z10
-	VMINPS    Z9, Z10, Z9
-	VCMPPS    $0x00, Z3, Z9, K1
-	VPBLENDMD Z3, Z1, K1, Z9
-	VPANDQ    Z2, Z11, Z10
-	VCMPPS    $0x01, Z9, Z10, K1
-	VPBLENDMD Z4, Z11, K1, Z9
-	VMULPS    Z9, Z8, Z10
-	VPANDQ    Z2, Z8, Z8
-	VPANDQ    Z2, Z9, Z9
-	VMINPS    Z8, Z9, Z8
-	VCMPPS    $0x00, Z3, Z8, K1
-	VPBLENDMD Z3, Z1, K1, Z8
-	VPANDQ    Z2, Z10, Z9
-	VCMPPS    $0x01, Z8, Z9, K1
-	VPBLENDMD Z4, Z10, K1, Z8
-	VMOVDQU64 768(R8), Z9
-	VMOVDQU64 832(R8), Z10
-	VMULPS    Z10, Z9, Z11
-	VPANDQ    Z2, Z9, Z9
-	VPANDQ    Z2, Z10, Z10
-	VMINPS    Z9, Z10, Z9
-	VCMPPS    $0x00, Z3, Z9, K1
-	VPBLENDMD Z3, Z1, K1, Z9
-	VPANDQ    Z2, Z11, Z10
-	VCMPPS    $0x01, Z9, Z10, K1
-	VPBLENDMD Z4, Z11, K1, Z9
-	VMOVDQU64 896(R8), Z10
-	VMOVDQU64 960(R8), Z11
-	VMULPS    Z11, Z10, Z12
-	VPANDQ    Z2, Z10, Z10
-	VPANDQ    Z2, Z11, Z11
-	VMINPS    Z10, Z11, Z10
-	VCMPPS    $0x00, Z3, Z10, K1
-	VPBLENDMD Z3, Z1, K1, Z10
-	VPANDQ    Z2, Z12, Z11
-	VCMPPS    $0x01, Z10, Z11, K1
-	VPBLENDMD Z4, Z12, K1, Z10
-	VMULPS    Z10, Z9, Z11
-	VPANDQ    Z2, Z9, Z9
-	VPANDQ    Z2, Z10, Z10
-	VMINPS    Z9, Z10, Z9
-	VCMPPS    $0x00, Z3, Z9, K1
-	VPBLENDMD Z3, Z1, K1, Z9
-	VPANDQ    Z2, Z11, Z10
-	VCMPPS    $0x01, Z9, Z10, K1
-	VPBLENDMD Z4, Z11, K1, Z9
-	VMULPS    Z9, Z8, Z10
-	VPANDQ    Z2, Z8, Z8
-	VPANDQ    Z2, Z9, Z9
-	VMINPS    Z8, Z9, Z8
-	VCMPPS    $0x00, Z3, Z8, K1
-	VPBLENDMD Z3, Z1, K1, Z8
-	VPANDQ    Z2, Z10, Z9
-	VCMPPS    $0x01, Z8, Z9, K1
-	VPBLENDMD Z4, Z10, K1, Z8
-	VMULPS    Z8, Z7, Z9
-	VPANDQ    Z2, Z7, Z7
-	VPANDQ    Z2, Z8, Z8
-	VMINPS    Z7, Z8, Z7
-	VCMPPS    $0x00, Z3, Z7, K1
-	VPBLENDMD Z3, Z1, K1, Z7
-	VPANDQ    Z2, Z9, Z8
-	VCMPPS    $0x01, Z7, Z8, K1
-	VPBLENDMD Z4, Z9, K1, Z7
+	VMOVDQU64 (R8), Z5
+	VMOVDQU64 64(R8), Z6
+	VMULPS    Z6, Z5, Z7
+	VCMPPS    $0x00, Z1, Z5, K1
+	VCMPPS    $0x00, Z1, Z6, K2
+	VMULPS    Z7, Z7, Z5
+	VCMPPS    $0x00, Z1, Z5, K3
+	VPBLENDMD Z2, Z1, K3, Z5
+	VPBLENDMD Z1, Z5, K2, Z5
+	VPBLENDMD Z1, Z5, K1, Z5
+	VPORQ     Z5, Z7, Z5
+	VMOVDQU64 128(R8), Z6
+	VMOVDQU64 192(R8), Z7
 	VMULPS    Z7, Z6, Z8
-	VPANDQ    Z2, Z6, Z6
-	VPANDQ    Z2, Z7, Z7
-	VMINPS    Z6, Z7, Z6
-	VCMPPS    $0x00, Z3, Z6, K1
-	VPBLENDMD Z3, Z1, K1, Z6
-	VPANDQ    Z2, Z8, Z7
-	VCMPPS    $0x01, Z6, Z7, K1
-	VPBLENDMD Z4, Z8, K1, Z6
+	VCMPPS    $0x00, Z1, Z6, K1
+	VCMPPS    $0x00, Z1, Z7, K2
+	VMULPS    Z8, Z8, Z6
+	VCMPPS    $0x00, Z1, Z6, K3
+	VPBLENDMD Z2, Z1, K3, Z6
+	VPBLENDMD Z1, Z6, K2, Z6
+	VPBLENDMD Z1, Z6, K1, Z6
+	VPORQ     Z6, Z8, Z6
+	VMULPS    Z6, Z5, Z7
+	VCMPPS    $0x00, Z1, Z5, K1
+	VCMPPS    $0x00, Z1, Z6, K2
+	VMULPS    Z7, Z7, Z5
+	VCMPPS    $0x00, Z1, Z5, K3
+	VPBLENDMD Z2, Z1, K3, Z5
+	VPBLENDMD Z1, Z5, K2, Z5
+	VPBLENDMD Z1, Z5, K1, Z5
+	VPORQ     Z5, Z7, Z5
+	VMOVDQU64 256(R8), Z6
+	VMOVDQU64 320(R8), Z7
+	VMULPS    Z7, Z6, Z8
+	VCMPPS    $0x00, Z1, Z6, K1
+	VCMPPS    $0x00, Z1, Z7, K2
+	VMULPS    Z8, Z8, Z6
+	VCMPPS    $0x00, Z1, Z6, K3
+	VPBLENDMD Z2, Z1, K3, Z6
+	VPBLENDMD Z1, Z6, K2, Z6
+	VPBLENDMD Z1, Z6, K1, Z6
+	VPORQ     Z6, Z8, Z6
+	VMOVDQU64 384(R8), Z7
+	VMOVDQU64 448(R8), Z8
+	VMULPS    Z8, Z7, Z9
+	VCMPPS    $0x00, Z1, Z7, K1
+	VCMPPS    $0x00, Z1, Z8, K2
+	VMULPS    Z9, Z9, Z7
+	VCMPPS    $0x00, Z1, Z7, K3
+	VPBLENDMD Z2, Z1, K3, Z7
+	VPBLENDMD Z1, Z7, K2, Z7
+	VPBLENDMD Z1, Z7, K1, Z7
+	VPORQ     Z7, Z9, Z7
+	VMULPS    Z7, Z6, Z8
+	VCMPPS    $0x00, Z1, Z6, K1
+	VCMPPS    $0x00, Z1, Z7, K2
+	VMULPS    Z8, Z8, Z6
+	VCMPPS    $0x00, Z1, Z6, K3
+	VPBLENDMD Z2, Z1, K3, Z6
+	VPBLENDMD Z1, Z6, K2, Z6
+	VPBLENDMD Z1, Z6, K1, Z6
+	VPORQ     Z6, Z8, Z6
+	VMULPS    Z6, Z5, Z7
+	VCMPPS    $0x00, Z1, Z5, K1
+	VCMPPS    $0x00, Z1, Z6, K2
+	VMULPS    Z7, Z7, Z5
+	VCMPPS    $0x00, Z1, Z5, K3
+	VPBLENDMD Z2, Z1, K3, Z5
+	VPBLENDMD Z1, Z5, K2, Z5
+	VPBLENDMD Z1, Z5, K1, Z5
+	VPORQ     Z5, Z7, Z5
+	VMOVDQU64 512(R8), Z6
+	VMOVDQU64 576(R8), Z7
+	VMULPS    Z7, Z6, Z8
+	VCMPPS    $0x00, Z1, Z6, K1
+	VCMPPS    $0x00, Z1, Z7, K2
+	VMULPS    Z8, Z8, Z6
+	VCMPPS    $0x00, Z1, Z6, K3
+	VPBLENDMD Z2, Z1, K3, Z6
+	VPBLENDMD Z1, Z6, K2, Z6
+	VPBLENDMD Z1, Z6, K1, Z6
+	VPORQ     Z6, Z8, Z6
+	VMOVDQU64 640(R8), Z7
+	VMOVDQU64 704(R8), Z8
+	VMULPS    Z8, Z7, Z9
+	VCMPPS    $0x00, Z1, Z7, K1
+	VCMPPS    $0x00, Z1, Z8, K2
+	VMULPS    Z9, Z9, Z7
+	VCMPPS    $0x00, Z1, Z7, K3
+	VPBLENDMD Z2, Z1, K3, Z7
+	VPBLENDMD Z1, Z7, K2, Z7
+	VPBLENDMD Z1, Z7, K1, Z7
+	VPORQ     Z7, Z9, Z7
+	VMULPS    Z7, Z6, Z8
+	VCMPPS    $0x00, Z1, Z6, K1
+	VCMPPS    $0x00, Z1, Z7, K2
+	VMULPS    Z8, Z8, Z6
+	VCMPPS    $0x00, Z1, Z6, K3
+	VPBLENDMD Z2, Z1, K3, Z6
+	VPBLENDMD Z1, Z6, K2, Z6
+	VPBLENDMD Z1, Z6, K1, Z6
+	VPORQ     Z6, Z8, Z6
+	VMOVDQU64 768(R8), Z7
+	VMOVDQU64 832(R8), Z8
+	VMULPS    Z8, Z7, Z9
+	VCMPPS    $0x00, Z1, Z7, K1
+	VCMPPS    $0x00, Z1, Z8, K2
+	VMULPS    Z9, Z9, Z7
+	VCMPPS    $0x00, Z1, Z7, K3
+	VPBLENDMD Z2, Z1, K3, Z7
+	VPBLENDMD Z1, Z7, K2, Z7
+	VPBLENDMD Z1, Z7, K1, Z7
+	VPORQ     Z7, Z9, Z7
+	VMOVDQU64 896(R8), Z8
+	VMOVDQU64 960(R8), Z9
+	VMULPS    Z9, Z8, Z10
+	VCMPPS    $0x00, Z1, Z8, K1
+	VCMPPS    $0x00, Z1, Z9, K2
+	VMULPS    Z10, Z10, Z8
+	VCMPPS    $0x00, Z1, Z8, K3
+	VPBLENDMD Z2, Z1, K3, Z8
+	VPBLENDMD Z1, Z8, K2, Z8
+	VPBLENDMD Z1, Z8, K1, Z8
+	VPORQ     Z8, Z10, Z8
+	VMULPS    Z8, Z7, Z9
+	VCMPPS    $0x00, Z1, Z7, K1
+	VCMPPS    $0x00, Z1, Z8, K2
+	VMULPS    Z9, Z9, Z7
+	VCMPPS    $0x00, Z1, Z7, K3
+	VPBLENDMD Z2, Z1, K3, Z7
+	VPBLENDMD Z1, Z7, K2, Z7
+	VPBLENDMD Z1, Z7, K1, Z7
+	VPORQ     Z7, Z9, Z7
+	VMULPS    Z7, Z6, Z8
+	VCMPPS    $0x00, Z1, Z6, K1
+	VCMPPS    $0x00, Z1, Z7, K2
+	VMULPS    Z8, Z8, Z6
+	VCMPPS    $0x00, Z1, Z6, K3
+	VPBLENDMD Z2, Z1, K3, Z6
+	VPBLENDMD Z1, Z6, K2, Z6
+	VPBLENDMD Z1, Z6, K1, Z6
+	VPORQ     Z6, Z8, Z6
+	VMULPS    Z6, Z5, Z7
+	VCMPPS    $0x00, Z1, Z5, K1
+	VCMPPS    $0x00, Z1, Z6, K2
+	VMULPS    Z7, Z7, Z5
+	VCMPPS    $0x00, Z1, Z5, K3
+	VPBLENDMD Z2, Z1, K3, Z5
+	VPBLENDMD Z1, Z5, K2, Z5
+	VPBLENDMD Z1, Z5, K1, Z5
+	VPORQ     Z5, Z7, Z5
+	VMULPS    Z5, Z4, Z6
+	VCMPPS    $0x00, Z1, Z4, K1
+	VCMPPS    $0x00, Z1, Z5, K2
+	VMULPS    Z6, Z6, Z4
+	VCMPPS    $0x00, Z1, Z4, K3
+	VPBLENDMD Z2, Z1, K3, Z4
+	VPBLENDMD Z1, Z4, K2, Z4
+	VPBLENDMD Z1, Z4, K1, Z4
+	VPORQ     Z4, Z6, Z4
 	LEAQ      1024(R8), R8
 	LEAQ      -256(R9), R9
 	MOVQ      $+0, R10
@@ -83169,92 +84731,92 @@ l3:
 
 l4:
 	LEAQ      256(R9), R9
-	VMOVDQU64 Z0, Z7
+	VMOVDQU64 Z0, Z5
 	LEAQ      -128(R9), R9
 	TESTQ     R9, R9
 	JL        l6
 
 l5:
-	VMOVDQU64 (R8), Z8
-	VMOVDQU64 64(R8), Z9
-	VMULPS    Z9, Z8, Z10
-	VPANDQ    Z2, Z8, Z8
-	VPANDQ    Z2, Z9, Z9
-	VMINPS    Z8, Z9, Z8
-	VCMPPS    $0x00, Z3, Z8, K1
-	VPBLENDMD Z3, Z1, K1, Z8
-	VPANDQ    Z2, Z10, Z9
-	VCMPPS    $0x01, Z8, Z9, K1
-	VPBLENDMD Z4, Z10, K1, Z8
-	VMOVDQU64 128(R8), Z9
-	VMOVDQU64 192(R8), Z10
-	VMULPS    Z10, Z9, Z11
-	VPANDQ    Z2, Z9, Z9
-	VPANDQ    Z2, Z10, Z10
-	VMINPS    Z9, Z10, Z9
-	VCMPPS    $0x00, Z3, Z9, K1
-	VPBLENDMD Z3, Z1, K1, Z9
-	VPANDQ    Z2, Z11, Z10
-	VCMPPS    $0x01, Z9, Z10, K1
-	VPBLENDMD Z4, Z11, K1, Z9
-	VMULPS    Z9, Z8, Z10
-	VPANDQ    Z2, Z8, Z8
-	VPANDQ    Z2, Z9, Z9
-	VMINPS    Z8, Z9, Z8
-	VCMPPS    $0x00, Z3, Z8, K1
-	VPBLENDMD Z3, Z1, K1, Z8
-	VPANDQ    Z2, Z10, Z9
-	VCMPPS    $0x01, Z8, Z9, K1
-	VPBLENDMD Z4, Z10, K1, Z8
-	VMOVDQU64 256(R8), Z9
-	VMOVDQU64 320(R8), Z10
-	VMULPS    Z10, Z9, Z11
-	VPANDQ    Z2, Z9, Z9
-	VPANDQ    Z2, Z10, Z10
-	VMINPS    Z9, Z10, Z9
-	VCMPPS    $0x00, Z3, Z9, K1
-	VPBLENDMD Z3, Z1, K1, Z9
-	VPANDQ    Z2, Z11, Z10
-	VCMPPS    $0x01, Z9, Z10, K1
-	VPBLENDMD Z4, Z11, K1, Z9
-	VMOVDQU64 384(R8), Z10
-	VMOVDQU64 448(R8), Z11
-	VMULPS    Z11, Z10, Z12
-	VPANDQ    Z2, Z10, Z10
-	VPANDQ    Z2, Z11, Z11
-	VMINPS    Z10, Z11, Z10
-	VCMPPS    $0x00, Z3, Z10, K1
-	VPBLENDMD Z3, Z1, K1, Z10
-	VPANDQ    Z2, Z12, Z11
-	VCMPPS    $0x01, Z10, Z11, K1
-	VPBLENDMD Z4, Z12, K1, Z10
-	VMULPS    Z10, Z9, Z11
-	VPANDQ    Z2, Z9, Z9
-	VPANDQ    Z2, Z10, Z10
-	VMINPS    Z9, Z10, Z9
-	VCMPPS    $0x00, Z3, Z9, K1
-	VPBLENDMD Z3, Z1, K1, Z9
-	VPANDQ    Z2, Z11, Z10
-	VCMPPS    $0x01, Z9, Z10, K1
-	VPBLENDMD Z4, Z11, K1, Z9
-	VMULPS    Z9, Z8, Z10
-	VPANDQ    Z2, Z8, Z8
-	VPANDQ    Z2, Z9, Z9
-	VMINPS    Z8, Z9, Z8
-	VCMPPS    $0x00, Z3, Z8, K1
-	VPBLENDMD Z3, Z1, K1, Z8
-	VPANDQ    Z2, Z10, Z9
-	VCMPPS    $0x01, Z8, Z9, K1
-	VPBLENDMD Z4, Z10, K1, Z8
+	VMOVDQU64 (R8), Z6
+	VMOVDQU64 64(R8), Z7
+	VMULPS    Z7, Z6, Z8
+	VCMPPS    $0x00, Z1, Z6, K1
+	VCMPPS    $0x00, Z1, Z7, K2
+	VMULPS    Z8, Z8, Z6
+	VCMPPS    $0x00, Z1, Z6, K3
+	VPBLENDMD Z2, Z1, K3, Z6
+	VPBLENDMD Z1, Z6, K2, Z6
+	VPBLENDMD Z1, Z6, K1, Z6
+	VPORQ     Z6, Z8, Z6
+	VMOVDQU64 128(R8), Z7
+	VMOVDQU64 192(R8), Z8
 	VMULPS    Z8, Z7, Z9
-	VPANDQ    Z2, Z7, Z7
-	VPANDQ    Z2, Z8, Z8
-	VMINPS    Z7, Z8, Z7
-	VCMPPS    $0x00, Z3, Z7, K1
-	VPBLENDMD Z3, Z1, K1, Z7
-	VPANDQ    Z2, Z9, Z8
-	VCMPPS    $0x01, Z7, Z8, K1
-	VPBLENDMD Z4, Z9, K1, Z7
+	VCMPPS    $0x00, Z1, Z7, K1
+	VCMPPS    $0x00, Z1, Z8, K2
+	VMULPS    Z9, Z9, Z7
+	VCMPPS    $0x00, Z1, Z7, K3
+	VPBLENDMD Z2, Z1, K3, Z7
+	VPBLENDMD Z1, Z7, K2, Z7
+	VPBLENDMD Z1, Z7, K1, Z7
+	VPORQ     Z7, Z9, Z7
+	VMULPS    Z7, Z6, Z8
+	VCMPPS    $0x00, Z1, Z6, K1
+	VCMPPS    $0x00, Z1, Z7, K2
+	VMULPS    Z8, Z8, Z6
+	VCMPPS    $0x00, Z1, Z6, K3
+	VPBLENDMD Z2, Z1, K3, Z6
+	VPBLENDMD Z1, Z6, K2, Z6
+	VPBLENDMD Z1, Z6, K1, Z6
+	VPORQ     Z6, Z8, Z6
+	VMOVDQU64 256(R8), Z7
+	VMOVDQU64 320(R8), Z8
+	VMULPS    Z8, Z7, Z9
+	VCMPPS    $0x00, Z1, Z7, K1
+	VCMPPS    $0x00, Z1, Z8, K2
+	VMULPS    Z9, Z9, Z7
+	VCMPPS    $0x00, Z1, Z7, K3
+	VPBLENDMD Z2, Z1, K3, Z7
+	VPBLENDMD Z1, Z7, K2, Z7
+	VPBLENDMD Z1, Z7, K1, Z7
+	VPORQ     Z7, Z9, Z7
+	VMOVDQU64 384(R8), Z8
+	VMOVDQU64 448(R8), Z9
+	VMULPS    Z9, Z8, Z10
+	VCMPPS    $0x00, Z1, Z8, K1
+	VCMPPS    $0x00, Z1, Z9, K2
+	VMULPS    Z10, Z10, Z8
+	VCMPPS    $0x00, Z1, Z8, K3
+	VPBLENDMD Z2, Z1, K3, Z8
+	VPBLENDMD Z1, Z8, K2, Z8
+	VPBLENDMD Z1, Z8, K1, Z8
+	VPORQ     Z8, Z10, Z8
+	VMULPS    Z8, Z7, Z9
+	VCMPPS    $0x00, Z1, Z7, K1
+	VCMPPS    $0x00, Z1, Z8, K2
+	VMULPS    Z9, Z9, Z7
+	VCMPPS    $0x00, Z1, Z7, K3
+	VPBLENDMD Z2, Z1, K3, Z7
+	VPBLENDMD Z1, Z7, K2, Z7
+	VPBLENDMD Z1, Z7, K1, Z7
+	VPORQ     Z7, Z9, Z7
+	VMULPS    Z7, Z6, Z8
+	VCMPPS    $0x00, Z1, Z6, K1
+	VCMPPS    $0x00, Z1, Z7, K2
+	VMULPS    Z8, Z8, Z6
+	VCMPPS    $0x00, Z1, Z6, K3
+	VPBLENDMD Z2, Z1, K3, Z6
+	VPBLENDMD Z1, Z6, K2, Z6
+	VPBLENDMD Z1, Z6, K1, Z6
+	VPORQ     Z6, Z8, Z6
+	VMULPS    Z6, Z5, Z7
+	VCMPPS    $0x00, Z1, Z5, K1
+	VCMPPS    $0x00, Z1, Z6, K2
+	VMULPS    Z7, Z7, Z5
+	VCMPPS    $0x00, Z1, Z5, K3
+	VPBLENDMD Z2, Z1, K3, Z5
+	VPBLENDMD Z1, Z5, K2, Z5
+	VPBLENDMD Z1, Z5, K1, Z5
+	VPORQ     Z5, Z7, Z5
 	LEAQ      512(R8), R8
 	LEAQ      -128(R9), R9
 	MOVQ      $+0, R10
@@ -83268,46 +84830,46 @@ l6:
 	JL    l8
 
 l7:
-	VMOVDQU64 (R8), Z8
-	VMOVDQU64 64(R8), Z9
-	VMULPS    Z9, Z8, Z10
-	VPANDQ    Z2, Z8, Z8
-	VPANDQ    Z2, Z9, Z9
-	VMINPS    Z8, Z9, Z8
-	VCMPPS    $0x00, Z3, Z8, K1
-	VPBLENDMD Z3, Z1, K1, Z8
-	VPANDQ    Z2, Z10, Z9
-	VCMPPS    $0x01, Z8, Z9, K1
-	VPBLENDMD Z4, Z10, K1, Z8
-	VMOVDQU64 128(R8), Z9
-	VMOVDQU64 192(R8), Z10
-	VMULPS    Z10, Z9, Z11
-	VPANDQ    Z2, Z9, Z9
-	VPANDQ    Z2, Z10, Z10
-	VMINPS    Z9, Z10, Z9
-	VCMPPS    $0x00, Z3, Z9, K1
-	VPBLENDMD Z3, Z1, K1, Z9
-	VPANDQ    Z2, Z11, Z10
-	VCMPPS    $0x01, Z9, Z10, K1
-	VPBLENDMD Z4, Z11, K1, Z9
-	VMULPS    Z9, Z8, Z10
-	VPANDQ    Z2, Z8, Z8
-	VPANDQ    Z2, Z9, Z9
-	VMINPS    Z8, Z9, Z8
-	VCMPPS    $0x00, Z3, Z8, K1
-	VPBLENDMD Z3, Z1, K1, Z8
-	VPANDQ    Z2, Z10, Z9
-	VCMPPS    $0x01, Z8, Z9, K1
-	VPBLENDMD Z4, Z10, K1, Z8
+	VMOVDQU64 (R8), Z6
+	VMOVDQU64 64(R8), Z7
+	VMULPS    Z7, Z6, Z8
+	VCMPPS    $0x00, Z1, Z6, K1
+	VCMPPS    $0x00, Z1, Z7, K2
+	VMULPS    Z8, Z8, Z6
+	VCMPPS    $0x00, Z1, Z6, K3
+	VPBLENDMD Z2, Z1, K3, Z6
+	VPBLENDMD Z1, Z6, K2, Z6
+	VPBLENDMD Z1, Z6, K1, Z6
+	VPORQ     Z6, Z8, Z6
+	VMOVDQU64 128(R8), Z7
+	VMOVDQU64 192(R8), Z8
 	VMULPS    Z8, Z7, Z9
-	VPANDQ    Z2, Z7, Z7
-	VPANDQ    Z2, Z8, Z8
-	VMINPS    Z7, Z8, Z7
-	VCMPPS    $0x00, Z3, Z7, K1
-	VPBLENDMD Z3, Z1, K1, Z7
-	VPANDQ    Z2, Z9, Z8
-	VCMPPS    $0x01, Z7, Z8, K1
-	VPBLENDMD Z4, Z9, K1, Z7
+	VCMPPS    $0x00, Z1, Z7, K1
+	VCMPPS    $0x00, Z1, Z8, K2
+	VMULPS    Z9, Z9, Z7
+	VCMPPS    $0x00, Z1, Z7, K3
+	VPBLENDMD Z2, Z1, K3, Z7
+	VPBLENDMD Z1, Z7, K2, Z7
+	VPBLENDMD Z1, Z7, K1, Z7
+	VPORQ     Z7, Z9, Z7
+	VMULPS    Z7, Z6, Z8
+	VCMPPS    $0x00, Z1, Z6, K1
+	VCMPPS    $0x00, Z1, Z7, K2
+	VMULPS    Z8, Z8, Z6
+	VCMPPS    $0x00, Z1, Z6, K3
+	VPBLENDMD Z2, Z1, K3, Z6
+	VPBLENDMD Z1, Z6, K2, Z6
+	VPBLENDMD Z1, Z6, K1, Z6
+	VPORQ     Z6, Z8, Z6
+	VMULPS    Z6, Z5, Z7
+	VCMPPS    $0x00, Z1, Z5, K1
+	VCMPPS    $0x00, Z1, Z6, K2
+	VMULPS    Z7, Z7, Z5
+	VCMPPS    $0x00, Z1, Z5, K3
+	VPBLENDMD Z2, Z1, K3, Z5
+	VPBLENDMD Z1, Z5, K2, Z5
+	VPBLENDMD Z1, Z5, K1, Z5
+	VPORQ     Z5, Z7, Z5
 	LEAQ      256(R8), R8
 	LEAQ      -64(R9), R9
 	MOVQ      $+0, R10
@@ -83321,16 +84883,16 @@ l8:
 	JL    l10
 
 l9:
-	VMOVDQU64 (R8), Z8
-	VMULPS    Z8, Z7, Z9
-	VPANDQ    Z2, Z7, Z7
-	VPANDQ    Z2, Z8, Z8
-	VMINPS    Z7, Z8, Z7
-	VCMPPS    $0x00, Z3, Z7, K1
-	VPBLENDMD Z3, Z1, K1, Z7
-	VPANDQ    Z2, Z9, Z8
-	VCMPPS    $0x01, Z7, Z8, K1
-	VPBLENDMD Z4, Z9, K1, Z7
+	VMOVDQU64 (R8), Z6
+	VMULPS    Z6, Z5, Z7
+	VCMPPS    $0x00, Z1, Z5, K1
+	VCMPPS    $0x00, Z1, Z6, K2
+	VMULPS    Z7, Z7, Z5
+	VCMPPS    $0x00, Z1, Z5, K3
+	VPBLENDMD Z2, Z1, K3, Z5
+	VPBLENDMD Z1, Z5, K2, Z5
+	VPBLENDMD Z1, Z5, K1, Z5
+	VPORQ     Z5, Z7, Z5
 	LEAQ      64(R8), R8
 	LEAQ      -16(R9), R9
 	MOVQ      $+0, R10
@@ -83341,73 +84903,73 @@ l10:
 	LEAQ      16(R9), R9
 	TESTQ     R9, R9
 	JE        l2
-	VMOVDQU64 (SI)(R9*4), Z8
-	VMOVDQU64 -64(R8)(R9*4), Z9
-	VPCMPUD   $0x00, Z3, Z8, K1
-	VPBLENDMD Z0, Z9, K1, Z8
-	VMULPS    Z8, Z7, Z9
-	VPANDQ    Z2, Z7, Z7
-	VPANDQ    Z2, Z8, Z8
-	VMINPS    Z7, Z8, Z7
-	VCMPPS    $0x00, Z3, Z7, K1
-	VPBLENDMD Z3, Z1, K1, Z7
-	VPANDQ    Z2, Z9, Z8
-	VCMPPS    $0x01, Z7, Z8, K1
-	VPBLENDMD Z4, Z9, K1, Z7
+	VMOVDQU64 (SI)(R9*4), Z6
+	VMOVDQU64 -64(R8)(R9*4), Z7
+	VPCMPUD   $0x00, Z1, Z6, K1
+	VPBLENDMD Z0, Z7, K1, Z6
+	VMULPS    Z6, Z5, Z7
+	VCMPPS    $0x00, Z1, Z5, K1
+	VCMPPS    $0x00, Z1, Z6, K2
+	VMULPS    Z7, Z7, Z5
+	VCMPPS    $0x00, Z1, Z5, K3
+	VPBLENDMD Z2, Z1, K3, Z5
+	VPBLENDMD Z1, Z5, K2, Z5
+	VPBLENDMD Z1, Z5, K1, Z5
+	VPORQ     Z5, Z7, Z5
 
 l2:
-	VMULPS      Z7, Z6, Z8
-	VPANDQ      Z2, Z6, Z6
-	VPANDQ      Z2, Z7, Z7
-	VMINPS      Z6, Z7, Z6
-	VCMPPS      $0x00, Z3, Z6, K1
-	VPBLENDMD   Z3, Z1, K1, Z6
-	VPANDQ      Z2, Z8, Z7
-	VCMPPS      $0x01, Z6, Z7, K1
-	VPBLENDMD   Z4, Z8, K1, Z6
-	VALIGNQ     $0x04, Z6, Z6, Z7
-	VMULPS      Z7, Z6, Z8
-	VPANDQ      Z2, Z6, Z6
-	VPANDQ      Z2, Z7, Z7
-	VMINPS      Z6, Z7, Z6
-	VCMPPS      $0x00, Z3, Z6, K1
-	VPBLENDMD   Z3, Z1, K1, Z6
-	VPANDQ      Z2, Z8, Z7
-	VCMPPS      $0x01, Z6, Z7, K1
-	VPBLENDMD   Z4, Z8, K1, Z6
-	VALIGNQ     $0x02, Z6, Z6, Z7
-	VMULPS      Z7, Z6, Z8
-	VPANDQ      Z2, Z6, Z6
-	VPANDQ      Z2, Z7, Z7
-	VMINPS      Z6, Z7, Z6
-	VCMPPS      $0x00, Z3, Z6, K1
-	VPBLENDMD   Z3, Z1, K1, Z6
-	VPANDQ      Z2, Z8, Z7
-	VCMPPS      $0x01, Z6, Z7, K1
-	VPBLENDMD   Z4, Z8, K1, Z6
-	VPSRLDQ     $0x08, Z6, Z7
-	VMULPS      Z7, Z6, Z8
-	VPANDQ      Z2, Z6, Z6
-	VPANDQ      Z2, Z7, Z7
-	VMINPS      Z6, Z7, Z6
-	VCMPPS      $0x00, Z3, Z6, K1
-	VPBLENDMD   Z3, Z1, K1, Z6
-	VPANDQ      Z2, Z8, Z7
-	VCMPPS      $0x01, Z6, Z7, K1
-	VPBLENDMD   Z4, Z8, K1, Z6
-	VPSRLDQ     $0x04, Z6, Z7
-	VMULPS      Z7, Z6, Z8
-	VPANDQ      Z2, Z6, Z6
-	VPANDQ      Z2, Z7, Z7
-	VMINPS      Z6, Z7, Z6
-	VCMPPS      $0x00, Z3, Z6, K1
-	VPBLENDMD   Z3, Z1, K1, Z6
-	VPANDQ      Z2, Z8, Z7
-	VCMPPS      $0x01, Z6, Z7, K1
-	VPBLENDMD   Z4, Z8, K1, Z6
-	VMOVDQU64   Z4, Z7
-	VFIXUPIMMPS $0x00, Z5, Z6, Z7
-	VMOVD       X7, (AX)
+	VMULPS      Z5, Z4, Z6
+	VCMPPS      $0x00, Z1, Z4, K1
+	VCMPPS      $0x00, Z1, Z5, K2
+	VMULPS      Z6, Z6, Z4
+	VCMPPS      $0x00, Z1, Z4, K3
+	VPBLENDMD   Z2, Z1, K3, Z4
+	VPBLENDMD   Z1, Z4, K2, Z4
+	VPBLENDMD   Z1, Z4, K1, Z4
+	VPORQ       Z4, Z6, Z4
+	VALIGNQ     $0x04, Z4, Z4, Z5
+	VMULPS      Z5, Z4, Z6
+	VCMPPS      $0x00, Z1, Z4, K1
+	VCMPPS      $0x00, Z1, Z5, K2
+	VMULPS      Z6, Z6, Z4
+	VCMPPS      $0x00, Z1, Z4, K3
+	VPBLENDMD   Z2, Z1, K3, Z4
+	VPBLENDMD   Z1, Z4, K2, Z4
+	VPBLENDMD   Z1, Z4, K1, Z4
+	VPORQ       Z4, Z6, Z4
+	VALIGNQ     $0x02, Z4, Z4, Z5
+	VMULPS      Z5, Z4, Z6
+	VCMPPS      $0x00, Z1, Z4, K1
+	VCMPPS      $0x00, Z1, Z5, K2
+	VMULPS      Z6, Z6, Z4
+	VCMPPS      $0x00, Z1, Z4, K3
+	VPBLENDMD   Z2, Z1, K3, Z4
+	VPBLENDMD   Z1, Z4, K2, Z4
+	VPBLENDMD   Z1, Z4, K1, Z4
+	VPORQ       Z4, Z6, Z4
+	VPSRLDQ     $0x08, Z4, Z5
+	VMULPS      Z5, Z4, Z6
+	VCMPPS      $0x00, Z1, Z4, K1
+	VCMPPS      $0x00, Z1, Z5, K2
+	VMULPS      Z6, Z6, Z4
+	VCMPPS      $0x00, Z1, Z4, K3
+	VPBLENDMD   Z2, Z1, K3, Z4
+	VPBLENDMD   Z1, Z4, K2, Z4
+	VPBLENDMD   Z1, Z4, K1, Z4
+	VPORQ       Z4, Z6, Z4
+	VPSRLDQ     $0x04, Z4, Z5
+	VMULPS      Z5, Z4, Z6
+	VCMPPS      $0x00, Z1, Z4, K1
+	VCMPPS      $0x00, Z1, Z5, K2
+	VMULPS      Z6, Z6, Z4
+	VCMPPS      $0x00, Z1, Z4, K3
+	VPBLENDMD   Z2, Z1, K3, Z4
+	VPBLENDMD   Z1, Z4, K2, Z4
+	VPBLENDMD   Z1, Z4, K1, Z4
+	VPORQ       Z4, Z6, Z4
+	VMOVDQU64   Z2, Z5
+	VFIXUPIMMPS $0x00, Z3, Z4, Z5
+	VMOVD       X5, (AX)
 	LEAQ        4(AX), AX
 	LEAQ        (CX)(BX*1), CX
 	LEAQ        -1(DI), DI
@@ -83420,10 +84982,8 @@ l2:
 // Requires: AVX, AVX2
 TEXT ·multiplyingFloat32Rows2AVX2(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
-	VPBROADCASTQ bits0100000001000000<>+0(SB), Y1
-	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y2
-	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y3
-	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y4
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y1
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y2
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         stride+32(FP), DX
@@ -83432,43 +84992,43 @@ TEXT ·multiplyingFloat32Rows2AVX2(SB), NOSPLIT, $0-40
 	MOVQ         n+16(FP), DI
 	LEAQ         (SI)(DI*8), SI
 	LEAQ         table233411d8eb953a1ad650c1370088df8d<>+0(SB), DI
-	VMOVDQU      -128(DI)(SI*8), Y5
-	VMOVDQU      -128(DI)(SI*8), Y5
-	VPCMPGTD     Y5, Y0, Y5
+	VMOVDQU      -128(DI)(SI*8), Y3
+	VMOVDQU      -128(DI)(SI*8), Y3
+	VPCMPGTD     Y3, Y0, Y3
 	LEAQ         -8(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
-	VMOVDQU   (CX), Y5
+	VMOVDQU   (CX), Y3
 	LEAQ      (CX)(DX*4), CX
-	VMOVDQU   (CX), Y6
+	VMOVDQU   (CX), Y4
 	LEAQ      (CX)(DX*4), CX
-	VSHUFPS   $0x88, Y6, Y5, Y7
-	VPERMQ    $0xd8, Y7, Y7
-	VSHUFPS   $0xdd, Y6, Y5, Y5
+	VSHUFPS   $0x88, Y4, Y3, Y5
 	VPERMQ    $0xd8, Y5, Y5
-	VMULPS    Y5, Y7, Y6
-	VPAND     Y2, Y7, Y7
-	VPAND     Y2, Y5, Y5
-	VMINPS    Y7, Y5, Y5
+	VSHUFPS   $0xdd, Y4, Y3, Y3
+	VPERMQ    $0xd8, Y3, Y3
+	VMULPS    Y3, Y5, Y4
 	VCMPPS    $0x00, Y0, Y5, Y5
-	VPANDN    Y1, Y5, Y5
-	VPAND     Y2, Y6, Y7
-	VCMPPS    $0x01, Y5, Y7, Y5
-	VPBLENDVB Y5, Y3, Y6, Y5
-	VMULPS    Y5, Y4, Y6
-	VPAND     Y2, Y4, Y7
-	VPAND     Y2, Y5, Y5
-	VMINPS    Y7, Y5, Y5
-	VCMPPS    $0x00, Y0, Y5, Y5
-	VPANDN    Y1, Y5, Y5
-	VPAND     Y2, Y6, Y7
-	VCMPPS    $0x01, Y5, Y7, Y5
-	VPBLENDVB Y5, Y3, Y6, Y5
-	VCMPPS    $0x00, Y5, Y5, Y6
-	VPBLENDVB Y6, Y5, Y3, Y5
-	VMOVDQU   Y5, (AX)
+	VCMPPS    $0x00, Y0, Y3, Y3
+	VMULPS    Y4, Y4, Y6
+	VCMPPS    $0x00, Y0, Y6, Y6
+	VPAND     Y1, Y6, Y6
+	VPANDN    Y6, Y3, Y3
+	VPANDN    Y3, Y5, Y3
+	VPOR      Y3, Y4, Y3
+	VMULPS    Y3, Y2, Y4
+	VCMPPS    $0x00, Y0, Y2, Y5
+	VCMPPS    $0x00, Y0, Y3, Y3
+	VMULPS    Y4, Y4, Y6
+	VCMPPS    $0x00, Y0, Y6, Y6
+	VPAND     Y1, Y6, Y6
+	VPANDN    Y6, Y3, Y3
+	VPANDN    Y3, Y5, Y3
+	VPOR      Y3, Y4, Y3
+	VCMPPS    $0x00, Y3, Y3, Y4
+	VPBLENDVB Y4, Y3, Y1, Y3
+	VMOVDQU   Y3, (AX)
 	LEAQ      32(AX), AX
 	LEAQ      -8(BX), BX
 	MOVQ      $+0, SI
@@ -83484,11 +85044,9 @@ l2:
 // Requires: AVX, AVX512F
 TEXT ·multiplyingFloat32Rows2AVX512(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
-	VPBROADCASTQ bits0100000001000000<>+0(SB), Z1
-	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z2
-	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z3
-	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z4
-	VPBROADCASTQ bits1111110011111100<>+0(SB), Z5
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z1
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z2
+	VPBROADCASTQ bits1111110011111100<>+0(SB), Z3
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         stride+32(FP), DX
@@ -83497,43 +85055,43 @@ TEXT ·multiplyingFloat32Rows2AVX512(SB), NOSPLIT, $0-40
 	MOVQ         n+16(FP), DI
 	LEAQ         (SI)(DI*8), SI
 	LEAQ         table233411d8eb953a1ad650c1370088df8d<>+0(SB), DI
-	VMOVDQU64    -128(DI)(SI*8), Z6
-	VMOVDQU64    -128(DI)(SI*8), Z6
-	VPCMPD       $0x01, Z0, Z6, K1
+	VMOVDQU64    -128(DI)(SI*8), Z4
+	VMOVDQU64    -128(DI)(SI*8), Z4
+	VPCMPD       $0x01, Z0, Z4, K1
 	LEAQ         -16(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
-	VMOVDQU64   (CX), Z6
+	VMOVDQU64   (CX), Z4
 	LEAQ        (CX)(DX*8), CX
-	VMOVDQU64   (CX), Z7
+	VMOVDQU64   (CX), Z5
 	LEAQ        (CX)(DX*8), CX
-	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z8
-	VPERMI2D    Z7, Z6, Z8
-	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z9
-	VPERMI2D    Z7, Z6, Z9
-	VMULPS      Z9, Z8, Z6
-	VPANDQ      Z2, Z8, Z7
-	VPANDQ      Z2, Z9, Z8
-	VMINPS      Z7, Z8, Z7
-	VCMPPS      $0x00, Z0, Z7, K1
-	VPBLENDMD   Z0, Z1, K1, Z7
-	VPANDQ      Z2, Z6, Z8
-	VCMPPS      $0x01, Z7, Z8, K1
-	VPBLENDMD   Z3, Z6, K1, Z6
-	VMULPS      Z6, Z4, Z7
-	VPANDQ      Z2, Z4, Z8
-	VPANDQ      Z2, Z6, Z6
-	VMINPS      Z8, Z6, Z6
+	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z6
+	VPERMI2D    Z5, Z4, Z6
+	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z7
+	VPERMI2D    Z5, Z4, Z7
+	VMULPS      Z7, Z6, Z4
 	VCMPPS      $0x00, Z0, Z6, K1
-	VPBLENDMD   Z0, Z1, K1, Z6
-	VPANDQ      Z2, Z7, Z8
-	VCMPPS      $0x01, Z6, Z8, K1
-	VPBLENDMD   Z3, Z7, K1, Z6
-	VMOVDQU64   Z3, Z7
-	VFIXUPIMMPS $0x00, Z5, Z6, Z7
-	VMOVDQU64   Z7, (AX)
+	VCMPPS      $0x00, Z0, Z7, K2
+	VMULPS      Z4, Z4, Z5
+	VCMPPS      $0x00, Z0, Z5, K3
+	VPBLENDMD   Z1, Z0, K3, Z5
+	VPBLENDMD   Z0, Z5, K2, Z5
+	VPBLENDMD   Z0, Z5, K1, Z5
+	VPORQ       Z5, Z4, Z4
+	VMULPS      Z4, Z2, Z5
+	VCMPPS      $0x00, Z0, Z2, K1
+	VCMPPS      $0x00, Z0, Z4, K2
+	VMULPS      Z5, Z5, Z4
+	VCMPPS      $0x00, Z0, Z4, K3
+	VPBLENDMD   Z1, Z0, K3, Z4
+	VPBLENDMD   Z0, Z4, K2, Z4
+	VPBLENDMD   Z0, Z4, K1, Z4
+	VPORQ       Z4, Z5, Z4
+	VMOVDQU64   Z1, Z5
+	VFIXUPIMMPS $0x00, Z3, Z4, Z5
+	VMOVDQU64   Z5, (AX)
 	LEAQ        64(AX), AX
 	LEAQ        -16(BX), BX
 	MOVQ        $+0, SI
@@ -83550,9 +85108,7 @@ l2:
 TEXT ·multiplyingFloat32Rows4AVX2(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
 	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y1
-	VPBROADCASTQ bits0100000001000000<>+0(SB), Y2
-	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y3
-	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y4
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y2
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         stride+32(FP), DX
@@ -83561,81 +85117,81 @@ TEXT ·multiplyingFloat32Rows4AVX2(SB), NOSPLIT, $0-40
 	MOVQ         n+16(FP), DI
 	LEAQ         (SI)(DI*8), SI
 	LEAQ         table6884b3129de4039708741f864c3e6f3d<>+0(SB), DI
-	VMOVDQU      -192(DI)(SI*8), Y5
-	VMOVDQU      -192(DI)(SI*8), Y6
-	VPCMPGTD     Y6, Y0, Y6
+	VMOVDQU      -192(DI)(SI*8), Y3
+	VMOVDQU      -192(DI)(SI*8), Y4
+	VPCMPGTD     Y4, Y0, Y4
 	LEAQ         -8(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
-	VMOVDQU   (CX), Y7
-	VPERMD    Y7, Y5, Y7
-	VPBLENDVB Y6, Y1, Y7, Y7
+	VMOVDQU   (CX), Y5
+	VPERMD    Y5, Y3, Y5
+	VPBLENDVB Y4, Y1, Y5, Y5
 	LEAQ      (CX)(DX*2), CX
-	VMOVDQU   (CX), Y8
-	VPERMD    Y8, Y5, Y8
-	VPBLENDVB Y6, Y1, Y8, Y8
+	VMOVDQU   (CX), Y6
+	VPERMD    Y6, Y3, Y6
+	VPBLENDVB Y4, Y1, Y6, Y6
 	LEAQ      (CX)(DX*2), CX
-	VSHUFPS   $0x88, Y8, Y7, Y9
-	VPERMQ    $0xd8, Y9, Y9
-	VSHUFPS   $0xdd, Y8, Y7, Y7
+	VSHUFPS   $0x88, Y6, Y5, Y7
 	VPERMQ    $0xd8, Y7, Y7
-	VMULPS    Y7, Y9, Y8
-	VPAND     Y3, Y9, Y9
-	VPAND     Y3, Y7, Y7
-	VMINPS    Y9, Y7, Y7
+	VSHUFPS   $0xdd, Y6, Y5, Y5
+	VPERMQ    $0xd8, Y5, Y5
+	VMULPS    Y5, Y7, Y6
 	VCMPPS    $0x00, Y0, Y7, Y7
-	VPANDN    Y2, Y7, Y7
-	VPAND     Y3, Y8, Y9
-	VCMPPS    $0x01, Y7, Y9, Y7
-	VPBLENDVB Y7, Y4, Y8, Y7
-	VMOVDQU   (CX), Y8
-	VPERMD    Y8, Y5, Y8
-	VPBLENDVB Y6, Y1, Y8, Y8
-	LEAQ      (CX)(DX*2), CX
-	VMOVDQU   (CX), Y9
-	VPERMD    Y9, Y5, Y9
-	VPBLENDVB Y6, Y1, Y9, Y9
-	LEAQ      (CX)(DX*2), CX
-	VSHUFPS   $0x88, Y9, Y8, Y10
-	VPERMQ    $0xd8, Y10, Y10
-	VSHUFPS   $0xdd, Y9, Y8, Y8
-	VPERMQ    $0xd8, Y8, Y8
-	VMULPS    Y8, Y10, Y9
-	VPAND     Y3, Y10, Y10
-	VPAND     Y3, Y8, Y8
-	VMINPS    Y10, Y8, Y8
+	VCMPPS    $0x00, Y0, Y5, Y5
+	VMULPS    Y6, Y6, Y8
 	VCMPPS    $0x00, Y0, Y8, Y8
-	VPANDN    Y2, Y8, Y8
-	VPAND     Y3, Y9, Y10
-	VCMPPS    $0x01, Y8, Y10, Y8
-	VPBLENDVB Y8, Y4, Y9, Y8
-	VSHUFPS   $0x88, Y8, Y7, Y9
-	VPERMQ    $0xd8, Y9, Y9
-	VSHUFPS   $0xdd, Y8, Y7, Y7
+	VPAND     Y2, Y8, Y8
+	VPANDN    Y8, Y5, Y5
+	VPANDN    Y5, Y7, Y5
+	VPOR      Y5, Y6, Y5
+	VMOVDQU   (CX), Y6
+	VPERMD    Y6, Y3, Y6
+	VPBLENDVB Y4, Y1, Y6, Y6
+	LEAQ      (CX)(DX*2), CX
+	VMOVDQU   (CX), Y7
+	VPERMD    Y7, Y3, Y7
+	VPBLENDVB Y4, Y1, Y7, Y7
+	LEAQ      (CX)(DX*2), CX
+	VSHUFPS   $0x88, Y7, Y6, Y8
+	VPERMQ    $0xd8, Y8, Y8
+	VSHUFPS   $0xdd, Y7, Y6, Y6
+	VPERMQ    $0xd8, Y6, Y6
+	VMULPS    Y6, Y8, Y7
+	VCMPPS    $0x00, Y0, Y8, Y8
+	VCMPPS    $0x00, Y0, Y6, Y6
+	VMULPS    Y7, Y7, Y9
+	VCMPPS    $0x00, Y0, Y9, Y9
+	VPAND     Y2, Y9, Y9
+	VPANDN    Y9, Y6, Y6
+	VPANDN    Y6, Y8, Y6
+	VPOR      Y6, Y7, Y6
+	VSHUFPS   $0x88, Y6, Y5, Y7
 	VPERMQ    $0xd8, Y7, Y7
-	VMULPS    Y7, Y9, Y8
-	VPAND     Y3, Y9, Y9
-	VPAND     Y3, Y7, Y7
-	VMINPS    Y9, Y7, Y7
+	VSHUFPS   $0xdd, Y6, Y5, Y5
+	VPERMQ    $0xd8, Y5, Y5
+	VMULPS    Y5, Y7, Y6
 	VCMPPS    $0x00, Y0, Y7, Y7
-	VPANDN    Y2, Y7, Y7
-	VPAND     Y3, Y8, Y9
-	VCMPPS    $0x01, Y7, Y9, Y7
-	VPBLENDVB Y7, Y4, Y8, Y7
-	VMULPS    Y7, Y1, Y8
-	VPAND     Y3, Y1, Y9
-	VPAND     Y3, Y7, Y7
-	VMINPS    Y9, Y7, Y7
-	VCMPPS    $0x00, Y0, Y7, Y7
-	VPANDN    Y2, Y7, Y7
-	VPAND     Y3, Y8, Y9
-	VCMPPS    $0x01, Y7, Y9, Y7
-	VPBLENDVB Y7, Y4, Y8, Y7
-	VCMPPS    $0x00, Y7, Y7, Y8
-	VPBLENDVB Y8, Y7, Y4, Y7
-	VMOVDQU   Y7, (AX)
+	VCMPPS    $0x00, Y0, Y5, Y5
+	VMULPS    Y6, Y6, Y8
+	VCMPPS    $0x00, Y0, Y8, Y8
+	VPAND     Y2, Y8, Y8
+	VPANDN    Y8, Y5, Y5
+	VPANDN    Y5, Y7, Y5
+	VPOR      Y5, Y6, Y5
+	VMULPS    Y5, Y1, Y6
+	VCMPPS    $0x00, Y0, Y1, Y7
+	VCMPPS    $0x00, Y0, Y5, Y5
+	VMULPS    Y6, Y6, Y8
+	VCMPPS    $0x00, Y0, Y8, Y8
+	VPAND     Y2, Y8, Y8
+	VPANDN    Y8, Y5, Y5
+	VPANDN    Y5, Y7, Y5
+	VPOR      Y5, Y6, Y5
+	VCMPPS    $0x00, Y5, Y5, Y6
+	VPBLENDVB Y6, Y5, Y2, Y5
+	VMOVDQU   Y5, (AX)
 	LEAQ      32(AX), AX
 	LEAQ      -8(BX), BX
 	MOVQ      $+0, SI
@@ -83652,10 +85208,8 @@ l2:
 TEXT ·multiplyingFloat32Rows4AVX512(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
 	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z1
-	VPBROADCASTQ bits0100000001000000<>+0(SB), Z2
-	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z3
-	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z4
-	VPBROADCASTQ bits1111110011111100<>+0(SB), Z5
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z2
+	VPBROADCASTQ bits1111110011111100<>+0(SB), Z3
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         stride+32(FP), DX
@@ -83664,81 +85218,81 @@ TEXT ·multiplyingFloat32Rows4AVX512(SB), NOSPLIT, $0-40
 	MOVQ         n+16(FP), DI
 	LEAQ         (SI)(DI*8), SI
 	LEAQ         table6884b3129de4039708741f864c3e6f3d<>+0(SB), DI
-	VMOVDQU64    -192(DI)(SI*8), Z6
-	VMOVDQU64    -192(DI)(SI*8), Z7
-	VPCMPD       $0x01, Z0, Z7, K1
+	VMOVDQU64    -192(DI)(SI*8), Z4
+	VMOVDQU64    -192(DI)(SI*8), Z5
+	VPCMPD       $0x01, Z0, Z5, K1
 	LEAQ         -16(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
+	VMOVDQU64   (CX), Z5
+	VPERMD      Z5, Z4, Z5
+	VPBLENDMD   Z1, Z5, K1, Z5
+	LEAQ        (CX)(DX*4), CX
+	VMOVDQU64   (CX), Z6
+	VPERMD      Z6, Z4, Z6
+	VPBLENDMD   Z1, Z6, K1, Z6
+	LEAQ        (CX)(DX*4), CX
+	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z7
+	VPERMI2D    Z6, Z5, Z7
+	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z8
+	VPERMI2D    Z6, Z5, Z8
+	VMULPS      Z8, Z7, Z5
+	VCMPPS      $0x00, Z0, Z7, K2
+	VCMPPS      $0x00, Z0, Z8, K3
+	VMULPS      Z5, Z5, Z6
+	VCMPPS      $0x00, Z0, Z6, K4
+	VPBLENDMD   Z2, Z0, K4, Z6
+	VPBLENDMD   Z0, Z6, K3, Z6
+	VPBLENDMD   Z0, Z6, K2, Z6
+	VPORQ       Z6, Z5, Z5
+	VMOVDQU64   (CX), Z6
+	VPERMD      Z6, Z4, Z6
+	VPBLENDMD   Z1, Z6, K1, Z6
+	LEAQ        (CX)(DX*4), CX
 	VMOVDQU64   (CX), Z7
-	VPERMD      Z7, Z6, Z7
+	VPERMD      Z7, Z4, Z7
 	VPBLENDMD   Z1, Z7, K1, Z7
 	LEAQ        (CX)(DX*4), CX
-	VMOVDQU64   (CX), Z8
-	VPERMD      Z8, Z6, Z8
-	VPBLENDMD   Z1, Z8, K1, Z8
-	LEAQ        (CX)(DX*4), CX
-	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z9
-	VPERMI2D    Z8, Z7, Z9
-	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z10
-	VPERMI2D    Z8, Z7, Z10
-	VMULPS      Z10, Z9, Z7
-	VPANDQ      Z3, Z9, Z8
-	VPANDQ      Z3, Z10, Z9
-	VMINPS      Z8, Z9, Z8
+	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z8
+	VPERMI2D    Z7, Z6, Z8
+	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z9
+	VPERMI2D    Z7, Z6, Z9
+	VMULPS      Z9, Z8, Z6
 	VCMPPS      $0x00, Z0, Z8, K2
-	VPBLENDMD   Z0, Z2, K2, Z8
-	VPANDQ      Z3, Z7, Z9
-	VCMPPS      $0x01, Z8, Z9, K2
-	VPBLENDMD   Z4, Z7, K2, Z7
-	VMOVDQU64   (CX), Z8
-	VPERMD      Z8, Z6, Z8
-	VPBLENDMD   Z1, Z8, K1, Z8
-	LEAQ        (CX)(DX*4), CX
-	VMOVDQU64   (CX), Z9
-	VPERMD      Z9, Z6, Z9
-	VPBLENDMD   Z1, Z9, K1, Z9
-	LEAQ        (CX)(DX*4), CX
-	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z10
-	VPERMI2D    Z9, Z8, Z10
-	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z11
-	VPERMI2D    Z9, Z8, Z11
-	VMULPS      Z11, Z10, Z8
-	VPANDQ      Z3, Z10, Z9
-	VPANDQ      Z3, Z11, Z10
-	VMINPS      Z9, Z10, Z9
-	VCMPPS      $0x00, Z0, Z9, K2
-	VPBLENDMD   Z0, Z2, K2, Z9
-	VPANDQ      Z3, Z8, Z10
-	VCMPPS      $0x01, Z9, Z10, K2
-	VPBLENDMD   Z4, Z8, K2, Z8
-	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z9
-	VPERMI2D    Z8, Z7, Z9
-	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z10
-	VPERMI2D    Z8, Z7, Z10
-	VMULPS      Z10, Z9, Z7
-	VPANDQ      Z3, Z9, Z8
-	VPANDQ      Z3, Z10, Z9
-	VMINPS      Z8, Z9, Z8
-	VCMPPS      $0x00, Z0, Z8, K2
-	VPBLENDMD   Z0, Z2, K2, Z8
-	VPANDQ      Z3, Z7, Z9
-	VCMPPS      $0x01, Z8, Z9, K2
-	VPBLENDMD   Z4, Z7, K2, Z7
-	VMULPS      Z7, Z1, Z8
-	VPANDQ      Z3, Z1, Z9
-	VPANDQ      Z3, Z7, Z7
-	VMINPS      Z9, Z7, Z7
+	VCMPPS      $0x00, Z0, Z9, K3
+	VMULPS      Z6, Z6, Z7
+	VCMPPS      $0x00, Z0, Z7, K4
+	VPBLENDMD   Z2, Z0, K4, Z7
+	VPBLENDMD   Z0, Z7, K3, Z7
+	VPBLENDMD   Z0, Z7, K2, Z7
+	VPORQ       Z7, Z6, Z6
+	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z7
+	VPERMI2D    Z6, Z5, Z7
+	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z8
+	VPERMI2D    Z6, Z5, Z8
+	VMULPS      Z8, Z7, Z5
 	VCMPPS      $0x00, Z0, Z7, K2
-	VPBLENDMD   Z0, Z2, K2, Z7
-	VPANDQ      Z3, Z8, Z9
-	VCMPPS      $0x01, Z7, Z9, K2
-	VPBLENDMD   Z4, Z8, K2, Z7
-	VMOVDQU64   Z4, Z8
-	VFIXUPIMMPS $0x00, Z5, Z7, Z8
-	VMOVDQU64   Z8, (AX)
+	VCMPPS      $0x00, Z0, Z8, K3
+	VMULPS      Z5, Z5, Z6
+	VCMPPS      $0x00, Z0, Z6, K4
+	VPBLENDMD   Z2, Z0, K4, Z6
+	VPBLENDMD   Z0, Z6, K3, Z6
+	VPBLENDMD   Z0, Z6, K2, Z6
+	VPORQ       Z6, Z5, Z5
+	VMULPS      Z5, Z1, Z6
+	VCMPPS      $0x00, Z0, Z1, K2
+	VCMPPS      $0x00, Z0, Z5, K3
+	VMULPS      Z6, Z6, Z5
+	VCMPPS      $0x00, Z0, Z5, K4
+	VPBLENDMD   Z2, Z0, K4, Z5
+	VPBLENDMD   Z0, Z5, K3, Z5
+	VPBLENDMD   Z0, Z5, K2, Z5
+	VPORQ       Z5, Z6, Z5
+	VMOVDQU64   Z2, Z6
+	VFIXUPIMMPS $0x00, Z3, Z5, Z6
+	VMOVDQU64   Z6, (AX)
 	LEAQ        64(AX), AX
 	LEAQ        -16(BX), BX
 	MOVQ        $+0, SI
@@ -83755,9 +85309,7 @@ l2:
 TEXT ·multiplyingFloat32Rows8AVX2(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
 	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y1
-	VPBROADCASTQ bits0100000001000000<>+0(SB), Y2
-	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y3
-	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y4
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y2
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         stride+32(FP), DX
@@ -83766,141 +85318,141 @@ TEXT ·multiplyingFloat32Rows8AVX2(SB), NOSPLIT, $0-40
 	MOVQ         n+16(FP), DI
 	LEAQ         (SI)(DI*8), SI
 	LEAQ         tablebc1e8c19fe3b4f1ebdd9a70b0498cf9d<>+0(SB), DI
-	VMOVDQU      -320(DI)(SI*8), Y5
-	VMOVDQU      -320(DI)(SI*8), Y5
-	VPCMPGTD     Y5, Y0, Y5
+	VMOVDQU      -320(DI)(SI*8), Y3
+	VMOVDQU      -320(DI)(SI*8), Y3
+	VPCMPGTD     Y3, Y0, Y3
 	LEAQ         -8(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
+	VMOVDQU   (CX), Y4
+	VPBLENDVB Y3, Y1, Y4, Y4
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU   (CX), Y5
+	VPBLENDVB Y3, Y1, Y5, Y5
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x88, Y5, Y4, Y6
+	VPERMQ    $0xd8, Y6, Y6
+	VSHUFPS   $0xdd, Y5, Y4, Y4
+	VPERMQ    $0xd8, Y4, Y4
+	VMULPS    Y4, Y6, Y5
+	VCMPPS    $0x00, Y0, Y6, Y6
+	VCMPPS    $0x00, Y0, Y4, Y4
+	VMULPS    Y5, Y5, Y7
+	VCMPPS    $0x00, Y0, Y7, Y7
+	VPAND     Y2, Y7, Y7
+	VPANDN    Y7, Y4, Y4
+	VPANDN    Y4, Y6, Y4
+	VPOR      Y4, Y5, Y4
+	VMOVDQU   (CX), Y5
+	VPBLENDVB Y3, Y1, Y5, Y5
+	LEAQ      (CX)(DX*1), CX
 	VMOVDQU   (CX), Y6
-	VPBLENDVB Y5, Y1, Y6, Y6
+	VPBLENDVB Y3, Y1, Y6, Y6
 	LEAQ      (CX)(DX*1), CX
-	VMOVDQU   (CX), Y7
-	VPBLENDVB Y5, Y1, Y7, Y7
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x88, Y7, Y6, Y8
-	VPERMQ    $0xd8, Y8, Y8
-	VSHUFPS   $0xdd, Y7, Y6, Y6
-	VPERMQ    $0xd8, Y6, Y6
-	VMULPS    Y6, Y8, Y7
-	VPAND     Y3, Y8, Y8
-	VPAND     Y3, Y6, Y6
-	VMINPS    Y8, Y6, Y6
-	VCMPPS    $0x00, Y0, Y6, Y6
-	VPANDN    Y2, Y6, Y6
-	VPAND     Y3, Y7, Y8
-	VCMPPS    $0x01, Y6, Y8, Y6
-	VPBLENDVB Y6, Y4, Y7, Y6
-	VMOVDQU   (CX), Y7
-	VPBLENDVB Y5, Y1, Y7, Y7
-	LEAQ      (CX)(DX*1), CX
-	VMOVDQU   (CX), Y8
-	VPBLENDVB Y5, Y1, Y8, Y8
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x88, Y8, Y7, Y9
-	VPERMQ    $0xd8, Y9, Y9
-	VSHUFPS   $0xdd, Y8, Y7, Y7
+	VSHUFPS   $0x88, Y6, Y5, Y7
 	VPERMQ    $0xd8, Y7, Y7
-	VMULPS    Y7, Y9, Y8
-	VPAND     Y3, Y9, Y9
-	VPAND     Y3, Y7, Y7
-	VMINPS    Y9, Y7, Y7
+	VSHUFPS   $0xdd, Y6, Y5, Y5
+	VPERMQ    $0xd8, Y5, Y5
+	VMULPS    Y5, Y7, Y6
 	VCMPPS    $0x00, Y0, Y7, Y7
-	VPANDN    Y2, Y7, Y7
-	VPAND     Y3, Y8, Y9
-	VCMPPS    $0x01, Y7, Y9, Y7
-	VPBLENDVB Y7, Y4, Y8, Y7
-	VSHUFPS   $0x88, Y7, Y6, Y8
-	VPERMQ    $0xd8, Y8, Y8
-	VSHUFPS   $0xdd, Y7, Y6, Y6
-	VPERMQ    $0xd8, Y6, Y6
-	VMULPS    Y6, Y8, Y7
-	VPAND     Y3, Y8, Y8
-	VPAND     Y3, Y6, Y6
-	VMINPS    Y8, Y6, Y6
-	VCMPPS    $0x00, Y0, Y6, Y6
-	VPANDN    Y2, Y6, Y6
-	VPAND     Y3, Y7, Y8
-	VCMPPS    $0x01, Y6, Y8, Y6
-	VPBLENDVB Y6, Y4, Y7, Y6
-	VMOVDQU   (CX), Y7
-	VPBLENDVB Y5, Y1, Y7, Y7
-	LEAQ      (CX)(DX*1), CX
-	VMOVDQU   (CX), Y8
-	VPBLENDVB Y5, Y1, Y8, Y8
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x88, Y8, Y7, Y9
-	VPERMQ    $0xd8, Y9, Y9
-	VSHUFPS   $0xdd, Y8, Y7, Y7
-	VPERMQ    $0xd8, Y7, Y7
-	VMULPS    Y7, Y9, Y8
-	VPAND     Y3, Y9, Y9
-	VPAND     Y3, Y7, Y7
-	VMINPS    Y9, Y7, Y7
-	VCMPPS    $0x00, Y0, Y7, Y7
-	VPANDN    Y2, Y7, Y7
-	VPAND     Y3, Y8, Y9
-	VCMPPS    $0x01, Y7, Y9, Y7
-	VPBLENDVB Y7, Y4, Y8, Y7
-	VMOVDQU   (CX), Y8
-	VPBLENDVB Y5, Y1, Y8, Y8
-	LEAQ      (CX)(DX*1), CX
-	VMOVDQU   (CX), Y9
-	VPBLENDVB Y5, Y1, Y9, Y9
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x88, Y9, Y8, Y10
-	VPERMQ    $0xd8, Y10, Y10
-	VSHUFPS   $0xdd, Y9, Y8, Y8
-	VPERMQ    $0xd8, Y8, Y8
-	VMULPS    Y8, Y10, Y9
-	VPAND     Y3, Y10, Y10
-	VPAND     Y3, Y8, Y8
-	VMINPS    Y10, Y8, Y8
+	VCMPPS    $0x00, Y0, Y5, Y5
+	VMULPS    Y6, Y6, Y8
 	VCMPPS    $0x00, Y0, Y8, Y8
-	VPANDN    Y2, Y8, Y8
-	VPAND     Y3, Y9, Y10
-	VCMPPS    $0x01, Y8, Y10, Y8
-	VPBLENDVB Y8, Y4, Y9, Y8
-	VSHUFPS   $0x88, Y8, Y7, Y9
-	VPERMQ    $0xd8, Y9, Y9
-	VSHUFPS   $0xdd, Y8, Y7, Y7
-	VPERMQ    $0xd8, Y7, Y7
-	VMULPS    Y7, Y9, Y8
-	VPAND     Y3, Y9, Y9
-	VPAND     Y3, Y7, Y7
-	VMINPS    Y9, Y7, Y7
+	VPAND     Y2, Y8, Y8
+	VPANDN    Y8, Y5, Y5
+	VPANDN    Y5, Y7, Y5
+	VPOR      Y5, Y6, Y5
+	VSHUFPS   $0x88, Y5, Y4, Y6
+	VPERMQ    $0xd8, Y6, Y6
+	VSHUFPS   $0xdd, Y5, Y4, Y4
+	VPERMQ    $0xd8, Y4, Y4
+	VMULPS    Y4, Y6, Y5
+	VCMPPS    $0x00, Y0, Y6, Y6
+	VCMPPS    $0x00, Y0, Y4, Y4
+	VMULPS    Y5, Y5, Y7
 	VCMPPS    $0x00, Y0, Y7, Y7
-	VPANDN    Y2, Y7, Y7
-	VPAND     Y3, Y8, Y9
-	VCMPPS    $0x01, Y7, Y9, Y7
-	VPBLENDVB Y7, Y4, Y8, Y7
+	VPAND     Y2, Y7, Y7
+	VPANDN    Y7, Y4, Y4
+	VPANDN    Y4, Y6, Y4
+	VPOR      Y4, Y5, Y4
+	VMOVDQU   (CX), Y5
+	VPBLENDVB Y3, Y1, Y5, Y5
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU   (CX), Y6
+	VPBLENDVB Y3, Y1, Y6, Y6
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x88, Y6, Y5, Y7
+	VPERMQ    $0xd8, Y7, Y7
+	VSHUFPS   $0xdd, Y6, Y5, Y5
+	VPERMQ    $0xd8, Y5, Y5
+	VMULPS    Y5, Y7, Y6
+	VCMPPS    $0x00, Y0, Y7, Y7
+	VCMPPS    $0x00, Y0, Y5, Y5
+	VMULPS    Y6, Y6, Y8
+	VCMPPS    $0x00, Y0, Y8, Y8
+	VPAND     Y2, Y8, Y8
+	VPANDN    Y8, Y5, Y5
+	VPANDN    Y5, Y7, Y5
+	VPOR      Y5, Y6, Y5
+	VMOVDQU   (CX), Y6
+	VPBLENDVB Y3, Y1, Y6, Y6
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU   (CX), Y7
+	VPBLENDVB Y3, Y1, Y7, Y7
+	LEAQ      (CX)(DX*1), CX
 	VSHUFPS   $0x88, Y7, Y6, Y8
 	VPERMQ    $0xd8, Y8, Y8
 	VSHUFPS   $0xdd, Y7, Y6, Y6
 	VPERMQ    $0xd8, Y6, Y6
 	VMULPS    Y6, Y8, Y7
-	VPAND     Y3, Y8, Y8
-	VPAND     Y3, Y6, Y6
-	VMINPS    Y8, Y6, Y6
+	VCMPPS    $0x00, Y0, Y8, Y8
 	VCMPPS    $0x00, Y0, Y6, Y6
-	VPANDN    Y2, Y6, Y6
-	VPAND     Y3, Y7, Y8
-	VCMPPS    $0x01, Y6, Y8, Y6
-	VPBLENDVB Y6, Y4, Y7, Y6
-	VMULPS    Y6, Y1, Y7
-	VPAND     Y3, Y1, Y8
-	VPAND     Y3, Y6, Y6
-	VMINPS    Y8, Y6, Y6
+	VMULPS    Y7, Y7, Y9
+	VCMPPS    $0x00, Y0, Y9, Y9
+	VPAND     Y2, Y9, Y9
+	VPANDN    Y9, Y6, Y6
+	VPANDN    Y6, Y8, Y6
+	VPOR      Y6, Y7, Y6
+	VSHUFPS   $0x88, Y6, Y5, Y7
+	VPERMQ    $0xd8, Y7, Y7
+	VSHUFPS   $0xdd, Y6, Y5, Y5
+	VPERMQ    $0xd8, Y5, Y5
+	VMULPS    Y5, Y7, Y6
+	VCMPPS    $0x00, Y0, Y7, Y7
+	VCMPPS    $0x00, Y0, Y5, Y5
+	VMULPS    Y6, Y6, Y8
+	VCMPPS    $0x00, Y0, Y8, Y8
+	VPAND     Y2, Y8, Y8
+	VPANDN    Y8, Y5, Y5
+	VPANDN    Y5, Y7, Y5
+	VPOR      Y5, Y6, Y5
+	VSHUFPS   $0x88, Y5, Y4, Y6
+	VPERMQ    $0xd8, Y6, Y6
+	VSHUFPS   $0xdd, Y5, Y4, Y4
+	VPERMQ    $0xd8, Y4, Y4
+	VMULPS    Y4, Y6, Y5
 	VCMPPS    $0x00, Y0, Y6, Y6
-	VPANDN    Y2, Y6, Y6
-	VPAND     Y3, Y7, Y8
-	VCMPPS    $0x01, Y6, Y8, Y6
-	VPBLENDVB Y6, Y4, Y7, Y6
-	VCMPPS    $0x00, Y6, Y6, Y7
-	VPBLENDVB Y7, Y6, Y4, Y6
-	VMOVDQU   Y6, (AX)
+	VCMPPS    $0x00, Y0, Y4, Y4
+	VMULPS    Y5, Y5, Y7
+	VCMPPS    $0x00, Y0, Y7, Y7
+	VPAND     Y2, Y7, Y7
+	VPANDN    Y7, Y4, Y4
+	VPANDN    Y4, Y6, Y4
+	VPOR      Y4, Y5, Y4
+	VMULPS    Y4, Y1, Y5
+	VCMPPS    $0x00, Y0, Y1, Y6
+	VCMPPS    $0x00, Y0, Y4, Y4
+	VMULPS    Y5, Y5, Y7
+	VCMPPS    $0x00, Y0, Y7, Y7
+	VPAND     Y2, Y7, Y7
+	VPANDN    Y7, Y4, Y4
+	VPANDN    Y4, Y6, Y4
+	VPOR      Y4, Y5, Y4
+	VCMPPS    $0x00, Y4, Y4, Y5
+	VPBLENDVB Y5, Y4, Y2, Y4
+	VMOVDQU   Y4, (AX)
 	LEAQ      32(AX), AX
 	LEAQ      -8(BX), BX
 	MOVQ      $+0, SI
@@ -83917,10 +85469,8 @@ l2:
 TEXT ·multiplyingFloat32Rows8AVX512(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
 	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z1
-	VPBROADCASTQ bits0100000001000000<>+0(SB), Z2
-	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z3
-	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z4
-	VPBROADCASTQ bits1111110011111100<>+0(SB), Z5
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z2
+	VPBROADCASTQ bits1111110011111100<>+0(SB), Z3
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         stride+32(FP), DX
@@ -83929,20 +85479,96 @@ TEXT ·multiplyingFloat32Rows8AVX512(SB), NOSPLIT, $0-40
 	MOVQ         n+16(FP), DI
 	LEAQ         (SI)(DI*8), SI
 	LEAQ         tablebc1e8c19fe3b4f1ebdd9a70b0498cf9d<>+0(SB), DI
-	VMOVDQU64    -320(DI)(SI*8), Z6
-	VMOVDQU64    -320(DI)(SI*8), Z7
-	VPCMPD       $0x01, Z0, Z7, K1
+	VMOVDQU64    -320(DI)(SI*8), Z4
+	VMOVDQU64    -320(DI)(SI*8), Z5
+	VPCMPD       $0x01, Z0, Z5, K1
 	LEAQ         -16(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
+	VMOVDQU64   (CX), Z5
+	VPERMD      Z5, Z4, Z5
+	VPBLENDMD   Z1, Z5, K1, Z5
+	LEAQ        (CX)(DX*2), CX
+	VMOVDQU64   (CX), Z6
+	VPERMD      Z6, Z4, Z6
+	VPBLENDMD   Z1, Z6, K1, Z6
+	LEAQ        (CX)(DX*2), CX
+	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z7
+	VPERMI2D    Z6, Z5, Z7
+	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z8
+	VPERMI2D    Z6, Z5, Z8
+	VMULPS      Z8, Z7, Z5
+	VCMPPS      $0x00, Z0, Z7, K2
+	VCMPPS      $0x00, Z0, Z8, K3
+	VMULPS      Z5, Z5, Z6
+	VCMPPS      $0x00, Z0, Z6, K4
+	VPBLENDMD   Z2, Z0, K4, Z6
+	VPBLENDMD   Z0, Z6, K3, Z6
+	VPBLENDMD   Z0, Z6, K2, Z6
+	VPORQ       Z6, Z5, Z5
+	VMOVDQU64   (CX), Z6
+	VPERMD      Z6, Z4, Z6
+	VPBLENDMD   Z1, Z6, K1, Z6
+	LEAQ        (CX)(DX*2), CX
 	VMOVDQU64   (CX), Z7
-	VPERMD      Z7, Z6, Z7
+	VPERMD      Z7, Z4, Z7
+	VPBLENDMD   Z1, Z7, K1, Z7
+	LEAQ        (CX)(DX*2), CX
+	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z8
+	VPERMI2D    Z7, Z6, Z8
+	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z9
+	VPERMI2D    Z7, Z6, Z9
+	VMULPS      Z9, Z8, Z6
+	VCMPPS      $0x00, Z0, Z8, K2
+	VCMPPS      $0x00, Z0, Z9, K3
+	VMULPS      Z6, Z6, Z7
+	VCMPPS      $0x00, Z0, Z7, K4
+	VPBLENDMD   Z2, Z0, K4, Z7
+	VPBLENDMD   Z0, Z7, K3, Z7
+	VPBLENDMD   Z0, Z7, K2, Z7
+	VPORQ       Z7, Z6, Z6
+	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z7
+	VPERMI2D    Z6, Z5, Z7
+	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z8
+	VPERMI2D    Z6, Z5, Z8
+	VMULPS      Z8, Z7, Z5
+	VCMPPS      $0x00, Z0, Z7, K2
+	VCMPPS      $0x00, Z0, Z8, K3
+	VMULPS      Z5, Z5, Z6
+	VCMPPS      $0x00, Z0, Z6, K4
+	VPBLENDMD   Z2, Z0, K4, Z6
+	VPBLENDMD   Z0, Z6, K3, Z6
+	VPBLENDMD   Z0, Z6, K2, Z6
+	VPORQ       Z6, Z5, Z5
+	VMOVDQU64   (CX), Z6
+	VPERMD      Z6, Z4, Z6
+	VPBLENDMD   Z1, Z6, K1, Z6
+	LEAQ        (CX)(DX*2), CX
+	VMOVDQU64   (CX), Z7
+	VPERMD      Z7, Z4, Z7
+	VPBLENDMD   Z1, Z7, K1, Z7
+	LEAQ        (CX)(DX*2), CX
+	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z8
+	VPERMI2D    Z7, Z6, Z8
+	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z9
+	VPERMI2D    Z7, Z6, Z9
+	VMULPS      Z9, Z8, Z6
+	VCMPPS      $0x00, Z0, Z8, K2
+	VCMPPS      $0x00, Z0, Z9, K3
+	VMULPS      Z6, Z6, Z7
+	VCMPPS      $0x00, Z0, Z7, K4
+	VPBLENDMD   Z2, Z0, K4, Z7
+	VPBLENDMD   Z0, Z7, K3, Z7
+	VPBLENDMD   Z0, Z7, K2, Z7
+	VPORQ       Z7, Z6, Z6
+	VMOVDQU64   (CX), Z7
+	VPERMD      Z7, Z4, Z7
 	VPBLENDMD   Z1, Z7, K1, Z7
 	LEAQ        (CX)(DX*2), CX
 	VMOVDQU64   (CX), Z8
-	VPERMD      Z8, Z6, Z8
+	VPERMD      Z8, Z4, Z8
 	VPBLENDMD   Z1, Z8, K1, Z8
 	LEAQ        (CX)(DX*2), CX
 	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z9
@@ -83950,128 +85576,52 @@ l1:
 	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z10
 	VPERMI2D    Z8, Z7, Z10
 	VMULPS      Z10, Z9, Z7
-	VPANDQ      Z3, Z9, Z8
-	VPANDQ      Z3, Z10, Z9
-	VMINPS      Z8, Z9, Z8
-	VCMPPS      $0x00, Z0, Z8, K2
-	VPBLENDMD   Z0, Z2, K2, Z8
-	VPANDQ      Z3, Z7, Z9
-	VCMPPS      $0x01, Z8, Z9, K2
-	VPBLENDMD   Z4, Z7, K2, Z7
-	VMOVDQU64   (CX), Z8
-	VPERMD      Z8, Z6, Z8
-	VPBLENDMD   Z1, Z8, K1, Z8
-	LEAQ        (CX)(DX*2), CX
-	VMOVDQU64   (CX), Z9
-	VPERMD      Z9, Z6, Z9
-	VPBLENDMD   Z1, Z9, K1, Z9
-	LEAQ        (CX)(DX*2), CX
-	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z10
-	VPERMI2D    Z9, Z8, Z10
-	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z11
-	VPERMI2D    Z9, Z8, Z11
-	VMULPS      Z11, Z10, Z8
-	VPANDQ      Z3, Z10, Z9
-	VPANDQ      Z3, Z11, Z10
-	VMINPS      Z9, Z10, Z9
 	VCMPPS      $0x00, Z0, Z9, K2
-	VPBLENDMD   Z0, Z2, K2, Z9
-	VPANDQ      Z3, Z8, Z10
-	VCMPPS      $0x01, Z9, Z10, K2
-	VPBLENDMD   Z4, Z8, K2, Z8
-	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z9
-	VPERMI2D    Z8, Z7, Z9
-	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z10
-	VPERMI2D    Z8, Z7, Z10
-	VMULPS      Z10, Z9, Z7
-	VPANDQ      Z3, Z9, Z8
-	VPANDQ      Z3, Z10, Z9
-	VMINPS      Z8, Z9, Z8
+	VCMPPS      $0x00, Z0, Z10, K3
+	VMULPS      Z7, Z7, Z8
+	VCMPPS      $0x00, Z0, Z8, K4
+	VPBLENDMD   Z2, Z0, K4, Z8
+	VPBLENDMD   Z0, Z8, K3, Z8
+	VPBLENDMD   Z0, Z8, K2, Z8
+	VPORQ       Z8, Z7, Z7
+	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z8
+	VPERMI2D    Z7, Z6, Z8
+	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z9
+	VPERMI2D    Z7, Z6, Z9
+	VMULPS      Z9, Z8, Z6
 	VCMPPS      $0x00, Z0, Z8, K2
-	VPBLENDMD   Z0, Z2, K2, Z8
-	VPANDQ      Z3, Z7, Z9
-	VCMPPS      $0x01, Z8, Z9, K2
-	VPBLENDMD   Z4, Z7, K2, Z7
-	VMOVDQU64   (CX), Z8
-	VPERMD      Z8, Z6, Z8
-	VPBLENDMD   Z1, Z8, K1, Z8
-	LEAQ        (CX)(DX*2), CX
-	VMOVDQU64   (CX), Z9
-	VPERMD      Z9, Z6, Z9
-	VPBLENDMD   Z1, Z9, K1, Z9
-	LEAQ        (CX)(DX*2), CX
-	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z10
-	VPERMI2D    Z9, Z8, Z10
-	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z11
-	VPERMI2D    Z9, Z8, Z11
-	VMULPS      Z11, Z10, Z8
-	VPANDQ      Z3, Z10, Z9
-	VPANDQ      Z3, Z11, Z10
-	VMINPS      Z9, Z10, Z9
-	VCMPPS      $0x00, Z0, Z9, K2
-	VPBLENDMD   Z0, Z2, K2, Z9
-	VPANDQ      Z3, Z8, Z10
-	VCMPPS      $0x01, Z9, Z10, K2
-	VPBLENDMD   Z4, Z8, K2, Z8
-	VMOVDQU64   (CX), Z9
-	VPERMD      Z9, Z6, Z9
-	VPBLENDMD   Z1, Z9, K1, Z9
-	LEAQ        (CX)(DX*2), CX
-	VMOVDQU64   (CX), Z10
-	VPERMD      Z10, Z6, Z10
-	VPBLENDMD   Z1, Z10, K1, Z10
-	LEAQ        (CX)(DX*2), CX
-	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z11
-	VPERMI2D    Z10, Z9, Z11
-	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z12
-	VPERMI2D    Z10, Z9, Z12
-	VMULPS      Z12, Z11, Z9
-	VPANDQ      Z3, Z11, Z10
-	VPANDQ      Z3, Z12, Z11
-	VMINPS      Z10, Z11, Z10
-	VCMPPS      $0x00, Z0, Z10, K2
-	VPBLENDMD   Z0, Z2, K2, Z10
-	VPANDQ      Z3, Z9, Z11
-	VCMPPS      $0x01, Z10, Z11, K2
-	VPBLENDMD   Z4, Z9, K2, Z9
-	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z10
-	VPERMI2D    Z9, Z8, Z10
-	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z11
-	VPERMI2D    Z9, Z8, Z11
-	VMULPS      Z11, Z10, Z8
-	VPANDQ      Z3, Z10, Z9
-	VPANDQ      Z3, Z11, Z10
-	VMINPS      Z9, Z10, Z9
-	VCMPPS      $0x00, Z0, Z9, K2
-	VPBLENDMD   Z0, Z2, K2, Z9
-	VPANDQ      Z3, Z8, Z10
-	VCMPPS      $0x01, Z9, Z10, K2
-	VPBLENDMD   Z4, Z8, K2, Z8
-	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z9
-	VPERMI2D    Z8, Z7, Z9
-	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z10
-	VPERMI2D    Z8, Z7, Z10
-	VMULPS      Z10, Z9, Z7
-	VPANDQ      Z3, Z9, Z8
-	VPANDQ      Z3, Z10, Z9
-	VMINPS      Z8, Z9, Z8
-	VCMPPS      $0x00, Z0, Z8, K2
-	VPBLENDMD   Z0, Z2, K2, Z8
-	VPANDQ      Z3, Z7, Z9
-	VCMPPS      $0x01, Z8, Z9, K2
-	VPBLENDMD   Z4, Z7, K2, Z7
-	VMULPS      Z7, Z1, Z8
-	VPANDQ      Z3, Z1, Z9
-	VPANDQ      Z3, Z7, Z7
-	VMINPS      Z9, Z7, Z7
+	VCMPPS      $0x00, Z0, Z9, K3
+	VMULPS      Z6, Z6, Z7
+	VCMPPS      $0x00, Z0, Z7, K4
+	VPBLENDMD   Z2, Z0, K4, Z7
+	VPBLENDMD   Z0, Z7, K3, Z7
+	VPBLENDMD   Z0, Z7, K2, Z7
+	VPORQ       Z7, Z6, Z6
+	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z7
+	VPERMI2D    Z6, Z5, Z7
+	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z8
+	VPERMI2D    Z6, Z5, Z8
+	VMULPS      Z8, Z7, Z5
 	VCMPPS      $0x00, Z0, Z7, K2
-	VPBLENDMD   Z0, Z2, K2, Z7
-	VPANDQ      Z3, Z8, Z9
-	VCMPPS      $0x01, Z7, Z9, K2
-	VPBLENDMD   Z4, Z8, K2, Z7
-	VMOVDQU64   Z4, Z8
-	VFIXUPIMMPS $0x00, Z5, Z7, Z8
-	VMOVDQU64   Z8, (AX)
+	VCMPPS      $0x00, Z0, Z8, K3
+	VMULPS      Z5, Z5, Z6
+	VCMPPS      $0x00, Z0, Z6, K4
+	VPBLENDMD   Z2, Z0, K4, Z6
+	VPBLENDMD   Z0, Z6, K3, Z6
+	VPBLENDMD   Z0, Z6, K2, Z6
+	VPORQ       Z6, Z5, Z5
+	VMULPS      Z5, Z1, Z6
+	VCMPPS      $0x00, Z0, Z1, K2
+	VCMPPS      $0x00, Z0, Z5, K3
+	VMULPS      Z6, Z6, Z5
+	VCMPPS      $0x00, Z0, Z5, K4
+	VPBLENDMD   Z2, Z0, K4, Z5
+	VPBLENDMD   Z0, Z5, K3, Z5
+	VPBLENDMD   Z0, Z5, K2, Z5
+	VPORQ       Z5, Z6, Z5
+	VMOVDQU64   Z2, Z6
+	VFIXUPIMMPS $0x00, Z3, Z5, Z6
+	VMOVDQU64   Z6, (AX)
 	LEAQ        64(AX), AX
 	LEAQ        -16(BX), BX
 	MOVQ        $+0, SI
@@ -84088,9 +85638,7 @@ l2:
 TEXT ·multiplyingFloat32Rows16AVX2(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
 	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y1
-	VPBROADCASTQ bits0100000001000000<>+0(SB), Y2
-	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y3
-	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y4
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y2
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         stride+32(FP), DX
@@ -84099,253 +85647,253 @@ TEXT ·multiplyingFloat32Rows16AVX2(SB), NOSPLIT, $0-40
 	MOVQ         n+16(FP), DI
 	LEAQ         (SI)(DI*8), SI
 	LEAQ         table071bdc7c1385ff5b6b4de011d74ebea5<>+0(SB), DI
-	VMOVDQU      -576(DI)(SI*8), Y5
-	VMOVDQU      -544(DI)(SI*8), Y5
-	VPCMPGTD     Y5, Y0, Y5
+	VMOVDQU      -576(DI)(SI*8), Y3
+	VMOVDQU      -544(DI)(SI*8), Y3
+	VPCMPGTD     Y3, Y0, Y3
 	LEAQ         -8(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
+	VMOVDQU   (CX), Y4
+	VMOVDQU   32(CX), Y5
+	VPBLENDVB Y3, Y1, Y5, Y5
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x88, Y5, Y4, Y6
+	VPERMQ    $0xd8, Y6, Y6
+	VSHUFPS   $0xdd, Y5, Y4, Y4
+	VPERMQ    $0xd8, Y4, Y4
+	VMULPS    Y4, Y6, Y5
+	VCMPPS    $0x00, Y0, Y6, Y6
+	VCMPPS    $0x00, Y0, Y4, Y4
+	VMULPS    Y5, Y5, Y7
+	VCMPPS    $0x00, Y0, Y7, Y7
+	VPAND     Y2, Y7, Y7
+	VPANDN    Y7, Y4, Y4
+	VPANDN    Y4, Y6, Y4
+	VPOR      Y4, Y5, Y4
+	VMOVDQU   (CX), Y5
+	VMOVDQU   32(CX), Y6
+	VPBLENDVB Y3, Y1, Y6, Y6
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x88, Y6, Y5, Y7
+	VPERMQ    $0xd8, Y7, Y7
+	VSHUFPS   $0xdd, Y6, Y5, Y5
+	VPERMQ    $0xd8, Y5, Y5
+	VMULPS    Y5, Y7, Y6
+	VCMPPS    $0x00, Y0, Y7, Y7
+	VCMPPS    $0x00, Y0, Y5, Y5
+	VMULPS    Y6, Y6, Y8
+	VCMPPS    $0x00, Y0, Y8, Y8
+	VPAND     Y2, Y8, Y8
+	VPANDN    Y8, Y5, Y5
+	VPANDN    Y5, Y7, Y5
+	VPOR      Y5, Y6, Y5
+	VSHUFPS   $0x88, Y5, Y4, Y6
+	VPERMQ    $0xd8, Y6, Y6
+	VSHUFPS   $0xdd, Y5, Y4, Y4
+	VPERMQ    $0xd8, Y4, Y4
+	VMULPS    Y4, Y6, Y5
+	VCMPPS    $0x00, Y0, Y6, Y6
+	VCMPPS    $0x00, Y0, Y4, Y4
+	VMULPS    Y5, Y5, Y7
+	VCMPPS    $0x00, Y0, Y7, Y7
+	VPAND     Y2, Y7, Y7
+	VPANDN    Y7, Y4, Y4
+	VPANDN    Y4, Y6, Y4
+	VPOR      Y4, Y5, Y4
+	VMOVDQU   (CX), Y5
+	VMOVDQU   32(CX), Y6
+	VPBLENDVB Y3, Y1, Y6, Y6
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x88, Y6, Y5, Y7
+	VPERMQ    $0xd8, Y7, Y7
+	VSHUFPS   $0xdd, Y6, Y5, Y5
+	VPERMQ    $0xd8, Y5, Y5
+	VMULPS    Y5, Y7, Y6
+	VCMPPS    $0x00, Y0, Y7, Y7
+	VCMPPS    $0x00, Y0, Y5, Y5
+	VMULPS    Y6, Y6, Y8
+	VCMPPS    $0x00, Y0, Y8, Y8
+	VPAND     Y2, Y8, Y8
+	VPANDN    Y8, Y5, Y5
+	VPANDN    Y5, Y7, Y5
+	VPOR      Y5, Y6, Y5
 	VMOVDQU   (CX), Y6
 	VMOVDQU   32(CX), Y7
-	VPBLENDVB Y5, Y1, Y7, Y7
+	VPBLENDVB Y3, Y1, Y7, Y7
 	LEAQ      (CX)(DX*1), CX
 	VSHUFPS   $0x88, Y7, Y6, Y8
 	VPERMQ    $0xd8, Y8, Y8
 	VSHUFPS   $0xdd, Y7, Y6, Y6
 	VPERMQ    $0xd8, Y6, Y6
 	VMULPS    Y6, Y8, Y7
-	VPAND     Y3, Y8, Y8
-	VPAND     Y3, Y6, Y6
-	VMINPS    Y8, Y6, Y6
-	VCMPPS    $0x00, Y0, Y6, Y6
-	VPANDN    Y2, Y6, Y6
-	VPAND     Y3, Y7, Y8
-	VCMPPS    $0x01, Y6, Y8, Y6
-	VPBLENDVB Y6, Y4, Y7, Y6
-	VMOVDQU   (CX), Y7
-	VMOVDQU   32(CX), Y8
-	VPBLENDVB Y5, Y1, Y8, Y8
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x88, Y8, Y7, Y9
-	VPERMQ    $0xd8, Y9, Y9
-	VSHUFPS   $0xdd, Y8, Y7, Y7
-	VPERMQ    $0xd8, Y7, Y7
-	VMULPS    Y7, Y9, Y8
-	VPAND     Y3, Y9, Y9
-	VPAND     Y3, Y7, Y7
-	VMINPS    Y9, Y7, Y7
-	VCMPPS    $0x00, Y0, Y7, Y7
-	VPANDN    Y2, Y7, Y7
-	VPAND     Y3, Y8, Y9
-	VCMPPS    $0x01, Y7, Y9, Y7
-	VPBLENDVB Y7, Y4, Y8, Y7
-	VSHUFPS   $0x88, Y7, Y6, Y8
-	VPERMQ    $0xd8, Y8, Y8
-	VSHUFPS   $0xdd, Y7, Y6, Y6
-	VPERMQ    $0xd8, Y6, Y6
-	VMULPS    Y6, Y8, Y7
-	VPAND     Y3, Y8, Y8
-	VPAND     Y3, Y6, Y6
-	VMINPS    Y8, Y6, Y6
-	VCMPPS    $0x00, Y0, Y6, Y6
-	VPANDN    Y2, Y6, Y6
-	VPAND     Y3, Y7, Y8
-	VCMPPS    $0x01, Y6, Y8, Y6
-	VPBLENDVB Y6, Y4, Y7, Y6
-	VMOVDQU   (CX), Y7
-	VMOVDQU   32(CX), Y8
-	VPBLENDVB Y5, Y1, Y8, Y8
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x88, Y8, Y7, Y9
-	VPERMQ    $0xd8, Y9, Y9
-	VSHUFPS   $0xdd, Y8, Y7, Y7
-	VPERMQ    $0xd8, Y7, Y7
-	VMULPS    Y7, Y9, Y8
-	VPAND     Y3, Y9, Y9
-	VPAND     Y3, Y7, Y7
-	VMINPS    Y9, Y7, Y7
-	VCMPPS    $0x00, Y0, Y7, Y7
-	VPANDN    Y2, Y7, Y7
-	VPAND     Y3, Y8, Y9
-	VCMPPS    $0x01, Y7, Y9, Y7
-	VPBLENDVB Y7, Y4, Y8, Y7
-	VMOVDQU   (CX), Y8
-	VMOVDQU   32(CX), Y9
-	VPBLENDVB Y5, Y1, Y9, Y9
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x88, Y9, Y8, Y10
-	VPERMQ    $0xd8, Y10, Y10
-	VSHUFPS   $0xdd, Y9, Y8, Y8
-	VPERMQ    $0xd8, Y8, Y8
-	VMULPS    Y8, Y10, Y9
-	VPAND     Y3, Y10, Y10
-	VPAND     Y3, Y8, Y8
-	VMINPS    Y10, Y8, Y8
 	VCMPPS    $0x00, Y0, Y8, Y8
-	VPANDN    Y2, Y8, Y8
-	VPAND     Y3, Y9, Y10
-	VCMPPS    $0x01, Y8, Y10, Y8
-	VPBLENDVB Y8, Y4, Y9, Y8
-	VSHUFPS   $0x88, Y8, Y7, Y9
-	VPERMQ    $0xd8, Y9, Y9
-	VSHUFPS   $0xdd, Y8, Y7, Y7
-	VPERMQ    $0xd8, Y7, Y7
-	VMULPS    Y7, Y9, Y8
-	VPAND     Y3, Y9, Y9
-	VPAND     Y3, Y7, Y7
-	VMINPS    Y9, Y7, Y7
-	VCMPPS    $0x00, Y0, Y7, Y7
-	VPANDN    Y2, Y7, Y7
-	VPAND     Y3, Y8, Y9
-	VCMPPS    $0x01, Y7, Y9, Y7
-	VPBLENDVB Y7, Y4, Y8, Y7
-	VSHUFPS   $0x88, Y7, Y6, Y8
-	VPERMQ    $0xd8, Y8, Y8
-	VSHUFPS   $0xdd, Y7, Y6, Y6
-	VPERMQ    $0xd8, Y6, Y6
-	VMULPS    Y6, Y8, Y7
-	VPAND     Y3, Y8, Y8
-	VPAND     Y3, Y6, Y6
-	VMINPS    Y8, Y6, Y6
 	VCMPPS    $0x00, Y0, Y6, Y6
-	VPANDN    Y2, Y6, Y6
-	VPAND     Y3, Y7, Y8
-	VCMPPS    $0x01, Y6, Y8, Y6
-	VPBLENDVB Y6, Y4, Y7, Y6
-	VMOVDQU   (CX), Y7
-	VMOVDQU   32(CX), Y8
-	VPBLENDVB Y5, Y1, Y8, Y8
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x88, Y8, Y7, Y9
-	VPERMQ    $0xd8, Y9, Y9
-	VSHUFPS   $0xdd, Y8, Y7, Y7
-	VPERMQ    $0xd8, Y7, Y7
-	VMULPS    Y7, Y9, Y8
-	VPAND     Y3, Y9, Y9
-	VPAND     Y3, Y7, Y7
-	VMINPS    Y9, Y7, Y7
-	VCMPPS    $0x00, Y0, Y7, Y7
-	VPANDN    Y2, Y7, Y7
-	VPAND     Y3, Y8, Y9
-	VCMPPS    $0x01, Y7, Y9, Y7
-	VPBLENDVB Y7, Y4, Y8, Y7
-	VMOVDQU   (CX), Y8
-	VMOVDQU   32(CX), Y9
-	VPBLENDVB Y5, Y1, Y9, Y9
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x88, Y9, Y8, Y10
-	VPERMQ    $0xd8, Y10, Y10
-	VSHUFPS   $0xdd, Y9, Y8, Y8
-	VPERMQ    $0xd8, Y8, Y8
-	VMULPS    Y8, Y10, Y9
-	VPAND     Y3, Y10, Y10
-	VPAND     Y3, Y8, Y8
-	VMINPS    Y10, Y8, Y8
-	VCMPPS    $0x00, Y0, Y8, Y8
-	VPANDN    Y2, Y8, Y8
-	VPAND     Y3, Y9, Y10
-	VCMPPS    $0x01, Y8, Y10, Y8
-	VPBLENDVB Y8, Y4, Y9, Y8
-	VSHUFPS   $0x88, Y8, Y7, Y9
-	VPERMQ    $0xd8, Y9, Y9
-	VSHUFPS   $0xdd, Y8, Y7, Y7
-	VPERMQ    $0xd8, Y7, Y7
-	VMULPS    Y7, Y9, Y8
-	VPAND     Y3, Y9, Y9
-	VPAND     Y3, Y7, Y7
-	VMINPS    Y9, Y7, Y7
-	VCMPPS    $0x00, Y0, Y7, Y7
-	VPANDN    Y2, Y7, Y7
-	VPAND     Y3, Y8, Y9
-	VCMPPS    $0x01, Y7, Y9, Y7
-	VPBLENDVB Y7, Y4, Y8, Y7
-	VMOVDQU   (CX), Y8
-	VMOVDQU   32(CX), Y9
-	VPBLENDVB Y5, Y1, Y9, Y9
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x88, Y9, Y8, Y10
-	VPERMQ    $0xd8, Y10, Y10
-	VSHUFPS   $0xdd, Y9, Y8, Y8
-	VPERMQ    $0xd8, Y8, Y8
-	VMULPS    Y8, Y10, Y9
-	VPAND     Y3, Y10, Y10
-	VPAND     Y3, Y8, Y8
-	VMINPS    Y10, Y8, Y8
-	VCMPPS    $0x00, Y0, Y8, Y8
-	VPANDN    Y2, Y8, Y8
-	VPAND     Y3, Y9, Y10
-	VCMPPS    $0x01, Y8, Y10, Y8
-	VPBLENDVB Y8, Y4, Y9, Y8
-	VMOVDQU   (CX), Y9
-	VMOVDQU   32(CX), Y10
-	VPBLENDVB Y5, Y1, Y10, Y10
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x88, Y10, Y9, Y11
-	VPERMQ    $0xd8, Y11, Y11
-	VSHUFPS   $0xdd, Y10, Y9, Y9
-	VPERMQ    $0xd8, Y9, Y9
-	VMULPS    Y9, Y11, Y10
-	VPAND     Y3, Y11, Y11
-	VPAND     Y3, Y9, Y9
-	VMINPS    Y11, Y9, Y9
+	VMULPS    Y7, Y7, Y9
 	VCMPPS    $0x00, Y0, Y9, Y9
-	VPANDN    Y2, Y9, Y9
-	VPAND     Y3, Y10, Y11
-	VCMPPS    $0x01, Y9, Y11, Y9
-	VPBLENDVB Y9, Y4, Y10, Y9
-	VSHUFPS   $0x88, Y9, Y8, Y10
-	VPERMQ    $0xd8, Y10, Y10
-	VSHUFPS   $0xdd, Y9, Y8, Y8
-	VPERMQ    $0xd8, Y8, Y8
-	VMULPS    Y8, Y10, Y9
-	VPAND     Y3, Y10, Y10
-	VPAND     Y3, Y8, Y8
-	VMINPS    Y10, Y8, Y8
-	VCMPPS    $0x00, Y0, Y8, Y8
-	VPANDN    Y2, Y8, Y8
-	VPAND     Y3, Y9, Y10
-	VCMPPS    $0x01, Y8, Y10, Y8
-	VPBLENDVB Y8, Y4, Y9, Y8
-	VSHUFPS   $0x88, Y8, Y7, Y9
-	VPERMQ    $0xd8, Y9, Y9
-	VSHUFPS   $0xdd, Y8, Y7, Y7
+	VPAND     Y2, Y9, Y9
+	VPANDN    Y9, Y6, Y6
+	VPANDN    Y6, Y8, Y6
+	VPOR      Y6, Y7, Y6
+	VSHUFPS   $0x88, Y6, Y5, Y7
 	VPERMQ    $0xd8, Y7, Y7
-	VMULPS    Y7, Y9, Y8
-	VPAND     Y3, Y9, Y9
-	VPAND     Y3, Y7, Y7
-	VMINPS    Y9, Y7, Y7
+	VSHUFPS   $0xdd, Y6, Y5, Y5
+	VPERMQ    $0xd8, Y5, Y5
+	VMULPS    Y5, Y7, Y6
 	VCMPPS    $0x00, Y0, Y7, Y7
-	VPANDN    Y2, Y7, Y7
-	VPAND     Y3, Y8, Y9
-	VCMPPS    $0x01, Y7, Y9, Y7
-	VPBLENDVB Y7, Y4, Y8, Y7
+	VCMPPS    $0x00, Y0, Y5, Y5
+	VMULPS    Y6, Y6, Y8
+	VCMPPS    $0x00, Y0, Y8, Y8
+	VPAND     Y2, Y8, Y8
+	VPANDN    Y8, Y5, Y5
+	VPANDN    Y5, Y7, Y5
+	VPOR      Y5, Y6, Y5
+	VSHUFPS   $0x88, Y5, Y4, Y6
+	VPERMQ    $0xd8, Y6, Y6
+	VSHUFPS   $0xdd, Y5, Y4, Y4
+	VPERMQ    $0xd8, Y4, Y4
+	VMULPS    Y4, Y6, Y5
+	VCMPPS    $0x00, Y0, Y6, Y6
+	VCMPPS    $0x00, Y0, Y4, Y4
+	VMULPS    Y5, Y5, Y7
+	VCMPPS    $0x00, Y0, Y7, Y7
+	VPAND     Y2, Y7, Y7
+	VPANDN    Y7, Y4, Y4
+	VPANDN    Y4, Y6, Y4
+	VPOR      Y4, Y5, Y4
+	VMOVDQU   (CX), Y5
+	VMOVDQU   32(CX), Y6
+	VPBLENDVB Y3, Y1, Y6, Y6
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x88, Y6, Y5, Y7
+	VPERMQ    $0xd8, Y7, Y7
+	VSHUFPS   $0xdd, Y6, Y5, Y5
+	VPERMQ    $0xd8, Y5, Y5
+	VMULPS    Y5, Y7, Y6
+	VCMPPS    $0x00, Y0, Y7, Y7
+	VCMPPS    $0x00, Y0, Y5, Y5
+	VMULPS    Y6, Y6, Y8
+	VCMPPS    $0x00, Y0, Y8, Y8
+	VPAND     Y2, Y8, Y8
+	VPANDN    Y8, Y5, Y5
+	VPANDN    Y5, Y7, Y5
+	VPOR      Y5, Y6, Y5
+	VMOVDQU   (CX), Y6
+	VMOVDQU   32(CX), Y7
+	VPBLENDVB Y3, Y1, Y7, Y7
+	LEAQ      (CX)(DX*1), CX
 	VSHUFPS   $0x88, Y7, Y6, Y8
 	VPERMQ    $0xd8, Y8, Y8
 	VSHUFPS   $0xdd, Y7, Y6, Y6
 	VPERMQ    $0xd8, Y6, Y6
 	VMULPS    Y6, Y8, Y7
-	VPAND     Y3, Y8, Y8
-	VPAND     Y3, Y6, Y6
-	VMINPS    Y8, Y6, Y6
+	VCMPPS    $0x00, Y0, Y8, Y8
 	VCMPPS    $0x00, Y0, Y6, Y6
-	VPANDN    Y2, Y6, Y6
-	VPAND     Y3, Y7, Y8
-	VCMPPS    $0x01, Y6, Y8, Y6
-	VPBLENDVB Y6, Y4, Y7, Y6
-	VMULPS    Y6, Y1, Y7
-	VPAND     Y3, Y1, Y8
-	VPAND     Y3, Y6, Y6
-	VMINPS    Y8, Y6, Y6
+	VMULPS    Y7, Y7, Y9
+	VCMPPS    $0x00, Y0, Y9, Y9
+	VPAND     Y2, Y9, Y9
+	VPANDN    Y9, Y6, Y6
+	VPANDN    Y6, Y8, Y6
+	VPOR      Y6, Y7, Y6
+	VSHUFPS   $0x88, Y6, Y5, Y7
+	VPERMQ    $0xd8, Y7, Y7
+	VSHUFPS   $0xdd, Y6, Y5, Y5
+	VPERMQ    $0xd8, Y5, Y5
+	VMULPS    Y5, Y7, Y6
+	VCMPPS    $0x00, Y0, Y7, Y7
+	VCMPPS    $0x00, Y0, Y5, Y5
+	VMULPS    Y6, Y6, Y8
+	VCMPPS    $0x00, Y0, Y8, Y8
+	VPAND     Y2, Y8, Y8
+	VPANDN    Y8, Y5, Y5
+	VPANDN    Y5, Y7, Y5
+	VPOR      Y5, Y6, Y5
+	VMOVDQU   (CX), Y6
+	VMOVDQU   32(CX), Y7
+	VPBLENDVB Y3, Y1, Y7, Y7
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x88, Y7, Y6, Y8
+	VPERMQ    $0xd8, Y8, Y8
+	VSHUFPS   $0xdd, Y7, Y6, Y6
+	VPERMQ    $0xd8, Y6, Y6
+	VMULPS    Y6, Y8, Y7
+	VCMPPS    $0x00, Y0, Y8, Y8
 	VCMPPS    $0x00, Y0, Y6, Y6
-	VPANDN    Y2, Y6, Y6
-	VPAND     Y3, Y7, Y8
-	VCMPPS    $0x01, Y6, Y8, Y6
-	VPBLENDVB Y6, Y4, Y7, Y6
-	VCMPPS    $0x00, Y6, Y6, Y7
-	VPBLENDVB Y7, Y6, Y4, Y6
-	VMOVDQU   Y6, (AX)
+	VMULPS    Y7, Y7, Y9
+	VCMPPS    $0x00, Y0, Y9, Y9
+	VPAND     Y2, Y9, Y9
+	VPANDN    Y9, Y6, Y6
+	VPANDN    Y6, Y8, Y6
+	VPOR      Y6, Y7, Y6
+	VMOVDQU   (CX), Y7
+	VMOVDQU   32(CX), Y8
+	VPBLENDVB Y3, Y1, Y8, Y8
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x88, Y8, Y7, Y9
+	VPERMQ    $0xd8, Y9, Y9
+	VSHUFPS   $0xdd, Y8, Y7, Y7
+	VPERMQ    $0xd8, Y7, Y7
+	VMULPS    Y7, Y9, Y8
+	VCMPPS    $0x00, Y0, Y9, Y9
+	VCMPPS    $0x00, Y0, Y7, Y7
+	VMULPS    Y8, Y8, Y10
+	VCMPPS    $0x00, Y0, Y10, Y10
+	VPAND     Y2, Y10, Y10
+	VPANDN    Y10, Y7, Y7
+	VPANDN    Y7, Y9, Y7
+	VPOR      Y7, Y8, Y7
+	VSHUFPS   $0x88, Y7, Y6, Y8
+	VPERMQ    $0xd8, Y8, Y8
+	VSHUFPS   $0xdd, Y7, Y6, Y6
+	VPERMQ    $0xd8, Y6, Y6
+	VMULPS    Y6, Y8, Y7
+	VCMPPS    $0x00, Y0, Y8, Y8
+	VCMPPS    $0x00, Y0, Y6, Y6
+	VMULPS    Y7, Y7, Y9
+	VCMPPS    $0x00, Y0, Y9, Y9
+	VPAND     Y2, Y9, Y9
+	VPANDN    Y9, Y6, Y6
+	VPANDN    Y6, Y8, Y6
+	VPOR      Y6, Y7, Y6
+	VSHUFPS   $0x88, Y6, Y5, Y7
+	VPERMQ    $0xd8, Y7, Y7
+	VSHUFPS   $0xdd, Y6, Y5, Y5
+	VPERMQ    $0xd8, Y5, Y5
+	VMULPS    Y5, Y7, Y6
+	VCMPPS    $0x00, Y0, Y7, Y7
+	VCMPPS    $0x00, Y0, Y5, Y5
+	VMULPS    Y6, Y6, Y8
+	VCMPPS    $0x00, Y0, Y8, Y8
+	VPAND     Y2, Y8, Y8
+	VPANDN    Y8, Y5, Y5
+	VPANDN    Y5, Y7, Y5
+	VPOR      Y5, Y6, Y5
+	VSHUFPS   $0x88, Y5, Y4, Y6
+	VPERMQ    $0xd8, Y6, Y6
+	VSHUFPS   $0xdd, Y5, Y4, Y4
+	VPERMQ    $0xd8, Y4, Y4
+	VMULPS    Y4, Y6, Y5
+	VCMPPS    $0x00, Y0, Y6, Y6
+	VCMPPS    $0x00, Y0, Y4, Y4
+	VMULPS    Y5, Y5, Y7
+	VCMPPS    $0x00, Y0, Y7, Y7
+	VPAND     Y2, Y7, Y7
+	VPANDN    Y7, Y4, Y4
+	VPANDN    Y4, Y6, Y4
+	VPOR      Y4, Y5, Y4
+	VMULPS    Y4, Y1, Y5
+	VCMPPS    $0x00, Y0, Y1, Y6
+	VCMPPS    $0x00, Y0, Y4, Y4
+	VMULPS    Y5, Y5, Y7
+	VCMPPS    $0x00, Y0, Y7, Y7
+	VPAND     Y2, Y7, Y7
+	VPANDN    Y7, Y4, Y4
+	VPANDN    Y4, Y6, Y4
+	VPOR      Y4, Y5, Y4
+	VCMPPS    $0x00, Y4, Y4, Y5
+	VPBLENDVB Y5, Y4, Y2, Y4
+	VMOVDQU   Y4, (AX)
 	LEAQ      32(AX), AX
 	LEAQ      -8(BX), BX
 	MOVQ      $+0, SI
@@ -84362,10 +85910,8 @@ l2:
 TEXT ·multiplyingFloat32Rows16AVX512(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
 	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z1
-	VPBROADCASTQ bits0100000001000000<>+0(SB), Z2
-	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z3
-	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z4
-	VPBROADCASTQ bits1111110011111100<>+0(SB), Z5
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z2
+	VPBROADCASTQ bits1111110011111100<>+0(SB), Z3
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         stride+32(FP), DX
@@ -84374,14 +85920,84 @@ TEXT ·multiplyingFloat32Rows16AVX512(SB), NOSPLIT, $0-40
 	MOVQ         n+16(FP), DI
 	LEAQ         (SI)(DI*8), SI
 	LEAQ         table071bdc7c1385ff5b6b4de011d74ebea5<>+0(SB), DI
-	VMOVDQU64    -576(DI)(SI*8), Z6
-	VMOVDQU64    -576(DI)(SI*8), Z6
-	VPCMPD       $0x01, Z0, Z6, K1
+	VMOVDQU64    -576(DI)(SI*8), Z4
+	VMOVDQU64    -576(DI)(SI*8), Z4
+	VPCMPD       $0x01, Z0, Z4, K1
 	LEAQ         -16(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
+	VMOVDQU64   (CX), Z4
+	VPBLENDMD   Z1, Z4, K1, Z4
+	LEAQ        (CX)(DX*1), CX
+	VMOVDQU64   (CX), Z5
+	VPBLENDMD   Z1, Z5, K1, Z5
+	LEAQ        (CX)(DX*1), CX
+	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z6
+	VPERMI2D    Z5, Z4, Z6
+	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z7
+	VPERMI2D    Z5, Z4, Z7
+	VMULPS      Z7, Z6, Z4
+	VCMPPS      $0x00, Z0, Z6, K2
+	VCMPPS      $0x00, Z0, Z7, K3
+	VMULPS      Z4, Z4, Z5
+	VCMPPS      $0x00, Z0, Z5, K4
+	VPBLENDMD   Z2, Z0, K4, Z5
+	VPBLENDMD   Z0, Z5, K3, Z5
+	VPBLENDMD   Z0, Z5, K2, Z5
+	VPORQ       Z5, Z4, Z4
+	VMOVDQU64   (CX), Z5
+	VPBLENDMD   Z1, Z5, K1, Z5
+	LEAQ        (CX)(DX*1), CX
+	VMOVDQU64   (CX), Z6
+	VPBLENDMD   Z1, Z6, K1, Z6
+	LEAQ        (CX)(DX*1), CX
+	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z7
+	VPERMI2D    Z6, Z5, Z7
+	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z8
+	VPERMI2D    Z6, Z5, Z8
+	VMULPS      Z8, Z7, Z5
+	VCMPPS      $0x00, Z0, Z7, K2
+	VCMPPS      $0x00, Z0, Z8, K3
+	VMULPS      Z5, Z5, Z6
+	VCMPPS      $0x00, Z0, Z6, K4
+	VPBLENDMD   Z2, Z0, K4, Z6
+	VPBLENDMD   Z0, Z6, K3, Z6
+	VPBLENDMD   Z0, Z6, K2, Z6
+	VPORQ       Z6, Z5, Z5
+	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z6
+	VPERMI2D    Z5, Z4, Z6
+	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z7
+	VPERMI2D    Z5, Z4, Z7
+	VMULPS      Z7, Z6, Z4
+	VCMPPS      $0x00, Z0, Z6, K2
+	VCMPPS      $0x00, Z0, Z7, K3
+	VMULPS      Z4, Z4, Z5
+	VCMPPS      $0x00, Z0, Z5, K4
+	VPBLENDMD   Z2, Z0, K4, Z5
+	VPBLENDMD   Z0, Z5, K3, Z5
+	VPBLENDMD   Z0, Z5, K2, Z5
+	VPORQ       Z5, Z4, Z4
+	VMOVDQU64   (CX), Z5
+	VPBLENDMD   Z1, Z5, K1, Z5
+	LEAQ        (CX)(DX*1), CX
+	VMOVDQU64   (CX), Z6
+	VPBLENDMD   Z1, Z6, K1, Z6
+	LEAQ        (CX)(DX*1), CX
+	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z7
+	VPERMI2D    Z6, Z5, Z7
+	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z8
+	VPERMI2D    Z6, Z5, Z8
+	VMULPS      Z8, Z7, Z5
+	VCMPPS      $0x00, Z0, Z7, K2
+	VCMPPS      $0x00, Z0, Z8, K3
+	VMULPS      Z5, Z5, Z6
+	VCMPPS      $0x00, Z0, Z6, K4
+	VPBLENDMD   Z2, Z0, K4, Z6
+	VPBLENDMD   Z0, Z6, K3, Z6
+	VPBLENDMD   Z0, Z6, K2, Z6
+	VPORQ       Z6, Z5, Z5
 	VMOVDQU64   (CX), Z6
 	VPBLENDMD   Z1, Z6, K1, Z6
 	LEAQ        (CX)(DX*1), CX
@@ -84393,250 +86009,180 @@ l1:
 	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z9
 	VPERMI2D    Z7, Z6, Z9
 	VMULPS      Z9, Z8, Z6
-	VPANDQ      Z3, Z8, Z7
-	VPANDQ      Z3, Z9, Z8
-	VMINPS      Z7, Z8, Z7
+	VCMPPS      $0x00, Z0, Z8, K2
+	VCMPPS      $0x00, Z0, Z9, K3
+	VMULPS      Z6, Z6, Z7
+	VCMPPS      $0x00, Z0, Z7, K4
+	VPBLENDMD   Z2, Z0, K4, Z7
+	VPBLENDMD   Z0, Z7, K3, Z7
+	VPBLENDMD   Z0, Z7, K2, Z7
+	VPORQ       Z7, Z6, Z6
+	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z7
+	VPERMI2D    Z6, Z5, Z7
+	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z8
+	VPERMI2D    Z6, Z5, Z8
+	VMULPS      Z8, Z7, Z5
 	VCMPPS      $0x00, Z0, Z7, K2
-	VPBLENDMD   Z0, Z2, K2, Z7
-	VPANDQ      Z3, Z6, Z8
-	VCMPPS      $0x01, Z7, Z8, K2
-	VPBLENDMD   Z4, Z6, K2, Z6
-	VMOVDQU64   (CX), Z7
-	VPBLENDMD   Z1, Z7, K1, Z7
-	LEAQ        (CX)(DX*1), CX
-	VMOVDQU64   (CX), Z8
-	VPBLENDMD   Z1, Z8, K1, Z8
-	LEAQ        (CX)(DX*1), CX
-	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z9
-	VPERMI2D    Z8, Z7, Z9
-	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z10
-	VPERMI2D    Z8, Z7, Z10
-	VMULPS      Z10, Z9, Z7
-	VPANDQ      Z3, Z9, Z8
-	VPANDQ      Z3, Z10, Z9
-	VMINPS      Z8, Z9, Z8
-	VCMPPS      $0x00, Z0, Z8, K2
-	VPBLENDMD   Z0, Z2, K2, Z8
-	VPANDQ      Z3, Z7, Z9
-	VCMPPS      $0x01, Z8, Z9, K2
-	VPBLENDMD   Z4, Z7, K2, Z7
-	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z8
-	VPERMI2D    Z7, Z6, Z8
-	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z9
-	VPERMI2D    Z7, Z6, Z9
-	VMULPS      Z9, Z8, Z6
-	VPANDQ      Z3, Z8, Z7
-	VPANDQ      Z3, Z9, Z8
-	VMINPS      Z7, Z8, Z7
-	VCMPPS      $0x00, Z0, Z7, K2
-	VPBLENDMD   Z0, Z2, K2, Z7
-	VPANDQ      Z3, Z6, Z8
-	VCMPPS      $0x01, Z7, Z8, K2
-	VPBLENDMD   Z4, Z6, K2, Z6
-	VMOVDQU64   (CX), Z7
-	VPBLENDMD   Z1, Z7, K1, Z7
-	LEAQ        (CX)(DX*1), CX
-	VMOVDQU64   (CX), Z8
-	VPBLENDMD   Z1, Z8, K1, Z8
-	LEAQ        (CX)(DX*1), CX
-	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z9
-	VPERMI2D    Z8, Z7, Z9
-	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z10
-	VPERMI2D    Z8, Z7, Z10
-	VMULPS      Z10, Z9, Z7
-	VPANDQ      Z3, Z9, Z8
-	VPANDQ      Z3, Z10, Z9
-	VMINPS      Z8, Z9, Z8
-	VCMPPS      $0x00, Z0, Z8, K2
-	VPBLENDMD   Z0, Z2, K2, Z8
-	VPANDQ      Z3, Z7, Z9
-	VCMPPS      $0x01, Z8, Z9, K2
-	VPBLENDMD   Z4, Z7, K2, Z7
-	VMOVDQU64   (CX), Z8
-	VPBLENDMD   Z1, Z8, K1, Z8
-	LEAQ        (CX)(DX*1), CX
-	VMOVDQU64   (CX), Z9
-	VPBLENDMD   Z1, Z9, K1, Z9
-	LEAQ        (CX)(DX*1), CX
-	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z10
-	VPERMI2D    Z9, Z8, Z10
-	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z11
-	VPERMI2D    Z9, Z8, Z11
-	VMULPS      Z11, Z10, Z8
-	VPANDQ      Z3, Z10, Z9
-	VPANDQ      Z3, Z11, Z10
-	VMINPS      Z9, Z10, Z9
-	VCMPPS      $0x00, Z0, Z9, K2
-	VPBLENDMD   Z0, Z2, K2, Z9
-	VPANDQ      Z3, Z8, Z10
-	VCMPPS      $0x01, Z9, Z10, K2
-	VPBLENDMD   Z4, Z8, K2, Z8
-	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z9
-	VPERMI2D    Z8, Z7, Z9
-	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z10
-	VPERMI2D    Z8, Z7, Z10
-	VMULPS      Z10, Z9, Z7
-	VPANDQ      Z3, Z9, Z8
-	VPANDQ      Z3, Z10, Z9
-	VMINPS      Z8, Z9, Z8
-	VCMPPS      $0x00, Z0, Z8, K2
-	VPBLENDMD   Z0, Z2, K2, Z8
-	VPANDQ      Z3, Z7, Z9
-	VCMPPS      $0x01, Z8, Z9, K2
-	VPBLENDMD   Z4, Z7, K2, Z7
-	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z8
-	VPERMI2D    Z7, Z6, Z8
-	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z9
-	VPERMI2D    Z7, Z6, Z9
-	VMULPS      Z9, Z8, Z6
-	VPANDQ      Z3, Z8, Z7
-	VPANDQ      Z3, Z9, Z8
-	VMINPS      Z7, Z8, Z7
-	VCMPPS      $0x00, Z0, Z7, K2
-	VPBLENDMD   Z0, Z2, K2, Z7
-	VPANDQ      Z3, Z6, Z8
-	VCMPPS      $0x01, Z7, Z8, K2
-	VPBLENDMD   Z4, Z6, K2, Z6
-	VMOVDQU64   (CX), Z7
-	VPBLENDMD   Z1, Z7, K1, Z7
-	LEAQ        (CX)(DX*1), CX
-	VMOVDQU64   (CX), Z8
-	VPBLENDMD   Z1, Z8, K1, Z8
-	LEAQ        (CX)(DX*1), CX
-	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z9
-	VPERMI2D    Z8, Z7, Z9
-	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z10
-	VPERMI2D    Z8, Z7, Z10
-	VMULPS      Z10, Z9, Z7
-	VPANDQ      Z3, Z9, Z8
-	VPANDQ      Z3, Z10, Z9
-	VMINPS      Z8, Z9, Z8
-	VCMPPS      $0x00, Z0, Z8, K2
-	VPBLENDMD   Z0, Z2, K2, Z8
-	VPANDQ      Z3, Z7, Z9
-	VCMPPS      $0x01, Z8, Z9, K2
-	VPBLENDMD   Z4, Z7, K2, Z7
-	VMOVDQU64   (CX), Z8
-	VPBLENDMD   Z1, Z8, K1, Z8
-	LEAQ        (CX)(DX*1), CX
-	VMOVDQU64   (CX), Z9
-	VPBLENDMD   Z1, Z9, K1, Z9
-	LEAQ        (CX)(DX*1), CX
-	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z10
-	VPERMI2D    Z9, Z8, Z10
-	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z11
-	VPERMI2D    Z9, Z8, Z11
-	VMULPS      Z11, Z10, Z8
-	VPANDQ      Z3, Z10, Z9
-	VPANDQ      Z3, Z11, Z10
-	VMINPS      Z9, Z10, Z9
-	VCMPPS      $0x00, Z0, Z9, K2
-	VPBLENDMD   Z0, Z2, K2, Z9
-	VPANDQ      Z3, Z8, Z10
-	VCMPPS      $0x01, Z9, Z10, K2
-	VPBLENDMD   Z4, Z8, K2, Z8
-	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z9
-	VPERMI2D    Z8, Z7, Z9
-	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z10
-	VPERMI2D    Z8, Z7, Z10
-	VMULPS      Z10, Z9, Z7
-	VPANDQ      Z3, Z9, Z8
-	VPANDQ      Z3, Z10, Z9
-	VMINPS      Z8, Z9, Z8
-	VCMPPS      $0x00, Z0, Z8, K2
-	VPBLENDMD   Z0, Z2, K2, Z8
-	VPANDQ      Z3, Z7, Z9
-	VCMPPS      $0x01, Z8, Z9, K2
-	VPBLENDMD   Z4, Z7, K2, Z7
-	VMOVDQU64   (CX), Z8
-	VPBLENDMD   Z1, Z8, K1, Z8
-	LEAQ        (CX)(DX*1), CX
-	VMOVDQU64   (CX), Z9
-	VPBLENDMD   Z1, Z9, K1, Z9
-	LEAQ        (CX)(DX*1), CX
-	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z10
-	VPERMI2D    Z9, Z8, Z10
-	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z11
-	VPERMI2D    Z9, Z8, Z11
-	VMULPS      Z11, Z10, Z8
-	VPANDQ      Z3, Z10, Z9
-	VPANDQ      Z3, Z11, Z10
-	VMINPS      Z9, Z10, Z9
-	VCMPPS      $0x00, Z0, Z9, K2
-	VPBLENDMD   Z0, Z2, K2, Z9
-	VPANDQ      Z3, Z8, Z10
-	VCMPPS      $0x01, Z9, Z10, K2
-	VPBLENDMD   Z4, Z8, K2, Z8
-	VMOVDQU64   (CX), Z9
-	VPBLENDMD   Z1, Z9, K1, Z9
-	LEAQ        (CX)(DX*1), CX
-	VMOVDQU64   (CX), Z10
-	VPBLENDMD   Z1, Z10, K1, Z10
-	LEAQ        (CX)(DX*1), CX
-	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z11
-	VPERMI2D    Z10, Z9, Z11
-	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z12
-	VPERMI2D    Z10, Z9, Z12
-	VMULPS      Z12, Z11, Z9
-	VPANDQ      Z3, Z11, Z10
-	VPANDQ      Z3, Z12, Z11
-	VMINPS      Z10, Z11, Z10
-	VCMPPS      $0x00, Z0, Z10, K2
-	VPBLENDMD   Z0, Z2, K2, Z10
-	VPANDQ      Z3, Z9, Z11
-	VCMPPS      $0x01, Z10, Z11, K2
-	VPBLENDMD   Z4, Z9, K2, Z9
-	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z10
-	VPERMI2D    Z9, Z8, Z10
-	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z11
-	VPERMI2D    Z9, Z8, Z11
-	VMULPS      Z11, Z10, Z8
-	VPANDQ      Z3, Z10, Z9
-	VPANDQ      Z3, Z11, Z10
-	VMINPS      Z9, Z10, Z9
-	VCMPPS      $0x00, Z0, Z9, K2
-	VPBLENDMD   Z0, Z2, K2, Z9
-	VPANDQ      Z3, Z8, Z10
-	VCMPPS      $0x01, Z9, Z10, K2
-	VPBLENDMD   Z4, Z8, K2, Z8
-	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z9
-	VPERMI2D    Z8, Z7, Z9
-	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z10
-	VPERMI2D    Z8, Z7, Z10
-	VMULPS      Z10, Z9, Z7
-	VPANDQ      Z3, Z9, Z8
-	VPANDQ      Z3, Z10, Z9
-	VMINPS      Z8, Z9, Z8
-	VCMPPS      $0x00, Z0, Z8, K2
-	VPBLENDMD   Z0, Z2, K2, Z8
-	VPANDQ      Z3, Z7, Z9
-	VCMPPS      $0x01, Z8, Z9, K2
-	VPBLENDMD   Z4, Z7, K2, Z7
-	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z8
-	VPERMI2D    Z7, Z6, Z8
-	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z9
-	VPERMI2D    Z7, Z6, Z9
-	VMULPS      Z9, Z8, Z6
-	VPANDQ      Z3, Z8, Z7
-	VPANDQ      Z3, Z9, Z8
-	VMINPS      Z7, Z8, Z7
-	VCMPPS      $0x00, Z0, Z7, K2
-	VPBLENDMD   Z0, Z2, K2, Z7
-	VPANDQ      Z3, Z6, Z8
-	VCMPPS      $0x01, Z7, Z8, K2
-	VPBLENDMD   Z4, Z6, K2, Z6
-	VMULPS      Z6, Z1, Z7
-	VPANDQ      Z3, Z1, Z8
-	VPANDQ      Z3, Z6, Z6
-	VMINPS      Z8, Z6, Z6
+	VCMPPS      $0x00, Z0, Z8, K3
+	VMULPS      Z5, Z5, Z6
+	VCMPPS      $0x00, Z0, Z6, K4
+	VPBLENDMD   Z2, Z0, K4, Z6
+	VPBLENDMD   Z0, Z6, K3, Z6
+	VPBLENDMD   Z0, Z6, K2, Z6
+	VPORQ       Z6, Z5, Z5
+	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z6
+	VPERMI2D    Z5, Z4, Z6
+	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z7
+	VPERMI2D    Z5, Z4, Z7
+	VMULPS      Z7, Z6, Z4
 	VCMPPS      $0x00, Z0, Z6, K2
-	VPBLENDMD   Z0, Z2, K2, Z6
-	VPANDQ      Z3, Z7, Z8
-	VCMPPS      $0x01, Z6, Z8, K2
-	VPBLENDMD   Z4, Z7, K2, Z6
-	VMOVDQU64   Z4, Z7
-	VFIXUPIMMPS $0x00, Z5, Z6, Z7
-	VMOVDQU64   Z7, (AX)
+	VCMPPS      $0x00, Z0, Z7, K3
+	VMULPS      Z4, Z4, Z5
+	VCMPPS      $0x00, Z0, Z5, K4
+	VPBLENDMD   Z2, Z0, K4, Z5
+	VPBLENDMD   Z0, Z5, K3, Z5
+	VPBLENDMD   Z0, Z5, K2, Z5
+	VPORQ       Z5, Z4, Z4
+	VMOVDQU64   (CX), Z5
+	VPBLENDMD   Z1, Z5, K1, Z5
+	LEAQ        (CX)(DX*1), CX
+	VMOVDQU64   (CX), Z6
+	VPBLENDMD   Z1, Z6, K1, Z6
+	LEAQ        (CX)(DX*1), CX
+	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z7
+	VPERMI2D    Z6, Z5, Z7
+	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z8
+	VPERMI2D    Z6, Z5, Z8
+	VMULPS      Z8, Z7, Z5
+	VCMPPS      $0x00, Z0, Z7, K2
+	VCMPPS      $0x00, Z0, Z8, K3
+	VMULPS      Z5, Z5, Z6
+	VCMPPS      $0x00, Z0, Z6, K4
+	VPBLENDMD   Z2, Z0, K4, Z6
+	VPBLENDMD   Z0, Z6, K3, Z6
+	VPBLENDMD   Z0, Z6, K2, Z6
+	VPORQ       Z6, Z5, Z5
+	VMOVDQU64   (CX), Z6
+	VPBLENDMD   Z1, Z6, K1, Z6
+	LEAQ        (CX)(DX*1), CX
+	VMOVDQU64   (CX), Z7
+	VPBLENDMD   Z1, Z7, K1, Z7
+	LEAQ        (CX)(DX*1), CX
+	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z8
+	VPERMI2D    Z7, Z6, Z8
+	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z9
+	VPERMI2D    Z7, Z6, Z9
+	VMULPS      Z9, Z8, Z6
+	VCMPPS      $0x00, Z0, Z8, K2
+	VCMPPS      $0x00, Z0, Z9, K3
+	VMULPS      Z6, Z6, Z7
+	VCMPPS      $0x00, Z0, Z7, K4
+	VPBLENDMD   Z2, Z0, K4, Z7
+	VPBLENDMD   Z0, Z7, K3, Z7
+	VPBLENDMD   Z0, Z7, K2, Z7
+	VPORQ       Z7, Z6, Z6
+	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z7
+	VPERMI2D    Z6, Z5, Z7
+	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z8
+	VPERMI2D    Z6, Z5, Z8
+	VMULPS      Z8, Z7, Z5
+	VCMPPS      $0x00, Z0, Z7, K2
+	VCMPPS      $0x00, Z0, Z8, K3
+	VMULPS      Z5, Z5, Z6
+	VCMPPS      $0x00, Z0, Z6, K4
+	VPBLENDMD   Z2, Z0, K4, Z6
+	VPBLENDMD   Z0, Z6, K3, Z6
+	VPBLENDMD   Z0, Z6, K2, Z6
+	VPORQ       Z6, Z5, Z5
+	VMOVDQU64   (CX), Z6
+	VPBLENDMD   Z1, Z6, K1, Z6
+	LEAQ        (CX)(DX*1), CX
+	VMOVDQU64   (CX), Z7
+	VPBLENDMD   Z1, Z7, K1, Z7
+	LEAQ        (CX)(DX*1), CX
+	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z8
+	VPERMI2D    Z7, Z6, Z8
+	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z9
+	VPERMI2D    Z7, Z6, Z9
+	VMULPS      Z9, Z8, Z6
+	VCMPPS      $0x00, Z0, Z8, K2
+	VCMPPS      $0x00, Z0, Z9, K3
+	VMULPS      Z6, Z6, Z7
+	VCMPPS      $0x00, Z0, Z7, K4
+	VPBLENDMD   Z2, Z0, K4, Z7
+	VPBLENDMD   Z0, Z7, K3, Z7
+	VPBLENDMD   Z0, Z7, K2, Z7
+	VPORQ       Z7, Z6, Z6
+	VMOVDQU64   (CX), Z7
+	VPBLENDMD   Z1, Z7, K1, Z7
+	LEAQ        (CX)(DX*1), CX
+	VMOVDQU64   (CX), Z8
+	VPBLENDMD   Z1, Z8, K1, Z8
+	LEAQ        (CX)(DX*1), CX
+	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z9
+	VPERMI2D    Z8, Z7, Z9
+	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z10
+	VPERMI2D    Z8, Z7, Z10
+	VMULPS      Z10, Z9, Z7
+	VCMPPS      $0x00, Z0, Z9, K2
+	VCMPPS      $0x00, Z0, Z10, K3
+	VMULPS      Z7, Z7, Z8
+	VCMPPS      $0x00, Z0, Z8, K4
+	VPBLENDMD   Z2, Z0, K4, Z8
+	VPBLENDMD   Z0, Z8, K3, Z8
+	VPBLENDMD   Z0, Z8, K2, Z8
+	VPORQ       Z8, Z7, Z7
+	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z8
+	VPERMI2D    Z7, Z6, Z8
+	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z9
+	VPERMI2D    Z7, Z6, Z9
+	VMULPS      Z9, Z8, Z6
+	VCMPPS      $0x00, Z0, Z8, K2
+	VCMPPS      $0x00, Z0, Z9, K3
+	VMULPS      Z6, Z6, Z7
+	VCMPPS      $0x00, Z0, Z7, K4
+	VPBLENDMD   Z2, Z0, K4, Z7
+	VPBLENDMD   Z0, Z7, K3, Z7
+	VPBLENDMD   Z0, Z7, K2, Z7
+	VPORQ       Z7, Z6, Z6
+	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z7
+	VPERMI2D    Z6, Z5, Z7
+	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z8
+	VPERMI2D    Z6, Z5, Z8
+	VMULPS      Z8, Z7, Z5
+	VCMPPS      $0x00, Z0, Z7, K2
+	VCMPPS      $0x00, Z0, Z8, K3
+	VMULPS      Z5, Z5, Z6
+	VCMPPS      $0x00, Z0, Z6, K4
+	VPBLENDMD   Z2, Z0, K4, Z6
+	VPBLENDMD   Z0, Z6, K3, Z6
+	VPBLENDMD   Z0, Z6, K2, Z6
+	VPORQ       Z6, Z5, Z5
+	VMOVDQU64   tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z6
+	VPERMI2D    Z5, Z4, Z6
+	VMOVDQU64   table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z7
+	VPERMI2D    Z5, Z4, Z7
+	VMULPS      Z7, Z6, Z4
+	VCMPPS      $0x00, Z0, Z6, K2
+	VCMPPS      $0x00, Z0, Z7, K3
+	VMULPS      Z4, Z4, Z5
+	VCMPPS      $0x00, Z0, Z5, K4
+	VPBLENDMD   Z2, Z0, K4, Z5
+	VPBLENDMD   Z0, Z5, K3, Z5
+	VPBLENDMD   Z0, Z5, K2, Z5
+	VPORQ       Z5, Z4, Z4
+	VMULPS      Z4, Z1, Z5
+	VCMPPS      $0x00, Z0, Z1, K2
+	VCMPPS      $0x00, Z0, Z4, K3
+	VMULPS      Z5, Z5, Z4
+	VCMPPS      $0x00, Z0, Z4, K4
+	VPBLENDMD   Z2, Z0, K4, Z4
+	VPBLENDMD   Z0, Z4, K3, Z4
+	VPBLENDMD   Z0, Z4, K2, Z4
+	VPORQ       Z4, Z5, Z4
+	VMOVDQU64   Z2, Z5
+	VFIXUPIMMPS $0x00, Z3, Z4, Z5
+	VMOVDQU64   Z5, (AX)
 	LEAQ        64(AX), AX
 	LEAQ        -16(BX), BX
 	MOVQ        $+0, SI
@@ -120627,8 +122173,9 @@ l2:
 // func greatestFloat64ColumnsAVX2(dst uintptr, x uintptr, n int, rows int, stride int)
 // Requires: AVX, AVX2
 TEXT ·greatestFloat64ColumnsAVX2(SB), NOSPLIT, $0-40
-	VPBROADCASTQ bitsfff0000000000000<>+0(SB), Y0
-	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y1
+	VPBROADCASTQ bits7ff0000000000000<>+0(SB), Y0
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Y1
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y2
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         rows+24(FP), DX
@@ -120641,10 +122188,10 @@ TEXT ·greatestFloat64ColumnsAVX2(SB), NOSPLIT, $0-40
 	JLE          l2
 
 l1:
-	VMOVDQU Y0, Y2
 	VMOVDQU Y0, Y3
 	VMOVDQU Y0, Y4
 	VMOVDQU Y0, Y5
+	VMOVDQU Y0, Y6
 	LEAQ    (CX)(SI*8), R9
 	LEAQ    (DX), R10
 	LEAQ    -8(R10), R10
@@ -120653,198 +122200,166 @@ l1:
 
 l3:
 	LEAQ    (R9)(BX*4), R11
-	VMOVDQU (R9), Y6
-	VMOVDQU (R9)(BX*1), Y7
-	VMAXPD  Y7, Y6, Y8
-	VMAXPD  Y6, Y7, Y9
-	VPAND   Y9, Y8, Y8
-	VCMPPD  $0x03, Y7, Y6, Y6
-	VPOR    Y6, Y8, Y6
-	VMOVDQU (R9)(BX*2), Y7
-	VMOVDQU (R9)(DI*1), Y8
-	VMAXPD  Y8, Y7, Y9
-	VMAXPD  Y7, Y8, Y10
-	VPAND   Y10, Y9, Y9
-	VCMPPD  $0x03, Y8, Y7, Y7
+	VMOVDQU (R9), Y7
+	VPXOR   Y1, Y7, Y7
+	VMOVDQU (R9)(BX*1), Y8
+	VPXOR   Y1, Y8, Y8
+	VMINPD  Y8, Y7, Y9
+	VMINPD  Y7, Y8, Y7
 	VPOR    Y7, Y9, Y7
-	VMAXPD  Y7, Y6, Y8
-	VMAXPD  Y6, Y7, Y9
-	VPAND   Y9, Y8, Y8
-	VCMPPD  $0x03, Y7, Y6, Y6
-	VPOR    Y6, Y8, Y6
-	VMOVDQU (R11), Y7
-	VMOVDQU (R11)(BX*1), Y8
-	VMAXPD  Y8, Y7, Y9
-	VMAXPD  Y7, Y8, Y10
-	VPAND   Y10, Y9, Y9
-	VCMPPD  $0x03, Y8, Y7, Y7
-	VPOR    Y7, Y9, Y7
-	VMOVDQU (R11)(BX*2), Y8
-	VMOVDQU (R11)(DI*1), Y9
-	VMAXPD  Y9, Y8, Y10
-	VMAXPD  Y8, Y9, Y11
-	VPAND   Y11, Y10, Y10
-	VCMPPD  $0x03, Y9, Y8, Y8
+	VMOVDQU (R9)(BX*2), Y8
+	VPXOR   Y1, Y8, Y8
+	VMOVDQU (R9)(DI*1), Y9
+	VPXOR   Y1, Y9, Y9
+	VMINPD  Y9, Y8, Y10
+	VMINPD  Y8, Y9, Y8
 	VPOR    Y8, Y10, Y8
-	VMAXPD  Y8, Y7, Y9
-	VMAXPD  Y7, Y8, Y10
-	VPAND   Y10, Y9, Y9
-	VCMPPD  $0x03, Y8, Y7, Y7
+	VMINPD  Y8, Y7, Y9
+	VMINPD  Y7, Y8, Y7
 	VPOR    Y7, Y9, Y7
-	VMAXPD  Y7, Y6, Y8
-	VMAXPD  Y6, Y7, Y9
-	VPAND   Y9, Y8, Y8
-	VCMPPD  $0x03, Y7, Y6, Y6
-	VPOR    Y6, Y8, Y6
-	VMAXPD  Y6, Y2, Y7
-	VMAXPD  Y2, Y6, Y8
-	VPAND   Y8, Y7, Y7
-	VCMPPD  $0x03, Y6, Y2, Y2
-	VPOR    Y2, Y7, Y2
-	VMOVDQU 32(R9), Y6
-	VMOVDQU 32(R9)(BX*1), Y7
-	VMAXPD  Y7, Y6, Y8
-	VMAXPD  Y6, Y7, Y9
-	VPAND   Y9, Y8, Y8
-	VCMPPD  $0x03, Y7, Y6, Y6
-	VPOR    Y6, Y8, Y6
-	VMOVDQU 32(R9)(BX*2), Y7
-	VMOVDQU 32(R9)(DI*1), Y8
-	VMAXPD  Y8, Y7, Y9
-	VMAXPD  Y7, Y8, Y10
-	VPAND   Y10, Y9, Y9
-	VCMPPD  $0x03, Y8, Y7, Y7
-	VPOR    Y7, Y9, Y7
-	VMAXPD  Y7, Y6, Y8
-	VMAXPD  Y6, Y7, Y9
-	VPAND   Y9, Y8, Y8
-	VCMPPD  $0x03, Y7, Y6, Y6
-	VPOR    Y6, Y8, Y6
-	VMOVDQU 32(R11), Y7
-	VMOVDQU 32(R11)(BX*1), Y8
-	VMAXPD  Y8, Y7, Y9
-	VMAXPD  Y7, Y8, Y10
-	VPAND   Y10, Y9, Y9
-	VCMPPD  $0x03, Y8, Y7, Y7
-	VPOR    Y7, Y9, Y7
-	VMOVDQU 32(R11)(BX*2), Y8
-	VMOVDQU 32(R11)(DI*1), Y9
-	VMAXPD  Y9, Y8, Y10
-	VMAXPD  Y8, Y9, Y11
-	VPAND   Y11, Y10, Y10
-	VCMPPD  $0x03, Y9, Y8, Y8
+	VMOVDQU (R11), Y8
+	VPXOR   Y1, Y8, Y8
+	VMOVDQU (R11)(BX*1), Y9
+	VPXOR   Y1, Y9, Y9
+	VMINPD  Y9, Y8, Y10
+	VMINPD  Y8, Y9, Y8
 	VPOR    Y8, Y10, Y8
-	VMAXPD  Y8, Y7, Y9
-	VMAXPD  Y7, Y8, Y10
-	VPAND   Y10, Y9, Y9
-	VCMPPD  $0x03, Y8, Y7, Y7
-	VPOR    Y7, Y9, Y7
-	VMAXPD  Y7, Y6, Y8
-	VMAXPD  Y6, Y7, Y9
-	VPAND   Y9, Y8, Y8
-	VCMPPD  $0x03, Y7, Y6, Y6
-	VPOR    Y6, Y8, Y6
-	VMAXPD  Y6, Y3, Y7
-	VMAXPD  Y3, Y6, Y8
-	VPAND   Y8, Y7, Y7
-	VCMPPD  $0x03, Y6, Y3, Y3
-	VPOR    Y3, Y7, Y3
-	VMOVDQU 64(R9), Y6
-	VMOVDQU 64(R9)(BX*1), Y7
-	VMAXPD  Y7, Y6, Y8
-	VMAXPD  Y6, Y7, Y9
-	VPAND   Y9, Y8, Y8
-	VCMPPD  $0x03, Y7, Y6, Y6
-	VPOR    Y6, Y8, Y6
-	VMOVDQU 64(R9)(BX*2), Y7
-	VMOVDQU 64(R9)(DI*1), Y8
-	VMAXPD  Y8, Y7, Y9
-	VMAXPD  Y7, Y8, Y10
-	VPAND   Y10, Y9, Y9
-	VCMPPD  $0x03, Y8, Y7, Y7
-	VPOR    Y7, Y9, Y7
-	VMAXPD  Y7, Y6, Y8
-	VMAXPD  Y6, Y7, Y9
-	VPAND   Y9, Y8, Y8
-	VCMPPD  $0x03, Y7, Y6, Y6
-	VPOR    Y6, Y8, Y6
-	VMOVDQU 64(R11), Y7
-	VMOVDQU 64(R11)(BX*1), Y8
-	VMAXPD  Y8, Y7, Y9
-	VMAXPD  Y7, Y8, Y10
-	VPAND   Y10, Y9, Y9
-	VCMPPD  $0x03, Y8, Y7, Y7
-	VPOR    Y7, Y9, Y7
-	VMOVDQU 64(R11)(BX*2), Y8
-	VMOVDQU 64(R11)(DI*1), Y9
-	VMAXPD  Y9, Y8, Y10
-	VMAXPD  Y8, Y9, Y11
-	VPAND   Y11, Y10, Y10
-	VCMPPD  $0x03, Y9, Y8, Y8
+	VMOVDQU (R11)(BX*2), Y9
+	VPXOR   Y1, Y9, Y9
+	VMOVDQU (R11)(DI*1), Y10
+	VPXOR   Y1, Y10, Y10
+	VMINPD  Y10, Y9, Y11
+	VMINPD  Y9, Y10, Y9
+	VPOR    Y9, Y11, Y9
+	VMINPD  Y9, Y8, Y10
+	VMINPD  Y8, Y9, Y8
 	VPOR    Y8, Y10, Y8
-	VMAXPD  Y8, Y7, Y9
-	VMAXPD  Y7, Y8, Y10
-	VPAND   Y10, Y9, Y9
-	VCMPPD  $0x03, Y8, Y7, Y7
+	VMINPD  Y8, Y7, Y9
+	VMINPD  Y7, Y8, Y7
 	VPOR    Y7, Y9, Y7
-	VMAXPD  Y7, Y6, Y8
-	VMAXPD  Y6, Y7, Y9
-	VPAND   Y9, Y8, Y8
-	VCMPPD  $0x03, Y7, Y6, Y6
-	VPOR    Y6, Y8, Y6
-	VMAXPD  Y6, Y4, Y7
-	VMAXPD  Y4, Y6, Y8
-	VPAND   Y8, Y7, Y7
-	VCMPPD  $0x03, Y6, Y4, Y4
-	VPOR    Y4, Y7, Y4
-	VMOVDQU 96(R9), Y6
-	VMOVDQU 96(R9)(BX*1), Y7
-	VMAXPD  Y7, Y6, Y8
-	VMAXPD  Y6, Y7, Y9
-	VPAND   Y9, Y8, Y8
-	VCMPPD  $0x03, Y7, Y6, Y6
-	VPOR    Y6, Y8, Y6
-	VMOVDQU 96(R9)(BX*2), Y7
-	VMOVDQU 96(R9)(DI*1), Y8
-	VMAXPD  Y8, Y7, Y9
-	VMAXPD  Y7, Y8, Y10
-	VPAND   Y10, Y9, Y9
-	VCMPPD  $0x03, Y8, Y7, Y7
+	VMINPD  Y7, Y3, Y8
+	VMINPD  Y3, Y7, Y3
+	VPOR    Y3, Y8, Y3
+	VMOVDQU 32(R9), Y7
+	VPXOR   Y1, Y7, Y7
+	VMOVDQU 32(R9)(BX*1), Y8
+	VPXOR   Y1, Y8, Y8
+	VMINPD  Y8, Y7, Y9
+	VMINPD  Y7, Y8, Y7
 	VPOR    Y7, Y9, Y7
-	VMAXPD  Y7, Y6, Y8
-	VMAXPD  Y6, Y7, Y9
-	VPAND   Y9, Y8, Y8
-	VCMPPD  $0x03, Y7, Y6, Y6
-	VPOR    Y6, Y8, Y6
-	VMOVDQU 96(R11), Y7
-	VMOVDQU 96(R11)(BX*1), Y8
-	VMAXPD  Y8, Y7, Y9
-	VMAXPD  Y7, Y8, Y10
-	VPAND   Y10, Y9, Y9
-	VCMPPD  $0x03, Y8, Y7, Y7
-	VPOR    Y7, Y9, Y7
-	VMOVDQU 96(R11)(BX*2), Y8
-	VMOVDQU 96(R11)(DI*1), Y9
-	VMAXPD  Y9, Y8, Y10
-	VMAXPD  Y8, Y9, Y11
-	VPAND   Y11, Y10, Y10
-	VCMPPD  $0x03, Y9, Y8, Y8
+	VMOVDQU 32(R9)(BX*2), Y8
+	VPXOR   Y1, Y8, Y8
+	VMOVDQU 32(R9)(DI*1), Y9
+	VPXOR   Y1, Y9, Y9
+	VMINPD  Y9, Y8, Y10
+	VMINPD  Y8, Y9, Y8
 	VPOR    Y8, Y10, Y8
-	VMAXPD  Y8, Y7, Y9
-	VMAXPD  Y7, Y8, Y10
-	VPAND   Y10, Y9, Y9
-	VCMPPD  $0x03, Y8, Y7, Y7
+	VMINPD  Y8, Y7, Y9
+	VMINPD  Y7, Y8, Y7
 	VPOR    Y7, Y9, Y7
-	VMAXPD  Y7, Y6, Y8
-	VMAXPD  Y6, Y7, Y9
-	VPAND   Y9, Y8, Y8
-	VCMPPD  $0x03, Y7, Y6, Y6
+	VMOVDQU 32(R11), Y8
+	VPXOR   Y1, Y8, Y8
+	VMOVDQU 32(R11)(BX*1), Y9
+	VPXOR   Y1, Y9, Y9
+	VMINPD  Y9, Y8, Y10
+	VMINPD  Y8, Y9, Y8
+	VPOR    Y8, Y10, Y8
+	VMOVDQU 32(R11)(BX*2), Y9
+	VPXOR   Y1, Y9, Y9
+	VMOVDQU 32(R11)(DI*1), Y10
+	VPXOR   Y1, Y10, Y10
+	VMINPD  Y10, Y9, Y11
+	VMINPD  Y9, Y10, Y9
+	VPOR    Y9, Y11, Y9
+	VMINPD  Y9, Y8, Y10
+	VMINPD  Y8, Y9, Y8
+	VPOR    Y8, Y10, Y8
+	VMINPD  Y8, Y7, Y9
+	VMINPD  Y7, Y8, Y7
+	VPOR    Y7, Y9, Y7
+	VMINPD  Y7, Y4, Y8
+	VMINPD  Y4, Y7, Y4
+	VPOR    Y4, Y8, Y4
+	VMOVDQU 64(R9), Y7
+	VPXOR   Y1, Y7, Y7
+	VMOVDQU 64(R9)(BX*1), Y8
+	VPXOR   Y1, Y8, Y8
+	VMINPD  Y8, Y7, Y9
+	VMINPD  Y7, Y8, Y7
+	VPOR    Y7, Y9, Y7
+	VMOVDQU 64(R9)(BX*2), Y8
+	VPXOR   Y1, Y8, Y8
+	VMOVDQU 64(R9)(DI*1), Y9
+	VPXOR   Y1, Y9, Y9
+	VMINPD  Y9, Y8, Y10
+	VMINPD  Y8, Y9, Y8
+	VPOR    Y8, Y10, Y8
+	VMINPD  Y8, Y7, Y9
+	VMINPD  Y7, Y8, Y7
+	VPOR    Y7, Y9, Y7
+	VMOVDQU 64(R11), Y8
+	VPXOR   Y1, Y8, Y8
+	VMOVDQU 64(R11)(BX*1), Y9
+	VPXOR   Y1, Y9, Y9
+	VMINPD  Y9, Y8, Y10
+	VMINPD  Y8, Y9, Y8
+	VPOR    Y8, Y10, Y8
+	VMOVDQU 64(R11)(BX*2), Y9
+	VPXOR   Y1, Y9, Y9
+	VMOVDQU 64(R11)(DI*1), Y10
+	VPXOR   Y1, Y10, Y10
+	VMINPD  Y10, Y9, Y11
+	VMINPD  Y9, Y10, Y9
+	VPOR    Y9, Y11, Y9
+	VMINPD  Y9, Y8, Y10
+	VMINPD  Y8, Y9, Y8
+	VPOR    Y8, Y10, Y8
+	VMINPD  Y8, Y7, Y9
+	VMINPD  Y7, Y8, Y7
+	VPOR    Y7, Y9, Y7
+	VMINPD  Y7, Y5, Y8
+	VMINPD  Y5, Y7, Y5
+	VPOR    Y5, Y8, Y5
+	VMOVDQU 96(R9), Y7
+	VPXOR   Y1, Y7, Y7
+	VMOVDQU 96(R9)(BX*1), Y8
+	VPXOR   Y1, Y8, Y8
+	VMINPD  Y8, Y7, Y9
+	VMINPD  Y7, Y8, Y7
+	VPOR    Y7, Y9, Y7
+	VMOVDQU 96(R9)(BX*2), Y8
+	VPXOR   Y1, Y8, Y8
+	VMOVDQU 96(R9)(DI*1), Y9
+	VPXOR   Y1, Y9, Y9
+	VMINPD  Y9, Y8, Y10
+	VMINPD  Y8, Y9, Y8
+	VPOR    Y8, Y10, Y8
+	VMINPD  Y8, Y7, Y9
+	VMINPD  Y7, Y8, Y7
+	VPOR    Y7, Y9, Y7
+	VMOVDQU 96(R11), Y8
+	VPXOR   Y1, Y8, Y8
+	VMOVDQU 96(R11)(BX*1), Y9
+	VPXOR   Y1, Y9, Y9
+	VMINPD  Y9, Y8, Y10
+	VMINPD  Y8, Y9, Y8
+	VPOR    Y8, Y10, Y8
+	VMOVDQU 96(R11)(BX*2), Y9
+	VPXOR   Y1, Y9, Y9
+	VMOVDQU 96(R11)(DI*1), Y10
+	VPXOR   Y1, Y10, Y10
+	VMINPD  Y10, Y9, Y11
+	VMINPD  Y9, Y10, Y9
+	VPOR    Y9, Y11, Y9
+	VMINPD  Y9, Y8, Y10
+	VMINPD  Y8, Y9, Y8
+	VPOR    Y8, Y10, Y8
+	VMINPD  Y8, Y7, Y9
+	VMINPD  Y7, Y8, Y7
+	VPOR    Y7, Y9, Y7
+	VMINPD  Y7, Y6, Y8
+	VMINPD  Y6, Y7, Y6
 	VPOR    Y6, Y8, Y6
-	VMAXPD  Y6, Y5, Y7
-	VMAXPD  Y5, Y6, Y8
-	VPAND   Y8, Y7, Y7
-	VCMPPD  $0x03, Y6, Y5, Y5
-	VPOR    Y5, Y7, Y5
 	LEAQ    (R9)(BX*8), R9
 	LEAQ    -8(R10), R10
 	MOVQ    $+0, R11
@@ -120858,102 +122373,86 @@ l4:
 	JL    l6
 
 l5:
-	VMOVDQU (R9), Y6
-	VMOVDQU (R9)(BX*1), Y7
-	VMAXPD  Y7, Y6, Y8
-	VMAXPD  Y6, Y7, Y9
-	VPAND   Y9, Y8, Y8
-	VCMPPD  $0x03, Y7, Y6, Y6
-	VPOR    Y6, Y8, Y6
-	VMOVDQU (R9)(BX*2), Y7
-	VMOVDQU (R9)(DI*1), Y8
-	VMAXPD  Y8, Y7, Y9
-	VMAXPD  Y7, Y8, Y10
-	VPAND   Y10, Y9, Y9
-	VCMPPD  $0x03, Y8, Y7, Y7
+	VMOVDQU (R9), Y7
+	VPXOR   Y1, Y7, Y7
+	VMOVDQU (R9)(BX*1), Y8
+	VPXOR   Y1, Y8, Y8
+	VMINPD  Y8, Y7, Y9
+	VMINPD  Y7, Y8, Y7
 	VPOR    Y7, Y9, Y7
-	VMAXPD  Y7, Y6, Y8
-	VMAXPD  Y6, Y7, Y9
-	VPAND   Y9, Y8, Y8
-	VCMPPD  $0x03, Y7, Y6, Y6
-	VPOR    Y6, Y8, Y6
-	VMAXPD  Y6, Y2, Y7
-	VMAXPD  Y2, Y6, Y8
-	VPAND   Y8, Y7, Y7
-	VCMPPD  $0x03, Y6, Y2, Y2
-	VPOR    Y2, Y7, Y2
-	VMOVDQU 32(R9), Y6
-	VMOVDQU 32(R9)(BX*1), Y7
-	VMAXPD  Y7, Y6, Y8
-	VMAXPD  Y6, Y7, Y9
-	VPAND   Y9, Y8, Y8
-	VCMPPD  $0x03, Y7, Y6, Y6
-	VPOR    Y6, Y8, Y6
-	VMOVDQU 32(R9)(BX*2), Y7
-	VMOVDQU 32(R9)(DI*1), Y8
-	VMAXPD  Y8, Y7, Y9
-	VMAXPD  Y7, Y8, Y10
-	VPAND   Y10, Y9, Y9
-	VCMPPD  $0x03, Y8, Y7, Y7
+	VMOVDQU (R9)(BX*2), Y8
+	VPXOR   Y1, Y8, Y8
+	VMOVDQU (R9)(DI*1), Y9
+	VPXOR   Y1, Y9, Y9
+	VMINPD  Y9, Y8, Y10
+	VMINPD  Y8, Y9, Y8
+	VPOR    Y8, Y10, Y8
+	VMINPD  Y8, Y7, Y9
+	VMINPD  Y7, Y8, Y7
 	VPOR    Y7, Y9, Y7
-	VMAXPD  Y7, Y6, Y8
-	VMAXPD  Y6, Y7, Y9
-	VPAND   Y9, Y8, Y8
-	VCMPPD  $0x03, Y7, Y6, Y6
-	VPOR    Y6, Y8, Y6
-	VMAXPD  Y6, Y3, Y7
-	VMAXPD  Y3, Y6, Y8
-	VPAND   Y8, Y7, Y7
-	VCMPPD  $0x03, Y6, Y3, Y3
-	VPOR    Y3, Y7, Y3
-	VMOVDQU 64(R9), Y6
-	VMOVDQU 64(R9)(BX*1), Y7
-	VMAXPD  Y7, Y6, Y8
-	VMAXPD  Y6, Y7, Y9
-	VPAND   Y9, Y8, Y8
-	VCMPPD  $0x03, Y7, Y6, Y6
-	VPOR    Y6, Y8, Y6
-	VMOVDQU 64(R9)(BX*2), Y7
-	VMOVDQU 64(R9)(DI*1), Y8
-	VMAXPD  Y8, Y7, Y9
-	VMAXPD  Y7, Y8, Y10
-	VPAND   Y10, Y9, Y9
-	VCMPPD  $0x03, Y8, Y7, Y7
+	VMINPD  Y7, Y3, Y8
+	VMINPD  Y3, Y7, Y3
+	VPOR    Y3, Y8, Y3
+	VMOVDQU 32(R9), Y7
+	VPXOR   Y1, Y7, Y7
+	VMOVDQU 32(R9)(BX*1), Y8
+	VPXOR   Y1, Y8, Y8
+	VMINPD  Y8, Y7, Y9
+	VMINPD  Y7, Y8, Y7
 	VPOR    Y7, Y9, Y7
-	VMAXPD  Y7, Y6, Y8
-	VMAXPD  Y6, Y7, Y9
-	VPAND   Y9, Y8, Y8
-	VCMPPD  $0x03, Y7, Y6, Y6
-	VPOR    Y6, Y8, Y6
-	VMAXPD  Y6, Y4, Y7
-	VMAXPD  Y4, Y6, Y8
-	VPAND   Y8, Y7, Y7
-	VCMPPD  $0x03, Y6, Y4, Y4
-	VPOR    Y4, Y7, Y4
-	VMOVDQU 96(R9), Y6
-	VMOVDQU 96(R9)(BX*1), Y7
-	VMAXPD  Y7, Y6, Y8
-	VMAXPD  Y6, Y7, Y9
-	VPAND   Y9, Y8, Y8
-	VCMPPD  $0x03, Y7, Y6, Y6
-	VPOR    Y6, Y8, Y6
-	VMOVDQU 96(R9)(BX*2), Y7
-	VMOVDQU 96(R9)(DI*1), Y8
-	VMAXPD  Y8, Y7, Y9
-	VMAXPD  Y7, Y8, Y10
-	VPAND   Y10, Y9, Y9
-	VCMPPD  $0x03, Y8, Y7, Y7
+	VMOVDQU 32(R9)(BX*2), Y8
+	VPXOR   Y1, Y8, Y8
+	VMOVDQU 32(R9)(DI*1), Y9
+	VPXOR   Y1, Y9, Y9
+	VMINPD  Y9, Y8, Y10
+	VMINPD  Y8, Y9, Y8
+	VPOR    Y8, Y10, Y8
+	VMINPD  Y8, Y7, Y9
+	VMINPD  Y7, Y8, Y7
 	VPOR    Y7, Y9, Y7
-	VMAXPD  Y7, Y6, Y8
-	VMAXPD  Y6, Y7, Y9
-	VPAND   Y9, Y8, Y8
-	VCMPPD  $0x03, Y7, Y6, Y6
+	VMINPD  Y7, Y4, Y8
+	VMINPD  Y4, Y7, Y4
+	VPOR    Y4, Y8, Y4
+	VMOVDQU 64(R9), Y7
+	VPXOR   Y1, Y7, Y7
+	VMOVDQU 64(R9)(BX*1), Y8
+	VPXOR   Y1, Y8, Y8
+	VMINPD  Y8, Y7, Y9
+	VMINPD  Y7, Y8, Y7
+	VPOR    Y7, Y9, Y7
+	VMOVDQU 64(R9)(BX*2), Y8
+	VPXOR   Y1, Y8, Y8
+	VMOVDQU 64(R9)(DI*1), Y9
+	VPXOR   Y1, Y9, Y9
+	VMINPD  Y9, Y8, Y10
+	VMINPD  Y8, Y9, Y8
+	VPOR    Y8, Y10, Y8
+	VMINPD  Y8, Y7, Y9
+	VMINPD  Y7, Y8, Y7
+	VPOR    Y7, Y9, Y7
+	VMINPD  Y7, Y5, Y8
+	VMINPD  Y5, Y7, Y5
+	VPOR    Y5, Y8, Y5
+	VMOVDQU 96(R9), Y7
+	VPXOR   Y1, Y7, Y7
+	VMOVDQU 96(R9)(BX*1), Y8
+	VPXOR   Y1, Y8, Y8
+	VMINPD  Y8, Y7, Y9
+	VMINPD  Y7, Y8, Y7
+	VPOR    Y7, Y9, Y7
+	VMOVDQU 96(R9)(BX*2), Y8
+	VPXOR   Y1, Y8, Y8
+	VMOVDQU 96(R9)(DI*1), Y9
+	VPXOR   Y1, Y9, Y9
+	VMINPD  Y9, Y8, Y10
+	VMINPD  Y8, Y9, Y8
+	VPOR    Y8, Y10, Y8
+	VMINPD  Y8, Y7, Y9
+	VMINPD  Y7, Y8, Y7
+	VPOR    Y7, Y9, Y7
+	VMINPD  Y7, Y6, Y8
+	VMINPD  Y6, Y7, Y6
 	VPOR    Y6, Y8, Y6
-	VMAXPD  Y6, Y5, Y7
-	VMAXPD  Y5, Y6, Y8
-	VPAND   Y8, Y7, Y7
-	VCMPPD  $0x03, Y6, Y5, Y5
-	VPOR    Y5, Y7, Y5
 	LEAQ    (R9)(BX*4), R9
 	LEAQ    -4(R10), R10
 	MOVQ    $+0, R11
@@ -120967,30 +122466,26 @@ l6:
 	JL    l8
 
 l7:
-	VMOVDQU (R9), Y6
-	VMAXPD  Y6, Y2, Y7
-	VMAXPD  Y2, Y6, Y8
-	VPAND   Y8, Y7, Y7
-	VCMPPD  $0x03, Y6, Y2, Y2
-	VPOR    Y2, Y7, Y2
-	VMOVDQU 32(R9), Y6
-	VMAXPD  Y6, Y3, Y7
-	VMAXPD  Y3, Y6, Y8
-	VPAND   Y8, Y7, Y7
-	VCMPPD  $0x03, Y6, Y3, Y3
-	VPOR    Y3, Y7, Y3
-	VMOVDQU 64(R9), Y6
-	VMAXPD  Y6, Y4, Y7
-	VMAXPD  Y4, Y6, Y8
-	VPAND   Y8, Y7, Y7
-	VCMPPD  $0x03, Y6, Y4, Y4
-	VPOR    Y4, Y7, Y4
-	VMOVDQU 96(R9), Y6
-	VMAXPD  Y6, Y5, Y7
-	VMAXPD  Y5, Y6, Y8
-	VPAND   Y8, Y7, Y7
-	VCMPPD  $0x03, Y6, Y5, Y5
-	VPOR    Y5, Y7, Y5
+	VMOVDQU (R9), Y7
+	VPXOR   Y1, Y7, Y7
+	VMINPD  Y7, Y3, Y8
+	VMINPD  Y3, Y7, Y3
+	VPOR    Y3, Y8, Y3
+	VMOVDQU 32(R9), Y7
+	VPXOR   Y1, Y7, Y7
+	VMINPD  Y7, Y4, Y8
+	VMINPD  Y4, Y7, Y4
+	VPOR    Y4, Y8, Y4
+	VMOVDQU 64(R9), Y7
+	VPXOR   Y1, Y7, Y7
+	VMINPD  Y7, Y5, Y8
+	VMINPD  Y5, Y7, Y5
+	VPOR    Y5, Y8, Y5
+	VMOVDQU 96(R9), Y7
+	VPXOR   Y1, Y7, Y7
+	VMINPD  Y7, Y6, Y8
+	VMINPD  Y6, Y7, Y6
+	VPOR    Y6, Y8, Y6
 	LEAQ    (R9)(BX*1), R9
 	LEAQ    -1(R10), R10
 	MOVQ    $+0, R11
@@ -120999,18 +122494,22 @@ l7:
 
 l8:
 	LEAQ      1(R10), R10
-	VCMPPD    $0x00, Y2, Y2, Y6
-	VPBLENDVB Y6, Y2, Y1, Y2
-	VMOVDQU   Y2, (AX)(SI*8)
-	VCMPPD    $0x00, Y3, Y3, Y2
-	VPBLENDVB Y2, Y3, Y1, Y2
-	VMOVDQU   Y2, 32(AX)(SI*8)
-	VCMPPD    $0x00, Y4, Y4, Y2
-	VPBLENDVB Y2, Y4, Y1, Y2
-	VMOVDQU   Y2, 64(AX)(SI*8)
-	VCMPPD    $0x00, Y5, Y5, Y2
-	VPBLENDVB Y2, Y5, Y1, Y2
-	VMOVDQU   Y2, 96(AX)(SI*8)
+	VPXOR     Y1, Y3, Y3
+	VCMPPD    $0x00, Y3, Y3, Y7
+	VPBLENDVB Y7, Y3, Y2, Y3
+	VMOVDQU   Y3, (AX)(SI*8)
+	VPXOR     Y1, Y4, Y3
+	VCMPPD    $0x00, Y3, Y3, Y4
+	VPBLENDVB Y4, Y3, Y2, Y3
+	VMOVDQU   Y3, 32(AX)(SI*8)
+	VPXOR     Y1, Y5, Y3
+	VCMPPD    $0x00, Y3, Y3, Y4
+	VPBLENDVB Y4, Y3, Y2, Y3
+	VMOVDQU   Y3, 64(AX)(SI*8)
+	VPXOR     Y1, Y6, Y3
+	VCMPPD    $0x00, Y3, Y3, Y4
+	VPBLENDVB Y4, Y3, Y2, Y3
+	VMOVDQU   Y3, 96(AX)(SI*8)
 	LEAQ      16(SI), SI
 	CMPQ      SI, R8
 	JL        l1
@@ -121028,7 +122527,7 @@ l9:
 	LEAQ (R9), SI
 
 l11:
-	VMOVDQU Y0, Y2
+	VMOVDQU Y0, Y3
 	LEAQ    (CX)(SI*8), R9
 	LEAQ    (DX), R10
 	LEAQ    -8(R10), R10
@@ -121037,54 +122536,46 @@ l11:
 
 l12:
 	LEAQ    (R9)(BX*4), R11
-	VMOVDQU (R9), Y3
-	VMOVDQU (R9)(BX*1), Y4
-	VMAXPD  Y4, Y3, Y5
-	VMAXPD  Y3, Y4, Y6
-	VPAND   Y6, Y5, Y5
-	VCMPPD  $0x03, Y4, Y3, Y3
-	VPOR    Y3, Y5, Y3
-	VMOVDQU (R9)(BX*2), Y4
-	VMOVDQU (R9)(DI*1), Y5
-	VMAXPD  Y5, Y4, Y6
-	VMAXPD  Y4, Y5, Y7
-	VPAND   Y7, Y6, Y6
-	VCMPPD  $0x03, Y5, Y4, Y4
+	VMOVDQU (R9), Y4
+	VPXOR   Y1, Y4, Y4
+	VMOVDQU (R9)(BX*1), Y5
+	VPXOR   Y1, Y5, Y5
+	VMINPD  Y5, Y4, Y6
+	VMINPD  Y4, Y5, Y4
 	VPOR    Y4, Y6, Y4
-	VMAXPD  Y4, Y3, Y5
-	VMAXPD  Y3, Y4, Y6
-	VPAND   Y6, Y5, Y5
-	VCMPPD  $0x03, Y4, Y3, Y3
-	VPOR    Y3, Y5, Y3
-	VMOVDQU (R11), Y4
-	VMOVDQU (R11)(BX*1), Y5
-	VMAXPD  Y5, Y4, Y6
-	VMAXPD  Y4, Y5, Y7
-	VPAND   Y7, Y6, Y6
-	VCMPPD  $0x03, Y5, Y4, Y4
-	VPOR    Y4, Y6, Y4
-	VMOVDQU (R11)(BX*2), Y5
-	VMOVDQU (R11)(DI*1), Y6
-	VMAXPD  Y6, Y5, Y7
-	VMAXPD  Y5, Y6, Y8
-	VPAND   Y8, Y7, Y7
-	VCMPPD  $0x03, Y6, Y5, Y5
+	VMOVDQU (R9)(BX*2), Y5
+	VPXOR   Y1, Y5, Y5
+	VMOVDQU (R9)(DI*1), Y6
+	VPXOR   Y1, Y6, Y6
+	VMINPD  Y6, Y5, Y7
+	VMINPD  Y5, Y6, Y5
 	VPOR    Y5, Y7, Y5
-	VMAXPD  Y5, Y4, Y6
-	VMAXPD  Y4, Y5, Y7
-	VPAND   Y7, Y6, Y6
-	VCMPPD  $0x03, Y5, Y4, Y4
+	VMINPD  Y5, Y4, Y6
+	VMINPD  Y4, Y5, Y4
 	VPOR    Y4, Y6, Y4
-	VMAXPD  Y4, Y3, Y5
-	VMAXPD  Y3, Y4, Y6
-	VPAND   Y6, Y5, Y5
-	VCMPPD  $0x03, Y4, Y3, Y3
+	VMOVDQU (R11), Y5
+	VPXOR   Y1, Y5, Y5
+	VMOVDQU (R11)(BX*1), Y6
+	VPXOR   Y1, Y6, Y6
+	VMINPD  Y6, Y5, Y7
+	VMINPD  Y5, Y6, Y5
+	VPOR    Y5, Y7, Y5
+	VMOVDQU (R11)(BX*2), Y6
+	VPXOR   Y1, Y6, Y6
+	VMOVDQU (R11)(DI*1), Y7
+	VPXOR   Y1, Y7, Y7
+	VMINPD  Y7, Y6, Y8
+	VMINPD  Y6, Y7, Y6
+	VPOR    Y6, Y8, Y6
+	VMINPD  Y6, Y5, Y7
+	VMINPD  Y5, Y6, Y5
+	VPOR    Y5, Y7, Y5
+	VMINPD  Y5, Y4, Y6
+	VMINPD  Y4, Y5, Y4
+	VPOR    Y4, Y6, Y4
+	VMINPD  Y4, Y3, Y5
+	VMINPD  Y3, Y4, Y3
 	VPOR    Y3, Y5, Y3
-	VMAXPD  Y3, Y2, Y4
-	VMAXPD  Y2, Y3, Y5
-	VPAND   Y5, Y4, Y4
-	VCMPPD  $0x03, Y3, Y2, Y2
-	VPOR    Y2, Y4, Y2
 	LEAQ    (R9)(BX*8), R9
 	LEAQ    -8(R10), R10
 	MOVQ    $+0, R11
@@ -121098,30 +122589,26 @@ l13:
 	JL    l15
 
 l14:
-	VMOVDQU (R9), Y3
-	VMOVDQU (R9)(BX*1), Y4
-	VMAXPD  Y4, Y3, Y5
-	VMAXPD  Y3, Y4, Y6
-	VPAND   Y6, Y5, Y5
-	VCMPPD  $0x03, Y4, Y3, Y3
-	VPOR    Y3, Y5, Y3
-	VMOVDQU (R9)(BX*2), Y4
-	VMOVDQU (R9)(DI*1), Y5
-	VMAXPD  Y5, Y4, Y6
-	VMAXPD  Y4, Y5, Y7
-	VPAND   Y7, Y6, Y6
-	VCMPPD  $0x03, Y5, Y4, Y4
+	VMOVDQU (R9), Y4
+	VPXOR   Y1, Y4, Y4
+	VMOVDQU (R9)(BX*1), Y5
+	VPXOR   Y1, Y5, Y5
+	VMINPD  Y5, Y4, Y6
+	VMINPD  Y4, Y5, Y4
 	VPOR    Y4, Y6, Y4
-	VMAXPD  Y4, Y3, Y5
-	VMAXPD  Y3, Y4, Y6
-	VPAND   Y6, Y5, Y5
-	VCMPPD  $0x03, Y4, Y3, Y3
+	VMOVDQU (R9)(BX*2), Y5
+	VPXOR   Y1, Y5, Y5
+	VMOVDQU (R9)(DI*1), Y6
+	VPXOR   Y1, Y6, Y6
+	VMINPD  Y6, Y5, Y7
+	VMINPD  Y5, Y6, Y5
+	VPOR    Y5, Y7, Y5
+	VMINPD  Y5, Y4, Y6
+	VMINPD  Y4, Y5, Y4
+	VPOR    Y4, Y6, Y4
+	VMINPD  Y4, Y3, Y5
+	VMINPD  Y3, Y4, Y3
 	VPOR    Y3, Y5, Y3
-	VMAXPD  Y3, Y2, Y4
-	VMAXPD  Y2, Y3, Y5
-	VPAND   Y5, Y4, Y4
-	VCMPPD  $0x03, Y3, Y2, Y2
-	VPOR    Y2, Y4, Y2
 	LEAQ    (R9)(BX*4), R9
 	LEAQ    -4(R10), R10
 	MOVQ    $+0, R11
@@ -121135,12 +122622,11 @@ l15:
 	JL    l17
 
 l16:
-	VMOVDQU (R9), Y3
-	VMAXPD  Y3, Y2, Y4
-	VMAXPD  Y2, Y3, Y5
-	VPAND   Y5, Y4, Y4
-	VCMPPD  $0x03, Y3, Y2, Y2
-	VPOR    Y2, Y4, Y2
+	VMOVDQU (R9), Y4
+	VPXOR   Y1, Y4, Y4
+	VMINPD  Y4, Y3, Y5
+	VMINPD  Y3, Y4, Y3
+	VPOR    Y3, Y5, Y3
 	LEAQ    (R9)(BX*1), R9
 	LEAQ    -1(R10), R10
 	MOVQ    $+0, R11
@@ -121149,9 +122635,10 @@ l16:
 
 l17:
 	LEAQ      1(R10), R10
-	VCMPPD    $0x00, Y2, Y2, Y3
-	VPBLENDVB Y3, Y2, Y1, Y2
-	VMOVDQU   Y2, (AX)(SI*8)
+	VPXOR     Y1, Y3, Y3
+	VCMPPD    $0x00, Y3, Y3, Y4
+	VPBLENDVB Y4, Y3, Y2, Y3
+	VMOVDQU   Y3, (AX)(SI*8)
 	LEAQ      4(SI), SI
 	CMPQ      SI, R8
 	JL        l9
@@ -121585,9 +123072,10 @@ l10:
 // func greatestFloat64RowsAVX2(dst uintptr, x uintptr, n int, rows int, stride int)
 // Requires: AVX, AVX2
 TEXT ·greatestFloat64RowsAVX2(SB), NOSPLIT, $0-40
-	VPBROADCASTQ bitsfff0000000000000<>+0(SB), Y0
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y1
-	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y2
+	VPBROADCASTQ bits7ff0000000000000<>+0(SB), Y0
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y2
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y3
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+16(FP), DX
@@ -121598,60 +123086,52 @@ TEXT ·greatestFloat64RowsAVX2(SB), NOSPLIT, $0-40
 l1:
 	LEAQ    (CX), R8
 	LEAQ    (DX), R9
-	VMOVDQU Y0, Y3
+	VMOVDQU Y0, Y4
 	LEAQ    -32(R9), R9
 	TESTQ   R9, R9
 	JL      l4
 
 l3:
-	VMOVDQU (R8), Y4
-	VMOVDQU 32(R8), Y5
-	VMAXPD  Y5, Y4, Y6
-	VMAXPD  Y4, Y5, Y7
-	VPAND   Y7, Y6, Y6
-	VCMPPD  $0x03, Y5, Y4, Y4
-	VPOR    Y4, Y6, Y4
-	VMOVDQU 64(R8), Y5
-	VMOVDQU 96(R8), Y6
-	VMAXPD  Y6, Y5, Y7
-	VMAXPD  Y5, Y6, Y8
-	VPAND   Y8, Y7, Y7
-	VCMPPD  $0x03, Y6, Y5, Y5
+	VMOVDQU (R8), Y5
+	VPXOR   Y1, Y5, Y5
+	VMOVDQU 32(R8), Y6
+	VPXOR   Y1, Y6, Y6
+	VMINPD  Y6, Y5, Y7
+	VMINPD  Y5, Y6, Y5
 	VPOR    Y5, Y7, Y5
-	VMAXPD  Y5, Y4, Y6
-	VMAXPD  Y4, Y5, Y7
-	VPAND   Y7, Y6, Y6
-	VCMPPD  $0x03, Y5, Y4, Y4
-	VPOR    Y4, Y6, Y4
-	VMOVDQU 128(R8), Y5
-	VMOVDQU 160(R8), Y6
-	VMAXPD  Y6, Y5, Y7
-	VMAXPD  Y5, Y6, Y8
-	VPAND   Y8, Y7, Y7
-	VCMPPD  $0x03, Y6, Y5, Y5
-	VPOR    Y5, Y7, Y5
-	VMOVDQU 192(R8), Y6
-	VMOVDQU 224(R8), Y7
-	VMAXPD  Y7, Y6, Y8
-	VMAXPD  Y6, Y7, Y9
-	VPAND   Y9, Y8, Y8
-	VCMPPD  $0x03, Y7, Y6, Y6
+	VMOVDQU 64(R8), Y6
+	VPXOR   Y1, Y6, Y6
+	VMOVDQU 96(R8), Y7
+	VPXOR   Y1, Y7, Y7
+	VMINPD  Y7, Y6, Y8
+	VMINPD  Y6, Y7, Y6
 	VPOR    Y6, Y8, Y6
-	VMAXPD  Y6, Y5, Y7
-	VMAXPD  Y5, Y6, Y8
-	VPAND   Y8, Y7, Y7
-	VCMPPD  $0x03, Y6, Y5, Y5
+	VMINPD  Y6, Y5, Y7
+	VMINPD  Y5, Y6, Y5
 	VPOR    Y5, Y7, Y5
-	VMAXPD  Y5, Y4, Y6
-	VMAXPD  Y4, Y5, Y7
-	VPAND   Y7, Y6, Y6
-	VCMPPD  $0x03, Y5, Y4, Y4
+	VMOVDQU 128(R8), Y6
+	VPXOR   Y1, Y6, Y6
+	VMOVDQU 160(R8), Y7
+	VPXOR   Y1, Y7, Y7
+	VMINPD  Y7, Y6, Y8
+	VMINPD  Y6, Y7, Y6
+	VPOR    Y6, Y8, Y6
+	VMOVDQU 192(R8), Y7
+	VPXOR   Y1, Y7, Y7
+	VMOVDQU 224(R8), Y8
+	VPXOR   Y1, Y8, Y8
+	VMINPD  Y8, Y7, Y9
+	VMINPD  Y7, Y8, Y7
+	VPOR    Y7, Y9, Y7
+	VMINPD  Y7, Y6, Y8
+	VMINPD  Y6, Y7, Y6
+	VPOR    Y6, Y8, Y6
+	VMINPD  Y6, Y5, Y7
+	VMINPD  Y5, Y6, Y5
+	VPOR    Y5, Y7, Y5
+	VMINPD  Y5, Y4, Y6
+	VMINPD  Y4, Y5, Y4
 	VPOR    Y4, Y6, Y4
-	VMAXPD  Y4, Y3, Y5
-	VMAXPD  Y3, Y4, Y6
-	VPAND   Y6, Y5, Y5
-	VCMPPD  $0x03, Y4, Y3, Y3
-	VPOR    Y3, Y5, Y3
 	LEAQ    256(R8), R8
 	LEAQ    -32(R9), R9
 	MOVQ    $+0, R10
@@ -121665,30 +123145,26 @@ l4:
 	JL    l6
 
 l5:
-	VMOVDQU (R8), Y4
-	VMOVDQU 32(R8), Y5
-	VMAXPD  Y5, Y4, Y6
-	VMAXPD  Y4, Y5, Y7
-	VPAND   Y7, Y6, Y6
-	VCMPPD  $0x03, Y5, Y4, Y4
-	VPOR    Y4, Y6, Y4
-	VMOVDQU 64(R8), Y5
-	VMOVDQU 96(R8), Y6
-	VMAXPD  Y6, Y5, Y7
-	VMAXPD  Y5, Y6, Y8
-	VPAND   Y8, Y7, Y7
-	VCMPPD  $0x03, Y6, Y5, Y5
+	VMOVDQU (R8), Y5
+	VPXOR   Y1, Y5, Y5
+	VMOVDQU 32(R8), Y6
+	VPXOR   Y1, Y6, Y6
+	VMINPD  Y6, Y5, Y7
+	VMINPD  Y5, Y6, Y5
 	VPOR    Y5, Y7, Y5
-	VMAXPD  Y5, Y4, Y6
-	VMAXPD  Y4, Y5, Y7
-	VPAND   Y7, Y6, Y6
-	VCMPPD  $0x03, Y5, Y4, Y4
+	VMOVDQU 64(R8), Y6
+	VPXOR   Y1, Y6, Y6
+	VMOVDQU 96(R8), Y7
+	VPXOR   Y1, Y7, Y7
+	VMINPD  Y7, Y6, Y8
+	VMINPD  Y6, Y7, Y6
+	VPOR    Y6, Y8, Y6
+	VMINPD  Y6, Y5, Y7
+	VMINPD  Y5, Y6, Y5
+	VPOR    Y5, Y7, Y5
+	VMINPD  Y5, Y4, Y6
+	VMINPD  Y4, Y5, Y4
 	VPOR    Y4, Y6, Y4
-	VMAXPD  Y4, Y3, Y5
-	VMAXPD  Y3, Y4, Y6
-	VPAND   Y6, Y5, Y5
-	VCMPPD  $0x03, Y4, Y3, Y3
-	VPOR    Y3, Y5, Y3
 	LEAQ    128(R8), R8
 	LEAQ    -16(R9), R9
 	MOVQ    $+0, R10
@@ -121702,12 +123178,11 @@ l6:
 	JL    l8
 
 l7:
-	VMOVDQU (R8), Y4
-	VMAXPD  Y4, Y3, Y5
-	VMAXPD  Y3, Y4, Y6
-	VPAND   Y6, Y5, Y5
-	VCMPPD  $0x03, Y4, Y3, Y3
-	VPOR    Y3, Y5, Y3
+	VMOVDQU (R8), Y5
+	VPXOR   Y1, Y5, Y5
+	VMINPD  Y5, Y4, Y6
+	VMINPD  Y4, Y5, Y4
+	VPOR    Y4, Y6, Y4
 	LEAQ    32(R8), R8
 	LEAQ    -4(R9), R9
 	MOVQ    $+0, R10
@@ -121718,32 +123193,28 @@ l8:
 	LEAQ      4(R9), R9
 	TESTQ     R9, R9
 	JE        l2
-	VMOVDQU   32(SI)(R9*8), Y4
-	VMOVDQU   -32(R8)(R9*8), Y5
-	VPCMPEQQ  Y1, Y4, Y4
-	VPBLENDVB Y4, Y0, Y5, Y4
-	VMAXPD    Y4, Y3, Y5
-	VMAXPD    Y3, Y4, Y6
-	VPAND     Y6, Y5, Y5
-	VCMPPD    $0x03, Y4, Y3, Y3
-	VPOR      Y3, Y5, Y3
+	VMOVDQU   32(SI)(R9*8), Y5
+	VMOVDQU   -32(R8)(R9*8), Y6
+	VPXOR     Y1, Y6, Y6
+	VPCMPEQQ  Y2, Y5, Y5
+	VPBLENDVB Y5, Y0, Y6, Y5
+	VMINPD    Y5, Y4, Y6
+	VMINPD    Y4, Y5, Y4
+	VPOR      Y4, Y6, Y4
 
 l2:
-	VPERM2I128 $0x01, Y3, Y3, Y4
-	VMAXPD     Y4, Y3, Y5
-	VMAXPD     Y3, Y4, Y6
-	VPAND      Y6, Y5, Y5
-	VCMPPD     $0x03, Y4, Y3, Y3
-	VPOR       Y3, Y5, Y3
-	VPSRLDQ    $0x08, Y3, Y4
-	VMAXPD     Y4, Y3, Y5
-	VMAXPD     Y3, Y4, Y6
-	VPAND      Y6, Y5, Y5
-	VCMPPD     $0x03, Y4, Y3, Y3
-	VPOR       Y3, Y5, Y3
-	VCMPPD     $0x00, Y3, Y3, Y4
-	VPBLENDVB  Y4, Y3, Y2, Y3
-	VMOVQ      X3, (AX)
+	VPERM2I128 $0x01, Y4, Y4, Y5
+	VMINPD     Y5, Y4, Y6
+	VMINPD     Y4, Y5, Y4
+	VPOR       Y4, Y6, Y4
+	VPSRLDQ    $0x08, Y4, Y5
+	VMINPD     Y5, Y4, Y6
+	VMINPD     Y4, Y5, Y4
+	VPOR       Y4, Y6, Y4
+	VPXOR      Y1, Y4, Y4
+	VCMPPD     $0x00, Y4, Y4, Y5
+	VPBLENDVB  Y5, Y4, Y3, Y4
+	VMOVQ      X4, (AX)
 	LEAQ       8(AX), AX
 	LEAQ       (CX)(BX*1), CX
 	LEAQ       -1(DI), DI
@@ -121903,7 +123374,8 @@ l2:
 // Requires: AVX, AVX2
 TEXT ·greatestFloat64Rows2AVX2(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
-	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y1
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Y1
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y2
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         stride+32(FP), DX
@@ -121912,29 +123384,30 @@ TEXT ·greatestFloat64Rows2AVX2(SB), NOSPLIT, $0-40
 	MOVQ         n+16(FP), DI
 	LEAQ         (SI)(DI*8), SI
 	LEAQ         table233411d8eb953a1ad650c1370088df8d<>+0(SB), DI
-	VMOVDQU      -128(DI)(SI*8), Y2
-	VMOVDQU      -128(DI)(SI*8), Y2
-	VPCMPGTQ     Y2, Y0, Y0
+	VMOVDQU      -128(DI)(SI*8), Y3
+	VMOVDQU      -128(DI)(SI*8), Y3
+	VPCMPGTQ     Y3, Y0, Y0
 	LEAQ         -4(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
 	VMOVDQU   (CX), Y0
+	VPXOR     Y1, Y0, Y0
 	LEAQ      (CX)(DX*2), CX
-	VMOVDQU   (CX), Y2
+	VMOVDQU   (CX), Y3
+	VPXOR     Y1, Y3, Y3
 	LEAQ      (CX)(DX*2), CX
-	VSHUFPS   $0x44, Y2, Y0, Y3
-	VPERMQ    $0xd8, Y3, Y3
-	VSHUFPS   $0xee, Y2, Y0, Y0
+	VSHUFPS   $0x44, Y3, Y0, Y4
+	VPERMQ    $0xd8, Y4, Y4
+	VSHUFPS   $0xee, Y3, Y0, Y0
 	VPERMQ    $0xd8, Y0, Y0
-	VMAXPD    Y0, Y3, Y2
-	VMAXPD    Y3, Y0, Y4
-	VPAND     Y4, Y2, Y2
-	VCMPPD    $0x03, Y0, Y3, Y0
-	VPOR      Y0, Y2, Y0
-	VCMPPD    $0x00, Y0, Y0, Y2
-	VPBLENDVB Y2, Y0, Y1, Y0
+	VMINPD    Y0, Y4, Y3
+	VMINPD    Y4, Y0, Y0
+	VPOR      Y0, Y3, Y0
+	VPXOR     Y1, Y0, Y0
+	VCMPPD    $0x00, Y0, Y0, Y3
+	VPBLENDVB Y3, Y0, Y2, Y0
 	VMOVDQU   Y0, (AX)
 	LEAQ      32(AX), AX
 	LEAQ      -4(BX), BX
@@ -121998,8 +123471,9 @@ l2:
 // Requires: AVX, AVX2
 TEXT ·greatestFloat64Rows4AVX2(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
-	VPBROADCASTQ bitsfff0000000000000<>+0(SB), Y1
-	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y2
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Y1
+	VPBROADCASTQ bits7ff0000000000000<>+0(SB), Y2
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y3
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         stride+32(FP), DX
@@ -122008,56 +123482,55 @@ TEXT ·greatestFloat64Rows4AVX2(SB), NOSPLIT, $0-40
 	MOVQ         n+16(FP), DI
 	LEAQ         (SI)(DI*8), SI
 	LEAQ         table55cb12db6f17531473c05a45fbf645dd<>+0(SB), DI
-	VMOVDQU      -192(DI)(SI*8), Y3
-	VMOVDQU      -192(DI)(SI*8), Y3
-	VPCMPGTQ     Y3, Y0, Y0
+	VMOVDQU      -192(DI)(SI*8), Y4
+	VMOVDQU      -192(DI)(SI*8), Y4
+	VPCMPGTQ     Y4, Y0, Y0
 	LEAQ         -4(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
-	VMOVDQU   (CX), Y3
-	VPBLENDVB Y0, Y1, Y3, Y3
-	LEAQ      (CX)(DX*1), CX
 	VMOVDQU   (CX), Y4
-	VPBLENDVB Y0, Y1, Y4, Y4
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x44, Y4, Y3, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VSHUFPS   $0xee, Y4, Y3, Y3
-	VPERMQ    $0xd8, Y3, Y3
-	VMAXPD    Y3, Y5, Y4
-	VMAXPD    Y5, Y3, Y6
-	VPAND     Y6, Y4, Y4
-	VCMPPD    $0x03, Y3, Y5, Y3
-	VPOR      Y3, Y4, Y3
-	VMOVDQU   (CX), Y4
-	VPBLENDVB Y0, Y1, Y4, Y4
+	VPXOR     Y1, Y4, Y4
+	VPBLENDVB Y0, Y2, Y4, Y4
 	LEAQ      (CX)(DX*1), CX
 	VMOVDQU   (CX), Y5
-	VPBLENDVB Y0, Y1, Y5, Y5
+	VPXOR     Y1, Y5, Y5
+	VPBLENDVB Y0, Y2, Y5, Y5
 	LEAQ      (CX)(DX*1), CX
 	VSHUFPS   $0x44, Y5, Y4, Y6
 	VPERMQ    $0xd8, Y6, Y6
 	VSHUFPS   $0xee, Y5, Y4, Y4
 	VPERMQ    $0xd8, Y4, Y4
-	VMAXPD    Y4, Y6, Y5
-	VMAXPD    Y6, Y4, Y7
-	VPAND     Y7, Y5, Y5
-	VCMPPD    $0x03, Y4, Y6, Y4
+	VMINPD    Y4, Y6, Y5
+	VMINPD    Y6, Y4, Y4
 	VPOR      Y4, Y5, Y4
-	VSHUFPS   $0x44, Y4, Y3, Y5
+	VMOVDQU   (CX), Y5
+	VPXOR     Y1, Y5, Y5
+	VPBLENDVB Y0, Y2, Y5, Y5
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU   (CX), Y6
+	VPXOR     Y1, Y6, Y6
+	VPBLENDVB Y0, Y2, Y6, Y6
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x44, Y6, Y5, Y7
+	VPERMQ    $0xd8, Y7, Y7
+	VSHUFPS   $0xee, Y6, Y5, Y5
 	VPERMQ    $0xd8, Y5, Y5
-	VSHUFPS   $0xee, Y4, Y3, Y3
-	VPERMQ    $0xd8, Y3, Y3
-	VMAXPD    Y3, Y5, Y4
-	VMAXPD    Y5, Y3, Y6
-	VPAND     Y6, Y4, Y4
-	VCMPPD    $0x03, Y3, Y5, Y3
-	VPOR      Y3, Y4, Y3
-	VCMPPD    $0x00, Y3, Y3, Y4
-	VPBLENDVB Y4, Y3, Y2, Y3
-	VMOVDQU   Y3, (AX)
+	VMINPD    Y5, Y7, Y6
+	VMINPD    Y7, Y5, Y5
+	VPOR      Y5, Y6, Y5
+	VSHUFPS   $0x44, Y5, Y4, Y6
+	VPERMQ    $0xd8, Y6, Y6
+	VSHUFPS   $0xee, Y5, Y4, Y4
+	VPERMQ    $0xd8, Y4, Y4
+	VMINPD    Y4, Y6, Y5
+	VMINPD    Y6, Y4, Y4
+	VPOR      Y4, Y5, Y4
+	VPXOR     Y1, Y4, Y4
+	VCMPPD    $0x00, Y4, Y4, Y5
+	VPBLENDVB Y5, Y4, Y3, Y4
+	VMOVDQU   Y4, (AX)
 	LEAQ      32(AX), AX
 	LEAQ      -4(BX), BX
 	MOVQ      $+0, SI
@@ -122147,8 +123620,9 @@ l2:
 // Requires: AVX, AVX2
 TEXT ·greatestFloat64Rows8AVX2(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
-	VPBROADCASTQ bitsfff0000000000000<>+0(SB), Y1
-	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y2
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Y1
+	VPBROADCASTQ bits7ff0000000000000<>+0(SB), Y2
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y3
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         stride+32(FP), DX
@@ -122157,96 +123631,91 @@ TEXT ·greatestFloat64Rows8AVX2(SB), NOSPLIT, $0-40
 	MOVQ         n+16(FP), DI
 	LEAQ         (SI)(DI*8), SI
 	LEAQ         table767d389e8ca31480b4dde0794bc31d1d<>+0(SB), DI
-	VMOVDQU      -320(DI)(SI*8), Y3
-	VMOVDQU      -288(DI)(SI*8), Y3
-	VPCMPGTQ     Y3, Y0, Y0
+	VMOVDQU      -320(DI)(SI*8), Y4
+	VMOVDQU      -288(DI)(SI*8), Y4
+	VPCMPGTQ     Y4, Y0, Y0
 	LEAQ         -4(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
-	VMOVDQU   (CX), Y3
-	VMOVDQU   32(CX), Y4
-	VPBLENDVB Y0, Y1, Y4, Y4
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x44, Y4, Y3, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VSHUFPS   $0xee, Y4, Y3, Y3
-	VPERMQ    $0xd8, Y3, Y3
-	VMAXPD    Y3, Y5, Y4
-	VMAXPD    Y5, Y3, Y6
-	VPAND     Y6, Y4, Y4
-	VCMPPD    $0x03, Y3, Y5, Y3
-	VPOR      Y3, Y4, Y3
 	VMOVDQU   (CX), Y4
+	VPXOR     Y1, Y4, Y4
 	VMOVDQU   32(CX), Y5
-	VPBLENDVB Y0, Y1, Y5, Y5
+	VPXOR     Y1, Y5, Y5
+	VPBLENDVB Y0, Y2, Y5, Y5
 	LEAQ      (CX)(DX*1), CX
 	VSHUFPS   $0x44, Y5, Y4, Y6
 	VPERMQ    $0xd8, Y6, Y6
 	VSHUFPS   $0xee, Y5, Y4, Y4
 	VPERMQ    $0xd8, Y4, Y4
-	VMAXPD    Y4, Y6, Y5
-	VMAXPD    Y6, Y4, Y7
-	VPAND     Y7, Y5, Y5
-	VCMPPD    $0x03, Y4, Y6, Y4
-	VPOR      Y4, Y5, Y4
-	VSHUFPS   $0x44, Y4, Y3, Y5
-	VPERMQ    $0xd8, Y5, Y5
-	VSHUFPS   $0xee, Y4, Y3, Y3
-	VPERMQ    $0xd8, Y3, Y3
-	VMAXPD    Y3, Y5, Y4
-	VMAXPD    Y5, Y3, Y6
-	VPAND     Y6, Y4, Y4
-	VCMPPD    $0x03, Y3, Y5, Y3
-	VPOR      Y3, Y4, Y3
-	VMOVDQU   (CX), Y4
-	VMOVDQU   32(CX), Y5
-	VPBLENDVB Y0, Y1, Y5, Y5
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x44, Y5, Y4, Y6
-	VPERMQ    $0xd8, Y6, Y6
-	VSHUFPS   $0xee, Y5, Y4, Y4
-	VPERMQ    $0xd8, Y4, Y4
-	VMAXPD    Y4, Y6, Y5
-	VMAXPD    Y6, Y4, Y7
-	VPAND     Y7, Y5, Y5
-	VCMPPD    $0x03, Y4, Y6, Y4
+	VMINPD    Y4, Y6, Y5
+	VMINPD    Y6, Y4, Y4
 	VPOR      Y4, Y5, Y4
 	VMOVDQU   (CX), Y5
+	VPXOR     Y1, Y5, Y5
 	VMOVDQU   32(CX), Y6
-	VPBLENDVB Y0, Y1, Y6, Y6
+	VPXOR     Y1, Y6, Y6
+	VPBLENDVB Y0, Y2, Y6, Y6
 	LEAQ      (CX)(DX*1), CX
 	VSHUFPS   $0x44, Y6, Y5, Y7
 	VPERMQ    $0xd8, Y7, Y7
 	VSHUFPS   $0xee, Y6, Y5, Y5
 	VPERMQ    $0xd8, Y5, Y5
-	VMAXPD    Y5, Y7, Y6
-	VMAXPD    Y7, Y5, Y8
-	VPAND     Y8, Y6, Y6
-	VCMPPD    $0x03, Y5, Y7, Y5
+	VMINPD    Y5, Y7, Y6
+	VMINPD    Y7, Y5, Y5
 	VPOR      Y5, Y6, Y5
 	VSHUFPS   $0x44, Y5, Y4, Y6
 	VPERMQ    $0xd8, Y6, Y6
 	VSHUFPS   $0xee, Y5, Y4, Y4
 	VPERMQ    $0xd8, Y4, Y4
-	VMAXPD    Y4, Y6, Y5
-	VMAXPD    Y6, Y4, Y7
-	VPAND     Y7, Y5, Y5
-	VCMPPD    $0x03, Y4, Y6, Y4
+	VMINPD    Y4, Y6, Y5
+	VMINPD    Y6, Y4, Y4
 	VPOR      Y4, Y5, Y4
-	VSHUFPS   $0x44, Y4, Y3, Y5
+	VMOVDQU   (CX), Y5
+	VPXOR     Y1, Y5, Y5
+	VMOVDQU   32(CX), Y6
+	VPXOR     Y1, Y6, Y6
+	VPBLENDVB Y0, Y2, Y6, Y6
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x44, Y6, Y5, Y7
+	VPERMQ    $0xd8, Y7, Y7
+	VSHUFPS   $0xee, Y6, Y5, Y5
 	VPERMQ    $0xd8, Y5, Y5
-	VSHUFPS   $0xee, Y4, Y3, Y3
-	VPERMQ    $0xd8, Y3, Y3
-	VMAXPD    Y3, Y5, Y4
-	VMAXPD    Y5, Y3, Y6
-	VPAND     Y6, Y4, Y4
-	VCMPPD    $0x03, Y3, Y5, Y3
-	VPOR      Y3, Y4, Y3
-	VCMPPD    $0x00, Y3, Y3, Y4
-	VPBLENDVB Y4, Y3, Y2, Y3
-	VMOVDQU   Y3, (AX)
+	VMINPD    Y5, Y7, Y6
+	VMINPD    Y7, Y5, Y5
+	VPOR      Y5, Y6, Y5
+	VMOVDQU   (CX), Y6
+	VPXOR     Y1, Y6, Y6
+	VMOVDQU   32(CX), Y7
+	VPXOR     Y1, Y7, Y7
+	VPBLENDVB Y0, Y2, Y7, Y7
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x44, Y7, Y6, Y8
+	VPERMQ    $0xd8, Y8, Y8
+	VSHUFPS   $0xee, Y7, Y6, Y6
+	VPERMQ    $0xd8, Y6, Y6
+	VMINPD    Y6, Y8, Y7
+	VMINPD    Y8, Y6, Y6
+	VPOR      Y6, Y7, Y6
+	VSHUFPS   $0x44, Y6, Y5, Y7
+	VPERMQ    $0xd8, Y7, Y7
+	VSHUFPS   $0xee, Y6, Y5, Y5
+	VPERMQ    $0xd8, Y5, Y5
+	VMINPD    Y5, Y7, Y6
+	VMINPD    Y7, Y5, Y5
+	VPOR      Y5, Y6, Y5
+	VSHUFPS   $0x44, Y5, Y4, Y6
+	VPERMQ    $0xd8, Y6, Y6
+	VSHUFPS   $0xee, Y5, Y4, Y4
+	VPERMQ    $0xd8, Y4, Y4
+	VMINPD    Y4, Y6, Y5
+	VMINPD    Y6, Y4, Y4
+	VPOR      Y4, Y5, Y4
+	VPXOR     Y1, Y4, Y4
+	VCMPPD    $0x00, Y4, Y4, Y5
+	VPBLENDVB Y5, Y4, Y3, Y4
+	VMOVDQU   Y4, (AX)
 	LEAQ      32(AX), AX
 	LEAQ      -4(BX), BX
 	MOVQ      $+0, SI
@@ -122372,10 +123841,8 @@ l2:
 // Requires: AVX, AVX2
 TEXT ·multiplyingFloat64ColumnsAVX2(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y0
-	VPBROADCASTQ bits0020000000000000<>+0(SB), Y1
-	VPBROADCASTQ bits7fffffffffffffff<>+0(SB), Y2
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
-	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y4
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y1
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y2
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         rows+24(FP), DX
@@ -122388,10 +123855,10 @@ TEXT ·multiplyingFloat64ColumnsAVX2(SB), NOSPLIT, $0-40
 	JLE          l2
 
 l1:
+	VMOVDQU Y0, Y3
+	VMOVDQU Y0, Y4
 	VMOVDQU Y0, Y5
 	VMOVDQU Y0, Y6
-	VMOVDQU Y0, Y7
-	VMOVDQU Y0, Y8
 	LEAQ    (CX)(SI*8), R9
 	LEAQ    (DX), R10
 	LEAQ    -8(R10), R10
@@ -122399,332 +123866,332 @@ l1:
 	JL      l4
 
 l3:
-	LEAQ      (R9)(BX*4), R11
-	VMOVDQU   (R9), Y9
-	VMOVDQU   (R9)(BX*1), Y10
-	VMULPD    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPD    Y9, Y10, Y9
-	VCMPPD    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPD    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMOVDQU   (R9)(BX*2), Y10
-	VMOVDQU   (R9)(DI*1), Y11
-	VMULPD    Y11, Y10, Y12
-	VPAND     Y2, Y10, Y10
-	VPAND     Y2, Y11, Y11
-	VMINPD    Y10, Y11, Y10
-	VCMPPD    $0x00, Y3, Y10, Y10
-	VPANDN    Y1, Y10, Y10
-	VPAND     Y2, Y12, Y11
-	VCMPPD    $0x01, Y10, Y11, Y10
-	VPBLENDVB Y10, Y4, Y12, Y10
-	VMULPD    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPD    Y9, Y10, Y9
-	VCMPPD    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPD    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMOVDQU   (R11), Y10
-	VMOVDQU   (R11)(BX*1), Y11
-	VMULPD    Y11, Y10, Y12
-	VPAND     Y2, Y10, Y10
-	VPAND     Y2, Y11, Y11
-	VMINPD    Y10, Y11, Y10
-	VCMPPD    $0x00, Y3, Y10, Y10
-	VPANDN    Y1, Y10, Y10
-	VPAND     Y2, Y12, Y11
-	VCMPPD    $0x01, Y10, Y11, Y10
-	VPBLENDVB Y10, Y4, Y12, Y10
-	VMOVDQU   (R11)(BX*2), Y11
-	VMOVDQU   (R11)(DI*1), Y12
-	VMULPD    Y12, Y11, Y13
-	VPAND     Y2, Y11, Y11
-	VPAND     Y2, Y12, Y12
-	VMINPD    Y11, Y12, Y11
-	VCMPPD    $0x00, Y3, Y11, Y11
-	VPANDN    Y1, Y11, Y11
-	VPAND     Y2, Y13, Y12
-	VCMPPD    $0x01, Y11, Y12, Y11
-	VPBLENDVB Y11, Y4, Y13, Y11
-	VMULPD    Y11, Y10, Y12
-	VPAND     Y2, Y10, Y10
-	VPAND     Y2, Y11, Y11
-	VMINPD    Y10, Y11, Y10
-	VCMPPD    $0x00, Y3, Y10, Y10
-	VPANDN    Y1, Y10, Y10
-	VPAND     Y2, Y12, Y11
-	VCMPPD    $0x01, Y10, Y11, Y10
-	VPBLENDVB Y10, Y4, Y12, Y10
-	VMULPD    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPD    Y9, Y10, Y9
-	VCMPPD    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPD    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMULPD    Y9, Y5, Y10
-	VPAND     Y2, Y5, Y5
-	VPAND     Y2, Y9, Y9
-	VMINPD    Y5, Y9, Y5
-	VCMPPD    $0x00, Y3, Y5, Y5
-	VPANDN    Y1, Y5, Y5
-	VPAND     Y2, Y10, Y9
-	VCMPPD    $0x01, Y5, Y9, Y5
-	VPBLENDVB Y5, Y4, Y10, Y5
-	VMOVDQU   32(R9), Y9
-	VMOVDQU   32(R9)(BX*1), Y10
-	VMULPD    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPD    Y9, Y10, Y9
-	VCMPPD    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPD    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMOVDQU   32(R9)(BX*2), Y10
-	VMOVDQU   32(R9)(DI*1), Y11
-	VMULPD    Y11, Y10, Y12
-	VPAND     Y2, Y10, Y10
-	VPAND     Y2, Y11, Y11
-	VMINPD    Y10, Y11, Y10
-	VCMPPD    $0x00, Y3, Y10, Y10
-	VPANDN    Y1, Y10, Y10
-	VPAND     Y2, Y12, Y11
-	VCMPPD    $0x01, Y10, Y11, Y10
-	VPBLENDVB Y10, Y4, Y12, Y10
-	VMULPD    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPD    Y9, Y10, Y9
-	VCMPPD    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPD    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMOVDQU   32(R11), Y10
-	VMOVDQU   32(R11)(BX*1), Y11
-	VMULPD    Y11, Y10, Y12
-	VPAND     Y2, Y10, Y10
-	VPAND     Y2, Y11, Y11
-	VMINPD    Y10, Y11, Y10
-	VCMPPD    $0x00, Y3, Y10, Y10
-	VPANDN    Y1, Y10, Y10
-	VPAND     Y2, Y12, Y11
-	VCMPPD    $0x01, Y10, Y11, Y10
-	VPBLENDVB Y10, Y4, Y12, Y10
-	VMOVDQU   32(R11)(BX*2), Y11
-	VMOVDQU   32(R11)(DI*1), Y12
-	VMULPD    Y12, Y11, Y13
-	VPAND     Y2, Y11, Y11
-	VPAND     Y2, Y12, Y12
-	VMINPD    Y11, Y12, Y11
-	VCMPPD    $0x00, Y3, Y11, Y11
-	VPANDN    Y1, Y11, Y11
-	VPAND     Y2, Y13, Y12
-	VCMPPD    $0x01, Y11, Y12, Y11
-	VPBLENDVB Y11, Y4, Y13, Y11
-	VMULPD    Y11, Y10, Y12
-	VPAND     Y2, Y10, Y10
-	VPAND     Y2, Y11, Y11
-	VMINPD    Y10, Y11, Y10
-	VCMPPD    $0x00, Y3, Y10, Y10
-	VPANDN    Y1, Y10, Y10
-	VPAND     Y2, Y12, Y11
-	VCMPPD    $0x01, Y10, Y11, Y10
-	VPBLENDVB Y10, Y4, Y12, Y10
-	VMULPD    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPD    Y9, Y10, Y9
-	VCMPPD    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPD    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMULPD    Y9, Y6, Y10
-	VPAND     Y2, Y6, Y6
-	VPAND     Y2, Y9, Y9
-	VMINPD    Y6, Y9, Y6
-	VCMPPD    $0x00, Y3, Y6, Y6
-	VPANDN    Y1, Y6, Y6
-	VPAND     Y2, Y10, Y9
-	VCMPPD    $0x01, Y6, Y9, Y6
-	VPBLENDVB Y6, Y4, Y10, Y6
-	VMOVDQU   64(R9), Y9
-	VMOVDQU   64(R9)(BX*1), Y10
-	VMULPD    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPD    Y9, Y10, Y9
-	VCMPPD    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPD    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMOVDQU   64(R9)(BX*2), Y10
-	VMOVDQU   64(R9)(DI*1), Y11
-	VMULPD    Y11, Y10, Y12
-	VPAND     Y2, Y10, Y10
-	VPAND     Y2, Y11, Y11
-	VMINPD    Y10, Y11, Y10
-	VCMPPD    $0x00, Y3, Y10, Y10
-	VPANDN    Y1, Y10, Y10
-	VPAND     Y2, Y12, Y11
-	VCMPPD    $0x01, Y10, Y11, Y10
-	VPBLENDVB Y10, Y4, Y12, Y10
-	VMULPD    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPD    Y9, Y10, Y9
-	VCMPPD    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPD    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMOVDQU   64(R11), Y10
-	VMOVDQU   64(R11)(BX*1), Y11
-	VMULPD    Y11, Y10, Y12
-	VPAND     Y2, Y10, Y10
-	VPAND     Y2, Y11, Y11
-	VMINPD    Y10, Y11, Y10
-	VCMPPD    $0x00, Y3, Y10, Y10
-	VPANDN    Y1, Y10, Y10
-	VPAND     Y2, Y12, Y11
-	VCMPPD    $0x01, Y10, Y11, Y10
-	VPBLENDVB Y10, Y4, Y12, Y10
-	VMOVDQU   64(R11)(BX*2), Y11
-	VMOVDQU   64(R11)(DI*1), Y12
-	VMULPD    Y12, Y11, Y13
-	VPAND     Y2, Y11, Y11
-	VPAND     Y2, Y12, Y12
-	VMINPD    Y11, Y12, Y11
-	VCMPPD    $0x00, Y3, Y11, Y11
-	VPANDN    Y1, Y11, Y11
-	VPAND     Y2, Y13, Y12
-	VCMPPD    $0x01, Y11, Y12, Y11
-	VPBLENDVB Y11, Y4, Y13, Y11
-	VMULPD    Y11, Y10, Y12
-	VPAND     Y2, Y10, Y10
-	VPAND     Y2, Y11, Y11
-	VMINPD    Y10, Y11, Y10
-	VCMPPD    $0x00, Y3, Y10, Y10
-	VPANDN    Y1, Y10, Y10
-	VPAND     Y2, Y12, Y11
-	VCMPPD    $0x01, Y10, Y11, Y10
-	VPBLENDVB Y10, Y4, Y12, Y10
-	VMULPD    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPD    Y9, Y10, Y9
-	VCMPPD    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPD    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMULPD    Y9, Y7, Y10
-	VPAND     Y2, Y7, Y7
-	VPAND     Y2, Y9, Y9
-	VMINPD    Y7, Y9, Y7
-	VCMPPD    $0x00, Y3, Y7, Y7
-	VPANDN    Y1, Y7, Y7
-	VPAND     Y2, Y10, Y9
-	VCMPPD    $0x01, Y7, Y9, Y7
-	VPBLENDVB Y7, Y4, Y10, Y7
-	VMOVDQU   96(R9), Y9
-	VMOVDQU   96(R9)(BX*1), Y10
-	VMULPD    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPD    Y9, Y10, Y9
-	VCMPPD    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPD    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMOVDQU   96(R9)(BX*2), Y10
-	VMOVDQU   96(R9)(DI*1), Y11
-	VMULPD    Y11, Y10, Y12
-	VPAND     Y2, Y10, Y10
-	VPAND     Y2, Y11, Y11
-	VMINPD    Y10, Y11, Y10
-	VCMPPD    $0x00, Y3, Y10, Y10
-	VPANDN    Y1, Y10, Y10
-	VPAND     Y2, Y12, Y11
-	VCMPPD    $0x01, Y10, Y11, Y10
-	VPBLENDVB Y10, Y4, Y12, Y10
-	VMULPD    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPD    Y9, Y10, Y9
-	VCMPPD    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPD    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMOVDQU   96(R11), Y10
-	VMOVDQU   96(R11)(BX*1), Y11
-	VMULPD    Y11, Y10, Y12
-	VPAND     Y2, Y10, Y10
-	VPAND     Y2, Y11, Y11
-	VMINPD    Y10, Y11, Y10
-	VCMPPD    $0x00, Y3, Y10, Y10
-	VPANDN    Y1, Y10, Y10
-	VPAND     Y2, Y12, Y11
-	VCMPPD    $0x01, Y10, Y11, Y10
-	VPBLENDVB Y10, Y4, Y12, Y10
-	VMOVDQU   96(R11)(BX*2), Y11
-	VMOVDQU   96(R11)(DI*1), Y12
-	VMULPD    Y12, Y11, Y13
-	VPAND     Y2, Y11, Y11
-	VPAND     Y2, Y12, Y12
-	VMINPD    Y11, Y12, Y11
-	VCMPPD    $0x00, Y3, Y11, Y11
-	VPANDN    Y1, Y11, Y11
-	VPAND     Y2, Y13, Y12
-	VCMPPD    $0x01, Y11, Y12, Y11
-	VPBLENDVB Y11, Y4, Y13, Y11
-	VMULPD    Y11, Y10, Y12
-	VPAND     Y2, Y10, Y10
-	VPAND     Y2, Y11, Y11
-	VMINPD    Y10, Y11, Y10
-	VCMPPD    $0x00, Y3, Y10, Y10
-	VPANDN    Y1, Y10, Y10
-	VPAND     Y2, Y12, Y11
-	VCMPPD    $0x01, Y10, Y11, Y10
-	VPBLENDVB Y10, Y4, Y12, Y10
-	VMULPD    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPD    Y9, Y10, Y9
-	VCMPPD    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPD    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMULPD    Y9, Y8, Y10
-	VPAND     Y2, Y8, Y8
-	VPAND     Y2, Y9, Y9
-	VMINPD    Y8, Y9, Y8
-	VCMPPD    $0x00, Y3, Y8, Y8
-	VPANDN    Y1, Y8, Y8
-	VPAND     Y2, Y10, Y9
-	VCMPPD    $0x01, Y8, Y9, Y8
-	VPBLENDVB Y8, Y4, Y10, Y8
-	LEAQ      (R9)(BX*8), R9
-	LEAQ      -8(R10), R10
-	MOVQ      $+0, R11
-	CMPQ      R11, R10
-	JLE       l3
+	LEAQ    (R9)(BX*4), R11
+	VMOVDQU (R9), Y7
+	VMOVDQU (R9)(BX*1), Y8
+	VMULPD  Y8, Y7, Y9
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VMULPD  Y9, Y9, Y10
+	VCMPPD  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMOVDQU (R9)(BX*2), Y8
+	VMOVDQU (R9)(DI*1), Y9
+	VMULPD  Y9, Y8, Y10
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VCMPPD  $0x00, Y1, Y9, Y9
+	VMULPD  Y10, Y10, Y11
+	VCMPPD  $0x00, Y1, Y11, Y11
+	VPAND   Y2, Y11, Y11
+	VPANDN  Y11, Y9, Y9
+	VPANDN  Y9, Y8, Y8
+	VPOR    Y8, Y10, Y8
+	VMULPD  Y8, Y7, Y9
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VMULPD  Y9, Y9, Y10
+	VCMPPD  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMOVDQU (R11), Y8
+	VMOVDQU (R11)(BX*1), Y9
+	VMULPD  Y9, Y8, Y10
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VCMPPD  $0x00, Y1, Y9, Y9
+	VMULPD  Y10, Y10, Y11
+	VCMPPD  $0x00, Y1, Y11, Y11
+	VPAND   Y2, Y11, Y11
+	VPANDN  Y11, Y9, Y9
+	VPANDN  Y9, Y8, Y8
+	VPOR    Y8, Y10, Y8
+	VMOVDQU (R11)(BX*2), Y9
+	VMOVDQU (R11)(DI*1), Y10
+	VMULPD  Y10, Y9, Y11
+	VCMPPD  $0x00, Y1, Y9, Y9
+	VCMPPD  $0x00, Y1, Y10, Y10
+	VMULPD  Y11, Y11, Y12
+	VCMPPD  $0x00, Y1, Y12, Y12
+	VPAND   Y2, Y12, Y12
+	VPANDN  Y12, Y10, Y10
+	VPANDN  Y10, Y9, Y9
+	VPOR    Y9, Y11, Y9
+	VMULPD  Y9, Y8, Y10
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VCMPPD  $0x00, Y1, Y9, Y9
+	VMULPD  Y10, Y10, Y11
+	VCMPPD  $0x00, Y1, Y11, Y11
+	VPAND   Y2, Y11, Y11
+	VPANDN  Y11, Y9, Y9
+	VPANDN  Y9, Y8, Y8
+	VPOR    Y8, Y10, Y8
+	VMULPD  Y8, Y7, Y9
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VMULPD  Y9, Y9, Y10
+	VCMPPD  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMULPD  Y7, Y3, Y8
+	VCMPPD  $0x00, Y1, Y3, Y3
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VMULPD  Y8, Y8, Y9
+	VCMPPD  $0x00, Y1, Y9, Y9
+	VPAND   Y2, Y9, Y9
+	VPANDN  Y9, Y7, Y7
+	VPANDN  Y7, Y3, Y3
+	VPOR    Y3, Y8, Y3
+	VMOVDQU 32(R9), Y7
+	VMOVDQU 32(R9)(BX*1), Y8
+	VMULPD  Y8, Y7, Y9
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VMULPD  Y9, Y9, Y10
+	VCMPPD  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMOVDQU 32(R9)(BX*2), Y8
+	VMOVDQU 32(R9)(DI*1), Y9
+	VMULPD  Y9, Y8, Y10
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VCMPPD  $0x00, Y1, Y9, Y9
+	VMULPD  Y10, Y10, Y11
+	VCMPPD  $0x00, Y1, Y11, Y11
+	VPAND   Y2, Y11, Y11
+	VPANDN  Y11, Y9, Y9
+	VPANDN  Y9, Y8, Y8
+	VPOR    Y8, Y10, Y8
+	VMULPD  Y8, Y7, Y9
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VMULPD  Y9, Y9, Y10
+	VCMPPD  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMOVDQU 32(R11), Y8
+	VMOVDQU 32(R11)(BX*1), Y9
+	VMULPD  Y9, Y8, Y10
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VCMPPD  $0x00, Y1, Y9, Y9
+	VMULPD  Y10, Y10, Y11
+	VCMPPD  $0x00, Y1, Y11, Y11
+	VPAND   Y2, Y11, Y11
+	VPANDN  Y11, Y9, Y9
+	VPANDN  Y9, Y8, Y8
+	VPOR    Y8, Y10, Y8
+	VMOVDQU 32(R11)(BX*2), Y9
+	VMOVDQU 32(R11)(DI*1), Y10
+	VMULPD  Y10, Y9, Y11
+	VCMPPD  $0x00, Y1, Y9, Y9
+	VCMPPD  $0x00, Y1, Y10, Y10
+	VMULPD  Y11, Y11, Y12
+	VCMPPD  $0x00, Y1, Y12, Y12
+	VPAND   Y2, Y12, Y12
+	VPANDN  Y12, Y10, Y10
+	VPANDN  Y10, Y9, Y9
+	VPOR    Y9, Y11, Y9
+	VMULPD  Y9, Y8, Y10
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VCMPPD  $0x00, Y1, Y9, Y9
+	VMULPD  Y10, Y10, Y11
+	VCMPPD  $0x00, Y1, Y11, Y11
+	VPAND   Y2, Y11, Y11
+	VPANDN  Y11, Y9, Y9
+	VPANDN  Y9, Y8, Y8
+	VPOR    Y8, Y10, Y8
+	VMULPD  Y8, Y7, Y9
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VMULPD  Y9, Y9, Y10
+	VCMPPD  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMULPD  Y7, Y4, Y8
+	VCMPPD  $0x00, Y1, Y4, Y4
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VMULPD  Y8, Y8, Y9
+	VCMPPD  $0x00, Y1, Y9, Y9
+	VPAND   Y2, Y9, Y9
+	VPANDN  Y9, Y7, Y7
+	VPANDN  Y7, Y4, Y4
+	VPOR    Y4, Y8, Y4
+	VMOVDQU 64(R9), Y7
+	VMOVDQU 64(R9)(BX*1), Y8
+	VMULPD  Y8, Y7, Y9
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VMULPD  Y9, Y9, Y10
+	VCMPPD  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMOVDQU 64(R9)(BX*2), Y8
+	VMOVDQU 64(R9)(DI*1), Y9
+	VMULPD  Y9, Y8, Y10
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VCMPPD  $0x00, Y1, Y9, Y9
+	VMULPD  Y10, Y10, Y11
+	VCMPPD  $0x00, Y1, Y11, Y11
+	VPAND   Y2, Y11, Y11
+	VPANDN  Y11, Y9, Y9
+	VPANDN  Y9, Y8, Y8
+	VPOR    Y8, Y10, Y8
+	VMULPD  Y8, Y7, Y9
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VMULPD  Y9, Y9, Y10
+	VCMPPD  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMOVDQU 64(R11), Y8
+	VMOVDQU 64(R11)(BX*1), Y9
+	VMULPD  Y9, Y8, Y10
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VCMPPD  $0x00, Y1, Y9, Y9
+	VMULPD  Y10, Y10, Y11
+	VCMPPD  $0x00, Y1, Y11, Y11
+	VPAND   Y2, Y11, Y11
+	VPANDN  Y11, Y9, Y9
+	VPANDN  Y9, Y8, Y8
+	VPOR    Y8, Y10, Y8
+	VMOVDQU 64(R11)(BX*2), Y9
+	VMOVDQU 64(R11)(DI*1), Y10
+	VMULPD  Y10, Y9, Y11
+	VCMPPD  $0x00, Y1, Y9, Y9
+	VCMPPD  $0x00, Y1, Y10, Y10
+	VMULPD  Y11, Y11, Y12
+	VCMPPD  $0x00, Y1, Y12, Y12
+	VPAND   Y2, Y12, Y12
+	VPANDN  Y12, Y10, Y10
+	VPANDN  Y10, Y9, Y9
+	VPOR    Y9, Y11, Y9
+	VMULPD  Y9, Y8, Y10
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VCMPPD  $0x00, Y1, Y9, Y9
+	VMULPD  Y10, Y10, Y11
+	VCMPPD  $0x00, Y1, Y11, Y11
+	VPAND   Y2, Y11, Y11
+	VPANDN  Y11, Y9, Y9
+	VPANDN  Y9, Y8, Y8
+	VPOR    Y8, Y10, Y8
+	VMULPD  Y8, Y7, Y9
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VMULPD  Y9, Y9, Y10
+	VCMPPD  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMULPD  Y7, Y5, Y8
+	VCMPPD  $0x00, Y1, Y5, Y5
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VMULPD  Y8, Y8, Y9
+	VCMPPD  $0x00, Y1, Y9, Y9
+	VPAND   Y2, Y9, Y9
+	VPANDN  Y9, Y7, Y7
+	VPANDN  Y7, Y5, Y5
+	VPOR    Y5, Y8, Y5
+	VMOVDQU 96(R9), Y7
+	VMOVDQU 96(R9)(BX*1), Y8
+	VMULPD  Y8, Y7, Y9
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VMULPD  Y9, Y9, Y10
+	VCMPPD  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMOVDQU 96(R9)(BX*2), Y8
+	VMOVDQU 96(R9)(DI*1), Y9
+	VMULPD  Y9, Y8, Y10
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VCMPPD  $0x00, Y1, Y9, Y9
+	VMULPD  Y10, Y10, Y11
+	VCMPPD  $0x00, Y1, Y11, Y11
+	VPAND   Y2, Y11, Y11
+	VPANDN  Y11, Y9, Y9
+	VPANDN  Y9, Y8, Y8
+	VPOR    Y8, Y10, Y8
+	VMULPD  Y8, Y7, Y9
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VMULPD  Y9, Y9, Y10
+	VCMPPD  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMOVDQU 96(R11), Y8
+	VMOVDQU 96(R11)(BX*1), Y9
+	VMULPD  Y9, Y8, Y10
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VCMPPD  $0x00, Y1, Y9, Y9
+	VMULPD  Y10, Y10, Y11
+	VCMPPD  $0x00, Y1, Y11, Y11
+	VPAND   Y2, Y11, Y11
+	VPANDN  Y11, Y9, Y9
+	VPANDN  Y9, Y8, Y8
+	VPOR    Y8, Y10, Y8
+	VMOVDQU 96(R11)(BX*2), Y9
+	VMOVDQU 96(R11)(DI*1), Y10
+	VMULPD  Y10, Y9, Y11
+	VCMPPD  $0x00, Y1, Y9, Y9
+	VCMPPD  $0x00, Y1, Y10, Y10
+	VMULPD  Y11, Y11, Y12
+	VCMPPD  $0x00, Y1, Y12, Y12
+	VPAND   Y2, Y12, Y12
+	VPANDN  Y12, Y10, Y10
+	VPANDN  Y10, Y9, Y9
+	VPOR    Y9, Y11, Y9
+	VMULPD  Y9, Y8, Y10
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VCMPPD  $0x00, Y1, Y9, Y9
+	VMULPD  Y10, Y10, Y11
+	VCMPPD  $0x00, Y1, Y11, Y11
+	VPAND   Y2, Y11, Y11
+	VPANDN  Y11, Y9, Y9
+	VPANDN  Y9, Y8, Y8
+	VPOR    Y8, Y10, Y8
+	VMULPD  Y8, Y7, Y9
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VMULPD  Y9, Y9, Y10
+	VCMPPD  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMULPD  Y7, Y6, Y8
+	VCMPPD  $0x00, Y1, Y6, Y6
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VMULPD  Y8, Y8, Y9
+	VCMPPD  $0x00, Y1, Y9, Y9
+	VPAND   Y2, Y9, Y9
+	VPANDN  Y9, Y7, Y7
+	VPANDN  Y7, Y6, Y6
+	VPOR    Y6, Y8, Y6
+	LEAQ    (R9)(BX*8), R9
+	LEAQ    -8(R10), R10
+	MOVQ    $+0, R11
+	CMPQ    R11, R10
+	JLE     l3
 
 l4:
 	LEAQ  8(R10), R10
@@ -122733,171 +124200,171 @@ l4:
 	JL    l6
 
 l5:
-	VMOVDQU   (R9), Y9
-	VMOVDQU   (R9)(BX*1), Y10
-	VMULPD    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPD    Y9, Y10, Y9
-	VCMPPD    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPD    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMOVDQU   (R9)(BX*2), Y10
-	VMOVDQU   (R9)(DI*1), Y11
-	VMULPD    Y11, Y10, Y12
-	VPAND     Y2, Y10, Y10
-	VPAND     Y2, Y11, Y11
-	VMINPD    Y10, Y11, Y10
-	VCMPPD    $0x00, Y3, Y10, Y10
-	VPANDN    Y1, Y10, Y10
-	VPAND     Y2, Y12, Y11
-	VCMPPD    $0x01, Y10, Y11, Y10
-	VPBLENDVB Y10, Y4, Y12, Y10
-	VMULPD    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPD    Y9, Y10, Y9
-	VCMPPD    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPD    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMULPD    Y9, Y5, Y10
-	VPAND     Y2, Y5, Y5
-	VPAND     Y2, Y9, Y9
-	VMINPD    Y5, Y9, Y5
-	VCMPPD    $0x00, Y3, Y5, Y5
-	VPANDN    Y1, Y5, Y5
-	VPAND     Y2, Y10, Y9
-	VCMPPD    $0x01, Y5, Y9, Y5
-	VPBLENDVB Y5, Y4, Y10, Y5
-	VMOVDQU   32(R9), Y9
-	VMOVDQU   32(R9)(BX*1), Y10
-	VMULPD    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPD    Y9, Y10, Y9
-	VCMPPD    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPD    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMOVDQU   32(R9)(BX*2), Y10
-	VMOVDQU   32(R9)(DI*1), Y11
-	VMULPD    Y11, Y10, Y12
-	VPAND     Y2, Y10, Y10
-	VPAND     Y2, Y11, Y11
-	VMINPD    Y10, Y11, Y10
-	VCMPPD    $0x00, Y3, Y10, Y10
-	VPANDN    Y1, Y10, Y10
-	VPAND     Y2, Y12, Y11
-	VCMPPD    $0x01, Y10, Y11, Y10
-	VPBLENDVB Y10, Y4, Y12, Y10
-	VMULPD    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPD    Y9, Y10, Y9
-	VCMPPD    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPD    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMULPD    Y9, Y6, Y10
-	VPAND     Y2, Y6, Y6
-	VPAND     Y2, Y9, Y9
-	VMINPD    Y6, Y9, Y6
-	VCMPPD    $0x00, Y3, Y6, Y6
-	VPANDN    Y1, Y6, Y6
-	VPAND     Y2, Y10, Y9
-	VCMPPD    $0x01, Y6, Y9, Y6
-	VPBLENDVB Y6, Y4, Y10, Y6
-	VMOVDQU   64(R9), Y9
-	VMOVDQU   64(R9)(BX*1), Y10
-	VMULPD    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPD    Y9, Y10, Y9
-	VCMPPD    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPD    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMOVDQU   64(R9)(BX*2), Y10
-	VMOVDQU   64(R9)(DI*1), Y11
-	VMULPD    Y11, Y10, Y12
-	VPAND     Y2, Y10, Y10
-	VPAND     Y2, Y11, Y11
-	VMINPD    Y10, Y11, Y10
-	VCMPPD    $0x00, Y3, Y10, Y10
-	VPANDN    Y1, Y10, Y10
-	VPAND     Y2, Y12, Y11
-	VCMPPD    $0x01, Y10, Y11, Y10
-	VPBLENDVB Y10, Y4, Y12, Y10
-	VMULPD    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPD    Y9, Y10, Y9
-	VCMPPD    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPD    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMULPD    Y9, Y7, Y10
-	VPAND     Y2, Y7, Y7
-	VPAND     Y2, Y9, Y9
-	VMINPD    Y7, Y9, Y7
-	VCMPPD    $0x00, Y3, Y7, Y7
-	VPANDN    Y1, Y7, Y7
-	VPAND     Y2, Y10, Y9
-	VCMPPD    $0x01, Y7, Y9, Y7
-	VPBLENDVB Y7, Y4, Y10, Y7
-	VMOVDQU   96(R9), Y9
-	VMOVDQU   96(R9)(BX*1), Y10
-	VMULPD    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPD    Y9, Y10, Y9
-	VCMPPD    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPD    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMOVDQU   96(R9)(BX*2), Y10
-	VMOVDQU   96(R9)(DI*1), Y11
-	VMULPD    Y11, Y10, Y12
-	VPAND     Y2, Y10, Y10
-	VPAND     Y2, Y11, Y11
-	VMINPD    Y10, Y11, Y10
-	VCMPPD    $0x00, Y3, Y10, Y10
-	VPANDN    Y1, Y10, Y10
-	VPAND     Y2, Y12, Y11
-	VCMPPD    $0x01, Y10, Y11, Y10
-	VPBLENDVB Y10, Y4, Y12, Y10
-	VMULPD    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPD    Y9, Y10, Y9
-	VCMPPD    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPD    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMULPD    Y9, Y8, Y10
-	VPAND     Y2, Y8, Y8
-	VPAND     Y2, Y9, Y9
-	VMINPD    Y8, Y9, Y8
-	VCMPPD    $0x00, Y3, Y8, Y8
-	VPANDN    Y1, Y8, Y8
-	VPAND     Y2, Y10, Y9
-	VCMPPD    $0x01, Y8, Y9, Y8
-	VPBLENDVB Y8, Y4, Y10, Y8
-	LEAQ      (R9)(BX*4), R9
-	LEAQ      -4(R10), R10
-	MOVQ      $+0, R11
-	CMPQ      R11, R10
-	JLE       l5
+	VMOVDQU (R9), Y7
+	VMOVDQU (R9)(BX*1), Y8
+	VMULPD  Y8, Y7, Y9
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VMULPD  Y9, Y9, Y10
+	VCMPPD  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMOVDQU (R9)(BX*2), Y8
+	VMOVDQU (R9)(DI*1), Y9
+	VMULPD  Y9, Y8, Y10
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VCMPPD  $0x00, Y1, Y9, Y9
+	VMULPD  Y10, Y10, Y11
+	VCMPPD  $0x00, Y1, Y11, Y11
+	VPAND   Y2, Y11, Y11
+	VPANDN  Y11, Y9, Y9
+	VPANDN  Y9, Y8, Y8
+	VPOR    Y8, Y10, Y8
+	VMULPD  Y8, Y7, Y9
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VMULPD  Y9, Y9, Y10
+	VCMPPD  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMULPD  Y7, Y3, Y8
+	VCMPPD  $0x00, Y1, Y3, Y3
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VMULPD  Y8, Y8, Y9
+	VCMPPD  $0x00, Y1, Y9, Y9
+	VPAND   Y2, Y9, Y9
+	VPANDN  Y9, Y7, Y7
+	VPANDN  Y7, Y3, Y3
+	VPOR    Y3, Y8, Y3
+	VMOVDQU 32(R9), Y7
+	VMOVDQU 32(R9)(BX*1), Y8
+	VMULPD  Y8, Y7, Y9
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VMULPD  Y9, Y9, Y10
+	VCMPPD  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMOVDQU 32(R9)(BX*2), Y8
+	VMOVDQU 32(R9)(DI*1), Y9
+	VMULPD  Y9, Y8, Y10
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VCMPPD  $0x00, Y1, Y9, Y9
+	VMULPD  Y10, Y10, Y11
+	VCMPPD  $0x00, Y1, Y11, Y11
+	VPAND   Y2, Y11, Y11
+	VPANDN  Y11, Y9, Y9
+	VPANDN  Y9, Y8, Y8
+	VPOR    Y8, Y10, Y8
+	VMULPD  Y8, Y7, Y9
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VMULPD  Y9, Y9, Y10
+	VCMPPD  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMULPD  Y7, Y4, Y8
+	VCMPPD  $0x00, Y1, Y4, Y4
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VMULPD  Y8, Y8, Y9
+	VCMPPD  $0x00, Y1, Y9, Y9
+	VPAND   Y2, Y9, Y9
+	VPANDN  Y9, Y7, Y7
+	VPANDN  Y7, Y4, Y4
+	VPOR    Y4, Y8, Y4
+	VMOVDQU 64(R9), Y7
+	VMOVDQU 64(R9)(BX*1), Y8
+	VMULPD  Y8, Y7, Y9
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VMULPD  Y9, Y9, Y10
+	VCMPPD  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMOVDQU 64(R9)(BX*2), Y8
+	VMOVDQU 64(R9)(DI*1), Y9
+	VMULPD  Y9, Y8, Y10
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VCMPPD  $0x00, Y1, Y9, Y9
+	VMULPD  Y10, Y10, Y11
+	VCMPPD  $0x00, Y1, Y11, Y11
+	VPAND   Y2, Y11, Y11
+	VPANDN  Y11, Y9, Y9
+	VPANDN  Y9, Y8, Y8
+	VPOR    Y8, Y10, Y8
+	VMULPD  Y8, Y7, Y9
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VMULPD  Y9, Y9, Y10
+	VCMPPD  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMULPD  Y7, Y5, Y8
+	VCMPPD  $0x00, Y1, Y5, Y5
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VMULPD  Y8, Y8, Y9
+	VCMPPD  $0x00, Y1, Y9, Y9
+	VPAND   Y2, Y9, Y9
+	VPANDN  Y9, Y7, Y7
+	VPANDN  Y7, Y5, Y5
+	VPOR    Y5, Y8, Y5
+	VMOVDQU 96(R9), Y7
+	VMOVDQU 96(R9)(BX*1), Y8
+	VMULPD  Y8, Y7, Y9
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VMULPD  Y9, Y9, Y10
+	VCMPPD  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMOVDQU 96(R9)(BX*2), Y8
+	VMOVDQU 96(R9)(DI*1), Y9
+	VMULPD  Y9, Y8, Y10
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VCMPPD  $0x00, Y1, Y9, Y9
+	VMULPD  Y10, Y10, Y11
+	VCMPPD  $0x00, Y1, Y11, Y11
+	VPAND   Y2, Y11, Y11
+	VPANDN  Y11, Y9, Y9
+	VPANDN  Y9, Y8, Y8
+	VPOR    Y8, Y10, Y8
+	VMULPD  Y8, Y7, Y9
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VMULPD  Y9, Y9, Y10
+	VCMPPD  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMULPD  Y7, Y6, Y8
+	VCMPPD  $0x00, Y1, Y6, Y6
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VMULPD  Y8, Y8, Y9
+	VCMPPD  $0x00, Y1, Y9, Y9
+	VPAND   Y2, Y9, Y9
+	VPANDN  Y9, Y7, Y7
+	VPANDN  Y7, Y6, Y6
+	VPOR    Y6, Y8, Y6
+	LEAQ    (R9)(BX*4), R9
+	LEAQ    -4(R10), R10
+	MOVQ    $+0, R11
+	CMPQ    R11, R10
+	JLE     l5
 
 l6:
 	LEAQ  4(R10), R10
@@ -122906,66 +124373,66 @@ l6:
 	JL    l8
 
 l7:
-	VMOVDQU   (R9), Y9
-	VMULPD    Y9, Y5, Y10
-	VPAND     Y2, Y5, Y5
-	VPAND     Y2, Y9, Y9
-	VMINPD    Y5, Y9, Y5
-	VCMPPD    $0x00, Y3, Y5, Y5
-	VPANDN    Y1, Y5, Y5
-	VPAND     Y2, Y10, Y9
-	VCMPPD    $0x01, Y5, Y9, Y5
-	VPBLENDVB Y5, Y4, Y10, Y5
-	VMOVDQU   32(R9), Y9
-	VMULPD    Y9, Y6, Y10
-	VPAND     Y2, Y6, Y6
-	VPAND     Y2, Y9, Y9
-	VMINPD    Y6, Y9, Y6
-	VCMPPD    $0x00, Y3, Y6, Y6
-	VPANDN    Y1, Y6, Y6
-	VPAND     Y2, Y10, Y9
-	VCMPPD    $0x01, Y6, Y9, Y6
-	VPBLENDVB Y6, Y4, Y10, Y6
-	VMOVDQU   64(R9), Y9
-	VMULPD    Y9, Y7, Y10
-	VPAND     Y2, Y7, Y7
-	VPAND     Y2, Y9, Y9
-	VMINPD    Y7, Y9, Y7
-	VCMPPD    $0x00, Y3, Y7, Y7
-	VPANDN    Y1, Y7, Y7
-	VPAND     Y2, Y10, Y9
-	VCMPPD    $0x01, Y7, Y9, Y7
-	VPBLENDVB Y7, Y4, Y10, Y7
-	VMOVDQU   96(R9), Y9
-	VMULPD    Y9, Y8, Y10
-	VPAND     Y2, Y8, Y8
-	VPAND     Y2, Y9, Y9
-	VMINPD    Y8, Y9, Y8
-	VCMPPD    $0x00, Y3, Y8, Y8
-	VPANDN    Y1, Y8, Y8
-	VPAND     Y2, Y10, Y9
-	VCMPPD    $0x01, Y8, Y9, Y8
-	VPBLENDVB Y8, Y4, Y10, Y8
-	LEAQ      (R9)(BX*1), R9
-	LEAQ      -1(R10), R10
-	MOVQ      $+0, R11
-	CMPQ      R11, R10
-	JLE       l7
+	VMOVDQU (R9), Y7
+	VMULPD  Y7, Y3, Y8
+	VCMPPD  $0x00, Y1, Y3, Y3
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VMULPD  Y8, Y8, Y9
+	VCMPPD  $0x00, Y1, Y9, Y9
+	VPAND   Y2, Y9, Y9
+	VPANDN  Y9, Y7, Y7
+	VPANDN  Y7, Y3, Y3
+	VPOR    Y3, Y8, Y3
+	VMOVDQU 32(R9), Y7
+	VMULPD  Y7, Y4, Y8
+	VCMPPD  $0x00, Y1, Y4, Y4
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VMULPD  Y8, Y8, Y9
+	VCMPPD  $0x00, Y1, Y9, Y9
+	VPAND   Y2, Y9, Y9
+	VPANDN  Y9, Y7, Y7
+	VPANDN  Y7, Y4, Y4
+	VPOR    Y4, Y8, Y4
+	VMOVDQU 64(R9), Y7
+	VMULPD  Y7, Y5, Y8
+	VCMPPD  $0x00, Y1, Y5, Y5
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VMULPD  Y8, Y8, Y9
+	VCMPPD  $0x00, Y1, Y9, Y9
+	VPAND   Y2, Y9, Y9
+	VPANDN  Y9, Y7, Y7
+	VPANDN  Y7, Y5, Y5
+	VPOR    Y5, Y8, Y5
+	VMOVDQU 96(R9), Y7
+	VMULPD  Y7, Y6, Y8
+	VCMPPD  $0x00, Y1, Y6, Y6
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VMULPD  Y8, Y8, Y9
+	VCMPPD  $0x00, Y1, Y9, Y9
+	VPAND   Y2, Y9, Y9
+	VPANDN  Y9, Y7, Y7
+	VPANDN  Y7, Y6, Y6
+	VPOR    Y6, Y8, Y6
+	LEAQ    (R9)(BX*1), R9
+	LEAQ    -1(R10), R10
+	MOVQ    $+0, R11
+	CMPQ    R11, R10
+	JLE     l7
 
 l8:
 	LEAQ      1(R10), R10
-	VCMPPD    $0x00, Y5, Y5, Y9
-	VPBLENDVB Y9, Y5, Y4, Y5
-	VMOVDQU   Y5, (AX)(SI*8)
-	VCMPPD    $0x00, Y6, Y6, Y5
-	VPBLENDVB Y5, Y6, Y4, Y5
-	VMOVDQU   Y5, 32(AX)(SI*8)
-	VCMPPD    $0x00, Y7, Y7, Y5
-	VPBLENDVB Y5, Y7, Y4, Y5
-	VMOVDQU   Y5, 64(AX)(SI*8)
-	VCMPPD    $0x00, Y8, Y8, Y5
-	VPBLENDVB Y5, Y8, Y4, Y5
-	VMOVDQU   Y5, 96(AX)(SI*8)
+	VCMPPD    $0x00, Y3, Y3, Y7
+	VPBLENDVB Y7, Y3, Y2, Y3
+	VMOVDQU   Y3, (AX)(SI*8)
+	VCMPPD    $0x00, Y4, Y4, Y3
+	VPBLENDVB Y3, Y4, Y2, Y3
+	VMOVDQU   Y3, 32(AX)(SI*8)
+	VCMPPD    $0x00, Y5, Y5, Y3
+	VPBLENDVB Y3, Y5, Y2, Y3
+	VMOVDQU   Y3, 64(AX)(SI*8)
+	VCMPPD    $0x00, Y6, Y6, Y3
+	VPBLENDVB Y3, Y6, Y2, Y3
+	VMOVDQU   Y3, 96(AX)(SI*8)
 	LEAQ      16(SI), SI
 	CMPQ      SI, R8
 	JL        l1
@@ -122983,7 +124450,7 @@ l9:
 	LEAQ (R9), SI
 
 l11:
-	VMOVDQU Y0, Y5
+	VMOVDQU Y0, Y3
 	LEAQ    (CX)(SI*8), R9
 	LEAQ    (DX), R10
 	LEAQ    -8(R10), R10
@@ -122991,92 +124458,92 @@ l11:
 	JL      l13
 
 l12:
-	LEAQ      (R9)(BX*4), R11
-	VMOVDQU   (R9), Y6
-	VMOVDQU   (R9)(BX*1), Y7
-	VMULPD    Y7, Y6, Y8
-	VPAND     Y2, Y6, Y6
-	VPAND     Y2, Y7, Y7
-	VMINPD    Y6, Y7, Y6
-	VCMPPD    $0x00, Y3, Y6, Y6
-	VPANDN    Y1, Y6, Y6
-	VPAND     Y2, Y8, Y7
-	VCMPPD    $0x01, Y6, Y7, Y6
-	VPBLENDVB Y6, Y4, Y8, Y6
-	VMOVDQU   (R9)(BX*2), Y7
-	VMOVDQU   (R9)(DI*1), Y8
-	VMULPD    Y8, Y7, Y9
-	VPAND     Y2, Y7, Y7
-	VPAND     Y2, Y8, Y8
-	VMINPD    Y7, Y8, Y7
-	VCMPPD    $0x00, Y3, Y7, Y7
-	VPANDN    Y1, Y7, Y7
-	VPAND     Y2, Y9, Y8
-	VCMPPD    $0x01, Y7, Y8, Y7
-	VPBLENDVB Y7, Y4, Y9, Y7
-	VMULPD    Y7, Y6, Y8
-	VPAND     Y2, Y6, Y6
-	VPAND     Y2, Y7, Y7
-	VMINPD    Y6, Y7, Y6
-	VCMPPD    $0x00, Y3, Y6, Y6
-	VPANDN    Y1, Y6, Y6
-	VPAND     Y2, Y8, Y7
-	VCMPPD    $0x01, Y6, Y7, Y6
-	VPBLENDVB Y6, Y4, Y8, Y6
-	VMOVDQU   (R11), Y7
-	VMOVDQU   (R11)(BX*1), Y8
-	VMULPD    Y8, Y7, Y9
-	VPAND     Y2, Y7, Y7
-	VPAND     Y2, Y8, Y8
-	VMINPD    Y7, Y8, Y7
-	VCMPPD    $0x00, Y3, Y7, Y7
-	VPANDN    Y1, Y7, Y7
-	VPAND     Y2, Y9, Y8
-	VCMPPD    $0x01, Y7, Y8, Y7
-	VPBLENDVB Y7, Y4, Y9, Y7
-	VMOVDQU   (R11)(BX*2), Y8
-	VMOVDQU   (R11)(DI*1), Y9
-	VMULPD    Y9, Y8, Y10
-	VPAND     Y2, Y8, Y8
-	VPAND     Y2, Y9, Y9
-	VMINPD    Y8, Y9, Y8
-	VCMPPD    $0x00, Y3, Y8, Y8
-	VPANDN    Y1, Y8, Y8
-	VPAND     Y2, Y10, Y9
-	VCMPPD    $0x01, Y8, Y9, Y8
-	VPBLENDVB Y8, Y4, Y10, Y8
-	VMULPD    Y8, Y7, Y9
-	VPAND     Y2, Y7, Y7
-	VPAND     Y2, Y8, Y8
-	VMINPD    Y7, Y8, Y7
-	VCMPPD    $0x00, Y3, Y7, Y7
-	VPANDN    Y1, Y7, Y7
-	VPAND     Y2, Y9, Y8
-	VCMPPD    $0x01, Y7, Y8, Y7
-	VPBLENDVB Y7, Y4, Y9, Y7
-	VMULPD    Y7, Y6, Y8
-	VPAND     Y2, Y6, Y6
-	VPAND     Y2, Y7, Y7
-	VMINPD    Y6, Y7, Y6
-	VCMPPD    $0x00, Y3, Y6, Y6
-	VPANDN    Y1, Y6, Y6
-	VPAND     Y2, Y8, Y7
-	VCMPPD    $0x01, Y6, Y7, Y6
-	VPBLENDVB Y6, Y4, Y8, Y6
-	VMULPD    Y6, Y5, Y7
-	VPAND     Y2, Y5, Y5
-	VPAND     Y2, Y6, Y6
-	VMINPD    Y5, Y6, Y5
-	VCMPPD    $0x00, Y3, Y5, Y5
-	VPANDN    Y1, Y5, Y5
-	VPAND     Y2, Y7, Y6
-	VCMPPD    $0x01, Y5, Y6, Y5
-	VPBLENDVB Y5, Y4, Y7, Y5
-	LEAQ      (R9)(BX*8), R9
-	LEAQ      -8(R10), R10
-	MOVQ      $+0, R11
-	CMPQ      R11, R10
-	JLE       l12
+	LEAQ    (R9)(BX*4), R11
+	VMOVDQU (R9), Y4
+	VMOVDQU (R9)(BX*1), Y5
+	VMULPD  Y5, Y4, Y6
+	VCMPPD  $0x00, Y1, Y4, Y4
+	VCMPPD  $0x00, Y1, Y5, Y5
+	VMULPD  Y6, Y6, Y7
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VPAND   Y2, Y7, Y7
+	VPANDN  Y7, Y5, Y5
+	VPANDN  Y5, Y4, Y4
+	VPOR    Y4, Y6, Y4
+	VMOVDQU (R9)(BX*2), Y5
+	VMOVDQU (R9)(DI*1), Y6
+	VMULPD  Y6, Y5, Y7
+	VCMPPD  $0x00, Y1, Y5, Y5
+	VCMPPD  $0x00, Y1, Y6, Y6
+	VMULPD  Y7, Y7, Y8
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VPAND   Y2, Y8, Y8
+	VPANDN  Y8, Y6, Y6
+	VPANDN  Y6, Y5, Y5
+	VPOR    Y5, Y7, Y5
+	VMULPD  Y5, Y4, Y6
+	VCMPPD  $0x00, Y1, Y4, Y4
+	VCMPPD  $0x00, Y1, Y5, Y5
+	VMULPD  Y6, Y6, Y7
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VPAND   Y2, Y7, Y7
+	VPANDN  Y7, Y5, Y5
+	VPANDN  Y5, Y4, Y4
+	VPOR    Y4, Y6, Y4
+	VMOVDQU (R11), Y5
+	VMOVDQU (R11)(BX*1), Y6
+	VMULPD  Y6, Y5, Y7
+	VCMPPD  $0x00, Y1, Y5, Y5
+	VCMPPD  $0x00, Y1, Y6, Y6
+	VMULPD  Y7, Y7, Y8
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VPAND   Y2, Y8, Y8
+	VPANDN  Y8, Y6, Y6
+	VPANDN  Y6, Y5, Y5
+	VPOR    Y5, Y7, Y5
+	VMOVDQU (R11)(BX*2), Y6
+	VMOVDQU (R11)(DI*1), Y7
+	VMULPD  Y7, Y6, Y8
+	VCMPPD  $0x00, Y1, Y6, Y6
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VMULPD  Y8, Y8, Y9
+	VCMPPD  $0x00, Y1, Y9, Y9
+	VPAND   Y2, Y9, Y9
+	VPANDN  Y9, Y7, Y7
+	VPANDN  Y7, Y6, Y6
+	VPOR    Y6, Y8, Y6
+	VMULPD  Y6, Y5, Y7
+	VCMPPD  $0x00, Y1, Y5, Y5
+	VCMPPD  $0x00, Y1, Y6, Y6
+	VMULPD  Y7, Y7, Y8
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VPAND   Y2, Y8, Y8
+	VPANDN  Y8, Y6, Y6
+	VPANDN  Y6, Y5, Y5
+	VPOR    Y5, Y7, Y5
+	VMULPD  Y5, Y4, Y6
+	VCMPPD  $0x00, Y1, Y4, Y4
+	VCMPPD  $0x00, Y1, Y5, Y5
+	VMULPD  Y6, Y6, Y7
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VPAND   Y2, Y7, Y7
+	VPANDN  Y7, Y5, Y5
+	VPANDN  Y5, Y4, Y4
+	VPOR    Y4, Y6, Y4
+	VMULPD  Y4, Y3, Y5
+	VCMPPD  $0x00, Y1, Y3, Y3
+	VCMPPD  $0x00, Y1, Y4, Y4
+	VMULPD  Y5, Y5, Y6
+	VCMPPD  $0x00, Y1, Y6, Y6
+	VPAND   Y2, Y6, Y6
+	VPANDN  Y6, Y4, Y4
+	VPANDN  Y4, Y3, Y3
+	VPOR    Y3, Y5, Y3
+	LEAQ    (R9)(BX*8), R9
+	LEAQ    -8(R10), R10
+	MOVQ    $+0, R11
+	CMPQ    R11, R10
+	JLE     l12
 
 l13:
 	LEAQ  8(R10), R10
@@ -123085,51 +124552,51 @@ l13:
 	JL    l15
 
 l14:
-	VMOVDQU   (R9), Y6
-	VMOVDQU   (R9)(BX*1), Y7
-	VMULPD    Y7, Y6, Y8
-	VPAND     Y2, Y6, Y6
-	VPAND     Y2, Y7, Y7
-	VMINPD    Y6, Y7, Y6
-	VCMPPD    $0x00, Y3, Y6, Y6
-	VPANDN    Y1, Y6, Y6
-	VPAND     Y2, Y8, Y7
-	VCMPPD    $0x01, Y6, Y7, Y6
-	VPBLENDVB Y6, Y4, Y8, Y6
-	VMOVDQU   (R9)(BX*2), Y7
-	VMOVDQU   (R9)(DI*1), Y8
-	VMULPD    Y8, Y7, Y9
-	VPAND     Y2, Y7, Y7
-	VPAND     Y2, Y8, Y8
-	VMINPD    Y7, Y8, Y7
-	VCMPPD    $0x00, Y3, Y7, Y7
-	VPANDN    Y1, Y7, Y7
-	VPAND     Y2, Y9, Y8
-	VCMPPD    $0x01, Y7, Y8, Y7
-	VPBLENDVB Y7, Y4, Y9, Y7
-	VMULPD    Y7, Y6, Y8
-	VPAND     Y2, Y6, Y6
-	VPAND     Y2, Y7, Y7
-	VMINPD    Y6, Y7, Y6
-	VCMPPD    $0x00, Y3, Y6, Y6
-	VPANDN    Y1, Y6, Y6
-	VPAND     Y2, Y8, Y7
-	VCMPPD    $0x01, Y6, Y7, Y6
-	VPBLENDVB Y6, Y4, Y8, Y6
-	VMULPD    Y6, Y5, Y7
-	VPAND     Y2, Y5, Y5
-	VPAND     Y2, Y6, Y6
-	VMINPD    Y5, Y6, Y5
-	VCMPPD    $0x00, Y3, Y5, Y5
-	VPANDN    Y1, Y5, Y5
-	VPAND     Y2, Y7, Y6
-	VCMPPD    $0x01, Y5, Y6, Y5
-	VPBLENDVB Y5, Y4, Y7, Y5
-	LEAQ      (R9)(BX*4), R9
-	LEAQ      -4(R10), R10
-	MOVQ      $+0, R11
-	CMPQ      R11, R10
-	JLE       l14
+	VMOVDQU (R9), Y4
+	VMOVDQU (R9)(BX*1), Y5
+	VMULPD  Y5, Y4, Y6
+	VCMPPD  $0x00, Y1, Y4, Y4
+	VCMPPD  $0x00, Y1, Y5, Y5
+	VMULPD  Y6, Y6, Y7
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VPAND   Y2, Y7, Y7
+	VPANDN  Y7, Y5, Y5
+	VPANDN  Y5, Y4, Y4
+	VPOR    Y4, Y6, Y4
+	VMOVDQU (R9)(BX*2), Y5
+	VMOVDQU (R9)(DI*1), Y6
+	VMULPD  Y6, Y5, Y7
+	VCMPPD  $0x00, Y1, Y5, Y5
+	VCMPPD  $0x00, Y1, Y6, Y6
+	VMULPD  Y7, Y7, Y8
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VPAND   Y2, Y8, Y8
+	VPANDN  Y8, Y6, Y6
+	VPANDN  Y6, Y5, Y5
+	VPOR    Y5, Y7, Y5
+	VMULPD  Y5, Y4, Y6
+	VCMPPD  $0x00, Y1, Y4, Y4
+	VCMPPD  $0x00, Y1, Y5, Y5
+	VMULPD  Y6, Y6, Y7
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VPAND   Y2, Y7, Y7
+	VPANDN  Y7, Y5, Y5
+	VPANDN  Y5, Y4, Y4
+	VPOR    Y4, Y6, Y4
+	VMULPD  Y4, Y3, Y5
+	VCMPPD  $0x00, Y1, Y3, Y3
+	VCMPPD  $0x00, Y1, Y4, Y4
+	VMULPD  Y5, Y5, Y6
+	VCMPPD  $0x00, Y1, Y6, Y6
+	VPAND   Y2, Y6, Y6
+	VPANDN  Y6, Y4, Y4
+	VPANDN  Y4, Y3, Y3
+	VPOR    Y3, Y5, Y3
+	LEAQ    (R9)(BX*4), R9
+	LEAQ    -4(R10), R10
+	MOVQ    $+0, R11
+	CMPQ    R11, R10
+	JLE     l14
 
 l15:
 	LEAQ  4(R10), R10
@@ -123138,27 +124605,27 @@ l15:
 	JL    l17
 
 l16:
-	VMOVDQU   (R9), Y6
-	VMULPD    Y6, Y5, Y7
-	VPAND     Y2, Y5, Y5
-	VPAND     Y2, Y6, Y6
-	VMINPD    Y5, Y6, Y5
-	VCMPPD    $0x00, Y3, Y5, Y5
-	VPANDN    Y1, Y5, Y5
-	VPAND     Y2, Y7, Y6
-	VCMPPD    $0x01, Y5, Y6, Y5
-	VPBLENDVB Y5, Y4, Y7, Y5
-	LEAQ      (R9)(BX*1), R9
-	LEAQ      -1(R10), R10
-	MOVQ      $+0, R11
-	CMPQ      R11, R10
-	JLE       l16
+	VMOVDQU (R9), Y4
+	VMULPD  Y4, Y3, Y5
+	VCMPPD  $0x00, Y1, Y3, Y3
+	VCMPPD  $0x00, Y1, Y4, Y4
+	VMULPD  Y5, Y5, Y6
+	VCMPPD  $0x00, Y1, Y6, Y6
+	VPAND   Y2, Y6, Y6
+	VPANDN  Y6, Y4, Y4
+	VPANDN  Y4, Y3, Y3
+	VPOR    Y3, Y5, Y3
+	LEAQ    (R9)(BX*1), R9
+	LEAQ    -1(R10), R10
+	MOVQ    $+0, R11
+	CMPQ    R11, R10
+	JLE     l16
 
 l17:
 	LEAQ      1(R10), R10
-	VCMPPD    $0x00, Y5, Y5, Y6
-	VPBLENDVB Y6, Y5, Y4, Y5
-	VMOVDQU   Y5, (AX)(SI*8)
+	VCMPPD    $0x00, Y3, Y3, Y4
+	VPBLENDVB Y4, Y3, Y2, Y3
+	VMOVDQU   Y3, (AX)(SI*8)
 	LEAQ      4(SI), SI
 	CMPQ      SI, R8
 	JL        l9
@@ -123167,18 +124634,13 @@ l10:
 	VZEROUPPER
 	RET
 
-DATA bits0020000000000000<>+0(SB)/8, $0x0020000000000000
-GLOBL bits0020000000000000<>(SB), RODATA|NOPTR, $8
-
 // func multiplyingFloat64ColumnsAVX512(dst uintptr, x uintptr, n int, rows int, stride int)
 // Requires: AVX, AVX512F
 TEXT ·multiplyingFloat64ColumnsAVX512(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Z0
-	VPBROADCASTQ bits0020000000000000<>+0(SB), Z1
-	VPBROADCASTQ bits7fffffffffffffff<>+0(SB), Z2
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Z3
-	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z4
-	VPBROADCASTQ bits0000000011111100<>+0(SB), Z5
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z1
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z2
+	VPBROADCASTQ bits0000000011111100<>+0(SB), Z3
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         rows+24(FP), DX
@@ -123191,10 +124653,10 @@ TEXT ·multiplyingFloat64ColumnsAVX512(SB), NOSPLIT, $0-40
 	JLE          l2
 
 l1:
+	VMOVDQU64 Z0, Z4
+	VMOVDQU64 Z0, Z5
 	VMOVDQU64 Z0, Z6
 	VMOVDQU64 Z0, Z7
-	VMOVDQU64 Z0, Z8
-	VMOVDQU64 Z0, Z9
 	LEAQ      (CX)(SI*8), R9
 	LEAQ      (DX), R10
 	LEAQ      -8(R10), R10
@@ -123203,326 +124665,326 @@ l1:
 
 l3:
 	LEAQ      (R9)(BX*4), R11
-	VMOVDQU64 (R9), Z10
-	VMOVDQU64 (R9)(BX*1), Z11
-	VMULPD    Z11, Z10, Z12
-	VPANDQ    Z2, Z10, Z10
-	VPANDQ    Z2, Z11, Z11
-	VMINPD    Z10, Z11, Z10
-	VCMPPD    $0x00, Z3, Z10, K1
-	VPBLENDMQ Z3, Z1, K1, Z10
-	VPANDQ    Z2, Z12, Z11
-	VCMPPD    $0x01, Z10, Z11, K1
-	VPBLENDMQ Z4, Z12, K1, Z10
-	VMOVDQU64 (R9)(BX*2), Z11
-	VMOVDQU64 (R9)(DI*1), Z12
-	VMULPD    Z12, Z11, Z13
-	VPANDQ    Z2, Z11, Z11
-	VPANDQ    Z2, Z12, Z12
-	VMINPD    Z11, Z12, Z11
-	VCMPPD    $0x00, Z3, Z11, K1
-	VPBLENDMQ Z3, Z1, K1, Z11
-	VPANDQ    Z2, Z13, Z12
-	VCMPPD    $0x01, Z11, Z12, K1
-	VPBLENDMQ Z4, Z13, K1, Z11
-	VMULPD    Z11, Z10, Z12
-	VPANDQ    Z2, Z10, Z10
-	VPANDQ    Z2, Z11, Z11
-	VMINPD    Z10, Z11, Z10
-	VCMPPD    $0x00, Z3, Z10, K1
-	VPBLENDMQ Z3, Z1, K1, Z10
-	VPANDQ    Z2, Z12, Z11
-	VCMPPD    $0x01, Z10, Z11, K1
-	VPBLENDMQ Z4, Z12, K1, Z10
-	VMOVDQU64 (R11), Z11
-	VMOVDQU64 (R11)(BX*1), Z12
-	VMULPD    Z12, Z11, Z13
-	VPANDQ    Z2, Z11, Z11
-	VPANDQ    Z2, Z12, Z12
-	VMINPD    Z11, Z12, Z11
-	VCMPPD    $0x00, Z3, Z11, K1
-	VPBLENDMQ Z3, Z1, K1, Z11
-	VPANDQ    Z2, Z13, Z12
-	VCMPPD    $0x01, Z11, Z12, K1
-	VPBLENDMQ Z4, Z13, K1, Z11
-	VMOVDQU64 (R11)(BX*2), Z12
-	VMOVDQU64 (R11)(DI*1), Z13
-	VMULPD    Z13, Z12, Z14
-	VPANDQ    Z2, Z12, Z12
-	VPANDQ    Z2, Z13, Z13
-	VMINPD    Z12, Z13, Z12
-	VCMPPD    $0x00, Z3, Z12, K1
-	VPBLENDMQ Z3, Z1, K1, Z12
-	VPANDQ    Z2, Z14, Z13
-	VCMPPD    $0x01, Z12, Z13, K1
-	VPBLENDMQ Z4, Z14, K1, Z12
-	VMULPD    Z12, Z11, Z13
-	VPANDQ    Z2, Z11, Z11
-	VPANDQ    Z2, Z12, Z12
-	VMINPD    Z11, Z12, Z11
-	VCMPPD    $0x00, Z3, Z11, K1
-	VPBLENDMQ Z3, Z1, K1, Z11
-	VPANDQ    Z2, Z13, Z12
-	VCMPPD    $0x01, Z11, Z12, K1
-	VPBLENDMQ Z4, Z13, K1, Z11
-	VMULPD    Z11, Z10, Z12
-	VPANDQ    Z2, Z10, Z10
-	VPANDQ    Z2, Z11, Z11
-	VMINPD    Z10, Z11, Z10
-	VCMPPD    $0x00, Z3, Z10, K1
-	VPBLENDMQ Z3, Z1, K1, Z10
-	VPANDQ    Z2, Z12, Z11
-	VCMPPD    $0x01, Z10, Z11, K1
-	VPBLENDMQ Z4, Z12, K1, Z10
-	VMULPD    Z10, Z6, Z11
-	VPANDQ    Z2, Z6, Z6
-	VPANDQ    Z2, Z10, Z10
-	VMINPD    Z6, Z10, Z6
-	VCMPPD    $0x00, Z3, Z6, K1
-	VPBLENDMQ Z3, Z1, K1, Z6
-	VPANDQ    Z2, Z11, Z10
-	VCMPPD    $0x01, Z6, Z10, K1
-	VPBLENDMQ Z4, Z11, K1, Z6
-	VMOVDQU64 64(R9), Z10
-	VMOVDQU64 64(R9)(BX*1), Z11
-	VMULPD    Z11, Z10, Z12
-	VPANDQ    Z2, Z10, Z10
-	VPANDQ    Z2, Z11, Z11
-	VMINPD    Z10, Z11, Z10
-	VCMPPD    $0x00, Z3, Z10, K1
-	VPBLENDMQ Z3, Z1, K1, Z10
-	VPANDQ    Z2, Z12, Z11
-	VCMPPD    $0x01, Z10, Z11, K1
-	VPBLENDMQ Z4, Z12, K1, Z10
-	VMOVDQU64 64(R9)(BX*2), Z11
-	VMOVDQU64 64(R9)(DI*1), Z12
-	VMULPD    Z12, Z11, Z13
-	VPANDQ    Z2, Z11, Z11
-	VPANDQ    Z2, Z12, Z12
-	VMINPD    Z11, Z12, Z11
-	VCMPPD    $0x00, Z3, Z11, K1
-	VPBLENDMQ Z3, Z1, K1, Z11
-	VPANDQ    Z2, Z13, Z12
-	VCMPPD    $0x01, Z11, Z12, K1
-	VPBLENDMQ Z4, Z13, K1, Z11
-	VMULPD    Z11, Z10, Z12
-	VPANDQ    Z2, Z10, Z10
-	VPANDQ    Z2, Z11, Z11
-	VMINPD    Z10, Z11, Z10
-	VCMPPD    $0x00, Z3, Z10, K1
-	VPBLENDMQ Z3, Z1, K1, Z10
-	VPANDQ    Z2, Z12, Z11
-	VCMPPD    $0x01, Z10, Z11, K1
-	VPBLENDMQ Z4, Z12, K1, Z10
-	VMOVDQU64 64(R11), Z11
-	VMOVDQU64 64(R11)(BX*1), Z12
-	VMULPD    Z12, Z11, Z13
-	VPANDQ    Z2, Z11, Z11
-	VPANDQ    Z2, Z12, Z12
-	VMINPD    Z11, Z12, Z11
-	VCMPPD    $0x00, Z3, Z11, K1
-	VPBLENDMQ Z3, Z1, K1, Z11
-	VPANDQ    Z2, Z13, Z12
-	VCMPPD    $0x01, Z11, Z12, K1
-	VPBLENDMQ Z4, Z13, K1, Z11
-	VMOVDQU64 64(R11)(BX*2), Z12
-	VMOVDQU64 64(R11)(DI*1), Z13
-	VMULPD    Z13, Z12, Z14
-	VPANDQ    Z2, Z12, Z12
-	VPANDQ    Z2, Z13, Z13
-	VMINPD    Z12, Z13, Z12
-	VCMPPD    $0x00, Z3, Z12, K1
-	VPBLENDMQ Z3, Z1, K1, Z12
-	VPANDQ    Z2, Z14, Z13
-	VCMPPD    $0x01, Z12, Z13, K1
-	VPBLENDMQ Z4, Z14, K1, Z12
-	VMULPD    Z12, Z11, Z13
-	VPANDQ    Z2, Z11, Z11
-	VPANDQ    Z2, Z12, Z12
-	VMINPD    Z11, Z12, Z11
-	VCMPPD    $0x00, Z3, Z11, K1
-	VPBLENDMQ Z3, Z1, K1, Z11
-	VPANDQ    Z2, Z13, Z12
-	VCMPPD    $0x01, Z11, Z12, K1
-	VPBLENDMQ Z4, Z13, K1, Z11
-	VMULPD    Z11, Z10, Z12
-	VPANDQ    Z2, Z10, Z10
-	VPANDQ    Z2, Z11, Z11
-	VMINPD    Z10, Z11, Z10
-	VCMPPD    $0x00, Z3, Z10, K1
-	VPBLENDMQ Z3, Z1, K1, Z10
-	VPANDQ    Z2, Z12, Z11
-	VCMPPD    $0x01, Z10, Z11, K1
-	VPBLENDMQ Z4, Z12, K1, Z10
-	VMULPD    Z10, Z7, Z11
-	VPANDQ    Z2, Z7, Z7
-	VPANDQ    Z2, Z10, Z10
-	VMINPD    Z7, Z10, Z7
-	VCMPPD    $0x00, Z3, Z7, K1
-	VPBLENDMQ Z3, Z1, K1, Z7
-	VPANDQ    Z2, Z11, Z10
-	VCMPPD    $0x01, Z7, Z10, K1
-	VPBLENDMQ Z4, Z11, K1, Z7
-	VMOVDQU64 128(R9), Z10
-	VMOVDQU64 128(R9)(BX*1), Z11
-	VMULPD    Z11, Z10, Z12
-	VPANDQ    Z2, Z10, Z10
-	VPANDQ    Z2, Z11, Z11
-	VMINPD    Z10, Z11, Z10
-	VCMPPD    $0x00, Z3, Z10, K1
-	VPBLENDMQ Z3, Z1, K1, Z10
-	VPANDQ    Z2, Z12, Z11
-	VCMPPD    $0x01, Z10, Z11, K1
-	VPBLENDMQ Z4, Z12, K1, Z10
-	VMOVDQU64 128(R9)(BX*2), Z11
-	VMOVDQU64 128(R9)(DI*1), Z12
-	VMULPD    Z12, Z11, Z13
-	VPANDQ    Z2, Z11, Z11
-	VPANDQ    Z2, Z12, Z12
-	VMINPD    Z11, Z12, Z11
-	VCMPPD    $0x00, Z3, Z11, K1
-	VPBLENDMQ Z3, Z1, K1, Z11
-	VPANDQ    Z2, Z13, Z12
-	VCMPPD    $0x01, Z11, Z12, K1
-	VPBLENDMQ Z4, Z13, K1, Z11
-	VMULPD    Z11, Z10, Z12
-	VPANDQ    Z2, Z10, Z10
-	VPANDQ    Z2, Z11, Z11
-	VMINPD    Z10, Z11, Z10
-	VCMPPD    $0x00, Z3, Z10, K1
-	VPBLENDMQ Z3, Z1, K1, Z10
-	VPANDQ    Z2, Z12, Z11
-	VCMPPD    $0x01, Z10, Z11, K1
-	VPBLENDMQ Z4, Z12, K1, Z10
-	VMOVDQU64 128(R11), Z11
-	VMOVDQU64 128(R11)(BX*1), Z12
-	VMULPD    Z12, Z11, Z13
-	VPANDQ    Z2, Z11, Z11
-	VPANDQ    Z2, Z12, Z12
-	VMINPD    Z11, Z12, Z11
-	VCMPPD    $0x00, Z3, Z11, K1
-	VPBLENDMQ Z3, Z1, K1, Z11
-	VPANDQ    Z2, Z13, Z12
-	VCMPPD    $0x01, Z11, Z12, K1
-	VPBLENDMQ Z4, Z13, K1, Z11
-	VMOVDQU64 128(R11)(BX*2), Z12
-	VMOVDQU64 128(R11)(DI*1), Z13
-	VMULPD    Z13, Z12, Z14
-	VPANDQ    Z2, Z12, Z12
-	VPANDQ    Z2, Z13, Z13
-	VMINPD    Z12, Z13, Z12
-	VCMPPD    $0x00, Z3, Z12, K1
-	VPBLENDMQ Z3, Z1, K1, Z12
-	VPANDQ    Z2, Z14, Z13
-	VCMPPD    $0x01, Z12, Z13, K1
-	VPBLENDMQ Z4, Z14, K1, Z12
-	VMULPD    Z12, Z11, Z13
-	VPANDQ    Z2, Z11, Z11
-	VPANDQ    Z2, Z12, Z12
-	VMINPD    Z11, Z12, Z11
-	VCMPPD    $0x00, Z3, Z11, K1
-	VPBLENDMQ Z3, Z1, K1, Z11
-	VPANDQ    Z2, Z13, Z12
-	VCMPPD    $0x01, Z11, Z12, K1
-	VPBLENDMQ Z4, Z13, K1, Z11
-	VMULPD    Z11, Z10, Z12
-	VPANDQ    Z2, Z10, Z10
-	VPANDQ    Z2, Z11, Z11
-	VMINPD    Z10, Z11, Z10
-	VCMPPD    $0x00, Z3, Z10, K1
-	VPBLENDMQ Z3, Z1, K1, Z10
-	VPANDQ    Z2, Z12, Z11
-	VCMPPD    $0x01, Z10, Z11, K1
-	VPBLENDMQ Z4, Z12, K1, Z10
-	VMULPD    Z10, Z8, Z11
-	VPANDQ    Z2, Z8, Z8
-	VPANDQ    Z2, Z10, Z10
-	VMINPD    Z8, Z10, Z8
-	VCMPPD    $0x00, Z3, Z8, K1
-	VPBLENDMQ Z3, Z1, K1, Z8
-	VPANDQ    Z2, Z11, Z10
-	VCMPPD    $0x01, Z8, Z10, K1
-	VPBLENDMQ Z4, Z11, K1, Z8
-	VMOVDQU64 192(R9), Z10
-	VMOVDQU64 192(R9)(BX*1), Z11
-	VMULPD    Z11, Z10, Z12
-	VPANDQ    Z2, Z10, Z10
-	VPANDQ    Z2, Z11, Z11
-	VMINPD    Z10, Z11, Z10
-	VCMPPD    $0x00, Z3, Z10, K1
-	VPBLENDMQ Z3, Z1, K1, Z10
-	VPANDQ    Z2, Z12, Z11
-	VCMPPD    $0x01, Z10, Z11, K1
-	VPBLENDMQ Z4, Z12, K1, Z10
-	VMOVDQU64 192(R9)(BX*2), Z11
-	VMOVDQU64 192(R9)(DI*1), Z12
-	VMULPD    Z12, Z11, Z13
-	VPANDQ    Z2, Z11, Z11
-	VPANDQ    Z2, Z12, Z12
-	VMINPD    Z11, Z12, Z11
-	VCMPPD    $0x00, Z3, Z11, K1
-	VPBLENDMQ Z3, Z1, K1, Z11
-	VPANDQ    Z2, Z13, Z12
-	VCMPPD    $0x01, Z11, Z12, K1
-	VPBLENDMQ Z4, Z13, K1, Z11
-	VMULPD    Z11, Z10, Z12
-	VPANDQ    Z2, Z10, Z10
-	VPANDQ    Z2, Z11, Z11
-	VMINPD    Z10, Z11, Z10
-	VCMPPD    $0x00, Z3, Z10, K1
-	VPBLENDMQ Z3, Z1, K1, Z10
-	VPANDQ    Z2, Z12, Z11
-	VCMPPD    $0x01, Z10, Z11, K1
-	VPBLENDMQ Z4, Z12, K1, Z10
-	VMOVDQU64 192(R11), Z11
-	VMOVDQU64 192(R11)(BX*1), Z12
-	VMULPD    Z12, Z11, Z13
-	VPANDQ    Z2, Z11, Z11
-	VPANDQ    Z2, Z12, Z12
-	VMINPD    Z11, Z12, Z11
-	VCMPPD    $0x00, Z3, Z11, K1
-	VPBLENDMQ Z3, Z1, K1, Z11
-	VPANDQ    Z2, Z13, Z12
-	VCMPPD    $0x01, Z11, Z12, K1
-	VPBLENDMQ Z4, Z13, K1, Z11
-	VMOVDQU64 192(R11)(BX*2), Z12
-	VMOVDQU64 192(R11)(DI*1), Z13
-	VMULPD    Z13, Z12, Z14
-	VPANDQ    Z2, Z12, Z12
-	VPANDQ    Z2, Z13, Z13
-	VMINPD    Z12, Z13, Z12
-	VCMPPD    $0x00, Z3, Z12, K1
-	VPBLENDMQ Z3, Z1, K1, Z12
-	VPANDQ    Z2, Z14, Z13
-	VCMPPD    $0x01, Z12, Z13, K1
-	VPBLENDMQ Z4, Z14, K1, Z12
-	VMULPD    Z12, Z11, Z13
-	VPANDQ    Z2, Z11, Z11
-	VPANDQ    Z2, Z12, Z12
-	VMINPD    Z11, Z12, Z11
-	VCMPPD    $0x00, Z3, Z11, K1
-	VPBLENDMQ Z3, Z1, K1, Z11
-	VPANDQ    Z2, Z13, Z12
-	VCMPPD    $0x01, Z11, Z12, K1
-	VPBLENDMQ Z4, Z13, K1, Z11
-	VMULPD    Z11, Z10, Z12
-	VPANDQ    Z2, Z10, Z10
-	VPANDQ    Z2, Z11, Z11
-	VMINPD    Z10, Z11, Z10
-	VCMPPD    $0x00, Z3, Z10, K1
-	VPBLENDMQ Z3, Z1, K1, Z10
-	VPANDQ    Z2, Z12, Z11
-	VCMPPD    $0x01, Z10, Z11, K1
-	VPBLENDMQ Z4, Z12, K1, Z10
+	VMOVDQU64 (R9), Z8
+	VMOVDQU64 (R9)(BX*1), Z9
+	VMULPD    Z9, Z8, Z10
+	VCMPPD    $0x00, Z1, Z8, K1
+	VCMPPD    $0x00, Z1, Z9, K2
+	VMULPD    Z10, Z10, Z8
+	VCMPPD    $0x00, Z1, Z8, K3
+	VPBLENDMQ Z2, Z1, K3, Z8
+	VPBLENDMQ Z1, Z8, K2, Z8
+	VPBLENDMQ Z1, Z8, K1, Z8
+	VPORQ     Z8, Z10, Z8
+	VMOVDQU64 (R9)(BX*2), Z9
+	VMOVDQU64 (R9)(DI*1), Z10
 	VMULPD    Z10, Z9, Z11
-	VPANDQ    Z2, Z9, Z9
-	VPANDQ    Z2, Z10, Z10
-	VMINPD    Z9, Z10, Z9
-	VCMPPD    $0x00, Z3, Z9, K1
-	VPBLENDMQ Z3, Z1, K1, Z9
-	VPANDQ    Z2, Z11, Z10
-	VCMPPD    $0x01, Z9, Z10, K1
-	VPBLENDMQ Z4, Z11, K1, Z9
+	VCMPPD    $0x00, Z1, Z9, K1
+	VCMPPD    $0x00, Z1, Z10, K2
+	VMULPD    Z11, Z11, Z9
+	VCMPPD    $0x00, Z1, Z9, K3
+	VPBLENDMQ Z2, Z1, K3, Z9
+	VPBLENDMQ Z1, Z9, K2, Z9
+	VPBLENDMQ Z1, Z9, K1, Z9
+	VPORQ     Z9, Z11, Z9
+	VMULPD    Z9, Z8, Z10
+	VCMPPD    $0x00, Z1, Z8, K1
+	VCMPPD    $0x00, Z1, Z9, K2
+	VMULPD    Z10, Z10, Z8
+	VCMPPD    $0x00, Z1, Z8, K3
+	VPBLENDMQ Z2, Z1, K3, Z8
+	VPBLENDMQ Z1, Z8, K2, Z8
+	VPBLENDMQ Z1, Z8, K1, Z8
+	VPORQ     Z8, Z10, Z8
+	VMOVDQU64 (R11), Z9
+	VMOVDQU64 (R11)(BX*1), Z10
+	VMULPD    Z10, Z9, Z11
+	VCMPPD    $0x00, Z1, Z9, K1
+	VCMPPD    $0x00, Z1, Z10, K2
+	VMULPD    Z11, Z11, Z9
+	VCMPPD    $0x00, Z1, Z9, K3
+	VPBLENDMQ Z2, Z1, K3, Z9
+	VPBLENDMQ Z1, Z9, K2, Z9
+	VPBLENDMQ Z1, Z9, K1, Z9
+	VPORQ     Z9, Z11, Z9
+	VMOVDQU64 (R11)(BX*2), Z10
+	VMOVDQU64 (R11)(DI*1), Z11
+	VMULPD    Z11, Z10, Z12
+	VCMPPD    $0x00, Z1, Z10, K1
+	VCMPPD    $0x00, Z1, Z11, K2
+	VMULPD    Z12, Z12, Z10
+	VCMPPD    $0x00, Z1, Z10, K3
+	VPBLENDMQ Z2, Z1, K3, Z10
+	VPBLENDMQ Z1, Z10, K2, Z10
+	VPBLENDMQ Z1, Z10, K1, Z10
+	VPORQ     Z10, Z12, Z10
+	VMULPD    Z10, Z9, Z11
+	VCMPPD    $0x00, Z1, Z9, K1
+	VCMPPD    $0x00, Z1, Z10, K2
+	VMULPD    Z11, Z11, Z9
+	VCMPPD    $0x00, Z1, Z9, K3
+	VPBLENDMQ Z2, Z1, K3, Z9
+	VPBLENDMQ Z1, Z9, K2, Z9
+	VPBLENDMQ Z1, Z9, K1, Z9
+	VPORQ     Z9, Z11, Z9
+	VMULPD    Z9, Z8, Z10
+	VCMPPD    $0x00, Z1, Z8, K1
+	VCMPPD    $0x00, Z1, Z9, K2
+	VMULPD    Z10, Z10, Z8
+	VCMPPD    $0x00, Z1, Z8, K3
+	VPBLENDMQ Z2, Z1, K3, Z8
+	VPBLENDMQ Z1, Z8, K2, Z8
+	VPBLENDMQ Z1, Z8, K1, Z8
+	VPORQ     Z8, Z10, Z8
+	VMULPD    Z8, Z4, Z9
+	VCMPPD    $0x00, Z1, Z4, K1
+	VCMPPD    $0x00, Z1, Z8, K2
+	VMULPD    Z9, Z9, Z4
+	VCMPPD    $0x00, Z1, Z4, K3
+	VPBLENDMQ Z2, Z1, K3, Z4
+	VPBLENDMQ Z1, Z4, K2, Z4
+	VPBLENDMQ Z1, Z4, K1, Z4
+	VPORQ     Z4, Z9, Z4
+	VMOVDQU64 64(R9), Z8
+	VMOVDQU64 64(R9)(BX*1), Z9
+	VMULPD    Z9, Z8, Z10
+	VCMPPD    $0x00, Z1, Z8, K1
+	VCMPPD    $0x00, Z1, Z9, K2
+	VMULPD    Z10, Z10, Z8
+	VCMPPD    $0x00, Z1, Z8, K3
+	VPBLENDMQ Z2, Z1, K3, Z8
+	VPBLENDMQ Z1, Z8, K2, Z8
+	VPBLENDMQ Z1, Z8, K1, Z8
+	VPORQ     Z8, Z10, Z8
+	VMOVDQU64 64(R9)(BX*2), Z9
+	VMOVDQU64 64(R9)(DI*1), Z10
+	VMULPD    Z10, Z9, Z11
+	VCMPPD    $0x00, Z1, Z9, K1
+	VCMPPD    $0x00, Z1, Z10, K2
+	VMULPD    Z11, Z11, Z9
+	VCMPPD    $0x00, Z1, Z9, K3
+	VPBLENDMQ Z2, Z1, K3, Z9
+	VPBLENDMQ Z1, Z9, K2, Z9
+	VPBLENDMQ Z1, Z9, K1, Z9
+	VPORQ     Z9, Z11, Z9
+	VMULPD    Z9, Z8, Z10
+	VCMPPD    $0x00, Z1, Z8, K1
+	VCMPPD    $0x00, Z1, Z9, K2
+	VMULPD    Z10, Z10, Z8
+	VCMPPD    $0x00, Z1, Z8, K3
+	VPBLENDMQ Z2, Z1, K3, Z8
+	VPBLENDMQ Z1, Z8, K2, Z8
+	VPBLENDMQ Z1, Z8, K1, Z8
+	VPORQ     Z8, Z10, Z8
+	VMOVDQU64 64(R11), Z9
+	VMOVDQU64 64(R11)(BX*1), Z10
+	VMULPD    Z10, Z9, Z11
+	VCMPPD    $0x00, Z1, Z9, K1
+	VCMPPD    $0x00, Z1, Z10, K2
+	VMULPD    Z11, Z11, Z9
+	VCMPPD    $0x00, Z1, Z9, K3
+	VPBLENDMQ Z2, Z1, K3, Z9
+	VPBLENDMQ Z1, Z9, K2, Z9
+	VPBLENDMQ Z1, Z9, K1, Z9
+	VPORQ     Z9, Z11, Z9
+	VMOVDQU64 64(R11)(BX*2), Z10
+	VMOVDQU64 64(R11)(DI*1), Z11
+	VMULPD    Z11, Z10, Z12
+	VCMPPD    $0x00, Z1, Z10, K1
+	VCMPPD    $0x00, Z1, Z11, K2
+	VMULPD    Z12, Z12, Z10
+	VCMPPD    $0x00, Z1, Z10, K3
+	VPBLENDMQ Z2, Z1, K3, Z10
+	VPBLENDMQ Z1, Z10, K2, Z10
+	VPBLENDMQ Z1, Z10, K1, Z10
+	VPORQ     Z10, Z12, Z10
+	VMULPD    Z10, Z9, Z11
+	VCMPPD    $0x00, Z1, Z9, K1
+	VCMPPD    $0x00, Z1, Z10, K2
+	VMULPD    Z11, Z11, Z9
+	VCMPPD    $0x00, Z1, Z9, K3
+	VPBLENDMQ Z2, Z1, K3, Z9
+	VPBLENDMQ Z1, Z9, K2, Z9
+	VPBLENDMQ Z1, Z9, K1, Z9
+	VPORQ     Z9, Z11, Z9
+	VMULPD    Z9, Z8, Z10
+	VCMPPD    $0x00, Z1, Z8, K1
+	VCMPPD    $0x00, Z1, Z9, K2
+	VMULPD    Z10, Z10, Z8
+	VCMPPD    $0x00, Z1, Z8, K3
+	VPBLENDMQ Z2, Z1, K3, Z8
+	VPBLENDMQ Z1, Z8, K2, Z8
+	VPBLENDMQ Z1, Z8, K1, Z8
+	VPORQ     Z8, Z10, Z8
+	VMULPD    Z8, Z5, Z9
+	VCMPPD    $0x00, Z1, Z5, K1
+	VCMPPD    $0x00, Z1, Z8, K2
+	VMULPD    Z9, Z9, Z5
+	VCMPPD    $0x00, Z1, Z5, K3
+	VPBLENDMQ Z2, Z1, K3, Z5
+	VPBLENDMQ Z1, Z5, K2, Z5
+	VPBLENDMQ Z1, Z5, K1, Z5
+	VPORQ     Z5, Z9, Z5
+	VMOVDQU64 128(R9), Z8
+	VMOVDQU64 128(R9)(BX*1), Z9
+	VMULPD    Z9, Z8, Z10
+	VCMPPD    $0x00, Z1, Z8, K1
+	VCMPPD    $0x00, Z1, Z9, K2
+	VMULPD    Z10, Z10, Z8
+	VCMPPD    $0x00, Z1, Z8, K3
+	VPBLENDMQ Z2, Z1, K3, Z8
+	VPBLENDMQ Z1, Z8, K2, Z8
+	VPBLENDMQ Z1, Z8, K1, Z8
+	VPORQ     Z8, Z10, Z8
+	VMOVDQU64 128(R9)(BX*2), Z9
+	VMOVDQU64 128(R9)(DI*1), Z10
+	VMULPD    Z10, Z9, Z11
+	VCMPPD    $0x00, Z1, Z9, K1
+	VCMPPD    $0x00, Z1, Z10, K2
+	VMULPD    Z11, Z11, Z9
+	VCMPPD    $0x00, Z1, Z9, K3
+	VPBLENDMQ Z2, Z1, K3, Z9
+	VPBLENDMQ Z1, Z9, K2, Z9
+	VPBLENDMQ Z1, Z9, K1, Z9
+	VPORQ     Z9, Z11, Z9
+	VMULPD    Z9, Z8, Z10
+	VCMPPD    $0x00, Z1, Z8, K1
+	VCMPPD    $0x00, Z1, Z9, K2
+	VMULPD    Z10, Z10, Z8
+	VCMPPD    $0x00, Z1, Z8, K3
+	VPBLENDMQ Z2, Z1, K3, Z8
+	VPBLENDMQ Z1, Z8, K2, Z8
+	VPBLENDMQ Z1, Z8, K1, Z8
+	VPORQ     Z8, Z10, Z8
+	VMOVDQU64 128(R11), Z9
+	VMOVDQU64 128(R11)(BX*1), Z10
+	VMULPD    Z10, Z9, Z11
+	VCMPPD    $0x00, Z1, Z9, K1
+	VCMPPD    $0x00, Z1, Z10, K2
+	VMULPD    Z11, Z11, Z9
+	VCMPPD    $0x00, Z1, Z9, K3
+	VPBLENDMQ Z2, Z1, K3, Z9
+	VPBLENDMQ Z1, Z9, K2, Z9
+	VPBLENDMQ Z1, Z9, K1, Z9
+	VPORQ     Z9, Z11, Z9
+	VMOVDQU64 128(R11)(BX*2), Z10
+	VMOVDQU64 128(R11)(DI*1), Z11
+	VMULPD    Z11, Z10, Z12
+	VCMPPD    $0x00, Z1, Z10, K1
+	VCMPPD    $0x00, Z1, Z11, K2
+	VMULPD    Z12, Z12, Z10
+	VCMPPD    $0x00, Z1, Z10, K3
+	VPBLENDMQ Z2, Z1, K3, Z10
+	VPBLENDMQ Z1, Z10, K2, Z10
+	VPBLENDMQ Z1, Z10, K1, Z10
+	VPORQ     Z10, Z12, Z10
+	VMULPD    Z10, Z9, Z11
+	VCMPPD    $0x00, Z1, Z9, K1
+	VCMPPD    $0x00, Z1, Z10, K2
+	VMULPD    Z11, Z11, Z9
+	VCMPPD    $0x00, Z1, Z9, K3
+	VPBLENDMQ Z2, Z1, K3, Z9
+	VPBLENDMQ Z1, Z9, K2, Z9
+	VPBLENDMQ Z1, Z9, K1, Z9
+	VPORQ     Z9, Z11, Z9
+	VMULPD    Z9, Z8, Z10
+	VCMPPD    $0x00, Z1, Z8, K1
+	VCMPPD    $0x00, Z1, Z9, K2
+	VMULPD    Z10, Z10, Z8
+	VCMPPD    $0x00, Z1, Z8, K3
+	VPBLENDMQ Z2, Z1, K3, Z8
+	VPBLENDMQ Z1, Z8, K2, Z8
+	VPBLENDMQ Z1, Z8, K1, Z8
+	VPORQ     Z8, Z10, Z8
+	VMULPD    Z8, Z6, Z9
+	VCMPPD    $0x00, Z1, Z6, K1
+	VCMPPD    $0x00, Z1, Z8, K2
+	VMULPD    Z9, Z9, Z6
+	VCMPPD    $0x00, Z1, Z6, K3
+	VPBLENDMQ Z2, Z1, K3, Z6
+	VPBLENDMQ Z1, Z6, K2, Z6
+	VPBLENDMQ Z1, Z6, K1, Z6
+	VPORQ     Z6, Z9, Z6
+	VMOVDQU64 192(R9), Z8
+	VMOVDQU64 192(R9)(BX*1), Z9
+	VMULPD    Z9, Z8, Z10
+	VCMPPD    $0x00, Z1, Z8, K1
+	VCMPPD    $0x00, Z1, Z9, K2
+	VMULPD    Z10, Z10, Z8
+	VCMPPD    $0x00, Z1, Z8, K3
+	VPBLENDMQ Z2, Z1, K3, Z8
+	VPBLENDMQ Z1, Z8, K2, Z8
+	VPBLENDMQ Z1, Z8, K1, Z8
+	VPORQ     Z8, Z10, Z8
+	VMOVDQU64 192(R9)(BX*2), Z9
+	VMOVDQU64 192(R9)(DI*1), Z10
+	VMULPD    Z10, Z9, Z11
+	VCMPPD    $0x00, Z1, Z9, K1
+	VCMPPD    $0x00, Z1, Z10, K2
+	VMULPD    Z11, Z11, Z9
+	VCMPPD    $0x00, Z1, Z9, K3
+	VPBLENDMQ Z2, Z1, K3, Z9
+	VPBLENDMQ Z1, Z9, K2, Z9
+	VPBLENDMQ Z1, Z9, K1, Z9
+	VPORQ     Z9, Z11, Z9
+	VMULPD    Z9, Z8, Z10
+	VCMPPD    $0x00, Z1, Z8, K1
+	VCMPPD    $0x00, Z1, Z9, K2
+	VMULPD    Z10, Z10, Z8
+	VCMPPD    $0x00, Z1, Z8, K3
+	VPBLENDMQ Z2, Z1, K3, Z8
+	VPBLENDMQ Z1, Z8, K2, Z8
+	VPBLENDMQ Z1, Z8, K1, Z8
+	VPORQ     Z8, Z10, Z8
+	VMOVDQU64 192(R11), Z9
+	VMOVDQU64 192(R11)(BX*1), Z10
+	VMULPD    Z10, Z9, Z11
+	VCMPPD    $0x00, Z1, Z9, K1
+	VCMPPD    $0x00, Z1, Z10, K2
+	VMULPD    Z11, Z11, Z9
+	VCMPPD    $0x00, Z1, Z9, K3
+	VPBLENDMQ Z2, Z1, K3, Z9
+	VPBLENDMQ Z1, Z9, K2, Z9
+	VPBLENDMQ Z1, Z9, K1, Z9
+	VPORQ     Z9, Z11, Z9
+	VMOVDQU64 192(R11)(BX*2), Z10
+	VMOVDQU64 192(R11)(DI*1), Z11
+	VMULPD    Z11, Z10, Z12
+	VCMPPD    $0x00, Z1, Z10, K1
+	VCMPPD    $0x00, Z1, Z11, K2
+	VMULPD    Z12, Z12, Z10
+	VCMPPD    $0x00, Z1, Z10, K3
+	VPBLENDMQ Z2, Z1, K3, Z10
+	VPBLENDMQ Z1, Z10, K2, Z10
+	VPBLENDMQ Z1, Z10, K1, Z10
+	VPORQ     Z10, Z12, Z10
+	VMULPD    Z10, Z9, Z11
+	VCMPPD    $0x00, Z1, Z9, K1
+	VCMPPD    $0x00, Z1, Z10, K2
+	VMULPD    Z11, Z11, Z9
+	VCMPPD    $0x00, Z1, Z9, K3
+	VPBLENDMQ Z2, Z1, K3, Z9
+	VPBLENDMQ Z1, Z9, K2, Z9
+	VPBLENDMQ Z1, Z9, K1, Z9
+	VPORQ     Z9, Z11, Z9
+	VMULPD    Z9, Z8, Z10
+	VCMPPD    $0x00, Z1, Z8, K1
+	VCMPPD    $0x00, Z1, Z9, K2
+	VMULPD    Z10, Z10, Z8
+	VCMPPD    $0x00, Z1, Z8, K3
+	VPBLENDMQ Z2, Z1, K3, Z8
+	VPBLENDMQ Z1, Z8, K2, Z8
+	VPBLENDMQ Z1, Z8, K1, Z8
+	VPORQ     Z8, Z10, Z8
+	VMULPD    Z8, Z7, Z9
+	VCMPPD    $0x00, Z1, Z7, K1
+	VCMPPD    $0x00, Z1, Z8, K2
+	VMULPD    Z9, Z9, Z7
+	VCMPPD    $0x00, Z1, Z7, K3
+	VPBLENDMQ Z2, Z1, K3, Z7
+	VPBLENDMQ Z1, Z7, K2, Z7
+	VPBLENDMQ Z1, Z7, K1, Z7
+	VPORQ     Z7, Z9, Z7
 	LEAQ      (R9)(BX*8), R9
 	LEAQ      -8(R10), R10
 	MOVQ      $+0, R11
@@ -123536,166 +124998,166 @@ l4:
 	JL    l6
 
 l5:
-	VMOVDQU64 (R9), Z10
-	VMOVDQU64 (R9)(BX*1), Z11
-	VMULPD    Z11, Z10, Z12
-	VPANDQ    Z2, Z10, Z10
-	VPANDQ    Z2, Z11, Z11
-	VMINPD    Z10, Z11, Z10
-	VCMPPD    $0x00, Z3, Z10, K1
-	VPBLENDMQ Z3, Z1, K1, Z10
-	VPANDQ    Z2, Z12, Z11
-	VCMPPD    $0x01, Z10, Z11, K1
-	VPBLENDMQ Z4, Z12, K1, Z10
-	VMOVDQU64 (R9)(BX*2), Z11
-	VMOVDQU64 (R9)(DI*1), Z12
-	VMULPD    Z12, Z11, Z13
-	VPANDQ    Z2, Z11, Z11
-	VPANDQ    Z2, Z12, Z12
-	VMINPD    Z11, Z12, Z11
-	VCMPPD    $0x00, Z3, Z11, K1
-	VPBLENDMQ Z3, Z1, K1, Z11
-	VPANDQ    Z2, Z13, Z12
-	VCMPPD    $0x01, Z11, Z12, K1
-	VPBLENDMQ Z4, Z13, K1, Z11
-	VMULPD    Z11, Z10, Z12
-	VPANDQ    Z2, Z10, Z10
-	VPANDQ    Z2, Z11, Z11
-	VMINPD    Z10, Z11, Z10
-	VCMPPD    $0x00, Z3, Z10, K1
-	VPBLENDMQ Z3, Z1, K1, Z10
-	VPANDQ    Z2, Z12, Z11
-	VCMPPD    $0x01, Z10, Z11, K1
-	VPBLENDMQ Z4, Z12, K1, Z10
-	VMULPD    Z10, Z6, Z11
-	VPANDQ    Z2, Z6, Z6
-	VPANDQ    Z2, Z10, Z10
-	VMINPD    Z6, Z10, Z6
-	VCMPPD    $0x00, Z3, Z6, K1
-	VPBLENDMQ Z3, Z1, K1, Z6
-	VPANDQ    Z2, Z11, Z10
-	VCMPPD    $0x01, Z6, Z10, K1
-	VPBLENDMQ Z4, Z11, K1, Z6
-	VMOVDQU64 64(R9), Z10
-	VMOVDQU64 64(R9)(BX*1), Z11
-	VMULPD    Z11, Z10, Z12
-	VPANDQ    Z2, Z10, Z10
-	VPANDQ    Z2, Z11, Z11
-	VMINPD    Z10, Z11, Z10
-	VCMPPD    $0x00, Z3, Z10, K1
-	VPBLENDMQ Z3, Z1, K1, Z10
-	VPANDQ    Z2, Z12, Z11
-	VCMPPD    $0x01, Z10, Z11, K1
-	VPBLENDMQ Z4, Z12, K1, Z10
-	VMOVDQU64 64(R9)(BX*2), Z11
-	VMOVDQU64 64(R9)(DI*1), Z12
-	VMULPD    Z12, Z11, Z13
-	VPANDQ    Z2, Z11, Z11
-	VPANDQ    Z2, Z12, Z12
-	VMINPD    Z11, Z12, Z11
-	VCMPPD    $0x00, Z3, Z11, K1
-	VPBLENDMQ Z3, Z1, K1, Z11
-	VPANDQ    Z2, Z13, Z12
-	VCMPPD    $0x01, Z11, Z12, K1
-	VPBLENDMQ Z4, Z13, K1, Z11
-	VMULPD    Z11, Z10, Z12
-	VPANDQ    Z2, Z10, Z10
-	VPANDQ    Z2, Z11, Z11
-	VMINPD    Z10, Z11, Z10
-	VCMPPD    $0x00, Z3, Z10, K1
-	VPBLENDMQ Z3, Z1, K1, Z10
-	VPANDQ    Z2, Z12, Z11
-	VCMPPD    $0x01, Z10, Z11, K1
-	VPBLENDMQ Z4, Z12, K1, Z10
-	VMULPD    Z10, Z7, Z11
-	VPANDQ    Z2, Z7, Z7
-	VPANDQ    Z2, Z10, Z10
-	VMINPD    Z7, Z10, Z7
-	VCMPPD    $0x00, Z3, Z7, K1
-	VPBLENDMQ Z3, Z1, K1, Z7
-	VPANDQ    Z2, Z11, Z10
-	VCMPPD    $0x01, Z7, Z10, K1
-	VPBLENDMQ Z4, Z11, K1, Z7
-	VMOVDQU64 128(R9), Z10
-	VMOVDQU64 128(R9)(BX*1), Z11
-	VMULPD    Z11, Z10, Z12
-	VPANDQ    Z2, Z10, Z10
-	VPANDQ    Z2, Z11, Z11
-	VMINPD    Z10, Z11, Z10
-	VCMPPD    $0x00, Z3, Z10, K1
-	VPBLENDMQ Z3, Z1, K1, Z10
-	VPANDQ    Z2, Z12, Z11
-	VCMPPD    $0x01, Z10, Z11, K1
-	VPBLENDMQ Z4, Z12, K1, Z10
-	VMOVDQU64 128(R9)(BX*2), Z11
-	VMOVDQU64 128(R9)(DI*1), Z12
-	VMULPD    Z12, Z11, Z13
-	VPANDQ    Z2, Z11, Z11
-	VPANDQ    Z2, Z12, Z12
-	VMINPD    Z11, Z12, Z11
-	VCMPPD    $0x00, Z3, Z11, K1
-	VPBLENDMQ Z3, Z1, K1, Z11
-	VPANDQ    Z2, Z13, Z12
-	VCMPPD    $0x01, Z11, Z12, K1
-	VPBLENDMQ Z4, Z13, K1, Z11
-	VMULPD    Z11, Z10, Z12
-	VPANDQ    Z2, Z10, Z10
-	VPANDQ    Z2, Z11, Z11
-	VMINPD    Z10, Z11, Z10
-	VCMPPD    $0x00, Z3, Z10, K1
-	VPBLENDMQ Z3, Z1, K1, Z10
-	VPANDQ    Z2, Z12, Z11
-	VCMPPD    $0x01, Z10, Z11, K1
-	VPBLENDMQ Z4, Z12, K1, Z10
-	VMULPD    Z10, Z8, Z11
-	VPANDQ    Z2, Z8, Z8
-	VPANDQ    Z2, Z10, Z10
-	VMINPD    Z8, Z10, Z8
-	VCMPPD    $0x00, Z3, Z8, K1
-	VPBLENDMQ Z3, Z1, K1, Z8
-	VPANDQ    Z2, Z11, Z10
-	VCMPPD    $0x01, Z8, Z10, K1
-	VPBLENDMQ Z4, Z11, K1, Z8
-	VMOVDQU64 192(R9), Z10
-	VMOVDQU64 192(R9)(BX*1), Z11
-	VMULPD    Z11, Z10, Z12
-	VPANDQ    Z2, Z10, Z10
-	VPANDQ    Z2, Z11, Z11
-	VMINPD    Z10, Z11, Z10
-	VCMPPD    $0x00, Z3, Z10, K1
-	VPBLENDMQ Z3, Z1, K1, Z10
-	VPANDQ    Z2, Z12, Z11
-	VCMPPD    $0x01, Z10, Z11, K1
-	VPBLENDMQ Z4, Z12, K1, Z10
-	VMOVDQU64 192(R9)(BX*2), Z11
-	VMOVDQU64 192(R9)(DI*1), Z12
-	VMULPD    Z12, Z11, Z13
-	VPANDQ    Z2, Z11, Z11
-	VPANDQ    Z2, Z12, Z12
-	VMINPD    Z11, Z12, Z11
-	VCMPPD    $0x00, Z3, Z11, K1
-	VPBLENDMQ Z3, Z1, K1, Z11
-	VPANDQ    Z2, Z13, Z12
-	VCMPPD    $0x01, Z11, Z12, K1
-	VPBLENDMQ Z4, Z13, K1, Z11
-	VMULPD    Z11, Z10, Z12
-	VPANDQ    Z2, Z10, Z10
-	VPANDQ    Z2, Z11, Z11
-	VMINPD    Z10, Z11, Z10
-	VCMPPD    $0x00, Z3, Z10, K1
-	VPBLENDMQ Z3, Z1, K1, Z10
-	VPANDQ    Z2, Z12, Z11
-	VCMPPD    $0x01, Z10, Z11, K1
-	VPBLENDMQ Z4, Z12, K1, Z10
+	VMOVDQU64 (R9), Z8
+	VMOVDQU64 (R9)(BX*1), Z9
+	VMULPD    Z9, Z8, Z10
+	VCMPPD    $0x00, Z1, Z8, K1
+	VCMPPD    $0x00, Z1, Z9, K2
+	VMULPD    Z10, Z10, Z8
+	VCMPPD    $0x00, Z1, Z8, K3
+	VPBLENDMQ Z2, Z1, K3, Z8
+	VPBLENDMQ Z1, Z8, K2, Z8
+	VPBLENDMQ Z1, Z8, K1, Z8
+	VPORQ     Z8, Z10, Z8
+	VMOVDQU64 (R9)(BX*2), Z9
+	VMOVDQU64 (R9)(DI*1), Z10
 	VMULPD    Z10, Z9, Z11
-	VPANDQ    Z2, Z9, Z9
-	VPANDQ    Z2, Z10, Z10
-	VMINPD    Z9, Z10, Z9
-	VCMPPD    $0x00, Z3, Z9, K1
-	VPBLENDMQ Z3, Z1, K1, Z9
-	VPANDQ    Z2, Z11, Z10
-	VCMPPD    $0x01, Z9, Z10, K1
-	VPBLENDMQ Z4, Z11, K1, Z9
+	VCMPPD    $0x00, Z1, Z9, K1
+	VCMPPD    $0x00, Z1, Z10, K2
+	VMULPD    Z11, Z11, Z9
+	VCMPPD    $0x00, Z1, Z9, K3
+	VPBLENDMQ Z2, Z1, K3, Z9
+	VPBLENDMQ Z1, Z9, K2, Z9
+	VPBLENDMQ Z1, Z9, K1, Z9
+	VPORQ     Z9, Z11, Z9
+	VMULPD    Z9, Z8, Z10
+	VCMPPD    $0x00, Z1, Z8, K1
+	VCMPPD    $0x00, Z1, Z9, K2
+	VMULPD    Z10, Z10, Z8
+	VCMPPD    $0x00, Z1, Z8, K3
+	VPBLENDMQ Z2, Z1, K3, Z8
+	VPBLENDMQ Z1, Z8, K2, Z8
+	VPBLENDMQ Z1, Z8, K1, Z8
+	VPORQ     Z8, Z10, Z8
+	VMULPD    Z8, Z4, Z9
+	VCMPPD    $0x00, Z1, Z4, K1
+	VCMPPD    $0x00, Z1, Z8, K2
+	VMULPD    Z9, Z9, Z4
+	VCMPPD    $0x00, Z1, Z4, K3
+	VPBLENDMQ Z2, Z1, K3, Z4
+	VPBLENDMQ Z1, Z4, K2, Z4
+	VPBLENDMQ Z1, Z4, K1, Z4
+	VPORQ     Z4, Z9, Z4
+	VMOVDQU64 64(R9), Z8
+	VMOVDQU64 64(R9)(BX*1), Z9
+	VMULPD    Z9, Z8, Z10
+	VCMPPD    $0x00, Z1, Z8, K1
+	VCMPPD    $0x00, Z1, Z9, K2
+	VMULPD    Z10, Z10, Z8
+	VCMPPD    $0x00, Z1, Z8, K3
+	VPBLENDMQ Z2, Z1, K3, Z8
+	VPBLENDMQ Z1, Z8, K2, Z8
+	VPBLENDMQ Z1, Z8, K1, Z8
+	VPORQ     Z8, Z10, Z8
+	VMOVDQU64 64(R9)(BX*2), Z9
+	VMOVDQU64 64(R9)(DI*1), Z10
+	VMULPD    Z10, Z9, Z11
+	VCMPPD    $0x00, Z1, Z9, K1
+	VCMPPD    $0x00, Z1, Z10, K2
+	VMULPD    Z11, Z11, Z9
+	VCMPPD    $0x00, Z1, Z9, K3
+	VPBLENDMQ Z2, Z1, K3, Z9
+	VPBLENDMQ Z1, Z9, K2, Z9
+	VPBLENDMQ Z1, Z9, K1, Z9
+	VPORQ     Z9, Z11, Z9
+	VMULPD    Z9, Z8, Z10
+	VCMPPD    $0x00, Z1, Z8, K1
+	VCMPPD    $0x00, Z1, Z9, K2
+	VMULPD    Z10, Z10, Z8
+	VCMPPD    $0x00, Z1, Z8, K3
+	VPBLENDMQ Z2, Z1, K3, Z8
+	VPBLENDMQ Z1, Z8, K2, Z8
+	VPBLENDMQ Z1, Z8, K1, Z8
+	VPORQ     Z8, Z10, Z8
+	VMULPD    Z8, Z5, Z9
+	VCMPPD    $0x00, Z1, Z5, K1
+	VCMPPD    $0x00, Z1, Z8, K2
+	VMULPD    Z9, Z9, Z5
+	VCMPPD    $0x00, Z1, Z5, K3
+	VPBLENDMQ Z2, Z1, K3, Z5
+	VPBLENDMQ Z1, Z5, K2, Z5
+	VPBLENDMQ Z1, Z5, K1, Z5
+	VPORQ     Z5, Z9, Z5
+	VMOVDQU64 128(R9), Z8
+	VMOVDQU64 128(R9)(BX*1), Z9
+	VMULPD    Z9, Z8, Z10
+	VCMPPD    $0x00, Z1, Z8, K1
+	VCMPPD    $0x00, Z1, Z9, K2
+	VMULPD    Z10, Z10, Z8
+	VCMPPD    $0x00, Z1, Z8, K3
+	VPBLENDMQ Z2, Z1, K3, Z8
+	VPBLENDMQ Z1, Z8, K2, Z8
+	VPBLENDMQ Z1, Z8, K1, Z8
+	VPORQ     Z8, Z10, Z8
+	VMOVDQU64 128(R9)(BX*2), Z9
+	VMOVDQU64 128(R9)(DI*1), Z10
+	VMULPD    Z10, Z9, Z11
+	VCMPPD    $0x00, Z1, Z9, K1
+	VCMPPD    $0x00, Z1, Z10, K2
+	VMULPD    Z11, Z11, Z9
+	VCMPPD    $0x00, Z1, Z9, K3
+	VPBLENDMQ Z2, Z1, K3, Z9
+	VPBLENDMQ Z1, Z9, K2, Z9
+	VPBLENDMQ Z1, Z9, K1, Z9
+	VPORQ     Z9, Z11, Z9
+	VMULPD    Z9, Z8, Z10
+	VCMPPD    $0x00, Z1, Z8, K1
+	VCMPPD    $0x00, Z1, Z9, K2
+	VMULPD    Z10, Z10, Z8
+	VCMPPD    $0x00, Z1, Z8, K3
+	VPBLENDMQ Z2, Z1, K3, Z8
+	VPBLENDMQ Z1, Z8, K2, Z8
+	VPBLENDMQ Z1, Z8, K1, Z8
+	VPORQ     Z8, Z10, Z8
+	VMULPD    Z8, Z6, Z9
+	VCMPPD    $0x00, Z1, Z6, K1
+	VCMPPD    $0x00, Z1, Z8, K2
+	VMULPD    Z9, Z9, Z6
+	VCMPPD    $0x00, Z1, Z6, K3
+	VPBLENDMQ Z2, Z1, K3, Z6
+	VPBLENDMQ Z1, Z6, K2, Z6
+	VPBLENDMQ Z1, Z6, K1, Z6
+	VPORQ     Z6, Z9, Z6
+	VMOVDQU64 192(R9), Z8
+	VMOVDQU64 192(R9)(BX*1), Z9
+	VMULPD    Z9, Z8, Z10
+	VCMPPD    $0x00, Z1, Z8, K1
+	VCMPPD    $0x00, Z1, Z9, K2
+	VMULPD    Z10, Z10, Z8
+	VCMPPD    $0x00, Z1, Z8, K3
+	VPBLENDMQ Z2, Z1, K3, Z8
+	VPBLENDMQ Z1, Z8, K2, Z8
+	VPBLENDMQ Z1, Z8, K1, Z8
+	VPORQ     Z8, Z10, Z8
+	VMOVDQU64 192(R9)(BX*2), Z9
+	VMOVDQU64 192(R9)(DI*1), Z10
+	VMULPD    Z10, Z9, Z11
+	VCMPPD    $0x00, Z1, Z9, K1
+	VCMPPD    $0x00, Z1, Z10, K2
+	VMULPD    Z11, Z11, Z9
+	VCMPPD    $0x00, Z1, Z9, K3
+	VPBLENDMQ Z2, Z1, K3, Z9
+	VPBLENDMQ Z1, Z9, K2, Z9
+	VPBLENDMQ Z1, Z9, K1, Z9
+	VPORQ     Z9, Z11, Z9
+	VMULPD    Z9, Z8, Z10
+	VCMPPD    $0x00, Z1, Z8, K1
+	VCMPPD    $0x00, Z1, Z9, K2
+	VMULPD    Z10, Z10, Z8
+	VCMPPD    $0x00, Z1, Z8, K3
+	VPBLENDMQ Z2, Z1, K3, Z8
+	VPBLENDMQ Z1, Z8, K2, Z8
+	VPBLENDMQ Z1, Z8, K1, Z8
+	VPORQ     Z8, Z10, Z8
+	VMULPD    Z8, Z7, Z9
+	VCMPPD    $0x00, Z1, Z7, K1
+	VCMPPD    $0x00, Z1, Z8, K2
+	VMULPD    Z9, Z9, Z7
+	VCMPPD    $0x00, Z1, Z7, K3
+	VPBLENDMQ Z2, Z1, K3, Z7
+	VPBLENDMQ Z1, Z7, K2, Z7
+	VPBLENDMQ Z1, Z7, K1, Z7
+	VPORQ     Z7, Z9, Z7
 	LEAQ      (R9)(BX*4), R9
 	LEAQ      -4(R10), R10
 	MOVQ      $+0, R11
@@ -123709,46 +125171,46 @@ l6:
 	JL    l8
 
 l7:
-	VMOVDQU64 (R9), Z10
-	VMULPD    Z10, Z6, Z11
-	VPANDQ    Z2, Z6, Z6
-	VPANDQ    Z2, Z10, Z10
-	VMINPD    Z6, Z10, Z6
-	VCMPPD    $0x00, Z3, Z6, K1
-	VPBLENDMQ Z3, Z1, K1, Z6
-	VPANDQ    Z2, Z11, Z10
-	VCMPPD    $0x01, Z6, Z10, K1
-	VPBLENDMQ Z4, Z11, K1, Z6
-	VMOVDQU64 64(R9), Z10
-	VMULPD    Z10, Z7, Z11
-	VPANDQ    Z2, Z7, Z7
-	VPANDQ    Z2, Z10, Z10
-	VMINPD    Z7, Z10, Z7
-	VCMPPD    $0x00, Z3, Z7, K1
-	VPBLENDMQ Z3, Z1, K1, Z7
-	VPANDQ    Z2, Z11, Z10
-	VCMPPD    $0x01, Z7, Z10, K1
-	VPBLENDMQ Z4, Z11, K1, Z7
-	VMOVDQU64 128(R9), Z10
-	VMULPD    Z10, Z8, Z11
-	VPANDQ    Z2, Z8, Z8
-	VPANDQ    Z2, Z10, Z10
-	VMINPD    Z8, Z10, Z8
-	VCMPPD    $0x00, Z3, Z8, K1
-	VPBLENDMQ Z3, Z1, K1, Z8
-	VPANDQ    Z2, Z11, Z10
-	VCMPPD    $0x01, Z8, Z10, K1
-	VPBLENDMQ Z4, Z11, K1, Z8
-	VMOVDQU64 192(R9), Z10
-	VMULPD    Z10, Z9, Z11
-	VPANDQ    Z2, Z9, Z9
-	VPANDQ    Z2, Z10, Z10
-	VMINPD    Z9, Z10, Z9
-	VCMPPD    $0x00, Z3, Z9, K1
-	VPBLENDMQ Z3, Z1, K1, Z9
-	VPANDQ    Z2, Z11, Z10
-	VCMPPD    $0x01, Z9, Z10, K1
-	VPBLENDMQ Z4, Z11, K1, Z9
+	VMOVDQU64 (R9), Z8
+	VMULPD    Z8, Z4, Z9
+	VCMPPD    $0x00, Z1, Z4, K1
+	VCMPPD    $0x00, Z1, Z8, K2
+	VMULPD    Z9, Z9, Z4
+	VCMPPD    $0x00, Z1, Z4, K3
+	VPBLENDMQ Z2, Z1, K3, Z4
+	VPBLENDMQ Z1, Z4, K2, Z4
+	VPBLENDMQ Z1, Z4, K1, Z4
+	VPORQ     Z4, Z9, Z4
+	VMOVDQU64 64(R9), Z8
+	VMULPD    Z8, Z5, Z9
+	VCMPPD    $0x00, Z1, Z5, K1
+	VCMPPD    $0x00, Z1, Z8, K2
+	VMULPD    Z9, Z9, Z5
+	VCMPPD    $0x00, Z1, Z5, K3
+	VPBLENDMQ Z2, Z1, K3, Z5
+	VPBLENDMQ Z1, Z5, K2, Z5
+	VPBLENDMQ Z1, Z5, K1, Z5
+	VPORQ     Z5, Z9, Z5
+	VMOVDQU64 128(R9), Z8
+	VMULPD    Z8, Z6, Z9
+	VCMPPD    $0x00, Z1, Z6, K1
+	VCMPPD    $0x00, Z1, Z8, K2
+	VMULPD    Z9, Z9, Z6
+	VCMPPD    $0x00, Z1, Z6, K3
+	VPBLENDMQ Z2, Z1, K3, Z6
+	VPBLENDMQ Z1, Z6, K2, Z6
+	VPBLENDMQ Z1, Z6, K1, Z6
+	VPORQ     Z6, Z9, Z6
+	VMOVDQU64 192(R9), Z8
+	VMULPD    Z8, Z7, Z9
+	VCMPPD    $0x00, Z1, Z7, K1
+	VCMPPD    $0x00, Z1, Z8, K2
+	VMULPD    Z9, Z9, Z7
+	VCMPPD    $0x00, Z1, Z7, K3
+	VPBLENDMQ Z2, Z1, K3, Z7
+	VPBLENDMQ Z1, Z7, K2, Z7
+	VPBLENDMQ Z1, Z7, K1, Z7
+	VPORQ     Z7, Z9, Z7
 	LEAQ      (R9)(BX*1), R9
 	LEAQ      -1(R10), R10
 	MOVQ      $+0, R11
@@ -123757,18 +125219,18 @@ l7:
 
 l8:
 	LEAQ        1(R10), R10
-	VMOVDQU64   Z4, Z10
-	VFIXUPIMMPD $0x00, Z5, Z6, Z10
-	VMOVDQU64   Z10, (AX)(SI*8)
-	VMOVDQU64   Z4, Z6
-	VFIXUPIMMPD $0x00, Z5, Z7, Z6
-	VMOVDQU64   Z6, 64(AX)(SI*8)
-	VMOVDQU64   Z4, Z6
-	VFIXUPIMMPD $0x00, Z5, Z8, Z6
-	VMOVDQU64   Z6, 128(AX)(SI*8)
-	VMOVDQU64   Z4, Z6
-	VFIXUPIMMPD $0x00, Z5, Z9, Z6
-	VMOVDQU64   Z6, 192(AX)(SI*8)
+	VMOVDQU64   Z2, Z8
+	VFIXUPIMMPD $0x00, Z3, Z4, Z8
+	VMOVDQU64   Z8, (AX)(SI*8)
+	VMOVDQU64   Z2, Z4
+	VFIXUPIMMPD $0x00, Z3, Z5, Z4
+	VMOVDQU64   Z4, 64(AX)(SI*8)
+	VMOVDQU64   Z2, Z4
+	VFIXUPIMMPD $0x00, Z3, Z6, Z4
+	VMOVDQU64   Z4, 128(AX)(SI*8)
+	VMOVDQU64   Z2, Z4
+	VFIXUPIMMPD $0x00, Z3, Z7, Z4
+	VMOVDQU64   Z4, 192(AX)(SI*8)
 	LEAQ        32(SI), SI
 	CMPQ        SI, R8
 	JL          l1
@@ -123786,7 +125248,7 @@ l9:
 	LEAQ (R9), SI
 
 l11:
-	VMOVDQU64 Z0, Z6
+	VMOVDQU64 Z0, Z4
 	LEAQ      (CX)(SI*8), R9
 	LEAQ      (DX), R10
 	LEAQ      -8(R10), R10
@@ -123795,86 +125257,86 @@ l11:
 
 l12:
 	LEAQ      (R9)(BX*4), R11
-	VMOVDQU64 (R9), Z7
-	VMOVDQU64 (R9)(BX*1), Z8
-	VMULPD    Z8, Z7, Z9
-	VPANDQ    Z2, Z7, Z7
-	VPANDQ    Z2, Z8, Z8
-	VMINPD    Z7, Z8, Z7
-	VCMPPD    $0x00, Z3, Z7, K1
-	VPBLENDMQ Z3, Z1, K1, Z7
-	VPANDQ    Z2, Z9, Z8
-	VCMPPD    $0x01, Z7, Z8, K1
-	VPBLENDMQ Z4, Z9, K1, Z7
-	VMOVDQU64 (R9)(BX*2), Z8
-	VMOVDQU64 (R9)(DI*1), Z9
-	VMULPD    Z9, Z8, Z10
-	VPANDQ    Z2, Z8, Z8
-	VPANDQ    Z2, Z9, Z9
-	VMINPD    Z8, Z9, Z8
-	VCMPPD    $0x00, Z3, Z8, K1
-	VPBLENDMQ Z3, Z1, K1, Z8
-	VPANDQ    Z2, Z10, Z9
-	VCMPPD    $0x01, Z8, Z9, K1
-	VPBLENDMQ Z4, Z10, K1, Z8
-	VMULPD    Z8, Z7, Z9
-	VPANDQ    Z2, Z7, Z7
-	VPANDQ    Z2, Z8, Z8
-	VMINPD    Z7, Z8, Z7
-	VCMPPD    $0x00, Z3, Z7, K1
-	VPBLENDMQ Z3, Z1, K1, Z7
-	VPANDQ    Z2, Z9, Z8
-	VCMPPD    $0x01, Z7, Z8, K1
-	VPBLENDMQ Z4, Z9, K1, Z7
-	VMOVDQU64 (R11), Z8
-	VMOVDQU64 (R11)(BX*1), Z9
-	VMULPD    Z9, Z8, Z10
-	VPANDQ    Z2, Z8, Z8
-	VPANDQ    Z2, Z9, Z9
-	VMINPD    Z8, Z9, Z8
-	VCMPPD    $0x00, Z3, Z8, K1
-	VPBLENDMQ Z3, Z1, K1, Z8
-	VPANDQ    Z2, Z10, Z9
-	VCMPPD    $0x01, Z8, Z9, K1
-	VPBLENDMQ Z4, Z10, K1, Z8
-	VMOVDQU64 (R11)(BX*2), Z9
-	VMOVDQU64 (R11)(DI*1), Z10
-	VMULPD    Z10, Z9, Z11
-	VPANDQ    Z2, Z9, Z9
-	VPANDQ    Z2, Z10, Z10
-	VMINPD    Z9, Z10, Z9
-	VCMPPD    $0x00, Z3, Z9, K1
-	VPBLENDMQ Z3, Z1, K1, Z9
-	VPANDQ    Z2, Z11, Z10
-	VCMPPD    $0x01, Z9, Z10, K1
-	VPBLENDMQ Z4, Z11, K1, Z9
-	VMULPD    Z9, Z8, Z10
-	VPANDQ    Z2, Z8, Z8
-	VPANDQ    Z2, Z9, Z9
-	VMINPD    Z8, Z9, Z8
-	VCMPPD    $0x00, Z3, Z8, K1
-	VPBLENDMQ Z3, Z1, K1, Z8
-	VPANDQ    Z2, Z10, Z9
-	VCMPPD    $0x01, Z8, Z9, K1
-	VPBLENDMQ Z4, Z10, K1, Z8
-	VMULPD    Z8, Z7, Z9
-	VPANDQ    Z2, Z7, Z7
-	VPANDQ    Z2, Z8, Z8
-	VMINPD    Z7, Z8, Z7
-	VCMPPD    $0x00, Z3, Z7, K1
-	VPBLENDMQ Z3, Z1, K1, Z7
-	VPANDQ    Z2, Z9, Z8
-	VCMPPD    $0x01, Z7, Z8, K1
-	VPBLENDMQ Z4, Z9, K1, Z7
+	VMOVDQU64 (R9), Z5
+	VMOVDQU64 (R9)(BX*1), Z6
+	VMULPD    Z6, Z5, Z7
+	VCMPPD    $0x00, Z1, Z5, K1
+	VCMPPD    $0x00, Z1, Z6, K2
+	VMULPD    Z7, Z7, Z5
+	VCMPPD    $0x00, Z1, Z5, K3
+	VPBLENDMQ Z2, Z1, K3, Z5
+	VPBLENDMQ Z1, Z5, K2, Z5
+	VPBLENDMQ Z1, Z5, K1, Z5
+	VPORQ     Z5, Z7, Z5
+	VMOVDQU64 (R9)(BX*2), Z6
+	VMOVDQU64 (R9)(DI*1), Z7
 	VMULPD    Z7, Z6, Z8
-	VPANDQ    Z2, Z6, Z6
-	VPANDQ    Z2, Z7, Z7
-	VMINPD    Z6, Z7, Z6
-	VCMPPD    $0x00, Z3, Z6, K1
-	VPBLENDMQ Z3, Z1, K1, Z6
-	VPANDQ    Z2, Z8, Z7
-	VCMPPD    $0x01, Z6, Z7, K1
-	VPBLENDMQ Z4, Z8, K1, Z6
+	VCMPPD    $0x00, Z1, Z6, K1
+	VCMPPD    $0x00, Z1, Z7, K2
+	VMULPD    Z8, Z8, Z6
+	VCMPPD    $0x00, Z1, Z6, K3
+	VPBLENDMQ Z2, Z1, K3, Z6
+	VPBLENDMQ Z1, Z6, K2, Z6
+	VPBLENDMQ Z1, Z6, K1, Z6
+	VPORQ     Z6, Z8, Z6
+	VMULPD    Z6, Z5, Z7
+	VCMPPD    $0x00, Z1, Z5, K1
+	VCMPPD    $0x00, Z1, Z6, K2
+	VMULPD    Z7, Z7, Z5
+	VCMPPD    $0x00, Z1, Z5, K3
+	VPBLENDMQ Z2, Z1, K3, Z5
+	VPBLENDMQ Z1, Z5, K2, Z5
+	VPBLENDMQ Z1, Z5, K1, Z5
+	VPORQ     Z5, Z7, Z5
+	VMOVDQU64 (R11), Z6
+	VMOVDQU64 (R11)(BX*1), Z7
+	VMULPD    Z7, Z6, Z8
+	VCMPPD    $0x00, Z1, Z6, K1
+	VCMPPD    $0x00, Z1, Z7, K2
+	VMULPD    Z8, Z8, Z6
+	VCMPPD    $0x00, Z1, Z6, K3
+	VPBLENDMQ Z2, Z1, K3, Z6
+	VPBLENDMQ Z1, Z6, K2, Z6
+	VPBLENDMQ Z1, Z6, K1, Z6
+	VPORQ     Z6, Z8, Z6
+	VMOVDQU64 (R11)(BX*2), Z7
+	VMOVDQU64 (R11)(DI*1), Z8
+	VMULPD    Z8, Z7, Z9
+	VCMPPD    $0x00, Z1, Z7, K1
+	VCMPPD    $0x00, Z1, Z8, K2
+	VMULPD    Z9, Z9, Z7
+	VCMPPD    $0x00, Z1, Z7, K3
+	VPBLENDMQ Z2, Z1, K3, Z7
+	VPBLENDMQ Z1, Z7, K2, Z7
+	VPBLENDMQ Z1, Z7, K1, Z7
+	VPORQ     Z7, Z9, Z7
+	VMULPD    Z7, Z6, Z8
+	VCMPPD    $0x00, Z1, Z6, K1
+	VCMPPD    $0x00, Z1, Z7, K2
+	VMULPD    Z8, Z8, Z6
+	VCMPPD    $0x00, Z1, Z6, K3
+	VPBLENDMQ Z2, Z1, K3, Z6
+	VPBLENDMQ Z1, Z6, K2, Z6
+	VPBLENDMQ Z1, Z6, K1, Z6
+	VPORQ     Z6, Z8, Z6
+	VMULPD    Z6, Z5, Z7
+	VCMPPD    $0x00, Z1, Z5, K1
+	VCMPPD    $0x00, Z1, Z6, K2
+	VMULPD    Z7, Z7, Z5
+	VCMPPD    $0x00, Z1, Z5, K3
+	VPBLENDMQ Z2, Z1, K3, Z5
+	VPBLENDMQ Z1, Z5, K2, Z5
+	VPBLENDMQ Z1, Z5, K1, Z5
+	VPORQ     Z5, Z7, Z5
+	VMULPD    Z5, Z4, Z6
+	VCMPPD    $0x00, Z1, Z4, K1
+	VCMPPD    $0x00, Z1, Z5, K2
+	VMULPD    Z6, Z6, Z4
+	VCMPPD    $0x00, Z1, Z4, K3
+	VPBLENDMQ Z2, Z1, K3, Z4
+	VPBLENDMQ Z1, Z4, K2, Z4
+	VPBLENDMQ Z1, Z4, K1, Z4
+	VPORQ     Z4, Z6, Z4
 	LEAQ      (R9)(BX*8), R9
 	LEAQ      -8(R10), R10
 	MOVQ      $+0, R11
@@ -123888,46 +125350,46 @@ l13:
 	JL    l15
 
 l14:
-	VMOVDQU64 (R9), Z7
-	VMOVDQU64 (R9)(BX*1), Z8
-	VMULPD    Z8, Z7, Z9
-	VPANDQ    Z2, Z7, Z7
-	VPANDQ    Z2, Z8, Z8
-	VMINPD    Z7, Z8, Z7
-	VCMPPD    $0x00, Z3, Z7, K1
-	VPBLENDMQ Z3, Z1, K1, Z7
-	VPANDQ    Z2, Z9, Z8
-	VCMPPD    $0x01, Z7, Z8, K1
-	VPBLENDMQ Z4, Z9, K1, Z7
-	VMOVDQU64 (R9)(BX*2), Z8
-	VMOVDQU64 (R9)(DI*1), Z9
-	VMULPD    Z9, Z8, Z10
-	VPANDQ    Z2, Z8, Z8
-	VPANDQ    Z2, Z9, Z9
-	VMINPD    Z8, Z9, Z8
-	VCMPPD    $0x00, Z3, Z8, K1
-	VPBLENDMQ Z3, Z1, K1, Z8
-	VPANDQ    Z2, Z10, Z9
-	VCMPPD    $0x01, Z8, Z9, K1
-	VPBLENDMQ Z4, Z10, K1, Z8
-	VMULPD    Z8, Z7, Z9
-	VPANDQ    Z2, Z7, Z7
-	VPANDQ    Z2, Z8, Z8
-	VMINPD    Z7, Z8, Z7
-	VCMPPD    $0x00, Z3, Z7, K1
-	VPBLENDMQ Z3, Z1, K1, Z7
-	VPANDQ    Z2, Z9, Z8
-	VCMPPD    $0x01, Z7, Z8, K1
-	VPBLENDMQ Z4, Z9, K1, Z7
+	VMOVDQU64 (R9), Z5
+	VMOVDQU64 (R9)(BX*1), Z6
+	VMULPD    Z6, Z5, Z7
+	VCMPPD    $0x00, Z1, Z5, K1
+	VCMPPD    $0x00, Z1, Z6, K2
+	VMULPD    Z7, Z7, Z5
+	VCMPPD    $0x00, Z1, Z5, K3
+	VPBLENDMQ Z2, Z1, K3, Z5
+	VPBLENDMQ Z1, Z5, K2, Z5
+	VPBLENDMQ Z1, Z5, K1, Z5
+	VPORQ     Z5, Z7, Z5
+	VMOVDQU64 (R9)(BX*2), Z6
+	VMOVDQU64 (R9)(DI*1), Z7
 	VMULPD    Z7, Z6, Z8
-	VPANDQ    Z2, Z6, Z6
-	VPANDQ    Z2, Z7, Z7
-	VMINPD    Z6, Z7, Z6
-	VCMPPD    $0x00, Z3, Z6, K1
-	VPBLENDMQ Z3, Z1, K1, Z6
-	VPANDQ    Z2, Z8, Z7
-	VCMPPD    $0x01, Z6, Z7, K1
-	VPBLENDMQ Z4, Z8, K1, Z6
+	VCMPPD    $0x00, Z1, Z6, K1
+	VCMPPD    $0x00, Z1, Z7, K2
+	VMULPD    Z8, Z8, Z6
+	VCMPPD    $0x00, Z1, Z6, K3
+	VPBLENDMQ Z2, Z1, K3, Z6
+	VPBLENDMQ Z1, Z6, K2, Z6
+	VPBLENDMQ Z1, Z6, K1, Z6
+	VPORQ     Z6, Z8, Z6
+	VMULPD    Z6, Z5, Z7
+	VCMPPD    $0x00, Z1, Z5, K1
+	VCMPPD    $0x00, Z1, Z6, K2
+	VMULPD    Z7, Z7, Z5
+	VCMPPD    $0x00, Z1, Z5, K3
+	VPBLENDMQ Z2, Z1, K3, Z5
+	VPBLENDMQ Z1, Z5, K2, Z5
+	VPBLENDMQ Z1, Z5, K1, Z5
+	VPORQ     Z5, Z7, Z5
+	VMULPD    Z5, Z4, Z6
+	VCMPPD    $0x00, Z1, Z4, K1
+	VCMPPD    $0x00, Z1, Z5, K2
+	VMULPD    Z6, Z6, Z4
+	VCMPPD    $0x00, Z1, Z4, K3
+	VPBLENDMQ Z2, Z1, K3, Z4
+	VPBLENDMQ Z1, Z4, K2, Z4
+	VPBLENDMQ Z1, Z4, K1, Z4
+	VPORQ     Z4, Z6, Z4
 	LEAQ      (R9)(BX*4), R9
 	LEAQ      -4(R10), R10
 	MOVQ      $+0, R11
@@ -123941,16 +125403,16 @@ l15:
 	JL    l17
 
 l16:
-	VMOVDQU64 (R9), Z7
-	VMULPD    Z7, Z6, Z8
-	VPANDQ    Z2, Z6, Z6
-	VPANDQ    Z2, Z7, Z7
-	VMINPD    Z6, Z7, Z6
-	VCMPPD    $0x00, Z3, Z6, K1
-	VPBLENDMQ Z3, Z1, K1, Z6
-	VPANDQ    Z2, Z8, Z7
-	VCMPPD    $0x01, Z6, Z7, K1
-	VPBLENDMQ Z4, Z8, K1, Z6
+	VMOVDQU64 (R9), Z5
+	VMULPD    Z5, Z4, Z6
+	VCMPPD    $0x00, Z1, Z4, K1
+	VCMPPD    $0x00, Z1, Z5, K2
+	VMULPD    Z6, Z6, Z4
+	VCMPPD    $0x00, Z1, Z4, K3
+	VPBLENDMQ Z2, Z1, K3, Z4
+	VPBLENDMQ Z1, Z4, K2, Z4
+	VPBLENDMQ Z1, Z4, K1, Z4
+	VPORQ     Z4, Z6, Z4
 	LEAQ      (R9)(BX*1), R9
 	LEAQ      -1(R10), R10
 	MOVQ      $+0, R11
@@ -123959,9 +125421,9 @@ l16:
 
 l17:
 	LEAQ        1(R10), R10
-	VMOVDQU64   Z4, Z7
-	VFIXUPIMMPD $0x00, Z5, Z6, Z7
-	VMOVDQU64   Z7, (AX)(SI*8)
+	VMOVDQU64   Z2, Z5
+	VFIXUPIMMPD $0x00, Z3, Z4, Z5
+	VMOVDQU64   Z5, (AX)(SI*8)
 	LEAQ        8(SI), SI
 	CMPQ        SI, R8
 	JL          l9
@@ -123974,10 +125436,8 @@ l10:
 // Requires: AVX, AVX2
 TEXT ·multiplyingFloat64RowsAVX2(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y0
-	VPBROADCASTQ bits0020000000000000<>+0(SB), Y1
-	VPBROADCASTQ bits7fffffffffffffff<>+0(SB), Y2
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
-	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y4
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y1
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y2
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+16(FP), DX
@@ -123988,513 +125448,513 @@ TEXT ·multiplyingFloat64RowsAVX2(SB), NOSPLIT, $0-40
 l1:
 	LEAQ    (CX), R8
 	LEAQ    (DX), R9
-	VMOVDQU Y0, Y5
-	VMOVDQU Y0, Y6
+	VMOVDQU Y0, Y3
+	VMOVDQU Y0, Y4
 	LEAQ    -128(R9), R9
 	TESTQ   R9, R9
 	JL      l4
 
 l3:
-	VMOVDQU   (R8), Y7
-	VMOVDQU   64(R8), Y8
-	VMULPD    Y8, Y7, Y9
-	VPAND     Y2, Y7, Y7
-	VPAND     Y2, Y8, Y8
-	VMINPD    Y7, Y8, Y7
-	VCMPPD    $0x00, Y3, Y7, Y7
-	VPANDN    Y1, Y7, Y7
-	VPAND     Y2, Y9, Y8
-	VCMPPD    $0x01, Y7, Y8, Y7
-	VPBLENDVB Y7, Y4, Y9, Y7
-	VMOVDQU   128(R8), Y8
-	VMOVDQU   192(R8), Y9
-	VMULPD    Y9, Y8, Y10
-	VPAND     Y2, Y8, Y8
-	VPAND     Y2, Y9, Y9
-	VMINPD    Y8, Y9, Y8
-	VCMPPD    $0x00, Y3, Y8, Y8
-	VPANDN    Y1, Y8, Y8
-	VPAND     Y2, Y10, Y9
-	VCMPPD    $0x01, Y8, Y9, Y8
-	VPBLENDVB Y8, Y4, Y10, Y8
-	VMULPD    Y8, Y7, Y9
-	VPAND     Y2, Y7, Y7
-	VPAND     Y2, Y8, Y8
-	VMINPD    Y7, Y8, Y7
-	VCMPPD    $0x00, Y3, Y7, Y7
-	VPANDN    Y1, Y7, Y7
-	VPAND     Y2, Y9, Y8
-	VCMPPD    $0x01, Y7, Y8, Y7
-	VPBLENDVB Y7, Y4, Y9, Y7
-	VMOVDQU   256(R8), Y8
-	VMOVDQU   320(R8), Y9
-	VMULPD    Y9, Y8, Y10
-	VPAND     Y2, Y8, Y8
-	VPAND     Y2, Y9, Y9
-	VMINPD    Y8, Y9, Y8
-	VCMPPD    $0x00, Y3, Y8, Y8
-	VPANDN    Y1, Y8, Y8
-	VPAND     Y2, Y10, Y9
-	VCMPPD    $0x01, Y8, Y9, Y8
-	VPBLENDVB Y8, Y4, Y10, Y8
-	VMOVDQU   384(R8), Y9
-	VMOVDQU   448(R8), Y10
-	VMULPD    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPD    Y9, Y10, Y9
-	VCMPPD    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPD    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMULPD    Y9, Y8, Y10
-	VPAND     Y2, Y8, Y8
-	VPAND     Y2, Y9, Y9
-	VMINPD    Y8, Y9, Y8
-	VCMPPD    $0x00, Y3, Y8, Y8
-	VPANDN    Y1, Y8, Y8
-	VPAND     Y2, Y10, Y9
-	VCMPPD    $0x01, Y8, Y9, Y8
-	VPBLENDVB Y8, Y4, Y10, Y8
-	VMULPD    Y8, Y7, Y9
-	VPAND     Y2, Y7, Y7
-	VPAND     Y2, Y8, Y8
-	VMINPD    Y7, Y8, Y7
-	VCMPPD    $0x00, Y3, Y7, Y7
-	VPANDN    Y1, Y7, Y7
-	VPAND     Y2, Y9, Y8
-	VCMPPD    $0x01, Y7, Y8, Y7
-	VPBLENDVB Y7, Y4, Y9, Y7
-	VMOVDQU   512(R8), Y8
-	VMOVDQU   576(R8), Y9
-	VMULPD    Y9, Y8, Y10
-	VPAND     Y2, Y8, Y8
-	VPAND     Y2, Y9, Y9
-	VMINPD    Y8, Y9, Y8
-	VCMPPD    $0x00, Y3, Y8, Y8
-	VPANDN    Y1, Y8, Y8
-	VPAND     Y2, Y10, Y9
-	VCMPPD    $0x01, Y8, Y9, Y8
-	VPBLENDVB Y8, Y4, Y10, Y8
-	VMOVDQU   640(R8), Y9
-	VMOVDQU   704(R8), Y10
-	VMULPD    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPD    Y9, Y10, Y9
-	VCMPPD    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPD    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMULPD    Y9, Y8, Y10
-	VPAND     Y2, Y8, Y8
-	VPAND     Y2, Y9, Y9
-	VMINPD    Y8, Y9, Y8
-	VCMPPD    $0x00, Y3, Y8, Y8
-	VPANDN    Y1, Y8, Y8
-	VPAND     Y2, Y10, Y9
-	VCMPPD    $0x01, Y8, Y9, Y8
-	VPBLENDVB Y8, Y4, Y10, Y8
-	VMOVDQU   768(R8), Y9
-	VMOVDQU   832(R8), Y10
-	VMULPD    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPD    Y9, Y10, Y9
-	VCMPPD    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPD    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMOVDQU   896(R8), Y10
-	VMOVDQU   960(R8), Y11
-	VMULPD    Y11, Y10, Y12
-	VPAND     Y2, Y10, Y10
-	VPAND     Y2, Y11, Y11
-	VMINPD    Y10, Y11, Y10
-	VCMPPD    $0x00, Y3, Y10, Y10
-	VPANDN    Y1, Y10, Y10
-	VPAND     Y2, Y12, Y11
-	VCMPPD    $0x01, Y10, Y11, Y10
-	VPBLENDVB Y10, Y4, Y12, Y10
-	VMULPD    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPD    Y9, Y10, Y9
-	VCMPPD    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPD    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMULPD    Y9, Y8, Y10
-	VPAND     Y2, Y8, Y8
-	VPAND     Y2, Y9, Y9
-	VMINPD    Y8, Y9, Y8
-	VCMPPD    $0x00, Y3, Y8, Y8
-	VPANDN    Y1, Y8, Y8
-	VPAND     Y2, Y10, Y9
-	VCMPPD    $0x01, Y8, Y9, Y8
-	VPBLENDVB Y8, Y4, Y10, Y8
-	VMULPD    Y8, Y7, Y9
-	VPAND     Y2, Y7, Y7
-	VPAND     Y2, Y8, Y8
-	VMINPD    Y7, Y8, Y7
-	VCMPPD    $0x00, Y3, Y7, Y7
-	VPANDN    Y1, Y7, Y7
-	VPAND     Y2, Y9, Y8
-	VCMPPD    $0x01, Y7, Y8, Y7
-	VPBLENDVB Y7, Y4, Y9, Y7
-	VMULPD    Y7, Y5, Y8
-	VPAND     Y2, Y5, Y5
-	VPAND     Y2, Y7, Y7
-	VMINPD    Y5, Y7, Y5
-	VCMPPD    $0x00, Y3, Y5, Y5
-	VPANDN    Y1, Y5, Y5
-	VPAND     Y2, Y8, Y7
-	VCMPPD    $0x01, Y5, Y7, Y5
-	VPBLENDVB Y5, Y4, Y8, Y5
-	VMOVDQU   32(R8), Y7
-	VMOVDQU   96(R8), Y8
-	VMULPD    Y8, Y7, Y9
-	VPAND     Y2, Y7, Y7
-	VPAND     Y2, Y8, Y8
-	VMINPD    Y7, Y8, Y7
-	VCMPPD    $0x00, Y3, Y7, Y7
-	VPANDN    Y1, Y7, Y7
-	VPAND     Y2, Y9, Y8
-	VCMPPD    $0x01, Y7, Y8, Y7
-	VPBLENDVB Y7, Y4, Y9, Y7
-	VMOVDQU   160(R8), Y8
-	VMOVDQU   224(R8), Y9
-	VMULPD    Y9, Y8, Y10
-	VPAND     Y2, Y8, Y8
-	VPAND     Y2, Y9, Y9
-	VMINPD    Y8, Y9, Y8
-	VCMPPD    $0x00, Y3, Y8, Y8
-	VPANDN    Y1, Y8, Y8
-	VPAND     Y2, Y10, Y9
-	VCMPPD    $0x01, Y8, Y9, Y8
-	VPBLENDVB Y8, Y4, Y10, Y8
-	VMULPD    Y8, Y7, Y9
-	VPAND     Y2, Y7, Y7
-	VPAND     Y2, Y8, Y8
-	VMINPD    Y7, Y8, Y7
-	VCMPPD    $0x00, Y3, Y7, Y7
-	VPANDN    Y1, Y7, Y7
-	VPAND     Y2, Y9, Y8
-	VCMPPD    $0x01, Y7, Y8, Y7
-	VPBLENDVB Y7, Y4, Y9, Y7
-	VMOVDQU   288(R8), Y8
-	VMOVDQU   352(R8), Y9
-	VMULPD    Y9, Y8, Y10
-	VPAND     Y2, Y8, Y8
-	VPAND     Y2, Y9, Y9
-	VMINPD    Y8, Y9, Y8
-	VCMPPD    $0x00, Y3, Y8, Y8
-	VPANDN    Y1, Y8, Y8
-	VPAND     Y2, Y10, Y9
-	VCMPPD    $0x01, Y8, Y9, Y8
-	VPBLENDVB Y8, Y4, Y10, Y8
-	VMOVDQU   416(R8), Y9
-	VMOVDQU   480(R8), Y10
-	VMULPD    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPD    Y9, Y10, Y9
-	VCMPPD    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPD    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMULPD    Y9, Y8, Y10
-	VPAND     Y2, Y8, Y8
-	VPAND     Y2, Y9, Y9
-	VMINPD    Y8, Y9, Y8
-	VCMPPD    $0x00, Y3, Y8, Y8
-	VPANDN    Y1, Y8, Y8
-	VPAND     Y2, Y10, Y9
-	VCMPPD    $0x01, Y8, Y9, Y8
-	VPBLENDVB Y8, Y4, Y10, Y8
-	VMULPD    Y8, Y7, Y9
-	VPAND     Y2, Y7, Y7
-	VPAND     Y2, Y8, Y8
-	VMINPD    Y7, Y8, Y7
-	VCMPPD    $0x00, Y3, Y7, Y7
-	VPANDN    Y1, Y7, Y7
-	VPAND     Y2, Y9, Y8
-	VCMPPD    $0x01, Y7, Y8, Y7
-	VPBLENDVB Y7, Y4, Y9, Y7
-	VMOVDQU   544(R8), Y8
-	VMOVDQU   608(R8), Y9
-	VMULPD    Y9, Y8, Y10
-	VPAND     Y2, Y8, Y8
-	VPAND     Y2, Y9, Y9
-	VMINPD    Y8, Y9, Y8
-	VCMPPD    $0x00, Y3, Y8, Y8
-	VPANDN    Y1, Y8, Y8
-	VPAND     Y2, Y10, Y9
-	VCMPPD    $0x01, Y8, Y9, Y8
-	VPBLENDVB Y8, Y4, Y10, Y8
-	VMOVDQU   672(R8), Y9
-	VMOVDQU   736(R8), Y10
-	VMULPD    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPD    Y9, Y10, Y9
-	VCMPPD    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPD    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMULPD    Y9, Y8, Y10
-	VPAND     Y2, Y8, Y8
-	VPAND     Y2, Y9, Y9
-	VMINPD    Y8, Y9, Y8
-	VCMPPD    $0x00, Y3, Y8, Y8
-	VPANDN    Y1, Y8, Y8
-	VPAND     Y2, Y10, Y9
-	VCMPPD    $0x01, Y8, Y9, Y8
-	VPBLENDVB Y8, Y4, Y10, Y8
-	VMOVDQU   800(R8), Y9
-	VMOVDQU   864(R8), Y10
-	VMULPD    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPD    Y9, Y10, Y9
-	VCMPPD    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPD    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMOVDQU   928(R8), Y10
-	VMOVDQU   992(R8), Y11
-	VMULPD    Y11, Y10, Y12
-	VPAND     Y2, Y10, Y10
-	VPAND     Y2, Y11, Y11
-	VMINPD    Y10, Y11, Y10
-	VCMPPD    $0x00, Y3, Y10, Y10
-	VPANDN    Y1, Y10, Y10
-	VPAND     Y2, Y12, Y11
-	VCMPPD    $0x01, Y10, Y11, Y10
-	VPBLENDVB Y10, Y4, Y12, Y10
-	VMULPD    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPD    Y9, Y10, Y9
-	VCMPPD    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPD    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMULPD    Y9, Y8, Y10
-	VPAND     Y2, Y8, Y8
-	VPAND     Y2, Y9, Y9
-	VMINPD    Y8, Y9, Y8
-	VCMPPD    $0x00, Y3, Y8, Y8
-	VPANDN    Y1, Y8, Y8
-	VPAND     Y2, Y10, Y9
-	VCMPPD    $0x01, Y8, Y9, Y8
-	VPBLENDVB Y8, Y4, Y10, Y8
-	VMULPD    Y8, Y7, Y9
-	VPAND     Y2, Y7, Y7
-	VPAND     Y2, Y8, Y8
-	VMINPD    Y7, Y8, Y7
-	VCMPPD    $0x00, Y3, Y7, Y7
-	VPANDN    Y1, Y7, Y7
-	VPAND     Y2, Y9, Y8
-	VCMPPD    $0x01, Y7, Y8, Y7
-	VPBLENDVB Y7, Y4, Y9, Y7
-	VMULPD    Y7, Y6, Y8
-	VPAND     Y2, Y6, Y6
-	VPAND     Y2, Y7, Y7
-	VMINPD    Y6, Y7, Y6
-	VCMPPD    $0x00, Y3, Y6, Y6
-	VPANDN    Y1, Y6, Y6
-	VPAND     Y2, Y8, Y7
-	VCMPPD    $0x01, Y6, Y7, Y6
-	VPBLENDVB Y6, Y4, Y8, Y6
-	LEAQ      1024(R8), R8
-	LEAQ      -128(R9), R9
-	MOVQ      $+0, R10
-	CMPQ      R10, R9
-	JLE       l3
+	VMOVDQU (R8), Y5
+	VMOVDQU 64(R8), Y6
+	VMULPD  Y6, Y5, Y7
+	VCMPPD  $0x00, Y1, Y5, Y5
+	VCMPPD  $0x00, Y1, Y6, Y6
+	VMULPD  Y7, Y7, Y8
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VPAND   Y2, Y8, Y8
+	VPANDN  Y8, Y6, Y6
+	VPANDN  Y6, Y5, Y5
+	VPOR    Y5, Y7, Y5
+	VMOVDQU 128(R8), Y6
+	VMOVDQU 192(R8), Y7
+	VMULPD  Y7, Y6, Y8
+	VCMPPD  $0x00, Y1, Y6, Y6
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VMULPD  Y8, Y8, Y9
+	VCMPPD  $0x00, Y1, Y9, Y9
+	VPAND   Y2, Y9, Y9
+	VPANDN  Y9, Y7, Y7
+	VPANDN  Y7, Y6, Y6
+	VPOR    Y6, Y8, Y6
+	VMULPD  Y6, Y5, Y7
+	VCMPPD  $0x00, Y1, Y5, Y5
+	VCMPPD  $0x00, Y1, Y6, Y6
+	VMULPD  Y7, Y7, Y8
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VPAND   Y2, Y8, Y8
+	VPANDN  Y8, Y6, Y6
+	VPANDN  Y6, Y5, Y5
+	VPOR    Y5, Y7, Y5
+	VMOVDQU 256(R8), Y6
+	VMOVDQU 320(R8), Y7
+	VMULPD  Y7, Y6, Y8
+	VCMPPD  $0x00, Y1, Y6, Y6
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VMULPD  Y8, Y8, Y9
+	VCMPPD  $0x00, Y1, Y9, Y9
+	VPAND   Y2, Y9, Y9
+	VPANDN  Y9, Y7, Y7
+	VPANDN  Y7, Y6, Y6
+	VPOR    Y6, Y8, Y6
+	VMOVDQU 384(R8), Y7
+	VMOVDQU 448(R8), Y8
+	VMULPD  Y8, Y7, Y9
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VMULPD  Y9, Y9, Y10
+	VCMPPD  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMULPD  Y7, Y6, Y8
+	VCMPPD  $0x00, Y1, Y6, Y6
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VMULPD  Y8, Y8, Y9
+	VCMPPD  $0x00, Y1, Y9, Y9
+	VPAND   Y2, Y9, Y9
+	VPANDN  Y9, Y7, Y7
+	VPANDN  Y7, Y6, Y6
+	VPOR    Y6, Y8, Y6
+	VMULPD  Y6, Y5, Y7
+	VCMPPD  $0x00, Y1, Y5, Y5
+	VCMPPD  $0x00, Y1, Y6, Y6
+	VMULPD  Y7, Y7, Y8
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VPAND   Y2, Y8, Y8
+	VPANDN  Y8, Y6, Y6
+	VPANDN  Y6, Y5, Y5
+	VPOR    Y5, Y7, Y5
+	VMOVDQU 512(R8), Y6
+	VMOVDQU 576(R8), Y7
+	VMULPD  Y7, Y6, Y8
+	VCMPPD  $0x00, Y1, Y6, Y6
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VMULPD  Y8, Y8, Y9
+	VCMPPD  $0x00, Y1, Y9, Y9
+	VPAND   Y2, Y9, Y9
+	VPANDN  Y9, Y7, Y7
+	VPANDN  Y7, Y6, Y6
+	VPOR    Y6, Y8, Y6
+	VMOVDQU 640(R8), Y7
+	VMOVDQU 704(R8), Y8
+	VMULPD  Y8, Y7, Y9
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VMULPD  Y9, Y9, Y10
+	VCMPPD  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMULPD  Y7, Y6, Y8
+	VCMPPD  $0x00, Y1, Y6, Y6
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VMULPD  Y8, Y8, Y9
+	VCMPPD  $0x00, Y1, Y9, Y9
+	VPAND   Y2, Y9, Y9
+	VPANDN  Y9, Y7, Y7
+	VPANDN  Y7, Y6, Y6
+	VPOR    Y6, Y8, Y6
+	VMOVDQU 768(R8), Y7
+	VMOVDQU 832(R8), Y8
+	VMULPD  Y8, Y7, Y9
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VMULPD  Y9, Y9, Y10
+	VCMPPD  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMOVDQU 896(R8), Y8
+	VMOVDQU 960(R8), Y9
+	VMULPD  Y9, Y8, Y10
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VCMPPD  $0x00, Y1, Y9, Y9
+	VMULPD  Y10, Y10, Y11
+	VCMPPD  $0x00, Y1, Y11, Y11
+	VPAND   Y2, Y11, Y11
+	VPANDN  Y11, Y9, Y9
+	VPANDN  Y9, Y8, Y8
+	VPOR    Y8, Y10, Y8
+	VMULPD  Y8, Y7, Y9
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VMULPD  Y9, Y9, Y10
+	VCMPPD  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMULPD  Y7, Y6, Y8
+	VCMPPD  $0x00, Y1, Y6, Y6
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VMULPD  Y8, Y8, Y9
+	VCMPPD  $0x00, Y1, Y9, Y9
+	VPAND   Y2, Y9, Y9
+	VPANDN  Y9, Y7, Y7
+	VPANDN  Y7, Y6, Y6
+	VPOR    Y6, Y8, Y6
+	VMULPD  Y6, Y5, Y7
+	VCMPPD  $0x00, Y1, Y5, Y5
+	VCMPPD  $0x00, Y1, Y6, Y6
+	VMULPD  Y7, Y7, Y8
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VPAND   Y2, Y8, Y8
+	VPANDN  Y8, Y6, Y6
+	VPANDN  Y6, Y5, Y5
+	VPOR    Y5, Y7, Y5
+	VMULPD  Y5, Y3, Y6
+	VCMPPD  $0x00, Y1, Y3, Y3
+	VCMPPD  $0x00, Y1, Y5, Y5
+	VMULPD  Y6, Y6, Y7
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VPAND   Y2, Y7, Y7
+	VPANDN  Y7, Y5, Y5
+	VPANDN  Y5, Y3, Y3
+	VPOR    Y3, Y6, Y3
+	VMOVDQU 32(R8), Y5
+	VMOVDQU 96(R8), Y6
+	VMULPD  Y6, Y5, Y7
+	VCMPPD  $0x00, Y1, Y5, Y5
+	VCMPPD  $0x00, Y1, Y6, Y6
+	VMULPD  Y7, Y7, Y8
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VPAND   Y2, Y8, Y8
+	VPANDN  Y8, Y6, Y6
+	VPANDN  Y6, Y5, Y5
+	VPOR    Y5, Y7, Y5
+	VMOVDQU 160(R8), Y6
+	VMOVDQU 224(R8), Y7
+	VMULPD  Y7, Y6, Y8
+	VCMPPD  $0x00, Y1, Y6, Y6
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VMULPD  Y8, Y8, Y9
+	VCMPPD  $0x00, Y1, Y9, Y9
+	VPAND   Y2, Y9, Y9
+	VPANDN  Y9, Y7, Y7
+	VPANDN  Y7, Y6, Y6
+	VPOR    Y6, Y8, Y6
+	VMULPD  Y6, Y5, Y7
+	VCMPPD  $0x00, Y1, Y5, Y5
+	VCMPPD  $0x00, Y1, Y6, Y6
+	VMULPD  Y7, Y7, Y8
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VPAND   Y2, Y8, Y8
+	VPANDN  Y8, Y6, Y6
+	VPANDN  Y6, Y5, Y5
+	VPOR    Y5, Y7, Y5
+	VMOVDQU 288(R8), Y6
+	VMOVDQU 352(R8), Y7
+	VMULPD  Y7, Y6, Y8
+	VCMPPD  $0x00, Y1, Y6, Y6
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VMULPD  Y8, Y8, Y9
+	VCMPPD  $0x00, Y1, Y9, Y9
+	VPAND   Y2, Y9, Y9
+	VPANDN  Y9, Y7, Y7
+	VPANDN  Y7, Y6, Y6
+	VPOR    Y6, Y8, Y6
+	VMOVDQU 416(R8), Y7
+	VMOVDQU 480(R8), Y8
+	VMULPD  Y8, Y7, Y9
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VMULPD  Y9, Y9, Y10
+	VCMPPD  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMULPD  Y7, Y6, Y8
+	VCMPPD  $0x00, Y1, Y6, Y6
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VMULPD  Y8, Y8, Y9
+	VCMPPD  $0x00, Y1, Y9, Y9
+	VPAND   Y2, Y9, Y9
+	VPANDN  Y9, Y7, Y7
+	VPANDN  Y7, Y6, Y6
+	VPOR    Y6, Y8, Y6
+	VMULPD  Y6, Y5, Y7
+	VCMPPD  $0x00, Y1, Y5, Y5
+	VCMPPD  $0x00, Y1, Y6, Y6
+	VMULPD  Y7, Y7, Y8
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VPAND   Y2, Y8, Y8
+	VPANDN  Y8, Y6, Y6
+	VPANDN  Y6, Y5, Y5
+	VPOR    Y5, Y7, Y5
+	VMOVDQU 544(R8), Y6
+	VMOVDQU 608(R8), Y7
+	VMULPD  Y7, Y6, Y8
+	VCMPPD  $0x00, Y1, Y6, Y6
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VMULPD  Y8, Y8, Y9
+	VCMPPD  $0x00, Y1, Y9, Y9
+	VPAND   Y2, Y9, Y9
+	VPANDN  Y9, Y7, Y7
+	VPANDN  Y7, Y6, Y6
+	VPOR    Y6, Y8, Y6
+	VMOVDQU 672(R8), Y7
+	VMOVDQU 736(R8), Y8
+	VMULPD  Y8, Y7, Y9
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VMULPD  Y9, Y9, Y10
+	VCMPPD  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMULPD  Y7, Y6, Y8
+	VCMPPD  $0x00, Y1, Y6, Y6
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VMULPD  Y8, Y8, Y9
+	VCMPPD  $0x00, Y1, Y9, Y9
+	VPAND   Y2, Y9, Y9
+	VPANDN  Y9, Y7, Y7
+	VPANDN  Y7, Y6, Y6
+	VPOR    Y6, Y8, Y6
+	VMOVDQU 800(R8), Y7
+	VMOVDQU 864(R8), Y8
+	VMULPD  Y8, Y7, Y9
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VMULPD  Y9, Y9, Y10
+	VCMPPD  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMOVDQU 928(R8), Y8
+	VMOVDQU 992(R8), Y9
+	VMULPD  Y9, Y8, Y10
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VCMPPD  $0x00, Y1, Y9, Y9
+	VMULPD  Y10, Y10, Y11
+	VCMPPD  $0x00, Y1, Y11, Y11
+	VPAND   Y2, Y11, Y11
+	VPANDN  Y11, Y9, Y9
+	VPANDN  Y9, Y8, Y8
+	VPOR    Y8, Y10, Y8
+	VMULPD  Y8, Y7, Y9
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VMULPD  Y9, Y9, Y10
+	VCMPPD  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMULPD  Y7, Y6, Y8
+	VCMPPD  $0x00, Y1, Y6, Y6
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VMULPD  Y8, Y8, Y9
+	VCMPPD  $0x00, Y1, Y9, Y9
+	VPAND   Y2, Y9, Y9
+	VPANDN  Y9, Y7, Y7
+	VPANDN  Y7, Y6, Y6
+	VPOR    Y6, Y8, Y6
+	VMULPD  Y6, Y5, Y7
+	VCMPPD  $0x00, Y1, Y5, Y5
+	VCMPPD  $0x00, Y1, Y6, Y6
+	VMULPD  Y7, Y7, Y8
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VPAND   Y2, Y8, Y8
+	VPANDN  Y8, Y6, Y6
+	VPANDN  Y6, Y5, Y5
+	VPOR    Y5, Y7, Y5
+	VMULPD  Y5, Y4, Y6
+	VCMPPD  $0x00, Y1, Y4, Y4
+	VCMPPD  $0x00, Y1, Y5, Y5
+	VMULPD  Y6, Y6, Y7
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VPAND   Y2, Y7, Y7
+	VPANDN  Y7, Y5, Y5
+	VPANDN  Y5, Y4, Y4
+	VPOR    Y4, Y6, Y4
+	LEAQ    1024(R8), R8
+	LEAQ    -128(R9), R9
+	MOVQ    $+0, R10
+	CMPQ    R10, R9
+	JLE     l3
 
 l4:
 	LEAQ    128(R9), R9
-	VMOVDQU Y0, Y7
-	VMOVDQU Y0, Y8
+	VMOVDQU Y0, Y5
+	VMOVDQU Y0, Y6
 	LEAQ    -64(R9), R9
 	TESTQ   R9, R9
 	JL      l6
 
 l5:
-	VMOVDQU   (R8), Y9
-	VMOVDQU   64(R8), Y10
-	VMULPD    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPD    Y9, Y10, Y9
-	VCMPPD    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPD    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMOVDQU   128(R8), Y10
-	VMOVDQU   192(R8), Y11
-	VMULPD    Y11, Y10, Y12
-	VPAND     Y2, Y10, Y10
-	VPAND     Y2, Y11, Y11
-	VMINPD    Y10, Y11, Y10
-	VCMPPD    $0x00, Y3, Y10, Y10
-	VPANDN    Y1, Y10, Y10
-	VPAND     Y2, Y12, Y11
-	VCMPPD    $0x01, Y10, Y11, Y10
-	VPBLENDVB Y10, Y4, Y12, Y10
-	VMULPD    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPD    Y9, Y10, Y9
-	VCMPPD    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPD    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMOVDQU   256(R8), Y10
-	VMOVDQU   320(R8), Y11
-	VMULPD    Y11, Y10, Y12
-	VPAND     Y2, Y10, Y10
-	VPAND     Y2, Y11, Y11
-	VMINPD    Y10, Y11, Y10
-	VCMPPD    $0x00, Y3, Y10, Y10
-	VPANDN    Y1, Y10, Y10
-	VPAND     Y2, Y12, Y11
-	VCMPPD    $0x01, Y10, Y11, Y10
-	VPBLENDVB Y10, Y4, Y12, Y10
-	VMOVDQU   384(R8), Y11
-	VMOVDQU   448(R8), Y12
-	VMULPD    Y12, Y11, Y13
-	VPAND     Y2, Y11, Y11
-	VPAND     Y2, Y12, Y12
-	VMINPD    Y11, Y12, Y11
-	VCMPPD    $0x00, Y3, Y11, Y11
-	VPANDN    Y1, Y11, Y11
-	VPAND     Y2, Y13, Y12
-	VCMPPD    $0x01, Y11, Y12, Y11
-	VPBLENDVB Y11, Y4, Y13, Y11
-	VMULPD    Y11, Y10, Y12
-	VPAND     Y2, Y10, Y10
-	VPAND     Y2, Y11, Y11
-	VMINPD    Y10, Y11, Y10
-	VCMPPD    $0x00, Y3, Y10, Y10
-	VPANDN    Y1, Y10, Y10
-	VPAND     Y2, Y12, Y11
-	VCMPPD    $0x01, Y10, Y11, Y10
-	VPBLENDVB Y10, Y4, Y12, Y10
-	VMULPD    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPD    Y9, Y10, Y9
-	VCMPPD    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPD    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMULPD    Y9, Y7, Y10
-	VPAND     Y2, Y7, Y7
-	VPAND     Y2, Y9, Y9
-	VMINPD    Y7, Y9, Y7
-	VCMPPD    $0x00, Y3, Y7, Y7
-	VPANDN    Y1, Y7, Y7
-	VPAND     Y2, Y10, Y9
-	VCMPPD    $0x01, Y7, Y9, Y7
-	VPBLENDVB Y7, Y4, Y10, Y7
-	VMOVDQU   32(R8), Y9
-	VMOVDQU   96(R8), Y10
-	VMULPD    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPD    Y9, Y10, Y9
-	VCMPPD    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPD    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMOVDQU   160(R8), Y10
-	VMOVDQU   224(R8), Y11
-	VMULPD    Y11, Y10, Y12
-	VPAND     Y2, Y10, Y10
-	VPAND     Y2, Y11, Y11
-	VMINPD    Y10, Y11, Y10
-	VCMPPD    $0x00, Y3, Y10, Y10
-	VPANDN    Y1, Y10, Y10
-	VPAND     Y2, Y12, Y11
-	VCMPPD    $0x01, Y10, Y11, Y10
-	VPBLENDVB Y10, Y4, Y12, Y10
-	VMULPD    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPD    Y9, Y10, Y9
-	VCMPPD    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPD    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMOVDQU   288(R8), Y10
-	VMOVDQU   352(R8), Y11
-	VMULPD    Y11, Y10, Y12
-	VPAND     Y2, Y10, Y10
-	VPAND     Y2, Y11, Y11
-	VMINPD    Y10, Y11, Y10
-	VCMPPD    $0x00, Y3, Y10, Y10
-	VPANDN    Y1, Y10, Y10
-	VPAND     Y2, Y12, Y11
-	VCMPPD    $0x01, Y10, Y11, Y10
-	VPBLENDVB Y10, Y4, Y12, Y10
-	VMOVDQU   416(R8), Y11
-	VMOVDQU   480(R8), Y12
-	VMULPD    Y12, Y11, Y13
-	VPAND     Y2, Y11, Y11
-	VPAND     Y2, Y12, Y12
-	VMINPD    Y11, Y12, Y11
-	VCMPPD    $0x00, Y3, Y11, Y11
-	VPANDN    Y1, Y11, Y11
-	VPAND     Y2, Y13, Y12
-	VCMPPD    $0x01, Y11, Y12, Y11
-	VPBLENDVB Y11, Y4, Y13, Y11
-	VMULPD    Y11, Y10, Y12
-	VPAND     Y2, Y10, Y10
-	VPAND     Y2, Y11, Y11
-	VMINPD    Y10, Y11, Y10
-	VCMPPD    $0x00, Y3, Y10, Y10
-	VPANDN    Y1, Y10, Y10
-	VPAND     Y2, Y12, Y11
-	VCMPPD    $0x01, Y10, Y11, Y10
-	VPBLENDVB Y10, Y4, Y12, Y10
-	VMULPD    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPD    Y9, Y10, Y9
-	VCMPPD    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPD    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMULPD    Y9, Y8, Y10
-	VPAND     Y2, Y8, Y8
-	VPAND     Y2, Y9, Y9
-	VMINPD    Y8, Y9, Y8
-	VCMPPD    $0x00, Y3, Y8, Y8
-	VPANDN    Y1, Y8, Y8
-	VPAND     Y2, Y10, Y9
-	VCMPPD    $0x01, Y8, Y9, Y8
-	VPBLENDVB Y8, Y4, Y10, Y8
-	LEAQ      512(R8), R8
-	LEAQ      -64(R9), R9
-	MOVQ      $+0, R10
-	CMPQ      R10, R9
-	JLE       l5
+	VMOVDQU (R8), Y7
+	VMOVDQU 64(R8), Y8
+	VMULPD  Y8, Y7, Y9
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VMULPD  Y9, Y9, Y10
+	VCMPPD  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMOVDQU 128(R8), Y8
+	VMOVDQU 192(R8), Y9
+	VMULPD  Y9, Y8, Y10
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VCMPPD  $0x00, Y1, Y9, Y9
+	VMULPD  Y10, Y10, Y11
+	VCMPPD  $0x00, Y1, Y11, Y11
+	VPAND   Y2, Y11, Y11
+	VPANDN  Y11, Y9, Y9
+	VPANDN  Y9, Y8, Y8
+	VPOR    Y8, Y10, Y8
+	VMULPD  Y8, Y7, Y9
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VMULPD  Y9, Y9, Y10
+	VCMPPD  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMOVDQU 256(R8), Y8
+	VMOVDQU 320(R8), Y9
+	VMULPD  Y9, Y8, Y10
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VCMPPD  $0x00, Y1, Y9, Y9
+	VMULPD  Y10, Y10, Y11
+	VCMPPD  $0x00, Y1, Y11, Y11
+	VPAND   Y2, Y11, Y11
+	VPANDN  Y11, Y9, Y9
+	VPANDN  Y9, Y8, Y8
+	VPOR    Y8, Y10, Y8
+	VMOVDQU 384(R8), Y9
+	VMOVDQU 448(R8), Y10
+	VMULPD  Y10, Y9, Y11
+	VCMPPD  $0x00, Y1, Y9, Y9
+	VCMPPD  $0x00, Y1, Y10, Y10
+	VMULPD  Y11, Y11, Y12
+	VCMPPD  $0x00, Y1, Y12, Y12
+	VPAND   Y2, Y12, Y12
+	VPANDN  Y12, Y10, Y10
+	VPANDN  Y10, Y9, Y9
+	VPOR    Y9, Y11, Y9
+	VMULPD  Y9, Y8, Y10
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VCMPPD  $0x00, Y1, Y9, Y9
+	VMULPD  Y10, Y10, Y11
+	VCMPPD  $0x00, Y1, Y11, Y11
+	VPAND   Y2, Y11, Y11
+	VPANDN  Y11, Y9, Y9
+	VPANDN  Y9, Y8, Y8
+	VPOR    Y8, Y10, Y8
+	VMULPD  Y8, Y7, Y9
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VMULPD  Y9, Y9, Y10
+	VCMPPD  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMULPD  Y7, Y5, Y8
+	VCMPPD  $0x00, Y1, Y5, Y5
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VMULPD  Y8, Y8, Y9
+	VCMPPD  $0x00, Y1, Y9, Y9
+	VPAND   Y2, Y9, Y9
+	VPANDN  Y9, Y7, Y7
+	VPANDN  Y7, Y5, Y5
+	VPOR    Y5, Y8, Y5
+	VMOVDQU 32(R8), Y7
+	VMOVDQU 96(R8), Y8
+	VMULPD  Y8, Y7, Y9
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VMULPD  Y9, Y9, Y10
+	VCMPPD  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMOVDQU 160(R8), Y8
+	VMOVDQU 224(R8), Y9
+	VMULPD  Y9, Y8, Y10
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VCMPPD  $0x00, Y1, Y9, Y9
+	VMULPD  Y10, Y10, Y11
+	VCMPPD  $0x00, Y1, Y11, Y11
+	VPAND   Y2, Y11, Y11
+	VPANDN  Y11, Y9, Y9
+	VPANDN  Y9, Y8, Y8
+	VPOR    Y8, Y10, Y8
+	VMULPD  Y8, Y7, Y9
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VMULPD  Y9, Y9, Y10
+	VCMPPD  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMOVDQU 288(R8), Y8
+	VMOVDQU 352(R8), Y9
+	VMULPD  Y9, Y8, Y10
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VCMPPD  $0x00, Y1, Y9, Y9
+	VMULPD  Y10, Y10, Y11
+	VCMPPD  $0x00, Y1, Y11, Y11
+	VPAND   Y2, Y11, Y11
+	VPANDN  Y11, Y9, Y9
+	VPANDN  Y9, Y8, Y8
+	VPOR    Y8, Y10, Y8
+	VMOVDQU 416(R8), Y9
+	VMOVDQU 480(R8), Y10
+	VMULPD  Y10, Y9, Y11
+	VCMPPD  $0x00, Y1, Y9, Y9
+	VCMPPD  $0x00, Y1, Y10, Y10
+	VMULPD  Y11, Y11, Y12
+	VCMPPD  $0x00, Y1, Y12, Y12
+	VPAND   Y2, Y12, Y12
+	VPANDN  Y12, Y10, Y10
+	VPANDN  Y10, Y9, Y9
+	VPOR    Y9, Y11, Y9
+	VMULPD  Y9, Y8, Y10
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VCMPPD  $0x00, Y1, Y9, Y9
+	VMULPD  Y10, Y10, Y11
+	VCMPPD  $0x00, Y1, Y11, Y11
+	VPAND   Y2, Y11, Y11
+	VPANDN  Y11, Y9, Y9
+	VPANDN  Y9, Y8, Y8
+	VPOR    Y8, Y10, Y8
+	VMULPD  Y8, Y7, Y9
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VMULPD  Y9, Y9, Y10
+	VCMPPD  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMULPD  Y7, Y6, Y8
+	VCMPPD  $0x00, Y1, Y6, Y6
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VMULPD  Y8, Y8, Y9
+	VCMPPD  $0x00, Y1, Y9, Y9
+	VPAND   Y2, Y9, Y9
+	VPANDN  Y9, Y7, Y7
+	VPANDN  Y7, Y6, Y6
+	VPOR    Y6, Y8, Y6
+	LEAQ    512(R8), R8
+	LEAQ    -64(R9), R9
+	MOVQ    $+0, R10
+	CMPQ    R10, R9
+	JLE     l5
 
 l6:
 	LEAQ  64(R9), R9
@@ -124503,91 +125963,91 @@ l6:
 	JL    l8
 
 l7:
-	VMOVDQU   (R8), Y9
-	VMOVDQU   64(R8), Y10
-	VMULPD    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPD    Y9, Y10, Y9
-	VCMPPD    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPD    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMOVDQU   128(R8), Y10
-	VMOVDQU   192(R8), Y11
-	VMULPD    Y11, Y10, Y12
-	VPAND     Y2, Y10, Y10
-	VPAND     Y2, Y11, Y11
-	VMINPD    Y10, Y11, Y10
-	VCMPPD    $0x00, Y3, Y10, Y10
-	VPANDN    Y1, Y10, Y10
-	VPAND     Y2, Y12, Y11
-	VCMPPD    $0x01, Y10, Y11, Y10
-	VPBLENDVB Y10, Y4, Y12, Y10
-	VMULPD    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPD    Y9, Y10, Y9
-	VCMPPD    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPD    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMULPD    Y9, Y7, Y10
-	VPAND     Y2, Y7, Y7
-	VPAND     Y2, Y9, Y9
-	VMINPD    Y7, Y9, Y7
-	VCMPPD    $0x00, Y3, Y7, Y7
-	VPANDN    Y1, Y7, Y7
-	VPAND     Y2, Y10, Y9
-	VCMPPD    $0x01, Y7, Y9, Y7
-	VPBLENDVB Y7, Y4, Y10, Y7
-	VMOVDQU   32(R8), Y9
-	VMOVDQU   96(R8), Y10
-	VMULPD    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPD    Y9, Y10, Y9
-	VCMPPD    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPD    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMOVDQU   160(R8), Y10
-	VMOVDQU   224(R8), Y11
-	VMULPD    Y11, Y10, Y12
-	VPAND     Y2, Y10, Y10
-	VPAND     Y2, Y11, Y11
-	VMINPD    Y10, Y11, Y10
-	VCMPPD    $0x00, Y3, Y10, Y10
-	VPANDN    Y1, Y10, Y10
-	VPAND     Y2, Y12, Y11
-	VCMPPD    $0x01, Y10, Y11, Y10
-	VPBLENDVB Y10, Y4, Y12, Y10
-	VMULPD    Y10, Y9, Y11
-	VPAND     Y2, Y9, Y9
-	VPAND     Y2, Y10, Y10
-	VMINPD    Y9, Y10, Y9
-	VCMPPD    $0x00, Y3, Y9, Y9
-	VPANDN    Y1, Y9, Y9
-	VPAND     Y2, Y11, Y10
-	VCMPPD    $0x01, Y9, Y10, Y9
-	VPBLENDVB Y9, Y4, Y11, Y9
-	VMULPD    Y9, Y8, Y10
-	VPAND     Y2, Y8, Y8
-	VPAND     Y2, Y9, Y9
-	VMINPD    Y8, Y9, Y8
-	VCMPPD    $0x00, Y3, Y8, Y8
-	VPANDN    Y1, Y8, Y8
-	VPAND     Y2, Y10, Y9
-	VCMPPD    $0x01, Y8, Y9, Y8
-	VPBLENDVB Y8, Y4, Y10, Y8
-	LEAQ      256(R8), R8
-	LEAQ      -32(R9), R9
-	MOVQ      $+0, R10
-	CMPQ      R10, R9
-	JLE       l7
+	VMOVDQU (R8), Y7
+	VMOVDQU 64(R8), Y8
+	VMULPD  Y8, Y7, Y9
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VMULPD  Y9, Y9, Y10
+	VCMPPD  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMOVDQU 128(R8), Y8
+	VMOVDQU 192(R8), Y9
+	VMULPD  Y9, Y8, Y10
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VCMPPD  $0x00, Y1, Y9, Y9
+	VMULPD  Y10, Y10, Y11
+	VCMPPD  $0x00, Y1, Y11, Y11
+	VPAND   Y2, Y11, Y11
+	VPANDN  Y11, Y9, Y9
+	VPANDN  Y9, Y8, Y8
+	VPOR    Y8, Y10, Y8
+	VMULPD  Y8, Y7, Y9
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VMULPD  Y9, Y9, Y10
+	VCMPPD  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMULPD  Y7, Y5, Y8
+	VCMPPD  $0x00, Y1, Y5, Y5
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VMULPD  Y8, Y8, Y9
+	VCMPPD  $0x00, Y1, Y9, Y9
+	VPAND   Y2, Y9, Y9
+	VPANDN  Y9, Y7, Y7
+	VPANDN  Y7, Y5, Y5
+	VPOR    Y5, Y8, Y5
+	VMOVDQU 32(R8), Y7
+	VMOVDQU 96(R8), Y8
+	VMULPD  Y8, Y7, Y9
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VMULPD  Y9, Y9, Y10
+	VCMPPD  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMOVDQU 160(R8), Y8
+	VMOVDQU 224(R8), Y9
+	VMULPD  Y9, Y8, Y10
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VCMPPD  $0x00, Y1, Y9, Y9
+	VMULPD  Y10, Y10, Y11
+	VCMPPD  $0x00, Y1, Y11, Y11
+	VPAND   Y2, Y11, Y11
+	VPANDN  Y11, Y9, Y9
+	VPANDN  Y9, Y8, Y8
+	VPOR    Y8, Y10, Y8
+	VMULPD  Y8, Y7, Y9
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VCMPPD  $0x00, Y1, Y8, Y8
+	VMULPD  Y9, Y9, Y10
+	VCMPPD  $0x00, Y1, Y10, Y10
+	VPAND   Y2, Y10, Y10
+	VPANDN  Y10, Y8, Y8
+	VPANDN  Y8, Y7, Y7
+	VPOR    Y7, Y9, Y7
+	VMULPD  Y7, Y6, Y8
+	VCMPPD  $0x00, Y1, Y6, Y6
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VMULPD  Y8, Y8, Y9
+	VCMPPD  $0x00, Y1, Y9, Y9
+	VPAND   Y2, Y9, Y9
+	VPANDN  Y9, Y7, Y7
+	VPANDN  Y7, Y6, Y6
+	VPOR    Y6, Y8, Y6
+	LEAQ    256(R8), R8
+	LEAQ    -32(R9), R9
+	MOVQ    $+0, R10
+	CMPQ    R10, R9
+	JLE     l7
 
 l8:
 	LEAQ  32(R9), R9
@@ -124596,114 +126056,114 @@ l8:
 	JL    l10
 
 l9:
-	VMOVDQU   (R8), Y9
-	VMULPD    Y9, Y7, Y10
-	VPAND     Y2, Y7, Y7
-	VPAND     Y2, Y9, Y9
-	VMINPD    Y7, Y9, Y7
-	VCMPPD    $0x00, Y3, Y7, Y7
-	VPANDN    Y1, Y7, Y7
-	VPAND     Y2, Y10, Y9
-	VCMPPD    $0x01, Y7, Y9, Y7
-	VPBLENDVB Y7, Y4, Y10, Y7
-	VMOVDQU   32(R8), Y9
-	VMULPD    Y9, Y8, Y10
-	VPAND     Y2, Y8, Y8
-	VPAND     Y2, Y9, Y9
-	VMINPD    Y8, Y9, Y8
-	VCMPPD    $0x00, Y3, Y8, Y8
-	VPANDN    Y1, Y8, Y8
-	VPAND     Y2, Y10, Y9
-	VCMPPD    $0x01, Y8, Y9, Y8
-	VPBLENDVB Y8, Y4, Y10, Y8
-	LEAQ      64(R8), R8
-	LEAQ      -8(R9), R9
-	MOVQ      $+0, R10
-	CMPQ      R10, R9
-	JLE       l9
+	VMOVDQU (R8), Y7
+	VMULPD  Y7, Y5, Y8
+	VCMPPD  $0x00, Y1, Y5, Y5
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VMULPD  Y8, Y8, Y9
+	VCMPPD  $0x00, Y1, Y9, Y9
+	VPAND   Y2, Y9, Y9
+	VPANDN  Y9, Y7, Y7
+	VPANDN  Y7, Y5, Y5
+	VPOR    Y5, Y8, Y5
+	VMOVDQU 32(R8), Y7
+	VMULPD  Y7, Y6, Y8
+	VCMPPD  $0x00, Y1, Y6, Y6
+	VCMPPD  $0x00, Y1, Y7, Y7
+	VMULPD  Y8, Y8, Y9
+	VCMPPD  $0x00, Y1, Y9, Y9
+	VPAND   Y2, Y9, Y9
+	VPANDN  Y9, Y7, Y7
+	VPANDN  Y7, Y6, Y6
+	VPOR    Y6, Y8, Y6
+	LEAQ    64(R8), R8
+	LEAQ    -8(R9), R9
+	MOVQ    $+0, R10
+	CMPQ    R10, R9
+	JLE     l9
 
 l10:
 	LEAQ      8(R9), R9
 	TESTQ     R9, R9
 	JE        l2
-	VMOVDQU   (SI)(R9*8), Y9
-	VMOVDQU   -64(R8)(R9*8), Y10
-	VPCMPEQQ  Y3, Y9, Y9
-	VPBLENDVB Y9, Y0, Y10, Y9
-	VMULPD    Y9, Y7, Y10
-	VPAND     Y2, Y7, Y7
+	VMOVDQU   (SI)(R9*8), Y7
+	VMOVDQU   -64(R8)(R9*8), Y8
+	VPCMPEQQ  Y1, Y7, Y7
+	VPBLENDVB Y7, Y0, Y8, Y7
+	VMULPD    Y7, Y5, Y8
+	VCMPPD    $0x00, Y1, Y5, Y5
+	VCMPPD    $0x00, Y1, Y7, Y7
+	VMULPD    Y8, Y8, Y9
+	VCMPPD    $0x00, Y1, Y9, Y9
 	VPAND     Y2, Y9, Y9
-	VMINPD    Y7, Y9, Y7
-	VCMPPD    $0x00, Y3, Y7, Y7
-	VPANDN    Y1, Y7, Y7
-	VPAND     Y2, Y10, Y9
-	VCMPPD    $0x01, Y7, Y9, Y7
-	VPBLENDVB Y7, Y4, Y10, Y7
-	VMOVDQU   32(SI)(R9*8), Y9
-	VMOVDQU   -32(R8)(R9*8), Y10
-	VPCMPEQQ  Y3, Y9, Y9
-	VPBLENDVB Y9, Y0, Y10, Y9
-	VMULPD    Y9, Y8, Y10
-	VPAND     Y2, Y8, Y8
+	VPANDN    Y9, Y7, Y7
+	VPANDN    Y7, Y5, Y5
+	VPOR      Y5, Y8, Y5
+	VMOVDQU   32(SI)(R9*8), Y7
+	VMOVDQU   -32(R8)(R9*8), Y8
+	VPCMPEQQ  Y1, Y7, Y7
+	VPBLENDVB Y7, Y0, Y8, Y7
+	VMULPD    Y7, Y6, Y8
+	VCMPPD    $0x00, Y1, Y6, Y6
+	VCMPPD    $0x00, Y1, Y7, Y7
+	VMULPD    Y8, Y8, Y9
+	VCMPPD    $0x00, Y1, Y9, Y9
 	VPAND     Y2, Y9, Y9
-	VMINPD    Y8, Y9, Y8
-	VCMPPD    $0x00, Y3, Y8, Y8
-	VPANDN    Y1, Y8, Y8
-	VPAND     Y2, Y10, Y9
-	VCMPPD    $0x01, Y8, Y9, Y8
-	VPBLENDVB Y8, Y4, Y10, Y8
+	VPANDN    Y9, Y7, Y7
+	VPANDN    Y7, Y6, Y6
+	VPOR      Y6, Y8, Y6
 
 l2:
-	VMULPD     Y7, Y5, Y9
-	VPAND      Y2, Y5, Y5
-	VPAND      Y2, Y7, Y7
-	VMINPD     Y5, Y7, Y5
-	VCMPPD     $0x00, Y3, Y5, Y5
-	VPANDN     Y1, Y5, Y5
-	VPAND      Y2, Y9, Y7
-	VCMPPD     $0x01, Y5, Y7, Y5
-	VPBLENDVB  Y5, Y4, Y9, Y5
-	VMULPD     Y8, Y6, Y7
-	VPAND      Y2, Y6, Y6
+	VMULPD     Y5, Y3, Y7
+	VCMPPD     $0x00, Y1, Y3, Y3
+	VCMPPD     $0x00, Y1, Y5, Y5
+	VMULPD     Y7, Y7, Y8
+	VCMPPD     $0x00, Y1, Y8, Y8
 	VPAND      Y2, Y8, Y8
-	VMINPD     Y6, Y8, Y6
-	VCMPPD     $0x00, Y3, Y6, Y6
-	VPANDN     Y1, Y6, Y6
-	VPAND      Y2, Y7, Y8
-	VCMPPD     $0x01, Y6, Y8, Y6
-	VPBLENDVB  Y6, Y4, Y7, Y6
-	VMULPD     Y6, Y5, Y7
-	VPAND      Y2, Y5, Y5
+	VPANDN     Y8, Y5, Y5
+	VPANDN     Y5, Y3, Y3
+	VPOR       Y3, Y7, Y3
+	VMULPD     Y6, Y4, Y5
+	VCMPPD     $0x00, Y1, Y4, Y4
+	VCMPPD     $0x00, Y1, Y6, Y6
+	VMULPD     Y5, Y5, Y7
+	VCMPPD     $0x00, Y1, Y7, Y7
+	VPAND      Y2, Y7, Y7
+	VPANDN     Y7, Y6, Y6
+	VPANDN     Y6, Y4, Y4
+	VPOR       Y4, Y5, Y4
+	VMULPD     Y4, Y3, Y5
+	VCMPPD     $0x00, Y1, Y3, Y3
+	VCMPPD     $0x00, Y1, Y4, Y4
+	VMULPD     Y5, Y5, Y6
+	VCMPPD     $0x00, Y1, Y6, Y6
 	VPAND      Y2, Y6, Y6
-	VMINPD     Y5, Y6, Y5
-	VCMPPD     $0x00, Y3, Y5, Y5
-	VPANDN     Y1, Y5, Y5
-	VPAND      Y2, Y7, Y6
-	VCMPPD     $0x01, Y5, Y6, Y5
-	VPBLENDVB  Y5, Y4, Y7, Y5
-	VPERM2I128 $0x01, Y5, Y5, Y6
-	VMULPD     Y6, Y5, Y7
-	VPAND      Y2, Y5, Y5
+	VPANDN     Y6, Y4, Y4
+	VPANDN     Y4, Y3, Y3
+	VPOR       Y3, Y5, Y3
+	VPERM2I128 $0x01, Y3, Y3, Y4
+	VMULPD     Y4, Y3, Y5
+	VCMPPD     $0x00, Y1, Y3, Y3
+	VCMPPD     $0x00, Y1, Y4, Y4
+	VMULPD     Y5, Y5, Y6
+	VCMPPD     $0x00, Y1, Y6, Y6
 	VPAND      Y2, Y6, Y6
-	VMINPD     Y5, Y6, Y5
-	VCMPPD     $0x00, Y3, Y5, Y5
-	VPANDN     Y1, Y5, Y5
-	VPAND      Y2, Y7, Y6
-	VCMPPD     $0x01, Y5, Y6, Y5
-	VPBLENDVB  Y5, Y4, Y7, Y5
-	VPSRLDQ    $0x08, Y5, Y6
-	VMULPD     Y6, Y5, Y7
-	VPAND      Y2, Y5, Y5
+	VPANDN     Y6, Y4, Y4
+	VPANDN     Y4, Y3, Y3
+	VPOR       Y3, Y5, Y3
+	VPSRLDQ    $0x08, Y3, Y4
+	VMULPD     Y4, Y3, Y5
+	VCMPPD     $0x00, Y1, Y3, Y3
+	VCMPPD     $0x00, Y1, Y4, Y4
+	VMULPD     Y5, Y5, Y6
+	VCMPPD     $0x00, Y1, Y6, Y6
 	VPAND      Y2, Y6, Y6
-	VMINPD     Y5, Y6, Y5
-	VCMPPD     $0x00, Y3, Y5, Y5
-	VPANDN     Y1, Y5, Y5
-	VPAND      Y2, Y7, Y6
-	VCMPPD     $0x01, Y5, Y6, Y5
-	VPBLENDVB  Y5, Y4, Y7, Y5
-	VCMPPD     $0x00, Y5, Y5, Y6
-	VPBLENDVB  Y6, Y5, Y4, Y5
-	VMOVQ      X5, (AX)
+	VPANDN     Y6, Y4, Y4
+	VPANDN     Y4, Y3, Y3
+	VPOR       Y3, Y5, Y3
+	VCMPPD     $0x00, Y3, Y3, Y4
+	VPBLENDVB  Y4, Y3, Y2, Y3
+	VMOVQ      X3, (AX)
 	LEAQ       8(AX), AX
 	LEAQ       (CX)(BX*1), CX
 	LEAQ       -1(DI), DI
@@ -124716,11 +126176,9 @@ l2:
 // Requires: AVX, AVX512BW, AVX512F
 TEXT ·multiplyingFloat64RowsAVX512(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Z0
-	VPBROADCASTQ bits0020000000000000<>+0(SB), Z1
-	VPBROADCASTQ bits7fffffffffffffff<>+0(SB), Z2
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Z3
-	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z4
-	VPBROADCASTQ bits0000000011111100<>+0(SB), Z5
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z1
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z2
+	VPBROADCASTQ bits0000000011111100<>+0(SB), Z3
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         n+16(FP), DX
@@ -124731,172 +126189,172 @@ TEXT ·multiplyingFloat64RowsAVX512(SB), NOSPLIT, $0-40
 l1:
 	LEAQ      (CX), R8
 	LEAQ      (DX), R9
-	VMOVDQU64 Z0, Z6
+	VMOVDQU64 Z0, Z4
 	LEAQ      -128(R9), R9
 	TESTQ     R9, R9
 	JL        l4
 
 l3:
-	VMOVDQU64 (R8), Z7
-	VMOVDQU64 64(R8), Z8
-	VMULPD    Z8, Z7, Z9
-	VPANDQ    Z2, Z7, Z7
-	VPANDQ    Z2, Z8, Z8
-	VMINPD    Z7, Z8, Z7
-	VCMPPD    $0x00, Z3, Z7, K1
-	VPBLENDMQ Z3, Z1, K1, Z7
-	VPANDQ    Z2, Z9, Z8
-	VCMPPD    $0x01, Z7, Z8, K1
-	VPBLENDMQ Z4, Z9, K1, Z7
-	VMOVDQU64 128(R8), Z8
-	VMOVDQU64 192(R8), Z9
-	VMULPD    Z9, Z8, Z10
-	VPANDQ    Z2, Z8, Z8
-	VPANDQ    Z2, Z9, Z9
-	VMINPD    Z8, Z9, Z8
-	VCMPPD    $0x00, Z3, Z8, K1
-	VPBLENDMQ Z3, Z1, K1, Z8
-	VPANDQ    Z2, Z10, Z9
-	VCMPPD    $0x01, Z8, Z9, K1
-	VPBLENDMQ Z4, Z10, K1, Z8
-	VMULPD    Z8, Z7, Z9
-	VPANDQ    Z2, Z7, Z7
-	VPANDQ    Z2, Z8, Z8
-	VMINPD    Z7, Z8, Z7
-	VCMPPD    $0x00, Z3, Z7, K1
-	VPBLENDMQ Z3, Z1, K1, Z7
-	VPANDQ    Z2, Z9, Z8
-	VCMPPD    $0x01, Z7, Z8, K1
-	VPBLENDMQ Z4, Z9, K1, Z7
-	VMOVDQU64 256(R8), Z8
-	VMOVDQU64 320(R8), Z9
-	VMULPD    Z9, Z8, Z10
-	VPANDQ    Z2, Z8, Z8
-	VPANDQ    Z2, Z9, Z9
-	VMINPD    Z8, Z9, Z8
-	VCMPPD    $0x00, Z3, Z8, K1
-	VPBLENDMQ Z3, Z1, K1, Z8
-	VPANDQ    Z2, Z10, Z9
-	VCMPPD    $0x01, Z8, Z9, K1
-	VPBLENDMQ Z4, Z10, K1, Z8
-	VMOVDQU64 384(R8), Z9
-	VMOVDQU64 448(R8), Z10
-	VMULPD    Z10, Z9, Z11
-	VPANDQ    Z2, Z9, Z9
-	VPANDQ    Z2, Z10, Z10
-	VMINPD    Z9, Z10, Z9
-	VCMPPD    $0x00, Z3, Z9, K1
-	VPBLENDMQ Z3, Z1, K1, Z9
-	VPANDQ    Z2, Z11, Z10
-	VCMPPD    $0x01, Z9, Z10, K1
-	VPBLENDMQ Z4, Z11, K1, Z9
-	VMULPD    Z9, Z8, Z10
-	VPANDQ    Z2, Z8, Z8
-	VPANDQ    Z2, Z9, Z9
-	VMINPD    Z8, Z9, Z8
-	VCMPPD    $0x00, Z3, Z8, K1
-	VPBLENDMQ Z3, Z1, K1, Z8
-	VPANDQ    Z2, Z10, Z9
-	VCMPPD    $0x01, Z8, Z9, K1
-	VPBLENDMQ Z4, Z10, K1, Z8
-	VMULPD    Z8, Z7, Z9
-	VPANDQ    Z2, Z7, Z7
-	VPANDQ    Z2, Z8, Z8
-	VMINPD    Z7, Z8, Z7
-	VCMPPD    $0x00, Z3, Z7, K1
-	VPBLENDMQ Z3, Z1, K1, Z7
-	VPANDQ    Z2, Z9, Z8
-	VCMPPD    $0x01, Z7, Z8, K1
-	VPBLENDMQ Z4, Z9, K1, Z7
-	VMOVDQU64 512(R8), Z8
-	VMOVDQU64 576(R8), Z9
-	VMULPD    Z9, Z8, Z10
-	VPANDQ    Z2, Z8, Z8
-	VPANDQ    Z2, Z9, Z9
-	VMINPD    Z8, Z9, Z8
-	VCMPPD    $0x00, Z3, Z8, K1
-	VPBLENDMQ Z3, Z1, K1, Z8
-	VPANDQ    Z2, Z10, Z9
-	VCMPPD    $0x01, Z8, Z9, K1
-	VPBLENDMQ Z4, Z10, K1, Z8
-	VMOVDQU64 640(R8), Z9
-	VMOVDQU64 704(R8), Z10
-	VMULPD    Z10, Z9, Z11
-	VPANDQ    Z2, Z9, Z9
-	VPANDQ    Z2, Z10, Z10
-	VMINPD    Z9, Z10, Z9
-	VCMPPD    $0x00, Z3, Z9, K1
-	VPBLENDMQ Z3, Z1, K1, Z9
-	VPANDQ    Z2, Z11, Z10
-	VCMPPD    $0x01, Z9, Z10, K1
-	VPBLENDMQ Z4, Z11, K1, Z9
-	VMULPD    Z9, Z8, Z10
-	VPANDQ    Z2, Z8, Z8
-	VPANDQ    Z2, Z9, Z9
-	VMINPD    Z8, Z9, Z8
-	VCMPPD    $0x00, Z3, Z8, K1
-	VPBLENDMQ Z3, Z1, K1, Z8
-	VPANDQ    Z2, Z10, Z9
-	VCMPPD    $0x01, Z8, Z9, K1
-	VPBLENDMQ Z4, Z10, K1, Z8
-	VMOVDQU64 768(R8), Z9
-	VMOVDQU64 832(R8), Z10
-	VMULPD    Z10, Z9, Z11
-	VPANDQ    Z2, Z9, Z9
-	VPANDQ    Z2, Z10, Z10
-	VMINPD    Z9, Z10, Z9
-	VCMPPD    $0x00, Z3, Z9, K1
-	VPBLENDMQ Z3, Z1, K1, Z9
-	VPANDQ    Z2, Z11, Z10
-	VCMPPD    $0x01, Z9, Z10, K1
-	VPBLENDMQ Z4, Z11, K1, Z9
-	VMOVDQU64 896(R8), Z10
-	VMOVDQU64 960(R8), Z11
-	VMULPD    Z11, Z10, Z12
-	VPANDQ    Z2, Z10, Z10
-	VPANDQ    Z2, Z11, Z11
-	VMINPD    Z10, Z11, Z10
-	VCMPPD    $0x00, Z3, Z10, K1
-	VPBLENDMQ Z3, Z1, K1, Z10
-	VPANDQ    Z2, Z12, Z11
-	VCMPPD    $0x01, Z10, Z11, K1
-	VPBLENDMQ Z4, Z12, K1, Z10
-	VMULPD    Z10, Z9, Z11
-	VPANDQ    Z2, Z9, Z9
-	VPANDQ    Z2, Z10, Z10
-	VMINPD    Z9, Z10, Z9
-	VCMPPD    $0x00, Z3, Z9, K1
-	VPBLENDMQ Z3, Z1, K1, Z9
-	VPANDQ    Z2, Z11, Z10
-	VCMPPD    $0x01, Z9, Z10, K1
-	VPBLENDMQ Z4, Z11, K1, Z9
-	VMULPD    Z9, Z8, Z10
-	VPANDQ    Z2, Z8, Z8
-	VPANDQ    Z2, Z9, Z9
-	VMINPD    Z8, Z9, Z8
-	VCMPPD    $0x00, Z3, Z8, K1
-	VPBLENDMQ Z3, Z1, K1, Z8
-	VPANDQ    Z2, Z10, Z9
-	VCMPPD    $0x01, Z8, Z9, K1
-	VPBLENDMQ Z4, Z10, K1, Z8
-	VMULPD    Z8, Z7, Z9
-	VPANDQ    Z2, Z7, Z7
-	VPANDQ    Z2, Z8, Z8
-	VMINPD    Z7, Z8, Z7
-	VCMPPD    $0x00, Z3, Z7, K1
-	VPBLENDMQ Z3, Z1, K1, Z7
-	VPANDQ    Z2, Z9, Z8
-	VCMPPD    $0x01, Z7, Z8, K1
-	VPBLENDMQ Z4, Z9, K1, Z7
+	VMOVDQU64 (R8), Z5
+	VMOVDQU64 64(R8), Z6
+	VMULPD    Z6, Z5, Z7
+	VCMPPD    $0x00, Z1, Z5, K1
+	VCMPPD    $0x00, Z1, Z6, K2
+	VMULPD    Z7, Z7, Z5
+	VCMPPD    $0x00, Z1, Z5, K3
+	VPBLENDMQ Z2, Z1, K3, Z5
+	VPBLENDMQ Z1, Z5, K2, Z5
+	VPBLENDMQ Z1, Z5, K1, Z5
+	VPORQ     Z5, Z7, Z5
+	VMOVDQU64 128(R8), Z6
+	VMOVDQU64 192(R8), Z7
 	VMULPD    Z7, Z6, Z8
-	VPANDQ    Z2, Z6, Z6
-	VPANDQ    Z2, Z7, Z7
-	VMINPD    Z6, Z7, Z6
-	VCMPPD    $0x00, Z3, Z6, K1
-	VPBLENDMQ Z3, Z1, K1, Z6
-	VPANDQ    Z2, Z8, Z7
-	VCMPPD    $0x01, Z6, Z7, K1
-	VPBLENDMQ Z4, Z8, K1, Z6
+	VCMPPD    $0x00, Z1, Z6, K1
+	VCMPPD    $0x00, Z1, Z7, K2
+	VMULPD    Z8, Z8, Z6
+	VCMPPD    $0x00, Z1, Z6, K3
+	VPBLENDMQ Z2, Z1, K3, Z6
+	VPBLENDMQ Z1, Z6, K2, Z6
+	VPBLENDMQ Z1, Z6, K1, Z6
+	VPORQ     Z6, Z8, Z6
+	VMULPD    Z6, Z5, Z7
+	VCMPPD    $0x00, Z1, Z5, K1
+	VCMPPD    $0x00, Z1, Z6, K2
+	VMULPD    Z7, Z7, Z5
+	VCMPPD    $0x00, Z1, Z5, K3
+	VPBLENDMQ Z2, Z1, K3, Z5
+	VPBLENDMQ Z1, Z5, K2, Z5
+	VPBLENDMQ Z1, Z5, K1, Z5
+	VPORQ     Z5, Z7, Z5
+	VMOVDQU64 256(R8), Z6
+	VMOVDQU64 320(R8), Z7
+	VMULPD    Z7, Z6, Z8
+	VCMPPD    $0x00, Z1, Z6, K1
+	VCMPPD    $0x00, Z1, Z7, K2
+	VMULPD    Z8, Z8, Z6
+	VCMPPD    $0x00, Z1, Z6, K3
+	VPBLENDMQ Z2, Z1, K3, Z6
+	VPBLENDMQ Z1, Z6, K2, Z6
+	VPBLENDMQ Z1, Z6, K1, Z6
+	VPORQ     Z6, Z8, Z6
+	VMOVDQU64 384(R8), Z7
+	VMOVDQU64 448(R8), Z8
+	VMULPD    Z8, Z7, Z9
+	VCMPPD    $0x00, Z1, Z7, K1
+	VCMPPD    $0x00, Z1, Z8, K2
+	VMULPD    Z9, Z9, Z7
+	VCMPPD    $0x00, Z1, Z7, K3
+	VPBLENDMQ Z2, Z1, K3, Z7
+	VPBLENDMQ Z1, Z7, K2, Z7
+	VPBLENDMQ Z1, Z7, K1, Z7
+	VPORQ     Z7, Z9, Z7
+	VMULPD    Z7, Z6, Z8
+	VCMPPD    $0x00, Z1, Z6, K1
+	VCMPPD    $0x00, Z1, Z7, K2
+	VMULPD    Z8, Z8, Z6
+	VCMPPD    $0x00, Z1, Z6, K3
+	VPBLENDMQ Z2, Z1, K3, Z6
+	VPBLENDMQ Z1, Z6, K2, Z6
+	VPBLENDMQ Z1, Z6, K1, Z6
+	VPORQ     Z6, Z8, Z6
+	VMULPD    Z6, Z5, Z7
+	VCMPPD    $0x00, Z1, Z5, K1
+	VCMPPD    $0x00, Z1, Z6, K2
+	VMULPD    Z7, Z7, Z5
+	VCMPPD    $0x00, Z1, Z5, K3
+	VPBLENDMQ Z2, Z1, K3, Z5
+	VPBLENDMQ Z1, Z5, K2, Z5
+	VPBLENDMQ Z1, Z5, K1, Z5
+	VPORQ     Z5, Z7, Z5
+	VMOVDQU64 512(R8), Z6
+	VMOVDQU64 576(R8), Z7
+	VMULPD    Z7, Z6, Z8
+	VCMPPD    $0x00, Z1, Z6, K1
+	VCMPPD    $0x00, Z1, Z7, K2
+	VMULPD    Z8, Z8, Z6
+	VCMPPD    $0x00, Z1, Z6, K3
+	VPBLENDMQ Z2, Z1, K3, Z6
+	VPBLENDMQ Z1, Z6, K2, Z6
+	VPBLENDMQ Z1, Z6, K1, Z6
+	VPORQ     Z6, Z8, Z6
+	VMOVDQU64 640(R8), Z7
+	VMOVDQU64 704(R8), Z8
+	VMULPD    Z8, Z7, Z9
+	VCMPPD    $0x00, Z1, Z7, K1
+	VCMPPD    $0x00, Z1, Z8, K2
+	VMULPD    Z9, Z9, Z7
+	VCMPPD    $0x00, Z1, Z7, K3
+	VPBLENDMQ Z2, Z1, K3, Z7
+	VPBLENDMQ Z1, Z7, K2, Z7
+	VPBLENDMQ Z1, Z7, K1, Z7
+	VPORQ     Z7, Z9, Z7
+	VMULPD    Z7, Z6, Z8
+	VCMPPD    $0x00, Z1, Z6, K1
+	VCMPPD    $0x00, Z1, Z7, K2
+	VMULPD    Z8, Z8, Z6
+	VCMPPD    $0x00, Z1, Z6, K3
+	VPBLENDMQ Z2, Z1, K3, Z6
+	VPBLENDMQ Z1, Z6, K2, Z6
+	VPBLENDMQ Z1, Z6, K1, Z6
+	VPORQ     Z6, Z8, Z6
+	VMOVDQU64 768(R8), Z7
+	VMOVDQU64 832(R8), Z8
+	VMULPD    Z8, Z7, Z9
+	VCMPPD    $0x00, Z1, Z7, K1
+	VCMPPD    $0x00, Z1, Z8, K2
+	VMULPD    Z9, Z9, Z7
+	VCMPPD    $0x00, Z1, Z7, K3
+	VPBLENDMQ Z2, Z1, K3, Z7
+	VPBLENDMQ Z1, Z7, K2, Z7
+	VPBLENDMQ Z1, Z7, K1, Z7
+	VPORQ     Z7, Z9, Z7
+	VMOVDQU64 896(R8), Z8
+	VMOVDQU64 960(R8), Z9
+	VMULPD    Z9, Z8, Z10
+	VCMPPD    $0x00, Z1, Z8, K1
+	VCMPPD    $0x00, Z1, Z9, K2
+	VMULPD    Z10, Z10, Z8
+	VCMPPD    $0x00, Z1, Z8, K3
+	VPBLENDMQ Z2, Z1, K3, Z8
+	VPBLENDMQ Z1, Z8, K2, Z8
+	VPBLENDMQ Z1, Z8, K1, Z8
+	VPORQ     Z8, Z10, Z8
+	VMULPD    Z8, Z7, Z9
+	VCMPPD    $0x00, Z1, Z7, K1
+	VCMPPD    $0x00, Z1, Z8, K2
+	VMULPD    Z9, Z9, Z7
+	VCMPPD    $0x00, Z1, Z7, K3
+	VPBLENDMQ Z2, Z1, K3, Z7
+	VPBLENDMQ Z1, Z7, K2, Z7
+	VPBLENDMQ Z1, Z7, K1, Z7
+	VPORQ     Z7, Z9, Z7
+	VMULPD    Z7, Z6, Z8
+	VCMPPD    $0x00, Z1, Z6, K1
+	VCMPPD    $0x00, Z1, Z7, K2
+	VMULPD    Z8, Z8, Z6
+	VCMPPD    $0x00, Z1, Z6, K3
+	VPBLENDMQ Z2, Z1, K3, Z6
+	VPBLENDMQ Z1, Z6, K2, Z6
+	VPBLENDMQ Z1, Z6, K1, Z6
+	VPORQ     Z6, Z8, Z6
+	VMULPD    Z6, Z5, Z7
+	VCMPPD    $0x00, Z1, Z5, K1
+	VCMPPD    $0x00, Z1, Z6, K2
+	VMULPD    Z7, Z7, Z5
+	VCMPPD    $0x00, Z1, Z5, K3
+	VPBLENDMQ Z2, Z1, K3, Z5
+	VPBLENDMQ Z1, Z5, K2, Z5
+	VPBLENDMQ Z1, Z5, K1, Z5
+	VPORQ     Z5, Z7, Z5
+	VMULPD    Z5, Z4, Z6
+	VCMPPD    $0x00, Z1, Z4, K1
+	VCMPPD    $0x00, Z1, Z5, K2
+	VMULPD    Z6, Z6, Z4
+	VCMPPD    $0x00, Z1, Z4, K3
+	VPBLENDMQ Z2, Z1, K3, Z4
+	VPBLENDMQ Z1, Z4, K2, Z4
+	VPBLENDMQ Z1, Z4, K1, Z4
+	VPORQ     Z4, Z6, Z4
 	LEAQ      1024(R8), R8
 	LEAQ      -128(R9), R9
 	MOVQ      $+0, R10
@@ -124905,92 +126363,92 @@ l3:
 
 l4:
 	LEAQ      128(R9), R9
-	VMOVDQU64 Z0, Z7
+	VMOVDQU64 Z0, Z5
 	LEAQ      -64(R9), R9
 	TESTQ     R9, R9
 	JL        l6
 
 l5:
-	VMOVDQU64 (R8), Z8
-	VMOVDQU64 64(R8), Z9
-	VMULPD    Z9, Z8, Z10
-	VPANDQ    Z2, Z8, Z8
-	VPANDQ    Z2, Z9, Z9
-	VMINPD    Z8, Z9, Z8
-	VCMPPD    $0x00, Z3, Z8, K1
-	VPBLENDMQ Z3, Z1, K1, Z8
-	VPANDQ    Z2, Z10, Z9
-	VCMPPD    $0x01, Z8, Z9, K1
-	VPBLENDMQ Z4, Z10, K1, Z8
-	VMOVDQU64 128(R8), Z9
-	VMOVDQU64 192(R8), Z10
-	VMULPD    Z10, Z9, Z11
-	VPANDQ    Z2, Z9, Z9
-	VPANDQ    Z2, Z10, Z10
-	VMINPD    Z9, Z10, Z9
-	VCMPPD    $0x00, Z3, Z9, K1
-	VPBLENDMQ Z3, Z1, K1, Z9
-	VPANDQ    Z2, Z11, Z10
-	VCMPPD    $0x01, Z9, Z10, K1
-	VPBLENDMQ Z4, Z11, K1, Z9
-	VMULPD    Z9, Z8, Z10
-	VPANDQ    Z2, Z8, Z8
-	VPANDQ    Z2, Z9, Z9
-	VMINPD    Z8, Z9, Z8
-	VCMPPD    $0x00, Z3, Z8, K1
-	VPBLENDMQ Z3, Z1, K1, Z8
-	VPANDQ    Z2, Z10, Z9
-	VCMPPD    $0x01, Z8, Z9, K1
-	VPBLENDMQ Z4, Z10, K1, Z8
-	VMOVDQU64 256(R8), Z9
-	VMOVDQU64 320(R8), Z10
-	VMULPD    Z10, Z9, Z11
-	VPANDQ    Z2, Z9, Z9
-	VPANDQ    Z2, Z10, Z10
-	VMINPD    Z9, Z10, Z9
-	VCMPPD    $0x00, Z3, Z9, K1
-	VPBLENDMQ Z3, Z1, K1, Z9
-	VPANDQ    Z2, Z11, Z10
-	VCMPPD    $0x01, Z9, Z10, K1
-	VPBLENDMQ Z4, Z11, K1, Z9
-	VMOVDQU64 384(R8), Z10
-	VMOVDQU64 448(R8), Z11
-	VMULPD    Z11, Z10, Z12
-	VPANDQ    Z2, Z10, Z10
-	VPANDQ    Z2, Z11, Z11
-	VMINPD    Z10, Z11, Z10
-	VCMPPD    $0x00, Z3, Z10, K1
-	VPBLENDMQ Z3, Z1, K1, Z10
-	VPANDQ    Z2, Z12, Z11
-	VCMPPD    $0x01, Z10, Z11, K1
-	VPBLENDMQ Z4, Z12, K1, Z10
-	VMULPD    Z10, Z9, Z11
-	VPANDQ    Z2, Z9, Z9
-	VPANDQ    Z2, Z10, Z10
-	VMINPD    Z9, Z10, Z9
-	VCMPPD    $0x00, Z3, Z9, K1
-	VPBLENDMQ Z3, Z1, K1, Z9
-	VPANDQ    Z2, Z11, Z10
-	VCMPPD    $0x01, Z9, Z10, K1
-	VPBLENDMQ Z4, Z11, K1, Z9
-	VMULPD    Z9, Z8, Z10
-	VPANDQ    Z2, Z8, Z8
-	VPANDQ    Z2, Z9, Z9
-	VMINPD    Z8, Z9, Z8
-	VCMPPD    $0x00, Z3, Z8, K1
-	VPBLENDMQ Z3, Z1, K1, Z8
-	VPANDQ    Z2, Z10, Z9
-	VCMPPD    $0x01, Z8, Z9, K1
-	VPBLENDMQ Z4, Z10, K1, Z8
+	VMOVDQU64 (R8), Z6
+	VMOVDQU64 64(R8), Z7
+	VMULPD    Z7, Z6, Z8
+	VCMPPD    $0x00, Z1, Z6, K1
+	VCMPPD    $0x00, Z1, Z7, K2
+	VMULPD    Z8, Z8, Z6
+	VCMPPD    $0x00, Z1, Z6, K3
+	VPBLENDMQ Z2, Z1, K3, Z6
+	VPBLENDMQ Z1, Z6, K2, Z6
+	VPBLENDMQ Z1, Z6, K1, Z6
+	VPORQ     Z6, Z8, Z6
+	VMOVDQU64 128(R8), Z7
+	VMOVDQU64 192(R8), Z8
 	VMULPD    Z8, Z7, Z9
-	VPANDQ    Z2, Z7, Z7
-	VPANDQ    Z2, Z8, Z8
-	VMINPD    Z7, Z8, Z7
-	VCMPPD    $0x00, Z3, Z7, K1
-	VPBLENDMQ Z3, Z1, K1, Z7
-	VPANDQ    Z2, Z9, Z8
-	VCMPPD    $0x01, Z7, Z8, K1
-	VPBLENDMQ Z4, Z9, K1, Z7
+	VCMPPD    $0x00, Z1, Z7, K1
+	VCMPPD    $0x00, Z1, Z8, K2
+	VMULPD    Z9, Z9, Z7
+	VCMPPD    $0x00, Z1, Z7, K3
+	VPBLENDMQ Z2, Z1, K3, Z7
+	VPBLENDMQ Z1, Z7, K2, Z7
+	VPBLENDMQ Z1, Z7, K1, Z7
+	VPORQ     Z7, Z9, Z7
+	VMULPD    Z7, Z6, Z8
+	VCMPPD    $0x00, Z1, Z6, K1
+	VCMPPD    $0x00, Z1, Z7, K2
+	VMULPD    Z8, Z8, Z6
+	VCMPPD    $0x00, Z1, Z6, K3
+	VPBLENDMQ Z2, Z1, K3, Z6
+	VPBLENDMQ Z1, Z6, K2, Z6
+	VPBLENDMQ Z1, Z6, K1, Z6
+	VPORQ     Z6, Z8, Z6
+	VMOVDQU64 256(R8), Z7
+	VMOVDQU64 320(R8), Z8
+	VMULPD    Z8, Z7, Z9
+	VCMPPD    $0x00, Z1, Z7, K1
+	VCMPPD    $0x00, Z1, Z8, K2
+	VMULPD    Z9, Z9, Z7
+	VCMPPD    $0x00, Z1, Z7, K3
+	VPBLENDMQ Z2, Z1, K3, Z7
+	VPBLENDMQ Z1, Z7, K2, Z7
+	VPBLENDMQ Z1, Z7, K1, Z7
+	VPORQ     Z7, Z9, Z7
+	VMOVDQU64 384(R8), Z8
+	VMOVDQU64 448(R8), Z9
+	VMULPD    Z9, Z8, Z10
+	VCMPPD    $0x00, Z1, Z8, K1
+	VCMPPD    $0x00, Z1, Z9, K2
+	VMULPD    Z10, Z10, Z8
+	VCMPPD    $0x00, Z1, Z8, K3
+	VPBLENDMQ Z2, Z1, K3, Z8
+	VPBLENDMQ Z1, Z8, K2, Z8
+	VPBLENDMQ Z1, Z8, K1, Z8
+	VPORQ     Z8, Z10, Z8
+	VMULPD    Z8, Z7, Z9
+	VCMPPD    $0x00, Z1, Z7, K1
+	VCMPPD    $0x00, Z1, Z8, K2
+	VMULPD    Z9, Z9, Z7
+	VCMPPD    $0x00, Z1, Z7, K3
+	VPBLENDMQ Z2, Z1, K3, Z7
+	VPBLENDMQ Z1, Z7, K2, Z7
+	VPBLENDMQ Z1, Z7, K1, Z7
+	VPORQ     Z7, Z9, Z7
+	VMULPD    Z7, Z6, Z8
+	VCMPPD    $0x00, Z1, Z6, K1
+	VCMPPD    $0x00, Z1, Z7, K2
+	VMULPD    Z8, Z8, Z6
+	VCMPPD    $0x00, Z1, Z6, K3
+	VPBLENDMQ Z2, Z1, K3, Z6
+	VPBLENDMQ Z1, Z6, K2, Z6
+	VPBLENDMQ Z1, Z6, K1, Z6
+	VPORQ     Z6, Z8, Z6
+	VMULPD    Z6, Z5, Z7
+	VCMPPD    $0x00, Z1, Z5, K1
+	VCMPPD    $0x00, Z1, Z6, K2
+	VMULPD    Z7, Z7, Z5
+	VCMPPD    $0x00, Z1, Z5, K3
+	VPBLENDMQ Z2, Z1, K3, Z5
+	VPBLENDMQ Z1, Z5, K2, Z5
+	VPBLENDMQ Z1, Z5, K1, Z5
+	VPORQ     Z5, Z7, Z5
 	LEAQ      512(R8), R8
 	LEAQ      -64(R9), R9
 	MOVQ      $+0, R10
@@ -125004,46 +126462,46 @@ l6:
 	JL    l8
 
 l7:
-	VMOVDQU64 (R8), Z8
-	VMOVDQU64 64(R8), Z9
-	VMULPD    Z9, Z8, Z10
-	VPANDQ    Z2, Z8, Z8
-	VPANDQ    Z2, Z9, Z9
-	VMINPD    Z8, Z9, Z8
-	VCMPPD    $0x00, Z3, Z8, K1
-	VPBLENDMQ Z3, Z1, K1, Z8
-	VPANDQ    Z2, Z10, Z9
-	VCMPPD    $0x01, Z8, Z9, K1
-	VPBLENDMQ Z4, Z10, K1, Z8
-	VMOVDQU64 128(R8), Z9
-	VMOVDQU64 192(R8), Z10
-	VMULPD    Z10, Z9, Z11
-	VPANDQ    Z2, Z9, Z9
-	VPANDQ    Z2, Z10, Z10
-	VMINPD    Z9, Z10, Z9
-	VCMPPD    $0x00, Z3, Z9, K1
-	VPBLENDMQ Z3, Z1, K1, Z9
-	VPANDQ    Z2, Z11, Z10
-	VCMPPD    $0x01, Z9, Z10, K1
-	VPBLENDMQ Z4, Z11, K1, Z9
-	VMULPD    Z9, Z8, Z10
-	VPANDQ    Z2, Z8, Z8
-	VPANDQ    Z2, Z9, Z9
-	VMINPD    Z8, Z9, Z8
-	VCMPPD    $0x00, Z3, Z8, K1
-	VPBLENDMQ Z3, Z1, K1, Z8
-	VPANDQ    Z2, Z10, Z9
-	VCMPPD    $0x01, Z8, Z9, K1
-	VPBLENDMQ Z4, Z10, K1, Z8
+	VMOVDQU64 (R8), Z6
+	VMOVDQU64 64(R8), Z7
+	VMULPD    Z7, Z6, Z8
+	VCMPPD    $0x00, Z1, Z6, K1
+	VCMPPD    $0x00, Z1, Z7, K2
+	VMULPD    Z8, Z8, Z6
+	VCMPPD    $0x00, Z1, Z6, K3
+	VPBLENDMQ Z2, Z1, K3, Z6
+	VPBLENDMQ Z1, Z6, K2, Z6
+	VPBLENDMQ Z1, Z6, K1, Z6
+	VPORQ     Z6, Z8, Z6
+	VMOVDQU64 128(R8), Z7
+	VMOVDQU64 192(R8), Z8
 	VMULPD    Z8, Z7, Z9
-	VPANDQ    Z2, Z7, Z7
-	VPANDQ    Z2, Z8, Z8
-	VMINPD    Z7, Z8, Z7
-	VCMPPD    $0x00, Z3, Z7, K1
-	VPBLENDMQ Z3, Z1, K1, Z7
-	VPANDQ    Z2, Z9, Z8
-	VCMPPD    $0x01, Z7, Z8, K1
-	VPBLENDMQ Z4, Z9, K1, Z7
+	VCMPPD    $0x00, Z1, Z7, K1
+	VCMPPD    $0x00, Z1, Z8, K2
+	VMULPD    Z9, Z9, Z7
+	VCMPPD    $0x00, Z1, Z7, K3
+	VPBLENDMQ Z2, Z1, K3, Z7
+	VPBLENDMQ Z1, Z7, K2, Z7
+	VPBLENDMQ Z1, Z7, K1, Z7
+	VPORQ     Z7, Z9, Z7
+	VMULPD    Z7, Z6, Z8
+	VCMPPD    $0x00, Z1, Z6, K1
+	VCMPPD    $0x00, Z1, Z7, K2
+	VMULPD    Z8, Z8, Z6
+	VCMPPD    $0x00, Z1, Z6, K3
+	VPBLENDMQ Z2, Z1, K3, Z6
+	VPBLENDMQ Z1, Z6, K2, Z6
+	VPBLENDMQ Z1, Z6, K1, Z6
+	VPORQ     Z6, Z8, Z6
+	VMULPD    Z6, Z5, Z7
+	VCMPPD    $0x00, Z1, Z5, K1
+	VCMPPD    $0x00, Z1, Z6, K2
+	VMULPD    Z7, Z7, Z5
+	VCMPPD    $0x00, Z1, Z5, K3
+	VPBLENDMQ Z2, Z1, K3, Z5
+	VPBLENDMQ Z1, Z5, K2, Z5
+	VPBLENDMQ Z1, Z5, K1, Z5
+	VPORQ     Z5, Z7, Z5
 	LEAQ      256(R8), R8
 	LEAQ      -32(R9), R9
 	MOVQ      $+0, R10
@@ -125057,16 +126515,16 @@ l8:
 	JL    l10
 
 l9:
-	VMOVDQU64 (R8), Z8
-	VMULPD    Z8, Z7, Z9
-	VPANDQ    Z2, Z7, Z7
-	VPANDQ    Z2, Z8, Z8
-	VMINPD    Z7, Z8, Z7
-	VCMPPD    $0x00, Z3, Z7, K1
-	VPBLENDMQ Z3, Z1, K1, Z7
-	VPANDQ    Z2, Z9, Z8
-	VCMPPD    $0x01, Z7, Z8, K1
-	VPBLENDMQ Z4, Z9, K1, Z7
+	VMOVDQU64 (R8), Z6
+	VMULPD    Z6, Z5, Z7
+	VCMPPD    $0x00, Z1, Z5, K1
+	VCMPPD    $0x00, Z1, Z6, K2
+	VMULPD    Z7, Z7, Z5
+	VCMPPD    $0x00, Z1, Z5, K3
+	VPBLENDMQ Z2, Z1, K3, Z5
+	VPBLENDMQ Z1, Z5, K2, Z5
+	VPBLENDMQ Z1, Z5, K1, Z5
+	VPORQ     Z5, Z7, Z5
 	LEAQ      64(R8), R8
 	LEAQ      -8(R9), R9
 	MOVQ      $+0, R10
@@ -125077,63 +126535,63 @@ l10:
 	LEAQ      8(R9), R9
 	TESTQ     R9, R9
 	JE        l2
-	VMOVDQU64 (SI)(R9*8), Z8
-	VMOVDQU64 -64(R8)(R9*8), Z9
-	VPCMPUQ   $0x00, Z3, Z8, K1
-	VPBLENDMQ Z0, Z9, K1, Z8
-	VMULPD    Z8, Z7, Z9
-	VPANDQ    Z2, Z7, Z7
-	VPANDQ    Z2, Z8, Z8
-	VMINPD    Z7, Z8, Z7
-	VCMPPD    $0x00, Z3, Z7, K1
-	VPBLENDMQ Z3, Z1, K1, Z7
-	VPANDQ    Z2, Z9, Z8
-	VCMPPD    $0x01, Z7, Z8, K1
-	VPBLENDMQ Z4, Z9, K1, Z7
+	VMOVDQU64 (SI)(R9*8), Z6
+	VMOVDQU64 -64(R8)(R9*8), Z7
+	VPCMPUQ   $0x00, Z1, Z6, K1
+	VPBLENDMQ Z0, Z7, K1, Z6
+	VMULPD    Z6, Z5, Z7
+	VCMPPD    $0x00, Z1, Z5, K1
+	VCMPPD    $0x00, Z1, Z6, K2
+	VMULPD    Z7, Z7, Z5
+	VCMPPD    $0x00, Z1, Z5, K3
+	VPBLENDMQ Z2, Z1, K3, Z5
+	VPBLENDMQ Z1, Z5, K2, Z5
+	VPBLENDMQ Z1, Z5, K1, Z5
+	VPORQ     Z5, Z7, Z5
 
 l2:
-	VMULPD      Z7, Z6, Z8
-	VPANDQ      Z2, Z6, Z6
-	VPANDQ      Z2, Z7, Z7
-	VMINPD      Z6, Z7, Z6
-	VCMPPD      $0x00, Z3, Z6, K1
-	VPBLENDMQ   Z3, Z1, K1, Z6
-	VPANDQ      Z2, Z8, Z7
-	VCMPPD      $0x01, Z6, Z7, K1
-	VPBLENDMQ   Z4, Z8, K1, Z6
-	VALIGNQ     $0x04, Z6, Z6, Z7
-	VMULPD      Z7, Z6, Z8
-	VPANDQ      Z2, Z6, Z6
-	VPANDQ      Z2, Z7, Z7
-	VMINPD      Z6, Z7, Z6
-	VCMPPD      $0x00, Z3, Z6, K1
-	VPBLENDMQ   Z3, Z1, K1, Z6
-	VPANDQ      Z2, Z8, Z7
-	VCMPPD      $0x01, Z6, Z7, K1
-	VPBLENDMQ   Z4, Z8, K1, Z6
-	VALIGNQ     $0x02, Z6, Z6, Z7
-	VMULPD      Z7, Z6, Z8
-	VPANDQ      Z2, Z6, Z6
-	VPANDQ      Z2, Z7, Z7
-	VMINPD      Z6, Z7, Z6
-	VCMPPD      $0x00, Z3, Z6, K1
-	VPBLENDMQ   Z3, Z1, K1, Z6
-	VPANDQ      Z2, Z8, Z7
-	VCMPPD      $0x01, Z6, Z7, K1
-	VPBLENDMQ   Z4, Z8, K1, Z6
-	VPSRLDQ     $0x08, Z6, Z7
-	VMULPD      Z7, Z6, Z8
-	VPANDQ      Z2, Z6, Z6
-	VPANDQ      Z2, Z7, Z7
-	VMINPD      Z6, Z7, Z6
-	VCMPPD      $0x00, Z3, Z6, K1
-	VPBLENDMQ   Z3, Z1, K1, Z6
-	VPANDQ      Z2, Z8, Z7
-	VCMPPD      $0x01, Z6, Z7, K1
-	VPBLENDMQ   Z4, Z8, K1, Z6
-	VMOVDQU64   Z4, Z7
-	VFIXUPIMMPD $0x00, Z5, Z6, Z7
-	VMOVQ       X7, (AX)
+	VMULPD      Z5, Z4, Z6
+	VCMPPD      $0x00, Z1, Z4, K1
+	VCMPPD      $0x00, Z1, Z5, K2
+	VMULPD      Z6, Z6, Z4
+	VCMPPD      $0x00, Z1, Z4, K3
+	VPBLENDMQ   Z2, Z1, K3, Z4
+	VPBLENDMQ   Z1, Z4, K2, Z4
+	VPBLENDMQ   Z1, Z4, K1, Z4
+	VPORQ       Z4, Z6, Z4
+	VALIGNQ     $0x04, Z4, Z4, Z5
+	VMULPD      Z5, Z4, Z6
+	VCMPPD      $0x00, Z1, Z4, K1
+	VCMPPD      $0x00, Z1, Z5, K2
+	VMULPD      Z6, Z6, Z4
+	VCMPPD      $0x00, Z1, Z4, K3
+	VPBLENDMQ   Z2, Z1, K3, Z4
+	VPBLENDMQ   Z1, Z4, K2, Z4
+	VPBLENDMQ   Z1, Z4, K1, Z4
+	VPORQ       Z4, Z6, Z4
+	VALIGNQ     $0x02, Z4, Z4, Z5
+	VMULPD      Z5, Z4, Z6
+	VCMPPD      $0x00, Z1, Z4, K1
+	VCMPPD      $0x00, Z1, Z5, K2
+	VMULPD      Z6, Z6, Z4
+	VCMPPD      $0x00, Z1, Z4, K3
+	VPBLENDMQ   Z2, Z1, K3, Z4
+	VPBLENDMQ   Z1, Z4, K2, Z4
+	VPBLENDMQ   Z1, Z4, K1, Z4
+	VPORQ       Z4, Z6, Z4
+	VPSRLDQ     $0x08, Z4, Z5
+	VMULPD      Z5, Z4, Z6
+	VCMPPD      $0x00, Z1, Z4, K1
+	VCMPPD      $0x00, Z1, Z5, K2
+	VMULPD      Z6, Z6, Z4
+	VCMPPD      $0x00, Z1, Z4, K3
+	VPBLENDMQ   Z2, Z1, K3, Z4
+	VPBLENDMQ   Z1, Z4, K2, Z4
+	VPBLENDMQ   Z1, Z4, K1, Z4
+	VPORQ       Z4, Z6, Z4
+	VMOVDQU64   Z2, Z5
+	VFIXUPIMMPD $0x00, Z3, Z4, Z5
+	VMOVQ       X5, (AX)
 	LEAQ        8(AX), AX
 	LEAQ        (CX)(BX*1), CX
 	LEAQ        -1(DI), DI
@@ -125146,10 +126604,8 @@ l2:
 // Requires: AVX, AVX2
 TEXT ·multiplyingFloat64Rows2AVX2(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
-	VPBROADCASTQ bits0020000000000000<>+0(SB), Y1
-	VPBROADCASTQ bits7fffffffffffffff<>+0(SB), Y2
-	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y3
-	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y4
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y1
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y2
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         stride+32(FP), DX
@@ -125158,43 +126614,43 @@ TEXT ·multiplyingFloat64Rows2AVX2(SB), NOSPLIT, $0-40
 	MOVQ         n+16(FP), DI
 	LEAQ         (SI)(DI*8), SI
 	LEAQ         table233411d8eb953a1ad650c1370088df8d<>+0(SB), DI
-	VMOVDQU      -128(DI)(SI*8), Y5
-	VMOVDQU      -128(DI)(SI*8), Y5
-	VPCMPGTQ     Y5, Y0, Y5
+	VMOVDQU      -128(DI)(SI*8), Y3
+	VMOVDQU      -128(DI)(SI*8), Y3
+	VPCMPGTQ     Y3, Y0, Y3
 	LEAQ         -4(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
-	VMOVDQU   (CX), Y5
+	VMOVDQU   (CX), Y3
 	LEAQ      (CX)(DX*2), CX
-	VMOVDQU   (CX), Y6
+	VMOVDQU   (CX), Y4
 	LEAQ      (CX)(DX*2), CX
-	VSHUFPS   $0x44, Y6, Y5, Y7
-	VPERMQ    $0xd8, Y7, Y7
-	VSHUFPS   $0xee, Y6, Y5, Y5
+	VSHUFPS   $0x44, Y4, Y3, Y5
 	VPERMQ    $0xd8, Y5, Y5
-	VMULPD    Y5, Y7, Y6
-	VPAND     Y2, Y7, Y7
-	VPAND     Y2, Y5, Y5
-	VMINPD    Y7, Y5, Y5
+	VSHUFPS   $0xee, Y4, Y3, Y3
+	VPERMQ    $0xd8, Y3, Y3
+	VMULPD    Y3, Y5, Y4
 	VCMPPD    $0x00, Y0, Y5, Y5
-	VPANDN    Y1, Y5, Y5
-	VPAND     Y2, Y6, Y7
-	VCMPPD    $0x01, Y5, Y7, Y5
-	VPBLENDVB Y5, Y3, Y6, Y5
-	VMULPD    Y5, Y4, Y6
-	VPAND     Y2, Y4, Y7
-	VPAND     Y2, Y5, Y5
-	VMINPD    Y7, Y5, Y5
-	VCMPPD    $0x00, Y0, Y5, Y5
-	VPANDN    Y1, Y5, Y5
-	VPAND     Y2, Y6, Y7
-	VCMPPD    $0x01, Y5, Y7, Y5
-	VPBLENDVB Y5, Y3, Y6, Y5
-	VCMPPD    $0x00, Y5, Y5, Y6
-	VPBLENDVB Y6, Y5, Y3, Y5
-	VMOVDQU   Y5, (AX)
+	VCMPPD    $0x00, Y0, Y3, Y3
+	VMULPD    Y4, Y4, Y6
+	VCMPPD    $0x00, Y0, Y6, Y6
+	VPAND     Y1, Y6, Y6
+	VPANDN    Y6, Y3, Y3
+	VPANDN    Y3, Y5, Y3
+	VPOR      Y3, Y4, Y3
+	VMULPD    Y3, Y2, Y4
+	VCMPPD    $0x00, Y0, Y2, Y5
+	VCMPPD    $0x00, Y0, Y3, Y3
+	VMULPD    Y4, Y4, Y6
+	VCMPPD    $0x00, Y0, Y6, Y6
+	VPAND     Y1, Y6, Y6
+	VPANDN    Y6, Y3, Y3
+	VPANDN    Y3, Y5, Y3
+	VPOR      Y3, Y4, Y3
+	VCMPPD    $0x00, Y3, Y3, Y4
+	VPBLENDVB Y4, Y3, Y1, Y3
+	VMOVDQU   Y3, (AX)
 	LEAQ      32(AX), AX
 	LEAQ      -4(BX), BX
 	MOVQ      $+0, SI
@@ -125210,11 +126666,9 @@ l2:
 // Requires: AVX, AVX512F
 TEXT ·multiplyingFloat64Rows2AVX512(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
-	VPBROADCASTQ bits0020000000000000<>+0(SB), Z1
-	VPBROADCASTQ bits7fffffffffffffff<>+0(SB), Z2
-	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z3
-	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Z4
-	VPBROADCASTQ bits0000000011111100<>+0(SB), Z5
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z1
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Z2
+	VPBROADCASTQ bits0000000011111100<>+0(SB), Z3
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         stride+32(FP), DX
@@ -125223,43 +126677,43 @@ TEXT ·multiplyingFloat64Rows2AVX512(SB), NOSPLIT, $0-40
 	MOVQ         n+16(FP), DI
 	LEAQ         (SI)(DI*8), SI
 	LEAQ         table233411d8eb953a1ad650c1370088df8d<>+0(SB), DI
-	VMOVDQU64    -128(DI)(SI*8), Z6
-	VMOVDQU64    -128(DI)(SI*8), Z6
-	VPCMPQ       $0x01, Z0, Z6, K1
+	VMOVDQU64    -128(DI)(SI*8), Z4
+	VMOVDQU64    -128(DI)(SI*8), Z4
+	VPCMPQ       $0x01, Z0, Z4, K1
 	LEAQ         -8(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
-	VMOVDQU64   (CX), Z6
+	VMOVDQU64   (CX), Z4
 	LEAQ        (CX)(DX*4), CX
-	VMOVDQU64   (CX), Z7
+	VMOVDQU64   (CX), Z5
 	LEAQ        (CX)(DX*4), CX
-	VMOVDQU64   table4b04a3317c4ed769597e563518f35a8d<>+0(SB), Z8
-	VPERMI2Q    Z7, Z6, Z8
-	VMOVDQU64   table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z9
-	VPERMI2Q    Z7, Z6, Z9
-	VMULPD      Z9, Z8, Z6
-	VPANDQ      Z2, Z8, Z7
-	VPANDQ      Z2, Z9, Z8
-	VMINPD      Z7, Z8, Z7
-	VCMPPD      $0x00, Z0, Z7, K1
-	VPBLENDMQ   Z0, Z1, K1, Z7
-	VPANDQ      Z2, Z6, Z8
-	VCMPPD      $0x01, Z7, Z8, K1
-	VPBLENDMQ   Z3, Z6, K1, Z6
-	VMULPD      Z6, Z4, Z7
-	VPANDQ      Z2, Z4, Z8
-	VPANDQ      Z2, Z6, Z6
-	VMINPD      Z8, Z6, Z6
+	VMOVDQU64   table4b04a3317c4ed769597e563518f35a8d<>+0(SB), Z6
+	VPERMI2Q    Z5, Z4, Z6
+	VMOVDQU64   table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z7
+	VPERMI2Q    Z5, Z4, Z7
+	VMULPD      Z7, Z6, Z4
 	VCMPPD      $0x00, Z0, Z6, K1
-	VPBLENDMQ   Z0, Z1, K1, Z6
-	VPANDQ      Z2, Z7, Z8
-	VCMPPD      $0x01, Z6, Z8, K1
-	VPBLENDMQ   Z3, Z7, K1, Z6
-	VMOVDQU64   Z3, Z7
-	VFIXUPIMMPD $0x00, Z5, Z6, Z7
-	VMOVDQU64   Z7, (AX)
+	VCMPPD      $0x00, Z0, Z7, K2
+	VMULPD      Z4, Z4, Z5
+	VCMPPD      $0x00, Z0, Z5, K3
+	VPBLENDMQ   Z1, Z0, K3, Z5
+	VPBLENDMQ   Z0, Z5, K2, Z5
+	VPBLENDMQ   Z0, Z5, K1, Z5
+	VPORQ       Z5, Z4, Z4
+	VMULPD      Z4, Z2, Z5
+	VCMPPD      $0x00, Z0, Z2, K1
+	VCMPPD      $0x00, Z0, Z4, K2
+	VMULPD      Z5, Z5, Z4
+	VCMPPD      $0x00, Z0, Z4, K3
+	VPBLENDMQ   Z1, Z0, K3, Z4
+	VPBLENDMQ   Z0, Z4, K2, Z4
+	VPBLENDMQ   Z0, Z4, K1, Z4
+	VPORQ       Z4, Z5, Z4
+	VMOVDQU64   Z1, Z5
+	VFIXUPIMMPD $0x00, Z3, Z4, Z5
+	VMOVDQU64   Z5, (AX)
 	LEAQ        64(AX), AX
 	LEAQ        -8(BX), BX
 	MOVQ        $+0, SI
@@ -125276,9 +126730,7 @@ l2:
 TEXT ·multiplyingFloat64Rows4AVX2(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
 	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y1
-	VPBROADCASTQ bits0020000000000000<>+0(SB), Y2
-	VPBROADCASTQ bits7fffffffffffffff<>+0(SB), Y3
-	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y4
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y2
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         stride+32(FP), DX
@@ -125287,77 +126739,77 @@ TEXT ·multiplyingFloat64Rows4AVX2(SB), NOSPLIT, $0-40
 	MOVQ         n+16(FP), DI
 	LEAQ         (SI)(DI*8), SI
 	LEAQ         table55cb12db6f17531473c05a45fbf645dd<>+0(SB), DI
-	VMOVDQU      -192(DI)(SI*8), Y5
-	VMOVDQU      -192(DI)(SI*8), Y5
-	VPCMPGTQ     Y5, Y0, Y5
+	VMOVDQU      -192(DI)(SI*8), Y3
+	VMOVDQU      -192(DI)(SI*8), Y3
+	VPCMPGTQ     Y3, Y0, Y3
 	LEAQ         -4(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
-	VMOVDQU   (CX), Y6
-	VPBLENDVB Y5, Y1, Y6, Y6
+	VMOVDQU   (CX), Y4
+	VPBLENDVB Y3, Y1, Y4, Y4
 	LEAQ      (CX)(DX*1), CX
-	VMOVDQU   (CX), Y7
-	VPBLENDVB Y5, Y1, Y7, Y7
+	VMOVDQU   (CX), Y5
+	VPBLENDVB Y3, Y1, Y5, Y5
 	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x44, Y7, Y6, Y8
-	VPERMQ    $0xd8, Y8, Y8
-	VSHUFPS   $0xee, Y7, Y6, Y6
+	VSHUFPS   $0x44, Y5, Y4, Y6
 	VPERMQ    $0xd8, Y6, Y6
-	VMULPD    Y6, Y8, Y7
-	VPAND     Y3, Y8, Y8
-	VPAND     Y3, Y6, Y6
-	VMINPD    Y8, Y6, Y6
+	VSHUFPS   $0xee, Y5, Y4, Y4
+	VPERMQ    $0xd8, Y4, Y4
+	VMULPD    Y4, Y6, Y5
 	VCMPPD    $0x00, Y0, Y6, Y6
-	VPANDN    Y2, Y6, Y6
-	VPAND     Y3, Y7, Y8
-	VCMPPD    $0x01, Y6, Y8, Y6
-	VPBLENDVB Y6, Y4, Y7, Y6
-	VMOVDQU   (CX), Y7
-	VPBLENDVB Y5, Y1, Y7, Y7
-	LEAQ      (CX)(DX*1), CX
-	VMOVDQU   (CX), Y8
-	VPBLENDVB Y5, Y1, Y8, Y8
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x44, Y8, Y7, Y9
-	VPERMQ    $0xd8, Y9, Y9
-	VSHUFPS   $0xee, Y8, Y7, Y7
-	VPERMQ    $0xd8, Y7, Y7
-	VMULPD    Y7, Y9, Y8
-	VPAND     Y3, Y9, Y9
-	VPAND     Y3, Y7, Y7
-	VMINPD    Y9, Y7, Y7
+	VCMPPD    $0x00, Y0, Y4, Y4
+	VMULPD    Y5, Y5, Y7
 	VCMPPD    $0x00, Y0, Y7, Y7
-	VPANDN    Y2, Y7, Y7
-	VPAND     Y3, Y8, Y9
-	VCMPPD    $0x01, Y7, Y9, Y7
-	VPBLENDVB Y7, Y4, Y8, Y7
-	VSHUFPS   $0x44, Y7, Y6, Y8
-	VPERMQ    $0xd8, Y8, Y8
-	VSHUFPS   $0xee, Y7, Y6, Y6
+	VPAND     Y2, Y7, Y7
+	VPANDN    Y7, Y4, Y4
+	VPANDN    Y4, Y6, Y4
+	VPOR      Y4, Y5, Y4
+	VMOVDQU   (CX), Y5
+	VPBLENDVB Y3, Y1, Y5, Y5
+	LEAQ      (CX)(DX*1), CX
+	VMOVDQU   (CX), Y6
+	VPBLENDVB Y3, Y1, Y6, Y6
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x44, Y6, Y5, Y7
+	VPERMQ    $0xd8, Y7, Y7
+	VSHUFPS   $0xee, Y6, Y5, Y5
+	VPERMQ    $0xd8, Y5, Y5
+	VMULPD    Y5, Y7, Y6
+	VCMPPD    $0x00, Y0, Y7, Y7
+	VCMPPD    $0x00, Y0, Y5, Y5
+	VMULPD    Y6, Y6, Y8
+	VCMPPD    $0x00, Y0, Y8, Y8
+	VPAND     Y2, Y8, Y8
+	VPANDN    Y8, Y5, Y5
+	VPANDN    Y5, Y7, Y5
+	VPOR      Y5, Y6, Y5
+	VSHUFPS   $0x44, Y5, Y4, Y6
 	VPERMQ    $0xd8, Y6, Y6
-	VMULPD    Y6, Y8, Y7
-	VPAND     Y3, Y8, Y8
-	VPAND     Y3, Y6, Y6
-	VMINPD    Y8, Y6, Y6
+	VSHUFPS   $0xee, Y5, Y4, Y4
+	VPERMQ    $0xd8, Y4, Y4
+	VMULPD    Y4, Y6, Y5
 	VCMPPD    $0x00, Y0, Y6, Y6
-	VPANDN    Y2, Y6, Y6
-	VPAND     Y3, Y7, Y8
-	VCMPPD    $0x01, Y6, Y8, Y6
-	VPBLENDVB Y6, Y4, Y7, Y6
-	VMULPD    Y6, Y1, Y7
-	VPAND     Y3, Y1, Y8
-	VPAND     Y3, Y6, Y6
-	VMINPD    Y8, Y6, Y6
-	VCMPPD    $0x00, Y0, Y6, Y6
-	VPANDN    Y2, Y6, Y6
-	VPAND     Y3, Y7, Y8
-	VCMPPD    $0x01, Y6, Y8, Y6
-	VPBLENDVB Y6, Y4, Y7, Y6
-	VCMPPD    $0x00, Y6, Y6, Y7
-	VPBLENDVB Y7, Y6, Y4, Y6
-	VMOVDQU   Y6, (AX)
+	VCMPPD    $0x00, Y0, Y4, Y4
+	VMULPD    Y5, Y5, Y7
+	VCMPPD    $0x00, Y0, Y7, Y7
+	VPAND     Y2, Y7, Y7
+	VPANDN    Y7, Y4, Y4
+	VPANDN    Y4, Y6, Y4
+	VPOR      Y4, Y5, Y4
+	VMULPD    Y4, Y1, Y5
+	VCMPPD    $0x00, Y0, Y1, Y6
+	VCMPPD    $0x00, Y0, Y4, Y4
+	VMULPD    Y5, Y5, Y7
+	VCMPPD    $0x00, Y0, Y7, Y7
+	VPAND     Y2, Y7, Y7
+	VPANDN    Y7, Y4, Y4
+	VPANDN    Y4, Y6, Y4
+	VPOR      Y4, Y5, Y4
+	VCMPPD    $0x00, Y4, Y4, Y5
+	VPBLENDVB Y5, Y4, Y2, Y4
+	VMOVDQU   Y4, (AX)
 	LEAQ      32(AX), AX
 	LEAQ      -4(BX), BX
 	MOVQ      $+0, SI
@@ -125374,10 +126826,8 @@ l2:
 TEXT ·multiplyingFloat64Rows4AVX512(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
 	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Z1
-	VPBROADCASTQ bits0020000000000000<>+0(SB), Z2
-	VPBROADCASTQ bits7fffffffffffffff<>+0(SB), Z3
-	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z4
-	VPBROADCASTQ bits0000000011111100<>+0(SB), Z5
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z2
+	VPBROADCASTQ bits0000000011111100<>+0(SB), Z3
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         stride+32(FP), DX
@@ -125386,81 +126836,81 @@ TEXT ·multiplyingFloat64Rows4AVX512(SB), NOSPLIT, $0-40
 	MOVQ         n+16(FP), DI
 	LEAQ         (SI)(DI*8), SI
 	LEAQ         table55cb12db6f17531473c05a45fbf645dd<>+0(SB), DI
-	VMOVDQU64    -192(DI)(SI*8), Z6
-	VMOVDQU64    -192(DI)(SI*8), Z7
-	VPCMPQ       $0x01, Z0, Z7, K1
+	VMOVDQU64    -192(DI)(SI*8), Z4
+	VMOVDQU64    -192(DI)(SI*8), Z5
+	VPCMPQ       $0x01, Z0, Z5, K1
 	LEAQ         -8(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
+	VMOVDQU64   (CX), Z5
+	VPERMD      Z5, Z4, Z5
+	VPBLENDMQ   Z1, Z5, K1, Z5
+	LEAQ        (CX)(DX*2), CX
+	VMOVDQU64   (CX), Z6
+	VPERMD      Z6, Z4, Z6
+	VPBLENDMQ   Z1, Z6, K1, Z6
+	LEAQ        (CX)(DX*2), CX
+	VMOVDQU64   table4b04a3317c4ed769597e563518f35a8d<>+0(SB), Z7
+	VPERMI2Q    Z6, Z5, Z7
+	VMOVDQU64   table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z8
+	VPERMI2Q    Z6, Z5, Z8
+	VMULPD      Z8, Z7, Z5
+	VCMPPD      $0x00, Z0, Z7, K2
+	VCMPPD      $0x00, Z0, Z8, K3
+	VMULPD      Z5, Z5, Z6
+	VCMPPD      $0x00, Z0, Z6, K4
+	VPBLENDMQ   Z2, Z0, K4, Z6
+	VPBLENDMQ   Z0, Z6, K3, Z6
+	VPBLENDMQ   Z0, Z6, K2, Z6
+	VPORQ       Z6, Z5, Z5
+	VMOVDQU64   (CX), Z6
+	VPERMD      Z6, Z4, Z6
+	VPBLENDMQ   Z1, Z6, K1, Z6
+	LEAQ        (CX)(DX*2), CX
 	VMOVDQU64   (CX), Z7
-	VPERMD      Z7, Z6, Z7
+	VPERMD      Z7, Z4, Z7
 	VPBLENDMQ   Z1, Z7, K1, Z7
 	LEAQ        (CX)(DX*2), CX
-	VMOVDQU64   (CX), Z8
-	VPERMD      Z8, Z6, Z8
-	VPBLENDMQ   Z1, Z8, K1, Z8
-	LEAQ        (CX)(DX*2), CX
-	VMOVDQU64   table4b04a3317c4ed769597e563518f35a8d<>+0(SB), Z9
-	VPERMI2Q    Z8, Z7, Z9
-	VMOVDQU64   table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z10
-	VPERMI2Q    Z8, Z7, Z10
-	VMULPD      Z10, Z9, Z7
-	VPANDQ      Z3, Z9, Z8
-	VPANDQ      Z3, Z10, Z9
-	VMINPD      Z8, Z9, Z8
+	VMOVDQU64   table4b04a3317c4ed769597e563518f35a8d<>+0(SB), Z8
+	VPERMI2Q    Z7, Z6, Z8
+	VMOVDQU64   table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z9
+	VPERMI2Q    Z7, Z6, Z9
+	VMULPD      Z9, Z8, Z6
 	VCMPPD      $0x00, Z0, Z8, K2
-	VPBLENDMQ   Z0, Z2, K2, Z8
-	VPANDQ      Z3, Z7, Z9
-	VCMPPD      $0x01, Z8, Z9, K2
-	VPBLENDMQ   Z4, Z7, K2, Z7
-	VMOVDQU64   (CX), Z8
-	VPERMD      Z8, Z6, Z8
-	VPBLENDMQ   Z1, Z8, K1, Z8
-	LEAQ        (CX)(DX*2), CX
-	VMOVDQU64   (CX), Z9
-	VPERMD      Z9, Z6, Z9
-	VPBLENDMQ   Z1, Z9, K1, Z9
-	LEAQ        (CX)(DX*2), CX
-	VMOVDQU64   table4b04a3317c4ed769597e563518f35a8d<>+0(SB), Z10
-	VPERMI2Q    Z9, Z8, Z10
-	VMOVDQU64   table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z11
-	VPERMI2Q    Z9, Z8, Z11
-	VMULPD      Z11, Z10, Z8
-	VPANDQ      Z3, Z10, Z9
-	VPANDQ      Z3, Z11, Z10
-	VMINPD      Z9, Z10, Z9
-	VCMPPD      $0x00, Z0, Z9, K2
-	VPBLENDMQ   Z0, Z2, K2, Z9
-	VPANDQ      Z3, Z8, Z10
-	VCMPPD      $0x01, Z9, Z10, K2
-	VPBLENDMQ   Z4, Z8, K2, Z8
-	VMOVDQU64   table4b04a3317c4ed769597e563518f35a8d<>+0(SB), Z9
-	VPERMI2Q    Z8, Z7, Z9
-	VMOVDQU64   table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z10
-	VPERMI2Q    Z8, Z7, Z10
-	VMULPD      Z10, Z9, Z7
-	VPANDQ      Z3, Z9, Z8
-	VPANDQ      Z3, Z10, Z9
-	VMINPD      Z8, Z9, Z8
-	VCMPPD      $0x00, Z0, Z8, K2
-	VPBLENDMQ   Z0, Z2, K2, Z8
-	VPANDQ      Z3, Z7, Z9
-	VCMPPD      $0x01, Z8, Z9, K2
-	VPBLENDMQ   Z4, Z7, K2, Z7
-	VMULPD      Z7, Z1, Z8
-	VPANDQ      Z3, Z1, Z9
-	VPANDQ      Z3, Z7, Z7
-	VMINPD      Z9, Z7, Z7
+	VCMPPD      $0x00, Z0, Z9, K3
+	VMULPD      Z6, Z6, Z7
+	VCMPPD      $0x00, Z0, Z7, K4
+	VPBLENDMQ   Z2, Z0, K4, Z7
+	VPBLENDMQ   Z0, Z7, K3, Z7
+	VPBLENDMQ   Z0, Z7, K2, Z7
+	VPORQ       Z7, Z6, Z6
+	VMOVDQU64   table4b04a3317c4ed769597e563518f35a8d<>+0(SB), Z7
+	VPERMI2Q    Z6, Z5, Z7
+	VMOVDQU64   table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z8
+	VPERMI2Q    Z6, Z5, Z8
+	VMULPD      Z8, Z7, Z5
 	VCMPPD      $0x00, Z0, Z7, K2
-	VPBLENDMQ   Z0, Z2, K2, Z7
-	VPANDQ      Z3, Z8, Z9
-	VCMPPD      $0x01, Z7, Z9, K2
-	VPBLENDMQ   Z4, Z8, K2, Z7
-	VMOVDQU64   Z4, Z8
-	VFIXUPIMMPD $0x00, Z5, Z7, Z8
-	VMOVDQU64   Z8, (AX)
+	VCMPPD      $0x00, Z0, Z8, K3
+	VMULPD      Z5, Z5, Z6
+	VCMPPD      $0x00, Z0, Z6, K4
+	VPBLENDMQ   Z2, Z0, K4, Z6
+	VPBLENDMQ   Z0, Z6, K3, Z6
+	VPBLENDMQ   Z0, Z6, K2, Z6
+	VPORQ       Z6, Z5, Z5
+	VMULPD      Z5, Z1, Z6
+	VCMPPD      $0x00, Z0, Z1, K2
+	VCMPPD      $0x00, Z0, Z5, K3
+	VMULPD      Z6, Z6, Z5
+	VCMPPD      $0x00, Z0, Z5, K4
+	VPBLENDMQ   Z2, Z0, K4, Z5
+	VPBLENDMQ   Z0, Z5, K3, Z5
+	VPBLENDMQ   Z0, Z5, K2, Z5
+	VPORQ       Z5, Z6, Z5
+	VMOVDQU64   Z2, Z6
+	VFIXUPIMMPD $0x00, Z3, Z5, Z6
+	VMOVDQU64   Z6, (AX)
 	LEAQ        64(AX), AX
 	LEAQ        -8(BX), BX
 	MOVQ        $+0, SI
@@ -125477,9 +126927,7 @@ l2:
 TEXT ·multiplyingFloat64Rows8AVX2(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
 	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y1
-	VPBROADCASTQ bits0020000000000000<>+0(SB), Y2
-	VPBROADCASTQ bits7fffffffffffffff<>+0(SB), Y3
-	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y4
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y2
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         stride+32(FP), DX
@@ -125488,133 +126936,133 @@ TEXT ·multiplyingFloat64Rows8AVX2(SB), NOSPLIT, $0-40
 	MOVQ         n+16(FP), DI
 	LEAQ         (SI)(DI*8), SI
 	LEAQ         table767d389e8ca31480b4dde0794bc31d1d<>+0(SB), DI
-	VMOVDQU      -320(DI)(SI*8), Y5
-	VMOVDQU      -288(DI)(SI*8), Y5
-	VPCMPGTQ     Y5, Y0, Y5
+	VMOVDQU      -320(DI)(SI*8), Y3
+	VMOVDQU      -288(DI)(SI*8), Y3
+	VPCMPGTQ     Y3, Y0, Y3
 	LEAQ         -4(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
+	VMOVDQU   (CX), Y4
+	VMOVDQU   32(CX), Y5
+	VPBLENDVB Y3, Y1, Y5, Y5
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x44, Y5, Y4, Y6
+	VPERMQ    $0xd8, Y6, Y6
+	VSHUFPS   $0xee, Y5, Y4, Y4
+	VPERMQ    $0xd8, Y4, Y4
+	VMULPD    Y4, Y6, Y5
+	VCMPPD    $0x00, Y0, Y6, Y6
+	VCMPPD    $0x00, Y0, Y4, Y4
+	VMULPD    Y5, Y5, Y7
+	VCMPPD    $0x00, Y0, Y7, Y7
+	VPAND     Y2, Y7, Y7
+	VPANDN    Y7, Y4, Y4
+	VPANDN    Y4, Y6, Y4
+	VPOR      Y4, Y5, Y4
+	VMOVDQU   (CX), Y5
+	VMOVDQU   32(CX), Y6
+	VPBLENDVB Y3, Y1, Y6, Y6
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x44, Y6, Y5, Y7
+	VPERMQ    $0xd8, Y7, Y7
+	VSHUFPS   $0xee, Y6, Y5, Y5
+	VPERMQ    $0xd8, Y5, Y5
+	VMULPD    Y5, Y7, Y6
+	VCMPPD    $0x00, Y0, Y7, Y7
+	VCMPPD    $0x00, Y0, Y5, Y5
+	VMULPD    Y6, Y6, Y8
+	VCMPPD    $0x00, Y0, Y8, Y8
+	VPAND     Y2, Y8, Y8
+	VPANDN    Y8, Y5, Y5
+	VPANDN    Y5, Y7, Y5
+	VPOR      Y5, Y6, Y5
+	VSHUFPS   $0x44, Y5, Y4, Y6
+	VPERMQ    $0xd8, Y6, Y6
+	VSHUFPS   $0xee, Y5, Y4, Y4
+	VPERMQ    $0xd8, Y4, Y4
+	VMULPD    Y4, Y6, Y5
+	VCMPPD    $0x00, Y0, Y6, Y6
+	VCMPPD    $0x00, Y0, Y4, Y4
+	VMULPD    Y5, Y5, Y7
+	VCMPPD    $0x00, Y0, Y7, Y7
+	VPAND     Y2, Y7, Y7
+	VPANDN    Y7, Y4, Y4
+	VPANDN    Y4, Y6, Y4
+	VPOR      Y4, Y5, Y4
+	VMOVDQU   (CX), Y5
+	VMOVDQU   32(CX), Y6
+	VPBLENDVB Y3, Y1, Y6, Y6
+	LEAQ      (CX)(DX*1), CX
+	VSHUFPS   $0x44, Y6, Y5, Y7
+	VPERMQ    $0xd8, Y7, Y7
+	VSHUFPS   $0xee, Y6, Y5, Y5
+	VPERMQ    $0xd8, Y5, Y5
+	VMULPD    Y5, Y7, Y6
+	VCMPPD    $0x00, Y0, Y7, Y7
+	VCMPPD    $0x00, Y0, Y5, Y5
+	VMULPD    Y6, Y6, Y8
+	VCMPPD    $0x00, Y0, Y8, Y8
+	VPAND     Y2, Y8, Y8
+	VPANDN    Y8, Y5, Y5
+	VPANDN    Y5, Y7, Y5
+	VPOR      Y5, Y6, Y5
 	VMOVDQU   (CX), Y6
 	VMOVDQU   32(CX), Y7
-	VPBLENDVB Y5, Y1, Y7, Y7
+	VPBLENDVB Y3, Y1, Y7, Y7
 	LEAQ      (CX)(DX*1), CX
 	VSHUFPS   $0x44, Y7, Y6, Y8
 	VPERMQ    $0xd8, Y8, Y8
 	VSHUFPS   $0xee, Y7, Y6, Y6
 	VPERMQ    $0xd8, Y6, Y6
 	VMULPD    Y6, Y8, Y7
-	VPAND     Y3, Y8, Y8
-	VPAND     Y3, Y6, Y6
-	VMINPD    Y8, Y6, Y6
-	VCMPPD    $0x00, Y0, Y6, Y6
-	VPANDN    Y2, Y6, Y6
-	VPAND     Y3, Y7, Y8
-	VCMPPD    $0x01, Y6, Y8, Y6
-	VPBLENDVB Y6, Y4, Y7, Y6
-	VMOVDQU   (CX), Y7
-	VMOVDQU   32(CX), Y8
-	VPBLENDVB Y5, Y1, Y8, Y8
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x44, Y8, Y7, Y9
-	VPERMQ    $0xd8, Y9, Y9
-	VSHUFPS   $0xee, Y8, Y7, Y7
-	VPERMQ    $0xd8, Y7, Y7
-	VMULPD    Y7, Y9, Y8
-	VPAND     Y3, Y9, Y9
-	VPAND     Y3, Y7, Y7
-	VMINPD    Y9, Y7, Y7
-	VCMPPD    $0x00, Y0, Y7, Y7
-	VPANDN    Y2, Y7, Y7
-	VPAND     Y3, Y8, Y9
-	VCMPPD    $0x01, Y7, Y9, Y7
-	VPBLENDVB Y7, Y4, Y8, Y7
-	VSHUFPS   $0x44, Y7, Y6, Y8
-	VPERMQ    $0xd8, Y8, Y8
-	VSHUFPS   $0xee, Y7, Y6, Y6
-	VPERMQ    $0xd8, Y6, Y6
-	VMULPD    Y6, Y8, Y7
-	VPAND     Y3, Y8, Y8
-	VPAND     Y3, Y6, Y6
-	VMINPD    Y8, Y6, Y6
-	VCMPPD    $0x00, Y0, Y6, Y6
-	VPANDN    Y2, Y6, Y6
-	VPAND     Y3, Y7, Y8
-	VCMPPD    $0x01, Y6, Y8, Y6
-	VPBLENDVB Y6, Y4, Y7, Y6
-	VMOVDQU   (CX), Y7
-	VMOVDQU   32(CX), Y8
-	VPBLENDVB Y5, Y1, Y8, Y8
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x44, Y8, Y7, Y9
-	VPERMQ    $0xd8, Y9, Y9
-	VSHUFPS   $0xee, Y8, Y7, Y7
-	VPERMQ    $0xd8, Y7, Y7
-	VMULPD    Y7, Y9, Y8
-	VPAND     Y3, Y9, Y9
-	VPAND     Y3, Y7, Y7
-	VMINPD    Y9, Y7, Y7
-	VCMPPD    $0x00, Y0, Y7, Y7
-	VPANDN    Y2, Y7, Y7
-	VPAND     Y3, Y8, Y9
-	VCMPPD    $0x01, Y7, Y9, Y7
-	VPBLENDVB Y7, Y4, Y8, Y7
-	VMOVDQU   (CX), Y8
-	VMOVDQU   32(CX), Y9
-	VPBLENDVB Y5, Y1, Y9, Y9
-	LEAQ      (CX)(DX*1), CX
-	VSHUFPS   $0x44, Y9, Y8, Y10
-	VPERMQ    $0xd8, Y10, Y10
-	VSHUFPS   $0xee, Y9, Y8, Y8
-	VPERMQ    $0xd8, Y8, Y8
-	VMULPD    Y8, Y10, Y9
-	VPAND     Y3, Y10, Y10
-	VPAND     Y3, Y8, Y8
-	VMINPD    Y10, Y8, Y8
 	VCMPPD    $0x00, Y0, Y8, Y8
-	VPANDN    Y2, Y8, Y8
-	VPAND     Y3, Y9, Y10
-	VCMPPD    $0x01, Y8, Y10, Y8
-	VPBLENDVB Y8, Y4, Y9, Y8
-	VSHUFPS   $0x44, Y8, Y7, Y9
-	VPERMQ    $0xd8, Y9, Y9
-	VSHUFPS   $0xee, Y8, Y7, Y7
+	VCMPPD    $0x00, Y0, Y6, Y6
+	VMULPD    Y7, Y7, Y9
+	VCMPPD    $0x00, Y0, Y9, Y9
+	VPAND     Y2, Y9, Y9
+	VPANDN    Y9, Y6, Y6
+	VPANDN    Y6, Y8, Y6
+	VPOR      Y6, Y7, Y6
+	VSHUFPS   $0x44, Y6, Y5, Y7
 	VPERMQ    $0xd8, Y7, Y7
-	VMULPD    Y7, Y9, Y8
-	VPAND     Y3, Y9, Y9
-	VPAND     Y3, Y7, Y7
-	VMINPD    Y9, Y7, Y7
+	VSHUFPS   $0xee, Y6, Y5, Y5
+	VPERMQ    $0xd8, Y5, Y5
+	VMULPD    Y5, Y7, Y6
 	VCMPPD    $0x00, Y0, Y7, Y7
-	VPANDN    Y2, Y7, Y7
-	VPAND     Y3, Y8, Y9
-	VCMPPD    $0x01, Y7, Y9, Y7
-	VPBLENDVB Y7, Y4, Y8, Y7
-	VSHUFPS   $0x44, Y7, Y6, Y8
-	VPERMQ    $0xd8, Y8, Y8
-	VSHUFPS   $0xee, Y7, Y6, Y6
+	VCMPPD    $0x00, Y0, Y5, Y5
+	VMULPD    Y6, Y6, Y8
+	VCMPPD    $0x00, Y0, Y8, Y8
+	VPAND     Y2, Y8, Y8
+	VPANDN    Y8, Y5, Y5
+	VPANDN    Y5, Y7, Y5
+	VPOR      Y5, Y6, Y5
+	VSHUFPS   $0x44, Y5, Y4, Y6
 	VPERMQ    $0xd8, Y6, Y6
-	VMULPD    Y6, Y8, Y7
-	VPAND     Y3, Y8, Y8
-	VPAND     Y3, Y6, Y6
-	VMINPD    Y8, Y6, Y6
+	VSHUFPS   $0xee, Y5, Y4, Y4
+	VPERMQ    $0xd8, Y4, Y4
+	VMULPD    Y4, Y6, Y5
 	VCMPPD    $0x00, Y0, Y6, Y6
-	VPANDN    Y2, Y6, Y6
-	VPAND     Y3, Y7, Y8
-	VCMPPD    $0x01, Y6, Y8, Y6
-	VPBLENDVB Y6, Y4, Y7, Y6
-	VMULPD    Y6, Y1, Y7
-	VPAND     Y3, Y1, Y8
-	VPAND     Y3, Y6, Y6
-	VMINPD    Y8, Y6, Y6
-	VCMPPD    $0x00, Y0, Y6, Y6
-	VPANDN    Y2, Y6, Y6
-	VPAND     Y3, Y7, Y8
-	VCMPPD    $0x01, Y6, Y8, Y6
-	VPBLENDVB Y6, Y4, Y7, Y6
-	VCMPPD    $0x00, Y6, Y6, Y7
-	VPBLENDVB Y7, Y6, Y4, Y6
-	VMOVDQU   Y6, (AX)
+	VCMPPD    $0x00, Y0, Y4, Y4
+	VMULPD    Y5, Y5, Y7
+	VCMPPD    $0x00, Y0, Y7, Y7
+	VPAND     Y2, Y7, Y7
+	VPANDN    Y7, Y4, Y4
+	VPANDN    Y4, Y6, Y4
+	VPOR      Y4, Y5, Y4
+	VMULPD    Y4, Y1, Y5
+	VCMPPD    $0x00, Y0, Y1, Y6
+	VCMPPD    $0x00, Y0, Y4, Y4
+	VMULPD    Y5, Y5, Y7
+	VCMPPD    $0x00, Y0, Y7, Y7
+	VPAND     Y2, Y7, Y7
+	VPANDN    Y7, Y4, Y4
+	VPANDN    Y4, Y6, Y4
+	VPOR      Y4, Y5, Y4
+	VCMPPD    $0x00, Y4, Y4, Y5
+	VPBLENDVB Y5, Y4, Y2, Y4
+	VMOVDQU   Y4, (AX)
 	LEAQ      32(AX), AX
 	LEAQ      -4(BX), BX
 	MOVQ      $+0, SI
@@ -125631,10 +127079,8 @@ l2:
 TEXT ·multiplyingFloat64Rows8AVX512(SB), NOSPLIT, $0-40
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
 	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Z1
-	VPBROADCASTQ bits0020000000000000<>+0(SB), Z2
-	VPBROADCASTQ bits7fffffffffffffff<>+0(SB), Z3
-	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z4
-	VPBROADCASTQ bits0000000011111100<>+0(SB), Z5
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z2
+	VPBROADCASTQ bits0000000011111100<>+0(SB), Z3
 	MOVQ         dst+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         stride+32(FP), DX
@@ -125643,14 +127089,84 @@ TEXT ·multiplyingFloat64Rows8AVX512(SB), NOSPLIT, $0-40
 	MOVQ         n+16(FP), DI
 	LEAQ         (SI)(DI*8), SI
 	LEAQ         table767d389e8ca31480b4dde0794bc31d1d<>+0(SB), DI
-	VMOVDQU64    -320(DI)(SI*8), Z6
-	VMOVDQU64    -320(DI)(SI*8), Z6
-	VPCMPQ       $0x01, Z0, Z6, K1
+	VMOVDQU64    -320(DI)(SI*8), Z4
+	VMOVDQU64    -320(DI)(SI*8), Z4
+	VPCMPQ       $0x01, Z0, Z4, K1
 	LEAQ         -8(BX), BX
 	TESTQ        BX, BX
 	JL           l2
 
 l1:
+	VMOVDQU64   (CX), Z4
+	VPBLENDMQ   Z1, Z4, K1, Z4
+	LEAQ        (CX)(DX*1), CX
+	VMOVDQU64   (CX), Z5
+	VPBLENDMQ   Z1, Z5, K1, Z5
+	LEAQ        (CX)(DX*1), CX
+	VMOVDQU64   table4b04a3317c4ed769597e563518f35a8d<>+0(SB), Z6
+	VPERMI2Q    Z5, Z4, Z6
+	VMOVDQU64   table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z7
+	VPERMI2Q    Z5, Z4, Z7
+	VMULPD      Z7, Z6, Z4
+	VCMPPD      $0x00, Z0, Z6, K2
+	VCMPPD      $0x00, Z0, Z7, K3
+	VMULPD      Z4, Z4, Z5
+	VCMPPD      $0x00, Z0, Z5, K4
+	VPBLENDMQ   Z2, Z0, K4, Z5
+	VPBLENDMQ   Z0, Z5, K3, Z5
+	VPBLENDMQ   Z0, Z5, K2, Z5
+	VPORQ       Z5, Z4, Z4
+	VMOVDQU64   (CX), Z5
+	VPBLENDMQ   Z1, Z5, K1, Z5
+	LEAQ        (CX)(DX*1), CX
+	VMOVDQU64   (CX), Z6
+	VPBLENDMQ   Z1, Z6, K1, Z6
+	LEAQ        (CX)(DX*1), CX
+	VMOVDQU64   table4b04a3317c4ed769597e563518f35a8d<>+0(SB), Z7
+	VPERMI2Q    Z6, Z5, Z7
+	VMOVDQU64   table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z8
+	VPERMI2Q    Z6, Z5, Z8
+	VMULPD      Z8, Z7, Z5
+	VCMPPD      $0x00, Z0, Z7, K2
+	VCMPPD      $0x00, Z0, Z8, K3
+	VMULPD      Z5, Z5, Z6
+	VCMPPD      $0x00, Z0, Z6, K4
+	VPBLENDMQ   Z2, Z0, K4, Z6
+	VPBLENDMQ   Z0, Z6, K3, Z6
+	VPBLENDMQ   Z0, Z6, K2, Z6
+	VPORQ       Z6, Z5, Z5
+	VMOVDQU64   table4b04a3317c4ed769597e563518f35a8d<>+0(SB), Z6
+	VPERMI2Q    Z5, Z4, Z6
+	VMOVDQU64   table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z7
+	VPERMI2Q    Z5, Z4, Z7
+	VMULPD      Z7, Z6, Z4
+	VCMPPD      $0x00, Z0, Z6, K2
+	VCMPPD      $0x00, Z0, Z7, K3
+	VMULPD      Z4, Z4, Z5
+	VCMPPD      $0x00, Z0, Z5, K4
+	VPBLENDMQ   Z2, Z0, K4, Z5
+	VPBLENDMQ   Z0, Z5, K3, Z5
+	VPBLENDMQ   Z0, Z5, K2, Z5
+	VPORQ       Z5, Z4, Z4
+	VMOVDQU64   (CX), Z5
+	VPBLENDMQ   Z1, Z5, K1, Z5
+	LEAQ        (CX)(DX*1), CX
+	VMOVDQU64   (CX), Z6
+	VPBLENDMQ   Z1, Z6, K1, Z6
+	LEAQ        (CX)(DX*1), CX
+	VMOVDQU64   table4b04a3317c4ed769597e563518f35a8d<>+0(SB), Z7
+	VPERMI2Q    Z6, Z5, Z7
+	VMOVDQU64   table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z8
+	VPERMI2Q    Z6, Z5, Z8
+	VMULPD      Z8, Z7, Z5
+	VCMPPD      $0x00, Z0, Z7, K2
+	VCMPPD      $0x00, Z0, Z8, K3
+	VMULPD      Z5, Z5, Z6
+	VCMPPD      $0x00, Z0, Z6, K4
+	VPBLENDMQ   Z2, Z0, K4, Z6
+	VPBLENDMQ   Z0, Z6, K3, Z6
+	VPBLENDMQ   Z0, Z6, K2, Z6
+	VPORQ       Z6, Z5, Z5
 	VMOVDQU64   (CX), Z6
 	VPBLENDMQ   Z1, Z6, K1, Z6
 	LEAQ        (CX)(DX*1), CX
@@ -125662,122 +127178,52 @@ l1:
 	VMOVDQU64   table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z9
 	VPERMI2Q    Z7, Z6, Z9
 	VMULPD      Z9, Z8, Z6
-	VPANDQ      Z3, Z8, Z7
-	VPANDQ      Z3, Z9, Z8
-	VMINPD      Z7, Z8, Z7
-	VCMPPD      $0x00, Z0, Z7, K2
-	VPBLENDMQ   Z0, Z2, K2, Z7
-	VPANDQ      Z3, Z6, Z8
-	VCMPPD      $0x01, Z7, Z8, K2
-	VPBLENDMQ   Z4, Z6, K2, Z6
-	VMOVDQU64   (CX), Z7
-	VPBLENDMQ   Z1, Z7, K1, Z7
-	LEAQ        (CX)(DX*1), CX
-	VMOVDQU64   (CX), Z8
-	VPBLENDMQ   Z1, Z8, K1, Z8
-	LEAQ        (CX)(DX*1), CX
-	VMOVDQU64   table4b04a3317c4ed769597e563518f35a8d<>+0(SB), Z9
-	VPERMI2Q    Z8, Z7, Z9
-	VMOVDQU64   table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z10
-	VPERMI2Q    Z8, Z7, Z10
-	VMULPD      Z10, Z9, Z7
-	VPANDQ      Z3, Z9, Z8
-	VPANDQ      Z3, Z10, Z9
-	VMINPD      Z8, Z9, Z8
 	VCMPPD      $0x00, Z0, Z8, K2
-	VPBLENDMQ   Z0, Z2, K2, Z8
-	VPANDQ      Z3, Z7, Z9
-	VCMPPD      $0x01, Z8, Z9, K2
-	VPBLENDMQ   Z4, Z7, K2, Z7
-	VMOVDQU64   table4b04a3317c4ed769597e563518f35a8d<>+0(SB), Z8
-	VPERMI2Q    Z7, Z6, Z8
-	VMOVDQU64   table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z9
-	VPERMI2Q    Z7, Z6, Z9
-	VMULPD      Z9, Z8, Z6
-	VPANDQ      Z3, Z8, Z7
-	VPANDQ      Z3, Z9, Z8
-	VMINPD      Z7, Z8, Z7
+	VCMPPD      $0x00, Z0, Z9, K3
+	VMULPD      Z6, Z6, Z7
+	VCMPPD      $0x00, Z0, Z7, K4
+	VPBLENDMQ   Z2, Z0, K4, Z7
+	VPBLENDMQ   Z0, Z7, K3, Z7
+	VPBLENDMQ   Z0, Z7, K2, Z7
+	VPORQ       Z7, Z6, Z6
+	VMOVDQU64   table4b04a3317c4ed769597e563518f35a8d<>+0(SB), Z7
+	VPERMI2Q    Z6, Z5, Z7
+	VMOVDQU64   table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z8
+	VPERMI2Q    Z6, Z5, Z8
+	VMULPD      Z8, Z7, Z5
 	VCMPPD      $0x00, Z0, Z7, K2
-	VPBLENDMQ   Z0, Z2, K2, Z7
-	VPANDQ      Z3, Z6, Z8
-	VCMPPD      $0x01, Z7, Z8, K2
-	VPBLENDMQ   Z4, Z6, K2, Z6
-	VMOVDQU64   (CX), Z7
-	VPBLENDMQ   Z1, Z7, K1, Z7
-	LEAQ        (CX)(DX*1), CX
-	VMOVDQU64   (CX), Z8
-	VPBLENDMQ   Z1, Z8, K1, Z8
-	LEAQ        (CX)(DX*1), CX
-	VMOVDQU64   table4b04a3317c4ed769597e563518f35a8d<>+0(SB), Z9
-	VPERMI2Q    Z8, Z7, Z9
-	VMOVDQU64   table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z10
-	VPERMI2Q    Z8, Z7, Z10
-	VMULPD      Z10, Z9, Z7
-	VPANDQ      Z3, Z9, Z8
-	VPANDQ      Z3, Z10, Z9
-	VMINPD      Z8, Z9, Z8
-	VCMPPD      $0x00, Z0, Z8, K2
-	VPBLENDMQ   Z0, Z2, K2, Z8
-	VPANDQ      Z3, Z7, Z9
-	VCMPPD      $0x01, Z8, Z9, K2
-	VPBLENDMQ   Z4, Z7, K2, Z7
-	VMOVDQU64   (CX), Z8
-	VPBLENDMQ   Z1, Z8, K1, Z8
-	LEAQ        (CX)(DX*1), CX
-	VMOVDQU64   (CX), Z9
-	VPBLENDMQ   Z1, Z9, K1, Z9
-	LEAQ        (CX)(DX*1), CX
-	VMOVDQU64   table4b04a3317c4ed769597e563518f35a8d<>+0(SB), Z10
-	VPERMI2Q    Z9, Z8, Z10
-	VMOVDQU64   table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z11
-	VPERMI2Q    Z9, Z8, Z11
-	VMULPD      Z11, Z10, Z8
-	VPANDQ      Z3, Z10, Z9
-	VPANDQ      Z3, Z11, Z10
-	VMINPD      Z9, Z10, Z9
-	VCMPPD      $0x00, Z0, Z9, K2
-	VPBLENDMQ   Z0, Z2, K2, Z9
-	VPANDQ      Z3, Z8, Z10
-	VCMPPD      $0x01, Z9, Z10, K2
-	VPBLENDMQ   Z4, Z8, K2, Z8
-	VMOVDQU64   table4b04a3317c4ed769597e563518f35a8d<>+0(SB), Z9
-	VPERMI2Q    Z8, Z7, Z9
-	VMOVDQU64   table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z10
-	VPERMI2Q    Z8, Z7, Z10
-	VMULPD      Z10, Z9, Z7
-	VPANDQ      Z3, Z9, Z8
-	VPANDQ      Z3, Z10, Z9
-	VMINPD      Z8, Z9, Z8
-	VCMPPD      $0x00, Z0, Z8, K2
-	VPBLENDMQ   Z0, Z2, K2, Z8
-	VPANDQ      Z3, Z7, Z9
-	VCMPPD      $0x01, Z8, Z9, K2
-	VPBLENDMQ   Z4, Z7, K2, Z7
-	VMOVDQU64   table4b04a3317c4ed769597e563518f35a8d<>+0(SB), Z8
-	VPERMI2Q    Z7, Z6, Z8
-	VMOVDQU64   table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z9
-	VPERMI2Q    Z7, Z6, Z9
-	VMULPD      Z9, Z8, Z6
-	VPANDQ      Z3, Z8, Z7
-	VPANDQ      Z3, Z9, Z8
-	VMINPD      Z7, Z8, Z7
-	VCMPPD      $0x00, Z0, Z7, K2
-	VPBLENDMQ   Z0, Z2, K2, Z7
-	VPANDQ      Z3, Z6, Z8
-	VCMPPD      $0x01, Z7, Z8, K2
-	VPBLENDMQ   Z4, Z6, K2, Z6
-	VMULPD      Z6, Z1, Z7
-	VPANDQ      Z3, Z1, Z8
-	VPANDQ      Z3, Z6, Z6
-	VMINPD      Z8, Z6, Z6
+	VCMPPD      $0x00, Z0, Z8, K3
+	VMULPD      Z5, Z5, Z6
+	VCMPPD      $0x00, Z0, Z6, K4
+	VPBLENDMQ   Z2, Z0, K4, Z6
+	VPBLENDMQ   Z0, Z6, K3, Z6
+	VPBLENDMQ   Z0, Z6, K2, Z6
+	VPORQ       Z6, Z5, Z5
+	VMOVDQU64   table4b04a3317c4ed769597e563518f35a8d<>+0(SB), Z6
+	VPERMI2Q    Z5, Z4, Z6
+	VMOVDQU64   table7e3fe4aa77469f0b54936c37ee044b0d<>+0(SB), Z7
+	VPERMI2Q    Z5, Z4, Z7
+	VMULPD      Z7, Z6, Z4
 	VCMPPD      $0x00, Z0, Z6, K2
-	VPBLENDMQ   Z0, Z2, K2, Z6
-	VPANDQ      Z3, Z7, Z8
-	VCMPPD      $0x01, Z6, Z8, K2
-	VPBLENDMQ   Z4, Z7, K2, Z6
-	VMOVDQU64   Z4, Z7
-	VFIXUPIMMPD $0x00, Z5, Z6, Z7
-	VMOVDQU64   Z7, (AX)
+	VCMPPD      $0x00, Z0, Z7, K3
+	VMULPD      Z4, Z4, Z5
+	VCMPPD      $0x00, Z0, Z5, K4
+	VPBLENDMQ   Z2, Z0, K4, Z5
+	VPBLENDMQ   Z0, Z5, K3, Z5
+	VPBLENDMQ   Z0, Z5, K2, Z5
+	VPORQ       Z5, Z4, Z4
+	VMULPD      Z4, Z1, Z5
+	VCMPPD      $0x00, Z0, Z1, K2
+	VCMPPD      $0x00, Z0, Z4, K3
+	VMULPD      Z5, Z5, Z4
+	VCMPPD      $0x00, Z0, Z4, K4
+	VPBLENDMQ   Z2, Z0, K4, Z4
+	VPBLENDMQ   Z0, Z4, K3, Z4
+	VPBLENDMQ   Z0, Z4, K2, Z4
+	VPORQ       Z4, Z5, Z4
+	VMOVDQU64   Z2, Z5
+	VFIXUPIMMPD $0x00, Z3, Z4, Z5
+	VMOVDQU64   Z5, (AX)
 	LEAQ        64(AX), AX
 	LEAQ        -8(BX), BX
 	MOVQ        $+0, SI
@@ -127072,67 +128518,67 @@ l53:
 	MOVQ         $+47, R10
 	CMPQ         R10, R8
 	JL           l55
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
-	VCMPPD       $0x01, Y2, Y0, Y1
-	VPAND        Y2, Y1, Y1
-	VPBROADCASTQ bits406fe00000000000<>+0(SB), Y10
-	VMINPD       Y1, Y10, Y1
-	VCVTTPD2DQY  Y1, X1
-	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y1, Y1
-	VEXTRACTI128 $0x01, Y1, X11
-	VPUNPCKLDQ   X11, X1, X1
-	VMOVD        X1, (R9)(BX*1)
-	VCMPPD       $0x01, Y3, Y0, Y1
-	VPAND        Y3, Y1, Y1
-	VMINPD       Y1, Y10, Y1
-	VCVTTPD2DQY  Y1, X1
-	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y1, Y1
-	VEXTRACTI128 $0x01, Y1, X11
-	VPUNPCKLDQ   X11, X1, X1
-	VMOVD        X1, 4(R9)(BX*1)
-	VCMPPD       $0x01, Y4, Y0, Y1
-	VPAND        Y4, Y1, Y1
-	VMINPD       Y1, Y10, Y1
-	VCVTTPD2DQY  Y1, X1
-	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y1, Y1
-	VEXTRACTI128 $0x01, Y1, X11
-	VPUNPCKLDQ   X11, X1, X1
-	VMOVD        X1, 8(R9)(BX*1)
-	VCMPPD       $0x01, Y5, Y0, Y1
-	VPAND        Y5, Y1, Y1
-	VMINPD       Y1, Y10, Y1
-	VCVTTPD2DQY  Y1, X1
-	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y1, Y1
-	VEXTRACTI128 $0x01, Y1, X11
-	VPUNPCKLDQ   X11, X1, X1
-	VMOVD        X1, 12(R9)(BX*1)
-	VCMPPD       $0x01, Y6, Y0, Y1
-	VPAND        Y6, Y1, Y1
-	VMINPD       Y1, Y10, Y1
-	VCVTTPD2DQY  Y1, X1
-	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y1, Y1
-	VEXTRACTI128 $0x01, Y1, X11
-	VPUNPCKLDQ   X11, X1, X1
-	VMOVD        X1, 16(R9)(BX*1)
-	VCMPPD       $0x01, Y7, Y0, Y1
-	VPAND        Y7, Y1, Y1
-	VMINPD       Y1, Y10, Y1
-	VCVTTPD2DQY  Y1, X1
-	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y1, Y1
-	VEXTRACTI128 $0x01, Y1, X11
-	VPUNPCKLDQ   X11, X1, X1
-	VMOVD        X1, 20(R9)(BX*1)
-	VCMPPD       $0x01, Y8, Y0, Y1
-	VPAND        Y8, Y1, Y1
-	VMINPD       Y1, Y10, Y1
-	VCVTTPD2DQY  Y1, X1
-	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y1, Y1
-	VEXTRACTI128 $0x01, Y1, X11
-	VPUNPCKLDQ   X11, X1, X1
-	VMOVD        X1, 24(R9)(BX*1)
-	VCMPPD       $0x01, Y9, Y0, Y0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y10
+	VCMPPD       $0x01, Y2, Y10, Y0
+	VPAND        Y2, Y0, Y0
+	VPBROADCASTQ bits406fe00000000000<>+0(SB), Y11
+	VMINPD       Y0, Y11, Y0
+	VCVTTPD2DQY  Y0, X0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVD        X0, (R9)(BX*1)
+	VCMPPD       $0x01, Y3, Y10, Y0
+	VPAND        Y3, Y0, Y0
+	VMINPD       Y0, Y11, Y0
+	VCVTTPD2DQY  Y0, X0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVD        X0, 4(R9)(BX*1)
+	VCMPPD       $0x01, Y4, Y10, Y0
+	VPAND        Y4, Y0, Y0
+	VMINPD       Y0, Y11, Y0
+	VCVTTPD2DQY  Y0, X0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVD        X0, 8(R9)(BX*1)
+	VCMPPD       $0x01, Y5, Y10, Y0
+	VPAND        Y5, Y0, Y0
+	VMINPD       Y0, Y11, Y0
+	VCVTTPD2DQY  Y0, X0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVD        X0, 12(R9)(BX*1)
+	VCMPPD       $0x01, Y6, Y10, Y0
+	VPAND        Y6, Y0, Y0
+	VMINPD       Y0, Y11, Y0
+	VCVTTPD2DQY  Y0, X0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVD        X0, 16(R9)(BX*1)
+	VCMPPD       $0x01, Y7, Y10, Y0
+	VPAND        Y7, Y0, Y0
+	VMINPD       Y0, Y11, Y0
+	VCVTTPD2DQY  Y0, X0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVD        X0, 20(R9)(BX*1)
+	VCMPPD       $0x01, Y8, Y10, Y0
+	VPAND        Y8, Y0, Y0
+	VMINPD       Y0, Y11, Y0
+	VCVTTPD2DQY  Y0, X0
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVD        X0, 24(R9)(BX*1)
+	VCMPPD       $0x01, Y9, Y10, Y0
 	VPAND        Y9, Y0, Y0
-	VMINPD       Y0, Y10, Y0
+	VMINPD       Y0, Y11, Y0
 	VCVTTPD2DQY  Y0, X0
 	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
 	VEXTRACTI128 $0x01, Y0, X1
@@ -127286,73 +128732,73 @@ l58:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
 	VCMPPD       $0x00, Y2, Y2, Y0
 	VPAND        Y2, Y0, Y0
-	VPBROADCASTQ bitsc060000000000000<>+0(SB), Y10
-	VMAXPD       Y0, Y10, Y0
-	VPBROADCASTQ bits405fc00000000000<>+0(SB), Y11
-	VMINPD       Y0, Y11, Y0
+	VPBROADCASTQ bitsc060000000000000<>+0(SB), Y1
+	VMAXPD       Y0, Y1, Y0
+	VPBROADCASTQ bits405fc00000000000<>+0(SB), Y10
+	VMINPD       Y0, Y10, Y0
 	VCVTTPD2DQY  Y0, X0
 	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
-	VEXTRACTI128 $0x01, Y0, X1
-	VPUNPCKLDQ   X1, X0, X0
+	VEXTRACTI128 $0x01, Y0, X11
+	VPUNPCKLDQ   X11, X0, X0
 	VMOVD        X0, (R9)(BX*1)
 	VCMPPD       $0x00, Y3, Y3, Y0
 	VPAND        Y3, Y0, Y0
-	VMAXPD       Y0, Y10, Y0
-	VMINPD       Y0, Y11, Y0
+	VMAXPD       Y0, Y1, Y0
+	VMINPD       Y0, Y10, Y0
 	VCVTTPD2DQY  Y0, X0
 	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
-	VEXTRACTI128 $0x01, Y0, X1
-	VPUNPCKLDQ   X1, X0, X0
+	VEXTRACTI128 $0x01, Y0, X11
+	VPUNPCKLDQ   X11, X0, X0
 	VMOVD        X0, 4(R9)(BX*1)
 	VCMPPD       $0x00, Y4, Y4, Y0
 	VPAND        Y4, Y0, Y0
-	VMAXPD       Y0, Y10, Y0
-	VMINPD       Y0, Y11, Y0
+	VMAXPD       Y0, Y1, Y0
+	VMINPD       Y0, Y10, Y0
 	VCVTTPD2DQY  Y0, X0
 	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
-	VEXTRACTI128 $0x01, Y0, X1
-	VPUNPCKLDQ   X1, X0, X0
+	VEXTRACTI128 $0x01, Y0, X11
+	VPUNPCKLDQ   X11, X0, X0
 	VMOVD        X0, 8(R9)(BX*1)
 	VCMPPD       $0x00, Y5, Y5, Y0
 	VPAND        Y5, Y0, Y0
-	VMAXPD       Y0, Y10, Y0
-	VMINPD       Y0, Y11, Y0
+	VMAXPD       Y0, Y1, Y0
+	VMINPD       Y0, Y10, Y0
 	VCVTTPD2DQY  Y0, X0
 	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
-	VEXTRACTI128 $0x01, Y0, X1
-	VPUNPCKLDQ   X1, X0, X0
+	VEXTRACTI128 $0x01, Y0, X11
+	VPUNPCKLDQ   X11, X0, X0
 	VMOVD        X0, 12(R9)(BX*1)
 	VCMPPD       $0x00, Y6, Y6, Y0
 	VPAND        Y6, Y0, Y0
-	VMAXPD       Y0, Y10, Y0
-	VMINPD       Y0, Y11, Y0
+	VMAXPD       Y0, Y1, Y0
+	VMINPD       Y0, Y10, Y0
 	VCVTTPD2DQY  Y0, X0
 	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
-	VEXTRACTI128 $0x01, Y0, X1
-	VPUNPCKLDQ   X1, X0, X0
+	VEXTRACTI128 $0x01, Y0, X11
+	VPUNPCKLDQ   X11, X0, X0
 	VMOVD        X0, 16(R9)(BX*1)
 	VCMPPD       $0x00, Y7, Y7, Y0
 	VPAND        Y7, Y0, Y0
-	VMAXPD       Y0, Y10, Y0
-	VMINPD       Y0, Y11, Y0
+	VMAXPD       Y0, Y1, Y0
+	VMINPD       Y0, Y10, Y0
 	VCVTTPD2DQY  Y0, X0
 	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
-	VEXTRACTI128 $0x01, Y0, X1
-	VPUNPCKLDQ   X1, X0, X0
+	VEXTRACTI128 $0x01, Y0, X11
+	VPUNPCKLDQ   X11, X0, X0
 	VMOVD        X0, 20(R9)(BX*1)
 	VCMPPD       $0x00, Y8, Y8, Y0
 	VPAND        Y8, Y0, Y0
-	VMAXPD       Y0, Y10, Y0
-	VMINPD       Y0, Y11, Y0
+	VMAXPD       Y0, Y1, Y0
+	VMINPD       Y0, Y10, Y0
 	VCVTTPD2DQY  Y0, X0
 	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
-	VEXTRACTI128 $0x01, Y0, X1
-	VPUNPCKLDQ   X1, X0, X0
+	VEXTRACTI128 $0x01, Y0, X11
+	VPUNPCKLDQ   X11, X0, X0
 	VMOVD        X0, 24(R9)(BX*1)
 	VCMPPD       $0x00, Y9, Y9, Y0
 	VPAND        Y9, Y0, Y0
-	VMAXPD       Y0, Y10, Y0
-	VMINPD       Y0, Y11, Y0
+	VMAXPD       Y0, Y1, Y0
+	VMINPD       Y0, Y10, Y0
 	VCVTTPD2DQY  Y0, X0
 	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
 	VEXTRACTI128 $0x01, Y0, X1

@@ -46,6 +46,10 @@ var floorDivUint8ScalarYLeaves = table.Slot[loop]{
 	{Run: floorDivUint8ScalarYNEON, Name: "floorDivUint8ScalarYNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
+var floorDivUint8ScalarYConstantLeaves = table.Slot[loop]{
+	{Run: floorDivUint8ScalarYConstantNEON, Name: "floorDivUint8ScalarYConstantNEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
 var floorDivUint8ScalarXLeaves = table.Slot[loop]{
 	{Run: floorDivUint8ScalarXNEON, Name: "floorDivUint8ScalarXNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 }
@@ -54,6 +58,10 @@ var modUint8Leaves table.Slot[loop]
 
 var modUint8ScalarYLeaves = table.Slot[loop]{
 	{Run: modUint8ScalarYNEON, Name: "modUint8ScalarYNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var modUint8ScalarYConstantLeaves = table.Slot[loop]{
+	{Run: modUint8ScalarYConstantNEON, Name: "modUint8ScalarYConstantNEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
 var modUint8ScalarXLeaves table.Slot[loop]
@@ -233,6 +241,10 @@ var floorDivUint16ScalarYLeaves = table.Slot[loop]{
 	{Run: floorDivUint16ScalarYNEON, Name: "floorDivUint16ScalarYNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
+var floorDivUint16ScalarYConstantLeaves = table.Slot[loop]{
+	{Run: floorDivUint16ScalarYConstantNEON, Name: "floorDivUint16ScalarYConstantNEON", Least: 16, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
 var floorDivUint16ScalarXLeaves = table.Slot[loop]{
 	{Run: floorDivUint16ScalarXNEON, Name: "floorDivUint16ScalarXNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 }
@@ -241,6 +253,10 @@ var modUint16Leaves table.Slot[loop]
 
 var modUint16ScalarYLeaves = table.Slot[loop]{
 	{Run: modUint16ScalarYNEON, Name: "modUint16ScalarYNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var modUint16ScalarYConstantLeaves = table.Slot[loop]{
+	{Run: modUint16ScalarYConstantNEON, Name: "modUint16ScalarYConstantNEON", Least: 16, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
 var modUint16ScalarXLeaves table.Slot[loop]
@@ -419,6 +435,10 @@ var floorDivUint32ScalarYLeaves = table.Slot[loop]{
 	{Run: floorDivUint32ScalarYNEON, Name: "floorDivUint32ScalarYNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
+var floorDivUint32ScalarYConstantLeaves = table.Slot[loop]{
+	{Run: floorDivUint32ScalarYConstantNEON, Name: "floorDivUint32ScalarYConstantNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
 var floorDivUint32ScalarXLeaves = table.Slot[loop]{
 	{Run: floorDivUint32ScalarXNEON, Name: "floorDivUint32ScalarXNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 }
@@ -426,6 +446,10 @@ var floorDivUint32ScalarXLeaves = table.Slot[loop]{
 var modUint32Leaves table.Slot[loop]
 
 var modUint32ScalarYLeaves table.Slot[loop]
+
+var modUint32ScalarYConstantLeaves = table.Slot[loop]{
+	{Run: modUint32ScalarYConstantNEON, Name: "modUint32ScalarYConstantNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+}
 
 var modUint32ScalarXLeaves table.Slot[loop]
 
@@ -584,6 +608,10 @@ var floorDivUint64ScalarYLeaves = table.Slot[loop]{
 	{Run: floorDivUint64ScalarYNEON, Name: "floorDivUint64ScalarYNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
+var floorDivUint64ScalarYConstantLeaves = table.Slot[loop]{
+	{Run: floorDivUint64ScalarYConstantNEON, Name: "floorDivUint64ScalarYConstantNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
 var floorDivUint64ScalarXLeaves = table.Slot[loop]{
 	{Run: floorDivUint64ScalarXNEON, Name: "floorDivUint64ScalarXNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 }
@@ -591,6 +619,10 @@ var floorDivUint64ScalarXLeaves = table.Slot[loop]{
 var modUint64Leaves table.Slot[loop]
 
 var modUint64ScalarYLeaves table.Slot[loop]
+
+var modUint64ScalarYConstantLeaves = table.Slot[loop]{
+	{Run: modUint64ScalarYConstantNEON, Name: "modUint64ScalarYConstantNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+}
 
 var modUint64ScalarXLeaves table.Slot[loop]
 
@@ -722,6 +754,10 @@ var floorDivInt8ScalarYLeaves = table.Slot[loop]{
 	{Run: floorDivInt8ScalarYNEON, Name: "floorDivInt8ScalarYNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
+var floorDivInt8ScalarYConstantLeaves = table.Slot[loop]{
+	{Run: floorDivInt8ScalarYConstantNEON, Name: "floorDivInt8ScalarYConstantNEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
 var floorDivInt8ScalarXLeaves = table.Slot[loop]{
 	{Run: floorDivInt8ScalarXNEON, Name: "floorDivInt8ScalarXNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 }
@@ -730,6 +766,10 @@ var modInt8Leaves table.Slot[loop]
 
 var modInt8ScalarYLeaves = table.Slot[loop]{
 	{Run: modInt8ScalarYNEON, Name: "modInt8ScalarYNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var modInt8ScalarYConstantLeaves = table.Slot[loop]{
+	{Run: modInt8ScalarYConstantNEON, Name: "modInt8ScalarYConstantNEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
 var modInt8ScalarXLeaves table.Slot[loop]
@@ -839,6 +879,10 @@ var floorDivInt16ScalarYLeaves = table.Slot[loop]{
 	{Run: floorDivInt16ScalarYNEON, Name: "floorDivInt16ScalarYNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
+var floorDivInt16ScalarYConstantLeaves = table.Slot[loop]{
+	{Run: floorDivInt16ScalarYConstantNEON, Name: "floorDivInt16ScalarYConstantNEON", Least: 16, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
 var floorDivInt16ScalarXLeaves = table.Slot[loop]{
 	{Run: floorDivInt16ScalarXNEON, Name: "floorDivInt16ScalarXNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 }
@@ -847,6 +891,10 @@ var modInt16Leaves table.Slot[loop]
 
 var modInt16ScalarYLeaves = table.Slot[loop]{
 	{Run: modInt16ScalarYNEON, Name: "modInt16ScalarYNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var modInt16ScalarYConstantLeaves = table.Slot[loop]{
+	{Run: modInt16ScalarYConstantNEON, Name: "modInt16ScalarYConstantNEON", Least: 16, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
 var modInt16ScalarXLeaves table.Slot[loop]
@@ -959,6 +1007,10 @@ var floorDivInt32ScalarYLeaves = table.Slot[loop]{
 	{Run: floorDivInt32ScalarYNEON, Name: "floorDivInt32ScalarYNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
+var floorDivInt32ScalarYConstantLeaves = table.Slot[loop]{
+	{Run: floorDivInt32ScalarYConstantNEON, Name: "floorDivInt32ScalarYConstantNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
 var floorDivInt32ScalarXLeaves = table.Slot[loop]{
 	{Run: floorDivInt32ScalarXNEON, Name: "floorDivInt32ScalarXNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 }
@@ -966,6 +1018,10 @@ var floorDivInt32ScalarXLeaves = table.Slot[loop]{
 var modInt32Leaves table.Slot[loop]
 
 var modInt32ScalarYLeaves table.Slot[loop]
+
+var modInt32ScalarYConstantLeaves = table.Slot[loop]{
+	{Run: modInt32ScalarYConstantNEON, Name: "modInt32ScalarYConstantNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+}
 
 var modInt32ScalarXLeaves table.Slot[loop]
 
@@ -1071,6 +1127,10 @@ var floorDivInt64ScalarYLeaves = table.Slot[loop]{
 	{Run: floorDivInt64ScalarYNEON, Name: "floorDivInt64ScalarYNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
+var floorDivInt64ScalarYConstantLeaves = table.Slot[loop]{
+	{Run: floorDivInt64ScalarYConstantNEON, Name: "floorDivInt64ScalarYConstantNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
 var floorDivInt64ScalarXLeaves = table.Slot[loop]{
 	{Run: floorDivInt64ScalarXNEON, Name: "floorDivInt64ScalarXNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 }
@@ -1078,6 +1138,10 @@ var floorDivInt64ScalarXLeaves = table.Slot[loop]{
 var modInt64Leaves table.Slot[loop]
 
 var modInt64ScalarYLeaves table.Slot[loop]
+
+var modInt64ScalarYConstantLeaves = table.Slot[loop]{
+	{Run: modInt64ScalarYConstantNEON, Name: "modInt64ScalarYConstantNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+}
 
 var modInt64ScalarXLeaves table.Slot[loop]
 
@@ -1715,10 +1779,16 @@ func floorDivUint8NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 func floorDivUint8ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
+func floorDivUint8ScalarYConstantNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
 func floorDivUint8ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func modUint8ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modUint8ScalarYConstantNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func minimumUint8NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -1844,10 +1914,16 @@ func floorDivUint16NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, y
 func floorDivUint16ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
+func floorDivUint16ScalarYConstantNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
 func floorDivUint16ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func modUint16ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modUint16ScalarYConstantNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func minimumUint16NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -1976,7 +2052,13 @@ func floorDivUint32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, y
 func floorDivUint32ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
+func floorDivUint32ScalarYConstantNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
 func floorDivUint32ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modUint32ScalarYConstantNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func minimumUint32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -2078,7 +2160,13 @@ func floorDivUint64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, y
 func floorDivUint64ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
+func floorDivUint64ScalarYConstantNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
 func floorDivUint64ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modUint64ScalarYConstantNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func lessUint64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -2156,10 +2244,16 @@ func floorDivInt8NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, ySt
 func floorDivInt8ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
+func floorDivInt8ScalarYConstantNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
 func floorDivInt8ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func modInt8ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modInt8ScalarYConstantNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func minimumInt8NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -2234,10 +2328,16 @@ func floorDivInt16NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 func floorDivInt16ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
+func floorDivInt16ScalarYConstantNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
 func floorDivInt16ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func modInt16ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modInt16ScalarYConstantNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func minimumInt16NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -2315,7 +2415,13 @@ func floorDivInt32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 func floorDivInt32ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
+func floorDivInt32ScalarYConstantNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
 func floorDivInt32ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modInt32ScalarYConstantNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func minimumInt32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -2387,7 +2493,13 @@ func floorDivInt64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 func floorDivInt64ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
+func floorDivInt64ScalarYConstantNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
 func floorDivInt64ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
+
+//go:noescape
+func modInt64ScalarYConstantNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func lessInt64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)

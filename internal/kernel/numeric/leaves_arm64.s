@@ -722,6 +722,87 @@ l3:
 	BNE l1
 	RET
 
+TEXT ·floorDivUint8ScalarYConstantNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $255, R0
+	VDUP R0, V0.H8
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD y+16(FP), R2
+	MOVD dstStride+40(FP), R3
+	MOVD xStride+48(FP), R4
+	MOVD R2, R5
+	VLD1R (R5), [V1.B16]
+	ADD $8, R2, R5
+	VLD1R (R5), [V1.H8]
+	ADD $16, R2, R2
+	VLD1R (R2), [V2.D2]
+	MOVD n+24(FP), R2
+	ADD $-32, R2, R2
+	MOVD rows+32(FP), R5
+l1:
+	ADD R2<<0, R1, R6
+	FLDPQ 0(R6), (F2, F3)
+	WORD $0x4e201c44 // and v4.16b, v2.16b, v0.16b
+	WORD $0x4e201c65 // and v5.16b, v3.16b, v0.16b
+	WORD $0x2e61c086 // umull v6.4s, v4.4h, v1.4h
+	WORD $0x6e61c084 // umull2 v4.4s, v4.8h, v1.8h
+	WORD $0x4e4458c4 // uzp2 v4.8h, v6.8h, v4.8h
+	WORD $0x2e61c0a6 // umull v6.4s, v5.4h, v1.4h
+	WORD $0x6e61c0a5 // umull2 v5.4s, v5.8h, v1.8h
+	WORD $0x4e4558c5 // uzp2 v5.8h, v6.8h, v5.8h
+	WORD $0x6f180442 // ushr v2.8h, v2.8h, #8
+	WORD $0x6f180463 // ushr v3.8h, v3.8h, #8
+	WORD $0x2e61c046 // umull v6.4s, v2.4h, v1.4h
+	WORD $0x6e61c042 // umull2 v2.4s, v2.8h, v1.8h
+	WORD $0x4e4258c2 // uzp2 v2.8h, v6.8h, v2.8h
+	WORD $0x2e61c066 // umull v6.4s, v3.4h, v1.4h
+	WORD $0x6e61c063 // umull2 v3.4s, v3.8h, v1.8h
+	WORD $0x4e4358c3 // uzp2 v3.8h, v6.8h, v3.8h
+	WORD $0x4f185442 // shl v2.8h, v2.8h, #8
+	WORD $0x4f185463 // shl v3.8h, v3.8h, #8
+	WORD $0x4ea21c82 // orr v2.16b, v4.16b, v2.16b
+	WORD $0x4ea31ca3 // orr v3.16b, v5.16b, v3.16b
+	MOVD $0, R6
+	CMP R6, R2
+	BLE l3
+l2:
+	ADD R6<<0, R1, R7
+	FLDPQ 0(R7), (F4, F5)
+	WORD $0x4e201c86 // and v6.16b, v4.16b, v0.16b
+	WORD $0x4e201ca7 // and v7.16b, v5.16b, v0.16b
+	WORD $0x2e61c0c8 // umull v8.4s, v6.4h, v1.4h
+	WORD $0x6e61c0c6 // umull2 v6.4s, v6.8h, v1.8h
+	WORD $0x4e465906 // uzp2 v6.8h, v8.8h, v6.8h
+	WORD $0x2e61c0e8 // umull v8.4s, v7.4h, v1.4h
+	WORD $0x6e61c0e7 // umull2 v7.4s, v7.8h, v1.8h
+	WORD $0x4e475907 // uzp2 v7.8h, v8.8h, v7.8h
+	WORD $0x6f180484 // ushr v4.8h, v4.8h, #8
+	WORD $0x6f1804a5 // ushr v5.8h, v5.8h, #8
+	WORD $0x2e61c088 // umull v8.4s, v4.4h, v1.4h
+	WORD $0x6e61c084 // umull2 v4.4s, v4.8h, v1.8h
+	WORD $0x4e445904 // uzp2 v4.8h, v8.8h, v4.8h
+	WORD $0x2e61c0a8 // umull v8.4s, v5.4h, v1.4h
+	WORD $0x6e61c0a5 // umull2 v5.4s, v5.8h, v1.8h
+	WORD $0x4e455905 // uzp2 v5.8h, v8.8h, v5.8h
+	WORD $0x4f185484 // shl v4.8h, v4.8h, #8
+	WORD $0x4f1854a5 // shl v5.8h, v5.8h, #8
+	WORD $0x4ea41cc4 // orr v4.16b, v6.16b, v4.16b
+	WORD $0x4ea51ce5 // orr v5.16b, v7.16b, v5.16b
+	ADD R6<<0, R0, R7
+	FSTPQ (F4, F5), 0(R7)
+	ADD $32, R6, R6
+	CMP R2, R6
+	BLT l2
+l3:
+	ADD R2<<0, R0, R6
+	FSTPQ (F2, F3), 0(R6)
+	ADD R3<<0, R0, R0
+	ADD R4<<0, R1, R1
+	ADD $-1, R5, R5
+	CMP $0, R5
+	BNE l1
+	RET
+
 TEXT ·floorDivUint8ScalarXNEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $1262485504, R0
 	VDUP R0, V0.S4
@@ -883,6 +964,95 @@ l3:
 	ADD R5<<0, R4, R4
 	ADD $-1, R7, R7
 	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·modUint8ScalarYConstantNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $255, R0
+	VDUP R0, V0.H8
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD y+16(FP), R2
+	MOVD dstStride+40(FP), R3
+	MOVD xStride+48(FP), R4
+	MOVD R2, R5
+	VLD1R (R5), [V1.B16]
+	ADD $8, R2, R5
+	VLD1R (R5), [V2.H8]
+	ADD $16, R2, R2
+	VLD1R (R2), [V3.D2]
+	MOVD n+24(FP), R2
+	ADD $-32, R2, R2
+	MOVD rows+32(FP), R5
+l1:
+	ADD R2<<0, R1, R6
+	FLDPQ 0(R6), (F3, F4)
+	WORD $0x4e201c65 // and v5.16b, v3.16b, v0.16b
+	WORD $0x4e201c86 // and v6.16b, v4.16b, v0.16b
+	WORD $0x2e62c0a7 // umull v7.4s, v5.4h, v2.4h
+	WORD $0x6e62c0a5 // umull2 v5.4s, v5.8h, v2.8h
+	WORD $0x4e4558e5 // uzp2 v5.8h, v7.8h, v5.8h
+	WORD $0x2e62c0c7 // umull v7.4s, v6.4h, v2.4h
+	WORD $0x6e62c0c6 // umull2 v6.4s, v6.8h, v2.8h
+	WORD $0x4e4658e6 // uzp2 v6.8h, v7.8h, v6.8h
+	WORD $0x6f180467 // ushr v7.8h, v3.8h, #8
+	WORD $0x6f180488 // ushr v8.8h, v4.8h, #8
+	WORD $0x2e62c0e9 // umull v9.4s, v7.4h, v2.4h
+	WORD $0x6e62c0e7 // umull2 v7.4s, v7.8h, v2.8h
+	WORD $0x4e475927 // uzp2 v7.8h, v9.8h, v7.8h
+	WORD $0x2e62c109 // umull v9.4s, v8.4h, v2.4h
+	WORD $0x6e62c108 // umull2 v8.4s, v8.8h, v2.8h
+	WORD $0x4e485928 // uzp2 v8.8h, v9.8h, v8.8h
+	WORD $0x4f1854e7 // shl v7.8h, v7.8h, #8
+	WORD $0x4f185508 // shl v8.8h, v8.8h, #8
+	WORD $0x4ea71ca5 // orr v5.16b, v5.16b, v7.16b
+	WORD $0x4ea81cc6 // orr v6.16b, v6.16b, v8.16b
+	WORD $0x4e219ca5 // mul v5.16b, v5.16b, v1.16b
+	WORD $0x4e219cc6 // mul v6.16b, v6.16b, v1.16b
+	WORD $0x6e258463 // sub v3.16b, v3.16b, v5.16b
+	WORD $0x6e268484 // sub v4.16b, v4.16b, v6.16b
+	MOVD $0, R6
+	CMP R6, R2
+	BLE l3
+l2:
+	ADD R6<<0, R1, R7
+	FLDPQ 0(R7), (F5, F6)
+	WORD $0x4e201ca7 // and v7.16b, v5.16b, v0.16b
+	WORD $0x4e201cc8 // and v8.16b, v6.16b, v0.16b
+	WORD $0x2e62c0e9 // umull v9.4s, v7.4h, v2.4h
+	WORD $0x6e62c0e7 // umull2 v7.4s, v7.8h, v2.8h
+	WORD $0x4e475927 // uzp2 v7.8h, v9.8h, v7.8h
+	WORD $0x2e62c109 // umull v9.4s, v8.4h, v2.4h
+	WORD $0x6e62c108 // umull2 v8.4s, v8.8h, v2.8h
+	WORD $0x4e485928 // uzp2 v8.8h, v9.8h, v8.8h
+	WORD $0x6f1804a9 // ushr v9.8h, v5.8h, #8
+	WORD $0x6f1804ca // ushr v10.8h, v6.8h, #8
+	WORD $0x2e62c12b // umull v11.4s, v9.4h, v2.4h
+	WORD $0x6e62c129 // umull2 v9.4s, v9.8h, v2.8h
+	WORD $0x4e495969 // uzp2 v9.8h, v11.8h, v9.8h
+	WORD $0x2e62c14b // umull v11.4s, v10.4h, v2.4h
+	WORD $0x6e62c14a // umull2 v10.4s, v10.8h, v2.8h
+	WORD $0x4e4a596a // uzp2 v10.8h, v11.8h, v10.8h
+	WORD $0x4f185529 // shl v9.8h, v9.8h, #8
+	WORD $0x4f18554a // shl v10.8h, v10.8h, #8
+	WORD $0x4ea91ce7 // orr v7.16b, v7.16b, v9.16b
+	WORD $0x4eaa1d08 // orr v8.16b, v8.16b, v10.16b
+	WORD $0x4e219ce7 // mul v7.16b, v7.16b, v1.16b
+	WORD $0x4e219d08 // mul v8.16b, v8.16b, v1.16b
+	WORD $0x6e2784a5 // sub v5.16b, v5.16b, v7.16b
+	WORD $0x6e2884c6 // sub v6.16b, v6.16b, v8.16b
+	ADD R6<<0, R0, R7
+	FSTPQ (F5, F6), 0(R7)
+	ADD $32, R6, R6
+	CMP R2, R6
+	BLT l2
+l3:
+	ADD R2<<0, R0, R6
+	FSTPQ (F3, F4), 0(R6)
+	ADD R3<<0, R0, R0
+	ADD R4<<0, R1, R1
+	ADD $-1, R5, R5
+	CMP $0, R5
 	BNE l1
 	RET
 
@@ -3480,6 +3650,81 @@ l3:
 	BNE l1
 	RET
 
+TEXT ·floorDivUint16ScalarYConstantNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD y+16(FP), R2
+	MOVD dstStride+40(FP), R3
+	MOVD xStride+48(FP), R4
+	MOVD R2, R5
+	VLD1R (R5), [V0.H8]
+	ADD $8, R2, R5
+	VLD1R (R5), [V0.H8]
+	ADD $16, R2, R2
+	VLD1R (R2), [V1.D2]
+	MOVD n+24(FP), R2
+	ADD $-16, R2, R2
+	MOVD rows+32(FP), R5
+l1:
+	ADD R2<<1, R1, R6
+	FLDPQ 0(R6), (F2, F3)
+	WORD $0x2e60c044 // umull v4.4s, v2.4h, v0.4h
+	WORD $0x6e60c045 // umull2 v5.4s, v2.8h, v0.8h
+	WORD $0x4e455884 // uzp2 v4.8h, v4.8h, v5.8h
+	WORD $0x2e60c065 // umull v5.4s, v3.4h, v0.4h
+	WORD $0x6e60c066 // umull2 v6.4s, v3.8h, v0.8h
+	WORD $0x4e4658a5 // uzp2 v5.8h, v5.8h, v6.8h
+	WORD $0x6e648442 // sub v2.8h, v2.8h, v4.8h
+	WORD $0x6e658463 // sub v3.8h, v3.8h, v5.8h
+	WORD $0x6f1f0442 // ushr v2.8h, v2.8h, #1
+	WORD $0x6f1f0463 // ushr v3.8h, v3.8h, #1
+	WORD $0x4e648442 // add v2.8h, v2.8h, v4.8h
+	WORD $0x4e658463 // add v3.8h, v3.8h, v5.8h
+	MOVD $0, R6
+	VDUP R6, V4.B16
+	VDUP V1.B[0], V5.B16
+	WORD $0x6e258484 // sub v4.16b, v4.16b, v5.16b
+	WORD $0x6e644442 // ushl v2.8h, v2.8h, v4.8h
+	WORD $0x6e644463 // ushl v3.8h, v3.8h, v4.8h
+	MOVD $0, R6
+	CMP R6, R2
+	BLE l3
+l2:
+	ADD R6<<1, R1, R7
+	FLDPQ 0(R7), (F4, F5)
+	WORD $0x2e60c086 // umull v6.4s, v4.4h, v0.4h
+	WORD $0x6e60c087 // umull2 v7.4s, v4.8h, v0.8h
+	WORD $0x4e4758c6 // uzp2 v6.8h, v6.8h, v7.8h
+	WORD $0x2e60c0a7 // umull v7.4s, v5.4h, v0.4h
+	WORD $0x6e60c0a8 // umull2 v8.4s, v5.8h, v0.8h
+	WORD $0x4e4858e7 // uzp2 v7.8h, v7.8h, v8.8h
+	WORD $0x6e668484 // sub v4.8h, v4.8h, v6.8h
+	WORD $0x6e6784a5 // sub v5.8h, v5.8h, v7.8h
+	WORD $0x6f1f0484 // ushr v4.8h, v4.8h, #1
+	WORD $0x6f1f04a5 // ushr v5.8h, v5.8h, #1
+	WORD $0x4e668484 // add v4.8h, v4.8h, v6.8h
+	WORD $0x4e6784a5 // add v5.8h, v5.8h, v7.8h
+	MOVD $0, R7
+	VDUP R7, V6.B16
+	VDUP V1.B[0], V7.B16
+	WORD $0x6e2784c6 // sub v6.16b, v6.16b, v7.16b
+	WORD $0x6e664484 // ushl v4.8h, v4.8h, v6.8h
+	WORD $0x6e6644a5 // ushl v5.8h, v5.8h, v6.8h
+	ADD R6<<1, R0, R7
+	FSTPQ (F4, F5), 0(R7)
+	ADD $16, R6, R6
+	CMP R2, R6
+	BLT l2
+l3:
+	ADD R2<<1, R0, R6
+	FSTPQ (F2, F3), 0(R6)
+	ADD R3<<0, R0, R0
+	ADD R4<<0, R1, R1
+	ADD $-1, R5, R5
+	CMP $0, R5
+	BNE l1
+	RET
+
 TEXT ·floorDivUint16ScalarXNEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $1262485504, R0
 	VDUP R0, V0.S4
@@ -3633,6 +3878,89 @@ l3:
 	ADD R5<<0, R4, R4
 	ADD $-1, R7, R7
 	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·modUint16ScalarYConstantNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD y+16(FP), R2
+	MOVD dstStride+40(FP), R3
+	MOVD xStride+48(FP), R4
+	MOVD R2, R5
+	VLD1R (R5), [V0.H8]
+	ADD $8, R2, R5
+	VLD1R (R5), [V1.H8]
+	ADD $16, R2, R2
+	VLD1R (R2), [V2.D2]
+	MOVD n+24(FP), R2
+	ADD $-16, R2, R2
+	MOVD rows+32(FP), R5
+l1:
+	ADD R2<<1, R1, R6
+	FLDPQ 0(R6), (F3, F4)
+	WORD $0x2e61c065 // umull v5.4s, v3.4h, v1.4h
+	WORD $0x6e61c066 // umull2 v6.4s, v3.8h, v1.8h
+	WORD $0x4e4658a5 // uzp2 v5.8h, v5.8h, v6.8h
+	WORD $0x2e61c086 // umull v6.4s, v4.4h, v1.4h
+	WORD $0x6e61c087 // umull2 v7.4s, v4.8h, v1.8h
+	WORD $0x4e4758c6 // uzp2 v6.8h, v6.8h, v7.8h
+	WORD $0x6e658467 // sub v7.8h, v3.8h, v5.8h
+	WORD $0x6e668488 // sub v8.8h, v4.8h, v6.8h
+	WORD $0x6f1f04e7 // ushr v7.8h, v7.8h, #1
+	WORD $0x6f1f0508 // ushr v8.8h, v8.8h, #1
+	WORD $0x4e6584e5 // add v5.8h, v7.8h, v5.8h
+	WORD $0x4e668506 // add v6.8h, v8.8h, v6.8h
+	MOVD $0, R6
+	VDUP R6, V7.B16
+	VDUP V2.B[0], V8.B16
+	WORD $0x6e2884e7 // sub v7.16b, v7.16b, v8.16b
+	WORD $0x6e6744a5 // ushl v5.8h, v5.8h, v7.8h
+	WORD $0x6e6744c6 // ushl v6.8h, v6.8h, v7.8h
+	WORD $0x4e609ca5 // mul v5.8h, v5.8h, v0.8h
+	WORD $0x4e609cc6 // mul v6.8h, v6.8h, v0.8h
+	WORD $0x6e658463 // sub v3.8h, v3.8h, v5.8h
+	WORD $0x6e668484 // sub v4.8h, v4.8h, v6.8h
+	MOVD $0, R6
+	CMP R6, R2
+	BLE l3
+l2:
+	ADD R6<<1, R1, R7
+	FLDPQ 0(R7), (F5, F6)
+	WORD $0x2e61c0a7 // umull v7.4s, v5.4h, v1.4h
+	WORD $0x6e61c0a8 // umull2 v8.4s, v5.8h, v1.8h
+	WORD $0x4e4858e7 // uzp2 v7.8h, v7.8h, v8.8h
+	WORD $0x2e61c0c8 // umull v8.4s, v6.4h, v1.4h
+	WORD $0x6e61c0c9 // umull2 v9.4s, v6.8h, v1.8h
+	WORD $0x4e495908 // uzp2 v8.8h, v8.8h, v9.8h
+	WORD $0x6e6784a9 // sub v9.8h, v5.8h, v7.8h
+	WORD $0x6e6884ca // sub v10.8h, v6.8h, v8.8h
+	WORD $0x6f1f0529 // ushr v9.8h, v9.8h, #1
+	WORD $0x6f1f054a // ushr v10.8h, v10.8h, #1
+	WORD $0x4e678527 // add v7.8h, v9.8h, v7.8h
+	WORD $0x4e688548 // add v8.8h, v10.8h, v8.8h
+	MOVD $0, R7
+	VDUP R7, V9.B16
+	VDUP V2.B[0], V10.B16
+	WORD $0x6e2a8529 // sub v9.16b, v9.16b, v10.16b
+	WORD $0x6e6944e7 // ushl v7.8h, v7.8h, v9.8h
+	WORD $0x6e694508 // ushl v8.8h, v8.8h, v9.8h
+	WORD $0x4e609ce7 // mul v7.8h, v7.8h, v0.8h
+	WORD $0x4e609d08 // mul v8.8h, v8.8h, v0.8h
+	WORD $0x6e6784a5 // sub v5.8h, v5.8h, v7.8h
+	WORD $0x6e6884c6 // sub v6.8h, v6.8h, v8.8h
+	ADD R6<<1, R0, R7
+	FSTPQ (F5, F6), 0(R7)
+	ADD $16, R6, R6
+	CMP R2, R6
+	BLT l2
+l3:
+	ADD R2<<1, R0, R6
+	FSTPQ (F3, F4), 0(R6)
+	ADD R3<<0, R0, R0
+	ADD R4<<0, R1, R1
+	ADD $-1, R5, R5
+	CMP $0, R5
 	BNE l1
 	RET
 
@@ -6490,6 +6818,57 @@ l3:
 	BNE l1
 	RET
 
+TEXT ·floorDivUint32ScalarYConstantNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD y+16(FP), R2
+	MOVD dstStride+40(FP), R3
+	MOVD xStride+48(FP), R4
+	MOVD R2, R5
+	VLD1R (R5), [V0.S4]
+	ADD $8, R2, R5
+	VLD1R (R5), [V0.H8]
+	ADD $16, R2, R2
+	VLD1R (R2), [V0.D2]
+	MOVD n+24(FP), R2
+	ADD $-8, R2, R2
+	MOVD rows+32(FP), R5
+l1:
+	ADD R2<<2, R1, R6
+	FLDPQ 0(R6), (F1, F2)
+	MOVD $0, R6
+	VDUP R6, V3.B16
+	VDUP V0.B[0], V4.B16
+	WORD $0x6e248463 // sub v3.16b, v3.16b, v4.16b
+	WORD $0x6ea34421 // ushl v1.4s, v1.4s, v3.4s
+	WORD $0x6ea34442 // ushl v2.4s, v2.4s, v3.4s
+	MOVD $0, R6
+	CMP R6, R2
+	BLE l3
+l2:
+	ADD R6<<2, R1, R7
+	FLDPQ 0(R7), (F3, F4)
+	MOVD $0, R7
+	VDUP R7, V5.B16
+	VDUP V0.B[0], V6.B16
+	WORD $0x6e2684a5 // sub v5.16b, v5.16b, v6.16b
+	WORD $0x6ea54463 // ushl v3.4s, v3.4s, v5.4s
+	WORD $0x6ea54484 // ushl v4.4s, v4.4s, v5.4s
+	ADD R6<<2, R0, R7
+	FSTPQ (F3, F4), 0(R7)
+	ADD $8, R6, R6
+	CMP R2, R6
+	BLT l2
+l3:
+	ADD R2<<2, R0, R6
+	FSTPQ (F1, F2), 0(R6)
+	ADD R3<<0, R0, R0
+	ADD R4<<0, R1, R1
+	ADD $-1, R5, R5
+	CMP $0, R5
+	BNE l1
+	RET
+
 TEXT ·floorDivUint32ScalarXNEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $4843621399236968448, R0
 	VDUP R0, V0.D2
@@ -6561,6 +6940,53 @@ l3:
 	ADD R5<<0, R4, R4
 	ADD $-1, R7, R7
 	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·modUint32ScalarYConstantNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $1, R0
+	VDUP R0, V0.S4
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD y+16(FP), R2
+	MOVD dstStride+40(FP), R3
+	MOVD xStride+48(FP), R4
+	MOVD R2, R5
+	VLD1R (R5), [V1.S4]
+	ADD $8, R2, R5
+	VLD1R (R5), [V2.H8]
+	ADD $16, R2, R2
+	VLD1R (R2), [V2.D2]
+	MOVD n+24(FP), R2
+	ADD $-8, R2, R2
+	MOVD rows+32(FP), R5
+l1:
+	ADD R2<<2, R1, R6
+	FLDPQ 0(R6), (F2, F3)
+	WORD $0x6ea08424 // sub v4.4s, v1.4s, v0.4s
+	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	MOVD $0, R6
+	CMP R6, R2
+	BLE l3
+l2:
+	ADD R6<<2, R1, R7
+	FLDPQ 0(R7), (F4, F5)
+	WORD $0x6ea08426 // sub v6.4s, v1.4s, v0.4s
+	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
+	ADD R6<<2, R0, R7
+	FSTPQ (F4, F5), 0(R7)
+	ADD $8, R6, R6
+	CMP R2, R6
+	BLT l2
+l3:
+	ADD R2<<2, R0, R6
+	FSTPQ (F2, F3), 0(R6)
+	ADD R3<<0, R0, R0
+	ADD R4<<0, R1, R1
+	ADD $-1, R5, R5
+	CMP $0, R5
 	BNE l1
 	RET
 
@@ -9058,6 +9484,57 @@ l3:
 	BNE l1
 	RET
 
+TEXT ·floorDivUint64ScalarYConstantNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD y+16(FP), R2
+	MOVD dstStride+40(FP), R3
+	MOVD xStride+48(FP), R4
+	MOVD R2, R5
+	VLD1R (R5), [V0.D2]
+	ADD $8, R2, R5
+	VLD1R (R5), [V0.H8]
+	ADD $16, R2, R2
+	VLD1R (R2), [V0.D2]
+	MOVD n+24(FP), R2
+	ADD $-4, R2, R2
+	MOVD rows+32(FP), R5
+l1:
+	ADD R2<<3, R1, R6
+	FLDPQ 0(R6), (F1, F2)
+	MOVD $0, R6
+	VDUP R6, V3.B16
+	VDUP V0.B[0], V4.B16
+	WORD $0x6e248463 // sub v3.16b, v3.16b, v4.16b
+	WORD $0x6ee34421 // ushl v1.2d, v1.2d, v3.2d
+	WORD $0x6ee34442 // ushl v2.2d, v2.2d, v3.2d
+	MOVD $0, R6
+	CMP R6, R2
+	BLE l3
+l2:
+	ADD R6<<3, R1, R7
+	FLDPQ 0(R7), (F3, F4)
+	MOVD $0, R7
+	VDUP R7, V5.B16
+	VDUP V0.B[0], V6.B16
+	WORD $0x6e2684a5 // sub v5.16b, v5.16b, v6.16b
+	WORD $0x6ee54463 // ushl v3.2d, v3.2d, v5.2d
+	WORD $0x6ee54484 // ushl v4.2d, v4.2d, v5.2d
+	ADD R6<<3, R0, R7
+	FSTPQ (F3, F4), 0(R7)
+	ADD $4, R6, R6
+	CMP R2, R6
+	BLT l2
+l3:
+	ADD R2<<3, R0, R6
+	FSTPQ (F1, F2), 0(R6)
+	ADD R3<<0, R0, R0
+	ADD R4<<0, R1, R1
+	ADD $-1, R5, R5
+	CMP $0, R5
+	BNE l1
+	RET
+
 TEXT ·floorDivUint64ScalarXNEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $4843621399236968448, R0
 	VDUP R0, V0.D2
@@ -9122,6 +9599,53 @@ l3:
 	ADD R5<<0, R4, R4
 	ADD $-1, R7, R7
 	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·modUint64ScalarYConstantNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $1, R0
+	VDUP R0, V0.D2
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD y+16(FP), R2
+	MOVD dstStride+40(FP), R3
+	MOVD xStride+48(FP), R4
+	MOVD R2, R5
+	VLD1R (R5), [V1.D2]
+	ADD $8, R2, R5
+	VLD1R (R5), [V2.H8]
+	ADD $16, R2, R2
+	VLD1R (R2), [V2.D2]
+	MOVD n+24(FP), R2
+	ADD $-4, R2, R2
+	MOVD rows+32(FP), R5
+l1:
+	ADD R2<<3, R1, R6
+	FLDPQ 0(R6), (F2, F3)
+	WORD $0x6ee08424 // sub v4.2d, v1.2d, v0.2d
+	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	MOVD $0, R6
+	CMP R6, R2
+	BLE l3
+l2:
+	ADD R6<<3, R1, R7
+	FLDPQ 0(R7), (F4, F5)
+	WORD $0x6ee08426 // sub v6.2d, v1.2d, v0.2d
+	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
+	ADD R6<<3, R0, R7
+	FSTPQ (F4, F5), 0(R7)
+	ADD $4, R6, R6
+	CMP R2, R6
+	BLT l2
+l3:
+	ADD R2<<3, R0, R6
+	FSTPQ (F2, F3), 0(R6)
+	ADD R3<<0, R0, R0
+	ADD R4<<0, R1, R1
+	ADD $-1, R5, R5
+	CMP $0, R5
 	BNE l1
 	RET
 
@@ -12028,6 +12552,107 @@ l3:
 	BNE l1
 	RET
 
+TEXT ·floorDivInt8ScalarYConstantNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $0, R0
+	VDUP R0, V0.B16
+	MOVD $255, R0
+	VDUP R0, V1.B16
+	MOVD $255, R0
+	VDUP R0, V2.H8
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD y+16(FP), R2
+	MOVD dstStride+40(FP), R3
+	MOVD xStride+48(FP), R4
+	MOVD R2, R5
+	VLD1R (R5), [V3.B16]
+	ADD $8, R2, R5
+	VLD1R (R5), [V3.H8]
+	ADD $16, R2, R2
+	VLD1R (R2), [V4.D2]
+	MOVD n+24(FP), R2
+	ADD $-32, R2, R2
+	MOVD rows+32(FP), R5
+l1:
+	ADD R2<<0, R1, R6
+	FLDPQ 0(R6), (F4, F5)
+	WORD $0x4e243406 // cmgt v6.16b, v0.16b, v4.16b
+	WORD $0x4e253407 // cmgt v7.16b, v0.16b, v5.16b
+	WORD $0x4e261c26 // and v6.16b, v1.16b, v6.16b
+	WORD $0x4e271c27 // and v7.16b, v1.16b, v7.16b
+	WORD $0x6e261c84 // eor v4.16b, v4.16b, v6.16b
+	WORD $0x6e271ca5 // eor v5.16b, v5.16b, v7.16b
+	WORD $0x4e221c88 // and v8.16b, v4.16b, v2.16b
+	WORD $0x4e221ca9 // and v9.16b, v5.16b, v2.16b
+	WORD $0x2e63c10a // umull v10.4s, v8.4h, v3.4h
+	WORD $0x6e63c108 // umull2 v8.4s, v8.8h, v3.8h
+	WORD $0x4e485948 // uzp2 v8.8h, v10.8h, v8.8h
+	WORD $0x2e63c12a // umull v10.4s, v9.4h, v3.4h
+	WORD $0x6e63c129 // umull2 v9.4s, v9.8h, v3.8h
+	WORD $0x4e495949 // uzp2 v9.8h, v10.8h, v9.8h
+	WORD $0x6f180484 // ushr v4.8h, v4.8h, #8
+	WORD $0x6f1804a5 // ushr v5.8h, v5.8h, #8
+	WORD $0x2e63c08a // umull v10.4s, v4.4h, v3.4h
+	WORD $0x6e63c084 // umull2 v4.4s, v4.8h, v3.8h
+	WORD $0x4e445944 // uzp2 v4.8h, v10.8h, v4.8h
+	WORD $0x2e63c0aa // umull v10.4s, v5.4h, v3.4h
+	WORD $0x6e63c0a5 // umull2 v5.4s, v5.8h, v3.8h
+	WORD $0x4e455945 // uzp2 v5.8h, v10.8h, v5.8h
+	WORD $0x4f185484 // shl v4.8h, v4.8h, #8
+	WORD $0x4f1854a5 // shl v5.8h, v5.8h, #8
+	WORD $0x4ea41d04 // orr v4.16b, v8.16b, v4.16b
+	WORD $0x4ea51d25 // orr v5.16b, v9.16b, v5.16b
+	WORD $0x6e261c84 // eor v4.16b, v4.16b, v6.16b
+	WORD $0x6e271ca5 // eor v5.16b, v5.16b, v7.16b
+	MOVD $0, R6
+	CMP R6, R2
+	BLE l3
+l2:
+	ADD R6<<0, R1, R7
+	FLDPQ 0(R7), (F6, F7)
+	WORD $0x4e263408 // cmgt v8.16b, v0.16b, v6.16b
+	WORD $0x4e273409 // cmgt v9.16b, v0.16b, v7.16b
+	WORD $0x4e281c28 // and v8.16b, v1.16b, v8.16b
+	WORD $0x4e291c29 // and v9.16b, v1.16b, v9.16b
+	WORD $0x6e281cc6 // eor v6.16b, v6.16b, v8.16b
+	WORD $0x6e291ce7 // eor v7.16b, v7.16b, v9.16b
+	WORD $0x4e221cca // and v10.16b, v6.16b, v2.16b
+	WORD $0x4e221ceb // and v11.16b, v7.16b, v2.16b
+	WORD $0x2e63c14c // umull v12.4s, v10.4h, v3.4h
+	WORD $0x6e63c14a // umull2 v10.4s, v10.8h, v3.8h
+	WORD $0x4e4a598a // uzp2 v10.8h, v12.8h, v10.8h
+	WORD $0x2e63c16c // umull v12.4s, v11.4h, v3.4h
+	WORD $0x6e63c16b // umull2 v11.4s, v11.8h, v3.8h
+	WORD $0x4e4b598b // uzp2 v11.8h, v12.8h, v11.8h
+	WORD $0x6f1804c6 // ushr v6.8h, v6.8h, #8
+	WORD $0x6f1804e7 // ushr v7.8h, v7.8h, #8
+	WORD $0x2e63c0cc // umull v12.4s, v6.4h, v3.4h
+	WORD $0x6e63c0c6 // umull2 v6.4s, v6.8h, v3.8h
+	WORD $0x4e465986 // uzp2 v6.8h, v12.8h, v6.8h
+	WORD $0x2e63c0ec // umull v12.4s, v7.4h, v3.4h
+	WORD $0x6e63c0e7 // umull2 v7.4s, v7.8h, v3.8h
+	WORD $0x4e475987 // uzp2 v7.8h, v12.8h, v7.8h
+	WORD $0x4f1854c6 // shl v6.8h, v6.8h, #8
+	WORD $0x4f1854e7 // shl v7.8h, v7.8h, #8
+	WORD $0x4ea61d46 // orr v6.16b, v10.16b, v6.16b
+	WORD $0x4ea71d67 // orr v7.16b, v11.16b, v7.16b
+	WORD $0x6e281cc6 // eor v6.16b, v6.16b, v8.16b
+	WORD $0x6e291ce7 // eor v7.16b, v7.16b, v9.16b
+	ADD R6<<0, R0, R7
+	FSTPQ (F6, F7), 0(R7)
+	ADD $32, R6, R6
+	CMP R2, R6
+	BLT l2
+l3:
+	ADD R2<<0, R0, R6
+	FSTPQ (F4, F5), 0(R6)
+	ADD R3<<0, R0, R0
+	ADD R4<<0, R1, R1
+	ADD $-1, R5, R5
+	CMP $0, R5
+	BNE l1
+	RET
+
 TEXT ·floorDivInt8ScalarXNEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $128, R0
 	VDUP R0, V0.S4
@@ -12197,6 +12822,115 @@ l3:
 	ADD R5<<0, R4, R4
 	ADD $-1, R7, R7
 	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·modInt8ScalarYConstantNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $0, R0
+	VDUP R0, V0.B16
+	MOVD $255, R0
+	VDUP R0, V1.B16
+	MOVD $255, R0
+	VDUP R0, V2.H8
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD y+16(FP), R2
+	MOVD dstStride+40(FP), R3
+	MOVD xStride+48(FP), R4
+	MOVD R2, R5
+	VLD1R (R5), [V3.B16]
+	ADD $8, R2, R5
+	VLD1R (R5), [V4.H8]
+	ADD $16, R2, R2
+	VLD1R (R2), [V5.D2]
+	MOVD n+24(FP), R2
+	ADD $-32, R2, R2
+	MOVD rows+32(FP), R5
+l1:
+	ADD R2<<0, R1, R6
+	FLDPQ 0(R6), (F5, F6)
+	WORD $0x4e253407 // cmgt v7.16b, v0.16b, v5.16b
+	WORD $0x4e263408 // cmgt v8.16b, v0.16b, v6.16b
+	WORD $0x4e271c27 // and v7.16b, v1.16b, v7.16b
+	WORD $0x4e281c28 // and v8.16b, v1.16b, v8.16b
+	WORD $0x6e271ca9 // eor v9.16b, v5.16b, v7.16b
+	WORD $0x6e281cca // eor v10.16b, v6.16b, v8.16b
+	WORD $0x4e221d2b // and v11.16b, v9.16b, v2.16b
+	WORD $0x4e221d4c // and v12.16b, v10.16b, v2.16b
+	WORD $0x2e64c16d // umull v13.4s, v11.4h, v4.4h
+	WORD $0x6e64c16b // umull2 v11.4s, v11.8h, v4.8h
+	WORD $0x4e4b59ab // uzp2 v11.8h, v13.8h, v11.8h
+	WORD $0x2e64c18d // umull v13.4s, v12.4h, v4.4h
+	WORD $0x6e64c18c // umull2 v12.4s, v12.8h, v4.8h
+	WORD $0x4e4c59ac // uzp2 v12.8h, v13.8h, v12.8h
+	WORD $0x6f180529 // ushr v9.8h, v9.8h, #8
+	WORD $0x6f18054a // ushr v10.8h, v10.8h, #8
+	WORD $0x2e64c12d // umull v13.4s, v9.4h, v4.4h
+	WORD $0x6e64c129 // umull2 v9.4s, v9.8h, v4.8h
+	WORD $0x4e4959a9 // uzp2 v9.8h, v13.8h, v9.8h
+	WORD $0x2e64c14d // umull v13.4s, v10.4h, v4.4h
+	WORD $0x6e64c14a // umull2 v10.4s, v10.8h, v4.8h
+	WORD $0x4e4a59aa // uzp2 v10.8h, v13.8h, v10.8h
+	WORD $0x4f185529 // shl v9.8h, v9.8h, #8
+	WORD $0x4f18554a // shl v10.8h, v10.8h, #8
+	WORD $0x4ea91d69 // orr v9.16b, v11.16b, v9.16b
+	WORD $0x4eaa1d8a // orr v10.16b, v12.16b, v10.16b
+	WORD $0x6e271d27 // eor v7.16b, v9.16b, v7.16b
+	WORD $0x6e281d48 // eor v8.16b, v10.16b, v8.16b
+	WORD $0x4e239ce7 // mul v7.16b, v7.16b, v3.16b
+	WORD $0x4e239d08 // mul v8.16b, v8.16b, v3.16b
+	WORD $0x6e2784a5 // sub v5.16b, v5.16b, v7.16b
+	WORD $0x6e2884c6 // sub v6.16b, v6.16b, v8.16b
+	MOVD $0, R6
+	CMP R6, R2
+	BLE l3
+l2:
+	ADD R6<<0, R1, R7
+	FLDPQ 0(R7), (F7, F8)
+	WORD $0x4e273409 // cmgt v9.16b, v0.16b, v7.16b
+	WORD $0x4e28340a // cmgt v10.16b, v0.16b, v8.16b
+	WORD $0x4e291c29 // and v9.16b, v1.16b, v9.16b
+	WORD $0x4e2a1c2a // and v10.16b, v1.16b, v10.16b
+	WORD $0x6e291ceb // eor v11.16b, v7.16b, v9.16b
+	WORD $0x6e2a1d0c // eor v12.16b, v8.16b, v10.16b
+	WORD $0x4e221d6d // and v13.16b, v11.16b, v2.16b
+	WORD $0x4e221d8e // and v14.16b, v12.16b, v2.16b
+	WORD $0x2e64c1af // umull v15.4s, v13.4h, v4.4h
+	WORD $0x6e64c1ad // umull2 v13.4s, v13.8h, v4.8h
+	WORD $0x4e4d59ed // uzp2 v13.8h, v15.8h, v13.8h
+	WORD $0x2e64c1cf // umull v15.4s, v14.4h, v4.4h
+	WORD $0x6e64c1ce // umull2 v14.4s, v14.8h, v4.8h
+	WORD $0x4e4e59ee // uzp2 v14.8h, v15.8h, v14.8h
+	WORD $0x6f18056b // ushr v11.8h, v11.8h, #8
+	WORD $0x6f18058c // ushr v12.8h, v12.8h, #8
+	WORD $0x2e64c16f // umull v15.4s, v11.4h, v4.4h
+	WORD $0x6e64c16b // umull2 v11.4s, v11.8h, v4.8h
+	WORD $0x4e4b59eb // uzp2 v11.8h, v15.8h, v11.8h
+	WORD $0x2e64c18f // umull v15.4s, v12.4h, v4.4h
+	WORD $0x6e64c18c // umull2 v12.4s, v12.8h, v4.8h
+	WORD $0x4e4c59ec // uzp2 v12.8h, v15.8h, v12.8h
+	WORD $0x4f18556b // shl v11.8h, v11.8h, #8
+	WORD $0x4f18558c // shl v12.8h, v12.8h, #8
+	WORD $0x4eab1dab // orr v11.16b, v13.16b, v11.16b
+	WORD $0x4eac1dcc // orr v12.16b, v14.16b, v12.16b
+	WORD $0x6e291d69 // eor v9.16b, v11.16b, v9.16b
+	WORD $0x6e2a1d8a // eor v10.16b, v12.16b, v10.16b
+	WORD $0x4e239d29 // mul v9.16b, v9.16b, v3.16b
+	WORD $0x4e239d4a // mul v10.16b, v10.16b, v3.16b
+	WORD $0x6e2984e7 // sub v7.16b, v7.16b, v9.16b
+	WORD $0x6e2a8508 // sub v8.16b, v8.16b, v10.16b
+	ADD R6<<0, R0, R7
+	FSTPQ (F7, F8), 0(R7)
+	ADD $32, R6, R6
+	CMP R2, R6
+	BLT l2
+l3:
+	ADD R2<<0, R0, R6
+	FSTPQ (F5, F6), 0(R6)
+	ADD R3<<0, R0, R0
+	ADD R4<<0, R1, R1
+	ADD $-1, R5, R5
+	CMP $0, R5
 	BNE l1
 	RET
 
@@ -14023,6 +14757,101 @@ l3:
 	BNE l1
 	RET
 
+TEXT ·floorDivInt16ScalarYConstantNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $0, R0
+	VDUP R0, V0.H8
+	MOVD $65535, R0
+	VDUP R0, V1.H8
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD y+16(FP), R2
+	MOVD dstStride+40(FP), R3
+	MOVD xStride+48(FP), R4
+	MOVD R2, R5
+	VLD1R (R5), [V2.H8]
+	ADD $8, R2, R5
+	VLD1R (R5), [V2.H8]
+	ADD $16, R2, R2
+	VLD1R (R2), [V3.D2]
+	MOVD n+24(FP), R2
+	ADD $-16, R2, R2
+	MOVD rows+32(FP), R5
+l1:
+	ADD R2<<1, R1, R6
+	FLDPQ 0(R6), (F4, F5)
+	WORD $0x4e643406 // cmgt v6.8h, v0.8h, v4.8h
+	WORD $0x4e653407 // cmgt v7.8h, v0.8h, v5.8h
+	WORD $0x4e261c26 // and v6.16b, v1.16b, v6.16b
+	WORD $0x4e271c27 // and v7.16b, v1.16b, v7.16b
+	WORD $0x6e261c84 // eor v4.16b, v4.16b, v6.16b
+	WORD $0x6e271ca5 // eor v5.16b, v5.16b, v7.16b
+	WORD $0x2e62c088 // umull v8.4s, v4.4h, v2.4h
+	WORD $0x6e62c089 // umull2 v9.4s, v4.8h, v2.8h
+	WORD $0x4e495908 // uzp2 v8.8h, v8.8h, v9.8h
+	WORD $0x2e62c0a9 // umull v9.4s, v5.4h, v2.4h
+	WORD $0x6e62c0aa // umull2 v10.4s, v5.8h, v2.8h
+	WORD $0x4e4a5929 // uzp2 v9.8h, v9.8h, v10.8h
+	WORD $0x6e688484 // sub v4.8h, v4.8h, v8.8h
+	WORD $0x6e6984a5 // sub v5.8h, v5.8h, v9.8h
+	WORD $0x6f1f0484 // ushr v4.8h, v4.8h, #1
+	WORD $0x6f1f04a5 // ushr v5.8h, v5.8h, #1
+	WORD $0x4e688484 // add v4.8h, v4.8h, v8.8h
+	WORD $0x4e6984a5 // add v5.8h, v5.8h, v9.8h
+	MOVD $0, R6
+	VDUP R6, V8.B16
+	VDUP V3.B[0], V9.B16
+	WORD $0x6e298508 // sub v8.16b, v8.16b, v9.16b
+	WORD $0x6e684484 // ushl v4.8h, v4.8h, v8.8h
+	WORD $0x6e6844a5 // ushl v5.8h, v5.8h, v8.8h
+	WORD $0x6e261c84 // eor v4.16b, v4.16b, v6.16b
+	WORD $0x6e271ca5 // eor v5.16b, v5.16b, v7.16b
+	MOVD $0, R6
+	CMP R6, R2
+	BLE l3
+l2:
+	ADD R6<<1, R1, R7
+	FLDPQ 0(R7), (F6, F7)
+	WORD $0x4e663408 // cmgt v8.8h, v0.8h, v6.8h
+	WORD $0x4e673409 // cmgt v9.8h, v0.8h, v7.8h
+	WORD $0x4e281c28 // and v8.16b, v1.16b, v8.16b
+	WORD $0x4e291c29 // and v9.16b, v1.16b, v9.16b
+	WORD $0x6e281cc6 // eor v6.16b, v6.16b, v8.16b
+	WORD $0x6e291ce7 // eor v7.16b, v7.16b, v9.16b
+	WORD $0x2e62c0ca // umull v10.4s, v6.4h, v2.4h
+	WORD $0x6e62c0cb // umull2 v11.4s, v6.8h, v2.8h
+	WORD $0x4e4b594a // uzp2 v10.8h, v10.8h, v11.8h
+	WORD $0x2e62c0eb // umull v11.4s, v7.4h, v2.4h
+	WORD $0x6e62c0ec // umull2 v12.4s, v7.8h, v2.8h
+	WORD $0x4e4c596b // uzp2 v11.8h, v11.8h, v12.8h
+	WORD $0x6e6a84c6 // sub v6.8h, v6.8h, v10.8h
+	WORD $0x6e6b84e7 // sub v7.8h, v7.8h, v11.8h
+	WORD $0x6f1f04c6 // ushr v6.8h, v6.8h, #1
+	WORD $0x6f1f04e7 // ushr v7.8h, v7.8h, #1
+	WORD $0x4e6a84c6 // add v6.8h, v6.8h, v10.8h
+	WORD $0x4e6b84e7 // add v7.8h, v7.8h, v11.8h
+	MOVD $0, R7
+	VDUP R7, V10.B16
+	VDUP V3.B[0], V11.B16
+	WORD $0x6e2b854a // sub v10.16b, v10.16b, v11.16b
+	WORD $0x6e6a44c6 // ushl v6.8h, v6.8h, v10.8h
+	WORD $0x6e6a44e7 // ushl v7.8h, v7.8h, v10.8h
+	WORD $0x6e281cc6 // eor v6.16b, v6.16b, v8.16b
+	WORD $0x6e291ce7 // eor v7.16b, v7.16b, v9.16b
+	ADD R6<<1, R0, R7
+	FSTPQ (F6, F7), 0(R7)
+	ADD $16, R6, R6
+	CMP R2, R6
+	BLT l2
+l3:
+	ADD R2<<1, R0, R6
+	FSTPQ (F4, F5), 0(R6)
+	ADD R3<<0, R0, R0
+	ADD R4<<0, R1, R1
+	ADD $-1, R5, R5
+	CMP $0, R5
+	BNE l1
+	RET
+
 TEXT ·floorDivInt16ScalarXNEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $32768, R0
 	VDUP R0, V0.S4
@@ -14184,6 +15013,109 @@ l3:
 	ADD R5<<0, R4, R4
 	ADD $-1, R7, R7
 	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·modInt16ScalarYConstantNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $0, R0
+	VDUP R0, V0.H8
+	MOVD $65535, R0
+	VDUP R0, V1.H8
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD y+16(FP), R2
+	MOVD dstStride+40(FP), R3
+	MOVD xStride+48(FP), R4
+	MOVD R2, R5
+	VLD1R (R5), [V2.H8]
+	ADD $8, R2, R5
+	VLD1R (R5), [V3.H8]
+	ADD $16, R2, R2
+	VLD1R (R2), [V4.D2]
+	MOVD n+24(FP), R2
+	ADD $-16, R2, R2
+	MOVD rows+32(FP), R5
+l1:
+	ADD R2<<1, R1, R6
+	FLDPQ 0(R6), (F5, F6)
+	WORD $0x4e653407 // cmgt v7.8h, v0.8h, v5.8h
+	WORD $0x4e663408 // cmgt v8.8h, v0.8h, v6.8h
+	WORD $0x4e271c27 // and v7.16b, v1.16b, v7.16b
+	WORD $0x4e281c28 // and v8.16b, v1.16b, v8.16b
+	WORD $0x6e271ca9 // eor v9.16b, v5.16b, v7.16b
+	WORD $0x6e281cca // eor v10.16b, v6.16b, v8.16b
+	WORD $0x2e63c12b // umull v11.4s, v9.4h, v3.4h
+	WORD $0x6e63c12c // umull2 v12.4s, v9.8h, v3.8h
+	WORD $0x4e4c596b // uzp2 v11.8h, v11.8h, v12.8h
+	WORD $0x2e63c14c // umull v12.4s, v10.4h, v3.4h
+	WORD $0x6e63c14d // umull2 v13.4s, v10.8h, v3.8h
+	WORD $0x4e4d598c // uzp2 v12.8h, v12.8h, v13.8h
+	WORD $0x6e6b8529 // sub v9.8h, v9.8h, v11.8h
+	WORD $0x6e6c854a // sub v10.8h, v10.8h, v12.8h
+	WORD $0x6f1f0529 // ushr v9.8h, v9.8h, #1
+	WORD $0x6f1f054a // ushr v10.8h, v10.8h, #1
+	WORD $0x4e6b8529 // add v9.8h, v9.8h, v11.8h
+	WORD $0x4e6c854a // add v10.8h, v10.8h, v12.8h
+	MOVD $0, R6
+	VDUP R6, V11.B16
+	VDUP V4.B[0], V12.B16
+	WORD $0x6e2c856b // sub v11.16b, v11.16b, v12.16b
+	WORD $0x6e6b4529 // ushl v9.8h, v9.8h, v11.8h
+	WORD $0x6e6b454a // ushl v10.8h, v10.8h, v11.8h
+	WORD $0x6e271d27 // eor v7.16b, v9.16b, v7.16b
+	WORD $0x6e281d48 // eor v8.16b, v10.16b, v8.16b
+	WORD $0x4e629ce7 // mul v7.8h, v7.8h, v2.8h
+	WORD $0x4e629d08 // mul v8.8h, v8.8h, v2.8h
+	WORD $0x6e6784a5 // sub v5.8h, v5.8h, v7.8h
+	WORD $0x6e6884c6 // sub v6.8h, v6.8h, v8.8h
+	MOVD $0, R6
+	CMP R6, R2
+	BLE l3
+l2:
+	ADD R6<<1, R1, R7
+	FLDPQ 0(R7), (F7, F8)
+	WORD $0x4e673409 // cmgt v9.8h, v0.8h, v7.8h
+	WORD $0x4e68340a // cmgt v10.8h, v0.8h, v8.8h
+	WORD $0x4e291c29 // and v9.16b, v1.16b, v9.16b
+	WORD $0x4e2a1c2a // and v10.16b, v1.16b, v10.16b
+	WORD $0x6e291ceb // eor v11.16b, v7.16b, v9.16b
+	WORD $0x6e2a1d0c // eor v12.16b, v8.16b, v10.16b
+	WORD $0x2e63c16d // umull v13.4s, v11.4h, v3.4h
+	WORD $0x6e63c16e // umull2 v14.4s, v11.8h, v3.8h
+	WORD $0x4e4e59ad // uzp2 v13.8h, v13.8h, v14.8h
+	WORD $0x2e63c18e // umull v14.4s, v12.4h, v3.4h
+	WORD $0x6e63c18f // umull2 v15.4s, v12.8h, v3.8h
+	WORD $0x4e4f59ce // uzp2 v14.8h, v14.8h, v15.8h
+	WORD $0x6e6d856b // sub v11.8h, v11.8h, v13.8h
+	WORD $0x6e6e858c // sub v12.8h, v12.8h, v14.8h
+	WORD $0x6f1f056b // ushr v11.8h, v11.8h, #1
+	WORD $0x6f1f058c // ushr v12.8h, v12.8h, #1
+	WORD $0x4e6d856b // add v11.8h, v11.8h, v13.8h
+	WORD $0x4e6e858c // add v12.8h, v12.8h, v14.8h
+	MOVD $0, R7
+	VDUP R7, V13.B16
+	VDUP V4.B[0], V14.B16
+	WORD $0x6e2e85ad // sub v13.16b, v13.16b, v14.16b
+	WORD $0x6e6d456b // ushl v11.8h, v11.8h, v13.8h
+	WORD $0x6e6d458c // ushl v12.8h, v12.8h, v13.8h
+	WORD $0x6e291d69 // eor v9.16b, v11.16b, v9.16b
+	WORD $0x6e2a1d8a // eor v10.16b, v12.16b, v10.16b
+	WORD $0x4e629d29 // mul v9.8h, v9.8h, v2.8h
+	WORD $0x4e629d4a // mul v10.8h, v10.8h, v2.8h
+	WORD $0x6e6984e7 // sub v7.8h, v7.8h, v9.8h
+	WORD $0x6e6a8508 // sub v8.8h, v8.8h, v10.8h
+	ADD R6<<1, R0, R7
+	FSTPQ (F7, F8), 0(R7)
+	ADD $16, R6, R6
+	CMP R2, R6
+	BLT l2
+l3:
+	ADD R2<<1, R0, R6
+	FSTPQ (F5, F6), 0(R6)
+	ADD R3<<0, R0, R0
+	ADD R4<<0, R1, R1
+	ADD $-1, R5, R5
+	CMP $0, R5
 	BNE l1
 	RET
 
@@ -16075,6 +17007,77 @@ l3:
 	BNE l1
 	RET
 
+TEXT ·floorDivInt32ScalarYConstantNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $0, R0
+	VDUP R0, V0.S4
+	MOVD $4294967295, R0
+	VDUP R0, V1.S4
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD y+16(FP), R2
+	MOVD dstStride+40(FP), R3
+	MOVD xStride+48(FP), R4
+	MOVD R2, R5
+	VLD1R (R5), [V2.S4]
+	ADD $8, R2, R5
+	VLD1R (R5), [V2.H8]
+	ADD $16, R2, R2
+	VLD1R (R2), [V2.D2]
+	MOVD n+24(FP), R2
+	ADD $-8, R2, R2
+	MOVD rows+32(FP), R5
+l1:
+	ADD R2<<2, R1, R6
+	FLDPQ 0(R6), (F3, F4)
+	WORD $0x4ea33405 // cmgt v5.4s, v0.4s, v3.4s
+	WORD $0x4ea43406 // cmgt v6.4s, v0.4s, v4.4s
+	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
+	WORD $0x4e261c26 // and v6.16b, v1.16b, v6.16b
+	WORD $0x6e251c63 // eor v3.16b, v3.16b, v5.16b
+	WORD $0x6e261c84 // eor v4.16b, v4.16b, v6.16b
+	MOVD $0, R6
+	VDUP R6, V7.B16
+	VDUP V2.B[0], V8.B16
+	WORD $0x6e2884e7 // sub v7.16b, v7.16b, v8.16b
+	WORD $0x6ea74463 // ushl v3.4s, v3.4s, v7.4s
+	WORD $0x6ea74484 // ushl v4.4s, v4.4s, v7.4s
+	WORD $0x6e251c63 // eor v3.16b, v3.16b, v5.16b
+	WORD $0x6e261c84 // eor v4.16b, v4.16b, v6.16b
+	MOVD $0, R6
+	CMP R6, R2
+	BLE l3
+l2:
+	ADD R6<<2, R1, R7
+	FLDPQ 0(R7), (F5, F6)
+	WORD $0x4ea53407 // cmgt v7.4s, v0.4s, v5.4s
+	WORD $0x4ea63408 // cmgt v8.4s, v0.4s, v6.4s
+	WORD $0x4e271c27 // and v7.16b, v1.16b, v7.16b
+	WORD $0x4e281c28 // and v8.16b, v1.16b, v8.16b
+	WORD $0x6e271ca5 // eor v5.16b, v5.16b, v7.16b
+	WORD $0x6e281cc6 // eor v6.16b, v6.16b, v8.16b
+	MOVD $0, R7
+	VDUP R7, V9.B16
+	VDUP V2.B[0], V10.B16
+	WORD $0x6e2a8529 // sub v9.16b, v9.16b, v10.16b
+	WORD $0x6ea944a5 // ushl v5.4s, v5.4s, v9.4s
+	WORD $0x6ea944c6 // ushl v6.4s, v6.4s, v9.4s
+	WORD $0x6e271ca5 // eor v5.16b, v5.16b, v7.16b
+	WORD $0x6e281cc6 // eor v6.16b, v6.16b, v8.16b
+	ADD R6<<2, R0, R7
+	FSTPQ (F5, F6), 0(R7)
+	ADD $8, R6, R6
+	CMP R2, R6
+	BLT l2
+l3:
+	ADD R2<<2, R0, R6
+	FSTPQ (F3, F4), 0(R6)
+	ADD R3<<0, R0, R0
+	ADD R4<<0, R1, R1
+	ADD $-1, R5, R5
+	CMP $0, R5
+	BNE l1
+	RET
+
 TEXT ·floorDivInt32ScalarXNEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $2147483648, R0
 	VDUP R0, V0.D2
@@ -16150,6 +17153,53 @@ l3:
 	ADD R5<<0, R4, R4
 	ADD $-1, R7, R7
 	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·modInt32ScalarYConstantNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $1, R0
+	VDUP R0, V0.S4
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD y+16(FP), R2
+	MOVD dstStride+40(FP), R3
+	MOVD xStride+48(FP), R4
+	MOVD R2, R5
+	VLD1R (R5), [V1.S4]
+	ADD $8, R2, R5
+	VLD1R (R5), [V2.H8]
+	ADD $16, R2, R2
+	VLD1R (R2), [V2.D2]
+	MOVD n+24(FP), R2
+	ADD $-8, R2, R2
+	MOVD rows+32(FP), R5
+l1:
+	ADD R2<<2, R1, R6
+	FLDPQ 0(R6), (F2, F3)
+	WORD $0x6ea08424 // sub v4.4s, v1.4s, v0.4s
+	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	MOVD $0, R6
+	CMP R6, R2
+	BLE l3
+l2:
+	ADD R6<<2, R1, R7
+	FLDPQ 0(R7), (F4, F5)
+	WORD $0x6ea08426 // sub v6.4s, v1.4s, v0.4s
+	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
+	ADD R6<<2, R0, R7
+	FSTPQ (F4, F5), 0(R7)
+	ADD $8, R6, R6
+	CMP R2, R6
+	BLT l2
+l3:
+	ADD R2<<2, R0, R6
+	FSTPQ (F2, F3), 0(R6)
+	ADD R3<<0, R0, R0
+	ADD R4<<0, R1, R1
+	ADD $-1, R5, R5
+	CMP $0, R5
 	BNE l1
 	RET
 
@@ -17995,6 +19045,77 @@ l3:
 	BNE l1
 	RET
 
+TEXT ·floorDivInt64ScalarYConstantNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $0, R0
+	VDUP R0, V0.D2
+	MOVD $-1, R0
+	VDUP R0, V1.D2
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD y+16(FP), R2
+	MOVD dstStride+40(FP), R3
+	MOVD xStride+48(FP), R4
+	MOVD R2, R5
+	VLD1R (R5), [V2.D2]
+	ADD $8, R2, R5
+	VLD1R (R5), [V2.H8]
+	ADD $16, R2, R2
+	VLD1R (R2), [V2.D2]
+	MOVD n+24(FP), R2
+	ADD $-4, R2, R2
+	MOVD rows+32(FP), R5
+l1:
+	ADD R2<<3, R1, R6
+	FLDPQ 0(R6), (F3, F4)
+	WORD $0x4ee33405 // cmgt v5.2d, v0.2d, v3.2d
+	WORD $0x4ee43406 // cmgt v6.2d, v0.2d, v4.2d
+	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
+	WORD $0x4e261c26 // and v6.16b, v1.16b, v6.16b
+	WORD $0x6e251c63 // eor v3.16b, v3.16b, v5.16b
+	WORD $0x6e261c84 // eor v4.16b, v4.16b, v6.16b
+	MOVD $0, R6
+	VDUP R6, V7.B16
+	VDUP V2.B[0], V8.B16
+	WORD $0x6e2884e7 // sub v7.16b, v7.16b, v8.16b
+	WORD $0x6ee74463 // ushl v3.2d, v3.2d, v7.2d
+	WORD $0x6ee74484 // ushl v4.2d, v4.2d, v7.2d
+	WORD $0x6e251c63 // eor v3.16b, v3.16b, v5.16b
+	WORD $0x6e261c84 // eor v4.16b, v4.16b, v6.16b
+	MOVD $0, R6
+	CMP R6, R2
+	BLE l3
+l2:
+	ADD R6<<3, R1, R7
+	FLDPQ 0(R7), (F5, F6)
+	WORD $0x4ee53407 // cmgt v7.2d, v0.2d, v5.2d
+	WORD $0x4ee63408 // cmgt v8.2d, v0.2d, v6.2d
+	WORD $0x4e271c27 // and v7.16b, v1.16b, v7.16b
+	WORD $0x4e281c28 // and v8.16b, v1.16b, v8.16b
+	WORD $0x6e271ca5 // eor v5.16b, v5.16b, v7.16b
+	WORD $0x6e281cc6 // eor v6.16b, v6.16b, v8.16b
+	MOVD $0, R7
+	VDUP R7, V9.B16
+	VDUP V2.B[0], V10.B16
+	WORD $0x6e2a8529 // sub v9.16b, v9.16b, v10.16b
+	WORD $0x6ee944a5 // ushl v5.2d, v5.2d, v9.2d
+	WORD $0x6ee944c6 // ushl v6.2d, v6.2d, v9.2d
+	WORD $0x6e271ca5 // eor v5.16b, v5.16b, v7.16b
+	WORD $0x6e281cc6 // eor v6.16b, v6.16b, v8.16b
+	ADD R6<<3, R0, R7
+	FSTPQ (F5, F6), 0(R7)
+	ADD $4, R6, R6
+	CMP R2, R6
+	BLT l2
+l3:
+	ADD R2<<3, R0, R6
+	FSTPQ (F3, F4), 0(R6)
+	ADD R3<<0, R0, R0
+	ADD R4<<0, R1, R1
+	ADD $-1, R5, R5
+	CMP $0, R5
+	BNE l1
+	RET
+
 TEXT ·floorDivInt64ScalarXNEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $4843621399236968448, R0
 	VDUP R0, V0.D2
@@ -18059,6 +19180,53 @@ l3:
 	ADD R5<<0, R4, R4
 	ADD $-1, R7, R7
 	CMP $0, R7
+	BNE l1
+	RET
+
+TEXT ·modInt64ScalarYConstantNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD $1, R0
+	VDUP R0, V0.D2
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD y+16(FP), R2
+	MOVD dstStride+40(FP), R3
+	MOVD xStride+48(FP), R4
+	MOVD R2, R5
+	VLD1R (R5), [V1.D2]
+	ADD $8, R2, R5
+	VLD1R (R5), [V2.H8]
+	ADD $16, R2, R2
+	VLD1R (R2), [V2.D2]
+	MOVD n+24(FP), R2
+	ADD $-4, R2, R2
+	MOVD rows+32(FP), R5
+l1:
+	ADD R2<<3, R1, R6
+	FLDPQ 0(R6), (F2, F3)
+	WORD $0x6ee08424 // sub v4.2d, v1.2d, v0.2d
+	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	MOVD $0, R6
+	CMP R6, R2
+	BLE l3
+l2:
+	ADD R6<<3, R1, R7
+	FLDPQ 0(R7), (F4, F5)
+	WORD $0x6ee08426 // sub v6.2d, v1.2d, v0.2d
+	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
+	ADD R6<<3, R0, R7
+	FSTPQ (F4, F5), 0(R7)
+	ADD $4, R6, R6
+	CMP R2, R6
+	BLT l2
+l3:
+	ADD R2<<3, R0, R6
+	FSTPQ (F2, F3), 0(R6)
+	ADD R3<<0, R0, R0
+	ADD R4<<0, R1, R1
+	ADD $-1, R5, R5
+	CMP $0, R5
 	BNE l1
 	RET
 
@@ -29574,14 +30742,10 @@ l2:
 TEXT ·multiplyingFloat32ColumnsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	MOVD $1065353216, R0
 	VDUP R0, V0.S4
-	MOVD $16777216, R0
-	VDUP R0, V1.S4
-	MOVD $2147483647, R0
-	VDUP R0, V2.S4
 	MOVD $0, R0
-	VDUP R0, V3.S4
+	VDUP R0, V1.S4
 	MOVD $2143289344, R0
-	VDUP R0, V4.S4
+	VDUP R0, V2.S4
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
 	MOVD rows+24(FP), R2
@@ -29593,14 +30757,14 @@ TEXT ·multiplyingFloat32ColumnsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	CMP R4, R6
 	BLE l2
 l1:
+	VMOV V0.B16, V3.B16
+	VMOV V0.B16, V4.B16
 	VMOV V0.B16, V5.B16
 	VMOV V0.B16, V6.B16
 	VMOV V0.B16, V7.B16
 	VMOV V0.B16, V8.B16
 	VMOV V0.B16, V9.B16
 	VMOV V0.B16, V10.B16
-	VMOV V0.B16, V11.B16
-	VMOV V0.B16, V12.B16
 	ADD R4<<2, R1, R7
 	MOVD R2, R8
 	ADD $-8, R8, R8
@@ -29608,692 +30772,620 @@ l1:
 	BLT l4
 l3:
 	ADD R3<<2, R7, R9
-	FLDPQ 0(R7), (F13, F14)
+	FLDPQ 0(R7), (F11, F12)
 	ADD R3<<0, R7, R10
-	FLDPQ 0(R10), (F15, F16)
-	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
-	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
-	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	ADD R3<<1, R7, R11
-	FLDPQ 0(R11), (F15, F16)
-	ADD R5<<0, R7, R12
-	FLDPQ 0(R12), (F17, F18)
-	WORD $0x6e31ddf3 // fmul v19.4s, v15.4s, v17.4s
-	WORD $0x6e32de14 // fmul v20.4s, v16.4s, v18.4s
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
-	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
-	WORD $0x6eb1e5f5 // fcmgt v21.4s, v15.4s, v17.4s
-	WORD $0x6eb2e616 // fcmgt v22.4s, v16.4s, v18.4s
-	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
-	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
-	WORD $0x4e35e46f // fcmeq v15.4s, v3.4s, v21.4s
-	WORD $0x4e36e470 // fcmeq v16.4s, v3.4s, v22.4s
-	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
-	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
-	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
-	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
-	WORD $0x6eb1e5ef // fcmgt v15.4s, v15.4s, v17.4s
-	WORD $0x6eb2e610 // fcmgt v16.4s, v16.4s, v18.4s
-	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
-	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
-	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
-	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
-	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	FLDPQ 0(R9), (F15, F16)
-	ADD R3<<0, R9, R13
-	FLDPQ 0(R13), (F17, F18)
-	WORD $0x6e31ddf3 // fmul v19.4s, v15.4s, v17.4s
-	WORD $0x6e32de14 // fmul v20.4s, v16.4s, v18.4s
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
-	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
-	WORD $0x6eb1e5f5 // fcmgt v21.4s, v15.4s, v17.4s
-	WORD $0x6eb2e616 // fcmgt v22.4s, v16.4s, v18.4s
-	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
-	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
-	WORD $0x4e35e46f // fcmeq v15.4s, v3.4s, v21.4s
-	WORD $0x4e36e470 // fcmeq v16.4s, v3.4s, v22.4s
-	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
-	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
-	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
-	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
-	WORD $0x6eb1e5ef // fcmgt v15.4s, v15.4s, v17.4s
-	WORD $0x6eb2e610 // fcmgt v16.4s, v16.4s, v18.4s
-	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
-	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
-	ADD R3<<1, R9, R14
-	FLDPQ 0(R14), (F17, F18)
-	ADD R5<<0, R9, R15
-	FLDPQ 0(R15), (F19, F20)
-	WORD $0x6e33de35 // fmul v21.4s, v17.4s, v19.4s
-	WORD $0x6e34de56 // fmul v22.4s, v18.4s, v20.4s
-	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
-	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
-	WORD $0x4e221e73 // and v19.16b, v19.16b, v2.16b
-	WORD $0x4e221e94 // and v20.16b, v20.16b, v2.16b
-	WORD $0x6eb3e637 // fcmgt v23.4s, v17.4s, v19.4s
-	WORD $0x6eb4e658 // fcmgt v24.4s, v18.4s, v20.4s
-	WORD $0x6e711e77 // bsl v23.16b, v19.16b, v17.16b
-	WORD $0x6e721e98 // bsl v24.16b, v20.16b, v18.16b
-	WORD $0x4e37e471 // fcmeq v17.4s, v3.4s, v23.4s
-	WORD $0x4e38e472 // fcmeq v18.4s, v3.4s, v24.4s
-	WORD $0x4e711c31 // bic v17.16b, v1.16b, v17.16b
-	WORD $0x4e721c32 // bic v18.16b, v1.16b, v18.16b
-	WORD $0x4e221eb3 // and v19.16b, v21.16b, v2.16b
-	WORD $0x4e221ed4 // and v20.16b, v22.16b, v2.16b
-	WORD $0x6eb3e631 // fcmgt v17.4s, v17.4s, v19.4s
-	WORD $0x6eb4e652 // fcmgt v18.4s, v18.4s, v20.4s
-	WORD $0x6e751c91 // bsl v17.16b, v4.16b, v21.16b
-	WORD $0x6e761c92 // bsl v18.16b, v4.16b, v22.16b
-	WORD $0x6e31ddf3 // fmul v19.4s, v15.4s, v17.4s
-	WORD $0x6e32de14 // fmul v20.4s, v16.4s, v18.4s
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
-	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
-	WORD $0x6eb1e5f5 // fcmgt v21.4s, v15.4s, v17.4s
-	WORD $0x6eb2e616 // fcmgt v22.4s, v16.4s, v18.4s
-	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
-	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
-	WORD $0x4e35e46f // fcmeq v15.4s, v3.4s, v21.4s
-	WORD $0x4e36e470 // fcmeq v16.4s, v3.4s, v22.4s
-	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
-	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
-	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
-	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
-	WORD $0x6eb1e5ef // fcmgt v15.4s, v15.4s, v17.4s
-	WORD $0x6eb2e610 // fcmgt v16.4s, v16.4s, v18.4s
-	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
-	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
-	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
-	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
-	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	WORD $0x6e2ddcaf // fmul v15.4s, v5.4s, v13.4s
-	WORD $0x6e2edcd0 // fmul v16.4s, v6.4s, v14.4s
-	WORD $0x4e221cb1 // and v17.16b, v5.16b, v2.16b
-	WORD $0x4e221cd2 // and v18.16b, v6.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x6eade633 // fcmgt v19.4s, v17.4s, v13.4s
-	WORD $0x6eaee654 // fcmgt v20.4s, v18.4s, v14.4s
-	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
-	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
-	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
-	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
-	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
-	WORD $0x6eb1e5ad // fcmgt v13.4s, v13.4s, v17.4s
-	WORD $0x6eb2e5ce // fcmgt v14.4s, v14.4s, v18.4s
-	VMOV V13.B16, V5.B16
-	WORD $0x6e6f1c85 // bsl v5.16b, v4.16b, v15.16b
-	VMOV V14.B16, V6.B16
-	WORD $0x6e701c86 // bsl v6.16b, v4.16b, v16.16b
-	FLDPQ 32(R7), (F13, F14)
-	FLDPQ 32(R10), (F15, F16)
-	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
-	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
-	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	FLDPQ 32(R11), (F15, F16)
-	FLDPQ 32(R12), (F17, F18)
-	WORD $0x6e31ddf3 // fmul v19.4s, v15.4s, v17.4s
-	WORD $0x6e32de14 // fmul v20.4s, v16.4s, v18.4s
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
-	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
-	WORD $0x6eb1e5f5 // fcmgt v21.4s, v15.4s, v17.4s
-	WORD $0x6eb2e616 // fcmgt v22.4s, v16.4s, v18.4s
-	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
-	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
-	WORD $0x4e35e46f // fcmeq v15.4s, v3.4s, v21.4s
-	WORD $0x4e36e470 // fcmeq v16.4s, v3.4s, v22.4s
-	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
-	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
-	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
-	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
-	WORD $0x6eb1e5ef // fcmgt v15.4s, v15.4s, v17.4s
-	WORD $0x6eb2e610 // fcmgt v16.4s, v16.4s, v18.4s
-	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
-	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
-	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
-	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
-	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	FLDPQ 32(R9), (F15, F16)
-	FLDPQ 32(R13), (F17, F18)
-	WORD $0x6e31ddf3 // fmul v19.4s, v15.4s, v17.4s
-	WORD $0x6e32de14 // fmul v20.4s, v16.4s, v18.4s
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
-	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
-	WORD $0x6eb1e5f5 // fcmgt v21.4s, v15.4s, v17.4s
-	WORD $0x6eb2e616 // fcmgt v22.4s, v16.4s, v18.4s
-	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
-	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
-	WORD $0x4e35e46f // fcmeq v15.4s, v3.4s, v21.4s
-	WORD $0x4e36e470 // fcmeq v16.4s, v3.4s, v22.4s
-	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
-	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
-	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
-	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
-	WORD $0x6eb1e5ef // fcmgt v15.4s, v15.4s, v17.4s
-	WORD $0x6eb2e610 // fcmgt v16.4s, v16.4s, v18.4s
-	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
-	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
-	FLDPQ 32(R14), (F17, F18)
-	FLDPQ 32(R15), (F19, F20)
-	WORD $0x6e33de35 // fmul v21.4s, v17.4s, v19.4s
-	WORD $0x6e34de56 // fmul v22.4s, v18.4s, v20.4s
-	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
-	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
-	WORD $0x4e221e73 // and v19.16b, v19.16b, v2.16b
-	WORD $0x4e221e94 // and v20.16b, v20.16b, v2.16b
-	WORD $0x6eb3e637 // fcmgt v23.4s, v17.4s, v19.4s
-	WORD $0x6eb4e658 // fcmgt v24.4s, v18.4s, v20.4s
-	WORD $0x6e711e77 // bsl v23.16b, v19.16b, v17.16b
-	WORD $0x6e721e98 // bsl v24.16b, v20.16b, v18.16b
-	WORD $0x4e37e471 // fcmeq v17.4s, v3.4s, v23.4s
-	WORD $0x4e38e472 // fcmeq v18.4s, v3.4s, v24.4s
-	WORD $0x4e711c31 // bic v17.16b, v1.16b, v17.16b
-	WORD $0x4e721c32 // bic v18.16b, v1.16b, v18.16b
-	WORD $0x4e221eb3 // and v19.16b, v21.16b, v2.16b
-	WORD $0x4e221ed4 // and v20.16b, v22.16b, v2.16b
-	WORD $0x6eb3e631 // fcmgt v17.4s, v17.4s, v19.4s
-	WORD $0x6eb4e652 // fcmgt v18.4s, v18.4s, v20.4s
-	WORD $0x6e751c91 // bsl v17.16b, v4.16b, v21.16b
-	WORD $0x6e761c92 // bsl v18.16b, v4.16b, v22.16b
-	WORD $0x6e31ddf3 // fmul v19.4s, v15.4s, v17.4s
-	WORD $0x6e32de14 // fmul v20.4s, v16.4s, v18.4s
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
-	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
-	WORD $0x6eb1e5f5 // fcmgt v21.4s, v15.4s, v17.4s
-	WORD $0x6eb2e616 // fcmgt v22.4s, v16.4s, v18.4s
-	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
-	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
-	WORD $0x4e35e46f // fcmeq v15.4s, v3.4s, v21.4s
-	WORD $0x4e36e470 // fcmeq v16.4s, v3.4s, v22.4s
-	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
-	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
-	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
-	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
-	WORD $0x6eb1e5ef // fcmgt v15.4s, v15.4s, v17.4s
-	WORD $0x6eb2e610 // fcmgt v16.4s, v16.4s, v18.4s
-	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
-	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
-	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
-	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
-	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	WORD $0x6e2ddcef // fmul v15.4s, v7.4s, v13.4s
-	WORD $0x6e2edd10 // fmul v16.4s, v8.4s, v14.4s
-	WORD $0x4e221cf1 // and v17.16b, v7.16b, v2.16b
-	WORD $0x4e221d12 // and v18.16b, v8.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x6eade633 // fcmgt v19.4s, v17.4s, v13.4s
-	WORD $0x6eaee654 // fcmgt v20.4s, v18.4s, v14.4s
-	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
-	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
-	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
-	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
-	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
-	WORD $0x6eb1e5ad // fcmgt v13.4s, v13.4s, v17.4s
-	WORD $0x6eb2e5ce // fcmgt v14.4s, v14.4s, v18.4s
-	VMOV V13.B16, V7.B16
-	WORD $0x6e6f1c87 // bsl v7.16b, v4.16b, v15.16b
-	VMOV V14.B16, V8.B16
-	WORD $0x6e701c88 // bsl v8.16b, v4.16b, v16.16b
-	FLDPQ 64(R7), (F13, F14)
-	FLDPQ 64(R10), (F15, F16)
-	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
-	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
-	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	FLDPQ 64(R11), (F15, F16)
-	FLDPQ 64(R12), (F17, F18)
-	WORD $0x6e31ddf3 // fmul v19.4s, v15.4s, v17.4s
-	WORD $0x6e32de14 // fmul v20.4s, v16.4s, v18.4s
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
-	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
-	WORD $0x6eb1e5f5 // fcmgt v21.4s, v15.4s, v17.4s
-	WORD $0x6eb2e616 // fcmgt v22.4s, v16.4s, v18.4s
-	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
-	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
-	WORD $0x4e35e46f // fcmeq v15.4s, v3.4s, v21.4s
-	WORD $0x4e36e470 // fcmeq v16.4s, v3.4s, v22.4s
-	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
-	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
-	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
-	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
-	WORD $0x6eb1e5ef // fcmgt v15.4s, v15.4s, v17.4s
-	WORD $0x6eb2e610 // fcmgt v16.4s, v16.4s, v18.4s
-	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
-	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
-	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
-	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
-	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	FLDPQ 64(R9), (F15, F16)
-	FLDPQ 64(R13), (F17, F18)
-	WORD $0x6e31ddf3 // fmul v19.4s, v15.4s, v17.4s
-	WORD $0x6e32de14 // fmul v20.4s, v16.4s, v18.4s
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
-	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
-	WORD $0x6eb1e5f5 // fcmgt v21.4s, v15.4s, v17.4s
-	WORD $0x6eb2e616 // fcmgt v22.4s, v16.4s, v18.4s
-	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
-	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
-	WORD $0x4e35e46f // fcmeq v15.4s, v3.4s, v21.4s
-	WORD $0x4e36e470 // fcmeq v16.4s, v3.4s, v22.4s
-	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
-	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
-	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
-	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
-	WORD $0x6eb1e5ef // fcmgt v15.4s, v15.4s, v17.4s
-	WORD $0x6eb2e610 // fcmgt v16.4s, v16.4s, v18.4s
-	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
-	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
-	FLDPQ 64(R14), (F17, F18)
-	FLDPQ 64(R15), (F19, F20)
-	WORD $0x6e33de35 // fmul v21.4s, v17.4s, v19.4s
-	WORD $0x6e34de56 // fmul v22.4s, v18.4s, v20.4s
-	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
-	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
-	WORD $0x4e221e73 // and v19.16b, v19.16b, v2.16b
-	WORD $0x4e221e94 // and v20.16b, v20.16b, v2.16b
-	WORD $0x6eb3e637 // fcmgt v23.4s, v17.4s, v19.4s
-	WORD $0x6eb4e658 // fcmgt v24.4s, v18.4s, v20.4s
-	WORD $0x6e711e77 // bsl v23.16b, v19.16b, v17.16b
-	WORD $0x6e721e98 // bsl v24.16b, v20.16b, v18.16b
-	WORD $0x4e37e471 // fcmeq v17.4s, v3.4s, v23.4s
-	WORD $0x4e38e472 // fcmeq v18.4s, v3.4s, v24.4s
-	WORD $0x4e711c31 // bic v17.16b, v1.16b, v17.16b
-	WORD $0x4e721c32 // bic v18.16b, v1.16b, v18.16b
-	WORD $0x4e221eb3 // and v19.16b, v21.16b, v2.16b
-	WORD $0x4e221ed4 // and v20.16b, v22.16b, v2.16b
-	WORD $0x6eb3e631 // fcmgt v17.4s, v17.4s, v19.4s
-	WORD $0x6eb4e652 // fcmgt v18.4s, v18.4s, v20.4s
-	WORD $0x6e751c91 // bsl v17.16b, v4.16b, v21.16b
-	WORD $0x6e761c92 // bsl v18.16b, v4.16b, v22.16b
-	WORD $0x6e31ddf3 // fmul v19.4s, v15.4s, v17.4s
-	WORD $0x6e32de14 // fmul v20.4s, v16.4s, v18.4s
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
-	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
-	WORD $0x6eb1e5f5 // fcmgt v21.4s, v15.4s, v17.4s
-	WORD $0x6eb2e616 // fcmgt v22.4s, v16.4s, v18.4s
-	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
-	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
-	WORD $0x4e35e46f // fcmeq v15.4s, v3.4s, v21.4s
-	WORD $0x4e36e470 // fcmeq v16.4s, v3.4s, v22.4s
-	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
-	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
-	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
-	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
-	WORD $0x6eb1e5ef // fcmgt v15.4s, v15.4s, v17.4s
-	WORD $0x6eb2e610 // fcmgt v16.4s, v16.4s, v18.4s
-	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
-	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
-	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
-	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
-	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	WORD $0x6e2ddd2f // fmul v15.4s, v9.4s, v13.4s
-	WORD $0x6e2edd50 // fmul v16.4s, v10.4s, v14.4s
-	WORD $0x4e221d31 // and v17.16b, v9.16b, v2.16b
-	WORD $0x4e221d52 // and v18.16b, v10.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x6eade633 // fcmgt v19.4s, v17.4s, v13.4s
-	WORD $0x6eaee654 // fcmgt v20.4s, v18.4s, v14.4s
-	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
-	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
-	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
-	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
-	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
-	WORD $0x6eb1e5ad // fcmgt v13.4s, v13.4s, v17.4s
-	WORD $0x6eb2e5ce // fcmgt v14.4s, v14.4s, v18.4s
-	VMOV V13.B16, V9.B16
-	WORD $0x6e6f1c89 // bsl v9.16b, v4.16b, v15.16b
-	VMOV V14.B16, V10.B16
-	WORD $0x6e701c8a // bsl v10.16b, v4.16b, v16.16b
-	FLDPQ 96(R7), (F13, F14)
-	FLDPQ 96(R10), (F15, F16)
-	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
-	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
-	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	FLDPQ 96(R11), (F15, F16)
-	FLDPQ 96(R12), (F17, F18)
-	WORD $0x6e31ddf3 // fmul v19.4s, v15.4s, v17.4s
-	WORD $0x6e32de14 // fmul v20.4s, v16.4s, v18.4s
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
-	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
-	WORD $0x6eb1e5f5 // fcmgt v21.4s, v15.4s, v17.4s
-	WORD $0x6eb2e616 // fcmgt v22.4s, v16.4s, v18.4s
-	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
-	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
-	WORD $0x4e35e46f // fcmeq v15.4s, v3.4s, v21.4s
-	WORD $0x4e36e470 // fcmeq v16.4s, v3.4s, v22.4s
-	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
-	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
-	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
-	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
-	WORD $0x6eb1e5ef // fcmgt v15.4s, v15.4s, v17.4s
-	WORD $0x6eb2e610 // fcmgt v16.4s, v16.4s, v18.4s
-	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
-	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
-	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
-	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
-	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	FLDPQ 96(R9), (F15, F16)
-	FLDPQ 96(R13), (F17, F18)
-	WORD $0x6e31ddf3 // fmul v19.4s, v15.4s, v17.4s
-	WORD $0x6e32de14 // fmul v20.4s, v16.4s, v18.4s
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
-	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
-	WORD $0x6eb1e5f5 // fcmgt v21.4s, v15.4s, v17.4s
-	WORD $0x6eb2e616 // fcmgt v22.4s, v16.4s, v18.4s
-	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
-	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
-	WORD $0x4e35e46f // fcmeq v15.4s, v3.4s, v21.4s
-	WORD $0x4e36e470 // fcmeq v16.4s, v3.4s, v22.4s
-	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
-	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
-	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
-	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
-	WORD $0x6eb1e5ef // fcmgt v15.4s, v15.4s, v17.4s
-	WORD $0x6eb2e610 // fcmgt v16.4s, v16.4s, v18.4s
-	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
-	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
-	FLDPQ 96(R14), (F17, F18)
-	FLDPQ 96(R15), (F19, F20)
-	WORD $0x6e33de35 // fmul v21.4s, v17.4s, v19.4s
-	WORD $0x6e34de56 // fmul v22.4s, v18.4s, v20.4s
-	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
-	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
-	WORD $0x4e221e73 // and v19.16b, v19.16b, v2.16b
-	WORD $0x4e221e94 // and v20.16b, v20.16b, v2.16b
-	WORD $0x6eb3e637 // fcmgt v23.4s, v17.4s, v19.4s
-	WORD $0x6eb4e658 // fcmgt v24.4s, v18.4s, v20.4s
-	WORD $0x6e711e77 // bsl v23.16b, v19.16b, v17.16b
-	WORD $0x6e721e98 // bsl v24.16b, v20.16b, v18.16b
-	WORD $0x4e37e471 // fcmeq v17.4s, v3.4s, v23.4s
-	WORD $0x4e38e472 // fcmeq v18.4s, v3.4s, v24.4s
-	WORD $0x4e711c31 // bic v17.16b, v1.16b, v17.16b
-	WORD $0x4e721c32 // bic v18.16b, v1.16b, v18.16b
-	WORD $0x4e221eb3 // and v19.16b, v21.16b, v2.16b
-	WORD $0x4e221ed4 // and v20.16b, v22.16b, v2.16b
-	WORD $0x6eb3e631 // fcmgt v17.4s, v17.4s, v19.4s
-	WORD $0x6eb4e652 // fcmgt v18.4s, v18.4s, v20.4s
-	WORD $0x6e751c91 // bsl v17.16b, v4.16b, v21.16b
-	WORD $0x6e761c92 // bsl v18.16b, v4.16b, v22.16b
-	WORD $0x6e31ddf3 // fmul v19.4s, v15.4s, v17.4s
-	WORD $0x6e32de14 // fmul v20.4s, v16.4s, v18.4s
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
-	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
-	WORD $0x6eb1e5f5 // fcmgt v21.4s, v15.4s, v17.4s
-	WORD $0x6eb2e616 // fcmgt v22.4s, v16.4s, v18.4s
-	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
-	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
-	WORD $0x4e35e46f // fcmeq v15.4s, v3.4s, v21.4s
-	WORD $0x4e36e470 // fcmeq v16.4s, v3.4s, v22.4s
-	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
-	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
-	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
-	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
-	WORD $0x6eb1e5ef // fcmgt v15.4s, v15.4s, v17.4s
-	WORD $0x6eb2e610 // fcmgt v16.4s, v16.4s, v18.4s
-	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
-	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
-	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
-	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
-	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	FLDPQ 0(R10), (F13, F14)
 	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
 	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
-	WORD $0x4e221d71 // and v17.16b, v11.16b, v2.16b
-	WORD $0x4e221d92 // and v18.16b, v12.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x6eade633 // fcmgt v19.4s, v17.4s, v13.4s
-	WORD $0x6eaee654 // fcmgt v20.4s, v18.4s, v14.4s
-	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
-	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
-	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
-	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
-	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
-	WORD $0x6eb1e5ad // fcmgt v13.4s, v13.4s, v17.4s
-	WORD $0x6eb2e5ce // fcmgt v14.4s, v14.4s, v18.4s
-	VMOV V13.B16, V11.B16
-	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
-	VMOV V14.B16, V12.B16
-	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x6e2fddf1 // fmul v17.4s, v15.4s, v15.4s
+	WORD $0x6e30de12 // fmul v18.4s, v16.4s, v16.4s
+	WORD $0x4e31e431 // fcmeq v17.4s, v1.4s, v17.4s
+	WORD $0x4e32e432 // fcmeq v18.4s, v1.4s, v18.4s
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	ADD R3<<1, R7, R11
+	FLDPQ 0(R11), (F13, F14)
+	ADD R5<<0, R7, R12
+	FLDPQ 0(R12), (F15, F16)
+	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
+	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x4e2fe42f // fcmeq v15.4s, v1.4s, v15.4s
+	WORD $0x4e30e430 // fcmeq v16.4s, v1.4s, v16.4s
+	WORD $0x6e31de33 // fmul v19.4s, v17.4s, v17.4s
+	WORD $0x6e32de54 // fmul v20.4s, v18.4s, v18.4s
+	WORD $0x4e33e433 // fcmeq v19.4s, v1.4s, v19.4s
+	WORD $0x4e34e434 // fcmeq v20.4s, v1.4s, v20.4s
+	WORD $0x4e331c53 // and v19.16b, v2.16b, v19.16b
+	WORD $0x4e341c54 // and v20.16b, v2.16b, v20.16b
+	WORD $0x4e6f1e6f // bic v15.16b, v19.16b, v15.16b
+	WORD $0x4e701e90 // bic v16.16b, v20.16b, v16.16b
+	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ead1e2d // orr v13.16b, v17.16b, v13.16b
+	WORD $0x4eae1e4e // orr v14.16b, v18.16b, v14.16b
+	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
+	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x6e2fddf1 // fmul v17.4s, v15.4s, v15.4s
+	WORD $0x6e30de12 // fmul v18.4s, v16.4s, v16.4s
+	WORD $0x4e31e431 // fcmeq v17.4s, v1.4s, v17.4s
+	WORD $0x4e32e432 // fcmeq v18.4s, v1.4s, v18.4s
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	FLDPQ 0(R9), (F13, F14)
+	ADD R3<<0, R9, R13
+	FLDPQ 0(R13), (F15, F16)
+	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
+	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x4e2fe42f // fcmeq v15.4s, v1.4s, v15.4s
+	WORD $0x4e30e430 // fcmeq v16.4s, v1.4s, v16.4s
+	WORD $0x6e31de33 // fmul v19.4s, v17.4s, v17.4s
+	WORD $0x6e32de54 // fmul v20.4s, v18.4s, v18.4s
+	WORD $0x4e33e433 // fcmeq v19.4s, v1.4s, v19.4s
+	WORD $0x4e34e434 // fcmeq v20.4s, v1.4s, v20.4s
+	WORD $0x4e331c53 // and v19.16b, v2.16b, v19.16b
+	WORD $0x4e341c54 // and v20.16b, v2.16b, v20.16b
+	WORD $0x4e6f1e6f // bic v15.16b, v19.16b, v15.16b
+	WORD $0x4e701e90 // bic v16.16b, v20.16b, v16.16b
+	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ead1e2d // orr v13.16b, v17.16b, v13.16b
+	WORD $0x4eae1e4e // orr v14.16b, v18.16b, v14.16b
+	ADD R3<<1, R9, R14
+	FLDPQ 0(R14), (F15, F16)
+	ADD R5<<0, R9, R15
+	FLDPQ 0(R15), (F17, F18)
+	WORD $0x6e31ddf3 // fmul v19.4s, v15.4s, v17.4s
+	WORD $0x6e32de14 // fmul v20.4s, v16.4s, v18.4s
+	WORD $0x4e2fe42f // fcmeq v15.4s, v1.4s, v15.4s
+	WORD $0x4e30e430 // fcmeq v16.4s, v1.4s, v16.4s
+	WORD $0x4e31e431 // fcmeq v17.4s, v1.4s, v17.4s
+	WORD $0x4e32e432 // fcmeq v18.4s, v1.4s, v18.4s
+	WORD $0x6e33de75 // fmul v21.4s, v19.4s, v19.4s
+	WORD $0x6e34de96 // fmul v22.4s, v20.4s, v20.4s
+	WORD $0x4e35e435 // fcmeq v21.4s, v1.4s, v21.4s
+	WORD $0x4e36e436 // fcmeq v22.4s, v1.4s, v22.4s
+	WORD $0x4e351c55 // and v21.16b, v2.16b, v21.16b
+	WORD $0x4e361c56 // and v22.16b, v2.16b, v22.16b
+	WORD $0x4e711eb1 // bic v17.16b, v21.16b, v17.16b
+	WORD $0x4e721ed2 // bic v18.16b, v22.16b, v18.16b
+	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
+	WORD $0x4e701e50 // bic v16.16b, v18.16b, v16.16b
+	WORD $0x4eaf1e6f // orr v15.16b, v19.16b, v15.16b
+	WORD $0x4eb01e90 // orr v16.16b, v20.16b, v16.16b
+	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
+	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x4e2fe42f // fcmeq v15.4s, v1.4s, v15.4s
+	WORD $0x4e30e430 // fcmeq v16.4s, v1.4s, v16.4s
+	WORD $0x6e31de33 // fmul v19.4s, v17.4s, v17.4s
+	WORD $0x6e32de54 // fmul v20.4s, v18.4s, v18.4s
+	WORD $0x4e33e433 // fcmeq v19.4s, v1.4s, v19.4s
+	WORD $0x4e34e434 // fcmeq v20.4s, v1.4s, v20.4s
+	WORD $0x4e331c53 // and v19.16b, v2.16b, v19.16b
+	WORD $0x4e341c54 // and v20.16b, v2.16b, v20.16b
+	WORD $0x4e6f1e6f // bic v15.16b, v19.16b, v15.16b
+	WORD $0x4e701e90 // bic v16.16b, v20.16b, v16.16b
+	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ead1e2d // orr v13.16b, v17.16b, v13.16b
+	WORD $0x4eae1e4e // orr v14.16b, v18.16b, v14.16b
+	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
+	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x6e2fddf1 // fmul v17.4s, v15.4s, v15.4s
+	WORD $0x6e30de12 // fmul v18.4s, v16.4s, v16.4s
+	WORD $0x4e31e431 // fcmeq v17.4s, v1.4s, v17.4s
+	WORD $0x4e32e432 // fcmeq v18.4s, v1.4s, v18.4s
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	WORD $0x6e2bdc6d // fmul v13.4s, v3.4s, v11.4s
+	WORD $0x6e2cdc8e // fmul v14.4s, v4.4s, v12.4s
+	WORD $0x4e23e42f // fcmeq v15.4s, v1.4s, v3.4s
+	WORD $0x4e24e430 // fcmeq v16.4s, v1.4s, v4.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x6e2dddb1 // fmul v17.4s, v13.4s, v13.4s
+	WORD $0x6e2eddd2 // fmul v18.4s, v14.4s, v14.4s
+	WORD $0x4e31e431 // fcmeq v17.4s, v1.4s, v17.4s
+	WORD $0x4e32e432 // fcmeq v18.4s, v1.4s, v18.4s
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6b1e2b // bic v11.16b, v17.16b, v11.16b
+	WORD $0x4e6c1e4c // bic v12.16b, v18.16b, v12.16b
+	WORD $0x4e6f1d6b // bic v11.16b, v11.16b, v15.16b
+	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
+	WORD $0x4eab1da3 // orr v3.16b, v13.16b, v11.16b
+	WORD $0x4eac1dc4 // orr v4.16b, v14.16b, v12.16b
+	FLDPQ 32(R7), (F11, F12)
+	FLDPQ 32(R10), (F13, F14)
+	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
+	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x6e2fddf1 // fmul v17.4s, v15.4s, v15.4s
+	WORD $0x6e30de12 // fmul v18.4s, v16.4s, v16.4s
+	WORD $0x4e31e431 // fcmeq v17.4s, v1.4s, v17.4s
+	WORD $0x4e32e432 // fcmeq v18.4s, v1.4s, v18.4s
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	FLDPQ 32(R11), (F13, F14)
+	FLDPQ 32(R12), (F15, F16)
+	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
+	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x4e2fe42f // fcmeq v15.4s, v1.4s, v15.4s
+	WORD $0x4e30e430 // fcmeq v16.4s, v1.4s, v16.4s
+	WORD $0x6e31de33 // fmul v19.4s, v17.4s, v17.4s
+	WORD $0x6e32de54 // fmul v20.4s, v18.4s, v18.4s
+	WORD $0x4e33e433 // fcmeq v19.4s, v1.4s, v19.4s
+	WORD $0x4e34e434 // fcmeq v20.4s, v1.4s, v20.4s
+	WORD $0x4e331c53 // and v19.16b, v2.16b, v19.16b
+	WORD $0x4e341c54 // and v20.16b, v2.16b, v20.16b
+	WORD $0x4e6f1e6f // bic v15.16b, v19.16b, v15.16b
+	WORD $0x4e701e90 // bic v16.16b, v20.16b, v16.16b
+	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ead1e2d // orr v13.16b, v17.16b, v13.16b
+	WORD $0x4eae1e4e // orr v14.16b, v18.16b, v14.16b
+	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
+	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x6e2fddf1 // fmul v17.4s, v15.4s, v15.4s
+	WORD $0x6e30de12 // fmul v18.4s, v16.4s, v16.4s
+	WORD $0x4e31e431 // fcmeq v17.4s, v1.4s, v17.4s
+	WORD $0x4e32e432 // fcmeq v18.4s, v1.4s, v18.4s
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	FLDPQ 32(R9), (F13, F14)
+	FLDPQ 32(R13), (F15, F16)
+	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
+	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x4e2fe42f // fcmeq v15.4s, v1.4s, v15.4s
+	WORD $0x4e30e430 // fcmeq v16.4s, v1.4s, v16.4s
+	WORD $0x6e31de33 // fmul v19.4s, v17.4s, v17.4s
+	WORD $0x6e32de54 // fmul v20.4s, v18.4s, v18.4s
+	WORD $0x4e33e433 // fcmeq v19.4s, v1.4s, v19.4s
+	WORD $0x4e34e434 // fcmeq v20.4s, v1.4s, v20.4s
+	WORD $0x4e331c53 // and v19.16b, v2.16b, v19.16b
+	WORD $0x4e341c54 // and v20.16b, v2.16b, v20.16b
+	WORD $0x4e6f1e6f // bic v15.16b, v19.16b, v15.16b
+	WORD $0x4e701e90 // bic v16.16b, v20.16b, v16.16b
+	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ead1e2d // orr v13.16b, v17.16b, v13.16b
+	WORD $0x4eae1e4e // orr v14.16b, v18.16b, v14.16b
+	FLDPQ 32(R14), (F15, F16)
+	FLDPQ 32(R15), (F17, F18)
+	WORD $0x6e31ddf3 // fmul v19.4s, v15.4s, v17.4s
+	WORD $0x6e32de14 // fmul v20.4s, v16.4s, v18.4s
+	WORD $0x4e2fe42f // fcmeq v15.4s, v1.4s, v15.4s
+	WORD $0x4e30e430 // fcmeq v16.4s, v1.4s, v16.4s
+	WORD $0x4e31e431 // fcmeq v17.4s, v1.4s, v17.4s
+	WORD $0x4e32e432 // fcmeq v18.4s, v1.4s, v18.4s
+	WORD $0x6e33de75 // fmul v21.4s, v19.4s, v19.4s
+	WORD $0x6e34de96 // fmul v22.4s, v20.4s, v20.4s
+	WORD $0x4e35e435 // fcmeq v21.4s, v1.4s, v21.4s
+	WORD $0x4e36e436 // fcmeq v22.4s, v1.4s, v22.4s
+	WORD $0x4e351c55 // and v21.16b, v2.16b, v21.16b
+	WORD $0x4e361c56 // and v22.16b, v2.16b, v22.16b
+	WORD $0x4e711eb1 // bic v17.16b, v21.16b, v17.16b
+	WORD $0x4e721ed2 // bic v18.16b, v22.16b, v18.16b
+	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
+	WORD $0x4e701e50 // bic v16.16b, v18.16b, v16.16b
+	WORD $0x4eaf1e6f // orr v15.16b, v19.16b, v15.16b
+	WORD $0x4eb01e90 // orr v16.16b, v20.16b, v16.16b
+	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
+	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x4e2fe42f // fcmeq v15.4s, v1.4s, v15.4s
+	WORD $0x4e30e430 // fcmeq v16.4s, v1.4s, v16.4s
+	WORD $0x6e31de33 // fmul v19.4s, v17.4s, v17.4s
+	WORD $0x6e32de54 // fmul v20.4s, v18.4s, v18.4s
+	WORD $0x4e33e433 // fcmeq v19.4s, v1.4s, v19.4s
+	WORD $0x4e34e434 // fcmeq v20.4s, v1.4s, v20.4s
+	WORD $0x4e331c53 // and v19.16b, v2.16b, v19.16b
+	WORD $0x4e341c54 // and v20.16b, v2.16b, v20.16b
+	WORD $0x4e6f1e6f // bic v15.16b, v19.16b, v15.16b
+	WORD $0x4e701e90 // bic v16.16b, v20.16b, v16.16b
+	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ead1e2d // orr v13.16b, v17.16b, v13.16b
+	WORD $0x4eae1e4e // orr v14.16b, v18.16b, v14.16b
+	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
+	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x6e2fddf1 // fmul v17.4s, v15.4s, v15.4s
+	WORD $0x6e30de12 // fmul v18.4s, v16.4s, v16.4s
+	WORD $0x4e31e431 // fcmeq v17.4s, v1.4s, v17.4s
+	WORD $0x4e32e432 // fcmeq v18.4s, v1.4s, v18.4s
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	WORD $0x6e2bdcad // fmul v13.4s, v5.4s, v11.4s
+	WORD $0x6e2cdcce // fmul v14.4s, v6.4s, v12.4s
+	WORD $0x4e25e42f // fcmeq v15.4s, v1.4s, v5.4s
+	WORD $0x4e26e430 // fcmeq v16.4s, v1.4s, v6.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x6e2dddb1 // fmul v17.4s, v13.4s, v13.4s
+	WORD $0x6e2eddd2 // fmul v18.4s, v14.4s, v14.4s
+	WORD $0x4e31e431 // fcmeq v17.4s, v1.4s, v17.4s
+	WORD $0x4e32e432 // fcmeq v18.4s, v1.4s, v18.4s
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6b1e2b // bic v11.16b, v17.16b, v11.16b
+	WORD $0x4e6c1e4c // bic v12.16b, v18.16b, v12.16b
+	WORD $0x4e6f1d6b // bic v11.16b, v11.16b, v15.16b
+	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
+	WORD $0x4eab1da5 // orr v5.16b, v13.16b, v11.16b
+	WORD $0x4eac1dc6 // orr v6.16b, v14.16b, v12.16b
+	FLDPQ 64(R7), (F11, F12)
+	FLDPQ 64(R10), (F13, F14)
+	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
+	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x6e2fddf1 // fmul v17.4s, v15.4s, v15.4s
+	WORD $0x6e30de12 // fmul v18.4s, v16.4s, v16.4s
+	WORD $0x4e31e431 // fcmeq v17.4s, v1.4s, v17.4s
+	WORD $0x4e32e432 // fcmeq v18.4s, v1.4s, v18.4s
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	FLDPQ 64(R11), (F13, F14)
+	FLDPQ 64(R12), (F15, F16)
+	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
+	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x4e2fe42f // fcmeq v15.4s, v1.4s, v15.4s
+	WORD $0x4e30e430 // fcmeq v16.4s, v1.4s, v16.4s
+	WORD $0x6e31de33 // fmul v19.4s, v17.4s, v17.4s
+	WORD $0x6e32de54 // fmul v20.4s, v18.4s, v18.4s
+	WORD $0x4e33e433 // fcmeq v19.4s, v1.4s, v19.4s
+	WORD $0x4e34e434 // fcmeq v20.4s, v1.4s, v20.4s
+	WORD $0x4e331c53 // and v19.16b, v2.16b, v19.16b
+	WORD $0x4e341c54 // and v20.16b, v2.16b, v20.16b
+	WORD $0x4e6f1e6f // bic v15.16b, v19.16b, v15.16b
+	WORD $0x4e701e90 // bic v16.16b, v20.16b, v16.16b
+	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ead1e2d // orr v13.16b, v17.16b, v13.16b
+	WORD $0x4eae1e4e // orr v14.16b, v18.16b, v14.16b
+	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
+	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x6e2fddf1 // fmul v17.4s, v15.4s, v15.4s
+	WORD $0x6e30de12 // fmul v18.4s, v16.4s, v16.4s
+	WORD $0x4e31e431 // fcmeq v17.4s, v1.4s, v17.4s
+	WORD $0x4e32e432 // fcmeq v18.4s, v1.4s, v18.4s
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	FLDPQ 64(R9), (F13, F14)
+	FLDPQ 64(R13), (F15, F16)
+	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
+	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x4e2fe42f // fcmeq v15.4s, v1.4s, v15.4s
+	WORD $0x4e30e430 // fcmeq v16.4s, v1.4s, v16.4s
+	WORD $0x6e31de33 // fmul v19.4s, v17.4s, v17.4s
+	WORD $0x6e32de54 // fmul v20.4s, v18.4s, v18.4s
+	WORD $0x4e33e433 // fcmeq v19.4s, v1.4s, v19.4s
+	WORD $0x4e34e434 // fcmeq v20.4s, v1.4s, v20.4s
+	WORD $0x4e331c53 // and v19.16b, v2.16b, v19.16b
+	WORD $0x4e341c54 // and v20.16b, v2.16b, v20.16b
+	WORD $0x4e6f1e6f // bic v15.16b, v19.16b, v15.16b
+	WORD $0x4e701e90 // bic v16.16b, v20.16b, v16.16b
+	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ead1e2d // orr v13.16b, v17.16b, v13.16b
+	WORD $0x4eae1e4e // orr v14.16b, v18.16b, v14.16b
+	FLDPQ 64(R14), (F15, F16)
+	FLDPQ 64(R15), (F17, F18)
+	WORD $0x6e31ddf3 // fmul v19.4s, v15.4s, v17.4s
+	WORD $0x6e32de14 // fmul v20.4s, v16.4s, v18.4s
+	WORD $0x4e2fe42f // fcmeq v15.4s, v1.4s, v15.4s
+	WORD $0x4e30e430 // fcmeq v16.4s, v1.4s, v16.4s
+	WORD $0x4e31e431 // fcmeq v17.4s, v1.4s, v17.4s
+	WORD $0x4e32e432 // fcmeq v18.4s, v1.4s, v18.4s
+	WORD $0x6e33de75 // fmul v21.4s, v19.4s, v19.4s
+	WORD $0x6e34de96 // fmul v22.4s, v20.4s, v20.4s
+	WORD $0x4e35e435 // fcmeq v21.4s, v1.4s, v21.4s
+	WORD $0x4e36e436 // fcmeq v22.4s, v1.4s, v22.4s
+	WORD $0x4e351c55 // and v21.16b, v2.16b, v21.16b
+	WORD $0x4e361c56 // and v22.16b, v2.16b, v22.16b
+	WORD $0x4e711eb1 // bic v17.16b, v21.16b, v17.16b
+	WORD $0x4e721ed2 // bic v18.16b, v22.16b, v18.16b
+	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
+	WORD $0x4e701e50 // bic v16.16b, v18.16b, v16.16b
+	WORD $0x4eaf1e6f // orr v15.16b, v19.16b, v15.16b
+	WORD $0x4eb01e90 // orr v16.16b, v20.16b, v16.16b
+	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
+	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x4e2fe42f // fcmeq v15.4s, v1.4s, v15.4s
+	WORD $0x4e30e430 // fcmeq v16.4s, v1.4s, v16.4s
+	WORD $0x6e31de33 // fmul v19.4s, v17.4s, v17.4s
+	WORD $0x6e32de54 // fmul v20.4s, v18.4s, v18.4s
+	WORD $0x4e33e433 // fcmeq v19.4s, v1.4s, v19.4s
+	WORD $0x4e34e434 // fcmeq v20.4s, v1.4s, v20.4s
+	WORD $0x4e331c53 // and v19.16b, v2.16b, v19.16b
+	WORD $0x4e341c54 // and v20.16b, v2.16b, v20.16b
+	WORD $0x4e6f1e6f // bic v15.16b, v19.16b, v15.16b
+	WORD $0x4e701e90 // bic v16.16b, v20.16b, v16.16b
+	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ead1e2d // orr v13.16b, v17.16b, v13.16b
+	WORD $0x4eae1e4e // orr v14.16b, v18.16b, v14.16b
+	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
+	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x6e2fddf1 // fmul v17.4s, v15.4s, v15.4s
+	WORD $0x6e30de12 // fmul v18.4s, v16.4s, v16.4s
+	WORD $0x4e31e431 // fcmeq v17.4s, v1.4s, v17.4s
+	WORD $0x4e32e432 // fcmeq v18.4s, v1.4s, v18.4s
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	WORD $0x6e2bdced // fmul v13.4s, v7.4s, v11.4s
+	WORD $0x6e2cdd0e // fmul v14.4s, v8.4s, v12.4s
+	WORD $0x4e27e42f // fcmeq v15.4s, v1.4s, v7.4s
+	WORD $0x4e28e430 // fcmeq v16.4s, v1.4s, v8.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x6e2dddb1 // fmul v17.4s, v13.4s, v13.4s
+	WORD $0x6e2eddd2 // fmul v18.4s, v14.4s, v14.4s
+	WORD $0x4e31e431 // fcmeq v17.4s, v1.4s, v17.4s
+	WORD $0x4e32e432 // fcmeq v18.4s, v1.4s, v18.4s
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6b1e2b // bic v11.16b, v17.16b, v11.16b
+	WORD $0x4e6c1e4c // bic v12.16b, v18.16b, v12.16b
+	WORD $0x4e6f1d6b // bic v11.16b, v11.16b, v15.16b
+	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
+	WORD $0x4eab1da7 // orr v7.16b, v13.16b, v11.16b
+	WORD $0x4eac1dc8 // orr v8.16b, v14.16b, v12.16b
+	FLDPQ 96(R7), (F11, F12)
+	FLDPQ 96(R10), (F13, F14)
+	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
+	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x6e2fddf1 // fmul v17.4s, v15.4s, v15.4s
+	WORD $0x6e30de12 // fmul v18.4s, v16.4s, v16.4s
+	WORD $0x4e31e431 // fcmeq v17.4s, v1.4s, v17.4s
+	WORD $0x4e32e432 // fcmeq v18.4s, v1.4s, v18.4s
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	FLDPQ 96(R11), (F13, F14)
+	FLDPQ 96(R12), (F15, F16)
+	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
+	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x4e2fe42f // fcmeq v15.4s, v1.4s, v15.4s
+	WORD $0x4e30e430 // fcmeq v16.4s, v1.4s, v16.4s
+	WORD $0x6e31de33 // fmul v19.4s, v17.4s, v17.4s
+	WORD $0x6e32de54 // fmul v20.4s, v18.4s, v18.4s
+	WORD $0x4e33e433 // fcmeq v19.4s, v1.4s, v19.4s
+	WORD $0x4e34e434 // fcmeq v20.4s, v1.4s, v20.4s
+	WORD $0x4e331c53 // and v19.16b, v2.16b, v19.16b
+	WORD $0x4e341c54 // and v20.16b, v2.16b, v20.16b
+	WORD $0x4e6f1e6f // bic v15.16b, v19.16b, v15.16b
+	WORD $0x4e701e90 // bic v16.16b, v20.16b, v16.16b
+	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ead1e2d // orr v13.16b, v17.16b, v13.16b
+	WORD $0x4eae1e4e // orr v14.16b, v18.16b, v14.16b
+	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
+	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x6e2fddf1 // fmul v17.4s, v15.4s, v15.4s
+	WORD $0x6e30de12 // fmul v18.4s, v16.4s, v16.4s
+	WORD $0x4e31e431 // fcmeq v17.4s, v1.4s, v17.4s
+	WORD $0x4e32e432 // fcmeq v18.4s, v1.4s, v18.4s
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	FLDPQ 96(R9), (F13, F14)
+	FLDPQ 96(R13), (F15, F16)
+	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
+	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x4e2fe42f // fcmeq v15.4s, v1.4s, v15.4s
+	WORD $0x4e30e430 // fcmeq v16.4s, v1.4s, v16.4s
+	WORD $0x6e31de33 // fmul v19.4s, v17.4s, v17.4s
+	WORD $0x6e32de54 // fmul v20.4s, v18.4s, v18.4s
+	WORD $0x4e33e433 // fcmeq v19.4s, v1.4s, v19.4s
+	WORD $0x4e34e434 // fcmeq v20.4s, v1.4s, v20.4s
+	WORD $0x4e331c53 // and v19.16b, v2.16b, v19.16b
+	WORD $0x4e341c54 // and v20.16b, v2.16b, v20.16b
+	WORD $0x4e6f1e6f // bic v15.16b, v19.16b, v15.16b
+	WORD $0x4e701e90 // bic v16.16b, v20.16b, v16.16b
+	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ead1e2d // orr v13.16b, v17.16b, v13.16b
+	WORD $0x4eae1e4e // orr v14.16b, v18.16b, v14.16b
+	FLDPQ 96(R14), (F15, F16)
+	FLDPQ 96(R15), (F17, F18)
+	WORD $0x6e31ddf3 // fmul v19.4s, v15.4s, v17.4s
+	WORD $0x6e32de14 // fmul v20.4s, v16.4s, v18.4s
+	WORD $0x4e2fe42f // fcmeq v15.4s, v1.4s, v15.4s
+	WORD $0x4e30e430 // fcmeq v16.4s, v1.4s, v16.4s
+	WORD $0x4e31e431 // fcmeq v17.4s, v1.4s, v17.4s
+	WORD $0x4e32e432 // fcmeq v18.4s, v1.4s, v18.4s
+	WORD $0x6e33de75 // fmul v21.4s, v19.4s, v19.4s
+	WORD $0x6e34de96 // fmul v22.4s, v20.4s, v20.4s
+	WORD $0x4e35e435 // fcmeq v21.4s, v1.4s, v21.4s
+	WORD $0x4e36e436 // fcmeq v22.4s, v1.4s, v22.4s
+	WORD $0x4e351c55 // and v21.16b, v2.16b, v21.16b
+	WORD $0x4e361c56 // and v22.16b, v2.16b, v22.16b
+	WORD $0x4e711eb1 // bic v17.16b, v21.16b, v17.16b
+	WORD $0x4e721ed2 // bic v18.16b, v22.16b, v18.16b
+	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
+	WORD $0x4e701e50 // bic v16.16b, v18.16b, v16.16b
+	WORD $0x4eaf1e6f // orr v15.16b, v19.16b, v15.16b
+	WORD $0x4eb01e90 // orr v16.16b, v20.16b, v16.16b
+	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
+	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x4e2fe42f // fcmeq v15.4s, v1.4s, v15.4s
+	WORD $0x4e30e430 // fcmeq v16.4s, v1.4s, v16.4s
+	WORD $0x6e31de33 // fmul v19.4s, v17.4s, v17.4s
+	WORD $0x6e32de54 // fmul v20.4s, v18.4s, v18.4s
+	WORD $0x4e33e433 // fcmeq v19.4s, v1.4s, v19.4s
+	WORD $0x4e34e434 // fcmeq v20.4s, v1.4s, v20.4s
+	WORD $0x4e331c53 // and v19.16b, v2.16b, v19.16b
+	WORD $0x4e341c54 // and v20.16b, v2.16b, v20.16b
+	WORD $0x4e6f1e6f // bic v15.16b, v19.16b, v15.16b
+	WORD $0x4e701e90 // bic v16.16b, v20.16b, v16.16b
+	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ead1e2d // orr v13.16b, v17.16b, v13.16b
+	WORD $0x4eae1e4e // orr v14.16b, v18.16b, v14.16b
+	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
+	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x6e2fddf1 // fmul v17.4s, v15.4s, v15.4s
+	WORD $0x6e30de12 // fmul v18.4s, v16.4s, v16.4s
+	WORD $0x4e31e431 // fcmeq v17.4s, v1.4s, v17.4s
+	WORD $0x4e32e432 // fcmeq v18.4s, v1.4s, v18.4s
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	WORD $0x6e2bdd2d // fmul v13.4s, v9.4s, v11.4s
+	WORD $0x6e2cdd4e // fmul v14.4s, v10.4s, v12.4s
+	WORD $0x4e29e42f // fcmeq v15.4s, v1.4s, v9.4s
+	WORD $0x4e2ae430 // fcmeq v16.4s, v1.4s, v10.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x6e2dddb1 // fmul v17.4s, v13.4s, v13.4s
+	WORD $0x6e2eddd2 // fmul v18.4s, v14.4s, v14.4s
+	WORD $0x4e31e431 // fcmeq v17.4s, v1.4s, v17.4s
+	WORD $0x4e32e432 // fcmeq v18.4s, v1.4s, v18.4s
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6b1e2b // bic v11.16b, v17.16b, v11.16b
+	WORD $0x4e6c1e4c // bic v12.16b, v18.16b, v12.16b
+	WORD $0x4e6f1d6b // bic v11.16b, v11.16b, v15.16b
+	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
+	WORD $0x4eab1da9 // orr v9.16b, v13.16b, v11.16b
+	WORD $0x4eac1dca // orr v10.16b, v14.16b, v12.16b
 	ADD R3<<3, R7, R7
 	ADD $-8, R8, R8
 	MOVD $0, R9
@@ -30305,353 +31397,313 @@ l4:
 	CMP $0, R8
 	BLT l6
 l5:
-	FLDPQ 0(R7), (F13, F14)
+	FLDPQ 0(R7), (F11, F12)
 	ADD R3<<0, R7, R9
-	FLDPQ 0(R9), (F15, F16)
-	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
-	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
-	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	ADD R3<<1, R7, R10
-	FLDPQ 0(R10), (F15, F16)
-	ADD R5<<0, R7, R11
-	FLDPQ 0(R11), (F17, F18)
-	WORD $0x6e31ddf3 // fmul v19.4s, v15.4s, v17.4s
-	WORD $0x6e32de14 // fmul v20.4s, v16.4s, v18.4s
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
-	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
-	WORD $0x6eb1e5f5 // fcmgt v21.4s, v15.4s, v17.4s
-	WORD $0x6eb2e616 // fcmgt v22.4s, v16.4s, v18.4s
-	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
-	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
-	WORD $0x4e35e46f // fcmeq v15.4s, v3.4s, v21.4s
-	WORD $0x4e36e470 // fcmeq v16.4s, v3.4s, v22.4s
-	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
-	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
-	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
-	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
-	WORD $0x6eb1e5ef // fcmgt v15.4s, v15.4s, v17.4s
-	WORD $0x6eb2e610 // fcmgt v16.4s, v16.4s, v18.4s
-	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
-	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
-	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
-	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
-	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	WORD $0x6e2ddcaf // fmul v15.4s, v5.4s, v13.4s
-	WORD $0x6e2edcd0 // fmul v16.4s, v6.4s, v14.4s
-	WORD $0x4e221cb1 // and v17.16b, v5.16b, v2.16b
-	WORD $0x4e221cd2 // and v18.16b, v6.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x6eade633 // fcmgt v19.4s, v17.4s, v13.4s
-	WORD $0x6eaee654 // fcmgt v20.4s, v18.4s, v14.4s
-	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
-	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
-	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
-	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
-	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
-	WORD $0x6eb1e5ad // fcmgt v13.4s, v13.4s, v17.4s
-	WORD $0x6eb2e5ce // fcmgt v14.4s, v14.4s, v18.4s
-	VMOV V13.B16, V5.B16
-	WORD $0x6e6f1c85 // bsl v5.16b, v4.16b, v15.16b
-	VMOV V14.B16, V6.B16
-	WORD $0x6e701c86 // bsl v6.16b, v4.16b, v16.16b
-	FLDPQ 32(R7), (F13, F14)
-	FLDPQ 32(R9), (F15, F16)
-	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
-	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
-	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	FLDPQ 32(R10), (F15, F16)
-	FLDPQ 32(R11), (F17, F18)
-	WORD $0x6e31ddf3 // fmul v19.4s, v15.4s, v17.4s
-	WORD $0x6e32de14 // fmul v20.4s, v16.4s, v18.4s
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
-	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
-	WORD $0x6eb1e5f5 // fcmgt v21.4s, v15.4s, v17.4s
-	WORD $0x6eb2e616 // fcmgt v22.4s, v16.4s, v18.4s
-	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
-	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
-	WORD $0x4e35e46f // fcmeq v15.4s, v3.4s, v21.4s
-	WORD $0x4e36e470 // fcmeq v16.4s, v3.4s, v22.4s
-	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
-	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
-	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
-	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
-	WORD $0x6eb1e5ef // fcmgt v15.4s, v15.4s, v17.4s
-	WORD $0x6eb2e610 // fcmgt v16.4s, v16.4s, v18.4s
-	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
-	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
-	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
-	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
-	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	WORD $0x6e2ddcef // fmul v15.4s, v7.4s, v13.4s
-	WORD $0x6e2edd10 // fmul v16.4s, v8.4s, v14.4s
-	WORD $0x4e221cf1 // and v17.16b, v7.16b, v2.16b
-	WORD $0x4e221d12 // and v18.16b, v8.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x6eade633 // fcmgt v19.4s, v17.4s, v13.4s
-	WORD $0x6eaee654 // fcmgt v20.4s, v18.4s, v14.4s
-	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
-	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
-	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
-	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
-	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
-	WORD $0x6eb1e5ad // fcmgt v13.4s, v13.4s, v17.4s
-	WORD $0x6eb2e5ce // fcmgt v14.4s, v14.4s, v18.4s
-	VMOV V13.B16, V7.B16
-	WORD $0x6e6f1c87 // bsl v7.16b, v4.16b, v15.16b
-	VMOV V14.B16, V8.B16
-	WORD $0x6e701c88 // bsl v8.16b, v4.16b, v16.16b
-	FLDPQ 64(R7), (F13, F14)
-	FLDPQ 64(R9), (F15, F16)
-	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
-	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
-	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	FLDPQ 64(R10), (F15, F16)
-	FLDPQ 64(R11), (F17, F18)
-	WORD $0x6e31ddf3 // fmul v19.4s, v15.4s, v17.4s
-	WORD $0x6e32de14 // fmul v20.4s, v16.4s, v18.4s
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
-	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
-	WORD $0x6eb1e5f5 // fcmgt v21.4s, v15.4s, v17.4s
-	WORD $0x6eb2e616 // fcmgt v22.4s, v16.4s, v18.4s
-	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
-	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
-	WORD $0x4e35e46f // fcmeq v15.4s, v3.4s, v21.4s
-	WORD $0x4e36e470 // fcmeq v16.4s, v3.4s, v22.4s
-	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
-	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
-	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
-	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
-	WORD $0x6eb1e5ef // fcmgt v15.4s, v15.4s, v17.4s
-	WORD $0x6eb2e610 // fcmgt v16.4s, v16.4s, v18.4s
-	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
-	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
-	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
-	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
-	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	WORD $0x6e2ddd2f // fmul v15.4s, v9.4s, v13.4s
-	WORD $0x6e2edd50 // fmul v16.4s, v10.4s, v14.4s
-	WORD $0x4e221d31 // and v17.16b, v9.16b, v2.16b
-	WORD $0x4e221d52 // and v18.16b, v10.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x6eade633 // fcmgt v19.4s, v17.4s, v13.4s
-	WORD $0x6eaee654 // fcmgt v20.4s, v18.4s, v14.4s
-	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
-	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
-	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
-	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
-	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
-	WORD $0x6eb1e5ad // fcmgt v13.4s, v13.4s, v17.4s
-	WORD $0x6eb2e5ce // fcmgt v14.4s, v14.4s, v18.4s
-	VMOV V13.B16, V9.B16
-	WORD $0x6e6f1c89 // bsl v9.16b, v4.16b, v15.16b
-	VMOV V14.B16, V10.B16
-	WORD $0x6e701c8a // bsl v10.16b, v4.16b, v16.16b
-	FLDPQ 96(R7), (F13, F14)
-	FLDPQ 96(R9), (F15, F16)
-	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
-	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
-	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	FLDPQ 96(R10), (F15, F16)
-	FLDPQ 96(R11), (F17, F18)
-	WORD $0x6e31ddf3 // fmul v19.4s, v15.4s, v17.4s
-	WORD $0x6e32de14 // fmul v20.4s, v16.4s, v18.4s
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
-	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
-	WORD $0x6eb1e5f5 // fcmgt v21.4s, v15.4s, v17.4s
-	WORD $0x6eb2e616 // fcmgt v22.4s, v16.4s, v18.4s
-	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
-	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
-	WORD $0x4e35e46f // fcmeq v15.4s, v3.4s, v21.4s
-	WORD $0x4e36e470 // fcmeq v16.4s, v3.4s, v22.4s
-	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
-	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
-	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
-	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
-	WORD $0x6eb1e5ef // fcmgt v15.4s, v15.4s, v17.4s
-	WORD $0x6eb2e610 // fcmgt v16.4s, v16.4s, v18.4s
-	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
-	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
-	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
-	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
-	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	FLDPQ 0(R9), (F13, F14)
 	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
 	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
-	WORD $0x4e221d71 // and v17.16b, v11.16b, v2.16b
-	WORD $0x4e221d92 // and v18.16b, v12.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x6eade633 // fcmgt v19.4s, v17.4s, v13.4s
-	WORD $0x6eaee654 // fcmgt v20.4s, v18.4s, v14.4s
-	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
-	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
-	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
-	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
-	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
-	WORD $0x6eb1e5ad // fcmgt v13.4s, v13.4s, v17.4s
-	WORD $0x6eb2e5ce // fcmgt v14.4s, v14.4s, v18.4s
-	VMOV V13.B16, V11.B16
-	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
-	VMOV V14.B16, V12.B16
-	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x6e2fddf1 // fmul v17.4s, v15.4s, v15.4s
+	WORD $0x6e30de12 // fmul v18.4s, v16.4s, v16.4s
+	WORD $0x4e31e431 // fcmeq v17.4s, v1.4s, v17.4s
+	WORD $0x4e32e432 // fcmeq v18.4s, v1.4s, v18.4s
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	ADD R3<<1, R7, R10
+	FLDPQ 0(R10), (F13, F14)
+	ADD R5<<0, R7, R11
+	FLDPQ 0(R11), (F15, F16)
+	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
+	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x4e2fe42f // fcmeq v15.4s, v1.4s, v15.4s
+	WORD $0x4e30e430 // fcmeq v16.4s, v1.4s, v16.4s
+	WORD $0x6e31de33 // fmul v19.4s, v17.4s, v17.4s
+	WORD $0x6e32de54 // fmul v20.4s, v18.4s, v18.4s
+	WORD $0x4e33e433 // fcmeq v19.4s, v1.4s, v19.4s
+	WORD $0x4e34e434 // fcmeq v20.4s, v1.4s, v20.4s
+	WORD $0x4e331c53 // and v19.16b, v2.16b, v19.16b
+	WORD $0x4e341c54 // and v20.16b, v2.16b, v20.16b
+	WORD $0x4e6f1e6f // bic v15.16b, v19.16b, v15.16b
+	WORD $0x4e701e90 // bic v16.16b, v20.16b, v16.16b
+	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ead1e2d // orr v13.16b, v17.16b, v13.16b
+	WORD $0x4eae1e4e // orr v14.16b, v18.16b, v14.16b
+	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
+	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x6e2fddf1 // fmul v17.4s, v15.4s, v15.4s
+	WORD $0x6e30de12 // fmul v18.4s, v16.4s, v16.4s
+	WORD $0x4e31e431 // fcmeq v17.4s, v1.4s, v17.4s
+	WORD $0x4e32e432 // fcmeq v18.4s, v1.4s, v18.4s
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	WORD $0x6e2bdc6d // fmul v13.4s, v3.4s, v11.4s
+	WORD $0x6e2cdc8e // fmul v14.4s, v4.4s, v12.4s
+	WORD $0x4e23e42f // fcmeq v15.4s, v1.4s, v3.4s
+	WORD $0x4e24e430 // fcmeq v16.4s, v1.4s, v4.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x6e2dddb1 // fmul v17.4s, v13.4s, v13.4s
+	WORD $0x6e2eddd2 // fmul v18.4s, v14.4s, v14.4s
+	WORD $0x4e31e431 // fcmeq v17.4s, v1.4s, v17.4s
+	WORD $0x4e32e432 // fcmeq v18.4s, v1.4s, v18.4s
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6b1e2b // bic v11.16b, v17.16b, v11.16b
+	WORD $0x4e6c1e4c // bic v12.16b, v18.16b, v12.16b
+	WORD $0x4e6f1d6b // bic v11.16b, v11.16b, v15.16b
+	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
+	WORD $0x4eab1da3 // orr v3.16b, v13.16b, v11.16b
+	WORD $0x4eac1dc4 // orr v4.16b, v14.16b, v12.16b
+	FLDPQ 32(R7), (F11, F12)
+	FLDPQ 32(R9), (F13, F14)
+	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
+	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x6e2fddf1 // fmul v17.4s, v15.4s, v15.4s
+	WORD $0x6e30de12 // fmul v18.4s, v16.4s, v16.4s
+	WORD $0x4e31e431 // fcmeq v17.4s, v1.4s, v17.4s
+	WORD $0x4e32e432 // fcmeq v18.4s, v1.4s, v18.4s
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	FLDPQ 32(R10), (F13, F14)
+	FLDPQ 32(R11), (F15, F16)
+	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
+	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x4e2fe42f // fcmeq v15.4s, v1.4s, v15.4s
+	WORD $0x4e30e430 // fcmeq v16.4s, v1.4s, v16.4s
+	WORD $0x6e31de33 // fmul v19.4s, v17.4s, v17.4s
+	WORD $0x6e32de54 // fmul v20.4s, v18.4s, v18.4s
+	WORD $0x4e33e433 // fcmeq v19.4s, v1.4s, v19.4s
+	WORD $0x4e34e434 // fcmeq v20.4s, v1.4s, v20.4s
+	WORD $0x4e331c53 // and v19.16b, v2.16b, v19.16b
+	WORD $0x4e341c54 // and v20.16b, v2.16b, v20.16b
+	WORD $0x4e6f1e6f // bic v15.16b, v19.16b, v15.16b
+	WORD $0x4e701e90 // bic v16.16b, v20.16b, v16.16b
+	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ead1e2d // orr v13.16b, v17.16b, v13.16b
+	WORD $0x4eae1e4e // orr v14.16b, v18.16b, v14.16b
+	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
+	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x6e2fddf1 // fmul v17.4s, v15.4s, v15.4s
+	WORD $0x6e30de12 // fmul v18.4s, v16.4s, v16.4s
+	WORD $0x4e31e431 // fcmeq v17.4s, v1.4s, v17.4s
+	WORD $0x4e32e432 // fcmeq v18.4s, v1.4s, v18.4s
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	WORD $0x6e2bdcad // fmul v13.4s, v5.4s, v11.4s
+	WORD $0x6e2cdcce // fmul v14.4s, v6.4s, v12.4s
+	WORD $0x4e25e42f // fcmeq v15.4s, v1.4s, v5.4s
+	WORD $0x4e26e430 // fcmeq v16.4s, v1.4s, v6.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x6e2dddb1 // fmul v17.4s, v13.4s, v13.4s
+	WORD $0x6e2eddd2 // fmul v18.4s, v14.4s, v14.4s
+	WORD $0x4e31e431 // fcmeq v17.4s, v1.4s, v17.4s
+	WORD $0x4e32e432 // fcmeq v18.4s, v1.4s, v18.4s
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6b1e2b // bic v11.16b, v17.16b, v11.16b
+	WORD $0x4e6c1e4c // bic v12.16b, v18.16b, v12.16b
+	WORD $0x4e6f1d6b // bic v11.16b, v11.16b, v15.16b
+	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
+	WORD $0x4eab1da5 // orr v5.16b, v13.16b, v11.16b
+	WORD $0x4eac1dc6 // orr v6.16b, v14.16b, v12.16b
+	FLDPQ 64(R7), (F11, F12)
+	FLDPQ 64(R9), (F13, F14)
+	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
+	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x6e2fddf1 // fmul v17.4s, v15.4s, v15.4s
+	WORD $0x6e30de12 // fmul v18.4s, v16.4s, v16.4s
+	WORD $0x4e31e431 // fcmeq v17.4s, v1.4s, v17.4s
+	WORD $0x4e32e432 // fcmeq v18.4s, v1.4s, v18.4s
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	FLDPQ 64(R10), (F13, F14)
+	FLDPQ 64(R11), (F15, F16)
+	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
+	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x4e2fe42f // fcmeq v15.4s, v1.4s, v15.4s
+	WORD $0x4e30e430 // fcmeq v16.4s, v1.4s, v16.4s
+	WORD $0x6e31de33 // fmul v19.4s, v17.4s, v17.4s
+	WORD $0x6e32de54 // fmul v20.4s, v18.4s, v18.4s
+	WORD $0x4e33e433 // fcmeq v19.4s, v1.4s, v19.4s
+	WORD $0x4e34e434 // fcmeq v20.4s, v1.4s, v20.4s
+	WORD $0x4e331c53 // and v19.16b, v2.16b, v19.16b
+	WORD $0x4e341c54 // and v20.16b, v2.16b, v20.16b
+	WORD $0x4e6f1e6f // bic v15.16b, v19.16b, v15.16b
+	WORD $0x4e701e90 // bic v16.16b, v20.16b, v16.16b
+	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ead1e2d // orr v13.16b, v17.16b, v13.16b
+	WORD $0x4eae1e4e // orr v14.16b, v18.16b, v14.16b
+	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
+	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x6e2fddf1 // fmul v17.4s, v15.4s, v15.4s
+	WORD $0x6e30de12 // fmul v18.4s, v16.4s, v16.4s
+	WORD $0x4e31e431 // fcmeq v17.4s, v1.4s, v17.4s
+	WORD $0x4e32e432 // fcmeq v18.4s, v1.4s, v18.4s
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	WORD $0x6e2bdced // fmul v13.4s, v7.4s, v11.4s
+	WORD $0x6e2cdd0e // fmul v14.4s, v8.4s, v12.4s
+	WORD $0x4e27e42f // fcmeq v15.4s, v1.4s, v7.4s
+	WORD $0x4e28e430 // fcmeq v16.4s, v1.4s, v8.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x6e2dddb1 // fmul v17.4s, v13.4s, v13.4s
+	WORD $0x6e2eddd2 // fmul v18.4s, v14.4s, v14.4s
+	WORD $0x4e31e431 // fcmeq v17.4s, v1.4s, v17.4s
+	WORD $0x4e32e432 // fcmeq v18.4s, v1.4s, v18.4s
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6b1e2b // bic v11.16b, v17.16b, v11.16b
+	WORD $0x4e6c1e4c // bic v12.16b, v18.16b, v12.16b
+	WORD $0x4e6f1d6b // bic v11.16b, v11.16b, v15.16b
+	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
+	WORD $0x4eab1da7 // orr v7.16b, v13.16b, v11.16b
+	WORD $0x4eac1dc8 // orr v8.16b, v14.16b, v12.16b
+	FLDPQ 96(R7), (F11, F12)
+	FLDPQ 96(R9), (F13, F14)
+	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
+	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x6e2fddf1 // fmul v17.4s, v15.4s, v15.4s
+	WORD $0x6e30de12 // fmul v18.4s, v16.4s, v16.4s
+	WORD $0x4e31e431 // fcmeq v17.4s, v1.4s, v17.4s
+	WORD $0x4e32e432 // fcmeq v18.4s, v1.4s, v18.4s
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	FLDPQ 96(R10), (F13, F14)
+	FLDPQ 96(R11), (F15, F16)
+	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
+	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x4e2fe42f // fcmeq v15.4s, v1.4s, v15.4s
+	WORD $0x4e30e430 // fcmeq v16.4s, v1.4s, v16.4s
+	WORD $0x6e31de33 // fmul v19.4s, v17.4s, v17.4s
+	WORD $0x6e32de54 // fmul v20.4s, v18.4s, v18.4s
+	WORD $0x4e33e433 // fcmeq v19.4s, v1.4s, v19.4s
+	WORD $0x4e34e434 // fcmeq v20.4s, v1.4s, v20.4s
+	WORD $0x4e331c53 // and v19.16b, v2.16b, v19.16b
+	WORD $0x4e341c54 // and v20.16b, v2.16b, v20.16b
+	WORD $0x4e6f1e6f // bic v15.16b, v19.16b, v15.16b
+	WORD $0x4e701e90 // bic v16.16b, v20.16b, v16.16b
+	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ead1e2d // orr v13.16b, v17.16b, v13.16b
+	WORD $0x4eae1e4e // orr v14.16b, v18.16b, v14.16b
+	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
+	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x6e2fddf1 // fmul v17.4s, v15.4s, v15.4s
+	WORD $0x6e30de12 // fmul v18.4s, v16.4s, v16.4s
+	WORD $0x4e31e431 // fcmeq v17.4s, v1.4s, v17.4s
+	WORD $0x4e32e432 // fcmeq v18.4s, v1.4s, v18.4s
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	WORD $0x6e2bdd2d // fmul v13.4s, v9.4s, v11.4s
+	WORD $0x6e2cdd4e // fmul v14.4s, v10.4s, v12.4s
+	WORD $0x4e29e42f // fcmeq v15.4s, v1.4s, v9.4s
+	WORD $0x4e2ae430 // fcmeq v16.4s, v1.4s, v10.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x6e2dddb1 // fmul v17.4s, v13.4s, v13.4s
+	WORD $0x6e2eddd2 // fmul v18.4s, v14.4s, v14.4s
+	WORD $0x4e31e431 // fcmeq v17.4s, v1.4s, v17.4s
+	WORD $0x4e32e432 // fcmeq v18.4s, v1.4s, v18.4s
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6b1e2b // bic v11.16b, v17.16b, v11.16b
+	WORD $0x4e6c1e4c // bic v12.16b, v18.16b, v12.16b
+	WORD $0x4e6f1d6b // bic v11.16b, v11.16b, v15.16b
+	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
+	WORD $0x4eab1da9 // orr v9.16b, v13.16b, v11.16b
+	WORD $0x4eac1dca // orr v10.16b, v14.16b, v12.16b
 	ADD R3<<2, R7, R7
 	ADD $-4, R8, R8
 	MOVD $0, R9
@@ -30663,98 +31715,82 @@ l6:
 	CMP $0, R8
 	BLT l8
 l7:
-	FLDPQ 0(R7), (F13, F14)
-	WORD $0x6e2ddcaf // fmul v15.4s, v5.4s, v13.4s
-	WORD $0x6e2edcd0 // fmul v16.4s, v6.4s, v14.4s
-	WORD $0x4e221cb1 // and v17.16b, v5.16b, v2.16b
-	WORD $0x4e221cd2 // and v18.16b, v6.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x6eade633 // fcmgt v19.4s, v17.4s, v13.4s
-	WORD $0x6eaee654 // fcmgt v20.4s, v18.4s, v14.4s
-	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
-	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
-	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
-	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
-	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
-	WORD $0x6eb1e5ad // fcmgt v13.4s, v13.4s, v17.4s
-	WORD $0x6eb2e5ce // fcmgt v14.4s, v14.4s, v18.4s
-	VMOV V13.B16, V5.B16
-	WORD $0x6e6f1c85 // bsl v5.16b, v4.16b, v15.16b
-	VMOV V14.B16, V6.B16
-	WORD $0x6e701c86 // bsl v6.16b, v4.16b, v16.16b
-	FLDPQ 32(R7), (F13, F14)
-	WORD $0x6e2ddcef // fmul v15.4s, v7.4s, v13.4s
-	WORD $0x6e2edd10 // fmul v16.4s, v8.4s, v14.4s
-	WORD $0x4e221cf1 // and v17.16b, v7.16b, v2.16b
-	WORD $0x4e221d12 // and v18.16b, v8.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x6eade633 // fcmgt v19.4s, v17.4s, v13.4s
-	WORD $0x6eaee654 // fcmgt v20.4s, v18.4s, v14.4s
-	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
-	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
-	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
-	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
-	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
-	WORD $0x6eb1e5ad // fcmgt v13.4s, v13.4s, v17.4s
-	WORD $0x6eb2e5ce // fcmgt v14.4s, v14.4s, v18.4s
-	VMOV V13.B16, V7.B16
-	WORD $0x6e6f1c87 // bsl v7.16b, v4.16b, v15.16b
-	VMOV V14.B16, V8.B16
-	WORD $0x6e701c88 // bsl v8.16b, v4.16b, v16.16b
-	FLDPQ 64(R7), (F13, F14)
-	WORD $0x6e2ddd2f // fmul v15.4s, v9.4s, v13.4s
-	WORD $0x6e2edd50 // fmul v16.4s, v10.4s, v14.4s
-	WORD $0x4e221d31 // and v17.16b, v9.16b, v2.16b
-	WORD $0x4e221d52 // and v18.16b, v10.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x6eade633 // fcmgt v19.4s, v17.4s, v13.4s
-	WORD $0x6eaee654 // fcmgt v20.4s, v18.4s, v14.4s
-	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
-	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
-	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
-	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
-	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
-	WORD $0x6eb1e5ad // fcmgt v13.4s, v13.4s, v17.4s
-	WORD $0x6eb2e5ce // fcmgt v14.4s, v14.4s, v18.4s
-	VMOV V13.B16, V9.B16
-	WORD $0x6e6f1c89 // bsl v9.16b, v4.16b, v15.16b
-	VMOV V14.B16, V10.B16
-	WORD $0x6e701c8a // bsl v10.16b, v4.16b, v16.16b
-	FLDPQ 96(R7), (F13, F14)
-	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
-	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
-	WORD $0x4e221d71 // and v17.16b, v11.16b, v2.16b
-	WORD $0x4e221d92 // and v18.16b, v12.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x6eade633 // fcmgt v19.4s, v17.4s, v13.4s
-	WORD $0x6eaee654 // fcmgt v20.4s, v18.4s, v14.4s
-	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
-	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
-	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
-	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
-	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
-	WORD $0x6eb1e5ad // fcmgt v13.4s, v13.4s, v17.4s
-	WORD $0x6eb2e5ce // fcmgt v14.4s, v14.4s, v18.4s
-	VMOV V13.B16, V11.B16
-	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
-	VMOV V14.B16, V12.B16
-	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
+	FLDPQ 0(R7), (F11, F12)
+	WORD $0x6e2bdc6d // fmul v13.4s, v3.4s, v11.4s
+	WORD $0x6e2cdc8e // fmul v14.4s, v4.4s, v12.4s
+	WORD $0x4e23e42f // fcmeq v15.4s, v1.4s, v3.4s
+	WORD $0x4e24e430 // fcmeq v16.4s, v1.4s, v4.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x6e2dddb1 // fmul v17.4s, v13.4s, v13.4s
+	WORD $0x6e2eddd2 // fmul v18.4s, v14.4s, v14.4s
+	WORD $0x4e31e431 // fcmeq v17.4s, v1.4s, v17.4s
+	WORD $0x4e32e432 // fcmeq v18.4s, v1.4s, v18.4s
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6b1e2b // bic v11.16b, v17.16b, v11.16b
+	WORD $0x4e6c1e4c // bic v12.16b, v18.16b, v12.16b
+	WORD $0x4e6f1d6b // bic v11.16b, v11.16b, v15.16b
+	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
+	WORD $0x4eab1da3 // orr v3.16b, v13.16b, v11.16b
+	WORD $0x4eac1dc4 // orr v4.16b, v14.16b, v12.16b
+	FLDPQ 32(R7), (F11, F12)
+	WORD $0x6e2bdcad // fmul v13.4s, v5.4s, v11.4s
+	WORD $0x6e2cdcce // fmul v14.4s, v6.4s, v12.4s
+	WORD $0x4e25e42f // fcmeq v15.4s, v1.4s, v5.4s
+	WORD $0x4e26e430 // fcmeq v16.4s, v1.4s, v6.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x6e2dddb1 // fmul v17.4s, v13.4s, v13.4s
+	WORD $0x6e2eddd2 // fmul v18.4s, v14.4s, v14.4s
+	WORD $0x4e31e431 // fcmeq v17.4s, v1.4s, v17.4s
+	WORD $0x4e32e432 // fcmeq v18.4s, v1.4s, v18.4s
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6b1e2b // bic v11.16b, v17.16b, v11.16b
+	WORD $0x4e6c1e4c // bic v12.16b, v18.16b, v12.16b
+	WORD $0x4e6f1d6b // bic v11.16b, v11.16b, v15.16b
+	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
+	WORD $0x4eab1da5 // orr v5.16b, v13.16b, v11.16b
+	WORD $0x4eac1dc6 // orr v6.16b, v14.16b, v12.16b
+	FLDPQ 64(R7), (F11, F12)
+	WORD $0x6e2bdced // fmul v13.4s, v7.4s, v11.4s
+	WORD $0x6e2cdd0e // fmul v14.4s, v8.4s, v12.4s
+	WORD $0x4e27e42f // fcmeq v15.4s, v1.4s, v7.4s
+	WORD $0x4e28e430 // fcmeq v16.4s, v1.4s, v8.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x6e2dddb1 // fmul v17.4s, v13.4s, v13.4s
+	WORD $0x6e2eddd2 // fmul v18.4s, v14.4s, v14.4s
+	WORD $0x4e31e431 // fcmeq v17.4s, v1.4s, v17.4s
+	WORD $0x4e32e432 // fcmeq v18.4s, v1.4s, v18.4s
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6b1e2b // bic v11.16b, v17.16b, v11.16b
+	WORD $0x4e6c1e4c // bic v12.16b, v18.16b, v12.16b
+	WORD $0x4e6f1d6b // bic v11.16b, v11.16b, v15.16b
+	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
+	WORD $0x4eab1da7 // orr v7.16b, v13.16b, v11.16b
+	WORD $0x4eac1dc8 // orr v8.16b, v14.16b, v12.16b
+	FLDPQ 96(R7), (F11, F12)
+	WORD $0x6e2bdd2d // fmul v13.4s, v9.4s, v11.4s
+	WORD $0x6e2cdd4e // fmul v14.4s, v10.4s, v12.4s
+	WORD $0x4e29e42f // fcmeq v15.4s, v1.4s, v9.4s
+	WORD $0x4e2ae430 // fcmeq v16.4s, v1.4s, v10.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x6e2dddb1 // fmul v17.4s, v13.4s, v13.4s
+	WORD $0x6e2eddd2 // fmul v18.4s, v14.4s, v14.4s
+	WORD $0x4e31e431 // fcmeq v17.4s, v1.4s, v17.4s
+	WORD $0x4e32e432 // fcmeq v18.4s, v1.4s, v18.4s
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6b1e2b // bic v11.16b, v17.16b, v11.16b
+	WORD $0x4e6c1e4c // bic v12.16b, v18.16b, v12.16b
+	WORD $0x4e6f1d6b // bic v11.16b, v11.16b, v15.16b
+	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
+	WORD $0x4eab1da9 // orr v9.16b, v13.16b, v11.16b
+	WORD $0x4eac1dca // orr v10.16b, v14.16b, v12.16b
 	ADD R3<<0, R7, R7
 	ADD $-1, R8, R8
 	MOVD $0, R9
@@ -30762,27 +31798,27 @@ l7:
 	BLE l7
 l8:
 	ADD $1, R8, R8
-	WORD $0x4e25e4ad // fcmeq v13.4s, v5.4s, v5.4s
-	WORD $0x4e26e4ce // fcmeq v14.4s, v6.4s, v6.4s
-	WORD $0x6e641cad // bsl v13.16b, v5.16b, v4.16b
-	WORD $0x6e641cce // bsl v14.16b, v6.16b, v4.16b
+	WORD $0x4e23e46b // fcmeq v11.4s, v3.4s, v3.4s
+	WORD $0x4e24e48c // fcmeq v12.4s, v4.4s, v4.4s
+	WORD $0x6e621c6b // bsl v11.16b, v3.16b, v2.16b
+	WORD $0x6e621c8c // bsl v12.16b, v4.16b, v2.16b
 	ADD R4<<2, R0, R7
-	FSTPQ (F13, F14), 0(R7)
-	WORD $0x4e27e4e5 // fcmeq v5.4s, v7.4s, v7.4s
-	WORD $0x4e28e506 // fcmeq v6.4s, v8.4s, v8.4s
-	WORD $0x6e641ce5 // bsl v5.16b, v7.16b, v4.16b
-	WORD $0x6e641d06 // bsl v6.16b, v8.16b, v4.16b
-	FSTPQ (F5, F6), 32(R7)
-	WORD $0x4e29e525 // fcmeq v5.4s, v9.4s, v9.4s
-	WORD $0x4e2ae546 // fcmeq v6.4s, v10.4s, v10.4s
-	WORD $0x6e641d25 // bsl v5.16b, v9.16b, v4.16b
-	WORD $0x6e641d46 // bsl v6.16b, v10.16b, v4.16b
-	FSTPQ (F5, F6), 64(R7)
-	WORD $0x4e2be565 // fcmeq v5.4s, v11.4s, v11.4s
-	WORD $0x4e2ce586 // fcmeq v6.4s, v12.4s, v12.4s
-	WORD $0x6e641d65 // bsl v5.16b, v11.16b, v4.16b
-	WORD $0x6e641d86 // bsl v6.16b, v12.16b, v4.16b
-	FSTPQ (F5, F6), 96(R7)
+	FSTPQ (F11, F12), 0(R7)
+	WORD $0x4e25e4a3 // fcmeq v3.4s, v5.4s, v5.4s
+	WORD $0x4e26e4c4 // fcmeq v4.4s, v6.4s, v6.4s
+	WORD $0x6e621ca3 // bsl v3.16b, v5.16b, v2.16b
+	WORD $0x6e621cc4 // bsl v4.16b, v6.16b, v2.16b
+	FSTPQ (F3, F4), 32(R7)
+	WORD $0x4e27e4e3 // fcmeq v3.4s, v7.4s, v7.4s
+	WORD $0x4e28e504 // fcmeq v4.4s, v8.4s, v8.4s
+	WORD $0x6e621ce3 // bsl v3.16b, v7.16b, v2.16b
+	WORD $0x6e621d04 // bsl v4.16b, v8.16b, v2.16b
+	FSTPQ (F3, F4), 64(R7)
+	WORD $0x4e29e523 // fcmeq v3.4s, v9.4s, v9.4s
+	WORD $0x4e2ae544 // fcmeq v4.4s, v10.4s, v10.4s
+	WORD $0x6e621d23 // bsl v3.16b, v9.16b, v2.16b
+	WORD $0x6e621d44 // bsl v4.16b, v10.16b, v2.16b
+	FSTPQ (F3, F4), 96(R7)
 	ADD $32, R4, R4
 	CMP R6, R4
 	BLT l1
@@ -30797,8 +31833,8 @@ l9:
 	BLE l11
 	MOVD R7, R4
 l11:
-	VMOV V0.B16, V5.B16
-	VMOV V0.B16, V6.B16
+	VMOV V0.B16, V3.B16
+	VMOV V0.B16, V4.B16
 	ADD R4<<2, R1, R7
 	MOVD R2, R8
 	ADD $-8, R8, R8
@@ -30806,182 +31842,164 @@ l11:
 	BLT l13
 l12:
 	ADD R3<<2, R7, R9
-	FLDPQ 0(R7), (F7, F8)
+	FLDPQ 0(R7), (F5, F6)
 	ADD R3<<0, R7, R10
-	FLDPQ 0(R10), (F9, F10)
-	WORD $0x6e29dceb // fmul v11.4s, v7.4s, v9.4s
-	WORD $0x6e2add0c // fmul v12.4s, v8.4s, v10.4s
-	WORD $0x4e221ce7 // and v7.16b, v7.16b, v2.16b
-	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
-	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x6ea9e4ed // fcmgt v13.4s, v7.4s, v9.4s
-	WORD $0x6eaae50e // fcmgt v14.4s, v8.4s, v10.4s
-	WORD $0x6e671d2d // bsl v13.16b, v9.16b, v7.16b
-	WORD $0x6e681d4e // bsl v14.16b, v10.16b, v8.16b
-	WORD $0x4e2de467 // fcmeq v7.4s, v3.4s, v13.4s
-	WORD $0x4e2ee468 // fcmeq v8.4s, v3.4s, v14.4s
-	WORD $0x4e671c27 // bic v7.16b, v1.16b, v7.16b
-	WORD $0x4e681c28 // bic v8.16b, v1.16b, v8.16b
-	WORD $0x4e221d69 // and v9.16b, v11.16b, v2.16b
-	WORD $0x4e221d8a // and v10.16b, v12.16b, v2.16b
-	WORD $0x6ea9e4e7 // fcmgt v7.4s, v7.4s, v9.4s
-	WORD $0x6eaae508 // fcmgt v8.4s, v8.4s, v10.4s
-	WORD $0x6e6b1c87 // bsl v7.16b, v4.16b, v11.16b
-	WORD $0x6e6c1c88 // bsl v8.16b, v4.16b, v12.16b
-	ADD R3<<1, R7, R10
-	FLDPQ 0(R10), (F9, F10)
-	ADD R5<<0, R7, R10
-	FLDPQ 0(R10), (F11, F12)
-	WORD $0x6e2bdd2d // fmul v13.4s, v9.4s, v11.4s
-	WORD $0x6e2cdd4e // fmul v14.4s, v10.4s, v12.4s
-	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x6eabe52f // fcmgt v15.4s, v9.4s, v11.4s
-	WORD $0x6eace550 // fcmgt v16.4s, v10.4s, v12.4s
-	WORD $0x6e691d6f // bsl v15.16b, v11.16b, v9.16b
-	WORD $0x6e6a1d90 // bsl v16.16b, v12.16b, v10.16b
-	WORD $0x4e2fe469 // fcmeq v9.4s, v3.4s, v15.4s
-	WORD $0x4e30e46a // fcmeq v10.4s, v3.4s, v16.4s
-	WORD $0x4e691c29 // bic v9.16b, v1.16b, v9.16b
-	WORD $0x4e6a1c2a // bic v10.16b, v1.16b, v10.16b
-	WORD $0x4e221dab // and v11.16b, v13.16b, v2.16b
-	WORD $0x4e221dcc // and v12.16b, v14.16b, v2.16b
-	WORD $0x6eabe529 // fcmgt v9.4s, v9.4s, v11.4s
-	WORD $0x6eace54a // fcmgt v10.4s, v10.4s, v12.4s
-	WORD $0x6e6d1c89 // bsl v9.16b, v4.16b, v13.16b
-	WORD $0x6e6e1c8a // bsl v10.16b, v4.16b, v14.16b
-	WORD $0x6e29dceb // fmul v11.4s, v7.4s, v9.4s
-	WORD $0x6e2add0c // fmul v12.4s, v8.4s, v10.4s
-	WORD $0x4e221ce7 // and v7.16b, v7.16b, v2.16b
-	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
-	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x6ea9e4ed // fcmgt v13.4s, v7.4s, v9.4s
-	WORD $0x6eaae50e // fcmgt v14.4s, v8.4s, v10.4s
-	WORD $0x6e671d2d // bsl v13.16b, v9.16b, v7.16b
-	WORD $0x6e681d4e // bsl v14.16b, v10.16b, v8.16b
-	WORD $0x4e2de467 // fcmeq v7.4s, v3.4s, v13.4s
-	WORD $0x4e2ee468 // fcmeq v8.4s, v3.4s, v14.4s
-	WORD $0x4e671c27 // bic v7.16b, v1.16b, v7.16b
-	WORD $0x4e681c28 // bic v8.16b, v1.16b, v8.16b
-	WORD $0x4e221d69 // and v9.16b, v11.16b, v2.16b
-	WORD $0x4e221d8a // and v10.16b, v12.16b, v2.16b
-	WORD $0x6ea9e4e7 // fcmgt v7.4s, v7.4s, v9.4s
-	WORD $0x6eaae508 // fcmgt v8.4s, v8.4s, v10.4s
-	WORD $0x6e6b1c87 // bsl v7.16b, v4.16b, v11.16b
-	WORD $0x6e6c1c88 // bsl v8.16b, v4.16b, v12.16b
-	FLDPQ 0(R9), (F9, F10)
-	ADD R3<<0, R9, R10
-	FLDPQ 0(R10), (F11, F12)
-	WORD $0x6e2bdd2d // fmul v13.4s, v9.4s, v11.4s
-	WORD $0x6e2cdd4e // fmul v14.4s, v10.4s, v12.4s
-	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x6eabe52f // fcmgt v15.4s, v9.4s, v11.4s
-	WORD $0x6eace550 // fcmgt v16.4s, v10.4s, v12.4s
-	WORD $0x6e691d6f // bsl v15.16b, v11.16b, v9.16b
-	WORD $0x6e6a1d90 // bsl v16.16b, v12.16b, v10.16b
-	WORD $0x4e2fe469 // fcmeq v9.4s, v3.4s, v15.4s
-	WORD $0x4e30e46a // fcmeq v10.4s, v3.4s, v16.4s
-	WORD $0x4e691c29 // bic v9.16b, v1.16b, v9.16b
-	WORD $0x4e6a1c2a // bic v10.16b, v1.16b, v10.16b
-	WORD $0x4e221dab // and v11.16b, v13.16b, v2.16b
-	WORD $0x4e221dcc // and v12.16b, v14.16b, v2.16b
-	WORD $0x6eabe529 // fcmgt v9.4s, v9.4s, v11.4s
-	WORD $0x6eace54a // fcmgt v10.4s, v10.4s, v12.4s
-	WORD $0x6e6d1c89 // bsl v9.16b, v4.16b, v13.16b
-	WORD $0x6e6e1c8a // bsl v10.16b, v4.16b, v14.16b
-	ADD R3<<1, R9, R10
-	FLDPQ 0(R10), (F11, F12)
-	ADD R5<<0, R9, R9
-	FLDPQ 0(R9), (F13, F14)
-	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
-	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
-	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x6eade571 // fcmgt v17.4s, v11.4s, v13.4s
-	WORD $0x6eaee592 // fcmgt v18.4s, v12.4s, v14.4s
-	WORD $0x6e6b1db1 // bsl v17.16b, v13.16b, v11.16b
-	WORD $0x6e6c1dd2 // bsl v18.16b, v14.16b, v12.16b
-	WORD $0x4e31e46b // fcmeq v11.4s, v3.4s, v17.4s
-	WORD $0x4e32e46c // fcmeq v12.4s, v3.4s, v18.4s
-	WORD $0x4e6b1c2b // bic v11.16b, v1.16b, v11.16b
-	WORD $0x4e6c1c2c // bic v12.16b, v1.16b, v12.16b
-	WORD $0x4e221ded // and v13.16b, v15.16b, v2.16b
-	WORD $0x4e221e0e // and v14.16b, v16.16b, v2.16b
-	WORD $0x6eade56b // fcmgt v11.4s, v11.4s, v13.4s
-	WORD $0x6eaee58c // fcmgt v12.4s, v12.4s, v14.4s
-	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
-	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
-	WORD $0x6e2bdd2d // fmul v13.4s, v9.4s, v11.4s
-	WORD $0x6e2cdd4e // fmul v14.4s, v10.4s, v12.4s
-	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x6eabe52f // fcmgt v15.4s, v9.4s, v11.4s
-	WORD $0x6eace550 // fcmgt v16.4s, v10.4s, v12.4s
-	WORD $0x6e691d6f // bsl v15.16b, v11.16b, v9.16b
-	WORD $0x6e6a1d90 // bsl v16.16b, v12.16b, v10.16b
-	WORD $0x4e2fe469 // fcmeq v9.4s, v3.4s, v15.4s
-	WORD $0x4e30e46a // fcmeq v10.4s, v3.4s, v16.4s
-	WORD $0x4e691c29 // bic v9.16b, v1.16b, v9.16b
-	WORD $0x4e6a1c2a // bic v10.16b, v1.16b, v10.16b
-	WORD $0x4e221dab // and v11.16b, v13.16b, v2.16b
-	WORD $0x4e221dcc // and v12.16b, v14.16b, v2.16b
-	WORD $0x6eabe529 // fcmgt v9.4s, v9.4s, v11.4s
-	WORD $0x6eace54a // fcmgt v10.4s, v10.4s, v12.4s
-	WORD $0x6e6d1c89 // bsl v9.16b, v4.16b, v13.16b
-	WORD $0x6e6e1c8a // bsl v10.16b, v4.16b, v14.16b
-	WORD $0x6e29dceb // fmul v11.4s, v7.4s, v9.4s
-	WORD $0x6e2add0c // fmul v12.4s, v8.4s, v10.4s
-	WORD $0x4e221ce7 // and v7.16b, v7.16b, v2.16b
-	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
-	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x6ea9e4ed // fcmgt v13.4s, v7.4s, v9.4s
-	WORD $0x6eaae50e // fcmgt v14.4s, v8.4s, v10.4s
-	WORD $0x6e671d2d // bsl v13.16b, v9.16b, v7.16b
-	WORD $0x6e681d4e // bsl v14.16b, v10.16b, v8.16b
-	WORD $0x4e2de467 // fcmeq v7.4s, v3.4s, v13.4s
-	WORD $0x4e2ee468 // fcmeq v8.4s, v3.4s, v14.4s
-	WORD $0x4e671c27 // bic v7.16b, v1.16b, v7.16b
-	WORD $0x4e681c28 // bic v8.16b, v1.16b, v8.16b
-	WORD $0x4e221d69 // and v9.16b, v11.16b, v2.16b
-	WORD $0x4e221d8a // and v10.16b, v12.16b, v2.16b
-	WORD $0x6ea9e4e7 // fcmgt v7.4s, v7.4s, v9.4s
-	WORD $0x6eaae508 // fcmgt v8.4s, v8.4s, v10.4s
-	WORD $0x6e6b1c87 // bsl v7.16b, v4.16b, v11.16b
-	WORD $0x6e6c1c88 // bsl v8.16b, v4.16b, v12.16b
+	FLDPQ 0(R10), (F7, F8)
 	WORD $0x6e27dca9 // fmul v9.4s, v5.4s, v7.4s
 	WORD $0x6e28dcca // fmul v10.4s, v6.4s, v8.4s
-	WORD $0x4e221cab // and v11.16b, v5.16b, v2.16b
-	WORD $0x4e221ccc // and v12.16b, v6.16b, v2.16b
-	WORD $0x4e221ce7 // and v7.16b, v7.16b, v2.16b
-	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
-	WORD $0x6ea7e56d // fcmgt v13.4s, v11.4s, v7.4s
-	WORD $0x6ea8e58e // fcmgt v14.4s, v12.4s, v8.4s
-	WORD $0x6e6b1ced // bsl v13.16b, v7.16b, v11.16b
-	WORD $0x6e6c1d0e // bsl v14.16b, v8.16b, v12.16b
-	WORD $0x4e2de467 // fcmeq v7.4s, v3.4s, v13.4s
-	WORD $0x4e2ee468 // fcmeq v8.4s, v3.4s, v14.4s
-	WORD $0x4e671c27 // bic v7.16b, v1.16b, v7.16b
-	WORD $0x4e681c28 // bic v8.16b, v1.16b, v8.16b
-	WORD $0x4e221d2b // and v11.16b, v9.16b, v2.16b
-	WORD $0x4e221d4c // and v12.16b, v10.16b, v2.16b
-	WORD $0x6eabe4e7 // fcmgt v7.4s, v7.4s, v11.4s
-	WORD $0x6eace508 // fcmgt v8.4s, v8.4s, v12.4s
-	VMOV V7.B16, V5.B16
-	WORD $0x6e691c85 // bsl v5.16b, v4.16b, v9.16b
-	VMOV V8.B16, V6.B16
-	WORD $0x6e6a1c86 // bsl v6.16b, v4.16b, v10.16b
+	WORD $0x4e25e425 // fcmeq v5.4s, v1.4s, v5.4s
+	WORD $0x4e26e426 // fcmeq v6.4s, v1.4s, v6.4s
+	WORD $0x4e27e427 // fcmeq v7.4s, v1.4s, v7.4s
+	WORD $0x4e28e428 // fcmeq v8.4s, v1.4s, v8.4s
+	WORD $0x6e29dd2b // fmul v11.4s, v9.4s, v9.4s
+	WORD $0x6e2add4c // fmul v12.4s, v10.4s, v10.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x4e2b1c4b // and v11.16b, v2.16b, v11.16b
+	WORD $0x4e2c1c4c // and v12.16b, v2.16b, v12.16b
+	WORD $0x4e671d67 // bic v7.16b, v11.16b, v7.16b
+	WORD $0x4e681d88 // bic v8.16b, v12.16b, v8.16b
+	WORD $0x4e651ce5 // bic v5.16b, v7.16b, v5.16b
+	WORD $0x4e661d06 // bic v6.16b, v8.16b, v6.16b
+	WORD $0x4ea51d25 // orr v5.16b, v9.16b, v5.16b
+	WORD $0x4ea61d46 // orr v6.16b, v10.16b, v6.16b
+	ADD R3<<1, R7, R10
+	FLDPQ 0(R10), (F7, F8)
+	ADD R5<<0, R7, R10
+	FLDPQ 0(R10), (F9, F10)
+	WORD $0x6e29dceb // fmul v11.4s, v7.4s, v9.4s
+	WORD $0x6e2add0c // fmul v12.4s, v8.4s, v10.4s
+	WORD $0x4e27e427 // fcmeq v7.4s, v1.4s, v7.4s
+	WORD $0x4e28e428 // fcmeq v8.4s, v1.4s, v8.4s
+	WORD $0x4e29e429 // fcmeq v9.4s, v1.4s, v9.4s
+	WORD $0x4e2ae42a // fcmeq v10.4s, v1.4s, v10.4s
+	WORD $0x6e2bdd6d // fmul v13.4s, v11.4s, v11.4s
+	WORD $0x6e2cdd8e // fmul v14.4s, v12.4s, v12.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x4e2d1c4d // and v13.16b, v2.16b, v13.16b
+	WORD $0x4e2e1c4e // and v14.16b, v2.16b, v14.16b
+	WORD $0x4e691da9 // bic v9.16b, v13.16b, v9.16b
+	WORD $0x4e6a1dca // bic v10.16b, v14.16b, v10.16b
+	WORD $0x4e671d27 // bic v7.16b, v9.16b, v7.16b
+	WORD $0x4e681d48 // bic v8.16b, v10.16b, v8.16b
+	WORD $0x4ea71d67 // orr v7.16b, v11.16b, v7.16b
+	WORD $0x4ea81d88 // orr v8.16b, v12.16b, v8.16b
+	WORD $0x6e27dca9 // fmul v9.4s, v5.4s, v7.4s
+	WORD $0x6e28dcca // fmul v10.4s, v6.4s, v8.4s
+	WORD $0x4e25e425 // fcmeq v5.4s, v1.4s, v5.4s
+	WORD $0x4e26e426 // fcmeq v6.4s, v1.4s, v6.4s
+	WORD $0x4e27e427 // fcmeq v7.4s, v1.4s, v7.4s
+	WORD $0x4e28e428 // fcmeq v8.4s, v1.4s, v8.4s
+	WORD $0x6e29dd2b // fmul v11.4s, v9.4s, v9.4s
+	WORD $0x6e2add4c // fmul v12.4s, v10.4s, v10.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x4e2b1c4b // and v11.16b, v2.16b, v11.16b
+	WORD $0x4e2c1c4c // and v12.16b, v2.16b, v12.16b
+	WORD $0x4e671d67 // bic v7.16b, v11.16b, v7.16b
+	WORD $0x4e681d88 // bic v8.16b, v12.16b, v8.16b
+	WORD $0x4e651ce5 // bic v5.16b, v7.16b, v5.16b
+	WORD $0x4e661d06 // bic v6.16b, v8.16b, v6.16b
+	WORD $0x4ea51d25 // orr v5.16b, v9.16b, v5.16b
+	WORD $0x4ea61d46 // orr v6.16b, v10.16b, v6.16b
+	FLDPQ 0(R9), (F7, F8)
+	ADD R3<<0, R9, R10
+	FLDPQ 0(R10), (F9, F10)
+	WORD $0x6e29dceb // fmul v11.4s, v7.4s, v9.4s
+	WORD $0x6e2add0c // fmul v12.4s, v8.4s, v10.4s
+	WORD $0x4e27e427 // fcmeq v7.4s, v1.4s, v7.4s
+	WORD $0x4e28e428 // fcmeq v8.4s, v1.4s, v8.4s
+	WORD $0x4e29e429 // fcmeq v9.4s, v1.4s, v9.4s
+	WORD $0x4e2ae42a // fcmeq v10.4s, v1.4s, v10.4s
+	WORD $0x6e2bdd6d // fmul v13.4s, v11.4s, v11.4s
+	WORD $0x6e2cdd8e // fmul v14.4s, v12.4s, v12.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x4e2d1c4d // and v13.16b, v2.16b, v13.16b
+	WORD $0x4e2e1c4e // and v14.16b, v2.16b, v14.16b
+	WORD $0x4e691da9 // bic v9.16b, v13.16b, v9.16b
+	WORD $0x4e6a1dca // bic v10.16b, v14.16b, v10.16b
+	WORD $0x4e671d27 // bic v7.16b, v9.16b, v7.16b
+	WORD $0x4e681d48 // bic v8.16b, v10.16b, v8.16b
+	WORD $0x4ea71d67 // orr v7.16b, v11.16b, v7.16b
+	WORD $0x4ea81d88 // orr v8.16b, v12.16b, v8.16b
+	ADD R3<<1, R9, R10
+	FLDPQ 0(R10), (F9, F10)
+	ADD R5<<0, R9, R9
+	FLDPQ 0(R9), (F11, F12)
+	WORD $0x6e2bdd2d // fmul v13.4s, v9.4s, v11.4s
+	WORD $0x6e2cdd4e // fmul v14.4s, v10.4s, v12.4s
+	WORD $0x4e29e429 // fcmeq v9.4s, v1.4s, v9.4s
+	WORD $0x4e2ae42a // fcmeq v10.4s, v1.4s, v10.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x6e2dddaf // fmul v15.4s, v13.4s, v13.4s
+	WORD $0x6e2eddd0 // fmul v16.4s, v14.4s, v14.4s
+	WORD $0x4e2fe42f // fcmeq v15.4s, v1.4s, v15.4s
+	WORD $0x4e30e430 // fcmeq v16.4s, v1.4s, v16.4s
+	WORD $0x4e2f1c4f // and v15.16b, v2.16b, v15.16b
+	WORD $0x4e301c50 // and v16.16b, v2.16b, v16.16b
+	WORD $0x4e6b1deb // bic v11.16b, v15.16b, v11.16b
+	WORD $0x4e6c1e0c // bic v12.16b, v16.16b, v12.16b
+	WORD $0x4e691d69 // bic v9.16b, v11.16b, v9.16b
+	WORD $0x4e6a1d8a // bic v10.16b, v12.16b, v10.16b
+	WORD $0x4ea91da9 // orr v9.16b, v13.16b, v9.16b
+	WORD $0x4eaa1dca // orr v10.16b, v14.16b, v10.16b
+	WORD $0x6e29dceb // fmul v11.4s, v7.4s, v9.4s
+	WORD $0x6e2add0c // fmul v12.4s, v8.4s, v10.4s
+	WORD $0x4e27e427 // fcmeq v7.4s, v1.4s, v7.4s
+	WORD $0x4e28e428 // fcmeq v8.4s, v1.4s, v8.4s
+	WORD $0x4e29e429 // fcmeq v9.4s, v1.4s, v9.4s
+	WORD $0x4e2ae42a // fcmeq v10.4s, v1.4s, v10.4s
+	WORD $0x6e2bdd6d // fmul v13.4s, v11.4s, v11.4s
+	WORD $0x6e2cdd8e // fmul v14.4s, v12.4s, v12.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x4e2d1c4d // and v13.16b, v2.16b, v13.16b
+	WORD $0x4e2e1c4e // and v14.16b, v2.16b, v14.16b
+	WORD $0x4e691da9 // bic v9.16b, v13.16b, v9.16b
+	WORD $0x4e6a1dca // bic v10.16b, v14.16b, v10.16b
+	WORD $0x4e671d27 // bic v7.16b, v9.16b, v7.16b
+	WORD $0x4e681d48 // bic v8.16b, v10.16b, v8.16b
+	WORD $0x4ea71d67 // orr v7.16b, v11.16b, v7.16b
+	WORD $0x4ea81d88 // orr v8.16b, v12.16b, v8.16b
+	WORD $0x6e27dca9 // fmul v9.4s, v5.4s, v7.4s
+	WORD $0x6e28dcca // fmul v10.4s, v6.4s, v8.4s
+	WORD $0x4e25e425 // fcmeq v5.4s, v1.4s, v5.4s
+	WORD $0x4e26e426 // fcmeq v6.4s, v1.4s, v6.4s
+	WORD $0x4e27e427 // fcmeq v7.4s, v1.4s, v7.4s
+	WORD $0x4e28e428 // fcmeq v8.4s, v1.4s, v8.4s
+	WORD $0x6e29dd2b // fmul v11.4s, v9.4s, v9.4s
+	WORD $0x6e2add4c // fmul v12.4s, v10.4s, v10.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x4e2b1c4b // and v11.16b, v2.16b, v11.16b
+	WORD $0x4e2c1c4c // and v12.16b, v2.16b, v12.16b
+	WORD $0x4e671d67 // bic v7.16b, v11.16b, v7.16b
+	WORD $0x4e681d88 // bic v8.16b, v12.16b, v8.16b
+	WORD $0x4e651ce5 // bic v5.16b, v7.16b, v5.16b
+	WORD $0x4e661d06 // bic v6.16b, v8.16b, v6.16b
+	WORD $0x4ea51d25 // orr v5.16b, v9.16b, v5.16b
+	WORD $0x4ea61d46 // orr v6.16b, v10.16b, v6.16b
+	WORD $0x6e25dc67 // fmul v7.4s, v3.4s, v5.4s
+	WORD $0x6e26dc88 // fmul v8.4s, v4.4s, v6.4s
+	WORD $0x4e23e429 // fcmeq v9.4s, v1.4s, v3.4s
+	WORD $0x4e24e42a // fcmeq v10.4s, v1.4s, v4.4s
+	WORD $0x4e25e425 // fcmeq v5.4s, v1.4s, v5.4s
+	WORD $0x4e26e426 // fcmeq v6.4s, v1.4s, v6.4s
+	WORD $0x6e27dceb // fmul v11.4s, v7.4s, v7.4s
+	WORD $0x6e28dd0c // fmul v12.4s, v8.4s, v8.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x4e2b1c4b // and v11.16b, v2.16b, v11.16b
+	WORD $0x4e2c1c4c // and v12.16b, v2.16b, v12.16b
+	WORD $0x4e651d65 // bic v5.16b, v11.16b, v5.16b
+	WORD $0x4e661d86 // bic v6.16b, v12.16b, v6.16b
+	WORD $0x4e691ca5 // bic v5.16b, v5.16b, v9.16b
+	WORD $0x4e6a1cc6 // bic v6.16b, v6.16b, v10.16b
+	WORD $0x4ea51ce3 // orr v3.16b, v7.16b, v5.16b
+	WORD $0x4ea61d04 // orr v4.16b, v8.16b, v6.16b
 	ADD R3<<3, R7, R7
 	ADD $-8, R8, R8
 	MOVD $0, R9
@@ -30993,95 +32011,85 @@ l13:
 	CMP $0, R8
 	BLT l15
 l14:
-	FLDPQ 0(R7), (F7, F8)
+	FLDPQ 0(R7), (F5, F6)
 	ADD R3<<0, R7, R9
-	FLDPQ 0(R9), (F9, F10)
-	WORD $0x6e29dceb // fmul v11.4s, v7.4s, v9.4s
-	WORD $0x6e2add0c // fmul v12.4s, v8.4s, v10.4s
-	WORD $0x4e221ce7 // and v7.16b, v7.16b, v2.16b
-	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
-	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x6ea9e4ed // fcmgt v13.4s, v7.4s, v9.4s
-	WORD $0x6eaae50e // fcmgt v14.4s, v8.4s, v10.4s
-	WORD $0x6e671d2d // bsl v13.16b, v9.16b, v7.16b
-	WORD $0x6e681d4e // bsl v14.16b, v10.16b, v8.16b
-	WORD $0x4e2de467 // fcmeq v7.4s, v3.4s, v13.4s
-	WORD $0x4e2ee468 // fcmeq v8.4s, v3.4s, v14.4s
-	WORD $0x4e671c27 // bic v7.16b, v1.16b, v7.16b
-	WORD $0x4e681c28 // bic v8.16b, v1.16b, v8.16b
-	WORD $0x4e221d69 // and v9.16b, v11.16b, v2.16b
-	WORD $0x4e221d8a // and v10.16b, v12.16b, v2.16b
-	WORD $0x6ea9e4e7 // fcmgt v7.4s, v7.4s, v9.4s
-	WORD $0x6eaae508 // fcmgt v8.4s, v8.4s, v10.4s
-	WORD $0x6e6b1c87 // bsl v7.16b, v4.16b, v11.16b
-	WORD $0x6e6c1c88 // bsl v8.16b, v4.16b, v12.16b
-	ADD R3<<1, R7, R9
-	FLDPQ 0(R9), (F9, F10)
-	ADD R5<<0, R7, R9
-	FLDPQ 0(R9), (F11, F12)
-	WORD $0x6e2bdd2d // fmul v13.4s, v9.4s, v11.4s
-	WORD $0x6e2cdd4e // fmul v14.4s, v10.4s, v12.4s
-	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x6eabe52f // fcmgt v15.4s, v9.4s, v11.4s
-	WORD $0x6eace550 // fcmgt v16.4s, v10.4s, v12.4s
-	WORD $0x6e691d6f // bsl v15.16b, v11.16b, v9.16b
-	WORD $0x6e6a1d90 // bsl v16.16b, v12.16b, v10.16b
-	WORD $0x4e2fe469 // fcmeq v9.4s, v3.4s, v15.4s
-	WORD $0x4e30e46a // fcmeq v10.4s, v3.4s, v16.4s
-	WORD $0x4e691c29 // bic v9.16b, v1.16b, v9.16b
-	WORD $0x4e6a1c2a // bic v10.16b, v1.16b, v10.16b
-	WORD $0x4e221dab // and v11.16b, v13.16b, v2.16b
-	WORD $0x4e221dcc // and v12.16b, v14.16b, v2.16b
-	WORD $0x6eabe529 // fcmgt v9.4s, v9.4s, v11.4s
-	WORD $0x6eace54a // fcmgt v10.4s, v10.4s, v12.4s
-	WORD $0x6e6d1c89 // bsl v9.16b, v4.16b, v13.16b
-	WORD $0x6e6e1c8a // bsl v10.16b, v4.16b, v14.16b
-	WORD $0x6e29dceb // fmul v11.4s, v7.4s, v9.4s
-	WORD $0x6e2add0c // fmul v12.4s, v8.4s, v10.4s
-	WORD $0x4e221ce7 // and v7.16b, v7.16b, v2.16b
-	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
-	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x6ea9e4ed // fcmgt v13.4s, v7.4s, v9.4s
-	WORD $0x6eaae50e // fcmgt v14.4s, v8.4s, v10.4s
-	WORD $0x6e671d2d // bsl v13.16b, v9.16b, v7.16b
-	WORD $0x6e681d4e // bsl v14.16b, v10.16b, v8.16b
-	WORD $0x4e2de467 // fcmeq v7.4s, v3.4s, v13.4s
-	WORD $0x4e2ee468 // fcmeq v8.4s, v3.4s, v14.4s
-	WORD $0x4e671c27 // bic v7.16b, v1.16b, v7.16b
-	WORD $0x4e681c28 // bic v8.16b, v1.16b, v8.16b
-	WORD $0x4e221d69 // and v9.16b, v11.16b, v2.16b
-	WORD $0x4e221d8a // and v10.16b, v12.16b, v2.16b
-	WORD $0x6ea9e4e7 // fcmgt v7.4s, v7.4s, v9.4s
-	WORD $0x6eaae508 // fcmgt v8.4s, v8.4s, v10.4s
-	WORD $0x6e6b1c87 // bsl v7.16b, v4.16b, v11.16b
-	WORD $0x6e6c1c88 // bsl v8.16b, v4.16b, v12.16b
+	FLDPQ 0(R9), (F7, F8)
 	WORD $0x6e27dca9 // fmul v9.4s, v5.4s, v7.4s
 	WORD $0x6e28dcca // fmul v10.4s, v6.4s, v8.4s
-	WORD $0x4e221cab // and v11.16b, v5.16b, v2.16b
-	WORD $0x4e221ccc // and v12.16b, v6.16b, v2.16b
-	WORD $0x4e221ce7 // and v7.16b, v7.16b, v2.16b
-	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
-	WORD $0x6ea7e56d // fcmgt v13.4s, v11.4s, v7.4s
-	WORD $0x6ea8e58e // fcmgt v14.4s, v12.4s, v8.4s
-	WORD $0x6e6b1ced // bsl v13.16b, v7.16b, v11.16b
-	WORD $0x6e6c1d0e // bsl v14.16b, v8.16b, v12.16b
-	WORD $0x4e2de467 // fcmeq v7.4s, v3.4s, v13.4s
-	WORD $0x4e2ee468 // fcmeq v8.4s, v3.4s, v14.4s
-	WORD $0x4e671c27 // bic v7.16b, v1.16b, v7.16b
-	WORD $0x4e681c28 // bic v8.16b, v1.16b, v8.16b
-	WORD $0x4e221d2b // and v11.16b, v9.16b, v2.16b
-	WORD $0x4e221d4c // and v12.16b, v10.16b, v2.16b
-	WORD $0x6eabe4e7 // fcmgt v7.4s, v7.4s, v11.4s
-	WORD $0x6eace508 // fcmgt v8.4s, v8.4s, v12.4s
-	VMOV V7.B16, V5.B16
-	WORD $0x6e691c85 // bsl v5.16b, v4.16b, v9.16b
-	VMOV V8.B16, V6.B16
-	WORD $0x6e6a1c86 // bsl v6.16b, v4.16b, v10.16b
+	WORD $0x4e25e425 // fcmeq v5.4s, v1.4s, v5.4s
+	WORD $0x4e26e426 // fcmeq v6.4s, v1.4s, v6.4s
+	WORD $0x4e27e427 // fcmeq v7.4s, v1.4s, v7.4s
+	WORD $0x4e28e428 // fcmeq v8.4s, v1.4s, v8.4s
+	WORD $0x6e29dd2b // fmul v11.4s, v9.4s, v9.4s
+	WORD $0x6e2add4c // fmul v12.4s, v10.4s, v10.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x4e2b1c4b // and v11.16b, v2.16b, v11.16b
+	WORD $0x4e2c1c4c // and v12.16b, v2.16b, v12.16b
+	WORD $0x4e671d67 // bic v7.16b, v11.16b, v7.16b
+	WORD $0x4e681d88 // bic v8.16b, v12.16b, v8.16b
+	WORD $0x4e651ce5 // bic v5.16b, v7.16b, v5.16b
+	WORD $0x4e661d06 // bic v6.16b, v8.16b, v6.16b
+	WORD $0x4ea51d25 // orr v5.16b, v9.16b, v5.16b
+	WORD $0x4ea61d46 // orr v6.16b, v10.16b, v6.16b
+	ADD R3<<1, R7, R9
+	FLDPQ 0(R9), (F7, F8)
+	ADD R5<<0, R7, R9
+	FLDPQ 0(R9), (F9, F10)
+	WORD $0x6e29dceb // fmul v11.4s, v7.4s, v9.4s
+	WORD $0x6e2add0c // fmul v12.4s, v8.4s, v10.4s
+	WORD $0x4e27e427 // fcmeq v7.4s, v1.4s, v7.4s
+	WORD $0x4e28e428 // fcmeq v8.4s, v1.4s, v8.4s
+	WORD $0x4e29e429 // fcmeq v9.4s, v1.4s, v9.4s
+	WORD $0x4e2ae42a // fcmeq v10.4s, v1.4s, v10.4s
+	WORD $0x6e2bdd6d // fmul v13.4s, v11.4s, v11.4s
+	WORD $0x6e2cdd8e // fmul v14.4s, v12.4s, v12.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x4e2d1c4d // and v13.16b, v2.16b, v13.16b
+	WORD $0x4e2e1c4e // and v14.16b, v2.16b, v14.16b
+	WORD $0x4e691da9 // bic v9.16b, v13.16b, v9.16b
+	WORD $0x4e6a1dca // bic v10.16b, v14.16b, v10.16b
+	WORD $0x4e671d27 // bic v7.16b, v9.16b, v7.16b
+	WORD $0x4e681d48 // bic v8.16b, v10.16b, v8.16b
+	WORD $0x4ea71d67 // orr v7.16b, v11.16b, v7.16b
+	WORD $0x4ea81d88 // orr v8.16b, v12.16b, v8.16b
+	WORD $0x6e27dca9 // fmul v9.4s, v5.4s, v7.4s
+	WORD $0x6e28dcca // fmul v10.4s, v6.4s, v8.4s
+	WORD $0x4e25e425 // fcmeq v5.4s, v1.4s, v5.4s
+	WORD $0x4e26e426 // fcmeq v6.4s, v1.4s, v6.4s
+	WORD $0x4e27e427 // fcmeq v7.4s, v1.4s, v7.4s
+	WORD $0x4e28e428 // fcmeq v8.4s, v1.4s, v8.4s
+	WORD $0x6e29dd2b // fmul v11.4s, v9.4s, v9.4s
+	WORD $0x6e2add4c // fmul v12.4s, v10.4s, v10.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x4e2b1c4b // and v11.16b, v2.16b, v11.16b
+	WORD $0x4e2c1c4c // and v12.16b, v2.16b, v12.16b
+	WORD $0x4e671d67 // bic v7.16b, v11.16b, v7.16b
+	WORD $0x4e681d88 // bic v8.16b, v12.16b, v8.16b
+	WORD $0x4e651ce5 // bic v5.16b, v7.16b, v5.16b
+	WORD $0x4e661d06 // bic v6.16b, v8.16b, v6.16b
+	WORD $0x4ea51d25 // orr v5.16b, v9.16b, v5.16b
+	WORD $0x4ea61d46 // orr v6.16b, v10.16b, v6.16b
+	WORD $0x6e25dc67 // fmul v7.4s, v3.4s, v5.4s
+	WORD $0x6e26dc88 // fmul v8.4s, v4.4s, v6.4s
+	WORD $0x4e23e429 // fcmeq v9.4s, v1.4s, v3.4s
+	WORD $0x4e24e42a // fcmeq v10.4s, v1.4s, v4.4s
+	WORD $0x4e25e425 // fcmeq v5.4s, v1.4s, v5.4s
+	WORD $0x4e26e426 // fcmeq v6.4s, v1.4s, v6.4s
+	WORD $0x6e27dceb // fmul v11.4s, v7.4s, v7.4s
+	WORD $0x6e28dd0c // fmul v12.4s, v8.4s, v8.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x4e2b1c4b // and v11.16b, v2.16b, v11.16b
+	WORD $0x4e2c1c4c // and v12.16b, v2.16b, v12.16b
+	WORD $0x4e651d65 // bic v5.16b, v11.16b, v5.16b
+	WORD $0x4e661d86 // bic v6.16b, v12.16b, v6.16b
+	WORD $0x4e691ca5 // bic v5.16b, v5.16b, v9.16b
+	WORD $0x4e6a1cc6 // bic v6.16b, v6.16b, v10.16b
+	WORD $0x4ea51ce3 // orr v3.16b, v7.16b, v5.16b
+	WORD $0x4ea61d04 // orr v4.16b, v8.16b, v6.16b
 	ADD R3<<2, R7, R7
 	ADD $-4, R8, R8
 	MOVD $0, R9
@@ -31093,29 +32101,25 @@ l15:
 	CMP $0, R8
 	BLT l17
 l16:
-	FLDPQ 0(R7), (F7, F8)
-	WORD $0x6e27dca9 // fmul v9.4s, v5.4s, v7.4s
-	WORD $0x6e28dcca // fmul v10.4s, v6.4s, v8.4s
-	WORD $0x4e221cab // and v11.16b, v5.16b, v2.16b
-	WORD $0x4e221ccc // and v12.16b, v6.16b, v2.16b
-	WORD $0x4e221ce7 // and v7.16b, v7.16b, v2.16b
-	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
-	WORD $0x6ea7e56d // fcmgt v13.4s, v11.4s, v7.4s
-	WORD $0x6ea8e58e // fcmgt v14.4s, v12.4s, v8.4s
-	WORD $0x6e6b1ced // bsl v13.16b, v7.16b, v11.16b
-	WORD $0x6e6c1d0e // bsl v14.16b, v8.16b, v12.16b
-	WORD $0x4e2de467 // fcmeq v7.4s, v3.4s, v13.4s
-	WORD $0x4e2ee468 // fcmeq v8.4s, v3.4s, v14.4s
-	WORD $0x4e671c27 // bic v7.16b, v1.16b, v7.16b
-	WORD $0x4e681c28 // bic v8.16b, v1.16b, v8.16b
-	WORD $0x4e221d2b // and v11.16b, v9.16b, v2.16b
-	WORD $0x4e221d4c // and v12.16b, v10.16b, v2.16b
-	WORD $0x6eabe4e7 // fcmgt v7.4s, v7.4s, v11.4s
-	WORD $0x6eace508 // fcmgt v8.4s, v8.4s, v12.4s
-	VMOV V7.B16, V5.B16
-	WORD $0x6e691c85 // bsl v5.16b, v4.16b, v9.16b
-	VMOV V8.B16, V6.B16
-	WORD $0x6e6a1c86 // bsl v6.16b, v4.16b, v10.16b
+	FLDPQ 0(R7), (F5, F6)
+	WORD $0x6e25dc67 // fmul v7.4s, v3.4s, v5.4s
+	WORD $0x6e26dc88 // fmul v8.4s, v4.4s, v6.4s
+	WORD $0x4e23e429 // fcmeq v9.4s, v1.4s, v3.4s
+	WORD $0x4e24e42a // fcmeq v10.4s, v1.4s, v4.4s
+	WORD $0x4e25e425 // fcmeq v5.4s, v1.4s, v5.4s
+	WORD $0x4e26e426 // fcmeq v6.4s, v1.4s, v6.4s
+	WORD $0x6e27dceb // fmul v11.4s, v7.4s, v7.4s
+	WORD $0x6e28dd0c // fmul v12.4s, v8.4s, v8.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x4e2b1c4b // and v11.16b, v2.16b, v11.16b
+	WORD $0x4e2c1c4c // and v12.16b, v2.16b, v12.16b
+	WORD $0x4e651d65 // bic v5.16b, v11.16b, v5.16b
+	WORD $0x4e661d86 // bic v6.16b, v12.16b, v6.16b
+	WORD $0x4e691ca5 // bic v5.16b, v5.16b, v9.16b
+	WORD $0x4e6a1cc6 // bic v6.16b, v6.16b, v10.16b
+	WORD $0x4ea51ce3 // orr v3.16b, v7.16b, v5.16b
+	WORD $0x4ea61d04 // orr v4.16b, v8.16b, v6.16b
 	ADD R3<<0, R7, R7
 	ADD $-1, R8, R8
 	MOVD $0, R9
@@ -31123,12 +32127,12 @@ l16:
 	BLE l16
 l17:
 	ADD $1, R8, R8
-	WORD $0x4e25e4a7 // fcmeq v7.4s, v5.4s, v5.4s
-	WORD $0x4e26e4c8 // fcmeq v8.4s, v6.4s, v6.4s
-	WORD $0x6e641ca7 // bsl v7.16b, v5.16b, v4.16b
-	WORD $0x6e641cc8 // bsl v8.16b, v6.16b, v4.16b
+	WORD $0x4e23e465 // fcmeq v5.4s, v3.4s, v3.4s
+	WORD $0x4e24e486 // fcmeq v6.4s, v4.4s, v4.4s
+	WORD $0x6e621c65 // bsl v5.16b, v3.16b, v2.16b
+	WORD $0x6e621c86 // bsl v6.16b, v4.16b, v2.16b
 	ADD R4<<2, R0, R7
-	FSTPQ (F7, F8), 0(R7)
+	FSTPQ (F5, F6), 0(R7)
 	ADD $8, R4, R4
 	CMP R6, R4
 	BLT l9
@@ -31138,14 +32142,10 @@ l10:
 TEXT ·multiplyingFloat32RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	MOVD $1065353216, R0
 	VDUP R0, V0.S4
-	MOVD $16777216, R0
-	VDUP R0, V1.S4
-	MOVD $2147483647, R0
-	VDUP R0, V2.S4
 	MOVD $0, R0
-	VDUP R0, V3.S4
+	VDUP R0, V1.S4
 	MOVD $2143289344, R0
-	VDUP R0, V4.S4
+	VDUP R0, V2.S4
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
 	MOVD n+16(FP), R2
@@ -31155,690 +32155,622 @@ TEXT ·multiplyingFloat32RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
 l1:
 	MOVD R1, R6
 	MOVD R2, R7
+	VMOV V0.B16, V3.B16
+	VMOV V0.B16, V4.B16
 	VMOV V0.B16, V5.B16
 	VMOV V0.B16, V6.B16
-	VMOV V0.B16, V7.B16
-	VMOV V0.B16, V8.B16
 	ADD $-256, R7, R7
 	CMP $0, R7
 	BLT l4
 l3:
-	FLDPQ 0(R6), (F9, F10)
-	FLDPQ 64(R6), (F11, F12)
-	WORD $0x6e2bdd2d // fmul v13.4s, v9.4s, v11.4s
-	WORD $0x6e2cdd4e // fmul v14.4s, v10.4s, v12.4s
-	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x6eabe52f // fcmgt v15.4s, v9.4s, v11.4s
-	WORD $0x6eace550 // fcmgt v16.4s, v10.4s, v12.4s
-	WORD $0x6e691d6f // bsl v15.16b, v11.16b, v9.16b
-	WORD $0x6e6a1d90 // bsl v16.16b, v12.16b, v10.16b
-	WORD $0x4e2fe469 // fcmeq v9.4s, v3.4s, v15.4s
-	WORD $0x4e30e46a // fcmeq v10.4s, v3.4s, v16.4s
-	WORD $0x4e691c29 // bic v9.16b, v1.16b, v9.16b
-	WORD $0x4e6a1c2a // bic v10.16b, v1.16b, v10.16b
-	WORD $0x4e221dab // and v11.16b, v13.16b, v2.16b
-	WORD $0x4e221dcc // and v12.16b, v14.16b, v2.16b
-	WORD $0x6eabe529 // fcmgt v9.4s, v9.4s, v11.4s
-	WORD $0x6eace54a // fcmgt v10.4s, v10.4s, v12.4s
-	WORD $0x6e6d1c89 // bsl v9.16b, v4.16b, v13.16b
-	WORD $0x6e6e1c8a // bsl v10.16b, v4.16b, v14.16b
-	FLDPQ 128(R6), (F11, F12)
-	FLDPQ 192(R6), (F13, F14)
-	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
-	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
-	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x6eade571 // fcmgt v17.4s, v11.4s, v13.4s
-	WORD $0x6eaee592 // fcmgt v18.4s, v12.4s, v14.4s
-	WORD $0x6e6b1db1 // bsl v17.16b, v13.16b, v11.16b
-	WORD $0x6e6c1dd2 // bsl v18.16b, v14.16b, v12.16b
-	WORD $0x4e31e46b // fcmeq v11.4s, v3.4s, v17.4s
-	WORD $0x4e32e46c // fcmeq v12.4s, v3.4s, v18.4s
-	WORD $0x4e6b1c2b // bic v11.16b, v1.16b, v11.16b
-	WORD $0x4e6c1c2c // bic v12.16b, v1.16b, v12.16b
-	WORD $0x4e221ded // and v13.16b, v15.16b, v2.16b
-	WORD $0x4e221e0e // and v14.16b, v16.16b, v2.16b
-	WORD $0x6eade56b // fcmgt v11.4s, v11.4s, v13.4s
-	WORD $0x6eaee58c // fcmgt v12.4s, v12.4s, v14.4s
-	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
-	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
-	WORD $0x6e2bdd2d // fmul v13.4s, v9.4s, v11.4s
-	WORD $0x6e2cdd4e // fmul v14.4s, v10.4s, v12.4s
-	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x6eabe52f // fcmgt v15.4s, v9.4s, v11.4s
-	WORD $0x6eace550 // fcmgt v16.4s, v10.4s, v12.4s
-	WORD $0x6e691d6f // bsl v15.16b, v11.16b, v9.16b
-	WORD $0x6e6a1d90 // bsl v16.16b, v12.16b, v10.16b
-	WORD $0x4e2fe469 // fcmeq v9.4s, v3.4s, v15.4s
-	WORD $0x4e30e46a // fcmeq v10.4s, v3.4s, v16.4s
-	WORD $0x4e691c29 // bic v9.16b, v1.16b, v9.16b
-	WORD $0x4e6a1c2a // bic v10.16b, v1.16b, v10.16b
-	WORD $0x4e221dab // and v11.16b, v13.16b, v2.16b
-	WORD $0x4e221dcc // and v12.16b, v14.16b, v2.16b
-	WORD $0x6eabe529 // fcmgt v9.4s, v9.4s, v11.4s
-	WORD $0x6eace54a // fcmgt v10.4s, v10.4s, v12.4s
-	WORD $0x6e6d1c89 // bsl v9.16b, v4.16b, v13.16b
-	WORD $0x6e6e1c8a // bsl v10.16b, v4.16b, v14.16b
-	FLDPQ 256(R6), (F11, F12)
-	FLDPQ 320(R6), (F13, F14)
-	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
-	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
-	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x6eade571 // fcmgt v17.4s, v11.4s, v13.4s
-	WORD $0x6eaee592 // fcmgt v18.4s, v12.4s, v14.4s
-	WORD $0x6e6b1db1 // bsl v17.16b, v13.16b, v11.16b
-	WORD $0x6e6c1dd2 // bsl v18.16b, v14.16b, v12.16b
-	WORD $0x4e31e46b // fcmeq v11.4s, v3.4s, v17.4s
-	WORD $0x4e32e46c // fcmeq v12.4s, v3.4s, v18.4s
-	WORD $0x4e6b1c2b // bic v11.16b, v1.16b, v11.16b
-	WORD $0x4e6c1c2c // bic v12.16b, v1.16b, v12.16b
-	WORD $0x4e221ded // and v13.16b, v15.16b, v2.16b
-	WORD $0x4e221e0e // and v14.16b, v16.16b, v2.16b
-	WORD $0x6eade56b // fcmgt v11.4s, v11.4s, v13.4s
-	WORD $0x6eaee58c // fcmgt v12.4s, v12.4s, v14.4s
-	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
-	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
-	FLDPQ 384(R6), (F13, F14)
-	FLDPQ 448(R6), (F15, F16)
-	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
-	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
-	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
-	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
-	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x6eade571 // fcmgt v17.4s, v11.4s, v13.4s
-	WORD $0x6eaee592 // fcmgt v18.4s, v12.4s, v14.4s
-	WORD $0x6e6b1db1 // bsl v17.16b, v13.16b, v11.16b
-	WORD $0x6e6c1dd2 // bsl v18.16b, v14.16b, v12.16b
-	WORD $0x4e31e46b // fcmeq v11.4s, v3.4s, v17.4s
-	WORD $0x4e32e46c // fcmeq v12.4s, v3.4s, v18.4s
-	WORD $0x4e6b1c2b // bic v11.16b, v1.16b, v11.16b
-	WORD $0x4e6c1c2c // bic v12.16b, v1.16b, v12.16b
-	WORD $0x4e221ded // and v13.16b, v15.16b, v2.16b
-	WORD $0x4e221e0e // and v14.16b, v16.16b, v2.16b
-	WORD $0x6eade56b // fcmgt v11.4s, v11.4s, v13.4s
-	WORD $0x6eaee58c // fcmgt v12.4s, v12.4s, v14.4s
-	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
-	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
-	WORD $0x6e2bdd2d // fmul v13.4s, v9.4s, v11.4s
-	WORD $0x6e2cdd4e // fmul v14.4s, v10.4s, v12.4s
-	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x6eabe52f // fcmgt v15.4s, v9.4s, v11.4s
-	WORD $0x6eace550 // fcmgt v16.4s, v10.4s, v12.4s
-	WORD $0x6e691d6f // bsl v15.16b, v11.16b, v9.16b
-	WORD $0x6e6a1d90 // bsl v16.16b, v12.16b, v10.16b
-	WORD $0x4e2fe469 // fcmeq v9.4s, v3.4s, v15.4s
-	WORD $0x4e30e46a // fcmeq v10.4s, v3.4s, v16.4s
-	WORD $0x4e691c29 // bic v9.16b, v1.16b, v9.16b
-	WORD $0x4e6a1c2a // bic v10.16b, v1.16b, v10.16b
-	WORD $0x4e221dab // and v11.16b, v13.16b, v2.16b
-	WORD $0x4e221dcc // and v12.16b, v14.16b, v2.16b
-	WORD $0x6eabe529 // fcmgt v9.4s, v9.4s, v11.4s
-	WORD $0x6eace54a // fcmgt v10.4s, v10.4s, v12.4s
-	WORD $0x6e6d1c89 // bsl v9.16b, v4.16b, v13.16b
-	WORD $0x6e6e1c8a // bsl v10.16b, v4.16b, v14.16b
-	FLDPQ 512(R6), (F11, F12)
-	FLDPQ 576(R6), (F13, F14)
-	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
-	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
-	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x6eade571 // fcmgt v17.4s, v11.4s, v13.4s
-	WORD $0x6eaee592 // fcmgt v18.4s, v12.4s, v14.4s
-	WORD $0x6e6b1db1 // bsl v17.16b, v13.16b, v11.16b
-	WORD $0x6e6c1dd2 // bsl v18.16b, v14.16b, v12.16b
-	WORD $0x4e31e46b // fcmeq v11.4s, v3.4s, v17.4s
-	WORD $0x4e32e46c // fcmeq v12.4s, v3.4s, v18.4s
-	WORD $0x4e6b1c2b // bic v11.16b, v1.16b, v11.16b
-	WORD $0x4e6c1c2c // bic v12.16b, v1.16b, v12.16b
-	WORD $0x4e221ded // and v13.16b, v15.16b, v2.16b
-	WORD $0x4e221e0e // and v14.16b, v16.16b, v2.16b
-	WORD $0x6eade56b // fcmgt v11.4s, v11.4s, v13.4s
-	WORD $0x6eaee58c // fcmgt v12.4s, v12.4s, v14.4s
-	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
-	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
-	FLDPQ 640(R6), (F13, F14)
-	FLDPQ 704(R6), (F15, F16)
-	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
-	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
-	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
-	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
-	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x6eade571 // fcmgt v17.4s, v11.4s, v13.4s
-	WORD $0x6eaee592 // fcmgt v18.4s, v12.4s, v14.4s
-	WORD $0x6e6b1db1 // bsl v17.16b, v13.16b, v11.16b
-	WORD $0x6e6c1dd2 // bsl v18.16b, v14.16b, v12.16b
-	WORD $0x4e31e46b // fcmeq v11.4s, v3.4s, v17.4s
-	WORD $0x4e32e46c // fcmeq v12.4s, v3.4s, v18.4s
-	WORD $0x4e6b1c2b // bic v11.16b, v1.16b, v11.16b
-	WORD $0x4e6c1c2c // bic v12.16b, v1.16b, v12.16b
-	WORD $0x4e221ded // and v13.16b, v15.16b, v2.16b
-	WORD $0x4e221e0e // and v14.16b, v16.16b, v2.16b
-	WORD $0x6eade56b // fcmgt v11.4s, v11.4s, v13.4s
-	WORD $0x6eaee58c // fcmgt v12.4s, v12.4s, v14.4s
-	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
-	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
-	FLDPQ 768(R6), (F13, F14)
-	FLDPQ 832(R6), (F15, F16)
-	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
-	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
-	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	FLDPQ 896(R6), (F15, F16)
-	FLDPQ 960(R6), (F17, F18)
-	WORD $0x6e31ddf3 // fmul v19.4s, v15.4s, v17.4s
-	WORD $0x6e32de14 // fmul v20.4s, v16.4s, v18.4s
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
-	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
-	WORD $0x6eb1e5f5 // fcmgt v21.4s, v15.4s, v17.4s
-	WORD $0x6eb2e616 // fcmgt v22.4s, v16.4s, v18.4s
-	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
-	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
-	WORD $0x4e35e46f // fcmeq v15.4s, v3.4s, v21.4s
-	WORD $0x4e36e470 // fcmeq v16.4s, v3.4s, v22.4s
-	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
-	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
-	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
-	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
-	WORD $0x6eb1e5ef // fcmgt v15.4s, v15.4s, v17.4s
-	WORD $0x6eb2e610 // fcmgt v16.4s, v16.4s, v18.4s
-	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
-	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
-	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
-	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
-	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
-	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
-	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x6eade571 // fcmgt v17.4s, v11.4s, v13.4s
-	WORD $0x6eaee592 // fcmgt v18.4s, v12.4s, v14.4s
-	WORD $0x6e6b1db1 // bsl v17.16b, v13.16b, v11.16b
-	WORD $0x6e6c1dd2 // bsl v18.16b, v14.16b, v12.16b
-	WORD $0x4e31e46b // fcmeq v11.4s, v3.4s, v17.4s
-	WORD $0x4e32e46c // fcmeq v12.4s, v3.4s, v18.4s
-	WORD $0x4e6b1c2b // bic v11.16b, v1.16b, v11.16b
-	WORD $0x4e6c1c2c // bic v12.16b, v1.16b, v12.16b
-	WORD $0x4e221ded // and v13.16b, v15.16b, v2.16b
-	WORD $0x4e221e0e // and v14.16b, v16.16b, v2.16b
-	WORD $0x6eade56b // fcmgt v11.4s, v11.4s, v13.4s
-	WORD $0x6eaee58c // fcmgt v12.4s, v12.4s, v14.4s
-	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
-	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
-	WORD $0x6e2bdd2d // fmul v13.4s, v9.4s, v11.4s
-	WORD $0x6e2cdd4e // fmul v14.4s, v10.4s, v12.4s
-	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x6eabe52f // fcmgt v15.4s, v9.4s, v11.4s
-	WORD $0x6eace550 // fcmgt v16.4s, v10.4s, v12.4s
-	WORD $0x6e691d6f // bsl v15.16b, v11.16b, v9.16b
-	WORD $0x6e6a1d90 // bsl v16.16b, v12.16b, v10.16b
-	WORD $0x4e2fe469 // fcmeq v9.4s, v3.4s, v15.4s
-	WORD $0x4e30e46a // fcmeq v10.4s, v3.4s, v16.4s
-	WORD $0x4e691c29 // bic v9.16b, v1.16b, v9.16b
-	WORD $0x4e6a1c2a // bic v10.16b, v1.16b, v10.16b
-	WORD $0x4e221dab // and v11.16b, v13.16b, v2.16b
-	WORD $0x4e221dcc // and v12.16b, v14.16b, v2.16b
-	WORD $0x6eabe529 // fcmgt v9.4s, v9.4s, v11.4s
-	WORD $0x6eace54a // fcmgt v10.4s, v10.4s, v12.4s
-	WORD $0x6e6d1c89 // bsl v9.16b, v4.16b, v13.16b
-	WORD $0x6e6e1c8a // bsl v10.16b, v4.16b, v14.16b
-	WORD $0x6e29dcab // fmul v11.4s, v5.4s, v9.4s
-	WORD $0x6e2adccc // fmul v12.4s, v6.4s, v10.4s
-	WORD $0x4e221cad // and v13.16b, v5.16b, v2.16b
-	WORD $0x4e221cce // and v14.16b, v6.16b, v2.16b
-	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x6ea9e5af // fcmgt v15.4s, v13.4s, v9.4s
-	WORD $0x6eaae5d0 // fcmgt v16.4s, v14.4s, v10.4s
-	WORD $0x6e6d1d2f // bsl v15.16b, v9.16b, v13.16b
-	WORD $0x6e6e1d50 // bsl v16.16b, v10.16b, v14.16b
-	WORD $0x4e2fe469 // fcmeq v9.4s, v3.4s, v15.4s
-	WORD $0x4e30e46a // fcmeq v10.4s, v3.4s, v16.4s
-	WORD $0x4e691c29 // bic v9.16b, v1.16b, v9.16b
-	WORD $0x4e6a1c2a // bic v10.16b, v1.16b, v10.16b
-	WORD $0x4e221d6d // and v13.16b, v11.16b, v2.16b
-	WORD $0x4e221d8e // and v14.16b, v12.16b, v2.16b
-	WORD $0x6eade529 // fcmgt v9.4s, v9.4s, v13.4s
-	WORD $0x6eaee54a // fcmgt v10.4s, v10.4s, v14.4s
-	VMOV V9.B16, V5.B16
-	WORD $0x6e6b1c85 // bsl v5.16b, v4.16b, v11.16b
-	VMOV V10.B16, V6.B16
-	WORD $0x6e6c1c86 // bsl v6.16b, v4.16b, v12.16b
-	FLDPQ 32(R6), (F9, F10)
-	FLDPQ 96(R6), (F11, F12)
-	WORD $0x6e2bdd2d // fmul v13.4s, v9.4s, v11.4s
-	WORD $0x6e2cdd4e // fmul v14.4s, v10.4s, v12.4s
-	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x6eabe52f // fcmgt v15.4s, v9.4s, v11.4s
-	WORD $0x6eace550 // fcmgt v16.4s, v10.4s, v12.4s
-	WORD $0x6e691d6f // bsl v15.16b, v11.16b, v9.16b
-	WORD $0x6e6a1d90 // bsl v16.16b, v12.16b, v10.16b
-	WORD $0x4e2fe469 // fcmeq v9.4s, v3.4s, v15.4s
-	WORD $0x4e30e46a // fcmeq v10.4s, v3.4s, v16.4s
-	WORD $0x4e691c29 // bic v9.16b, v1.16b, v9.16b
-	WORD $0x4e6a1c2a // bic v10.16b, v1.16b, v10.16b
-	WORD $0x4e221dab // and v11.16b, v13.16b, v2.16b
-	WORD $0x4e221dcc // and v12.16b, v14.16b, v2.16b
-	WORD $0x6eabe529 // fcmgt v9.4s, v9.4s, v11.4s
-	WORD $0x6eace54a // fcmgt v10.4s, v10.4s, v12.4s
-	WORD $0x6e6d1c89 // bsl v9.16b, v4.16b, v13.16b
-	WORD $0x6e6e1c8a // bsl v10.16b, v4.16b, v14.16b
-	FLDPQ 160(R6), (F11, F12)
-	FLDPQ 224(R6), (F13, F14)
-	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
-	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
-	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x6eade571 // fcmgt v17.4s, v11.4s, v13.4s
-	WORD $0x6eaee592 // fcmgt v18.4s, v12.4s, v14.4s
-	WORD $0x6e6b1db1 // bsl v17.16b, v13.16b, v11.16b
-	WORD $0x6e6c1dd2 // bsl v18.16b, v14.16b, v12.16b
-	WORD $0x4e31e46b // fcmeq v11.4s, v3.4s, v17.4s
-	WORD $0x4e32e46c // fcmeq v12.4s, v3.4s, v18.4s
-	WORD $0x4e6b1c2b // bic v11.16b, v1.16b, v11.16b
-	WORD $0x4e6c1c2c // bic v12.16b, v1.16b, v12.16b
-	WORD $0x4e221ded // and v13.16b, v15.16b, v2.16b
-	WORD $0x4e221e0e // and v14.16b, v16.16b, v2.16b
-	WORD $0x6eade56b // fcmgt v11.4s, v11.4s, v13.4s
-	WORD $0x6eaee58c // fcmgt v12.4s, v12.4s, v14.4s
-	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
-	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
-	WORD $0x6e2bdd2d // fmul v13.4s, v9.4s, v11.4s
-	WORD $0x6e2cdd4e // fmul v14.4s, v10.4s, v12.4s
-	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x6eabe52f // fcmgt v15.4s, v9.4s, v11.4s
-	WORD $0x6eace550 // fcmgt v16.4s, v10.4s, v12.4s
-	WORD $0x6e691d6f // bsl v15.16b, v11.16b, v9.16b
-	WORD $0x6e6a1d90 // bsl v16.16b, v12.16b, v10.16b
-	WORD $0x4e2fe469 // fcmeq v9.4s, v3.4s, v15.4s
-	WORD $0x4e30e46a // fcmeq v10.4s, v3.4s, v16.4s
-	WORD $0x4e691c29 // bic v9.16b, v1.16b, v9.16b
-	WORD $0x4e6a1c2a // bic v10.16b, v1.16b, v10.16b
-	WORD $0x4e221dab // and v11.16b, v13.16b, v2.16b
-	WORD $0x4e221dcc // and v12.16b, v14.16b, v2.16b
-	WORD $0x6eabe529 // fcmgt v9.4s, v9.4s, v11.4s
-	WORD $0x6eace54a // fcmgt v10.4s, v10.4s, v12.4s
-	WORD $0x6e6d1c89 // bsl v9.16b, v4.16b, v13.16b
-	WORD $0x6e6e1c8a // bsl v10.16b, v4.16b, v14.16b
-	FLDPQ 288(R6), (F11, F12)
-	FLDPQ 352(R6), (F13, F14)
-	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
-	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
-	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x6eade571 // fcmgt v17.4s, v11.4s, v13.4s
-	WORD $0x6eaee592 // fcmgt v18.4s, v12.4s, v14.4s
-	WORD $0x6e6b1db1 // bsl v17.16b, v13.16b, v11.16b
-	WORD $0x6e6c1dd2 // bsl v18.16b, v14.16b, v12.16b
-	WORD $0x4e31e46b // fcmeq v11.4s, v3.4s, v17.4s
-	WORD $0x4e32e46c // fcmeq v12.4s, v3.4s, v18.4s
-	WORD $0x4e6b1c2b // bic v11.16b, v1.16b, v11.16b
-	WORD $0x4e6c1c2c // bic v12.16b, v1.16b, v12.16b
-	WORD $0x4e221ded // and v13.16b, v15.16b, v2.16b
-	WORD $0x4e221e0e // and v14.16b, v16.16b, v2.16b
-	WORD $0x6eade56b // fcmgt v11.4s, v11.4s, v13.4s
-	WORD $0x6eaee58c // fcmgt v12.4s, v12.4s, v14.4s
-	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
-	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
-	FLDPQ 416(R6), (F13, F14)
-	FLDPQ 480(R6), (F15, F16)
-	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
-	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
-	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
-	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
-	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x6eade571 // fcmgt v17.4s, v11.4s, v13.4s
-	WORD $0x6eaee592 // fcmgt v18.4s, v12.4s, v14.4s
-	WORD $0x6e6b1db1 // bsl v17.16b, v13.16b, v11.16b
-	WORD $0x6e6c1dd2 // bsl v18.16b, v14.16b, v12.16b
-	WORD $0x4e31e46b // fcmeq v11.4s, v3.4s, v17.4s
-	WORD $0x4e32e46c // fcmeq v12.4s, v3.4s, v18.4s
-	WORD $0x4e6b1c2b // bic v11.16b, v1.16b, v11.16b
-	WORD $0x4e6c1c2c // bic v12.16b, v1.16b, v12.16b
-	WORD $0x4e221ded // and v13.16b, v15.16b, v2.16b
-	WORD $0x4e221e0e // and v14.16b, v16.16b, v2.16b
-	WORD $0x6eade56b // fcmgt v11.4s, v11.4s, v13.4s
-	WORD $0x6eaee58c // fcmgt v12.4s, v12.4s, v14.4s
-	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
-	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
-	WORD $0x6e2bdd2d // fmul v13.4s, v9.4s, v11.4s
-	WORD $0x6e2cdd4e // fmul v14.4s, v10.4s, v12.4s
-	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x6eabe52f // fcmgt v15.4s, v9.4s, v11.4s
-	WORD $0x6eace550 // fcmgt v16.4s, v10.4s, v12.4s
-	WORD $0x6e691d6f // bsl v15.16b, v11.16b, v9.16b
-	WORD $0x6e6a1d90 // bsl v16.16b, v12.16b, v10.16b
-	WORD $0x4e2fe469 // fcmeq v9.4s, v3.4s, v15.4s
-	WORD $0x4e30e46a // fcmeq v10.4s, v3.4s, v16.4s
-	WORD $0x4e691c29 // bic v9.16b, v1.16b, v9.16b
-	WORD $0x4e6a1c2a // bic v10.16b, v1.16b, v10.16b
-	WORD $0x4e221dab // and v11.16b, v13.16b, v2.16b
-	WORD $0x4e221dcc // and v12.16b, v14.16b, v2.16b
-	WORD $0x6eabe529 // fcmgt v9.4s, v9.4s, v11.4s
-	WORD $0x6eace54a // fcmgt v10.4s, v10.4s, v12.4s
-	WORD $0x6e6d1c89 // bsl v9.16b, v4.16b, v13.16b
-	WORD $0x6e6e1c8a // bsl v10.16b, v4.16b, v14.16b
-	FLDPQ 544(R6), (F11, F12)
-	FLDPQ 608(R6), (F13, F14)
-	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
-	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
-	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x6eade571 // fcmgt v17.4s, v11.4s, v13.4s
-	WORD $0x6eaee592 // fcmgt v18.4s, v12.4s, v14.4s
-	WORD $0x6e6b1db1 // bsl v17.16b, v13.16b, v11.16b
-	WORD $0x6e6c1dd2 // bsl v18.16b, v14.16b, v12.16b
-	WORD $0x4e31e46b // fcmeq v11.4s, v3.4s, v17.4s
-	WORD $0x4e32e46c // fcmeq v12.4s, v3.4s, v18.4s
-	WORD $0x4e6b1c2b // bic v11.16b, v1.16b, v11.16b
-	WORD $0x4e6c1c2c // bic v12.16b, v1.16b, v12.16b
-	WORD $0x4e221ded // and v13.16b, v15.16b, v2.16b
-	WORD $0x4e221e0e // and v14.16b, v16.16b, v2.16b
-	WORD $0x6eade56b // fcmgt v11.4s, v11.4s, v13.4s
-	WORD $0x6eaee58c // fcmgt v12.4s, v12.4s, v14.4s
-	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
-	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
-	FLDPQ 672(R6), (F13, F14)
-	FLDPQ 736(R6), (F15, F16)
-	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
-	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
-	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
-	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
-	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x6eade571 // fcmgt v17.4s, v11.4s, v13.4s
-	WORD $0x6eaee592 // fcmgt v18.4s, v12.4s, v14.4s
-	WORD $0x6e6b1db1 // bsl v17.16b, v13.16b, v11.16b
-	WORD $0x6e6c1dd2 // bsl v18.16b, v14.16b, v12.16b
-	WORD $0x4e31e46b // fcmeq v11.4s, v3.4s, v17.4s
-	WORD $0x4e32e46c // fcmeq v12.4s, v3.4s, v18.4s
-	WORD $0x4e6b1c2b // bic v11.16b, v1.16b, v11.16b
-	WORD $0x4e6c1c2c // bic v12.16b, v1.16b, v12.16b
-	WORD $0x4e221ded // and v13.16b, v15.16b, v2.16b
-	WORD $0x4e221e0e // and v14.16b, v16.16b, v2.16b
-	WORD $0x6eade56b // fcmgt v11.4s, v11.4s, v13.4s
-	WORD $0x6eaee58c // fcmgt v12.4s, v12.4s, v14.4s
-	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
-	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
-	FLDPQ 800(R6), (F13, F14)
-	FLDPQ 864(R6), (F15, F16)
-	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
-	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
-	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	FLDPQ 928(R6), (F15, F16)
-	FLDPQ 992(R6), (F17, F18)
-	WORD $0x6e31ddf3 // fmul v19.4s, v15.4s, v17.4s
-	WORD $0x6e32de14 // fmul v20.4s, v16.4s, v18.4s
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
-	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
-	WORD $0x6eb1e5f5 // fcmgt v21.4s, v15.4s, v17.4s
-	WORD $0x6eb2e616 // fcmgt v22.4s, v16.4s, v18.4s
-	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
-	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
-	WORD $0x4e35e46f // fcmeq v15.4s, v3.4s, v21.4s
-	WORD $0x4e36e470 // fcmeq v16.4s, v3.4s, v22.4s
-	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
-	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
-	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
-	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
-	WORD $0x6eb1e5ef // fcmgt v15.4s, v15.4s, v17.4s
-	WORD $0x6eb2e610 // fcmgt v16.4s, v16.4s, v18.4s
-	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
-	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
-	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
-	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
-	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
-	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
-	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x6eade571 // fcmgt v17.4s, v11.4s, v13.4s
-	WORD $0x6eaee592 // fcmgt v18.4s, v12.4s, v14.4s
-	WORD $0x6e6b1db1 // bsl v17.16b, v13.16b, v11.16b
-	WORD $0x6e6c1dd2 // bsl v18.16b, v14.16b, v12.16b
-	WORD $0x4e31e46b // fcmeq v11.4s, v3.4s, v17.4s
-	WORD $0x4e32e46c // fcmeq v12.4s, v3.4s, v18.4s
-	WORD $0x4e6b1c2b // bic v11.16b, v1.16b, v11.16b
-	WORD $0x4e6c1c2c // bic v12.16b, v1.16b, v12.16b
-	WORD $0x4e221ded // and v13.16b, v15.16b, v2.16b
-	WORD $0x4e221e0e // and v14.16b, v16.16b, v2.16b
-	WORD $0x6eade56b // fcmgt v11.4s, v11.4s, v13.4s
-	WORD $0x6eaee58c // fcmgt v12.4s, v12.4s, v14.4s
-	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
-	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
-	WORD $0x6e2bdd2d // fmul v13.4s, v9.4s, v11.4s
-	WORD $0x6e2cdd4e // fmul v14.4s, v10.4s, v12.4s
-	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x6eabe52f // fcmgt v15.4s, v9.4s, v11.4s
-	WORD $0x6eace550 // fcmgt v16.4s, v10.4s, v12.4s
-	WORD $0x6e691d6f // bsl v15.16b, v11.16b, v9.16b
-	WORD $0x6e6a1d90 // bsl v16.16b, v12.16b, v10.16b
-	WORD $0x4e2fe469 // fcmeq v9.4s, v3.4s, v15.4s
-	WORD $0x4e30e46a // fcmeq v10.4s, v3.4s, v16.4s
-	WORD $0x4e691c29 // bic v9.16b, v1.16b, v9.16b
-	WORD $0x4e6a1c2a // bic v10.16b, v1.16b, v10.16b
-	WORD $0x4e221dab // and v11.16b, v13.16b, v2.16b
-	WORD $0x4e221dcc // and v12.16b, v14.16b, v2.16b
-	WORD $0x6eabe529 // fcmgt v9.4s, v9.4s, v11.4s
-	WORD $0x6eace54a // fcmgt v10.4s, v10.4s, v12.4s
-	WORD $0x6e6d1c89 // bsl v9.16b, v4.16b, v13.16b
-	WORD $0x6e6e1c8a // bsl v10.16b, v4.16b, v14.16b
+	FLDPQ 0(R6), (F7, F8)
+	FLDPQ 64(R6), (F9, F10)
 	WORD $0x6e29dceb // fmul v11.4s, v7.4s, v9.4s
 	WORD $0x6e2add0c // fmul v12.4s, v8.4s, v10.4s
-	WORD $0x4e221ced // and v13.16b, v7.16b, v2.16b
-	WORD $0x4e221d0e // and v14.16b, v8.16b, v2.16b
-	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x6ea9e5af // fcmgt v15.4s, v13.4s, v9.4s
-	WORD $0x6eaae5d0 // fcmgt v16.4s, v14.4s, v10.4s
-	WORD $0x6e6d1d2f // bsl v15.16b, v9.16b, v13.16b
-	WORD $0x6e6e1d50 // bsl v16.16b, v10.16b, v14.16b
-	WORD $0x4e2fe469 // fcmeq v9.4s, v3.4s, v15.4s
-	WORD $0x4e30e46a // fcmeq v10.4s, v3.4s, v16.4s
-	WORD $0x4e691c29 // bic v9.16b, v1.16b, v9.16b
-	WORD $0x4e6a1c2a // bic v10.16b, v1.16b, v10.16b
-	WORD $0x4e221d6d // and v13.16b, v11.16b, v2.16b
-	WORD $0x4e221d8e // and v14.16b, v12.16b, v2.16b
-	WORD $0x6eade529 // fcmgt v9.4s, v9.4s, v13.4s
-	WORD $0x6eaee54a // fcmgt v10.4s, v10.4s, v14.4s
-	VMOV V9.B16, V7.B16
-	WORD $0x6e6b1c87 // bsl v7.16b, v4.16b, v11.16b
-	VMOV V10.B16, V8.B16
-	WORD $0x6e6c1c88 // bsl v8.16b, v4.16b, v12.16b
+	WORD $0x4e27e427 // fcmeq v7.4s, v1.4s, v7.4s
+	WORD $0x4e28e428 // fcmeq v8.4s, v1.4s, v8.4s
+	WORD $0x4e29e429 // fcmeq v9.4s, v1.4s, v9.4s
+	WORD $0x4e2ae42a // fcmeq v10.4s, v1.4s, v10.4s
+	WORD $0x6e2bdd6d // fmul v13.4s, v11.4s, v11.4s
+	WORD $0x6e2cdd8e // fmul v14.4s, v12.4s, v12.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x4e2d1c4d // and v13.16b, v2.16b, v13.16b
+	WORD $0x4e2e1c4e // and v14.16b, v2.16b, v14.16b
+	WORD $0x4e691da9 // bic v9.16b, v13.16b, v9.16b
+	WORD $0x4e6a1dca // bic v10.16b, v14.16b, v10.16b
+	WORD $0x4e671d27 // bic v7.16b, v9.16b, v7.16b
+	WORD $0x4e681d48 // bic v8.16b, v10.16b, v8.16b
+	WORD $0x4ea71d67 // orr v7.16b, v11.16b, v7.16b
+	WORD $0x4ea81d88 // orr v8.16b, v12.16b, v8.16b
+	FLDPQ 128(R6), (F9, F10)
+	FLDPQ 192(R6), (F11, F12)
+	WORD $0x6e2bdd2d // fmul v13.4s, v9.4s, v11.4s
+	WORD $0x6e2cdd4e // fmul v14.4s, v10.4s, v12.4s
+	WORD $0x4e29e429 // fcmeq v9.4s, v1.4s, v9.4s
+	WORD $0x4e2ae42a // fcmeq v10.4s, v1.4s, v10.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x6e2dddaf // fmul v15.4s, v13.4s, v13.4s
+	WORD $0x6e2eddd0 // fmul v16.4s, v14.4s, v14.4s
+	WORD $0x4e2fe42f // fcmeq v15.4s, v1.4s, v15.4s
+	WORD $0x4e30e430 // fcmeq v16.4s, v1.4s, v16.4s
+	WORD $0x4e2f1c4f // and v15.16b, v2.16b, v15.16b
+	WORD $0x4e301c50 // and v16.16b, v2.16b, v16.16b
+	WORD $0x4e6b1deb // bic v11.16b, v15.16b, v11.16b
+	WORD $0x4e6c1e0c // bic v12.16b, v16.16b, v12.16b
+	WORD $0x4e691d69 // bic v9.16b, v11.16b, v9.16b
+	WORD $0x4e6a1d8a // bic v10.16b, v12.16b, v10.16b
+	WORD $0x4ea91da9 // orr v9.16b, v13.16b, v9.16b
+	WORD $0x4eaa1dca // orr v10.16b, v14.16b, v10.16b
+	WORD $0x6e29dceb // fmul v11.4s, v7.4s, v9.4s
+	WORD $0x6e2add0c // fmul v12.4s, v8.4s, v10.4s
+	WORD $0x4e27e427 // fcmeq v7.4s, v1.4s, v7.4s
+	WORD $0x4e28e428 // fcmeq v8.4s, v1.4s, v8.4s
+	WORD $0x4e29e429 // fcmeq v9.4s, v1.4s, v9.4s
+	WORD $0x4e2ae42a // fcmeq v10.4s, v1.4s, v10.4s
+	WORD $0x6e2bdd6d // fmul v13.4s, v11.4s, v11.4s
+	WORD $0x6e2cdd8e // fmul v14.4s, v12.4s, v12.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x4e2d1c4d // and v13.16b, v2.16b, v13.16b
+	WORD $0x4e2e1c4e // and v14.16b, v2.16b, v14.16b
+	WORD $0x4e691da9 // bic v9.16b, v13.16b, v9.16b
+	WORD $0x4e6a1dca // bic v10.16b, v14.16b, v10.16b
+	WORD $0x4e671d27 // bic v7.16b, v9.16b, v7.16b
+	WORD $0x4e681d48 // bic v8.16b, v10.16b, v8.16b
+	WORD $0x4ea71d67 // orr v7.16b, v11.16b, v7.16b
+	WORD $0x4ea81d88 // orr v8.16b, v12.16b, v8.16b
+	FLDPQ 256(R6), (F9, F10)
+	FLDPQ 320(R6), (F11, F12)
+	WORD $0x6e2bdd2d // fmul v13.4s, v9.4s, v11.4s
+	WORD $0x6e2cdd4e // fmul v14.4s, v10.4s, v12.4s
+	WORD $0x4e29e429 // fcmeq v9.4s, v1.4s, v9.4s
+	WORD $0x4e2ae42a // fcmeq v10.4s, v1.4s, v10.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x6e2dddaf // fmul v15.4s, v13.4s, v13.4s
+	WORD $0x6e2eddd0 // fmul v16.4s, v14.4s, v14.4s
+	WORD $0x4e2fe42f // fcmeq v15.4s, v1.4s, v15.4s
+	WORD $0x4e30e430 // fcmeq v16.4s, v1.4s, v16.4s
+	WORD $0x4e2f1c4f // and v15.16b, v2.16b, v15.16b
+	WORD $0x4e301c50 // and v16.16b, v2.16b, v16.16b
+	WORD $0x4e6b1deb // bic v11.16b, v15.16b, v11.16b
+	WORD $0x4e6c1e0c // bic v12.16b, v16.16b, v12.16b
+	WORD $0x4e691d69 // bic v9.16b, v11.16b, v9.16b
+	WORD $0x4e6a1d8a // bic v10.16b, v12.16b, v10.16b
+	WORD $0x4ea91da9 // orr v9.16b, v13.16b, v9.16b
+	WORD $0x4eaa1dca // orr v10.16b, v14.16b, v10.16b
+	FLDPQ 384(R6), (F11, F12)
+	FLDPQ 448(R6), (F13, F14)
+	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
+	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x6e2fddf1 // fmul v17.4s, v15.4s, v15.4s
+	WORD $0x6e30de12 // fmul v18.4s, v16.4s, v16.4s
+	WORD $0x4e31e431 // fcmeq v17.4s, v1.4s, v17.4s
+	WORD $0x4e32e432 // fcmeq v18.4s, v1.4s, v18.4s
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	WORD $0x6e2bdd2d // fmul v13.4s, v9.4s, v11.4s
+	WORD $0x6e2cdd4e // fmul v14.4s, v10.4s, v12.4s
+	WORD $0x4e29e429 // fcmeq v9.4s, v1.4s, v9.4s
+	WORD $0x4e2ae42a // fcmeq v10.4s, v1.4s, v10.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x6e2dddaf // fmul v15.4s, v13.4s, v13.4s
+	WORD $0x6e2eddd0 // fmul v16.4s, v14.4s, v14.4s
+	WORD $0x4e2fe42f // fcmeq v15.4s, v1.4s, v15.4s
+	WORD $0x4e30e430 // fcmeq v16.4s, v1.4s, v16.4s
+	WORD $0x4e2f1c4f // and v15.16b, v2.16b, v15.16b
+	WORD $0x4e301c50 // and v16.16b, v2.16b, v16.16b
+	WORD $0x4e6b1deb // bic v11.16b, v15.16b, v11.16b
+	WORD $0x4e6c1e0c // bic v12.16b, v16.16b, v12.16b
+	WORD $0x4e691d69 // bic v9.16b, v11.16b, v9.16b
+	WORD $0x4e6a1d8a // bic v10.16b, v12.16b, v10.16b
+	WORD $0x4ea91da9 // orr v9.16b, v13.16b, v9.16b
+	WORD $0x4eaa1dca // orr v10.16b, v14.16b, v10.16b
+	WORD $0x6e29dceb // fmul v11.4s, v7.4s, v9.4s
+	WORD $0x6e2add0c // fmul v12.4s, v8.4s, v10.4s
+	WORD $0x4e27e427 // fcmeq v7.4s, v1.4s, v7.4s
+	WORD $0x4e28e428 // fcmeq v8.4s, v1.4s, v8.4s
+	WORD $0x4e29e429 // fcmeq v9.4s, v1.4s, v9.4s
+	WORD $0x4e2ae42a // fcmeq v10.4s, v1.4s, v10.4s
+	WORD $0x6e2bdd6d // fmul v13.4s, v11.4s, v11.4s
+	WORD $0x6e2cdd8e // fmul v14.4s, v12.4s, v12.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x4e2d1c4d // and v13.16b, v2.16b, v13.16b
+	WORD $0x4e2e1c4e // and v14.16b, v2.16b, v14.16b
+	WORD $0x4e691da9 // bic v9.16b, v13.16b, v9.16b
+	WORD $0x4e6a1dca // bic v10.16b, v14.16b, v10.16b
+	WORD $0x4e671d27 // bic v7.16b, v9.16b, v7.16b
+	WORD $0x4e681d48 // bic v8.16b, v10.16b, v8.16b
+	WORD $0x4ea71d67 // orr v7.16b, v11.16b, v7.16b
+	WORD $0x4ea81d88 // orr v8.16b, v12.16b, v8.16b
+	FLDPQ 512(R6), (F9, F10)
+	FLDPQ 576(R6), (F11, F12)
+	WORD $0x6e2bdd2d // fmul v13.4s, v9.4s, v11.4s
+	WORD $0x6e2cdd4e // fmul v14.4s, v10.4s, v12.4s
+	WORD $0x4e29e429 // fcmeq v9.4s, v1.4s, v9.4s
+	WORD $0x4e2ae42a // fcmeq v10.4s, v1.4s, v10.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x6e2dddaf // fmul v15.4s, v13.4s, v13.4s
+	WORD $0x6e2eddd0 // fmul v16.4s, v14.4s, v14.4s
+	WORD $0x4e2fe42f // fcmeq v15.4s, v1.4s, v15.4s
+	WORD $0x4e30e430 // fcmeq v16.4s, v1.4s, v16.4s
+	WORD $0x4e2f1c4f // and v15.16b, v2.16b, v15.16b
+	WORD $0x4e301c50 // and v16.16b, v2.16b, v16.16b
+	WORD $0x4e6b1deb // bic v11.16b, v15.16b, v11.16b
+	WORD $0x4e6c1e0c // bic v12.16b, v16.16b, v12.16b
+	WORD $0x4e691d69 // bic v9.16b, v11.16b, v9.16b
+	WORD $0x4e6a1d8a // bic v10.16b, v12.16b, v10.16b
+	WORD $0x4ea91da9 // orr v9.16b, v13.16b, v9.16b
+	WORD $0x4eaa1dca // orr v10.16b, v14.16b, v10.16b
+	FLDPQ 640(R6), (F11, F12)
+	FLDPQ 704(R6), (F13, F14)
+	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
+	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x6e2fddf1 // fmul v17.4s, v15.4s, v15.4s
+	WORD $0x6e30de12 // fmul v18.4s, v16.4s, v16.4s
+	WORD $0x4e31e431 // fcmeq v17.4s, v1.4s, v17.4s
+	WORD $0x4e32e432 // fcmeq v18.4s, v1.4s, v18.4s
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	WORD $0x6e2bdd2d // fmul v13.4s, v9.4s, v11.4s
+	WORD $0x6e2cdd4e // fmul v14.4s, v10.4s, v12.4s
+	WORD $0x4e29e429 // fcmeq v9.4s, v1.4s, v9.4s
+	WORD $0x4e2ae42a // fcmeq v10.4s, v1.4s, v10.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x6e2dddaf // fmul v15.4s, v13.4s, v13.4s
+	WORD $0x6e2eddd0 // fmul v16.4s, v14.4s, v14.4s
+	WORD $0x4e2fe42f // fcmeq v15.4s, v1.4s, v15.4s
+	WORD $0x4e30e430 // fcmeq v16.4s, v1.4s, v16.4s
+	WORD $0x4e2f1c4f // and v15.16b, v2.16b, v15.16b
+	WORD $0x4e301c50 // and v16.16b, v2.16b, v16.16b
+	WORD $0x4e6b1deb // bic v11.16b, v15.16b, v11.16b
+	WORD $0x4e6c1e0c // bic v12.16b, v16.16b, v12.16b
+	WORD $0x4e691d69 // bic v9.16b, v11.16b, v9.16b
+	WORD $0x4e6a1d8a // bic v10.16b, v12.16b, v10.16b
+	WORD $0x4ea91da9 // orr v9.16b, v13.16b, v9.16b
+	WORD $0x4eaa1dca // orr v10.16b, v14.16b, v10.16b
+	FLDPQ 768(R6), (F11, F12)
+	FLDPQ 832(R6), (F13, F14)
+	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
+	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x6e2fddf1 // fmul v17.4s, v15.4s, v15.4s
+	WORD $0x6e30de12 // fmul v18.4s, v16.4s, v16.4s
+	WORD $0x4e31e431 // fcmeq v17.4s, v1.4s, v17.4s
+	WORD $0x4e32e432 // fcmeq v18.4s, v1.4s, v18.4s
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	FLDPQ 896(R6), (F13, F14)
+	FLDPQ 960(R6), (F15, F16)
+	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
+	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x4e2fe42f // fcmeq v15.4s, v1.4s, v15.4s
+	WORD $0x4e30e430 // fcmeq v16.4s, v1.4s, v16.4s
+	WORD $0x6e31de33 // fmul v19.4s, v17.4s, v17.4s
+	WORD $0x6e32de54 // fmul v20.4s, v18.4s, v18.4s
+	WORD $0x4e33e433 // fcmeq v19.4s, v1.4s, v19.4s
+	WORD $0x4e34e434 // fcmeq v20.4s, v1.4s, v20.4s
+	WORD $0x4e331c53 // and v19.16b, v2.16b, v19.16b
+	WORD $0x4e341c54 // and v20.16b, v2.16b, v20.16b
+	WORD $0x4e6f1e6f // bic v15.16b, v19.16b, v15.16b
+	WORD $0x4e701e90 // bic v16.16b, v20.16b, v16.16b
+	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ead1e2d // orr v13.16b, v17.16b, v13.16b
+	WORD $0x4eae1e4e // orr v14.16b, v18.16b, v14.16b
+	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
+	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x6e2fddf1 // fmul v17.4s, v15.4s, v15.4s
+	WORD $0x6e30de12 // fmul v18.4s, v16.4s, v16.4s
+	WORD $0x4e31e431 // fcmeq v17.4s, v1.4s, v17.4s
+	WORD $0x4e32e432 // fcmeq v18.4s, v1.4s, v18.4s
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	WORD $0x6e2bdd2d // fmul v13.4s, v9.4s, v11.4s
+	WORD $0x6e2cdd4e // fmul v14.4s, v10.4s, v12.4s
+	WORD $0x4e29e429 // fcmeq v9.4s, v1.4s, v9.4s
+	WORD $0x4e2ae42a // fcmeq v10.4s, v1.4s, v10.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x6e2dddaf // fmul v15.4s, v13.4s, v13.4s
+	WORD $0x6e2eddd0 // fmul v16.4s, v14.4s, v14.4s
+	WORD $0x4e2fe42f // fcmeq v15.4s, v1.4s, v15.4s
+	WORD $0x4e30e430 // fcmeq v16.4s, v1.4s, v16.4s
+	WORD $0x4e2f1c4f // and v15.16b, v2.16b, v15.16b
+	WORD $0x4e301c50 // and v16.16b, v2.16b, v16.16b
+	WORD $0x4e6b1deb // bic v11.16b, v15.16b, v11.16b
+	WORD $0x4e6c1e0c // bic v12.16b, v16.16b, v12.16b
+	WORD $0x4e691d69 // bic v9.16b, v11.16b, v9.16b
+	WORD $0x4e6a1d8a // bic v10.16b, v12.16b, v10.16b
+	WORD $0x4ea91da9 // orr v9.16b, v13.16b, v9.16b
+	WORD $0x4eaa1dca // orr v10.16b, v14.16b, v10.16b
+	WORD $0x6e29dceb // fmul v11.4s, v7.4s, v9.4s
+	WORD $0x6e2add0c // fmul v12.4s, v8.4s, v10.4s
+	WORD $0x4e27e427 // fcmeq v7.4s, v1.4s, v7.4s
+	WORD $0x4e28e428 // fcmeq v8.4s, v1.4s, v8.4s
+	WORD $0x4e29e429 // fcmeq v9.4s, v1.4s, v9.4s
+	WORD $0x4e2ae42a // fcmeq v10.4s, v1.4s, v10.4s
+	WORD $0x6e2bdd6d // fmul v13.4s, v11.4s, v11.4s
+	WORD $0x6e2cdd8e // fmul v14.4s, v12.4s, v12.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x4e2d1c4d // and v13.16b, v2.16b, v13.16b
+	WORD $0x4e2e1c4e // and v14.16b, v2.16b, v14.16b
+	WORD $0x4e691da9 // bic v9.16b, v13.16b, v9.16b
+	WORD $0x4e6a1dca // bic v10.16b, v14.16b, v10.16b
+	WORD $0x4e671d27 // bic v7.16b, v9.16b, v7.16b
+	WORD $0x4e681d48 // bic v8.16b, v10.16b, v8.16b
+	WORD $0x4ea71d67 // orr v7.16b, v11.16b, v7.16b
+	WORD $0x4ea81d88 // orr v8.16b, v12.16b, v8.16b
+	WORD $0x6e27dc69 // fmul v9.4s, v3.4s, v7.4s
+	WORD $0x6e28dc8a // fmul v10.4s, v4.4s, v8.4s
+	WORD $0x4e23e42b // fcmeq v11.4s, v1.4s, v3.4s
+	WORD $0x4e24e42c // fcmeq v12.4s, v1.4s, v4.4s
+	WORD $0x4e27e427 // fcmeq v7.4s, v1.4s, v7.4s
+	WORD $0x4e28e428 // fcmeq v8.4s, v1.4s, v8.4s
+	WORD $0x6e29dd2d // fmul v13.4s, v9.4s, v9.4s
+	WORD $0x6e2add4e // fmul v14.4s, v10.4s, v10.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x4e2d1c4d // and v13.16b, v2.16b, v13.16b
+	WORD $0x4e2e1c4e // and v14.16b, v2.16b, v14.16b
+	WORD $0x4e671da7 // bic v7.16b, v13.16b, v7.16b
+	WORD $0x4e681dc8 // bic v8.16b, v14.16b, v8.16b
+	WORD $0x4e6b1ce7 // bic v7.16b, v7.16b, v11.16b
+	WORD $0x4e6c1d08 // bic v8.16b, v8.16b, v12.16b
+	WORD $0x4ea71d23 // orr v3.16b, v9.16b, v7.16b
+	WORD $0x4ea81d44 // orr v4.16b, v10.16b, v8.16b
+	FLDPQ 32(R6), (F7, F8)
+	FLDPQ 96(R6), (F9, F10)
+	WORD $0x6e29dceb // fmul v11.4s, v7.4s, v9.4s
+	WORD $0x6e2add0c // fmul v12.4s, v8.4s, v10.4s
+	WORD $0x4e27e427 // fcmeq v7.4s, v1.4s, v7.4s
+	WORD $0x4e28e428 // fcmeq v8.4s, v1.4s, v8.4s
+	WORD $0x4e29e429 // fcmeq v9.4s, v1.4s, v9.4s
+	WORD $0x4e2ae42a // fcmeq v10.4s, v1.4s, v10.4s
+	WORD $0x6e2bdd6d // fmul v13.4s, v11.4s, v11.4s
+	WORD $0x6e2cdd8e // fmul v14.4s, v12.4s, v12.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x4e2d1c4d // and v13.16b, v2.16b, v13.16b
+	WORD $0x4e2e1c4e // and v14.16b, v2.16b, v14.16b
+	WORD $0x4e691da9 // bic v9.16b, v13.16b, v9.16b
+	WORD $0x4e6a1dca // bic v10.16b, v14.16b, v10.16b
+	WORD $0x4e671d27 // bic v7.16b, v9.16b, v7.16b
+	WORD $0x4e681d48 // bic v8.16b, v10.16b, v8.16b
+	WORD $0x4ea71d67 // orr v7.16b, v11.16b, v7.16b
+	WORD $0x4ea81d88 // orr v8.16b, v12.16b, v8.16b
+	FLDPQ 160(R6), (F9, F10)
+	FLDPQ 224(R6), (F11, F12)
+	WORD $0x6e2bdd2d // fmul v13.4s, v9.4s, v11.4s
+	WORD $0x6e2cdd4e // fmul v14.4s, v10.4s, v12.4s
+	WORD $0x4e29e429 // fcmeq v9.4s, v1.4s, v9.4s
+	WORD $0x4e2ae42a // fcmeq v10.4s, v1.4s, v10.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x6e2dddaf // fmul v15.4s, v13.4s, v13.4s
+	WORD $0x6e2eddd0 // fmul v16.4s, v14.4s, v14.4s
+	WORD $0x4e2fe42f // fcmeq v15.4s, v1.4s, v15.4s
+	WORD $0x4e30e430 // fcmeq v16.4s, v1.4s, v16.4s
+	WORD $0x4e2f1c4f // and v15.16b, v2.16b, v15.16b
+	WORD $0x4e301c50 // and v16.16b, v2.16b, v16.16b
+	WORD $0x4e6b1deb // bic v11.16b, v15.16b, v11.16b
+	WORD $0x4e6c1e0c // bic v12.16b, v16.16b, v12.16b
+	WORD $0x4e691d69 // bic v9.16b, v11.16b, v9.16b
+	WORD $0x4e6a1d8a // bic v10.16b, v12.16b, v10.16b
+	WORD $0x4ea91da9 // orr v9.16b, v13.16b, v9.16b
+	WORD $0x4eaa1dca // orr v10.16b, v14.16b, v10.16b
+	WORD $0x6e29dceb // fmul v11.4s, v7.4s, v9.4s
+	WORD $0x6e2add0c // fmul v12.4s, v8.4s, v10.4s
+	WORD $0x4e27e427 // fcmeq v7.4s, v1.4s, v7.4s
+	WORD $0x4e28e428 // fcmeq v8.4s, v1.4s, v8.4s
+	WORD $0x4e29e429 // fcmeq v9.4s, v1.4s, v9.4s
+	WORD $0x4e2ae42a // fcmeq v10.4s, v1.4s, v10.4s
+	WORD $0x6e2bdd6d // fmul v13.4s, v11.4s, v11.4s
+	WORD $0x6e2cdd8e // fmul v14.4s, v12.4s, v12.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x4e2d1c4d // and v13.16b, v2.16b, v13.16b
+	WORD $0x4e2e1c4e // and v14.16b, v2.16b, v14.16b
+	WORD $0x4e691da9 // bic v9.16b, v13.16b, v9.16b
+	WORD $0x4e6a1dca // bic v10.16b, v14.16b, v10.16b
+	WORD $0x4e671d27 // bic v7.16b, v9.16b, v7.16b
+	WORD $0x4e681d48 // bic v8.16b, v10.16b, v8.16b
+	WORD $0x4ea71d67 // orr v7.16b, v11.16b, v7.16b
+	WORD $0x4ea81d88 // orr v8.16b, v12.16b, v8.16b
+	FLDPQ 288(R6), (F9, F10)
+	FLDPQ 352(R6), (F11, F12)
+	WORD $0x6e2bdd2d // fmul v13.4s, v9.4s, v11.4s
+	WORD $0x6e2cdd4e // fmul v14.4s, v10.4s, v12.4s
+	WORD $0x4e29e429 // fcmeq v9.4s, v1.4s, v9.4s
+	WORD $0x4e2ae42a // fcmeq v10.4s, v1.4s, v10.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x6e2dddaf // fmul v15.4s, v13.4s, v13.4s
+	WORD $0x6e2eddd0 // fmul v16.4s, v14.4s, v14.4s
+	WORD $0x4e2fe42f // fcmeq v15.4s, v1.4s, v15.4s
+	WORD $0x4e30e430 // fcmeq v16.4s, v1.4s, v16.4s
+	WORD $0x4e2f1c4f // and v15.16b, v2.16b, v15.16b
+	WORD $0x4e301c50 // and v16.16b, v2.16b, v16.16b
+	WORD $0x4e6b1deb // bic v11.16b, v15.16b, v11.16b
+	WORD $0x4e6c1e0c // bic v12.16b, v16.16b, v12.16b
+	WORD $0x4e691d69 // bic v9.16b, v11.16b, v9.16b
+	WORD $0x4e6a1d8a // bic v10.16b, v12.16b, v10.16b
+	WORD $0x4ea91da9 // orr v9.16b, v13.16b, v9.16b
+	WORD $0x4eaa1dca // orr v10.16b, v14.16b, v10.16b
+	FLDPQ 416(R6), (F11, F12)
+	FLDPQ 480(R6), (F13, F14)
+	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
+	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x6e2fddf1 // fmul v17.4s, v15.4s, v15.4s
+	WORD $0x6e30de12 // fmul v18.4s, v16.4s, v16.4s
+	WORD $0x4e31e431 // fcmeq v17.4s, v1.4s, v17.4s
+	WORD $0x4e32e432 // fcmeq v18.4s, v1.4s, v18.4s
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	WORD $0x6e2bdd2d // fmul v13.4s, v9.4s, v11.4s
+	WORD $0x6e2cdd4e // fmul v14.4s, v10.4s, v12.4s
+	WORD $0x4e29e429 // fcmeq v9.4s, v1.4s, v9.4s
+	WORD $0x4e2ae42a // fcmeq v10.4s, v1.4s, v10.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x6e2dddaf // fmul v15.4s, v13.4s, v13.4s
+	WORD $0x6e2eddd0 // fmul v16.4s, v14.4s, v14.4s
+	WORD $0x4e2fe42f // fcmeq v15.4s, v1.4s, v15.4s
+	WORD $0x4e30e430 // fcmeq v16.4s, v1.4s, v16.4s
+	WORD $0x4e2f1c4f // and v15.16b, v2.16b, v15.16b
+	WORD $0x4e301c50 // and v16.16b, v2.16b, v16.16b
+	WORD $0x4e6b1deb // bic v11.16b, v15.16b, v11.16b
+	WORD $0x4e6c1e0c // bic v12.16b, v16.16b, v12.16b
+	WORD $0x4e691d69 // bic v9.16b, v11.16b, v9.16b
+	WORD $0x4e6a1d8a // bic v10.16b, v12.16b, v10.16b
+	WORD $0x4ea91da9 // orr v9.16b, v13.16b, v9.16b
+	WORD $0x4eaa1dca // orr v10.16b, v14.16b, v10.16b
+	WORD $0x6e29dceb // fmul v11.4s, v7.4s, v9.4s
+	WORD $0x6e2add0c // fmul v12.4s, v8.4s, v10.4s
+	WORD $0x4e27e427 // fcmeq v7.4s, v1.4s, v7.4s
+	WORD $0x4e28e428 // fcmeq v8.4s, v1.4s, v8.4s
+	WORD $0x4e29e429 // fcmeq v9.4s, v1.4s, v9.4s
+	WORD $0x4e2ae42a // fcmeq v10.4s, v1.4s, v10.4s
+	WORD $0x6e2bdd6d // fmul v13.4s, v11.4s, v11.4s
+	WORD $0x6e2cdd8e // fmul v14.4s, v12.4s, v12.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x4e2d1c4d // and v13.16b, v2.16b, v13.16b
+	WORD $0x4e2e1c4e // and v14.16b, v2.16b, v14.16b
+	WORD $0x4e691da9 // bic v9.16b, v13.16b, v9.16b
+	WORD $0x4e6a1dca // bic v10.16b, v14.16b, v10.16b
+	WORD $0x4e671d27 // bic v7.16b, v9.16b, v7.16b
+	WORD $0x4e681d48 // bic v8.16b, v10.16b, v8.16b
+	WORD $0x4ea71d67 // orr v7.16b, v11.16b, v7.16b
+	WORD $0x4ea81d88 // orr v8.16b, v12.16b, v8.16b
+	FLDPQ 544(R6), (F9, F10)
+	FLDPQ 608(R6), (F11, F12)
+	WORD $0x6e2bdd2d // fmul v13.4s, v9.4s, v11.4s
+	WORD $0x6e2cdd4e // fmul v14.4s, v10.4s, v12.4s
+	WORD $0x4e29e429 // fcmeq v9.4s, v1.4s, v9.4s
+	WORD $0x4e2ae42a // fcmeq v10.4s, v1.4s, v10.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x6e2dddaf // fmul v15.4s, v13.4s, v13.4s
+	WORD $0x6e2eddd0 // fmul v16.4s, v14.4s, v14.4s
+	WORD $0x4e2fe42f // fcmeq v15.4s, v1.4s, v15.4s
+	WORD $0x4e30e430 // fcmeq v16.4s, v1.4s, v16.4s
+	WORD $0x4e2f1c4f // and v15.16b, v2.16b, v15.16b
+	WORD $0x4e301c50 // and v16.16b, v2.16b, v16.16b
+	WORD $0x4e6b1deb // bic v11.16b, v15.16b, v11.16b
+	WORD $0x4e6c1e0c // bic v12.16b, v16.16b, v12.16b
+	WORD $0x4e691d69 // bic v9.16b, v11.16b, v9.16b
+	WORD $0x4e6a1d8a // bic v10.16b, v12.16b, v10.16b
+	WORD $0x4ea91da9 // orr v9.16b, v13.16b, v9.16b
+	WORD $0x4eaa1dca // orr v10.16b, v14.16b, v10.16b
+	FLDPQ 672(R6), (F11, F12)
+	FLDPQ 736(R6), (F13, F14)
+	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
+	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x6e2fddf1 // fmul v17.4s, v15.4s, v15.4s
+	WORD $0x6e30de12 // fmul v18.4s, v16.4s, v16.4s
+	WORD $0x4e31e431 // fcmeq v17.4s, v1.4s, v17.4s
+	WORD $0x4e32e432 // fcmeq v18.4s, v1.4s, v18.4s
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	WORD $0x6e2bdd2d // fmul v13.4s, v9.4s, v11.4s
+	WORD $0x6e2cdd4e // fmul v14.4s, v10.4s, v12.4s
+	WORD $0x4e29e429 // fcmeq v9.4s, v1.4s, v9.4s
+	WORD $0x4e2ae42a // fcmeq v10.4s, v1.4s, v10.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x6e2dddaf // fmul v15.4s, v13.4s, v13.4s
+	WORD $0x6e2eddd0 // fmul v16.4s, v14.4s, v14.4s
+	WORD $0x4e2fe42f // fcmeq v15.4s, v1.4s, v15.4s
+	WORD $0x4e30e430 // fcmeq v16.4s, v1.4s, v16.4s
+	WORD $0x4e2f1c4f // and v15.16b, v2.16b, v15.16b
+	WORD $0x4e301c50 // and v16.16b, v2.16b, v16.16b
+	WORD $0x4e6b1deb // bic v11.16b, v15.16b, v11.16b
+	WORD $0x4e6c1e0c // bic v12.16b, v16.16b, v12.16b
+	WORD $0x4e691d69 // bic v9.16b, v11.16b, v9.16b
+	WORD $0x4e6a1d8a // bic v10.16b, v12.16b, v10.16b
+	WORD $0x4ea91da9 // orr v9.16b, v13.16b, v9.16b
+	WORD $0x4eaa1dca // orr v10.16b, v14.16b, v10.16b
+	FLDPQ 800(R6), (F11, F12)
+	FLDPQ 864(R6), (F13, F14)
+	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
+	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x6e2fddf1 // fmul v17.4s, v15.4s, v15.4s
+	WORD $0x6e30de12 // fmul v18.4s, v16.4s, v16.4s
+	WORD $0x4e31e431 // fcmeq v17.4s, v1.4s, v17.4s
+	WORD $0x4e32e432 // fcmeq v18.4s, v1.4s, v18.4s
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	FLDPQ 928(R6), (F13, F14)
+	FLDPQ 992(R6), (F15, F16)
+	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
+	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x4e2fe42f // fcmeq v15.4s, v1.4s, v15.4s
+	WORD $0x4e30e430 // fcmeq v16.4s, v1.4s, v16.4s
+	WORD $0x6e31de33 // fmul v19.4s, v17.4s, v17.4s
+	WORD $0x6e32de54 // fmul v20.4s, v18.4s, v18.4s
+	WORD $0x4e33e433 // fcmeq v19.4s, v1.4s, v19.4s
+	WORD $0x4e34e434 // fcmeq v20.4s, v1.4s, v20.4s
+	WORD $0x4e331c53 // and v19.16b, v2.16b, v19.16b
+	WORD $0x4e341c54 // and v20.16b, v2.16b, v20.16b
+	WORD $0x4e6f1e6f // bic v15.16b, v19.16b, v15.16b
+	WORD $0x4e701e90 // bic v16.16b, v20.16b, v16.16b
+	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ead1e2d // orr v13.16b, v17.16b, v13.16b
+	WORD $0x4eae1e4e // orr v14.16b, v18.16b, v14.16b
+	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
+	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x6e2fddf1 // fmul v17.4s, v15.4s, v15.4s
+	WORD $0x6e30de12 // fmul v18.4s, v16.4s, v16.4s
+	WORD $0x4e31e431 // fcmeq v17.4s, v1.4s, v17.4s
+	WORD $0x4e32e432 // fcmeq v18.4s, v1.4s, v18.4s
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	WORD $0x6e2bdd2d // fmul v13.4s, v9.4s, v11.4s
+	WORD $0x6e2cdd4e // fmul v14.4s, v10.4s, v12.4s
+	WORD $0x4e29e429 // fcmeq v9.4s, v1.4s, v9.4s
+	WORD $0x4e2ae42a // fcmeq v10.4s, v1.4s, v10.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x6e2dddaf // fmul v15.4s, v13.4s, v13.4s
+	WORD $0x6e2eddd0 // fmul v16.4s, v14.4s, v14.4s
+	WORD $0x4e2fe42f // fcmeq v15.4s, v1.4s, v15.4s
+	WORD $0x4e30e430 // fcmeq v16.4s, v1.4s, v16.4s
+	WORD $0x4e2f1c4f // and v15.16b, v2.16b, v15.16b
+	WORD $0x4e301c50 // and v16.16b, v2.16b, v16.16b
+	WORD $0x4e6b1deb // bic v11.16b, v15.16b, v11.16b
+	WORD $0x4e6c1e0c // bic v12.16b, v16.16b, v12.16b
+	WORD $0x4e691d69 // bic v9.16b, v11.16b, v9.16b
+	WORD $0x4e6a1d8a // bic v10.16b, v12.16b, v10.16b
+	WORD $0x4ea91da9 // orr v9.16b, v13.16b, v9.16b
+	WORD $0x4eaa1dca // orr v10.16b, v14.16b, v10.16b
+	WORD $0x6e29dceb // fmul v11.4s, v7.4s, v9.4s
+	WORD $0x6e2add0c // fmul v12.4s, v8.4s, v10.4s
+	WORD $0x4e27e427 // fcmeq v7.4s, v1.4s, v7.4s
+	WORD $0x4e28e428 // fcmeq v8.4s, v1.4s, v8.4s
+	WORD $0x4e29e429 // fcmeq v9.4s, v1.4s, v9.4s
+	WORD $0x4e2ae42a // fcmeq v10.4s, v1.4s, v10.4s
+	WORD $0x6e2bdd6d // fmul v13.4s, v11.4s, v11.4s
+	WORD $0x6e2cdd8e // fmul v14.4s, v12.4s, v12.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x4e2d1c4d // and v13.16b, v2.16b, v13.16b
+	WORD $0x4e2e1c4e // and v14.16b, v2.16b, v14.16b
+	WORD $0x4e691da9 // bic v9.16b, v13.16b, v9.16b
+	WORD $0x4e6a1dca // bic v10.16b, v14.16b, v10.16b
+	WORD $0x4e671d27 // bic v7.16b, v9.16b, v7.16b
+	WORD $0x4e681d48 // bic v8.16b, v10.16b, v8.16b
+	WORD $0x4ea71d67 // orr v7.16b, v11.16b, v7.16b
+	WORD $0x4ea81d88 // orr v8.16b, v12.16b, v8.16b
+	WORD $0x6e27dca9 // fmul v9.4s, v5.4s, v7.4s
+	WORD $0x6e28dcca // fmul v10.4s, v6.4s, v8.4s
+	WORD $0x4e25e42b // fcmeq v11.4s, v1.4s, v5.4s
+	WORD $0x4e26e42c // fcmeq v12.4s, v1.4s, v6.4s
+	WORD $0x4e27e427 // fcmeq v7.4s, v1.4s, v7.4s
+	WORD $0x4e28e428 // fcmeq v8.4s, v1.4s, v8.4s
+	WORD $0x6e29dd2d // fmul v13.4s, v9.4s, v9.4s
+	WORD $0x6e2add4e // fmul v14.4s, v10.4s, v10.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x4e2d1c4d // and v13.16b, v2.16b, v13.16b
+	WORD $0x4e2e1c4e // and v14.16b, v2.16b, v14.16b
+	WORD $0x4e671da7 // bic v7.16b, v13.16b, v7.16b
+	WORD $0x4e681dc8 // bic v8.16b, v14.16b, v8.16b
+	WORD $0x4e6b1ce7 // bic v7.16b, v7.16b, v11.16b
+	WORD $0x4e6c1d08 // bic v8.16b, v8.16b, v12.16b
+	WORD $0x4ea71d25 // orr v5.16b, v9.16b, v7.16b
+	WORD $0x4ea81d46 // orr v6.16b, v10.16b, v8.16b
 	ADD $1024, R6, R6
 	ADD $-256, R7, R7
 	MOVD $0, R8
@@ -31846,354 +32778,318 @@ l3:
 	BLE l3
 l4:
 	ADD $256, R7, R7
+	VMOV V0.B16, V7.B16
+	VMOV V0.B16, V8.B16
 	VMOV V0.B16, V9.B16
 	VMOV V0.B16, V10.B16
-	VMOV V0.B16, V11.B16
-	VMOV V0.B16, V12.B16
 	ADD $-128, R7, R7
 	CMP $0, R7
 	BLT l6
 l5:
-	FLDPQ 0(R6), (F13, F14)
-	FLDPQ 64(R6), (F15, F16)
-	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
-	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
-	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	FLDPQ 128(R6), (F15, F16)
-	FLDPQ 192(R6), (F17, F18)
-	WORD $0x6e31ddf3 // fmul v19.4s, v15.4s, v17.4s
-	WORD $0x6e32de14 // fmul v20.4s, v16.4s, v18.4s
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
-	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
-	WORD $0x6eb1e5f5 // fcmgt v21.4s, v15.4s, v17.4s
-	WORD $0x6eb2e616 // fcmgt v22.4s, v16.4s, v18.4s
-	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
-	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
-	WORD $0x4e35e46f // fcmeq v15.4s, v3.4s, v21.4s
-	WORD $0x4e36e470 // fcmeq v16.4s, v3.4s, v22.4s
-	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
-	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
-	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
-	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
-	WORD $0x6eb1e5ef // fcmgt v15.4s, v15.4s, v17.4s
-	WORD $0x6eb2e610 // fcmgt v16.4s, v16.4s, v18.4s
-	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
-	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
-	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
-	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
-	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	FLDPQ 256(R6), (F15, F16)
-	FLDPQ 320(R6), (F17, F18)
-	WORD $0x6e31ddf3 // fmul v19.4s, v15.4s, v17.4s
-	WORD $0x6e32de14 // fmul v20.4s, v16.4s, v18.4s
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
-	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
-	WORD $0x6eb1e5f5 // fcmgt v21.4s, v15.4s, v17.4s
-	WORD $0x6eb2e616 // fcmgt v22.4s, v16.4s, v18.4s
-	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
-	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
-	WORD $0x4e35e46f // fcmeq v15.4s, v3.4s, v21.4s
-	WORD $0x4e36e470 // fcmeq v16.4s, v3.4s, v22.4s
-	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
-	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
-	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
-	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
-	WORD $0x6eb1e5ef // fcmgt v15.4s, v15.4s, v17.4s
-	WORD $0x6eb2e610 // fcmgt v16.4s, v16.4s, v18.4s
-	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
-	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
-	FLDPQ 384(R6), (F17, F18)
-	FLDPQ 448(R6), (F19, F20)
-	WORD $0x6e33de35 // fmul v21.4s, v17.4s, v19.4s
-	WORD $0x6e34de56 // fmul v22.4s, v18.4s, v20.4s
-	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
-	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
-	WORD $0x4e221e73 // and v19.16b, v19.16b, v2.16b
-	WORD $0x4e221e94 // and v20.16b, v20.16b, v2.16b
-	WORD $0x6eb3e637 // fcmgt v23.4s, v17.4s, v19.4s
-	WORD $0x6eb4e658 // fcmgt v24.4s, v18.4s, v20.4s
-	WORD $0x6e711e77 // bsl v23.16b, v19.16b, v17.16b
-	WORD $0x6e721e98 // bsl v24.16b, v20.16b, v18.16b
-	WORD $0x4e37e471 // fcmeq v17.4s, v3.4s, v23.4s
-	WORD $0x4e38e472 // fcmeq v18.4s, v3.4s, v24.4s
-	WORD $0x4e711c31 // bic v17.16b, v1.16b, v17.16b
-	WORD $0x4e721c32 // bic v18.16b, v1.16b, v18.16b
-	WORD $0x4e221eb3 // and v19.16b, v21.16b, v2.16b
-	WORD $0x4e221ed4 // and v20.16b, v22.16b, v2.16b
-	WORD $0x6eb3e631 // fcmgt v17.4s, v17.4s, v19.4s
-	WORD $0x6eb4e652 // fcmgt v18.4s, v18.4s, v20.4s
-	WORD $0x6e751c91 // bsl v17.16b, v4.16b, v21.16b
-	WORD $0x6e761c92 // bsl v18.16b, v4.16b, v22.16b
-	WORD $0x6e31ddf3 // fmul v19.4s, v15.4s, v17.4s
-	WORD $0x6e32de14 // fmul v20.4s, v16.4s, v18.4s
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
-	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
-	WORD $0x6eb1e5f5 // fcmgt v21.4s, v15.4s, v17.4s
-	WORD $0x6eb2e616 // fcmgt v22.4s, v16.4s, v18.4s
-	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
-	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
-	WORD $0x4e35e46f // fcmeq v15.4s, v3.4s, v21.4s
-	WORD $0x4e36e470 // fcmeq v16.4s, v3.4s, v22.4s
-	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
-	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
-	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
-	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
-	WORD $0x6eb1e5ef // fcmgt v15.4s, v15.4s, v17.4s
-	WORD $0x6eb2e610 // fcmgt v16.4s, v16.4s, v18.4s
-	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
-	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
-	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
-	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
-	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	WORD $0x6e2ddd2f // fmul v15.4s, v9.4s, v13.4s
-	WORD $0x6e2edd50 // fmul v16.4s, v10.4s, v14.4s
-	WORD $0x4e221d31 // and v17.16b, v9.16b, v2.16b
-	WORD $0x4e221d52 // and v18.16b, v10.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x6eade633 // fcmgt v19.4s, v17.4s, v13.4s
-	WORD $0x6eaee654 // fcmgt v20.4s, v18.4s, v14.4s
-	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
-	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
-	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
-	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
-	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
-	WORD $0x6eb1e5ad // fcmgt v13.4s, v13.4s, v17.4s
-	WORD $0x6eb2e5ce // fcmgt v14.4s, v14.4s, v18.4s
-	VMOV V13.B16, V9.B16
-	WORD $0x6e6f1c89 // bsl v9.16b, v4.16b, v15.16b
-	VMOV V14.B16, V10.B16
-	WORD $0x6e701c8a // bsl v10.16b, v4.16b, v16.16b
-	FLDPQ 32(R6), (F13, F14)
-	FLDPQ 96(R6), (F15, F16)
-	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
-	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
-	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	FLDPQ 160(R6), (F15, F16)
-	FLDPQ 224(R6), (F17, F18)
-	WORD $0x6e31ddf3 // fmul v19.4s, v15.4s, v17.4s
-	WORD $0x6e32de14 // fmul v20.4s, v16.4s, v18.4s
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
-	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
-	WORD $0x6eb1e5f5 // fcmgt v21.4s, v15.4s, v17.4s
-	WORD $0x6eb2e616 // fcmgt v22.4s, v16.4s, v18.4s
-	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
-	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
-	WORD $0x4e35e46f // fcmeq v15.4s, v3.4s, v21.4s
-	WORD $0x4e36e470 // fcmeq v16.4s, v3.4s, v22.4s
-	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
-	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
-	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
-	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
-	WORD $0x6eb1e5ef // fcmgt v15.4s, v15.4s, v17.4s
-	WORD $0x6eb2e610 // fcmgt v16.4s, v16.4s, v18.4s
-	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
-	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
-	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
-	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
-	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	FLDPQ 288(R6), (F15, F16)
-	FLDPQ 352(R6), (F17, F18)
-	WORD $0x6e31ddf3 // fmul v19.4s, v15.4s, v17.4s
-	WORD $0x6e32de14 // fmul v20.4s, v16.4s, v18.4s
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
-	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
-	WORD $0x6eb1e5f5 // fcmgt v21.4s, v15.4s, v17.4s
-	WORD $0x6eb2e616 // fcmgt v22.4s, v16.4s, v18.4s
-	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
-	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
-	WORD $0x4e35e46f // fcmeq v15.4s, v3.4s, v21.4s
-	WORD $0x4e36e470 // fcmeq v16.4s, v3.4s, v22.4s
-	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
-	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
-	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
-	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
-	WORD $0x6eb1e5ef // fcmgt v15.4s, v15.4s, v17.4s
-	WORD $0x6eb2e610 // fcmgt v16.4s, v16.4s, v18.4s
-	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
-	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
-	FLDPQ 416(R6), (F17, F18)
-	FLDPQ 480(R6), (F19, F20)
-	WORD $0x6e33de35 // fmul v21.4s, v17.4s, v19.4s
-	WORD $0x6e34de56 // fmul v22.4s, v18.4s, v20.4s
-	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
-	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
-	WORD $0x4e221e73 // and v19.16b, v19.16b, v2.16b
-	WORD $0x4e221e94 // and v20.16b, v20.16b, v2.16b
-	WORD $0x6eb3e637 // fcmgt v23.4s, v17.4s, v19.4s
-	WORD $0x6eb4e658 // fcmgt v24.4s, v18.4s, v20.4s
-	WORD $0x6e711e77 // bsl v23.16b, v19.16b, v17.16b
-	WORD $0x6e721e98 // bsl v24.16b, v20.16b, v18.16b
-	WORD $0x4e37e471 // fcmeq v17.4s, v3.4s, v23.4s
-	WORD $0x4e38e472 // fcmeq v18.4s, v3.4s, v24.4s
-	WORD $0x4e711c31 // bic v17.16b, v1.16b, v17.16b
-	WORD $0x4e721c32 // bic v18.16b, v1.16b, v18.16b
-	WORD $0x4e221eb3 // and v19.16b, v21.16b, v2.16b
-	WORD $0x4e221ed4 // and v20.16b, v22.16b, v2.16b
-	WORD $0x6eb3e631 // fcmgt v17.4s, v17.4s, v19.4s
-	WORD $0x6eb4e652 // fcmgt v18.4s, v18.4s, v20.4s
-	WORD $0x6e751c91 // bsl v17.16b, v4.16b, v21.16b
-	WORD $0x6e761c92 // bsl v18.16b, v4.16b, v22.16b
-	WORD $0x6e31ddf3 // fmul v19.4s, v15.4s, v17.4s
-	WORD $0x6e32de14 // fmul v20.4s, v16.4s, v18.4s
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
-	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
-	WORD $0x6eb1e5f5 // fcmgt v21.4s, v15.4s, v17.4s
-	WORD $0x6eb2e616 // fcmgt v22.4s, v16.4s, v18.4s
-	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
-	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
-	WORD $0x4e35e46f // fcmeq v15.4s, v3.4s, v21.4s
-	WORD $0x4e36e470 // fcmeq v16.4s, v3.4s, v22.4s
-	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
-	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
-	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
-	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
-	WORD $0x6eb1e5ef // fcmgt v15.4s, v15.4s, v17.4s
-	WORD $0x6eb2e610 // fcmgt v16.4s, v16.4s, v18.4s
-	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
-	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
-	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
-	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
-	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	FLDPQ 0(R6), (F11, F12)
+	FLDPQ 64(R6), (F13, F14)
 	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
 	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
-	WORD $0x4e221d71 // and v17.16b, v11.16b, v2.16b
-	WORD $0x4e221d92 // and v18.16b, v12.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x6eade633 // fcmgt v19.4s, v17.4s, v13.4s
-	WORD $0x6eaee654 // fcmgt v20.4s, v18.4s, v14.4s
-	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
-	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
-	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
-	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
-	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
-	WORD $0x6eb1e5ad // fcmgt v13.4s, v13.4s, v17.4s
-	WORD $0x6eb2e5ce // fcmgt v14.4s, v14.4s, v18.4s
-	VMOV V13.B16, V11.B16
-	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
-	VMOV V14.B16, V12.B16
-	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x6e2fddf1 // fmul v17.4s, v15.4s, v15.4s
+	WORD $0x6e30de12 // fmul v18.4s, v16.4s, v16.4s
+	WORD $0x4e31e431 // fcmeq v17.4s, v1.4s, v17.4s
+	WORD $0x4e32e432 // fcmeq v18.4s, v1.4s, v18.4s
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	FLDPQ 128(R6), (F13, F14)
+	FLDPQ 192(R6), (F15, F16)
+	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
+	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x4e2fe42f // fcmeq v15.4s, v1.4s, v15.4s
+	WORD $0x4e30e430 // fcmeq v16.4s, v1.4s, v16.4s
+	WORD $0x6e31de33 // fmul v19.4s, v17.4s, v17.4s
+	WORD $0x6e32de54 // fmul v20.4s, v18.4s, v18.4s
+	WORD $0x4e33e433 // fcmeq v19.4s, v1.4s, v19.4s
+	WORD $0x4e34e434 // fcmeq v20.4s, v1.4s, v20.4s
+	WORD $0x4e331c53 // and v19.16b, v2.16b, v19.16b
+	WORD $0x4e341c54 // and v20.16b, v2.16b, v20.16b
+	WORD $0x4e6f1e6f // bic v15.16b, v19.16b, v15.16b
+	WORD $0x4e701e90 // bic v16.16b, v20.16b, v16.16b
+	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ead1e2d // orr v13.16b, v17.16b, v13.16b
+	WORD $0x4eae1e4e // orr v14.16b, v18.16b, v14.16b
+	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
+	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x6e2fddf1 // fmul v17.4s, v15.4s, v15.4s
+	WORD $0x6e30de12 // fmul v18.4s, v16.4s, v16.4s
+	WORD $0x4e31e431 // fcmeq v17.4s, v1.4s, v17.4s
+	WORD $0x4e32e432 // fcmeq v18.4s, v1.4s, v18.4s
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	FLDPQ 256(R6), (F13, F14)
+	FLDPQ 320(R6), (F15, F16)
+	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
+	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x4e2fe42f // fcmeq v15.4s, v1.4s, v15.4s
+	WORD $0x4e30e430 // fcmeq v16.4s, v1.4s, v16.4s
+	WORD $0x6e31de33 // fmul v19.4s, v17.4s, v17.4s
+	WORD $0x6e32de54 // fmul v20.4s, v18.4s, v18.4s
+	WORD $0x4e33e433 // fcmeq v19.4s, v1.4s, v19.4s
+	WORD $0x4e34e434 // fcmeq v20.4s, v1.4s, v20.4s
+	WORD $0x4e331c53 // and v19.16b, v2.16b, v19.16b
+	WORD $0x4e341c54 // and v20.16b, v2.16b, v20.16b
+	WORD $0x4e6f1e6f // bic v15.16b, v19.16b, v15.16b
+	WORD $0x4e701e90 // bic v16.16b, v20.16b, v16.16b
+	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ead1e2d // orr v13.16b, v17.16b, v13.16b
+	WORD $0x4eae1e4e // orr v14.16b, v18.16b, v14.16b
+	FLDPQ 384(R6), (F15, F16)
+	FLDPQ 448(R6), (F17, F18)
+	WORD $0x6e31ddf3 // fmul v19.4s, v15.4s, v17.4s
+	WORD $0x6e32de14 // fmul v20.4s, v16.4s, v18.4s
+	WORD $0x4e2fe42f // fcmeq v15.4s, v1.4s, v15.4s
+	WORD $0x4e30e430 // fcmeq v16.4s, v1.4s, v16.4s
+	WORD $0x4e31e431 // fcmeq v17.4s, v1.4s, v17.4s
+	WORD $0x4e32e432 // fcmeq v18.4s, v1.4s, v18.4s
+	WORD $0x6e33de75 // fmul v21.4s, v19.4s, v19.4s
+	WORD $0x6e34de96 // fmul v22.4s, v20.4s, v20.4s
+	WORD $0x4e35e435 // fcmeq v21.4s, v1.4s, v21.4s
+	WORD $0x4e36e436 // fcmeq v22.4s, v1.4s, v22.4s
+	WORD $0x4e351c55 // and v21.16b, v2.16b, v21.16b
+	WORD $0x4e361c56 // and v22.16b, v2.16b, v22.16b
+	WORD $0x4e711eb1 // bic v17.16b, v21.16b, v17.16b
+	WORD $0x4e721ed2 // bic v18.16b, v22.16b, v18.16b
+	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
+	WORD $0x4e701e50 // bic v16.16b, v18.16b, v16.16b
+	WORD $0x4eaf1e6f // orr v15.16b, v19.16b, v15.16b
+	WORD $0x4eb01e90 // orr v16.16b, v20.16b, v16.16b
+	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
+	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x4e2fe42f // fcmeq v15.4s, v1.4s, v15.4s
+	WORD $0x4e30e430 // fcmeq v16.4s, v1.4s, v16.4s
+	WORD $0x6e31de33 // fmul v19.4s, v17.4s, v17.4s
+	WORD $0x6e32de54 // fmul v20.4s, v18.4s, v18.4s
+	WORD $0x4e33e433 // fcmeq v19.4s, v1.4s, v19.4s
+	WORD $0x4e34e434 // fcmeq v20.4s, v1.4s, v20.4s
+	WORD $0x4e331c53 // and v19.16b, v2.16b, v19.16b
+	WORD $0x4e341c54 // and v20.16b, v2.16b, v20.16b
+	WORD $0x4e6f1e6f // bic v15.16b, v19.16b, v15.16b
+	WORD $0x4e701e90 // bic v16.16b, v20.16b, v16.16b
+	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ead1e2d // orr v13.16b, v17.16b, v13.16b
+	WORD $0x4eae1e4e // orr v14.16b, v18.16b, v14.16b
+	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
+	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x6e2fddf1 // fmul v17.4s, v15.4s, v15.4s
+	WORD $0x6e30de12 // fmul v18.4s, v16.4s, v16.4s
+	WORD $0x4e31e431 // fcmeq v17.4s, v1.4s, v17.4s
+	WORD $0x4e32e432 // fcmeq v18.4s, v1.4s, v18.4s
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	WORD $0x6e2bdced // fmul v13.4s, v7.4s, v11.4s
+	WORD $0x6e2cdd0e // fmul v14.4s, v8.4s, v12.4s
+	WORD $0x4e27e42f // fcmeq v15.4s, v1.4s, v7.4s
+	WORD $0x4e28e430 // fcmeq v16.4s, v1.4s, v8.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x6e2dddb1 // fmul v17.4s, v13.4s, v13.4s
+	WORD $0x6e2eddd2 // fmul v18.4s, v14.4s, v14.4s
+	WORD $0x4e31e431 // fcmeq v17.4s, v1.4s, v17.4s
+	WORD $0x4e32e432 // fcmeq v18.4s, v1.4s, v18.4s
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6b1e2b // bic v11.16b, v17.16b, v11.16b
+	WORD $0x4e6c1e4c // bic v12.16b, v18.16b, v12.16b
+	WORD $0x4e6f1d6b // bic v11.16b, v11.16b, v15.16b
+	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
+	WORD $0x4eab1da7 // orr v7.16b, v13.16b, v11.16b
+	WORD $0x4eac1dc8 // orr v8.16b, v14.16b, v12.16b
+	FLDPQ 32(R6), (F11, F12)
+	FLDPQ 96(R6), (F13, F14)
+	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
+	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x6e2fddf1 // fmul v17.4s, v15.4s, v15.4s
+	WORD $0x6e30de12 // fmul v18.4s, v16.4s, v16.4s
+	WORD $0x4e31e431 // fcmeq v17.4s, v1.4s, v17.4s
+	WORD $0x4e32e432 // fcmeq v18.4s, v1.4s, v18.4s
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	FLDPQ 160(R6), (F13, F14)
+	FLDPQ 224(R6), (F15, F16)
+	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
+	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x4e2fe42f // fcmeq v15.4s, v1.4s, v15.4s
+	WORD $0x4e30e430 // fcmeq v16.4s, v1.4s, v16.4s
+	WORD $0x6e31de33 // fmul v19.4s, v17.4s, v17.4s
+	WORD $0x6e32de54 // fmul v20.4s, v18.4s, v18.4s
+	WORD $0x4e33e433 // fcmeq v19.4s, v1.4s, v19.4s
+	WORD $0x4e34e434 // fcmeq v20.4s, v1.4s, v20.4s
+	WORD $0x4e331c53 // and v19.16b, v2.16b, v19.16b
+	WORD $0x4e341c54 // and v20.16b, v2.16b, v20.16b
+	WORD $0x4e6f1e6f // bic v15.16b, v19.16b, v15.16b
+	WORD $0x4e701e90 // bic v16.16b, v20.16b, v16.16b
+	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ead1e2d // orr v13.16b, v17.16b, v13.16b
+	WORD $0x4eae1e4e // orr v14.16b, v18.16b, v14.16b
+	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
+	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x6e2fddf1 // fmul v17.4s, v15.4s, v15.4s
+	WORD $0x6e30de12 // fmul v18.4s, v16.4s, v16.4s
+	WORD $0x4e31e431 // fcmeq v17.4s, v1.4s, v17.4s
+	WORD $0x4e32e432 // fcmeq v18.4s, v1.4s, v18.4s
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	FLDPQ 288(R6), (F13, F14)
+	FLDPQ 352(R6), (F15, F16)
+	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
+	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x4e2fe42f // fcmeq v15.4s, v1.4s, v15.4s
+	WORD $0x4e30e430 // fcmeq v16.4s, v1.4s, v16.4s
+	WORD $0x6e31de33 // fmul v19.4s, v17.4s, v17.4s
+	WORD $0x6e32de54 // fmul v20.4s, v18.4s, v18.4s
+	WORD $0x4e33e433 // fcmeq v19.4s, v1.4s, v19.4s
+	WORD $0x4e34e434 // fcmeq v20.4s, v1.4s, v20.4s
+	WORD $0x4e331c53 // and v19.16b, v2.16b, v19.16b
+	WORD $0x4e341c54 // and v20.16b, v2.16b, v20.16b
+	WORD $0x4e6f1e6f // bic v15.16b, v19.16b, v15.16b
+	WORD $0x4e701e90 // bic v16.16b, v20.16b, v16.16b
+	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ead1e2d // orr v13.16b, v17.16b, v13.16b
+	WORD $0x4eae1e4e // orr v14.16b, v18.16b, v14.16b
+	FLDPQ 416(R6), (F15, F16)
+	FLDPQ 480(R6), (F17, F18)
+	WORD $0x6e31ddf3 // fmul v19.4s, v15.4s, v17.4s
+	WORD $0x6e32de14 // fmul v20.4s, v16.4s, v18.4s
+	WORD $0x4e2fe42f // fcmeq v15.4s, v1.4s, v15.4s
+	WORD $0x4e30e430 // fcmeq v16.4s, v1.4s, v16.4s
+	WORD $0x4e31e431 // fcmeq v17.4s, v1.4s, v17.4s
+	WORD $0x4e32e432 // fcmeq v18.4s, v1.4s, v18.4s
+	WORD $0x6e33de75 // fmul v21.4s, v19.4s, v19.4s
+	WORD $0x6e34de96 // fmul v22.4s, v20.4s, v20.4s
+	WORD $0x4e35e435 // fcmeq v21.4s, v1.4s, v21.4s
+	WORD $0x4e36e436 // fcmeq v22.4s, v1.4s, v22.4s
+	WORD $0x4e351c55 // and v21.16b, v2.16b, v21.16b
+	WORD $0x4e361c56 // and v22.16b, v2.16b, v22.16b
+	WORD $0x4e711eb1 // bic v17.16b, v21.16b, v17.16b
+	WORD $0x4e721ed2 // bic v18.16b, v22.16b, v18.16b
+	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
+	WORD $0x4e701e50 // bic v16.16b, v18.16b, v16.16b
+	WORD $0x4eaf1e6f // orr v15.16b, v19.16b, v15.16b
+	WORD $0x4eb01e90 // orr v16.16b, v20.16b, v16.16b
+	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
+	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x4e2fe42f // fcmeq v15.4s, v1.4s, v15.4s
+	WORD $0x4e30e430 // fcmeq v16.4s, v1.4s, v16.4s
+	WORD $0x6e31de33 // fmul v19.4s, v17.4s, v17.4s
+	WORD $0x6e32de54 // fmul v20.4s, v18.4s, v18.4s
+	WORD $0x4e33e433 // fcmeq v19.4s, v1.4s, v19.4s
+	WORD $0x4e34e434 // fcmeq v20.4s, v1.4s, v20.4s
+	WORD $0x4e331c53 // and v19.16b, v2.16b, v19.16b
+	WORD $0x4e341c54 // and v20.16b, v2.16b, v20.16b
+	WORD $0x4e6f1e6f // bic v15.16b, v19.16b, v15.16b
+	WORD $0x4e701e90 // bic v16.16b, v20.16b, v16.16b
+	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ead1e2d // orr v13.16b, v17.16b, v13.16b
+	WORD $0x4eae1e4e // orr v14.16b, v18.16b, v14.16b
+	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
+	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x6e2fddf1 // fmul v17.4s, v15.4s, v15.4s
+	WORD $0x6e30de12 // fmul v18.4s, v16.4s, v16.4s
+	WORD $0x4e31e431 // fcmeq v17.4s, v1.4s, v17.4s
+	WORD $0x4e32e432 // fcmeq v18.4s, v1.4s, v18.4s
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	WORD $0x6e2bdd2d // fmul v13.4s, v9.4s, v11.4s
+	WORD $0x6e2cdd4e // fmul v14.4s, v10.4s, v12.4s
+	WORD $0x4e29e42f // fcmeq v15.4s, v1.4s, v9.4s
+	WORD $0x4e2ae430 // fcmeq v16.4s, v1.4s, v10.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x6e2dddb1 // fmul v17.4s, v13.4s, v13.4s
+	WORD $0x6e2eddd2 // fmul v18.4s, v14.4s, v14.4s
+	WORD $0x4e31e431 // fcmeq v17.4s, v1.4s, v17.4s
+	WORD $0x4e32e432 // fcmeq v18.4s, v1.4s, v18.4s
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6b1e2b // bic v11.16b, v17.16b, v11.16b
+	WORD $0x4e6c1e4c // bic v12.16b, v18.16b, v12.16b
+	WORD $0x4e6f1d6b // bic v11.16b, v11.16b, v15.16b
+	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
+	WORD $0x4eab1da9 // orr v9.16b, v13.16b, v11.16b
+	WORD $0x4eac1dca // orr v10.16b, v14.16b, v12.16b
 	ADD $512, R6, R6
 	ADD $-128, R7, R7
 	MOVD $0, R8
@@ -32205,178 +33101,158 @@ l6:
 	CMP $0, R7
 	BLT l8
 l7:
-	FLDPQ 0(R6), (F13, F14)
-	FLDPQ 64(R6), (F15, F16)
-	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
-	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
-	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	FLDPQ 128(R6), (F15, F16)
-	FLDPQ 192(R6), (F17, F18)
-	WORD $0x6e31ddf3 // fmul v19.4s, v15.4s, v17.4s
-	WORD $0x6e32de14 // fmul v20.4s, v16.4s, v18.4s
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
-	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
-	WORD $0x6eb1e5f5 // fcmgt v21.4s, v15.4s, v17.4s
-	WORD $0x6eb2e616 // fcmgt v22.4s, v16.4s, v18.4s
-	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
-	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
-	WORD $0x4e35e46f // fcmeq v15.4s, v3.4s, v21.4s
-	WORD $0x4e36e470 // fcmeq v16.4s, v3.4s, v22.4s
-	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
-	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
-	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
-	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
-	WORD $0x6eb1e5ef // fcmgt v15.4s, v15.4s, v17.4s
-	WORD $0x6eb2e610 // fcmgt v16.4s, v16.4s, v18.4s
-	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
-	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
-	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
-	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
-	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	WORD $0x6e2ddd2f // fmul v15.4s, v9.4s, v13.4s
-	WORD $0x6e2edd50 // fmul v16.4s, v10.4s, v14.4s
-	WORD $0x4e221d31 // and v17.16b, v9.16b, v2.16b
-	WORD $0x4e221d52 // and v18.16b, v10.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x6eade633 // fcmgt v19.4s, v17.4s, v13.4s
-	WORD $0x6eaee654 // fcmgt v20.4s, v18.4s, v14.4s
-	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
-	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
-	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
-	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
-	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
-	WORD $0x6eb1e5ad // fcmgt v13.4s, v13.4s, v17.4s
-	WORD $0x6eb2e5ce // fcmgt v14.4s, v14.4s, v18.4s
-	VMOV V13.B16, V9.B16
-	WORD $0x6e6f1c89 // bsl v9.16b, v4.16b, v15.16b
-	VMOV V14.B16, V10.B16
-	WORD $0x6e701c8a // bsl v10.16b, v4.16b, v16.16b
-	FLDPQ 32(R6), (F13, F14)
-	FLDPQ 96(R6), (F15, F16)
-	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
-	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
-	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	FLDPQ 160(R6), (F15, F16)
-	FLDPQ 224(R6), (F17, F18)
-	WORD $0x6e31ddf3 // fmul v19.4s, v15.4s, v17.4s
-	WORD $0x6e32de14 // fmul v20.4s, v16.4s, v18.4s
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
-	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
-	WORD $0x6eb1e5f5 // fcmgt v21.4s, v15.4s, v17.4s
-	WORD $0x6eb2e616 // fcmgt v22.4s, v16.4s, v18.4s
-	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
-	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
-	WORD $0x4e35e46f // fcmeq v15.4s, v3.4s, v21.4s
-	WORD $0x4e36e470 // fcmeq v16.4s, v3.4s, v22.4s
-	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
-	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
-	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
-	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
-	WORD $0x6eb1e5ef // fcmgt v15.4s, v15.4s, v17.4s
-	WORD $0x6eb2e610 // fcmgt v16.4s, v16.4s, v18.4s
-	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
-	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
-	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
-	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eafe5b3 // fcmgt v19.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5d4 // fcmgt v20.4s, v14.4s, v16.4s
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
-	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eafe5ad // fcmgt v13.4s, v13.4s, v15.4s
-	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	FLDPQ 0(R6), (F11, F12)
+	FLDPQ 64(R6), (F13, F14)
 	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
 	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
-	WORD $0x4e221d71 // and v17.16b, v11.16b, v2.16b
-	WORD $0x4e221d92 // and v18.16b, v12.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x6eade633 // fcmgt v19.4s, v17.4s, v13.4s
-	WORD $0x6eaee654 // fcmgt v20.4s, v18.4s, v14.4s
-	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
-	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
-	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
-	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
-	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
-	WORD $0x6eb1e5ad // fcmgt v13.4s, v13.4s, v17.4s
-	WORD $0x6eb2e5ce // fcmgt v14.4s, v14.4s, v18.4s
-	VMOV V13.B16, V11.B16
-	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
-	VMOV V14.B16, V12.B16
-	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x6e2fddf1 // fmul v17.4s, v15.4s, v15.4s
+	WORD $0x6e30de12 // fmul v18.4s, v16.4s, v16.4s
+	WORD $0x4e31e431 // fcmeq v17.4s, v1.4s, v17.4s
+	WORD $0x4e32e432 // fcmeq v18.4s, v1.4s, v18.4s
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	FLDPQ 128(R6), (F13, F14)
+	FLDPQ 192(R6), (F15, F16)
+	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
+	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x4e2fe42f // fcmeq v15.4s, v1.4s, v15.4s
+	WORD $0x4e30e430 // fcmeq v16.4s, v1.4s, v16.4s
+	WORD $0x6e31de33 // fmul v19.4s, v17.4s, v17.4s
+	WORD $0x6e32de54 // fmul v20.4s, v18.4s, v18.4s
+	WORD $0x4e33e433 // fcmeq v19.4s, v1.4s, v19.4s
+	WORD $0x4e34e434 // fcmeq v20.4s, v1.4s, v20.4s
+	WORD $0x4e331c53 // and v19.16b, v2.16b, v19.16b
+	WORD $0x4e341c54 // and v20.16b, v2.16b, v20.16b
+	WORD $0x4e6f1e6f // bic v15.16b, v19.16b, v15.16b
+	WORD $0x4e701e90 // bic v16.16b, v20.16b, v16.16b
+	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ead1e2d // orr v13.16b, v17.16b, v13.16b
+	WORD $0x4eae1e4e // orr v14.16b, v18.16b, v14.16b
+	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
+	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x6e2fddf1 // fmul v17.4s, v15.4s, v15.4s
+	WORD $0x6e30de12 // fmul v18.4s, v16.4s, v16.4s
+	WORD $0x4e31e431 // fcmeq v17.4s, v1.4s, v17.4s
+	WORD $0x4e32e432 // fcmeq v18.4s, v1.4s, v18.4s
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	WORD $0x6e2bdced // fmul v13.4s, v7.4s, v11.4s
+	WORD $0x6e2cdd0e // fmul v14.4s, v8.4s, v12.4s
+	WORD $0x4e27e42f // fcmeq v15.4s, v1.4s, v7.4s
+	WORD $0x4e28e430 // fcmeq v16.4s, v1.4s, v8.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x6e2dddb1 // fmul v17.4s, v13.4s, v13.4s
+	WORD $0x6e2eddd2 // fmul v18.4s, v14.4s, v14.4s
+	WORD $0x4e31e431 // fcmeq v17.4s, v1.4s, v17.4s
+	WORD $0x4e32e432 // fcmeq v18.4s, v1.4s, v18.4s
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6b1e2b // bic v11.16b, v17.16b, v11.16b
+	WORD $0x4e6c1e4c // bic v12.16b, v18.16b, v12.16b
+	WORD $0x4e6f1d6b // bic v11.16b, v11.16b, v15.16b
+	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
+	WORD $0x4eab1da7 // orr v7.16b, v13.16b, v11.16b
+	WORD $0x4eac1dc8 // orr v8.16b, v14.16b, v12.16b
+	FLDPQ 32(R6), (F11, F12)
+	FLDPQ 96(R6), (F13, F14)
+	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
+	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x6e2fddf1 // fmul v17.4s, v15.4s, v15.4s
+	WORD $0x6e30de12 // fmul v18.4s, v16.4s, v16.4s
+	WORD $0x4e31e431 // fcmeq v17.4s, v1.4s, v17.4s
+	WORD $0x4e32e432 // fcmeq v18.4s, v1.4s, v18.4s
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	FLDPQ 160(R6), (F13, F14)
+	FLDPQ 224(R6), (F15, F16)
+	WORD $0x6e2fddb1 // fmul v17.4s, v13.4s, v15.4s
+	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x4e2fe42f // fcmeq v15.4s, v1.4s, v15.4s
+	WORD $0x4e30e430 // fcmeq v16.4s, v1.4s, v16.4s
+	WORD $0x6e31de33 // fmul v19.4s, v17.4s, v17.4s
+	WORD $0x6e32de54 // fmul v20.4s, v18.4s, v18.4s
+	WORD $0x4e33e433 // fcmeq v19.4s, v1.4s, v19.4s
+	WORD $0x4e34e434 // fcmeq v20.4s, v1.4s, v20.4s
+	WORD $0x4e331c53 // and v19.16b, v2.16b, v19.16b
+	WORD $0x4e341c54 // and v20.16b, v2.16b, v20.16b
+	WORD $0x4e6f1e6f // bic v15.16b, v19.16b, v15.16b
+	WORD $0x4e701e90 // bic v16.16b, v20.16b, v16.16b
+	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ead1e2d // orr v13.16b, v17.16b, v13.16b
+	WORD $0x4eae1e4e // orr v14.16b, v18.16b, v14.16b
+	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
+	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x6e2fddf1 // fmul v17.4s, v15.4s, v15.4s
+	WORD $0x6e30de12 // fmul v18.4s, v16.4s, v16.4s
+	WORD $0x4e31e431 // fcmeq v17.4s, v1.4s, v17.4s
+	WORD $0x4e32e432 // fcmeq v18.4s, v1.4s, v18.4s
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	WORD $0x6e2bdd2d // fmul v13.4s, v9.4s, v11.4s
+	WORD $0x6e2cdd4e // fmul v14.4s, v10.4s, v12.4s
+	WORD $0x4e29e42f // fcmeq v15.4s, v1.4s, v9.4s
+	WORD $0x4e2ae430 // fcmeq v16.4s, v1.4s, v10.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x6e2dddb1 // fmul v17.4s, v13.4s, v13.4s
+	WORD $0x6e2eddd2 // fmul v18.4s, v14.4s, v14.4s
+	WORD $0x4e31e431 // fcmeq v17.4s, v1.4s, v17.4s
+	WORD $0x4e32e432 // fcmeq v18.4s, v1.4s, v18.4s
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6b1e2b // bic v11.16b, v17.16b, v11.16b
+	WORD $0x4e6c1e4c // bic v12.16b, v18.16b, v12.16b
+	WORD $0x4e6f1d6b // bic v11.16b, v11.16b, v15.16b
+	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
+	WORD $0x4eab1da9 // orr v9.16b, v13.16b, v11.16b
+	WORD $0x4eac1dca // orr v10.16b, v14.16b, v12.16b
 	ADD $256, R6, R6
 	ADD $-64, R7, R7
 	MOVD $0, R8
@@ -32388,52 +33264,44 @@ l8:
 	CMP $0, R7
 	BLT l10
 l9:
-	FLDPQ 0(R6), (F13, F14)
-	WORD $0x6e2ddd2f // fmul v15.4s, v9.4s, v13.4s
-	WORD $0x6e2edd50 // fmul v16.4s, v10.4s, v14.4s
-	WORD $0x4e221d31 // and v17.16b, v9.16b, v2.16b
-	WORD $0x4e221d52 // and v18.16b, v10.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x6eade633 // fcmgt v19.4s, v17.4s, v13.4s
-	WORD $0x6eaee654 // fcmgt v20.4s, v18.4s, v14.4s
-	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
-	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
-	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
-	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
-	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
-	WORD $0x6eb1e5ad // fcmgt v13.4s, v13.4s, v17.4s
-	WORD $0x6eb2e5ce // fcmgt v14.4s, v14.4s, v18.4s
-	VMOV V13.B16, V9.B16
-	WORD $0x6e6f1c89 // bsl v9.16b, v4.16b, v15.16b
-	VMOV V14.B16, V10.B16
-	WORD $0x6e701c8a // bsl v10.16b, v4.16b, v16.16b
-	FLDPQ 32(R6), (F13, F14)
-	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
-	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
-	WORD $0x4e221d71 // and v17.16b, v11.16b, v2.16b
-	WORD $0x4e221d92 // and v18.16b, v12.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x6eade633 // fcmgt v19.4s, v17.4s, v13.4s
-	WORD $0x6eaee654 // fcmgt v20.4s, v18.4s, v14.4s
-	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
-	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
-	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
-	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
-	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
-	WORD $0x6eb1e5ad // fcmgt v13.4s, v13.4s, v17.4s
-	WORD $0x6eb2e5ce // fcmgt v14.4s, v14.4s, v18.4s
-	VMOV V13.B16, V11.B16
-	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
-	VMOV V14.B16, V12.B16
-	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
+	FLDPQ 0(R6), (F11, F12)
+	WORD $0x6e2bdced // fmul v13.4s, v7.4s, v11.4s
+	WORD $0x6e2cdd0e // fmul v14.4s, v8.4s, v12.4s
+	WORD $0x4e27e42f // fcmeq v15.4s, v1.4s, v7.4s
+	WORD $0x4e28e430 // fcmeq v16.4s, v1.4s, v8.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x6e2dddb1 // fmul v17.4s, v13.4s, v13.4s
+	WORD $0x6e2eddd2 // fmul v18.4s, v14.4s, v14.4s
+	WORD $0x4e31e431 // fcmeq v17.4s, v1.4s, v17.4s
+	WORD $0x4e32e432 // fcmeq v18.4s, v1.4s, v18.4s
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6b1e2b // bic v11.16b, v17.16b, v11.16b
+	WORD $0x4e6c1e4c // bic v12.16b, v18.16b, v12.16b
+	WORD $0x4e6f1d6b // bic v11.16b, v11.16b, v15.16b
+	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
+	WORD $0x4eab1da7 // orr v7.16b, v13.16b, v11.16b
+	WORD $0x4eac1dc8 // orr v8.16b, v14.16b, v12.16b
+	FLDPQ 32(R6), (F11, F12)
+	WORD $0x6e2bdd2d // fmul v13.4s, v9.4s, v11.4s
+	WORD $0x6e2cdd4e // fmul v14.4s, v10.4s, v12.4s
+	WORD $0x4e29e42f // fcmeq v15.4s, v1.4s, v9.4s
+	WORD $0x4e2ae430 // fcmeq v16.4s, v1.4s, v10.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x6e2dddb1 // fmul v17.4s, v13.4s, v13.4s
+	WORD $0x6e2eddd2 // fmul v18.4s, v14.4s, v14.4s
+	WORD $0x4e31e431 // fcmeq v17.4s, v1.4s, v17.4s
+	WORD $0x4e32e432 // fcmeq v18.4s, v1.4s, v18.4s
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6b1e2b // bic v11.16b, v17.16b, v11.16b
+	WORD $0x4e6c1e4c // bic v12.16b, v18.16b, v12.16b
+	WORD $0x4e6f1d6b // bic v11.16b, v11.16b, v15.16b
+	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
+	WORD $0x4eab1da9 // orr v9.16b, v13.16b, v11.16b
+	WORD $0x4eac1dca // orr v10.16b, v14.16b, v12.16b
 	ADD $64, R6, R6
 	ADD $-16, R7, R7
 	MOVD $0, R8
@@ -32444,188 +33312,168 @@ l10:
 	CMP $0, R7
 	BEQ l2
 	ADD R7<<2, R4, R8
-	FLDPQ 0(R8), (F13, F14)
+	FLDPQ 0(R8), (F11, F12)
 	ADD R7<<2, R6, R6
-	FLDPQ -64(R6), (F15, F16)
-	WORD $0x6ead8c6d // cmeq v13.4s, v3.4s, v13.4s
-	WORD $0x6eae8c6e // cmeq v14.4s, v3.4s, v14.4s
-	WORD $0x6e6f1c0d // bsl v13.16b, v0.16b, v15.16b
-	WORD $0x6e701c0e // bsl v14.16b, v0.16b, v16.16b
-	WORD $0x6e2ddd2f // fmul v15.4s, v9.4s, v13.4s
-	WORD $0x6e2edd50 // fmul v16.4s, v10.4s, v14.4s
-	WORD $0x4e221d31 // and v17.16b, v9.16b, v2.16b
-	WORD $0x4e221d52 // and v18.16b, v10.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x6eade633 // fcmgt v19.4s, v17.4s, v13.4s
-	WORD $0x6eaee654 // fcmgt v20.4s, v18.4s, v14.4s
-	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
-	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
-	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
-	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
-	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
-	WORD $0x6eb1e5ad // fcmgt v13.4s, v13.4s, v17.4s
-	WORD $0x6eb2e5ce // fcmgt v14.4s, v14.4s, v18.4s
-	VMOV V13.B16, V9.B16
-	WORD $0x6e6f1c89 // bsl v9.16b, v4.16b, v15.16b
-	VMOV V14.B16, V10.B16
-	WORD $0x6e701c8a // bsl v10.16b, v4.16b, v16.16b
-	FLDPQ 32(R8), (F13, F14)
-	FLDPQ -32(R6), (F15, F16)
-	WORD $0x6ead8c6d // cmeq v13.4s, v3.4s, v13.4s
-	WORD $0x6eae8c6e // cmeq v14.4s, v3.4s, v14.4s
-	WORD $0x6e6f1c0d // bsl v13.16b, v0.16b, v15.16b
-	WORD $0x6e701c0e // bsl v14.16b, v0.16b, v16.16b
-	WORD $0x6e2ddd6f // fmul v15.4s, v11.4s, v13.4s
-	WORD $0x6e2edd90 // fmul v16.4s, v12.4s, v14.4s
-	WORD $0x4e221d71 // and v17.16b, v11.16b, v2.16b
-	WORD $0x4e221d92 // and v18.16b, v12.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x6eade633 // fcmgt v19.4s, v17.4s, v13.4s
-	WORD $0x6eaee654 // fcmgt v20.4s, v18.4s, v14.4s
-	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
-	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
-	WORD $0x4e33e46d // fcmeq v13.4s, v3.4s, v19.4s
-	WORD $0x4e34e46e // fcmeq v14.4s, v3.4s, v20.4s
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
-	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
-	WORD $0x6eb1e5ad // fcmgt v13.4s, v13.4s, v17.4s
-	WORD $0x6eb2e5ce // fcmgt v14.4s, v14.4s, v18.4s
-	VMOV V13.B16, V11.B16
-	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
-	VMOV V14.B16, V12.B16
-	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
+	FLDPQ -64(R6), (F13, F14)
+	WORD $0x6eab8c2b // cmeq v11.4s, v1.4s, v11.4s
+	WORD $0x6eac8c2c // cmeq v12.4s, v1.4s, v12.4s
+	WORD $0x6e6d1c0b // bsl v11.16b, v0.16b, v13.16b
+	WORD $0x6e6e1c0c // bsl v12.16b, v0.16b, v14.16b
+	WORD $0x6e2bdced // fmul v13.4s, v7.4s, v11.4s
+	WORD $0x6e2cdd0e // fmul v14.4s, v8.4s, v12.4s
+	WORD $0x4e27e42f // fcmeq v15.4s, v1.4s, v7.4s
+	WORD $0x4e28e430 // fcmeq v16.4s, v1.4s, v8.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x6e2dddb1 // fmul v17.4s, v13.4s, v13.4s
+	WORD $0x6e2eddd2 // fmul v18.4s, v14.4s, v14.4s
+	WORD $0x4e31e431 // fcmeq v17.4s, v1.4s, v17.4s
+	WORD $0x4e32e432 // fcmeq v18.4s, v1.4s, v18.4s
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6b1e2b // bic v11.16b, v17.16b, v11.16b
+	WORD $0x4e6c1e4c // bic v12.16b, v18.16b, v12.16b
+	WORD $0x4e6f1d6b // bic v11.16b, v11.16b, v15.16b
+	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
+	WORD $0x4eab1da7 // orr v7.16b, v13.16b, v11.16b
+	WORD $0x4eac1dc8 // orr v8.16b, v14.16b, v12.16b
+	FLDPQ 32(R8), (F11, F12)
+	FLDPQ -32(R6), (F13, F14)
+	WORD $0x6eab8c2b // cmeq v11.4s, v1.4s, v11.4s
+	WORD $0x6eac8c2c // cmeq v12.4s, v1.4s, v12.4s
+	WORD $0x6e6d1c0b // bsl v11.16b, v0.16b, v13.16b
+	WORD $0x6e6e1c0c // bsl v12.16b, v0.16b, v14.16b
+	WORD $0x6e2bdd2d // fmul v13.4s, v9.4s, v11.4s
+	WORD $0x6e2cdd4e // fmul v14.4s, v10.4s, v12.4s
+	WORD $0x4e29e42f // fcmeq v15.4s, v1.4s, v9.4s
+	WORD $0x4e2ae430 // fcmeq v16.4s, v1.4s, v10.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x6e2dddb1 // fmul v17.4s, v13.4s, v13.4s
+	WORD $0x6e2eddd2 // fmul v18.4s, v14.4s, v14.4s
+	WORD $0x4e31e431 // fcmeq v17.4s, v1.4s, v17.4s
+	WORD $0x4e32e432 // fcmeq v18.4s, v1.4s, v18.4s
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6b1e2b // bic v11.16b, v17.16b, v11.16b
+	WORD $0x4e6c1e4c // bic v12.16b, v18.16b, v12.16b
+	WORD $0x4e6f1d6b // bic v11.16b, v11.16b, v15.16b
+	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
+	WORD $0x4eab1da9 // orr v9.16b, v13.16b, v11.16b
+	WORD $0x4eac1dca // orr v10.16b, v14.16b, v12.16b
 l2:
-	WORD $0x6e29dcad // fmul v13.4s, v5.4s, v9.4s
-	WORD $0x6e2adcce // fmul v14.4s, v6.4s, v10.4s
-	WORD $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
-	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
-	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x6ea9e4af // fcmgt v15.4s, v5.4s, v9.4s
-	WORD $0x6eaae4d0 // fcmgt v16.4s, v6.4s, v10.4s
-	WORD $0x6e651d2f // bsl v15.16b, v9.16b, v5.16b
-	WORD $0x6e661d50 // bsl v16.16b, v10.16b, v6.16b
-	WORD $0x4e2fe465 // fcmeq v5.4s, v3.4s, v15.4s
-	WORD $0x4e30e466 // fcmeq v6.4s, v3.4s, v16.4s
-	WORD $0x4e651c25 // bic v5.16b, v1.16b, v5.16b
-	WORD $0x4e661c26 // bic v6.16b, v1.16b, v6.16b
-	WORD $0x4e221da9 // and v9.16b, v13.16b, v2.16b
-	WORD $0x4e221dca // and v10.16b, v14.16b, v2.16b
-	WORD $0x6ea9e4a5 // fcmgt v5.4s, v5.4s, v9.4s
-	WORD $0x6eaae4c6 // fcmgt v6.4s, v6.4s, v10.4s
-	WORD $0x6e6d1c85 // bsl v5.16b, v4.16b, v13.16b
-	WORD $0x6e6e1c86 // bsl v6.16b, v4.16b, v14.16b
-	WORD $0x6e2bdce9 // fmul v9.4s, v7.4s, v11.4s
-	WORD $0x6e2cdd0a // fmul v10.4s, v8.4s, v12.4s
-	WORD $0x4e221ce7 // and v7.16b, v7.16b, v2.16b
-	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
-	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x6eabe4ed // fcmgt v13.4s, v7.4s, v11.4s
-	WORD $0x6eace50e // fcmgt v14.4s, v8.4s, v12.4s
-	WORD $0x6e671d6d // bsl v13.16b, v11.16b, v7.16b
-	WORD $0x6e681d8e // bsl v14.16b, v12.16b, v8.16b
-	WORD $0x4e2de467 // fcmeq v7.4s, v3.4s, v13.4s
-	WORD $0x4e2ee468 // fcmeq v8.4s, v3.4s, v14.4s
-	WORD $0x4e671c27 // bic v7.16b, v1.16b, v7.16b
-	WORD $0x4e681c28 // bic v8.16b, v1.16b, v8.16b
-	WORD $0x4e221d2b // and v11.16b, v9.16b, v2.16b
-	WORD $0x4e221d4c // and v12.16b, v10.16b, v2.16b
-	WORD $0x6eabe4e7 // fcmgt v7.4s, v7.4s, v11.4s
-	WORD $0x6eace508 // fcmgt v8.4s, v8.4s, v12.4s
-	WORD $0x6e691c87 // bsl v7.16b, v4.16b, v9.16b
-	WORD $0x6e6a1c88 // bsl v8.16b, v4.16b, v10.16b
-	WORD $0x6e27dca9 // fmul v9.4s, v5.4s, v7.4s
-	WORD $0x6e28dcca // fmul v10.4s, v6.4s, v8.4s
-	WORD $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
-	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
-	WORD $0x4e221ce7 // and v7.16b, v7.16b, v2.16b
-	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
-	WORD $0x6ea7e4ab // fcmgt v11.4s, v5.4s, v7.4s
-	WORD $0x6ea8e4cc // fcmgt v12.4s, v6.4s, v8.4s
-	WORD $0x6e651ceb // bsl v11.16b, v7.16b, v5.16b
-	WORD $0x6e661d0c // bsl v12.16b, v8.16b, v6.16b
-	WORD $0x4e2be465 // fcmeq v5.4s, v3.4s, v11.4s
-	WORD $0x4e2ce466 // fcmeq v6.4s, v3.4s, v12.4s
-	WORD $0x4e651c25 // bic v5.16b, v1.16b, v5.16b
-	WORD $0x4e661c26 // bic v6.16b, v1.16b, v6.16b
-	WORD $0x4e221d27 // and v7.16b, v9.16b, v2.16b
-	WORD $0x4e221d48 // and v8.16b, v10.16b, v2.16b
-	WORD $0x6ea7e4a5 // fcmgt v5.4s, v5.4s, v7.4s
-	WORD $0x6ea8e4c6 // fcmgt v6.4s, v6.4s, v8.4s
-	WORD $0x6e691c85 // bsl v5.16b, v4.16b, v9.16b
-	WORD $0x6e6a1c86 // bsl v6.16b, v4.16b, v10.16b
-	WORD $0x6e26dca7 // fmul v7.4s, v5.4s, v6.4s
+	WORD $0x6e27dc6b // fmul v11.4s, v3.4s, v7.4s
+	WORD $0x6e28dc8c // fmul v12.4s, v4.4s, v8.4s
+	WORD $0x4e23e423 // fcmeq v3.4s, v1.4s, v3.4s
+	WORD $0x4e24e424 // fcmeq v4.4s, v1.4s, v4.4s
+	WORD $0x4e27e427 // fcmeq v7.4s, v1.4s, v7.4s
+	WORD $0x4e28e428 // fcmeq v8.4s, v1.4s, v8.4s
+	WORD $0x6e2bdd6d // fmul v13.4s, v11.4s, v11.4s
+	WORD $0x6e2cdd8e // fmul v14.4s, v12.4s, v12.4s
+	WORD $0x4e2de42d // fcmeq v13.4s, v1.4s, v13.4s
+	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
+	WORD $0x4e2d1c4d // and v13.16b, v2.16b, v13.16b
+	WORD $0x4e2e1c4e // and v14.16b, v2.16b, v14.16b
+	WORD $0x4e671da7 // bic v7.16b, v13.16b, v7.16b
+	WORD $0x4e681dc8 // bic v8.16b, v14.16b, v8.16b
+	WORD $0x4e631ce3 // bic v3.16b, v7.16b, v3.16b
+	WORD $0x4e641d04 // bic v4.16b, v8.16b, v4.16b
+	WORD $0x4ea31d63 // orr v3.16b, v11.16b, v3.16b
+	WORD $0x4ea41d84 // orr v4.16b, v12.16b, v4.16b
+	WORD $0x6e29dca7 // fmul v7.4s, v5.4s, v9.4s
+	WORD $0x6e2adcc8 // fmul v8.4s, v6.4s, v10.4s
+	WORD $0x4e25e425 // fcmeq v5.4s, v1.4s, v5.4s
+	WORD $0x4e26e426 // fcmeq v6.4s, v1.4s, v6.4s
+	WORD $0x4e29e429 // fcmeq v9.4s, v1.4s, v9.4s
+	WORD $0x4e2ae42a // fcmeq v10.4s, v1.4s, v10.4s
+	WORD $0x6e27dceb // fmul v11.4s, v7.4s, v7.4s
+	WORD $0x6e28dd0c // fmul v12.4s, v8.4s, v8.4s
+	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
+	WORD $0x4e2b1c4b // and v11.16b, v2.16b, v11.16b
+	WORD $0x4e2c1c4c // and v12.16b, v2.16b, v12.16b
+	WORD $0x4e691d69 // bic v9.16b, v11.16b, v9.16b
+	WORD $0x4e6a1d8a // bic v10.16b, v12.16b, v10.16b
+	WORD $0x4e651d25 // bic v5.16b, v9.16b, v5.16b
+	WORD $0x4e661d46 // bic v6.16b, v10.16b, v6.16b
+	WORD $0x4ea51ce5 // orr v5.16b, v7.16b, v5.16b
+	WORD $0x4ea61d06 // orr v6.16b, v8.16b, v6.16b
+	WORD $0x6e25dc67 // fmul v7.4s, v3.4s, v5.4s
+	WORD $0x6e26dc88 // fmul v8.4s, v4.4s, v6.4s
+	WORD $0x4e23e423 // fcmeq v3.4s, v1.4s, v3.4s
+	WORD $0x4e24e424 // fcmeq v4.4s, v1.4s, v4.4s
+	WORD $0x4e25e425 // fcmeq v5.4s, v1.4s, v5.4s
+	WORD $0x4e26e426 // fcmeq v6.4s, v1.4s, v6.4s
+	WORD $0x6e27dce9 // fmul v9.4s, v7.4s, v7.4s
+	WORD $0x6e28dd0a // fmul v10.4s, v8.4s, v8.4s
+	WORD $0x4e29e429 // fcmeq v9.4s, v1.4s, v9.4s
+	WORD $0x4e2ae42a // fcmeq v10.4s, v1.4s, v10.4s
+	WORD $0x4e291c49 // and v9.16b, v2.16b, v9.16b
+	WORD $0x4e2a1c4a // and v10.16b, v2.16b, v10.16b
+	WORD $0x4e651d25 // bic v5.16b, v9.16b, v5.16b
+	WORD $0x4e661d46 // bic v6.16b, v10.16b, v6.16b
+	WORD $0x4e631ca3 // bic v3.16b, v5.16b, v3.16b
+	WORD $0x4e641cc4 // bic v4.16b, v6.16b, v4.16b
+	WORD $0x4ea31ce3 // orr v3.16b, v7.16b, v3.16b
+	WORD $0x4ea41d04 // orr v4.16b, v8.16b, v4.16b
+	WORD $0x6e24dc65 // fmul v5.4s, v3.4s, v4.4s
+	WORD $0x6e24dc86 // fmul v6.4s, v4.4s, v4.4s
+	WORD $0x4e23e423 // fcmeq v3.4s, v1.4s, v3.4s
+	WORD $0x4e24e427 // fcmeq v7.4s, v1.4s, v4.4s
+	WORD $0x4e24e424 // fcmeq v4.4s, v1.4s, v4.4s
+	WORD $0x6e25dca8 // fmul v8.4s, v5.4s, v5.4s
+	WORD $0x6e26dcc9 // fmul v9.4s, v6.4s, v6.4s
+	WORD $0x4e28e428 // fcmeq v8.4s, v1.4s, v8.4s
+	WORD $0x4e29e429 // fcmeq v9.4s, v1.4s, v9.4s
+	WORD $0x4e281c48 // and v8.16b, v2.16b, v8.16b
+	WORD $0x4e291c49 // and v9.16b, v2.16b, v9.16b
+	WORD $0x4e641d08 // bic v8.16b, v8.16b, v4.16b
+	WORD $0x4e641d24 // bic v4.16b, v9.16b, v4.16b
+	WORD $0x4e631d03 // bic v3.16b, v8.16b, v3.16b
+	WORD $0x4e671c84 // bic v4.16b, v4.16b, v7.16b
+	WORD $0x4ea31ca3 // orr v3.16b, v5.16b, v3.16b
+	WORD $0x4ea41cc4 // orr v4.16b, v6.16b, v4.16b
+	VEXT $8, V3.B16, V3.B16, V5.B16
+	WORD $0x6e25dc66 // fmul v6.4s, v3.4s, v5.4s
+	WORD $0x6e25dc87 // fmul v7.4s, v4.4s, v5.4s
+	WORD $0x4e23e423 // fcmeq v3.4s, v1.4s, v3.4s
+	WORD $0x4e24e424 // fcmeq v4.4s, v1.4s, v4.4s
+	WORD $0x4e25e425 // fcmeq v5.4s, v1.4s, v5.4s
 	WORD $0x6e26dcc8 // fmul v8.4s, v6.4s, v6.4s
-	WORD $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
-	WORD $0x4e221cc9 // and v9.16b, v6.16b, v2.16b
-	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
-	WORD $0x6ea6e4aa // fcmgt v10.4s, v5.4s, v6.4s
-	WORD $0x6ea6e52b // fcmgt v11.4s, v9.4s, v6.4s
-	WORD $0x6e651cca // bsl v10.16b, v6.16b, v5.16b
-	WORD $0x6e691ccb // bsl v11.16b, v6.16b, v9.16b
-	WORD $0x4e2ae465 // fcmeq v5.4s, v3.4s, v10.4s
-	WORD $0x4e2be466 // fcmeq v6.4s, v3.4s, v11.4s
-	WORD $0x4e651c25 // bic v5.16b, v1.16b, v5.16b
-	WORD $0x4e661c26 // bic v6.16b, v1.16b, v6.16b
-	WORD $0x4e221ce9 // and v9.16b, v7.16b, v2.16b
-	WORD $0x4e221d0a // and v10.16b, v8.16b, v2.16b
-	WORD $0x6ea9e4a5 // fcmgt v5.4s, v5.4s, v9.4s
-	WORD $0x6eaae4c6 // fcmgt v6.4s, v6.4s, v10.4s
-	WORD $0x6e671c85 // bsl v5.16b, v4.16b, v7.16b
-	WORD $0x6e681c86 // bsl v6.16b, v4.16b, v8.16b
-	VEXT $8, V5.B16, V5.B16, V7.B16
-	WORD $0x6e27dca8 // fmul v8.4s, v5.4s, v7.4s
-	WORD $0x6e27dcc9 // fmul v9.4s, v6.4s, v7.4s
-	WORD $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
-	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
-	WORD $0x4e221ce7 // and v7.16b, v7.16b, v2.16b
-	WORD $0x6ea7e4aa // fcmgt v10.4s, v5.4s, v7.4s
-	WORD $0x6ea7e4cb // fcmgt v11.4s, v6.4s, v7.4s
-	WORD $0x6e651cea // bsl v10.16b, v7.16b, v5.16b
-	WORD $0x6e661ceb // bsl v11.16b, v7.16b, v6.16b
-	WORD $0x4e2ae465 // fcmeq v5.4s, v3.4s, v10.4s
-	WORD $0x4e2be466 // fcmeq v6.4s, v3.4s, v11.4s
-	WORD $0x4e651c25 // bic v5.16b, v1.16b, v5.16b
-	WORD $0x4e661c26 // bic v6.16b, v1.16b, v6.16b
-	WORD $0x4e221d07 // and v7.16b, v8.16b, v2.16b
-	WORD $0x4e221d2a // and v10.16b, v9.16b, v2.16b
-	WORD $0x6ea7e4a5 // fcmgt v5.4s, v5.4s, v7.4s
-	WORD $0x6eaae4c6 // fcmgt v6.4s, v6.4s, v10.4s
-	WORD $0x6e681c85 // bsl v5.16b, v4.16b, v8.16b
-	WORD $0x6e691c86 // bsl v6.16b, v4.16b, v9.16b
-	VEXT $4, V5.B16, V5.B16, V7.B16
-	WORD $0x6e27dca8 // fmul v8.4s, v5.4s, v7.4s
-	WORD $0x6e27dcc9 // fmul v9.4s, v6.4s, v7.4s
-	WORD $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
-	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
-	WORD $0x4e221ce7 // and v7.16b, v7.16b, v2.16b
-	WORD $0x6ea7e4aa // fcmgt v10.4s, v5.4s, v7.4s
-	WORD $0x6ea7e4cb // fcmgt v11.4s, v6.4s, v7.4s
-	WORD $0x6e651cea // bsl v10.16b, v7.16b, v5.16b
-	WORD $0x6e661ceb // bsl v11.16b, v7.16b, v6.16b
-	WORD $0x4e2ae465 // fcmeq v5.4s, v3.4s, v10.4s
-	WORD $0x4e2be466 // fcmeq v6.4s, v3.4s, v11.4s
-	WORD $0x4e651c25 // bic v5.16b, v1.16b, v5.16b
-	WORD $0x4e661c26 // bic v6.16b, v1.16b, v6.16b
-	WORD $0x4e221d07 // and v7.16b, v8.16b, v2.16b
-	WORD $0x4e221d2a // and v10.16b, v9.16b, v2.16b
-	WORD $0x6ea7e4a5 // fcmgt v5.4s, v5.4s, v7.4s
-	WORD $0x6eaae4c6 // fcmgt v6.4s, v6.4s, v10.4s
-	WORD $0x6e681c85 // bsl v5.16b, v4.16b, v8.16b
-	WORD $0x6e691c86 // bsl v6.16b, v4.16b, v9.16b
-	WORD $0x4e25e4a7 // fcmeq v7.4s, v5.4s, v5.4s
-	WORD $0x4e26e4c8 // fcmeq v8.4s, v6.4s, v6.4s
-	WORD $0x6e641ca7 // bsl v7.16b, v5.16b, v4.16b
-	WORD $0x6e641cc8 // bsl v8.16b, v6.16b, v4.16b
-	FMOVS F7, 0(R0)
+	WORD $0x6e27dce9 // fmul v9.4s, v7.4s, v7.4s
+	WORD $0x4e28e428 // fcmeq v8.4s, v1.4s, v8.4s
+	WORD $0x4e29e429 // fcmeq v9.4s, v1.4s, v9.4s
+	WORD $0x4e281c48 // and v8.16b, v2.16b, v8.16b
+	WORD $0x4e291c49 // and v9.16b, v2.16b, v9.16b
+	WORD $0x4e651d08 // bic v8.16b, v8.16b, v5.16b
+	WORD $0x4e651d25 // bic v5.16b, v9.16b, v5.16b
+	WORD $0x4e631d03 // bic v3.16b, v8.16b, v3.16b
+	WORD $0x4e641ca4 // bic v4.16b, v5.16b, v4.16b
+	WORD $0x4ea31cc3 // orr v3.16b, v6.16b, v3.16b
+	WORD $0x4ea41ce4 // orr v4.16b, v7.16b, v4.16b
+	VEXT $4, V3.B16, V3.B16, V5.B16
+	WORD $0x6e25dc66 // fmul v6.4s, v3.4s, v5.4s
+	WORD $0x6e25dc87 // fmul v7.4s, v4.4s, v5.4s
+	WORD $0x4e23e423 // fcmeq v3.4s, v1.4s, v3.4s
+	WORD $0x4e24e424 // fcmeq v4.4s, v1.4s, v4.4s
+	WORD $0x4e25e425 // fcmeq v5.4s, v1.4s, v5.4s
+	WORD $0x6e26dcc8 // fmul v8.4s, v6.4s, v6.4s
+	WORD $0x6e27dce9 // fmul v9.4s, v7.4s, v7.4s
+	WORD $0x4e28e428 // fcmeq v8.4s, v1.4s, v8.4s
+	WORD $0x4e29e429 // fcmeq v9.4s, v1.4s, v9.4s
+	WORD $0x4e281c48 // and v8.16b, v2.16b, v8.16b
+	WORD $0x4e291c49 // and v9.16b, v2.16b, v9.16b
+	WORD $0x4e651d08 // bic v8.16b, v8.16b, v5.16b
+	WORD $0x4e651d25 // bic v5.16b, v9.16b, v5.16b
+	WORD $0x4e631d03 // bic v3.16b, v8.16b, v3.16b
+	WORD $0x4e641ca4 // bic v4.16b, v5.16b, v4.16b
+	WORD $0x4ea31cc3 // orr v3.16b, v6.16b, v3.16b
+	WORD $0x4ea41ce4 // orr v4.16b, v7.16b, v4.16b
+	WORD $0x4e23e465 // fcmeq v5.4s, v3.4s, v3.4s
+	WORD $0x4e24e486 // fcmeq v6.4s, v4.4s, v4.4s
+	WORD $0x6e621c65 // bsl v5.16b, v3.16b, v2.16b
+	WORD $0x6e621c86 // bsl v6.16b, v4.16b, v2.16b
+	FMOVS F5, 0(R0)
 	ADD $4, R0, R0
 	ADD R3<<0, R1, R1
 	ADD $-1, R5, R5
@@ -32636,14 +33484,10 @@ l2:
 TEXT ·multiplyingFloat32Rows2NEON(SB), NOSPLIT|NOFRAME, $0-40
 	MOVD $0, R0
 	VDUP R0, V0.S4
-	MOVD $16777216, R0
-	VDUP R0, V1.S4
-	MOVD $2147483647, R0
-	VDUP R0, V2.S4
 	MOVD $2143289344, R0
-	VDUP R0, V3.S4
+	VDUP R0, V1.S4
 	MOVD $1065353216, R0
-	VDUP R0, V4.S4
+	VDUP R0, V2.S4
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
 	MOVD stride+32(FP), R2
@@ -32653,66 +33497,62 @@ TEXT ·multiplyingFloat32Rows2NEON(SB), NOSPLIT|NOFRAME, $0-40
 	ADD R5<<3, R4, R4
 	MOVD $data2135120b48416d25<>(SB), R5
 	ADD R4<<3, R5, R4
-	FLDPQ -128(R4), (F5, F6)
-	FLDPQ -128(R4), (F5, F6)
-	WORD $0x4ea53405 // cmgt v5.4s, v0.4s, v5.4s
-	WORD $0x4ea63405 // cmgt v5.4s, v0.4s, v6.4s
+	FLDPQ -128(R4), (F3, F4)
+	FLDPQ -128(R4), (F3, F4)
+	WORD $0x4ea33403 // cmgt v3.4s, v0.4s, v3.4s
+	WORD $0x4ea43403 // cmgt v3.4s, v0.4s, v4.4s
 	ADD $-8, R3, R3
 	CMP $0, R3
 	BLT l2
 l1:
+	FLDPQ 0(R1), (F3, F4)
+	ADD R2<<2, R1, R1
 	FLDPQ 0(R1), (F5, F6)
 	ADD R2<<2, R1, R1
-	FLDPQ 0(R1), (F7, F8)
-	ADD R2<<2, R1, R1
-	WORD $0x4e8618a9 // uzp1 v9.4s, v5.4s, v6.4s
-	WORD $0x4e8818ea // uzp1 v10.4s, v7.4s, v8.4s
-	WORD $0x4e8658a5 // uzp2 v5.4s, v5.4s, v6.4s
-	WORD $0x4e8858e6 // uzp2 v6.4s, v7.4s, v8.4s
-	WORD $0x6e25dd27 // fmul v7.4s, v9.4s, v5.4s
-	WORD $0x6e26dd48 // fmul v8.4s, v10.4s, v6.4s
-	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
-	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
-	WORD $0x6ea5e52b // fcmgt v11.4s, v9.4s, v5.4s
-	WORD $0x6ea6e54c // fcmgt v12.4s, v10.4s, v6.4s
-	WORD $0x6e691cab // bsl v11.16b, v5.16b, v9.16b
-	WORD $0x6e6a1ccc // bsl v12.16b, v6.16b, v10.16b
-	WORD $0x4e2be405 // fcmeq v5.4s, v0.4s, v11.4s
-	WORD $0x4e2ce406 // fcmeq v6.4s, v0.4s, v12.4s
-	WORD $0x4e651c25 // bic v5.16b, v1.16b, v5.16b
-	WORD $0x4e661c26 // bic v6.16b, v1.16b, v6.16b
-	WORD $0x4e221ce9 // and v9.16b, v7.16b, v2.16b
-	WORD $0x4e221d0a // and v10.16b, v8.16b, v2.16b
-	WORD $0x6ea9e4a5 // fcmgt v5.4s, v5.4s, v9.4s
-	WORD $0x6eaae4c6 // fcmgt v6.4s, v6.4s, v10.4s
-	WORD $0x6e671c65 // bsl v5.16b, v3.16b, v7.16b
-	WORD $0x6e681c66 // bsl v6.16b, v3.16b, v8.16b
-	WORD $0x6e25dc87 // fmul v7.4s, v4.4s, v5.4s
-	WORD $0x6e26dc88 // fmul v8.4s, v4.4s, v6.4s
-	WORD $0x4e221c89 // and v9.16b, v4.16b, v2.16b
-	WORD $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
-	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
-	WORD $0x6ea5e52a // fcmgt v10.4s, v9.4s, v5.4s
-	WORD $0x6ea6e52b // fcmgt v11.4s, v9.4s, v6.4s
-	WORD $0x6e691caa // bsl v10.16b, v5.16b, v9.16b
-	WORD $0x6e691ccb // bsl v11.16b, v6.16b, v9.16b
-	WORD $0x4e2ae405 // fcmeq v5.4s, v0.4s, v10.4s
-	WORD $0x4e2be406 // fcmeq v6.4s, v0.4s, v11.4s
-	WORD $0x4e651c25 // bic v5.16b, v1.16b, v5.16b
-	WORD $0x4e661c26 // bic v6.16b, v1.16b, v6.16b
-	WORD $0x4e221ce9 // and v9.16b, v7.16b, v2.16b
-	WORD $0x4e221d0a // and v10.16b, v8.16b, v2.16b
-	WORD $0x6ea9e4a5 // fcmgt v5.4s, v5.4s, v9.4s
-	WORD $0x6eaae4c6 // fcmgt v6.4s, v6.4s, v10.4s
-	WORD $0x6e671c65 // bsl v5.16b, v3.16b, v7.16b
-	WORD $0x6e681c66 // bsl v6.16b, v3.16b, v8.16b
-	WORD $0x4e25e4a7 // fcmeq v7.4s, v5.4s, v5.4s
-	WORD $0x4e26e4c8 // fcmeq v8.4s, v6.4s, v6.4s
-	WORD $0x6e631ca7 // bsl v7.16b, v5.16b, v3.16b
-	WORD $0x6e631cc8 // bsl v8.16b, v6.16b, v3.16b
-	FSTPQ (F7, F8), 0(R0)
+	WORD $0x4e841867 // uzp1 v7.4s, v3.4s, v4.4s
+	WORD $0x4e8618a8 // uzp1 v8.4s, v5.4s, v6.4s
+	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
+	WORD $0x4e8658a4 // uzp2 v4.4s, v5.4s, v6.4s
+	WORD $0x6e23dce5 // fmul v5.4s, v7.4s, v3.4s
+	WORD $0x6e24dd06 // fmul v6.4s, v8.4s, v4.4s
+	WORD $0x4e27e407 // fcmeq v7.4s, v0.4s, v7.4s
+	WORD $0x4e28e408 // fcmeq v8.4s, v0.4s, v8.4s
+	WORD $0x4e23e403 // fcmeq v3.4s, v0.4s, v3.4s
+	WORD $0x4e24e404 // fcmeq v4.4s, v0.4s, v4.4s
+	WORD $0x6e25dca9 // fmul v9.4s, v5.4s, v5.4s
+	WORD $0x6e26dcca // fmul v10.4s, v6.4s, v6.4s
+	WORD $0x4e29e409 // fcmeq v9.4s, v0.4s, v9.4s
+	WORD $0x4e2ae40a // fcmeq v10.4s, v0.4s, v10.4s
+	WORD $0x4e291c29 // and v9.16b, v1.16b, v9.16b
+	WORD $0x4e2a1c2a // and v10.16b, v1.16b, v10.16b
+	WORD $0x4e631d23 // bic v3.16b, v9.16b, v3.16b
+	WORD $0x4e641d44 // bic v4.16b, v10.16b, v4.16b
+	WORD $0x4e671c63 // bic v3.16b, v3.16b, v7.16b
+	WORD $0x4e681c84 // bic v4.16b, v4.16b, v8.16b
+	WORD $0x4ea31ca3 // orr v3.16b, v5.16b, v3.16b
+	WORD $0x4ea41cc4 // orr v4.16b, v6.16b, v4.16b
+	WORD $0x6e23dc45 // fmul v5.4s, v2.4s, v3.4s
+	WORD $0x6e24dc46 // fmul v6.4s, v2.4s, v4.4s
+	WORD $0x4e22e407 // fcmeq v7.4s, v0.4s, v2.4s
+	WORD $0x4e23e403 // fcmeq v3.4s, v0.4s, v3.4s
+	WORD $0x4e24e404 // fcmeq v4.4s, v0.4s, v4.4s
+	WORD $0x6e25dca8 // fmul v8.4s, v5.4s, v5.4s
+	WORD $0x6e26dcc9 // fmul v9.4s, v6.4s, v6.4s
+	WORD $0x4e28e408 // fcmeq v8.4s, v0.4s, v8.4s
+	WORD $0x4e29e409 // fcmeq v9.4s, v0.4s, v9.4s
+	WORD $0x4e281c28 // and v8.16b, v1.16b, v8.16b
+	WORD $0x4e291c29 // and v9.16b, v1.16b, v9.16b
+	WORD $0x4e631d03 // bic v3.16b, v8.16b, v3.16b
+	WORD $0x4e641d24 // bic v4.16b, v9.16b, v4.16b
+	WORD $0x4e671c63 // bic v3.16b, v3.16b, v7.16b
+	WORD $0x4e671c84 // bic v4.16b, v4.16b, v7.16b
+	WORD $0x4ea31ca3 // orr v3.16b, v5.16b, v3.16b
+	WORD $0x4ea41cc4 // orr v4.16b, v6.16b, v4.16b
+	WORD $0x4e23e465 // fcmeq v5.4s, v3.4s, v3.4s
+	WORD $0x4e24e486 // fcmeq v6.4s, v4.4s, v4.4s
+	WORD $0x6e611c65 // bsl v5.16b, v3.16b, v1.16b
+	WORD $0x6e611c86 // bsl v6.16b, v4.16b, v1.16b
+	FSTPQ (F5, F6), 0(R0)
 	ADD $32, R0, R0
 	ADD $-8, R3, R3
 	MOVD $0, R4
@@ -49453,14 +50293,10 @@ l2:
 TEXT ·multiplyingFloat64ColumnsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	MOVD $4607182418800017408, R0
 	VDUP R0, V0.D2
-	MOVD $9007199254740992, R0
-	VDUP R0, V1.D2
-	MOVD $9223372036854775807, R0
-	VDUP R0, V2.D2
 	MOVD $0, R0
-	VDUP R0, V3.D2
+	VDUP R0, V1.D2
 	MOVD $9221120237041090560, R0
-	VDUP R0, V4.D2
+	VDUP R0, V2.D2
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
 	MOVD rows+24(FP), R2
@@ -49472,14 +50308,14 @@ TEXT ·multiplyingFloat64ColumnsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	CMP R4, R6
 	BLE l2
 l1:
+	VMOV V0.B16, V3.B16
+	VMOV V0.B16, V4.B16
 	VMOV V0.B16, V5.B16
 	VMOV V0.B16, V6.B16
 	VMOV V0.B16, V7.B16
 	VMOV V0.B16, V8.B16
 	VMOV V0.B16, V9.B16
 	VMOV V0.B16, V10.B16
-	VMOV V0.B16, V11.B16
-	VMOV V0.B16, V12.B16
 	ADD R4<<3, R1, R7
 	MOVD R2, R8
 	ADD $-8, R8, R8
@@ -49487,692 +50323,620 @@ l1:
 	BLT l4
 l3:
 	ADD R3<<2, R7, R9
-	FLDPQ 0(R7), (F13, F14)
+	FLDPQ 0(R7), (F11, F12)
 	ADD R3<<0, R7, R10
-	FLDPQ 0(R10), (F15, F16)
-	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
-	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
-	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	ADD R3<<1, R7, R11
-	FLDPQ 0(R11), (F15, F16)
-	ADD R5<<0, R7, R12
-	FLDPQ 0(R12), (F17, F18)
-	WORD $0x6e71ddf3 // fmul v19.2d, v15.2d, v17.2d
-	WORD $0x6e72de14 // fmul v20.2d, v16.2d, v18.2d
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
-	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
-	WORD $0x6ef1e5f5 // fcmgt v21.2d, v15.2d, v17.2d
-	WORD $0x6ef2e616 // fcmgt v22.2d, v16.2d, v18.2d
-	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
-	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
-	WORD $0x4e75e46f // fcmeq v15.2d, v3.2d, v21.2d
-	WORD $0x4e76e470 // fcmeq v16.2d, v3.2d, v22.2d
-	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
-	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
-	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
-	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
-	WORD $0x6ef1e5ef // fcmgt v15.2d, v15.2d, v17.2d
-	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
-	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
-	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
-	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
-	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
-	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	FLDPQ 0(R9), (F15, F16)
-	ADD R3<<0, R9, R13
-	FLDPQ 0(R13), (F17, F18)
-	WORD $0x6e71ddf3 // fmul v19.2d, v15.2d, v17.2d
-	WORD $0x6e72de14 // fmul v20.2d, v16.2d, v18.2d
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
-	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
-	WORD $0x6ef1e5f5 // fcmgt v21.2d, v15.2d, v17.2d
-	WORD $0x6ef2e616 // fcmgt v22.2d, v16.2d, v18.2d
-	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
-	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
-	WORD $0x4e75e46f // fcmeq v15.2d, v3.2d, v21.2d
-	WORD $0x4e76e470 // fcmeq v16.2d, v3.2d, v22.2d
-	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
-	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
-	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
-	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
-	WORD $0x6ef1e5ef // fcmgt v15.2d, v15.2d, v17.2d
-	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
-	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
-	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
-	ADD R3<<1, R9, R14
-	FLDPQ 0(R14), (F17, F18)
-	ADD R5<<0, R9, R15
-	FLDPQ 0(R15), (F19, F20)
-	WORD $0x6e73de35 // fmul v21.2d, v17.2d, v19.2d
-	WORD $0x6e74de56 // fmul v22.2d, v18.2d, v20.2d
-	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
-	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
-	WORD $0x4e221e73 // and v19.16b, v19.16b, v2.16b
-	WORD $0x4e221e94 // and v20.16b, v20.16b, v2.16b
-	WORD $0x6ef3e637 // fcmgt v23.2d, v17.2d, v19.2d
-	WORD $0x6ef4e658 // fcmgt v24.2d, v18.2d, v20.2d
-	WORD $0x6e711e77 // bsl v23.16b, v19.16b, v17.16b
-	WORD $0x6e721e98 // bsl v24.16b, v20.16b, v18.16b
-	WORD $0x4e77e471 // fcmeq v17.2d, v3.2d, v23.2d
-	WORD $0x4e78e472 // fcmeq v18.2d, v3.2d, v24.2d
-	WORD $0x4e711c31 // bic v17.16b, v1.16b, v17.16b
-	WORD $0x4e721c32 // bic v18.16b, v1.16b, v18.16b
-	WORD $0x4e221eb3 // and v19.16b, v21.16b, v2.16b
-	WORD $0x4e221ed4 // and v20.16b, v22.16b, v2.16b
-	WORD $0x6ef3e631 // fcmgt v17.2d, v17.2d, v19.2d
-	WORD $0x6ef4e652 // fcmgt v18.2d, v18.2d, v20.2d
-	WORD $0x6e751c91 // bsl v17.16b, v4.16b, v21.16b
-	WORD $0x6e761c92 // bsl v18.16b, v4.16b, v22.16b
-	WORD $0x6e71ddf3 // fmul v19.2d, v15.2d, v17.2d
-	WORD $0x6e72de14 // fmul v20.2d, v16.2d, v18.2d
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
-	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
-	WORD $0x6ef1e5f5 // fcmgt v21.2d, v15.2d, v17.2d
-	WORD $0x6ef2e616 // fcmgt v22.2d, v16.2d, v18.2d
-	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
-	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
-	WORD $0x4e75e46f // fcmeq v15.2d, v3.2d, v21.2d
-	WORD $0x4e76e470 // fcmeq v16.2d, v3.2d, v22.2d
-	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
-	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
-	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
-	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
-	WORD $0x6ef1e5ef // fcmgt v15.2d, v15.2d, v17.2d
-	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
-	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
-	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
-	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
-	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
-	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	WORD $0x6e6ddcaf // fmul v15.2d, v5.2d, v13.2d
-	WORD $0x6e6edcd0 // fmul v16.2d, v6.2d, v14.2d
-	WORD $0x4e221cb1 // and v17.16b, v5.16b, v2.16b
-	WORD $0x4e221cd2 // and v18.16b, v6.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x6eede633 // fcmgt v19.2d, v17.2d, v13.2d
-	WORD $0x6eeee654 // fcmgt v20.2d, v18.2d, v14.2d
-	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
-	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
-	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
-	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
-	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
-	WORD $0x6ef1e5ad // fcmgt v13.2d, v13.2d, v17.2d
-	WORD $0x6ef2e5ce // fcmgt v14.2d, v14.2d, v18.2d
-	VMOV V13.B16, V5.B16
-	WORD $0x6e6f1c85 // bsl v5.16b, v4.16b, v15.16b
-	VMOV V14.B16, V6.B16
-	WORD $0x6e701c86 // bsl v6.16b, v4.16b, v16.16b
-	FLDPQ 32(R7), (F13, F14)
-	FLDPQ 32(R10), (F15, F16)
-	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
-	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
-	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	FLDPQ 32(R11), (F15, F16)
-	FLDPQ 32(R12), (F17, F18)
-	WORD $0x6e71ddf3 // fmul v19.2d, v15.2d, v17.2d
-	WORD $0x6e72de14 // fmul v20.2d, v16.2d, v18.2d
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
-	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
-	WORD $0x6ef1e5f5 // fcmgt v21.2d, v15.2d, v17.2d
-	WORD $0x6ef2e616 // fcmgt v22.2d, v16.2d, v18.2d
-	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
-	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
-	WORD $0x4e75e46f // fcmeq v15.2d, v3.2d, v21.2d
-	WORD $0x4e76e470 // fcmeq v16.2d, v3.2d, v22.2d
-	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
-	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
-	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
-	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
-	WORD $0x6ef1e5ef // fcmgt v15.2d, v15.2d, v17.2d
-	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
-	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
-	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
-	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
-	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
-	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	FLDPQ 32(R9), (F15, F16)
-	FLDPQ 32(R13), (F17, F18)
-	WORD $0x6e71ddf3 // fmul v19.2d, v15.2d, v17.2d
-	WORD $0x6e72de14 // fmul v20.2d, v16.2d, v18.2d
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
-	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
-	WORD $0x6ef1e5f5 // fcmgt v21.2d, v15.2d, v17.2d
-	WORD $0x6ef2e616 // fcmgt v22.2d, v16.2d, v18.2d
-	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
-	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
-	WORD $0x4e75e46f // fcmeq v15.2d, v3.2d, v21.2d
-	WORD $0x4e76e470 // fcmeq v16.2d, v3.2d, v22.2d
-	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
-	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
-	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
-	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
-	WORD $0x6ef1e5ef // fcmgt v15.2d, v15.2d, v17.2d
-	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
-	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
-	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
-	FLDPQ 32(R14), (F17, F18)
-	FLDPQ 32(R15), (F19, F20)
-	WORD $0x6e73de35 // fmul v21.2d, v17.2d, v19.2d
-	WORD $0x6e74de56 // fmul v22.2d, v18.2d, v20.2d
-	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
-	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
-	WORD $0x4e221e73 // and v19.16b, v19.16b, v2.16b
-	WORD $0x4e221e94 // and v20.16b, v20.16b, v2.16b
-	WORD $0x6ef3e637 // fcmgt v23.2d, v17.2d, v19.2d
-	WORD $0x6ef4e658 // fcmgt v24.2d, v18.2d, v20.2d
-	WORD $0x6e711e77 // bsl v23.16b, v19.16b, v17.16b
-	WORD $0x6e721e98 // bsl v24.16b, v20.16b, v18.16b
-	WORD $0x4e77e471 // fcmeq v17.2d, v3.2d, v23.2d
-	WORD $0x4e78e472 // fcmeq v18.2d, v3.2d, v24.2d
-	WORD $0x4e711c31 // bic v17.16b, v1.16b, v17.16b
-	WORD $0x4e721c32 // bic v18.16b, v1.16b, v18.16b
-	WORD $0x4e221eb3 // and v19.16b, v21.16b, v2.16b
-	WORD $0x4e221ed4 // and v20.16b, v22.16b, v2.16b
-	WORD $0x6ef3e631 // fcmgt v17.2d, v17.2d, v19.2d
-	WORD $0x6ef4e652 // fcmgt v18.2d, v18.2d, v20.2d
-	WORD $0x6e751c91 // bsl v17.16b, v4.16b, v21.16b
-	WORD $0x6e761c92 // bsl v18.16b, v4.16b, v22.16b
-	WORD $0x6e71ddf3 // fmul v19.2d, v15.2d, v17.2d
-	WORD $0x6e72de14 // fmul v20.2d, v16.2d, v18.2d
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
-	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
-	WORD $0x6ef1e5f5 // fcmgt v21.2d, v15.2d, v17.2d
-	WORD $0x6ef2e616 // fcmgt v22.2d, v16.2d, v18.2d
-	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
-	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
-	WORD $0x4e75e46f // fcmeq v15.2d, v3.2d, v21.2d
-	WORD $0x4e76e470 // fcmeq v16.2d, v3.2d, v22.2d
-	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
-	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
-	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
-	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
-	WORD $0x6ef1e5ef // fcmgt v15.2d, v15.2d, v17.2d
-	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
-	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
-	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
-	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
-	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
-	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	WORD $0x6e6ddcef // fmul v15.2d, v7.2d, v13.2d
-	WORD $0x6e6edd10 // fmul v16.2d, v8.2d, v14.2d
-	WORD $0x4e221cf1 // and v17.16b, v7.16b, v2.16b
-	WORD $0x4e221d12 // and v18.16b, v8.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x6eede633 // fcmgt v19.2d, v17.2d, v13.2d
-	WORD $0x6eeee654 // fcmgt v20.2d, v18.2d, v14.2d
-	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
-	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
-	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
-	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
-	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
-	WORD $0x6ef1e5ad // fcmgt v13.2d, v13.2d, v17.2d
-	WORD $0x6ef2e5ce // fcmgt v14.2d, v14.2d, v18.2d
-	VMOV V13.B16, V7.B16
-	WORD $0x6e6f1c87 // bsl v7.16b, v4.16b, v15.16b
-	VMOV V14.B16, V8.B16
-	WORD $0x6e701c88 // bsl v8.16b, v4.16b, v16.16b
-	FLDPQ 64(R7), (F13, F14)
-	FLDPQ 64(R10), (F15, F16)
-	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
-	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
-	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	FLDPQ 64(R11), (F15, F16)
-	FLDPQ 64(R12), (F17, F18)
-	WORD $0x6e71ddf3 // fmul v19.2d, v15.2d, v17.2d
-	WORD $0x6e72de14 // fmul v20.2d, v16.2d, v18.2d
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
-	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
-	WORD $0x6ef1e5f5 // fcmgt v21.2d, v15.2d, v17.2d
-	WORD $0x6ef2e616 // fcmgt v22.2d, v16.2d, v18.2d
-	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
-	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
-	WORD $0x4e75e46f // fcmeq v15.2d, v3.2d, v21.2d
-	WORD $0x4e76e470 // fcmeq v16.2d, v3.2d, v22.2d
-	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
-	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
-	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
-	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
-	WORD $0x6ef1e5ef // fcmgt v15.2d, v15.2d, v17.2d
-	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
-	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
-	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
-	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
-	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
-	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	FLDPQ 64(R9), (F15, F16)
-	FLDPQ 64(R13), (F17, F18)
-	WORD $0x6e71ddf3 // fmul v19.2d, v15.2d, v17.2d
-	WORD $0x6e72de14 // fmul v20.2d, v16.2d, v18.2d
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
-	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
-	WORD $0x6ef1e5f5 // fcmgt v21.2d, v15.2d, v17.2d
-	WORD $0x6ef2e616 // fcmgt v22.2d, v16.2d, v18.2d
-	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
-	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
-	WORD $0x4e75e46f // fcmeq v15.2d, v3.2d, v21.2d
-	WORD $0x4e76e470 // fcmeq v16.2d, v3.2d, v22.2d
-	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
-	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
-	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
-	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
-	WORD $0x6ef1e5ef // fcmgt v15.2d, v15.2d, v17.2d
-	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
-	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
-	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
-	FLDPQ 64(R14), (F17, F18)
-	FLDPQ 64(R15), (F19, F20)
-	WORD $0x6e73de35 // fmul v21.2d, v17.2d, v19.2d
-	WORD $0x6e74de56 // fmul v22.2d, v18.2d, v20.2d
-	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
-	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
-	WORD $0x4e221e73 // and v19.16b, v19.16b, v2.16b
-	WORD $0x4e221e94 // and v20.16b, v20.16b, v2.16b
-	WORD $0x6ef3e637 // fcmgt v23.2d, v17.2d, v19.2d
-	WORD $0x6ef4e658 // fcmgt v24.2d, v18.2d, v20.2d
-	WORD $0x6e711e77 // bsl v23.16b, v19.16b, v17.16b
-	WORD $0x6e721e98 // bsl v24.16b, v20.16b, v18.16b
-	WORD $0x4e77e471 // fcmeq v17.2d, v3.2d, v23.2d
-	WORD $0x4e78e472 // fcmeq v18.2d, v3.2d, v24.2d
-	WORD $0x4e711c31 // bic v17.16b, v1.16b, v17.16b
-	WORD $0x4e721c32 // bic v18.16b, v1.16b, v18.16b
-	WORD $0x4e221eb3 // and v19.16b, v21.16b, v2.16b
-	WORD $0x4e221ed4 // and v20.16b, v22.16b, v2.16b
-	WORD $0x6ef3e631 // fcmgt v17.2d, v17.2d, v19.2d
-	WORD $0x6ef4e652 // fcmgt v18.2d, v18.2d, v20.2d
-	WORD $0x6e751c91 // bsl v17.16b, v4.16b, v21.16b
-	WORD $0x6e761c92 // bsl v18.16b, v4.16b, v22.16b
-	WORD $0x6e71ddf3 // fmul v19.2d, v15.2d, v17.2d
-	WORD $0x6e72de14 // fmul v20.2d, v16.2d, v18.2d
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
-	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
-	WORD $0x6ef1e5f5 // fcmgt v21.2d, v15.2d, v17.2d
-	WORD $0x6ef2e616 // fcmgt v22.2d, v16.2d, v18.2d
-	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
-	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
-	WORD $0x4e75e46f // fcmeq v15.2d, v3.2d, v21.2d
-	WORD $0x4e76e470 // fcmeq v16.2d, v3.2d, v22.2d
-	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
-	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
-	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
-	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
-	WORD $0x6ef1e5ef // fcmgt v15.2d, v15.2d, v17.2d
-	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
-	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
-	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
-	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
-	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
-	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	WORD $0x6e6ddd2f // fmul v15.2d, v9.2d, v13.2d
-	WORD $0x6e6edd50 // fmul v16.2d, v10.2d, v14.2d
-	WORD $0x4e221d31 // and v17.16b, v9.16b, v2.16b
-	WORD $0x4e221d52 // and v18.16b, v10.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x6eede633 // fcmgt v19.2d, v17.2d, v13.2d
-	WORD $0x6eeee654 // fcmgt v20.2d, v18.2d, v14.2d
-	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
-	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
-	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
-	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
-	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
-	WORD $0x6ef1e5ad // fcmgt v13.2d, v13.2d, v17.2d
-	WORD $0x6ef2e5ce // fcmgt v14.2d, v14.2d, v18.2d
-	VMOV V13.B16, V9.B16
-	WORD $0x6e6f1c89 // bsl v9.16b, v4.16b, v15.16b
-	VMOV V14.B16, V10.B16
-	WORD $0x6e701c8a // bsl v10.16b, v4.16b, v16.16b
-	FLDPQ 96(R7), (F13, F14)
-	FLDPQ 96(R10), (F15, F16)
-	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
-	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
-	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	FLDPQ 96(R11), (F15, F16)
-	FLDPQ 96(R12), (F17, F18)
-	WORD $0x6e71ddf3 // fmul v19.2d, v15.2d, v17.2d
-	WORD $0x6e72de14 // fmul v20.2d, v16.2d, v18.2d
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
-	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
-	WORD $0x6ef1e5f5 // fcmgt v21.2d, v15.2d, v17.2d
-	WORD $0x6ef2e616 // fcmgt v22.2d, v16.2d, v18.2d
-	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
-	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
-	WORD $0x4e75e46f // fcmeq v15.2d, v3.2d, v21.2d
-	WORD $0x4e76e470 // fcmeq v16.2d, v3.2d, v22.2d
-	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
-	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
-	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
-	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
-	WORD $0x6ef1e5ef // fcmgt v15.2d, v15.2d, v17.2d
-	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
-	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
-	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
-	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
-	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
-	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	FLDPQ 96(R9), (F15, F16)
-	FLDPQ 96(R13), (F17, F18)
-	WORD $0x6e71ddf3 // fmul v19.2d, v15.2d, v17.2d
-	WORD $0x6e72de14 // fmul v20.2d, v16.2d, v18.2d
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
-	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
-	WORD $0x6ef1e5f5 // fcmgt v21.2d, v15.2d, v17.2d
-	WORD $0x6ef2e616 // fcmgt v22.2d, v16.2d, v18.2d
-	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
-	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
-	WORD $0x4e75e46f // fcmeq v15.2d, v3.2d, v21.2d
-	WORD $0x4e76e470 // fcmeq v16.2d, v3.2d, v22.2d
-	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
-	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
-	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
-	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
-	WORD $0x6ef1e5ef // fcmgt v15.2d, v15.2d, v17.2d
-	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
-	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
-	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
-	FLDPQ 96(R14), (F17, F18)
-	FLDPQ 96(R15), (F19, F20)
-	WORD $0x6e73de35 // fmul v21.2d, v17.2d, v19.2d
-	WORD $0x6e74de56 // fmul v22.2d, v18.2d, v20.2d
-	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
-	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
-	WORD $0x4e221e73 // and v19.16b, v19.16b, v2.16b
-	WORD $0x4e221e94 // and v20.16b, v20.16b, v2.16b
-	WORD $0x6ef3e637 // fcmgt v23.2d, v17.2d, v19.2d
-	WORD $0x6ef4e658 // fcmgt v24.2d, v18.2d, v20.2d
-	WORD $0x6e711e77 // bsl v23.16b, v19.16b, v17.16b
-	WORD $0x6e721e98 // bsl v24.16b, v20.16b, v18.16b
-	WORD $0x4e77e471 // fcmeq v17.2d, v3.2d, v23.2d
-	WORD $0x4e78e472 // fcmeq v18.2d, v3.2d, v24.2d
-	WORD $0x4e711c31 // bic v17.16b, v1.16b, v17.16b
-	WORD $0x4e721c32 // bic v18.16b, v1.16b, v18.16b
-	WORD $0x4e221eb3 // and v19.16b, v21.16b, v2.16b
-	WORD $0x4e221ed4 // and v20.16b, v22.16b, v2.16b
-	WORD $0x6ef3e631 // fcmgt v17.2d, v17.2d, v19.2d
-	WORD $0x6ef4e652 // fcmgt v18.2d, v18.2d, v20.2d
-	WORD $0x6e751c91 // bsl v17.16b, v4.16b, v21.16b
-	WORD $0x6e761c92 // bsl v18.16b, v4.16b, v22.16b
-	WORD $0x6e71ddf3 // fmul v19.2d, v15.2d, v17.2d
-	WORD $0x6e72de14 // fmul v20.2d, v16.2d, v18.2d
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
-	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
-	WORD $0x6ef1e5f5 // fcmgt v21.2d, v15.2d, v17.2d
-	WORD $0x6ef2e616 // fcmgt v22.2d, v16.2d, v18.2d
-	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
-	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
-	WORD $0x4e75e46f // fcmeq v15.2d, v3.2d, v21.2d
-	WORD $0x4e76e470 // fcmeq v16.2d, v3.2d, v22.2d
-	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
-	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
-	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
-	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
-	WORD $0x6ef1e5ef // fcmgt v15.2d, v15.2d, v17.2d
-	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
-	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
-	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
-	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
-	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
-	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	FLDPQ 0(R10), (F13, F14)
 	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
 	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
-	WORD $0x4e221d71 // and v17.16b, v11.16b, v2.16b
-	WORD $0x4e221d92 // and v18.16b, v12.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x6eede633 // fcmgt v19.2d, v17.2d, v13.2d
-	WORD $0x6eeee654 // fcmgt v20.2d, v18.2d, v14.2d
-	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
-	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
-	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
-	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
-	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
-	WORD $0x6ef1e5ad // fcmgt v13.2d, v13.2d, v17.2d
-	WORD $0x6ef2e5ce // fcmgt v14.2d, v14.2d, v18.2d
-	VMOV V13.B16, V11.B16
-	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
-	VMOV V14.B16, V12.B16
-	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x6e6fddf1 // fmul v17.2d, v15.2d, v15.2d
+	WORD $0x6e70de12 // fmul v18.2d, v16.2d, v16.2d
+	WORD $0x4e71e431 // fcmeq v17.2d, v1.2d, v17.2d
+	WORD $0x4e72e432 // fcmeq v18.2d, v1.2d, v18.2d
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	ADD R3<<1, R7, R11
+	FLDPQ 0(R11), (F13, F14)
+	ADD R5<<0, R7, R12
+	FLDPQ 0(R12), (F15, F16)
+	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x4e6fe42f // fcmeq v15.2d, v1.2d, v15.2d
+	WORD $0x4e70e430 // fcmeq v16.2d, v1.2d, v16.2d
+	WORD $0x6e71de33 // fmul v19.2d, v17.2d, v17.2d
+	WORD $0x6e72de54 // fmul v20.2d, v18.2d, v18.2d
+	WORD $0x4e73e433 // fcmeq v19.2d, v1.2d, v19.2d
+	WORD $0x4e74e434 // fcmeq v20.2d, v1.2d, v20.2d
+	WORD $0x4e331c53 // and v19.16b, v2.16b, v19.16b
+	WORD $0x4e341c54 // and v20.16b, v2.16b, v20.16b
+	WORD $0x4e6f1e6f // bic v15.16b, v19.16b, v15.16b
+	WORD $0x4e701e90 // bic v16.16b, v20.16b, v16.16b
+	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ead1e2d // orr v13.16b, v17.16b, v13.16b
+	WORD $0x4eae1e4e // orr v14.16b, v18.16b, v14.16b
+	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
+	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x6e6fddf1 // fmul v17.2d, v15.2d, v15.2d
+	WORD $0x6e70de12 // fmul v18.2d, v16.2d, v16.2d
+	WORD $0x4e71e431 // fcmeq v17.2d, v1.2d, v17.2d
+	WORD $0x4e72e432 // fcmeq v18.2d, v1.2d, v18.2d
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	FLDPQ 0(R9), (F13, F14)
+	ADD R3<<0, R9, R13
+	FLDPQ 0(R13), (F15, F16)
+	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x4e6fe42f // fcmeq v15.2d, v1.2d, v15.2d
+	WORD $0x4e70e430 // fcmeq v16.2d, v1.2d, v16.2d
+	WORD $0x6e71de33 // fmul v19.2d, v17.2d, v17.2d
+	WORD $0x6e72de54 // fmul v20.2d, v18.2d, v18.2d
+	WORD $0x4e73e433 // fcmeq v19.2d, v1.2d, v19.2d
+	WORD $0x4e74e434 // fcmeq v20.2d, v1.2d, v20.2d
+	WORD $0x4e331c53 // and v19.16b, v2.16b, v19.16b
+	WORD $0x4e341c54 // and v20.16b, v2.16b, v20.16b
+	WORD $0x4e6f1e6f // bic v15.16b, v19.16b, v15.16b
+	WORD $0x4e701e90 // bic v16.16b, v20.16b, v16.16b
+	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ead1e2d // orr v13.16b, v17.16b, v13.16b
+	WORD $0x4eae1e4e // orr v14.16b, v18.16b, v14.16b
+	ADD R3<<1, R9, R14
+	FLDPQ 0(R14), (F15, F16)
+	ADD R5<<0, R9, R15
+	FLDPQ 0(R15), (F17, F18)
+	WORD $0x6e71ddf3 // fmul v19.2d, v15.2d, v17.2d
+	WORD $0x6e72de14 // fmul v20.2d, v16.2d, v18.2d
+	WORD $0x4e6fe42f // fcmeq v15.2d, v1.2d, v15.2d
+	WORD $0x4e70e430 // fcmeq v16.2d, v1.2d, v16.2d
+	WORD $0x4e71e431 // fcmeq v17.2d, v1.2d, v17.2d
+	WORD $0x4e72e432 // fcmeq v18.2d, v1.2d, v18.2d
+	WORD $0x6e73de75 // fmul v21.2d, v19.2d, v19.2d
+	WORD $0x6e74de96 // fmul v22.2d, v20.2d, v20.2d
+	WORD $0x4e75e435 // fcmeq v21.2d, v1.2d, v21.2d
+	WORD $0x4e76e436 // fcmeq v22.2d, v1.2d, v22.2d
+	WORD $0x4e351c55 // and v21.16b, v2.16b, v21.16b
+	WORD $0x4e361c56 // and v22.16b, v2.16b, v22.16b
+	WORD $0x4e711eb1 // bic v17.16b, v21.16b, v17.16b
+	WORD $0x4e721ed2 // bic v18.16b, v22.16b, v18.16b
+	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
+	WORD $0x4e701e50 // bic v16.16b, v18.16b, v16.16b
+	WORD $0x4eaf1e6f // orr v15.16b, v19.16b, v15.16b
+	WORD $0x4eb01e90 // orr v16.16b, v20.16b, v16.16b
+	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x4e6fe42f // fcmeq v15.2d, v1.2d, v15.2d
+	WORD $0x4e70e430 // fcmeq v16.2d, v1.2d, v16.2d
+	WORD $0x6e71de33 // fmul v19.2d, v17.2d, v17.2d
+	WORD $0x6e72de54 // fmul v20.2d, v18.2d, v18.2d
+	WORD $0x4e73e433 // fcmeq v19.2d, v1.2d, v19.2d
+	WORD $0x4e74e434 // fcmeq v20.2d, v1.2d, v20.2d
+	WORD $0x4e331c53 // and v19.16b, v2.16b, v19.16b
+	WORD $0x4e341c54 // and v20.16b, v2.16b, v20.16b
+	WORD $0x4e6f1e6f // bic v15.16b, v19.16b, v15.16b
+	WORD $0x4e701e90 // bic v16.16b, v20.16b, v16.16b
+	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ead1e2d // orr v13.16b, v17.16b, v13.16b
+	WORD $0x4eae1e4e // orr v14.16b, v18.16b, v14.16b
+	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
+	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x6e6fddf1 // fmul v17.2d, v15.2d, v15.2d
+	WORD $0x6e70de12 // fmul v18.2d, v16.2d, v16.2d
+	WORD $0x4e71e431 // fcmeq v17.2d, v1.2d, v17.2d
+	WORD $0x4e72e432 // fcmeq v18.2d, v1.2d, v18.2d
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	WORD $0x6e6bdc6d // fmul v13.2d, v3.2d, v11.2d
+	WORD $0x6e6cdc8e // fmul v14.2d, v4.2d, v12.2d
+	WORD $0x4e63e42f // fcmeq v15.2d, v1.2d, v3.2d
+	WORD $0x4e64e430 // fcmeq v16.2d, v1.2d, v4.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x6e6dddb1 // fmul v17.2d, v13.2d, v13.2d
+	WORD $0x6e6eddd2 // fmul v18.2d, v14.2d, v14.2d
+	WORD $0x4e71e431 // fcmeq v17.2d, v1.2d, v17.2d
+	WORD $0x4e72e432 // fcmeq v18.2d, v1.2d, v18.2d
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6b1e2b // bic v11.16b, v17.16b, v11.16b
+	WORD $0x4e6c1e4c // bic v12.16b, v18.16b, v12.16b
+	WORD $0x4e6f1d6b // bic v11.16b, v11.16b, v15.16b
+	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
+	WORD $0x4eab1da3 // orr v3.16b, v13.16b, v11.16b
+	WORD $0x4eac1dc4 // orr v4.16b, v14.16b, v12.16b
+	FLDPQ 32(R7), (F11, F12)
+	FLDPQ 32(R10), (F13, F14)
+	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
+	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x6e6fddf1 // fmul v17.2d, v15.2d, v15.2d
+	WORD $0x6e70de12 // fmul v18.2d, v16.2d, v16.2d
+	WORD $0x4e71e431 // fcmeq v17.2d, v1.2d, v17.2d
+	WORD $0x4e72e432 // fcmeq v18.2d, v1.2d, v18.2d
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	FLDPQ 32(R11), (F13, F14)
+	FLDPQ 32(R12), (F15, F16)
+	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x4e6fe42f // fcmeq v15.2d, v1.2d, v15.2d
+	WORD $0x4e70e430 // fcmeq v16.2d, v1.2d, v16.2d
+	WORD $0x6e71de33 // fmul v19.2d, v17.2d, v17.2d
+	WORD $0x6e72de54 // fmul v20.2d, v18.2d, v18.2d
+	WORD $0x4e73e433 // fcmeq v19.2d, v1.2d, v19.2d
+	WORD $0x4e74e434 // fcmeq v20.2d, v1.2d, v20.2d
+	WORD $0x4e331c53 // and v19.16b, v2.16b, v19.16b
+	WORD $0x4e341c54 // and v20.16b, v2.16b, v20.16b
+	WORD $0x4e6f1e6f // bic v15.16b, v19.16b, v15.16b
+	WORD $0x4e701e90 // bic v16.16b, v20.16b, v16.16b
+	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ead1e2d // orr v13.16b, v17.16b, v13.16b
+	WORD $0x4eae1e4e // orr v14.16b, v18.16b, v14.16b
+	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
+	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x6e6fddf1 // fmul v17.2d, v15.2d, v15.2d
+	WORD $0x6e70de12 // fmul v18.2d, v16.2d, v16.2d
+	WORD $0x4e71e431 // fcmeq v17.2d, v1.2d, v17.2d
+	WORD $0x4e72e432 // fcmeq v18.2d, v1.2d, v18.2d
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	FLDPQ 32(R9), (F13, F14)
+	FLDPQ 32(R13), (F15, F16)
+	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x4e6fe42f // fcmeq v15.2d, v1.2d, v15.2d
+	WORD $0x4e70e430 // fcmeq v16.2d, v1.2d, v16.2d
+	WORD $0x6e71de33 // fmul v19.2d, v17.2d, v17.2d
+	WORD $0x6e72de54 // fmul v20.2d, v18.2d, v18.2d
+	WORD $0x4e73e433 // fcmeq v19.2d, v1.2d, v19.2d
+	WORD $0x4e74e434 // fcmeq v20.2d, v1.2d, v20.2d
+	WORD $0x4e331c53 // and v19.16b, v2.16b, v19.16b
+	WORD $0x4e341c54 // and v20.16b, v2.16b, v20.16b
+	WORD $0x4e6f1e6f // bic v15.16b, v19.16b, v15.16b
+	WORD $0x4e701e90 // bic v16.16b, v20.16b, v16.16b
+	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ead1e2d // orr v13.16b, v17.16b, v13.16b
+	WORD $0x4eae1e4e // orr v14.16b, v18.16b, v14.16b
+	FLDPQ 32(R14), (F15, F16)
+	FLDPQ 32(R15), (F17, F18)
+	WORD $0x6e71ddf3 // fmul v19.2d, v15.2d, v17.2d
+	WORD $0x6e72de14 // fmul v20.2d, v16.2d, v18.2d
+	WORD $0x4e6fe42f // fcmeq v15.2d, v1.2d, v15.2d
+	WORD $0x4e70e430 // fcmeq v16.2d, v1.2d, v16.2d
+	WORD $0x4e71e431 // fcmeq v17.2d, v1.2d, v17.2d
+	WORD $0x4e72e432 // fcmeq v18.2d, v1.2d, v18.2d
+	WORD $0x6e73de75 // fmul v21.2d, v19.2d, v19.2d
+	WORD $0x6e74de96 // fmul v22.2d, v20.2d, v20.2d
+	WORD $0x4e75e435 // fcmeq v21.2d, v1.2d, v21.2d
+	WORD $0x4e76e436 // fcmeq v22.2d, v1.2d, v22.2d
+	WORD $0x4e351c55 // and v21.16b, v2.16b, v21.16b
+	WORD $0x4e361c56 // and v22.16b, v2.16b, v22.16b
+	WORD $0x4e711eb1 // bic v17.16b, v21.16b, v17.16b
+	WORD $0x4e721ed2 // bic v18.16b, v22.16b, v18.16b
+	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
+	WORD $0x4e701e50 // bic v16.16b, v18.16b, v16.16b
+	WORD $0x4eaf1e6f // orr v15.16b, v19.16b, v15.16b
+	WORD $0x4eb01e90 // orr v16.16b, v20.16b, v16.16b
+	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x4e6fe42f // fcmeq v15.2d, v1.2d, v15.2d
+	WORD $0x4e70e430 // fcmeq v16.2d, v1.2d, v16.2d
+	WORD $0x6e71de33 // fmul v19.2d, v17.2d, v17.2d
+	WORD $0x6e72de54 // fmul v20.2d, v18.2d, v18.2d
+	WORD $0x4e73e433 // fcmeq v19.2d, v1.2d, v19.2d
+	WORD $0x4e74e434 // fcmeq v20.2d, v1.2d, v20.2d
+	WORD $0x4e331c53 // and v19.16b, v2.16b, v19.16b
+	WORD $0x4e341c54 // and v20.16b, v2.16b, v20.16b
+	WORD $0x4e6f1e6f // bic v15.16b, v19.16b, v15.16b
+	WORD $0x4e701e90 // bic v16.16b, v20.16b, v16.16b
+	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ead1e2d // orr v13.16b, v17.16b, v13.16b
+	WORD $0x4eae1e4e // orr v14.16b, v18.16b, v14.16b
+	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
+	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x6e6fddf1 // fmul v17.2d, v15.2d, v15.2d
+	WORD $0x6e70de12 // fmul v18.2d, v16.2d, v16.2d
+	WORD $0x4e71e431 // fcmeq v17.2d, v1.2d, v17.2d
+	WORD $0x4e72e432 // fcmeq v18.2d, v1.2d, v18.2d
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	WORD $0x6e6bdcad // fmul v13.2d, v5.2d, v11.2d
+	WORD $0x6e6cdcce // fmul v14.2d, v6.2d, v12.2d
+	WORD $0x4e65e42f // fcmeq v15.2d, v1.2d, v5.2d
+	WORD $0x4e66e430 // fcmeq v16.2d, v1.2d, v6.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x6e6dddb1 // fmul v17.2d, v13.2d, v13.2d
+	WORD $0x6e6eddd2 // fmul v18.2d, v14.2d, v14.2d
+	WORD $0x4e71e431 // fcmeq v17.2d, v1.2d, v17.2d
+	WORD $0x4e72e432 // fcmeq v18.2d, v1.2d, v18.2d
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6b1e2b // bic v11.16b, v17.16b, v11.16b
+	WORD $0x4e6c1e4c // bic v12.16b, v18.16b, v12.16b
+	WORD $0x4e6f1d6b // bic v11.16b, v11.16b, v15.16b
+	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
+	WORD $0x4eab1da5 // orr v5.16b, v13.16b, v11.16b
+	WORD $0x4eac1dc6 // orr v6.16b, v14.16b, v12.16b
+	FLDPQ 64(R7), (F11, F12)
+	FLDPQ 64(R10), (F13, F14)
+	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
+	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x6e6fddf1 // fmul v17.2d, v15.2d, v15.2d
+	WORD $0x6e70de12 // fmul v18.2d, v16.2d, v16.2d
+	WORD $0x4e71e431 // fcmeq v17.2d, v1.2d, v17.2d
+	WORD $0x4e72e432 // fcmeq v18.2d, v1.2d, v18.2d
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	FLDPQ 64(R11), (F13, F14)
+	FLDPQ 64(R12), (F15, F16)
+	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x4e6fe42f // fcmeq v15.2d, v1.2d, v15.2d
+	WORD $0x4e70e430 // fcmeq v16.2d, v1.2d, v16.2d
+	WORD $0x6e71de33 // fmul v19.2d, v17.2d, v17.2d
+	WORD $0x6e72de54 // fmul v20.2d, v18.2d, v18.2d
+	WORD $0x4e73e433 // fcmeq v19.2d, v1.2d, v19.2d
+	WORD $0x4e74e434 // fcmeq v20.2d, v1.2d, v20.2d
+	WORD $0x4e331c53 // and v19.16b, v2.16b, v19.16b
+	WORD $0x4e341c54 // and v20.16b, v2.16b, v20.16b
+	WORD $0x4e6f1e6f // bic v15.16b, v19.16b, v15.16b
+	WORD $0x4e701e90 // bic v16.16b, v20.16b, v16.16b
+	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ead1e2d // orr v13.16b, v17.16b, v13.16b
+	WORD $0x4eae1e4e // orr v14.16b, v18.16b, v14.16b
+	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
+	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x6e6fddf1 // fmul v17.2d, v15.2d, v15.2d
+	WORD $0x6e70de12 // fmul v18.2d, v16.2d, v16.2d
+	WORD $0x4e71e431 // fcmeq v17.2d, v1.2d, v17.2d
+	WORD $0x4e72e432 // fcmeq v18.2d, v1.2d, v18.2d
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	FLDPQ 64(R9), (F13, F14)
+	FLDPQ 64(R13), (F15, F16)
+	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x4e6fe42f // fcmeq v15.2d, v1.2d, v15.2d
+	WORD $0x4e70e430 // fcmeq v16.2d, v1.2d, v16.2d
+	WORD $0x6e71de33 // fmul v19.2d, v17.2d, v17.2d
+	WORD $0x6e72de54 // fmul v20.2d, v18.2d, v18.2d
+	WORD $0x4e73e433 // fcmeq v19.2d, v1.2d, v19.2d
+	WORD $0x4e74e434 // fcmeq v20.2d, v1.2d, v20.2d
+	WORD $0x4e331c53 // and v19.16b, v2.16b, v19.16b
+	WORD $0x4e341c54 // and v20.16b, v2.16b, v20.16b
+	WORD $0x4e6f1e6f // bic v15.16b, v19.16b, v15.16b
+	WORD $0x4e701e90 // bic v16.16b, v20.16b, v16.16b
+	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ead1e2d // orr v13.16b, v17.16b, v13.16b
+	WORD $0x4eae1e4e // orr v14.16b, v18.16b, v14.16b
+	FLDPQ 64(R14), (F15, F16)
+	FLDPQ 64(R15), (F17, F18)
+	WORD $0x6e71ddf3 // fmul v19.2d, v15.2d, v17.2d
+	WORD $0x6e72de14 // fmul v20.2d, v16.2d, v18.2d
+	WORD $0x4e6fe42f // fcmeq v15.2d, v1.2d, v15.2d
+	WORD $0x4e70e430 // fcmeq v16.2d, v1.2d, v16.2d
+	WORD $0x4e71e431 // fcmeq v17.2d, v1.2d, v17.2d
+	WORD $0x4e72e432 // fcmeq v18.2d, v1.2d, v18.2d
+	WORD $0x6e73de75 // fmul v21.2d, v19.2d, v19.2d
+	WORD $0x6e74de96 // fmul v22.2d, v20.2d, v20.2d
+	WORD $0x4e75e435 // fcmeq v21.2d, v1.2d, v21.2d
+	WORD $0x4e76e436 // fcmeq v22.2d, v1.2d, v22.2d
+	WORD $0x4e351c55 // and v21.16b, v2.16b, v21.16b
+	WORD $0x4e361c56 // and v22.16b, v2.16b, v22.16b
+	WORD $0x4e711eb1 // bic v17.16b, v21.16b, v17.16b
+	WORD $0x4e721ed2 // bic v18.16b, v22.16b, v18.16b
+	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
+	WORD $0x4e701e50 // bic v16.16b, v18.16b, v16.16b
+	WORD $0x4eaf1e6f // orr v15.16b, v19.16b, v15.16b
+	WORD $0x4eb01e90 // orr v16.16b, v20.16b, v16.16b
+	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x4e6fe42f // fcmeq v15.2d, v1.2d, v15.2d
+	WORD $0x4e70e430 // fcmeq v16.2d, v1.2d, v16.2d
+	WORD $0x6e71de33 // fmul v19.2d, v17.2d, v17.2d
+	WORD $0x6e72de54 // fmul v20.2d, v18.2d, v18.2d
+	WORD $0x4e73e433 // fcmeq v19.2d, v1.2d, v19.2d
+	WORD $0x4e74e434 // fcmeq v20.2d, v1.2d, v20.2d
+	WORD $0x4e331c53 // and v19.16b, v2.16b, v19.16b
+	WORD $0x4e341c54 // and v20.16b, v2.16b, v20.16b
+	WORD $0x4e6f1e6f // bic v15.16b, v19.16b, v15.16b
+	WORD $0x4e701e90 // bic v16.16b, v20.16b, v16.16b
+	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ead1e2d // orr v13.16b, v17.16b, v13.16b
+	WORD $0x4eae1e4e // orr v14.16b, v18.16b, v14.16b
+	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
+	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x6e6fddf1 // fmul v17.2d, v15.2d, v15.2d
+	WORD $0x6e70de12 // fmul v18.2d, v16.2d, v16.2d
+	WORD $0x4e71e431 // fcmeq v17.2d, v1.2d, v17.2d
+	WORD $0x4e72e432 // fcmeq v18.2d, v1.2d, v18.2d
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	WORD $0x6e6bdced // fmul v13.2d, v7.2d, v11.2d
+	WORD $0x6e6cdd0e // fmul v14.2d, v8.2d, v12.2d
+	WORD $0x4e67e42f // fcmeq v15.2d, v1.2d, v7.2d
+	WORD $0x4e68e430 // fcmeq v16.2d, v1.2d, v8.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x6e6dddb1 // fmul v17.2d, v13.2d, v13.2d
+	WORD $0x6e6eddd2 // fmul v18.2d, v14.2d, v14.2d
+	WORD $0x4e71e431 // fcmeq v17.2d, v1.2d, v17.2d
+	WORD $0x4e72e432 // fcmeq v18.2d, v1.2d, v18.2d
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6b1e2b // bic v11.16b, v17.16b, v11.16b
+	WORD $0x4e6c1e4c // bic v12.16b, v18.16b, v12.16b
+	WORD $0x4e6f1d6b // bic v11.16b, v11.16b, v15.16b
+	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
+	WORD $0x4eab1da7 // orr v7.16b, v13.16b, v11.16b
+	WORD $0x4eac1dc8 // orr v8.16b, v14.16b, v12.16b
+	FLDPQ 96(R7), (F11, F12)
+	FLDPQ 96(R10), (F13, F14)
+	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
+	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x6e6fddf1 // fmul v17.2d, v15.2d, v15.2d
+	WORD $0x6e70de12 // fmul v18.2d, v16.2d, v16.2d
+	WORD $0x4e71e431 // fcmeq v17.2d, v1.2d, v17.2d
+	WORD $0x4e72e432 // fcmeq v18.2d, v1.2d, v18.2d
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	FLDPQ 96(R11), (F13, F14)
+	FLDPQ 96(R12), (F15, F16)
+	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x4e6fe42f // fcmeq v15.2d, v1.2d, v15.2d
+	WORD $0x4e70e430 // fcmeq v16.2d, v1.2d, v16.2d
+	WORD $0x6e71de33 // fmul v19.2d, v17.2d, v17.2d
+	WORD $0x6e72de54 // fmul v20.2d, v18.2d, v18.2d
+	WORD $0x4e73e433 // fcmeq v19.2d, v1.2d, v19.2d
+	WORD $0x4e74e434 // fcmeq v20.2d, v1.2d, v20.2d
+	WORD $0x4e331c53 // and v19.16b, v2.16b, v19.16b
+	WORD $0x4e341c54 // and v20.16b, v2.16b, v20.16b
+	WORD $0x4e6f1e6f // bic v15.16b, v19.16b, v15.16b
+	WORD $0x4e701e90 // bic v16.16b, v20.16b, v16.16b
+	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ead1e2d // orr v13.16b, v17.16b, v13.16b
+	WORD $0x4eae1e4e // orr v14.16b, v18.16b, v14.16b
+	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
+	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x6e6fddf1 // fmul v17.2d, v15.2d, v15.2d
+	WORD $0x6e70de12 // fmul v18.2d, v16.2d, v16.2d
+	WORD $0x4e71e431 // fcmeq v17.2d, v1.2d, v17.2d
+	WORD $0x4e72e432 // fcmeq v18.2d, v1.2d, v18.2d
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	FLDPQ 96(R9), (F13, F14)
+	FLDPQ 96(R13), (F15, F16)
+	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x4e6fe42f // fcmeq v15.2d, v1.2d, v15.2d
+	WORD $0x4e70e430 // fcmeq v16.2d, v1.2d, v16.2d
+	WORD $0x6e71de33 // fmul v19.2d, v17.2d, v17.2d
+	WORD $0x6e72de54 // fmul v20.2d, v18.2d, v18.2d
+	WORD $0x4e73e433 // fcmeq v19.2d, v1.2d, v19.2d
+	WORD $0x4e74e434 // fcmeq v20.2d, v1.2d, v20.2d
+	WORD $0x4e331c53 // and v19.16b, v2.16b, v19.16b
+	WORD $0x4e341c54 // and v20.16b, v2.16b, v20.16b
+	WORD $0x4e6f1e6f // bic v15.16b, v19.16b, v15.16b
+	WORD $0x4e701e90 // bic v16.16b, v20.16b, v16.16b
+	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ead1e2d // orr v13.16b, v17.16b, v13.16b
+	WORD $0x4eae1e4e // orr v14.16b, v18.16b, v14.16b
+	FLDPQ 96(R14), (F15, F16)
+	FLDPQ 96(R15), (F17, F18)
+	WORD $0x6e71ddf3 // fmul v19.2d, v15.2d, v17.2d
+	WORD $0x6e72de14 // fmul v20.2d, v16.2d, v18.2d
+	WORD $0x4e6fe42f // fcmeq v15.2d, v1.2d, v15.2d
+	WORD $0x4e70e430 // fcmeq v16.2d, v1.2d, v16.2d
+	WORD $0x4e71e431 // fcmeq v17.2d, v1.2d, v17.2d
+	WORD $0x4e72e432 // fcmeq v18.2d, v1.2d, v18.2d
+	WORD $0x6e73de75 // fmul v21.2d, v19.2d, v19.2d
+	WORD $0x6e74de96 // fmul v22.2d, v20.2d, v20.2d
+	WORD $0x4e75e435 // fcmeq v21.2d, v1.2d, v21.2d
+	WORD $0x4e76e436 // fcmeq v22.2d, v1.2d, v22.2d
+	WORD $0x4e351c55 // and v21.16b, v2.16b, v21.16b
+	WORD $0x4e361c56 // and v22.16b, v2.16b, v22.16b
+	WORD $0x4e711eb1 // bic v17.16b, v21.16b, v17.16b
+	WORD $0x4e721ed2 // bic v18.16b, v22.16b, v18.16b
+	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
+	WORD $0x4e701e50 // bic v16.16b, v18.16b, v16.16b
+	WORD $0x4eaf1e6f // orr v15.16b, v19.16b, v15.16b
+	WORD $0x4eb01e90 // orr v16.16b, v20.16b, v16.16b
+	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x4e6fe42f // fcmeq v15.2d, v1.2d, v15.2d
+	WORD $0x4e70e430 // fcmeq v16.2d, v1.2d, v16.2d
+	WORD $0x6e71de33 // fmul v19.2d, v17.2d, v17.2d
+	WORD $0x6e72de54 // fmul v20.2d, v18.2d, v18.2d
+	WORD $0x4e73e433 // fcmeq v19.2d, v1.2d, v19.2d
+	WORD $0x4e74e434 // fcmeq v20.2d, v1.2d, v20.2d
+	WORD $0x4e331c53 // and v19.16b, v2.16b, v19.16b
+	WORD $0x4e341c54 // and v20.16b, v2.16b, v20.16b
+	WORD $0x4e6f1e6f // bic v15.16b, v19.16b, v15.16b
+	WORD $0x4e701e90 // bic v16.16b, v20.16b, v16.16b
+	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ead1e2d // orr v13.16b, v17.16b, v13.16b
+	WORD $0x4eae1e4e // orr v14.16b, v18.16b, v14.16b
+	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
+	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x6e6fddf1 // fmul v17.2d, v15.2d, v15.2d
+	WORD $0x6e70de12 // fmul v18.2d, v16.2d, v16.2d
+	WORD $0x4e71e431 // fcmeq v17.2d, v1.2d, v17.2d
+	WORD $0x4e72e432 // fcmeq v18.2d, v1.2d, v18.2d
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	WORD $0x6e6bdd2d // fmul v13.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4e // fmul v14.2d, v10.2d, v12.2d
+	WORD $0x4e69e42f // fcmeq v15.2d, v1.2d, v9.2d
+	WORD $0x4e6ae430 // fcmeq v16.2d, v1.2d, v10.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x6e6dddb1 // fmul v17.2d, v13.2d, v13.2d
+	WORD $0x6e6eddd2 // fmul v18.2d, v14.2d, v14.2d
+	WORD $0x4e71e431 // fcmeq v17.2d, v1.2d, v17.2d
+	WORD $0x4e72e432 // fcmeq v18.2d, v1.2d, v18.2d
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6b1e2b // bic v11.16b, v17.16b, v11.16b
+	WORD $0x4e6c1e4c // bic v12.16b, v18.16b, v12.16b
+	WORD $0x4e6f1d6b // bic v11.16b, v11.16b, v15.16b
+	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
+	WORD $0x4eab1da9 // orr v9.16b, v13.16b, v11.16b
+	WORD $0x4eac1dca // orr v10.16b, v14.16b, v12.16b
 	ADD R3<<3, R7, R7
 	ADD $-8, R8, R8
 	MOVD $0, R9
@@ -50184,353 +50948,313 @@ l4:
 	CMP $0, R8
 	BLT l6
 l5:
-	FLDPQ 0(R7), (F13, F14)
+	FLDPQ 0(R7), (F11, F12)
 	ADD R3<<0, R7, R9
-	FLDPQ 0(R9), (F15, F16)
-	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
-	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
-	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	ADD R3<<1, R7, R10
-	FLDPQ 0(R10), (F15, F16)
-	ADD R5<<0, R7, R11
-	FLDPQ 0(R11), (F17, F18)
-	WORD $0x6e71ddf3 // fmul v19.2d, v15.2d, v17.2d
-	WORD $0x6e72de14 // fmul v20.2d, v16.2d, v18.2d
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
-	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
-	WORD $0x6ef1e5f5 // fcmgt v21.2d, v15.2d, v17.2d
-	WORD $0x6ef2e616 // fcmgt v22.2d, v16.2d, v18.2d
-	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
-	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
-	WORD $0x4e75e46f // fcmeq v15.2d, v3.2d, v21.2d
-	WORD $0x4e76e470 // fcmeq v16.2d, v3.2d, v22.2d
-	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
-	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
-	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
-	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
-	WORD $0x6ef1e5ef // fcmgt v15.2d, v15.2d, v17.2d
-	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
-	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
-	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
-	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
-	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
-	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	WORD $0x6e6ddcaf // fmul v15.2d, v5.2d, v13.2d
-	WORD $0x6e6edcd0 // fmul v16.2d, v6.2d, v14.2d
-	WORD $0x4e221cb1 // and v17.16b, v5.16b, v2.16b
-	WORD $0x4e221cd2 // and v18.16b, v6.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x6eede633 // fcmgt v19.2d, v17.2d, v13.2d
-	WORD $0x6eeee654 // fcmgt v20.2d, v18.2d, v14.2d
-	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
-	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
-	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
-	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
-	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
-	WORD $0x6ef1e5ad // fcmgt v13.2d, v13.2d, v17.2d
-	WORD $0x6ef2e5ce // fcmgt v14.2d, v14.2d, v18.2d
-	VMOV V13.B16, V5.B16
-	WORD $0x6e6f1c85 // bsl v5.16b, v4.16b, v15.16b
-	VMOV V14.B16, V6.B16
-	WORD $0x6e701c86 // bsl v6.16b, v4.16b, v16.16b
-	FLDPQ 32(R7), (F13, F14)
-	FLDPQ 32(R9), (F15, F16)
-	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
-	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
-	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	FLDPQ 32(R10), (F15, F16)
-	FLDPQ 32(R11), (F17, F18)
-	WORD $0x6e71ddf3 // fmul v19.2d, v15.2d, v17.2d
-	WORD $0x6e72de14 // fmul v20.2d, v16.2d, v18.2d
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
-	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
-	WORD $0x6ef1e5f5 // fcmgt v21.2d, v15.2d, v17.2d
-	WORD $0x6ef2e616 // fcmgt v22.2d, v16.2d, v18.2d
-	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
-	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
-	WORD $0x4e75e46f // fcmeq v15.2d, v3.2d, v21.2d
-	WORD $0x4e76e470 // fcmeq v16.2d, v3.2d, v22.2d
-	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
-	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
-	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
-	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
-	WORD $0x6ef1e5ef // fcmgt v15.2d, v15.2d, v17.2d
-	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
-	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
-	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
-	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
-	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
-	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	WORD $0x6e6ddcef // fmul v15.2d, v7.2d, v13.2d
-	WORD $0x6e6edd10 // fmul v16.2d, v8.2d, v14.2d
-	WORD $0x4e221cf1 // and v17.16b, v7.16b, v2.16b
-	WORD $0x4e221d12 // and v18.16b, v8.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x6eede633 // fcmgt v19.2d, v17.2d, v13.2d
-	WORD $0x6eeee654 // fcmgt v20.2d, v18.2d, v14.2d
-	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
-	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
-	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
-	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
-	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
-	WORD $0x6ef1e5ad // fcmgt v13.2d, v13.2d, v17.2d
-	WORD $0x6ef2e5ce // fcmgt v14.2d, v14.2d, v18.2d
-	VMOV V13.B16, V7.B16
-	WORD $0x6e6f1c87 // bsl v7.16b, v4.16b, v15.16b
-	VMOV V14.B16, V8.B16
-	WORD $0x6e701c88 // bsl v8.16b, v4.16b, v16.16b
-	FLDPQ 64(R7), (F13, F14)
-	FLDPQ 64(R9), (F15, F16)
-	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
-	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
-	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	FLDPQ 64(R10), (F15, F16)
-	FLDPQ 64(R11), (F17, F18)
-	WORD $0x6e71ddf3 // fmul v19.2d, v15.2d, v17.2d
-	WORD $0x6e72de14 // fmul v20.2d, v16.2d, v18.2d
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
-	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
-	WORD $0x6ef1e5f5 // fcmgt v21.2d, v15.2d, v17.2d
-	WORD $0x6ef2e616 // fcmgt v22.2d, v16.2d, v18.2d
-	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
-	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
-	WORD $0x4e75e46f // fcmeq v15.2d, v3.2d, v21.2d
-	WORD $0x4e76e470 // fcmeq v16.2d, v3.2d, v22.2d
-	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
-	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
-	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
-	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
-	WORD $0x6ef1e5ef // fcmgt v15.2d, v15.2d, v17.2d
-	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
-	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
-	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
-	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
-	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
-	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	WORD $0x6e6ddd2f // fmul v15.2d, v9.2d, v13.2d
-	WORD $0x6e6edd50 // fmul v16.2d, v10.2d, v14.2d
-	WORD $0x4e221d31 // and v17.16b, v9.16b, v2.16b
-	WORD $0x4e221d52 // and v18.16b, v10.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x6eede633 // fcmgt v19.2d, v17.2d, v13.2d
-	WORD $0x6eeee654 // fcmgt v20.2d, v18.2d, v14.2d
-	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
-	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
-	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
-	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
-	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
-	WORD $0x6ef1e5ad // fcmgt v13.2d, v13.2d, v17.2d
-	WORD $0x6ef2e5ce // fcmgt v14.2d, v14.2d, v18.2d
-	VMOV V13.B16, V9.B16
-	WORD $0x6e6f1c89 // bsl v9.16b, v4.16b, v15.16b
-	VMOV V14.B16, V10.B16
-	WORD $0x6e701c8a // bsl v10.16b, v4.16b, v16.16b
-	FLDPQ 96(R7), (F13, F14)
-	FLDPQ 96(R9), (F15, F16)
-	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
-	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
-	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	FLDPQ 96(R10), (F15, F16)
-	FLDPQ 96(R11), (F17, F18)
-	WORD $0x6e71ddf3 // fmul v19.2d, v15.2d, v17.2d
-	WORD $0x6e72de14 // fmul v20.2d, v16.2d, v18.2d
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
-	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
-	WORD $0x6ef1e5f5 // fcmgt v21.2d, v15.2d, v17.2d
-	WORD $0x6ef2e616 // fcmgt v22.2d, v16.2d, v18.2d
-	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
-	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
-	WORD $0x4e75e46f // fcmeq v15.2d, v3.2d, v21.2d
-	WORD $0x4e76e470 // fcmeq v16.2d, v3.2d, v22.2d
-	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
-	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
-	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
-	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
-	WORD $0x6ef1e5ef // fcmgt v15.2d, v15.2d, v17.2d
-	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
-	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
-	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
-	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
-	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
-	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	FLDPQ 0(R9), (F13, F14)
 	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
 	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
-	WORD $0x4e221d71 // and v17.16b, v11.16b, v2.16b
-	WORD $0x4e221d92 // and v18.16b, v12.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x6eede633 // fcmgt v19.2d, v17.2d, v13.2d
-	WORD $0x6eeee654 // fcmgt v20.2d, v18.2d, v14.2d
-	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
-	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
-	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
-	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
-	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
-	WORD $0x6ef1e5ad // fcmgt v13.2d, v13.2d, v17.2d
-	WORD $0x6ef2e5ce // fcmgt v14.2d, v14.2d, v18.2d
-	VMOV V13.B16, V11.B16
-	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
-	VMOV V14.B16, V12.B16
-	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x6e6fddf1 // fmul v17.2d, v15.2d, v15.2d
+	WORD $0x6e70de12 // fmul v18.2d, v16.2d, v16.2d
+	WORD $0x4e71e431 // fcmeq v17.2d, v1.2d, v17.2d
+	WORD $0x4e72e432 // fcmeq v18.2d, v1.2d, v18.2d
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	ADD R3<<1, R7, R10
+	FLDPQ 0(R10), (F13, F14)
+	ADD R5<<0, R7, R11
+	FLDPQ 0(R11), (F15, F16)
+	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x4e6fe42f // fcmeq v15.2d, v1.2d, v15.2d
+	WORD $0x4e70e430 // fcmeq v16.2d, v1.2d, v16.2d
+	WORD $0x6e71de33 // fmul v19.2d, v17.2d, v17.2d
+	WORD $0x6e72de54 // fmul v20.2d, v18.2d, v18.2d
+	WORD $0x4e73e433 // fcmeq v19.2d, v1.2d, v19.2d
+	WORD $0x4e74e434 // fcmeq v20.2d, v1.2d, v20.2d
+	WORD $0x4e331c53 // and v19.16b, v2.16b, v19.16b
+	WORD $0x4e341c54 // and v20.16b, v2.16b, v20.16b
+	WORD $0x4e6f1e6f // bic v15.16b, v19.16b, v15.16b
+	WORD $0x4e701e90 // bic v16.16b, v20.16b, v16.16b
+	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ead1e2d // orr v13.16b, v17.16b, v13.16b
+	WORD $0x4eae1e4e // orr v14.16b, v18.16b, v14.16b
+	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
+	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x6e6fddf1 // fmul v17.2d, v15.2d, v15.2d
+	WORD $0x6e70de12 // fmul v18.2d, v16.2d, v16.2d
+	WORD $0x4e71e431 // fcmeq v17.2d, v1.2d, v17.2d
+	WORD $0x4e72e432 // fcmeq v18.2d, v1.2d, v18.2d
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	WORD $0x6e6bdc6d // fmul v13.2d, v3.2d, v11.2d
+	WORD $0x6e6cdc8e // fmul v14.2d, v4.2d, v12.2d
+	WORD $0x4e63e42f // fcmeq v15.2d, v1.2d, v3.2d
+	WORD $0x4e64e430 // fcmeq v16.2d, v1.2d, v4.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x6e6dddb1 // fmul v17.2d, v13.2d, v13.2d
+	WORD $0x6e6eddd2 // fmul v18.2d, v14.2d, v14.2d
+	WORD $0x4e71e431 // fcmeq v17.2d, v1.2d, v17.2d
+	WORD $0x4e72e432 // fcmeq v18.2d, v1.2d, v18.2d
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6b1e2b // bic v11.16b, v17.16b, v11.16b
+	WORD $0x4e6c1e4c // bic v12.16b, v18.16b, v12.16b
+	WORD $0x4e6f1d6b // bic v11.16b, v11.16b, v15.16b
+	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
+	WORD $0x4eab1da3 // orr v3.16b, v13.16b, v11.16b
+	WORD $0x4eac1dc4 // orr v4.16b, v14.16b, v12.16b
+	FLDPQ 32(R7), (F11, F12)
+	FLDPQ 32(R9), (F13, F14)
+	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
+	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x6e6fddf1 // fmul v17.2d, v15.2d, v15.2d
+	WORD $0x6e70de12 // fmul v18.2d, v16.2d, v16.2d
+	WORD $0x4e71e431 // fcmeq v17.2d, v1.2d, v17.2d
+	WORD $0x4e72e432 // fcmeq v18.2d, v1.2d, v18.2d
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	FLDPQ 32(R10), (F13, F14)
+	FLDPQ 32(R11), (F15, F16)
+	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x4e6fe42f // fcmeq v15.2d, v1.2d, v15.2d
+	WORD $0x4e70e430 // fcmeq v16.2d, v1.2d, v16.2d
+	WORD $0x6e71de33 // fmul v19.2d, v17.2d, v17.2d
+	WORD $0x6e72de54 // fmul v20.2d, v18.2d, v18.2d
+	WORD $0x4e73e433 // fcmeq v19.2d, v1.2d, v19.2d
+	WORD $0x4e74e434 // fcmeq v20.2d, v1.2d, v20.2d
+	WORD $0x4e331c53 // and v19.16b, v2.16b, v19.16b
+	WORD $0x4e341c54 // and v20.16b, v2.16b, v20.16b
+	WORD $0x4e6f1e6f // bic v15.16b, v19.16b, v15.16b
+	WORD $0x4e701e90 // bic v16.16b, v20.16b, v16.16b
+	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ead1e2d // orr v13.16b, v17.16b, v13.16b
+	WORD $0x4eae1e4e // orr v14.16b, v18.16b, v14.16b
+	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
+	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x6e6fddf1 // fmul v17.2d, v15.2d, v15.2d
+	WORD $0x6e70de12 // fmul v18.2d, v16.2d, v16.2d
+	WORD $0x4e71e431 // fcmeq v17.2d, v1.2d, v17.2d
+	WORD $0x4e72e432 // fcmeq v18.2d, v1.2d, v18.2d
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	WORD $0x6e6bdcad // fmul v13.2d, v5.2d, v11.2d
+	WORD $0x6e6cdcce // fmul v14.2d, v6.2d, v12.2d
+	WORD $0x4e65e42f // fcmeq v15.2d, v1.2d, v5.2d
+	WORD $0x4e66e430 // fcmeq v16.2d, v1.2d, v6.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x6e6dddb1 // fmul v17.2d, v13.2d, v13.2d
+	WORD $0x6e6eddd2 // fmul v18.2d, v14.2d, v14.2d
+	WORD $0x4e71e431 // fcmeq v17.2d, v1.2d, v17.2d
+	WORD $0x4e72e432 // fcmeq v18.2d, v1.2d, v18.2d
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6b1e2b // bic v11.16b, v17.16b, v11.16b
+	WORD $0x4e6c1e4c // bic v12.16b, v18.16b, v12.16b
+	WORD $0x4e6f1d6b // bic v11.16b, v11.16b, v15.16b
+	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
+	WORD $0x4eab1da5 // orr v5.16b, v13.16b, v11.16b
+	WORD $0x4eac1dc6 // orr v6.16b, v14.16b, v12.16b
+	FLDPQ 64(R7), (F11, F12)
+	FLDPQ 64(R9), (F13, F14)
+	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
+	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x6e6fddf1 // fmul v17.2d, v15.2d, v15.2d
+	WORD $0x6e70de12 // fmul v18.2d, v16.2d, v16.2d
+	WORD $0x4e71e431 // fcmeq v17.2d, v1.2d, v17.2d
+	WORD $0x4e72e432 // fcmeq v18.2d, v1.2d, v18.2d
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	FLDPQ 64(R10), (F13, F14)
+	FLDPQ 64(R11), (F15, F16)
+	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x4e6fe42f // fcmeq v15.2d, v1.2d, v15.2d
+	WORD $0x4e70e430 // fcmeq v16.2d, v1.2d, v16.2d
+	WORD $0x6e71de33 // fmul v19.2d, v17.2d, v17.2d
+	WORD $0x6e72de54 // fmul v20.2d, v18.2d, v18.2d
+	WORD $0x4e73e433 // fcmeq v19.2d, v1.2d, v19.2d
+	WORD $0x4e74e434 // fcmeq v20.2d, v1.2d, v20.2d
+	WORD $0x4e331c53 // and v19.16b, v2.16b, v19.16b
+	WORD $0x4e341c54 // and v20.16b, v2.16b, v20.16b
+	WORD $0x4e6f1e6f // bic v15.16b, v19.16b, v15.16b
+	WORD $0x4e701e90 // bic v16.16b, v20.16b, v16.16b
+	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ead1e2d // orr v13.16b, v17.16b, v13.16b
+	WORD $0x4eae1e4e // orr v14.16b, v18.16b, v14.16b
+	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
+	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x6e6fddf1 // fmul v17.2d, v15.2d, v15.2d
+	WORD $0x6e70de12 // fmul v18.2d, v16.2d, v16.2d
+	WORD $0x4e71e431 // fcmeq v17.2d, v1.2d, v17.2d
+	WORD $0x4e72e432 // fcmeq v18.2d, v1.2d, v18.2d
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	WORD $0x6e6bdced // fmul v13.2d, v7.2d, v11.2d
+	WORD $0x6e6cdd0e // fmul v14.2d, v8.2d, v12.2d
+	WORD $0x4e67e42f // fcmeq v15.2d, v1.2d, v7.2d
+	WORD $0x4e68e430 // fcmeq v16.2d, v1.2d, v8.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x6e6dddb1 // fmul v17.2d, v13.2d, v13.2d
+	WORD $0x6e6eddd2 // fmul v18.2d, v14.2d, v14.2d
+	WORD $0x4e71e431 // fcmeq v17.2d, v1.2d, v17.2d
+	WORD $0x4e72e432 // fcmeq v18.2d, v1.2d, v18.2d
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6b1e2b // bic v11.16b, v17.16b, v11.16b
+	WORD $0x4e6c1e4c // bic v12.16b, v18.16b, v12.16b
+	WORD $0x4e6f1d6b // bic v11.16b, v11.16b, v15.16b
+	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
+	WORD $0x4eab1da7 // orr v7.16b, v13.16b, v11.16b
+	WORD $0x4eac1dc8 // orr v8.16b, v14.16b, v12.16b
+	FLDPQ 96(R7), (F11, F12)
+	FLDPQ 96(R9), (F13, F14)
+	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
+	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x6e6fddf1 // fmul v17.2d, v15.2d, v15.2d
+	WORD $0x6e70de12 // fmul v18.2d, v16.2d, v16.2d
+	WORD $0x4e71e431 // fcmeq v17.2d, v1.2d, v17.2d
+	WORD $0x4e72e432 // fcmeq v18.2d, v1.2d, v18.2d
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	FLDPQ 96(R10), (F13, F14)
+	FLDPQ 96(R11), (F15, F16)
+	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x4e6fe42f // fcmeq v15.2d, v1.2d, v15.2d
+	WORD $0x4e70e430 // fcmeq v16.2d, v1.2d, v16.2d
+	WORD $0x6e71de33 // fmul v19.2d, v17.2d, v17.2d
+	WORD $0x6e72de54 // fmul v20.2d, v18.2d, v18.2d
+	WORD $0x4e73e433 // fcmeq v19.2d, v1.2d, v19.2d
+	WORD $0x4e74e434 // fcmeq v20.2d, v1.2d, v20.2d
+	WORD $0x4e331c53 // and v19.16b, v2.16b, v19.16b
+	WORD $0x4e341c54 // and v20.16b, v2.16b, v20.16b
+	WORD $0x4e6f1e6f // bic v15.16b, v19.16b, v15.16b
+	WORD $0x4e701e90 // bic v16.16b, v20.16b, v16.16b
+	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ead1e2d // orr v13.16b, v17.16b, v13.16b
+	WORD $0x4eae1e4e // orr v14.16b, v18.16b, v14.16b
+	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
+	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x6e6fddf1 // fmul v17.2d, v15.2d, v15.2d
+	WORD $0x6e70de12 // fmul v18.2d, v16.2d, v16.2d
+	WORD $0x4e71e431 // fcmeq v17.2d, v1.2d, v17.2d
+	WORD $0x4e72e432 // fcmeq v18.2d, v1.2d, v18.2d
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	WORD $0x6e6bdd2d // fmul v13.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4e // fmul v14.2d, v10.2d, v12.2d
+	WORD $0x4e69e42f // fcmeq v15.2d, v1.2d, v9.2d
+	WORD $0x4e6ae430 // fcmeq v16.2d, v1.2d, v10.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x6e6dddb1 // fmul v17.2d, v13.2d, v13.2d
+	WORD $0x6e6eddd2 // fmul v18.2d, v14.2d, v14.2d
+	WORD $0x4e71e431 // fcmeq v17.2d, v1.2d, v17.2d
+	WORD $0x4e72e432 // fcmeq v18.2d, v1.2d, v18.2d
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6b1e2b // bic v11.16b, v17.16b, v11.16b
+	WORD $0x4e6c1e4c // bic v12.16b, v18.16b, v12.16b
+	WORD $0x4e6f1d6b // bic v11.16b, v11.16b, v15.16b
+	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
+	WORD $0x4eab1da9 // orr v9.16b, v13.16b, v11.16b
+	WORD $0x4eac1dca // orr v10.16b, v14.16b, v12.16b
 	ADD R3<<2, R7, R7
 	ADD $-4, R8, R8
 	MOVD $0, R9
@@ -50542,98 +51266,82 @@ l6:
 	CMP $0, R8
 	BLT l8
 l7:
-	FLDPQ 0(R7), (F13, F14)
-	WORD $0x6e6ddcaf // fmul v15.2d, v5.2d, v13.2d
-	WORD $0x6e6edcd0 // fmul v16.2d, v6.2d, v14.2d
-	WORD $0x4e221cb1 // and v17.16b, v5.16b, v2.16b
-	WORD $0x4e221cd2 // and v18.16b, v6.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x6eede633 // fcmgt v19.2d, v17.2d, v13.2d
-	WORD $0x6eeee654 // fcmgt v20.2d, v18.2d, v14.2d
-	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
-	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
-	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
-	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
-	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
-	WORD $0x6ef1e5ad // fcmgt v13.2d, v13.2d, v17.2d
-	WORD $0x6ef2e5ce // fcmgt v14.2d, v14.2d, v18.2d
-	VMOV V13.B16, V5.B16
-	WORD $0x6e6f1c85 // bsl v5.16b, v4.16b, v15.16b
-	VMOV V14.B16, V6.B16
-	WORD $0x6e701c86 // bsl v6.16b, v4.16b, v16.16b
-	FLDPQ 32(R7), (F13, F14)
-	WORD $0x6e6ddcef // fmul v15.2d, v7.2d, v13.2d
-	WORD $0x6e6edd10 // fmul v16.2d, v8.2d, v14.2d
-	WORD $0x4e221cf1 // and v17.16b, v7.16b, v2.16b
-	WORD $0x4e221d12 // and v18.16b, v8.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x6eede633 // fcmgt v19.2d, v17.2d, v13.2d
-	WORD $0x6eeee654 // fcmgt v20.2d, v18.2d, v14.2d
-	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
-	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
-	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
-	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
-	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
-	WORD $0x6ef1e5ad // fcmgt v13.2d, v13.2d, v17.2d
-	WORD $0x6ef2e5ce // fcmgt v14.2d, v14.2d, v18.2d
-	VMOV V13.B16, V7.B16
-	WORD $0x6e6f1c87 // bsl v7.16b, v4.16b, v15.16b
-	VMOV V14.B16, V8.B16
-	WORD $0x6e701c88 // bsl v8.16b, v4.16b, v16.16b
-	FLDPQ 64(R7), (F13, F14)
-	WORD $0x6e6ddd2f // fmul v15.2d, v9.2d, v13.2d
-	WORD $0x6e6edd50 // fmul v16.2d, v10.2d, v14.2d
-	WORD $0x4e221d31 // and v17.16b, v9.16b, v2.16b
-	WORD $0x4e221d52 // and v18.16b, v10.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x6eede633 // fcmgt v19.2d, v17.2d, v13.2d
-	WORD $0x6eeee654 // fcmgt v20.2d, v18.2d, v14.2d
-	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
-	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
-	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
-	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
-	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
-	WORD $0x6ef1e5ad // fcmgt v13.2d, v13.2d, v17.2d
-	WORD $0x6ef2e5ce // fcmgt v14.2d, v14.2d, v18.2d
-	VMOV V13.B16, V9.B16
-	WORD $0x6e6f1c89 // bsl v9.16b, v4.16b, v15.16b
-	VMOV V14.B16, V10.B16
-	WORD $0x6e701c8a // bsl v10.16b, v4.16b, v16.16b
-	FLDPQ 96(R7), (F13, F14)
-	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
-	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
-	WORD $0x4e221d71 // and v17.16b, v11.16b, v2.16b
-	WORD $0x4e221d92 // and v18.16b, v12.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x6eede633 // fcmgt v19.2d, v17.2d, v13.2d
-	WORD $0x6eeee654 // fcmgt v20.2d, v18.2d, v14.2d
-	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
-	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
-	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
-	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
-	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
-	WORD $0x6ef1e5ad // fcmgt v13.2d, v13.2d, v17.2d
-	WORD $0x6ef2e5ce // fcmgt v14.2d, v14.2d, v18.2d
-	VMOV V13.B16, V11.B16
-	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
-	VMOV V14.B16, V12.B16
-	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
+	FLDPQ 0(R7), (F11, F12)
+	WORD $0x6e6bdc6d // fmul v13.2d, v3.2d, v11.2d
+	WORD $0x6e6cdc8e // fmul v14.2d, v4.2d, v12.2d
+	WORD $0x4e63e42f // fcmeq v15.2d, v1.2d, v3.2d
+	WORD $0x4e64e430 // fcmeq v16.2d, v1.2d, v4.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x6e6dddb1 // fmul v17.2d, v13.2d, v13.2d
+	WORD $0x6e6eddd2 // fmul v18.2d, v14.2d, v14.2d
+	WORD $0x4e71e431 // fcmeq v17.2d, v1.2d, v17.2d
+	WORD $0x4e72e432 // fcmeq v18.2d, v1.2d, v18.2d
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6b1e2b // bic v11.16b, v17.16b, v11.16b
+	WORD $0x4e6c1e4c // bic v12.16b, v18.16b, v12.16b
+	WORD $0x4e6f1d6b // bic v11.16b, v11.16b, v15.16b
+	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
+	WORD $0x4eab1da3 // orr v3.16b, v13.16b, v11.16b
+	WORD $0x4eac1dc4 // orr v4.16b, v14.16b, v12.16b
+	FLDPQ 32(R7), (F11, F12)
+	WORD $0x6e6bdcad // fmul v13.2d, v5.2d, v11.2d
+	WORD $0x6e6cdcce // fmul v14.2d, v6.2d, v12.2d
+	WORD $0x4e65e42f // fcmeq v15.2d, v1.2d, v5.2d
+	WORD $0x4e66e430 // fcmeq v16.2d, v1.2d, v6.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x6e6dddb1 // fmul v17.2d, v13.2d, v13.2d
+	WORD $0x6e6eddd2 // fmul v18.2d, v14.2d, v14.2d
+	WORD $0x4e71e431 // fcmeq v17.2d, v1.2d, v17.2d
+	WORD $0x4e72e432 // fcmeq v18.2d, v1.2d, v18.2d
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6b1e2b // bic v11.16b, v17.16b, v11.16b
+	WORD $0x4e6c1e4c // bic v12.16b, v18.16b, v12.16b
+	WORD $0x4e6f1d6b // bic v11.16b, v11.16b, v15.16b
+	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
+	WORD $0x4eab1da5 // orr v5.16b, v13.16b, v11.16b
+	WORD $0x4eac1dc6 // orr v6.16b, v14.16b, v12.16b
+	FLDPQ 64(R7), (F11, F12)
+	WORD $0x6e6bdced // fmul v13.2d, v7.2d, v11.2d
+	WORD $0x6e6cdd0e // fmul v14.2d, v8.2d, v12.2d
+	WORD $0x4e67e42f // fcmeq v15.2d, v1.2d, v7.2d
+	WORD $0x4e68e430 // fcmeq v16.2d, v1.2d, v8.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x6e6dddb1 // fmul v17.2d, v13.2d, v13.2d
+	WORD $0x6e6eddd2 // fmul v18.2d, v14.2d, v14.2d
+	WORD $0x4e71e431 // fcmeq v17.2d, v1.2d, v17.2d
+	WORD $0x4e72e432 // fcmeq v18.2d, v1.2d, v18.2d
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6b1e2b // bic v11.16b, v17.16b, v11.16b
+	WORD $0x4e6c1e4c // bic v12.16b, v18.16b, v12.16b
+	WORD $0x4e6f1d6b // bic v11.16b, v11.16b, v15.16b
+	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
+	WORD $0x4eab1da7 // orr v7.16b, v13.16b, v11.16b
+	WORD $0x4eac1dc8 // orr v8.16b, v14.16b, v12.16b
+	FLDPQ 96(R7), (F11, F12)
+	WORD $0x6e6bdd2d // fmul v13.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4e // fmul v14.2d, v10.2d, v12.2d
+	WORD $0x4e69e42f // fcmeq v15.2d, v1.2d, v9.2d
+	WORD $0x4e6ae430 // fcmeq v16.2d, v1.2d, v10.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x6e6dddb1 // fmul v17.2d, v13.2d, v13.2d
+	WORD $0x6e6eddd2 // fmul v18.2d, v14.2d, v14.2d
+	WORD $0x4e71e431 // fcmeq v17.2d, v1.2d, v17.2d
+	WORD $0x4e72e432 // fcmeq v18.2d, v1.2d, v18.2d
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6b1e2b // bic v11.16b, v17.16b, v11.16b
+	WORD $0x4e6c1e4c // bic v12.16b, v18.16b, v12.16b
+	WORD $0x4e6f1d6b // bic v11.16b, v11.16b, v15.16b
+	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
+	WORD $0x4eab1da9 // orr v9.16b, v13.16b, v11.16b
+	WORD $0x4eac1dca // orr v10.16b, v14.16b, v12.16b
 	ADD R3<<0, R7, R7
 	ADD $-1, R8, R8
 	MOVD $0, R9
@@ -50641,27 +51349,27 @@ l7:
 	BLE l7
 l8:
 	ADD $1, R8, R8
-	WORD $0x4e65e4ad // fcmeq v13.2d, v5.2d, v5.2d
-	WORD $0x4e66e4ce // fcmeq v14.2d, v6.2d, v6.2d
-	WORD $0x6e641cad // bsl v13.16b, v5.16b, v4.16b
-	WORD $0x6e641cce // bsl v14.16b, v6.16b, v4.16b
+	WORD $0x4e63e46b // fcmeq v11.2d, v3.2d, v3.2d
+	WORD $0x4e64e48c // fcmeq v12.2d, v4.2d, v4.2d
+	WORD $0x6e621c6b // bsl v11.16b, v3.16b, v2.16b
+	WORD $0x6e621c8c // bsl v12.16b, v4.16b, v2.16b
 	ADD R4<<3, R0, R7
-	FSTPQ (F13, F14), 0(R7)
-	WORD $0x4e67e4e5 // fcmeq v5.2d, v7.2d, v7.2d
-	WORD $0x4e68e506 // fcmeq v6.2d, v8.2d, v8.2d
-	WORD $0x6e641ce5 // bsl v5.16b, v7.16b, v4.16b
-	WORD $0x6e641d06 // bsl v6.16b, v8.16b, v4.16b
-	FSTPQ (F5, F6), 32(R7)
-	WORD $0x4e69e525 // fcmeq v5.2d, v9.2d, v9.2d
-	WORD $0x4e6ae546 // fcmeq v6.2d, v10.2d, v10.2d
-	WORD $0x6e641d25 // bsl v5.16b, v9.16b, v4.16b
-	WORD $0x6e641d46 // bsl v6.16b, v10.16b, v4.16b
-	FSTPQ (F5, F6), 64(R7)
-	WORD $0x4e6be565 // fcmeq v5.2d, v11.2d, v11.2d
-	WORD $0x4e6ce586 // fcmeq v6.2d, v12.2d, v12.2d
-	WORD $0x6e641d65 // bsl v5.16b, v11.16b, v4.16b
-	WORD $0x6e641d86 // bsl v6.16b, v12.16b, v4.16b
-	FSTPQ (F5, F6), 96(R7)
+	FSTPQ (F11, F12), 0(R7)
+	WORD $0x4e65e4a3 // fcmeq v3.2d, v5.2d, v5.2d
+	WORD $0x4e66e4c4 // fcmeq v4.2d, v6.2d, v6.2d
+	WORD $0x6e621ca3 // bsl v3.16b, v5.16b, v2.16b
+	WORD $0x6e621cc4 // bsl v4.16b, v6.16b, v2.16b
+	FSTPQ (F3, F4), 32(R7)
+	WORD $0x4e67e4e3 // fcmeq v3.2d, v7.2d, v7.2d
+	WORD $0x4e68e504 // fcmeq v4.2d, v8.2d, v8.2d
+	WORD $0x6e621ce3 // bsl v3.16b, v7.16b, v2.16b
+	WORD $0x6e621d04 // bsl v4.16b, v8.16b, v2.16b
+	FSTPQ (F3, F4), 64(R7)
+	WORD $0x4e69e523 // fcmeq v3.2d, v9.2d, v9.2d
+	WORD $0x4e6ae544 // fcmeq v4.2d, v10.2d, v10.2d
+	WORD $0x6e621d23 // bsl v3.16b, v9.16b, v2.16b
+	WORD $0x6e621d44 // bsl v4.16b, v10.16b, v2.16b
+	FSTPQ (F3, F4), 96(R7)
 	ADD $16, R4, R4
 	CMP R6, R4
 	BLT l1
@@ -50676,8 +51384,8 @@ l9:
 	BLE l11
 	MOVD R7, R4
 l11:
-	VMOV V0.B16, V5.B16
-	VMOV V0.B16, V6.B16
+	VMOV V0.B16, V3.B16
+	VMOV V0.B16, V4.B16
 	ADD R4<<3, R1, R7
 	MOVD R2, R8
 	ADD $-8, R8, R8
@@ -50685,182 +51393,164 @@ l11:
 	BLT l13
 l12:
 	ADD R3<<2, R7, R9
-	FLDPQ 0(R7), (F7, F8)
+	FLDPQ 0(R7), (F5, F6)
 	ADD R3<<0, R7, R10
-	FLDPQ 0(R10), (F9, F10)
-	WORD $0x6e69dceb // fmul v11.2d, v7.2d, v9.2d
-	WORD $0x6e6add0c // fmul v12.2d, v8.2d, v10.2d
-	WORD $0x4e221ce7 // and v7.16b, v7.16b, v2.16b
-	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
-	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x6ee9e4ed // fcmgt v13.2d, v7.2d, v9.2d
-	WORD $0x6eeae50e // fcmgt v14.2d, v8.2d, v10.2d
-	WORD $0x6e671d2d // bsl v13.16b, v9.16b, v7.16b
-	WORD $0x6e681d4e // bsl v14.16b, v10.16b, v8.16b
-	WORD $0x4e6de467 // fcmeq v7.2d, v3.2d, v13.2d
-	WORD $0x4e6ee468 // fcmeq v8.2d, v3.2d, v14.2d
-	WORD $0x4e671c27 // bic v7.16b, v1.16b, v7.16b
-	WORD $0x4e681c28 // bic v8.16b, v1.16b, v8.16b
-	WORD $0x4e221d69 // and v9.16b, v11.16b, v2.16b
-	WORD $0x4e221d8a // and v10.16b, v12.16b, v2.16b
-	WORD $0x6ee9e4e7 // fcmgt v7.2d, v7.2d, v9.2d
-	WORD $0x6eeae508 // fcmgt v8.2d, v8.2d, v10.2d
-	WORD $0x6e6b1c87 // bsl v7.16b, v4.16b, v11.16b
-	WORD $0x6e6c1c88 // bsl v8.16b, v4.16b, v12.16b
-	ADD R3<<1, R7, R10
-	FLDPQ 0(R10), (F9, F10)
-	ADD R5<<0, R7, R10
-	FLDPQ 0(R10), (F11, F12)
-	WORD $0x6e6bdd2d // fmul v13.2d, v9.2d, v11.2d
-	WORD $0x6e6cdd4e // fmul v14.2d, v10.2d, v12.2d
-	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x6eebe52f // fcmgt v15.2d, v9.2d, v11.2d
-	WORD $0x6eece550 // fcmgt v16.2d, v10.2d, v12.2d
-	WORD $0x6e691d6f // bsl v15.16b, v11.16b, v9.16b
-	WORD $0x6e6a1d90 // bsl v16.16b, v12.16b, v10.16b
-	WORD $0x4e6fe469 // fcmeq v9.2d, v3.2d, v15.2d
-	WORD $0x4e70e46a // fcmeq v10.2d, v3.2d, v16.2d
-	WORD $0x4e691c29 // bic v9.16b, v1.16b, v9.16b
-	WORD $0x4e6a1c2a // bic v10.16b, v1.16b, v10.16b
-	WORD $0x4e221dab // and v11.16b, v13.16b, v2.16b
-	WORD $0x4e221dcc // and v12.16b, v14.16b, v2.16b
-	WORD $0x6eebe529 // fcmgt v9.2d, v9.2d, v11.2d
-	WORD $0x6eece54a // fcmgt v10.2d, v10.2d, v12.2d
-	WORD $0x6e6d1c89 // bsl v9.16b, v4.16b, v13.16b
-	WORD $0x6e6e1c8a // bsl v10.16b, v4.16b, v14.16b
-	WORD $0x6e69dceb // fmul v11.2d, v7.2d, v9.2d
-	WORD $0x6e6add0c // fmul v12.2d, v8.2d, v10.2d
-	WORD $0x4e221ce7 // and v7.16b, v7.16b, v2.16b
-	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
-	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x6ee9e4ed // fcmgt v13.2d, v7.2d, v9.2d
-	WORD $0x6eeae50e // fcmgt v14.2d, v8.2d, v10.2d
-	WORD $0x6e671d2d // bsl v13.16b, v9.16b, v7.16b
-	WORD $0x6e681d4e // bsl v14.16b, v10.16b, v8.16b
-	WORD $0x4e6de467 // fcmeq v7.2d, v3.2d, v13.2d
-	WORD $0x4e6ee468 // fcmeq v8.2d, v3.2d, v14.2d
-	WORD $0x4e671c27 // bic v7.16b, v1.16b, v7.16b
-	WORD $0x4e681c28 // bic v8.16b, v1.16b, v8.16b
-	WORD $0x4e221d69 // and v9.16b, v11.16b, v2.16b
-	WORD $0x4e221d8a // and v10.16b, v12.16b, v2.16b
-	WORD $0x6ee9e4e7 // fcmgt v7.2d, v7.2d, v9.2d
-	WORD $0x6eeae508 // fcmgt v8.2d, v8.2d, v10.2d
-	WORD $0x6e6b1c87 // bsl v7.16b, v4.16b, v11.16b
-	WORD $0x6e6c1c88 // bsl v8.16b, v4.16b, v12.16b
-	FLDPQ 0(R9), (F9, F10)
-	ADD R3<<0, R9, R10
-	FLDPQ 0(R10), (F11, F12)
-	WORD $0x6e6bdd2d // fmul v13.2d, v9.2d, v11.2d
-	WORD $0x6e6cdd4e // fmul v14.2d, v10.2d, v12.2d
-	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x6eebe52f // fcmgt v15.2d, v9.2d, v11.2d
-	WORD $0x6eece550 // fcmgt v16.2d, v10.2d, v12.2d
-	WORD $0x6e691d6f // bsl v15.16b, v11.16b, v9.16b
-	WORD $0x6e6a1d90 // bsl v16.16b, v12.16b, v10.16b
-	WORD $0x4e6fe469 // fcmeq v9.2d, v3.2d, v15.2d
-	WORD $0x4e70e46a // fcmeq v10.2d, v3.2d, v16.2d
-	WORD $0x4e691c29 // bic v9.16b, v1.16b, v9.16b
-	WORD $0x4e6a1c2a // bic v10.16b, v1.16b, v10.16b
-	WORD $0x4e221dab // and v11.16b, v13.16b, v2.16b
-	WORD $0x4e221dcc // and v12.16b, v14.16b, v2.16b
-	WORD $0x6eebe529 // fcmgt v9.2d, v9.2d, v11.2d
-	WORD $0x6eece54a // fcmgt v10.2d, v10.2d, v12.2d
-	WORD $0x6e6d1c89 // bsl v9.16b, v4.16b, v13.16b
-	WORD $0x6e6e1c8a // bsl v10.16b, v4.16b, v14.16b
-	ADD R3<<1, R9, R10
-	FLDPQ 0(R10), (F11, F12)
-	ADD R5<<0, R9, R9
-	FLDPQ 0(R9), (F13, F14)
-	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
-	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
-	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x6eede571 // fcmgt v17.2d, v11.2d, v13.2d
-	WORD $0x6eeee592 // fcmgt v18.2d, v12.2d, v14.2d
-	WORD $0x6e6b1db1 // bsl v17.16b, v13.16b, v11.16b
-	WORD $0x6e6c1dd2 // bsl v18.16b, v14.16b, v12.16b
-	WORD $0x4e71e46b // fcmeq v11.2d, v3.2d, v17.2d
-	WORD $0x4e72e46c // fcmeq v12.2d, v3.2d, v18.2d
-	WORD $0x4e6b1c2b // bic v11.16b, v1.16b, v11.16b
-	WORD $0x4e6c1c2c // bic v12.16b, v1.16b, v12.16b
-	WORD $0x4e221ded // and v13.16b, v15.16b, v2.16b
-	WORD $0x4e221e0e // and v14.16b, v16.16b, v2.16b
-	WORD $0x6eede56b // fcmgt v11.2d, v11.2d, v13.2d
-	WORD $0x6eeee58c // fcmgt v12.2d, v12.2d, v14.2d
-	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
-	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
-	WORD $0x6e6bdd2d // fmul v13.2d, v9.2d, v11.2d
-	WORD $0x6e6cdd4e // fmul v14.2d, v10.2d, v12.2d
-	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x6eebe52f // fcmgt v15.2d, v9.2d, v11.2d
-	WORD $0x6eece550 // fcmgt v16.2d, v10.2d, v12.2d
-	WORD $0x6e691d6f // bsl v15.16b, v11.16b, v9.16b
-	WORD $0x6e6a1d90 // bsl v16.16b, v12.16b, v10.16b
-	WORD $0x4e6fe469 // fcmeq v9.2d, v3.2d, v15.2d
-	WORD $0x4e70e46a // fcmeq v10.2d, v3.2d, v16.2d
-	WORD $0x4e691c29 // bic v9.16b, v1.16b, v9.16b
-	WORD $0x4e6a1c2a // bic v10.16b, v1.16b, v10.16b
-	WORD $0x4e221dab // and v11.16b, v13.16b, v2.16b
-	WORD $0x4e221dcc // and v12.16b, v14.16b, v2.16b
-	WORD $0x6eebe529 // fcmgt v9.2d, v9.2d, v11.2d
-	WORD $0x6eece54a // fcmgt v10.2d, v10.2d, v12.2d
-	WORD $0x6e6d1c89 // bsl v9.16b, v4.16b, v13.16b
-	WORD $0x6e6e1c8a // bsl v10.16b, v4.16b, v14.16b
-	WORD $0x6e69dceb // fmul v11.2d, v7.2d, v9.2d
-	WORD $0x6e6add0c // fmul v12.2d, v8.2d, v10.2d
-	WORD $0x4e221ce7 // and v7.16b, v7.16b, v2.16b
-	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
-	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x6ee9e4ed // fcmgt v13.2d, v7.2d, v9.2d
-	WORD $0x6eeae50e // fcmgt v14.2d, v8.2d, v10.2d
-	WORD $0x6e671d2d // bsl v13.16b, v9.16b, v7.16b
-	WORD $0x6e681d4e // bsl v14.16b, v10.16b, v8.16b
-	WORD $0x4e6de467 // fcmeq v7.2d, v3.2d, v13.2d
-	WORD $0x4e6ee468 // fcmeq v8.2d, v3.2d, v14.2d
-	WORD $0x4e671c27 // bic v7.16b, v1.16b, v7.16b
-	WORD $0x4e681c28 // bic v8.16b, v1.16b, v8.16b
-	WORD $0x4e221d69 // and v9.16b, v11.16b, v2.16b
-	WORD $0x4e221d8a // and v10.16b, v12.16b, v2.16b
-	WORD $0x6ee9e4e7 // fcmgt v7.2d, v7.2d, v9.2d
-	WORD $0x6eeae508 // fcmgt v8.2d, v8.2d, v10.2d
-	WORD $0x6e6b1c87 // bsl v7.16b, v4.16b, v11.16b
-	WORD $0x6e6c1c88 // bsl v8.16b, v4.16b, v12.16b
+	FLDPQ 0(R10), (F7, F8)
 	WORD $0x6e67dca9 // fmul v9.2d, v5.2d, v7.2d
 	WORD $0x6e68dcca // fmul v10.2d, v6.2d, v8.2d
-	WORD $0x4e221cab // and v11.16b, v5.16b, v2.16b
-	WORD $0x4e221ccc // and v12.16b, v6.16b, v2.16b
-	WORD $0x4e221ce7 // and v7.16b, v7.16b, v2.16b
-	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
-	WORD $0x6ee7e56d // fcmgt v13.2d, v11.2d, v7.2d
-	WORD $0x6ee8e58e // fcmgt v14.2d, v12.2d, v8.2d
-	WORD $0x6e6b1ced // bsl v13.16b, v7.16b, v11.16b
-	WORD $0x6e6c1d0e // bsl v14.16b, v8.16b, v12.16b
-	WORD $0x4e6de467 // fcmeq v7.2d, v3.2d, v13.2d
-	WORD $0x4e6ee468 // fcmeq v8.2d, v3.2d, v14.2d
-	WORD $0x4e671c27 // bic v7.16b, v1.16b, v7.16b
-	WORD $0x4e681c28 // bic v8.16b, v1.16b, v8.16b
-	WORD $0x4e221d2b // and v11.16b, v9.16b, v2.16b
-	WORD $0x4e221d4c // and v12.16b, v10.16b, v2.16b
-	WORD $0x6eebe4e7 // fcmgt v7.2d, v7.2d, v11.2d
-	WORD $0x6eece508 // fcmgt v8.2d, v8.2d, v12.2d
-	VMOV V7.B16, V5.B16
-	WORD $0x6e691c85 // bsl v5.16b, v4.16b, v9.16b
-	VMOV V8.B16, V6.B16
-	WORD $0x6e6a1c86 // bsl v6.16b, v4.16b, v10.16b
+	WORD $0x4e65e425 // fcmeq v5.2d, v1.2d, v5.2d
+	WORD $0x4e66e426 // fcmeq v6.2d, v1.2d, v6.2d
+	WORD $0x4e67e427 // fcmeq v7.2d, v1.2d, v7.2d
+	WORD $0x4e68e428 // fcmeq v8.2d, v1.2d, v8.2d
+	WORD $0x6e69dd2b // fmul v11.2d, v9.2d, v9.2d
+	WORD $0x6e6add4c // fmul v12.2d, v10.2d, v10.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x4e2b1c4b // and v11.16b, v2.16b, v11.16b
+	WORD $0x4e2c1c4c // and v12.16b, v2.16b, v12.16b
+	WORD $0x4e671d67 // bic v7.16b, v11.16b, v7.16b
+	WORD $0x4e681d88 // bic v8.16b, v12.16b, v8.16b
+	WORD $0x4e651ce5 // bic v5.16b, v7.16b, v5.16b
+	WORD $0x4e661d06 // bic v6.16b, v8.16b, v6.16b
+	WORD $0x4ea51d25 // orr v5.16b, v9.16b, v5.16b
+	WORD $0x4ea61d46 // orr v6.16b, v10.16b, v6.16b
+	ADD R3<<1, R7, R10
+	FLDPQ 0(R10), (F7, F8)
+	ADD R5<<0, R7, R10
+	FLDPQ 0(R10), (F9, F10)
+	WORD $0x6e69dceb // fmul v11.2d, v7.2d, v9.2d
+	WORD $0x6e6add0c // fmul v12.2d, v8.2d, v10.2d
+	WORD $0x4e67e427 // fcmeq v7.2d, v1.2d, v7.2d
+	WORD $0x4e68e428 // fcmeq v8.2d, v1.2d, v8.2d
+	WORD $0x4e69e429 // fcmeq v9.2d, v1.2d, v9.2d
+	WORD $0x4e6ae42a // fcmeq v10.2d, v1.2d, v10.2d
+	WORD $0x6e6bdd6d // fmul v13.2d, v11.2d, v11.2d
+	WORD $0x6e6cdd8e // fmul v14.2d, v12.2d, v12.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x4e2d1c4d // and v13.16b, v2.16b, v13.16b
+	WORD $0x4e2e1c4e // and v14.16b, v2.16b, v14.16b
+	WORD $0x4e691da9 // bic v9.16b, v13.16b, v9.16b
+	WORD $0x4e6a1dca // bic v10.16b, v14.16b, v10.16b
+	WORD $0x4e671d27 // bic v7.16b, v9.16b, v7.16b
+	WORD $0x4e681d48 // bic v8.16b, v10.16b, v8.16b
+	WORD $0x4ea71d67 // orr v7.16b, v11.16b, v7.16b
+	WORD $0x4ea81d88 // orr v8.16b, v12.16b, v8.16b
+	WORD $0x6e67dca9 // fmul v9.2d, v5.2d, v7.2d
+	WORD $0x6e68dcca // fmul v10.2d, v6.2d, v8.2d
+	WORD $0x4e65e425 // fcmeq v5.2d, v1.2d, v5.2d
+	WORD $0x4e66e426 // fcmeq v6.2d, v1.2d, v6.2d
+	WORD $0x4e67e427 // fcmeq v7.2d, v1.2d, v7.2d
+	WORD $0x4e68e428 // fcmeq v8.2d, v1.2d, v8.2d
+	WORD $0x6e69dd2b // fmul v11.2d, v9.2d, v9.2d
+	WORD $0x6e6add4c // fmul v12.2d, v10.2d, v10.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x4e2b1c4b // and v11.16b, v2.16b, v11.16b
+	WORD $0x4e2c1c4c // and v12.16b, v2.16b, v12.16b
+	WORD $0x4e671d67 // bic v7.16b, v11.16b, v7.16b
+	WORD $0x4e681d88 // bic v8.16b, v12.16b, v8.16b
+	WORD $0x4e651ce5 // bic v5.16b, v7.16b, v5.16b
+	WORD $0x4e661d06 // bic v6.16b, v8.16b, v6.16b
+	WORD $0x4ea51d25 // orr v5.16b, v9.16b, v5.16b
+	WORD $0x4ea61d46 // orr v6.16b, v10.16b, v6.16b
+	FLDPQ 0(R9), (F7, F8)
+	ADD R3<<0, R9, R10
+	FLDPQ 0(R10), (F9, F10)
+	WORD $0x6e69dceb // fmul v11.2d, v7.2d, v9.2d
+	WORD $0x6e6add0c // fmul v12.2d, v8.2d, v10.2d
+	WORD $0x4e67e427 // fcmeq v7.2d, v1.2d, v7.2d
+	WORD $0x4e68e428 // fcmeq v8.2d, v1.2d, v8.2d
+	WORD $0x4e69e429 // fcmeq v9.2d, v1.2d, v9.2d
+	WORD $0x4e6ae42a // fcmeq v10.2d, v1.2d, v10.2d
+	WORD $0x6e6bdd6d // fmul v13.2d, v11.2d, v11.2d
+	WORD $0x6e6cdd8e // fmul v14.2d, v12.2d, v12.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x4e2d1c4d // and v13.16b, v2.16b, v13.16b
+	WORD $0x4e2e1c4e // and v14.16b, v2.16b, v14.16b
+	WORD $0x4e691da9 // bic v9.16b, v13.16b, v9.16b
+	WORD $0x4e6a1dca // bic v10.16b, v14.16b, v10.16b
+	WORD $0x4e671d27 // bic v7.16b, v9.16b, v7.16b
+	WORD $0x4e681d48 // bic v8.16b, v10.16b, v8.16b
+	WORD $0x4ea71d67 // orr v7.16b, v11.16b, v7.16b
+	WORD $0x4ea81d88 // orr v8.16b, v12.16b, v8.16b
+	ADD R3<<1, R9, R10
+	FLDPQ 0(R10), (F9, F10)
+	ADD R5<<0, R9, R9
+	FLDPQ 0(R9), (F11, F12)
+	WORD $0x6e6bdd2d // fmul v13.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4e // fmul v14.2d, v10.2d, v12.2d
+	WORD $0x4e69e429 // fcmeq v9.2d, v1.2d, v9.2d
+	WORD $0x4e6ae42a // fcmeq v10.2d, v1.2d, v10.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x6e6dddaf // fmul v15.2d, v13.2d, v13.2d
+	WORD $0x6e6eddd0 // fmul v16.2d, v14.2d, v14.2d
+	WORD $0x4e6fe42f // fcmeq v15.2d, v1.2d, v15.2d
+	WORD $0x4e70e430 // fcmeq v16.2d, v1.2d, v16.2d
+	WORD $0x4e2f1c4f // and v15.16b, v2.16b, v15.16b
+	WORD $0x4e301c50 // and v16.16b, v2.16b, v16.16b
+	WORD $0x4e6b1deb // bic v11.16b, v15.16b, v11.16b
+	WORD $0x4e6c1e0c // bic v12.16b, v16.16b, v12.16b
+	WORD $0x4e691d69 // bic v9.16b, v11.16b, v9.16b
+	WORD $0x4e6a1d8a // bic v10.16b, v12.16b, v10.16b
+	WORD $0x4ea91da9 // orr v9.16b, v13.16b, v9.16b
+	WORD $0x4eaa1dca // orr v10.16b, v14.16b, v10.16b
+	WORD $0x6e69dceb // fmul v11.2d, v7.2d, v9.2d
+	WORD $0x6e6add0c // fmul v12.2d, v8.2d, v10.2d
+	WORD $0x4e67e427 // fcmeq v7.2d, v1.2d, v7.2d
+	WORD $0x4e68e428 // fcmeq v8.2d, v1.2d, v8.2d
+	WORD $0x4e69e429 // fcmeq v9.2d, v1.2d, v9.2d
+	WORD $0x4e6ae42a // fcmeq v10.2d, v1.2d, v10.2d
+	WORD $0x6e6bdd6d // fmul v13.2d, v11.2d, v11.2d
+	WORD $0x6e6cdd8e // fmul v14.2d, v12.2d, v12.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x4e2d1c4d // and v13.16b, v2.16b, v13.16b
+	WORD $0x4e2e1c4e // and v14.16b, v2.16b, v14.16b
+	WORD $0x4e691da9 // bic v9.16b, v13.16b, v9.16b
+	WORD $0x4e6a1dca // bic v10.16b, v14.16b, v10.16b
+	WORD $0x4e671d27 // bic v7.16b, v9.16b, v7.16b
+	WORD $0x4e681d48 // bic v8.16b, v10.16b, v8.16b
+	WORD $0x4ea71d67 // orr v7.16b, v11.16b, v7.16b
+	WORD $0x4ea81d88 // orr v8.16b, v12.16b, v8.16b
+	WORD $0x6e67dca9 // fmul v9.2d, v5.2d, v7.2d
+	WORD $0x6e68dcca // fmul v10.2d, v6.2d, v8.2d
+	WORD $0x4e65e425 // fcmeq v5.2d, v1.2d, v5.2d
+	WORD $0x4e66e426 // fcmeq v6.2d, v1.2d, v6.2d
+	WORD $0x4e67e427 // fcmeq v7.2d, v1.2d, v7.2d
+	WORD $0x4e68e428 // fcmeq v8.2d, v1.2d, v8.2d
+	WORD $0x6e69dd2b // fmul v11.2d, v9.2d, v9.2d
+	WORD $0x6e6add4c // fmul v12.2d, v10.2d, v10.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x4e2b1c4b // and v11.16b, v2.16b, v11.16b
+	WORD $0x4e2c1c4c // and v12.16b, v2.16b, v12.16b
+	WORD $0x4e671d67 // bic v7.16b, v11.16b, v7.16b
+	WORD $0x4e681d88 // bic v8.16b, v12.16b, v8.16b
+	WORD $0x4e651ce5 // bic v5.16b, v7.16b, v5.16b
+	WORD $0x4e661d06 // bic v6.16b, v8.16b, v6.16b
+	WORD $0x4ea51d25 // orr v5.16b, v9.16b, v5.16b
+	WORD $0x4ea61d46 // orr v6.16b, v10.16b, v6.16b
+	WORD $0x6e65dc67 // fmul v7.2d, v3.2d, v5.2d
+	WORD $0x6e66dc88 // fmul v8.2d, v4.2d, v6.2d
+	WORD $0x4e63e429 // fcmeq v9.2d, v1.2d, v3.2d
+	WORD $0x4e64e42a // fcmeq v10.2d, v1.2d, v4.2d
+	WORD $0x4e65e425 // fcmeq v5.2d, v1.2d, v5.2d
+	WORD $0x4e66e426 // fcmeq v6.2d, v1.2d, v6.2d
+	WORD $0x6e67dceb // fmul v11.2d, v7.2d, v7.2d
+	WORD $0x6e68dd0c // fmul v12.2d, v8.2d, v8.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x4e2b1c4b // and v11.16b, v2.16b, v11.16b
+	WORD $0x4e2c1c4c // and v12.16b, v2.16b, v12.16b
+	WORD $0x4e651d65 // bic v5.16b, v11.16b, v5.16b
+	WORD $0x4e661d86 // bic v6.16b, v12.16b, v6.16b
+	WORD $0x4e691ca5 // bic v5.16b, v5.16b, v9.16b
+	WORD $0x4e6a1cc6 // bic v6.16b, v6.16b, v10.16b
+	WORD $0x4ea51ce3 // orr v3.16b, v7.16b, v5.16b
+	WORD $0x4ea61d04 // orr v4.16b, v8.16b, v6.16b
 	ADD R3<<3, R7, R7
 	ADD $-8, R8, R8
 	MOVD $0, R9
@@ -50872,95 +51562,85 @@ l13:
 	CMP $0, R8
 	BLT l15
 l14:
-	FLDPQ 0(R7), (F7, F8)
+	FLDPQ 0(R7), (F5, F6)
 	ADD R3<<0, R7, R9
-	FLDPQ 0(R9), (F9, F10)
-	WORD $0x6e69dceb // fmul v11.2d, v7.2d, v9.2d
-	WORD $0x6e6add0c // fmul v12.2d, v8.2d, v10.2d
-	WORD $0x4e221ce7 // and v7.16b, v7.16b, v2.16b
-	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
-	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x6ee9e4ed // fcmgt v13.2d, v7.2d, v9.2d
-	WORD $0x6eeae50e // fcmgt v14.2d, v8.2d, v10.2d
-	WORD $0x6e671d2d // bsl v13.16b, v9.16b, v7.16b
-	WORD $0x6e681d4e // bsl v14.16b, v10.16b, v8.16b
-	WORD $0x4e6de467 // fcmeq v7.2d, v3.2d, v13.2d
-	WORD $0x4e6ee468 // fcmeq v8.2d, v3.2d, v14.2d
-	WORD $0x4e671c27 // bic v7.16b, v1.16b, v7.16b
-	WORD $0x4e681c28 // bic v8.16b, v1.16b, v8.16b
-	WORD $0x4e221d69 // and v9.16b, v11.16b, v2.16b
-	WORD $0x4e221d8a // and v10.16b, v12.16b, v2.16b
-	WORD $0x6ee9e4e7 // fcmgt v7.2d, v7.2d, v9.2d
-	WORD $0x6eeae508 // fcmgt v8.2d, v8.2d, v10.2d
-	WORD $0x6e6b1c87 // bsl v7.16b, v4.16b, v11.16b
-	WORD $0x6e6c1c88 // bsl v8.16b, v4.16b, v12.16b
-	ADD R3<<1, R7, R9
-	FLDPQ 0(R9), (F9, F10)
-	ADD R5<<0, R7, R9
-	FLDPQ 0(R9), (F11, F12)
-	WORD $0x6e6bdd2d // fmul v13.2d, v9.2d, v11.2d
-	WORD $0x6e6cdd4e // fmul v14.2d, v10.2d, v12.2d
-	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x6eebe52f // fcmgt v15.2d, v9.2d, v11.2d
-	WORD $0x6eece550 // fcmgt v16.2d, v10.2d, v12.2d
-	WORD $0x6e691d6f // bsl v15.16b, v11.16b, v9.16b
-	WORD $0x6e6a1d90 // bsl v16.16b, v12.16b, v10.16b
-	WORD $0x4e6fe469 // fcmeq v9.2d, v3.2d, v15.2d
-	WORD $0x4e70e46a // fcmeq v10.2d, v3.2d, v16.2d
-	WORD $0x4e691c29 // bic v9.16b, v1.16b, v9.16b
-	WORD $0x4e6a1c2a // bic v10.16b, v1.16b, v10.16b
-	WORD $0x4e221dab // and v11.16b, v13.16b, v2.16b
-	WORD $0x4e221dcc // and v12.16b, v14.16b, v2.16b
-	WORD $0x6eebe529 // fcmgt v9.2d, v9.2d, v11.2d
-	WORD $0x6eece54a // fcmgt v10.2d, v10.2d, v12.2d
-	WORD $0x6e6d1c89 // bsl v9.16b, v4.16b, v13.16b
-	WORD $0x6e6e1c8a // bsl v10.16b, v4.16b, v14.16b
-	WORD $0x6e69dceb // fmul v11.2d, v7.2d, v9.2d
-	WORD $0x6e6add0c // fmul v12.2d, v8.2d, v10.2d
-	WORD $0x4e221ce7 // and v7.16b, v7.16b, v2.16b
-	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
-	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x6ee9e4ed // fcmgt v13.2d, v7.2d, v9.2d
-	WORD $0x6eeae50e // fcmgt v14.2d, v8.2d, v10.2d
-	WORD $0x6e671d2d // bsl v13.16b, v9.16b, v7.16b
-	WORD $0x6e681d4e // bsl v14.16b, v10.16b, v8.16b
-	WORD $0x4e6de467 // fcmeq v7.2d, v3.2d, v13.2d
-	WORD $0x4e6ee468 // fcmeq v8.2d, v3.2d, v14.2d
-	WORD $0x4e671c27 // bic v7.16b, v1.16b, v7.16b
-	WORD $0x4e681c28 // bic v8.16b, v1.16b, v8.16b
-	WORD $0x4e221d69 // and v9.16b, v11.16b, v2.16b
-	WORD $0x4e221d8a // and v10.16b, v12.16b, v2.16b
-	WORD $0x6ee9e4e7 // fcmgt v7.2d, v7.2d, v9.2d
-	WORD $0x6eeae508 // fcmgt v8.2d, v8.2d, v10.2d
-	WORD $0x6e6b1c87 // bsl v7.16b, v4.16b, v11.16b
-	WORD $0x6e6c1c88 // bsl v8.16b, v4.16b, v12.16b
+	FLDPQ 0(R9), (F7, F8)
 	WORD $0x6e67dca9 // fmul v9.2d, v5.2d, v7.2d
 	WORD $0x6e68dcca // fmul v10.2d, v6.2d, v8.2d
-	WORD $0x4e221cab // and v11.16b, v5.16b, v2.16b
-	WORD $0x4e221ccc // and v12.16b, v6.16b, v2.16b
-	WORD $0x4e221ce7 // and v7.16b, v7.16b, v2.16b
-	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
-	WORD $0x6ee7e56d // fcmgt v13.2d, v11.2d, v7.2d
-	WORD $0x6ee8e58e // fcmgt v14.2d, v12.2d, v8.2d
-	WORD $0x6e6b1ced // bsl v13.16b, v7.16b, v11.16b
-	WORD $0x6e6c1d0e // bsl v14.16b, v8.16b, v12.16b
-	WORD $0x4e6de467 // fcmeq v7.2d, v3.2d, v13.2d
-	WORD $0x4e6ee468 // fcmeq v8.2d, v3.2d, v14.2d
-	WORD $0x4e671c27 // bic v7.16b, v1.16b, v7.16b
-	WORD $0x4e681c28 // bic v8.16b, v1.16b, v8.16b
-	WORD $0x4e221d2b // and v11.16b, v9.16b, v2.16b
-	WORD $0x4e221d4c // and v12.16b, v10.16b, v2.16b
-	WORD $0x6eebe4e7 // fcmgt v7.2d, v7.2d, v11.2d
-	WORD $0x6eece508 // fcmgt v8.2d, v8.2d, v12.2d
-	VMOV V7.B16, V5.B16
-	WORD $0x6e691c85 // bsl v5.16b, v4.16b, v9.16b
-	VMOV V8.B16, V6.B16
-	WORD $0x6e6a1c86 // bsl v6.16b, v4.16b, v10.16b
+	WORD $0x4e65e425 // fcmeq v5.2d, v1.2d, v5.2d
+	WORD $0x4e66e426 // fcmeq v6.2d, v1.2d, v6.2d
+	WORD $0x4e67e427 // fcmeq v7.2d, v1.2d, v7.2d
+	WORD $0x4e68e428 // fcmeq v8.2d, v1.2d, v8.2d
+	WORD $0x6e69dd2b // fmul v11.2d, v9.2d, v9.2d
+	WORD $0x6e6add4c // fmul v12.2d, v10.2d, v10.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x4e2b1c4b // and v11.16b, v2.16b, v11.16b
+	WORD $0x4e2c1c4c // and v12.16b, v2.16b, v12.16b
+	WORD $0x4e671d67 // bic v7.16b, v11.16b, v7.16b
+	WORD $0x4e681d88 // bic v8.16b, v12.16b, v8.16b
+	WORD $0x4e651ce5 // bic v5.16b, v7.16b, v5.16b
+	WORD $0x4e661d06 // bic v6.16b, v8.16b, v6.16b
+	WORD $0x4ea51d25 // orr v5.16b, v9.16b, v5.16b
+	WORD $0x4ea61d46 // orr v6.16b, v10.16b, v6.16b
+	ADD R3<<1, R7, R9
+	FLDPQ 0(R9), (F7, F8)
+	ADD R5<<0, R7, R9
+	FLDPQ 0(R9), (F9, F10)
+	WORD $0x6e69dceb // fmul v11.2d, v7.2d, v9.2d
+	WORD $0x6e6add0c // fmul v12.2d, v8.2d, v10.2d
+	WORD $0x4e67e427 // fcmeq v7.2d, v1.2d, v7.2d
+	WORD $0x4e68e428 // fcmeq v8.2d, v1.2d, v8.2d
+	WORD $0x4e69e429 // fcmeq v9.2d, v1.2d, v9.2d
+	WORD $0x4e6ae42a // fcmeq v10.2d, v1.2d, v10.2d
+	WORD $0x6e6bdd6d // fmul v13.2d, v11.2d, v11.2d
+	WORD $0x6e6cdd8e // fmul v14.2d, v12.2d, v12.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x4e2d1c4d // and v13.16b, v2.16b, v13.16b
+	WORD $0x4e2e1c4e // and v14.16b, v2.16b, v14.16b
+	WORD $0x4e691da9 // bic v9.16b, v13.16b, v9.16b
+	WORD $0x4e6a1dca // bic v10.16b, v14.16b, v10.16b
+	WORD $0x4e671d27 // bic v7.16b, v9.16b, v7.16b
+	WORD $0x4e681d48 // bic v8.16b, v10.16b, v8.16b
+	WORD $0x4ea71d67 // orr v7.16b, v11.16b, v7.16b
+	WORD $0x4ea81d88 // orr v8.16b, v12.16b, v8.16b
+	WORD $0x6e67dca9 // fmul v9.2d, v5.2d, v7.2d
+	WORD $0x6e68dcca // fmul v10.2d, v6.2d, v8.2d
+	WORD $0x4e65e425 // fcmeq v5.2d, v1.2d, v5.2d
+	WORD $0x4e66e426 // fcmeq v6.2d, v1.2d, v6.2d
+	WORD $0x4e67e427 // fcmeq v7.2d, v1.2d, v7.2d
+	WORD $0x4e68e428 // fcmeq v8.2d, v1.2d, v8.2d
+	WORD $0x6e69dd2b // fmul v11.2d, v9.2d, v9.2d
+	WORD $0x6e6add4c // fmul v12.2d, v10.2d, v10.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x4e2b1c4b // and v11.16b, v2.16b, v11.16b
+	WORD $0x4e2c1c4c // and v12.16b, v2.16b, v12.16b
+	WORD $0x4e671d67 // bic v7.16b, v11.16b, v7.16b
+	WORD $0x4e681d88 // bic v8.16b, v12.16b, v8.16b
+	WORD $0x4e651ce5 // bic v5.16b, v7.16b, v5.16b
+	WORD $0x4e661d06 // bic v6.16b, v8.16b, v6.16b
+	WORD $0x4ea51d25 // orr v5.16b, v9.16b, v5.16b
+	WORD $0x4ea61d46 // orr v6.16b, v10.16b, v6.16b
+	WORD $0x6e65dc67 // fmul v7.2d, v3.2d, v5.2d
+	WORD $0x6e66dc88 // fmul v8.2d, v4.2d, v6.2d
+	WORD $0x4e63e429 // fcmeq v9.2d, v1.2d, v3.2d
+	WORD $0x4e64e42a // fcmeq v10.2d, v1.2d, v4.2d
+	WORD $0x4e65e425 // fcmeq v5.2d, v1.2d, v5.2d
+	WORD $0x4e66e426 // fcmeq v6.2d, v1.2d, v6.2d
+	WORD $0x6e67dceb // fmul v11.2d, v7.2d, v7.2d
+	WORD $0x6e68dd0c // fmul v12.2d, v8.2d, v8.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x4e2b1c4b // and v11.16b, v2.16b, v11.16b
+	WORD $0x4e2c1c4c // and v12.16b, v2.16b, v12.16b
+	WORD $0x4e651d65 // bic v5.16b, v11.16b, v5.16b
+	WORD $0x4e661d86 // bic v6.16b, v12.16b, v6.16b
+	WORD $0x4e691ca5 // bic v5.16b, v5.16b, v9.16b
+	WORD $0x4e6a1cc6 // bic v6.16b, v6.16b, v10.16b
+	WORD $0x4ea51ce3 // orr v3.16b, v7.16b, v5.16b
+	WORD $0x4ea61d04 // orr v4.16b, v8.16b, v6.16b
 	ADD R3<<2, R7, R7
 	ADD $-4, R8, R8
 	MOVD $0, R9
@@ -50972,29 +51652,25 @@ l15:
 	CMP $0, R8
 	BLT l17
 l16:
-	FLDPQ 0(R7), (F7, F8)
-	WORD $0x6e67dca9 // fmul v9.2d, v5.2d, v7.2d
-	WORD $0x6e68dcca // fmul v10.2d, v6.2d, v8.2d
-	WORD $0x4e221cab // and v11.16b, v5.16b, v2.16b
-	WORD $0x4e221ccc // and v12.16b, v6.16b, v2.16b
-	WORD $0x4e221ce7 // and v7.16b, v7.16b, v2.16b
-	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
-	WORD $0x6ee7e56d // fcmgt v13.2d, v11.2d, v7.2d
-	WORD $0x6ee8e58e // fcmgt v14.2d, v12.2d, v8.2d
-	WORD $0x6e6b1ced // bsl v13.16b, v7.16b, v11.16b
-	WORD $0x6e6c1d0e // bsl v14.16b, v8.16b, v12.16b
-	WORD $0x4e6de467 // fcmeq v7.2d, v3.2d, v13.2d
-	WORD $0x4e6ee468 // fcmeq v8.2d, v3.2d, v14.2d
-	WORD $0x4e671c27 // bic v7.16b, v1.16b, v7.16b
-	WORD $0x4e681c28 // bic v8.16b, v1.16b, v8.16b
-	WORD $0x4e221d2b // and v11.16b, v9.16b, v2.16b
-	WORD $0x4e221d4c // and v12.16b, v10.16b, v2.16b
-	WORD $0x6eebe4e7 // fcmgt v7.2d, v7.2d, v11.2d
-	WORD $0x6eece508 // fcmgt v8.2d, v8.2d, v12.2d
-	VMOV V7.B16, V5.B16
-	WORD $0x6e691c85 // bsl v5.16b, v4.16b, v9.16b
-	VMOV V8.B16, V6.B16
-	WORD $0x6e6a1c86 // bsl v6.16b, v4.16b, v10.16b
+	FLDPQ 0(R7), (F5, F6)
+	WORD $0x6e65dc67 // fmul v7.2d, v3.2d, v5.2d
+	WORD $0x6e66dc88 // fmul v8.2d, v4.2d, v6.2d
+	WORD $0x4e63e429 // fcmeq v9.2d, v1.2d, v3.2d
+	WORD $0x4e64e42a // fcmeq v10.2d, v1.2d, v4.2d
+	WORD $0x4e65e425 // fcmeq v5.2d, v1.2d, v5.2d
+	WORD $0x4e66e426 // fcmeq v6.2d, v1.2d, v6.2d
+	WORD $0x6e67dceb // fmul v11.2d, v7.2d, v7.2d
+	WORD $0x6e68dd0c // fmul v12.2d, v8.2d, v8.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x4e2b1c4b // and v11.16b, v2.16b, v11.16b
+	WORD $0x4e2c1c4c // and v12.16b, v2.16b, v12.16b
+	WORD $0x4e651d65 // bic v5.16b, v11.16b, v5.16b
+	WORD $0x4e661d86 // bic v6.16b, v12.16b, v6.16b
+	WORD $0x4e691ca5 // bic v5.16b, v5.16b, v9.16b
+	WORD $0x4e6a1cc6 // bic v6.16b, v6.16b, v10.16b
+	WORD $0x4ea51ce3 // orr v3.16b, v7.16b, v5.16b
+	WORD $0x4ea61d04 // orr v4.16b, v8.16b, v6.16b
 	ADD R3<<0, R7, R7
 	ADD $-1, R8, R8
 	MOVD $0, R9
@@ -51002,12 +51678,12 @@ l16:
 	BLE l16
 l17:
 	ADD $1, R8, R8
-	WORD $0x4e65e4a7 // fcmeq v7.2d, v5.2d, v5.2d
-	WORD $0x4e66e4c8 // fcmeq v8.2d, v6.2d, v6.2d
-	WORD $0x6e641ca7 // bsl v7.16b, v5.16b, v4.16b
-	WORD $0x6e641cc8 // bsl v8.16b, v6.16b, v4.16b
+	WORD $0x4e63e465 // fcmeq v5.2d, v3.2d, v3.2d
+	WORD $0x4e64e486 // fcmeq v6.2d, v4.2d, v4.2d
+	WORD $0x6e621c65 // bsl v5.16b, v3.16b, v2.16b
+	WORD $0x6e621c86 // bsl v6.16b, v4.16b, v2.16b
 	ADD R4<<3, R0, R7
-	FSTPQ (F7, F8), 0(R7)
+	FSTPQ (F5, F6), 0(R7)
 	ADD $4, R4, R4
 	CMP R6, R4
 	BLT l9
@@ -51017,14 +51693,10 @@ l10:
 TEXT ·multiplyingFloat64RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	MOVD $4607182418800017408, R0
 	VDUP R0, V0.D2
-	MOVD $9007199254740992, R0
-	VDUP R0, V1.D2
-	MOVD $9223372036854775807, R0
-	VDUP R0, V2.D2
 	MOVD $0, R0
-	VDUP R0, V3.D2
+	VDUP R0, V1.D2
 	MOVD $9221120237041090560, R0
-	VDUP R0, V4.D2
+	VDUP R0, V2.D2
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
 	MOVD n+16(FP), R2
@@ -51034,690 +51706,622 @@ TEXT ·multiplyingFloat64RowsNEON(SB), NOSPLIT|NOFRAME, $0-40
 l1:
 	MOVD R1, R6
 	MOVD R2, R7
+	VMOV V0.B16, V3.B16
+	VMOV V0.B16, V4.B16
 	VMOV V0.B16, V5.B16
 	VMOV V0.B16, V6.B16
-	VMOV V0.B16, V7.B16
-	VMOV V0.B16, V8.B16
 	ADD $-128, R7, R7
 	CMP $0, R7
 	BLT l4
 l3:
-	FLDPQ 0(R6), (F9, F10)
-	FLDPQ 64(R6), (F11, F12)
-	WORD $0x6e6bdd2d // fmul v13.2d, v9.2d, v11.2d
-	WORD $0x6e6cdd4e // fmul v14.2d, v10.2d, v12.2d
-	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x6eebe52f // fcmgt v15.2d, v9.2d, v11.2d
-	WORD $0x6eece550 // fcmgt v16.2d, v10.2d, v12.2d
-	WORD $0x6e691d6f // bsl v15.16b, v11.16b, v9.16b
-	WORD $0x6e6a1d90 // bsl v16.16b, v12.16b, v10.16b
-	WORD $0x4e6fe469 // fcmeq v9.2d, v3.2d, v15.2d
-	WORD $0x4e70e46a // fcmeq v10.2d, v3.2d, v16.2d
-	WORD $0x4e691c29 // bic v9.16b, v1.16b, v9.16b
-	WORD $0x4e6a1c2a // bic v10.16b, v1.16b, v10.16b
-	WORD $0x4e221dab // and v11.16b, v13.16b, v2.16b
-	WORD $0x4e221dcc // and v12.16b, v14.16b, v2.16b
-	WORD $0x6eebe529 // fcmgt v9.2d, v9.2d, v11.2d
-	WORD $0x6eece54a // fcmgt v10.2d, v10.2d, v12.2d
-	WORD $0x6e6d1c89 // bsl v9.16b, v4.16b, v13.16b
-	WORD $0x6e6e1c8a // bsl v10.16b, v4.16b, v14.16b
-	FLDPQ 128(R6), (F11, F12)
-	FLDPQ 192(R6), (F13, F14)
-	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
-	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
-	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x6eede571 // fcmgt v17.2d, v11.2d, v13.2d
-	WORD $0x6eeee592 // fcmgt v18.2d, v12.2d, v14.2d
-	WORD $0x6e6b1db1 // bsl v17.16b, v13.16b, v11.16b
-	WORD $0x6e6c1dd2 // bsl v18.16b, v14.16b, v12.16b
-	WORD $0x4e71e46b // fcmeq v11.2d, v3.2d, v17.2d
-	WORD $0x4e72e46c // fcmeq v12.2d, v3.2d, v18.2d
-	WORD $0x4e6b1c2b // bic v11.16b, v1.16b, v11.16b
-	WORD $0x4e6c1c2c // bic v12.16b, v1.16b, v12.16b
-	WORD $0x4e221ded // and v13.16b, v15.16b, v2.16b
-	WORD $0x4e221e0e // and v14.16b, v16.16b, v2.16b
-	WORD $0x6eede56b // fcmgt v11.2d, v11.2d, v13.2d
-	WORD $0x6eeee58c // fcmgt v12.2d, v12.2d, v14.2d
-	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
-	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
-	WORD $0x6e6bdd2d // fmul v13.2d, v9.2d, v11.2d
-	WORD $0x6e6cdd4e // fmul v14.2d, v10.2d, v12.2d
-	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x6eebe52f // fcmgt v15.2d, v9.2d, v11.2d
-	WORD $0x6eece550 // fcmgt v16.2d, v10.2d, v12.2d
-	WORD $0x6e691d6f // bsl v15.16b, v11.16b, v9.16b
-	WORD $0x6e6a1d90 // bsl v16.16b, v12.16b, v10.16b
-	WORD $0x4e6fe469 // fcmeq v9.2d, v3.2d, v15.2d
-	WORD $0x4e70e46a // fcmeq v10.2d, v3.2d, v16.2d
-	WORD $0x4e691c29 // bic v9.16b, v1.16b, v9.16b
-	WORD $0x4e6a1c2a // bic v10.16b, v1.16b, v10.16b
-	WORD $0x4e221dab // and v11.16b, v13.16b, v2.16b
-	WORD $0x4e221dcc // and v12.16b, v14.16b, v2.16b
-	WORD $0x6eebe529 // fcmgt v9.2d, v9.2d, v11.2d
-	WORD $0x6eece54a // fcmgt v10.2d, v10.2d, v12.2d
-	WORD $0x6e6d1c89 // bsl v9.16b, v4.16b, v13.16b
-	WORD $0x6e6e1c8a // bsl v10.16b, v4.16b, v14.16b
-	FLDPQ 256(R6), (F11, F12)
-	FLDPQ 320(R6), (F13, F14)
-	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
-	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
-	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x6eede571 // fcmgt v17.2d, v11.2d, v13.2d
-	WORD $0x6eeee592 // fcmgt v18.2d, v12.2d, v14.2d
-	WORD $0x6e6b1db1 // bsl v17.16b, v13.16b, v11.16b
-	WORD $0x6e6c1dd2 // bsl v18.16b, v14.16b, v12.16b
-	WORD $0x4e71e46b // fcmeq v11.2d, v3.2d, v17.2d
-	WORD $0x4e72e46c // fcmeq v12.2d, v3.2d, v18.2d
-	WORD $0x4e6b1c2b // bic v11.16b, v1.16b, v11.16b
-	WORD $0x4e6c1c2c // bic v12.16b, v1.16b, v12.16b
-	WORD $0x4e221ded // and v13.16b, v15.16b, v2.16b
-	WORD $0x4e221e0e // and v14.16b, v16.16b, v2.16b
-	WORD $0x6eede56b // fcmgt v11.2d, v11.2d, v13.2d
-	WORD $0x6eeee58c // fcmgt v12.2d, v12.2d, v14.2d
-	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
-	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
-	FLDPQ 384(R6), (F13, F14)
-	FLDPQ 448(R6), (F15, F16)
-	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
-	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
-	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
-	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
-	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x6eede571 // fcmgt v17.2d, v11.2d, v13.2d
-	WORD $0x6eeee592 // fcmgt v18.2d, v12.2d, v14.2d
-	WORD $0x6e6b1db1 // bsl v17.16b, v13.16b, v11.16b
-	WORD $0x6e6c1dd2 // bsl v18.16b, v14.16b, v12.16b
-	WORD $0x4e71e46b // fcmeq v11.2d, v3.2d, v17.2d
-	WORD $0x4e72e46c // fcmeq v12.2d, v3.2d, v18.2d
-	WORD $0x4e6b1c2b // bic v11.16b, v1.16b, v11.16b
-	WORD $0x4e6c1c2c // bic v12.16b, v1.16b, v12.16b
-	WORD $0x4e221ded // and v13.16b, v15.16b, v2.16b
-	WORD $0x4e221e0e // and v14.16b, v16.16b, v2.16b
-	WORD $0x6eede56b // fcmgt v11.2d, v11.2d, v13.2d
-	WORD $0x6eeee58c // fcmgt v12.2d, v12.2d, v14.2d
-	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
-	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
-	WORD $0x6e6bdd2d // fmul v13.2d, v9.2d, v11.2d
-	WORD $0x6e6cdd4e // fmul v14.2d, v10.2d, v12.2d
-	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x6eebe52f // fcmgt v15.2d, v9.2d, v11.2d
-	WORD $0x6eece550 // fcmgt v16.2d, v10.2d, v12.2d
-	WORD $0x6e691d6f // bsl v15.16b, v11.16b, v9.16b
-	WORD $0x6e6a1d90 // bsl v16.16b, v12.16b, v10.16b
-	WORD $0x4e6fe469 // fcmeq v9.2d, v3.2d, v15.2d
-	WORD $0x4e70e46a // fcmeq v10.2d, v3.2d, v16.2d
-	WORD $0x4e691c29 // bic v9.16b, v1.16b, v9.16b
-	WORD $0x4e6a1c2a // bic v10.16b, v1.16b, v10.16b
-	WORD $0x4e221dab // and v11.16b, v13.16b, v2.16b
-	WORD $0x4e221dcc // and v12.16b, v14.16b, v2.16b
-	WORD $0x6eebe529 // fcmgt v9.2d, v9.2d, v11.2d
-	WORD $0x6eece54a // fcmgt v10.2d, v10.2d, v12.2d
-	WORD $0x6e6d1c89 // bsl v9.16b, v4.16b, v13.16b
-	WORD $0x6e6e1c8a // bsl v10.16b, v4.16b, v14.16b
-	FLDPQ 512(R6), (F11, F12)
-	FLDPQ 576(R6), (F13, F14)
-	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
-	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
-	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x6eede571 // fcmgt v17.2d, v11.2d, v13.2d
-	WORD $0x6eeee592 // fcmgt v18.2d, v12.2d, v14.2d
-	WORD $0x6e6b1db1 // bsl v17.16b, v13.16b, v11.16b
-	WORD $0x6e6c1dd2 // bsl v18.16b, v14.16b, v12.16b
-	WORD $0x4e71e46b // fcmeq v11.2d, v3.2d, v17.2d
-	WORD $0x4e72e46c // fcmeq v12.2d, v3.2d, v18.2d
-	WORD $0x4e6b1c2b // bic v11.16b, v1.16b, v11.16b
-	WORD $0x4e6c1c2c // bic v12.16b, v1.16b, v12.16b
-	WORD $0x4e221ded // and v13.16b, v15.16b, v2.16b
-	WORD $0x4e221e0e // and v14.16b, v16.16b, v2.16b
-	WORD $0x6eede56b // fcmgt v11.2d, v11.2d, v13.2d
-	WORD $0x6eeee58c // fcmgt v12.2d, v12.2d, v14.2d
-	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
-	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
-	FLDPQ 640(R6), (F13, F14)
-	FLDPQ 704(R6), (F15, F16)
-	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
-	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
-	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
-	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
-	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x6eede571 // fcmgt v17.2d, v11.2d, v13.2d
-	WORD $0x6eeee592 // fcmgt v18.2d, v12.2d, v14.2d
-	WORD $0x6e6b1db1 // bsl v17.16b, v13.16b, v11.16b
-	WORD $0x6e6c1dd2 // bsl v18.16b, v14.16b, v12.16b
-	WORD $0x4e71e46b // fcmeq v11.2d, v3.2d, v17.2d
-	WORD $0x4e72e46c // fcmeq v12.2d, v3.2d, v18.2d
-	WORD $0x4e6b1c2b // bic v11.16b, v1.16b, v11.16b
-	WORD $0x4e6c1c2c // bic v12.16b, v1.16b, v12.16b
-	WORD $0x4e221ded // and v13.16b, v15.16b, v2.16b
-	WORD $0x4e221e0e // and v14.16b, v16.16b, v2.16b
-	WORD $0x6eede56b // fcmgt v11.2d, v11.2d, v13.2d
-	WORD $0x6eeee58c // fcmgt v12.2d, v12.2d, v14.2d
-	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
-	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
-	FLDPQ 768(R6), (F13, F14)
-	FLDPQ 832(R6), (F15, F16)
-	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
-	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
-	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	FLDPQ 896(R6), (F15, F16)
-	FLDPQ 960(R6), (F17, F18)
-	WORD $0x6e71ddf3 // fmul v19.2d, v15.2d, v17.2d
-	WORD $0x6e72de14 // fmul v20.2d, v16.2d, v18.2d
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
-	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
-	WORD $0x6ef1e5f5 // fcmgt v21.2d, v15.2d, v17.2d
-	WORD $0x6ef2e616 // fcmgt v22.2d, v16.2d, v18.2d
-	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
-	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
-	WORD $0x4e75e46f // fcmeq v15.2d, v3.2d, v21.2d
-	WORD $0x4e76e470 // fcmeq v16.2d, v3.2d, v22.2d
-	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
-	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
-	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
-	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
-	WORD $0x6ef1e5ef // fcmgt v15.2d, v15.2d, v17.2d
-	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
-	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
-	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
-	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
-	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
-	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
-	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
-	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x6eede571 // fcmgt v17.2d, v11.2d, v13.2d
-	WORD $0x6eeee592 // fcmgt v18.2d, v12.2d, v14.2d
-	WORD $0x6e6b1db1 // bsl v17.16b, v13.16b, v11.16b
-	WORD $0x6e6c1dd2 // bsl v18.16b, v14.16b, v12.16b
-	WORD $0x4e71e46b // fcmeq v11.2d, v3.2d, v17.2d
-	WORD $0x4e72e46c // fcmeq v12.2d, v3.2d, v18.2d
-	WORD $0x4e6b1c2b // bic v11.16b, v1.16b, v11.16b
-	WORD $0x4e6c1c2c // bic v12.16b, v1.16b, v12.16b
-	WORD $0x4e221ded // and v13.16b, v15.16b, v2.16b
-	WORD $0x4e221e0e // and v14.16b, v16.16b, v2.16b
-	WORD $0x6eede56b // fcmgt v11.2d, v11.2d, v13.2d
-	WORD $0x6eeee58c // fcmgt v12.2d, v12.2d, v14.2d
-	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
-	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
-	WORD $0x6e6bdd2d // fmul v13.2d, v9.2d, v11.2d
-	WORD $0x6e6cdd4e // fmul v14.2d, v10.2d, v12.2d
-	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x6eebe52f // fcmgt v15.2d, v9.2d, v11.2d
-	WORD $0x6eece550 // fcmgt v16.2d, v10.2d, v12.2d
-	WORD $0x6e691d6f // bsl v15.16b, v11.16b, v9.16b
-	WORD $0x6e6a1d90 // bsl v16.16b, v12.16b, v10.16b
-	WORD $0x4e6fe469 // fcmeq v9.2d, v3.2d, v15.2d
-	WORD $0x4e70e46a // fcmeq v10.2d, v3.2d, v16.2d
-	WORD $0x4e691c29 // bic v9.16b, v1.16b, v9.16b
-	WORD $0x4e6a1c2a // bic v10.16b, v1.16b, v10.16b
-	WORD $0x4e221dab // and v11.16b, v13.16b, v2.16b
-	WORD $0x4e221dcc // and v12.16b, v14.16b, v2.16b
-	WORD $0x6eebe529 // fcmgt v9.2d, v9.2d, v11.2d
-	WORD $0x6eece54a // fcmgt v10.2d, v10.2d, v12.2d
-	WORD $0x6e6d1c89 // bsl v9.16b, v4.16b, v13.16b
-	WORD $0x6e6e1c8a // bsl v10.16b, v4.16b, v14.16b
-	WORD $0x6e69dcab // fmul v11.2d, v5.2d, v9.2d
-	WORD $0x6e6adccc // fmul v12.2d, v6.2d, v10.2d
-	WORD $0x4e221cad // and v13.16b, v5.16b, v2.16b
-	WORD $0x4e221cce // and v14.16b, v6.16b, v2.16b
-	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x6ee9e5af // fcmgt v15.2d, v13.2d, v9.2d
-	WORD $0x6eeae5d0 // fcmgt v16.2d, v14.2d, v10.2d
-	WORD $0x6e6d1d2f // bsl v15.16b, v9.16b, v13.16b
-	WORD $0x6e6e1d50 // bsl v16.16b, v10.16b, v14.16b
-	WORD $0x4e6fe469 // fcmeq v9.2d, v3.2d, v15.2d
-	WORD $0x4e70e46a // fcmeq v10.2d, v3.2d, v16.2d
-	WORD $0x4e691c29 // bic v9.16b, v1.16b, v9.16b
-	WORD $0x4e6a1c2a // bic v10.16b, v1.16b, v10.16b
-	WORD $0x4e221d6d // and v13.16b, v11.16b, v2.16b
-	WORD $0x4e221d8e // and v14.16b, v12.16b, v2.16b
-	WORD $0x6eede529 // fcmgt v9.2d, v9.2d, v13.2d
-	WORD $0x6eeee54a // fcmgt v10.2d, v10.2d, v14.2d
-	VMOV V9.B16, V5.B16
-	WORD $0x6e6b1c85 // bsl v5.16b, v4.16b, v11.16b
-	VMOV V10.B16, V6.B16
-	WORD $0x6e6c1c86 // bsl v6.16b, v4.16b, v12.16b
-	FLDPQ 32(R6), (F9, F10)
-	FLDPQ 96(R6), (F11, F12)
-	WORD $0x6e6bdd2d // fmul v13.2d, v9.2d, v11.2d
-	WORD $0x6e6cdd4e // fmul v14.2d, v10.2d, v12.2d
-	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x6eebe52f // fcmgt v15.2d, v9.2d, v11.2d
-	WORD $0x6eece550 // fcmgt v16.2d, v10.2d, v12.2d
-	WORD $0x6e691d6f // bsl v15.16b, v11.16b, v9.16b
-	WORD $0x6e6a1d90 // bsl v16.16b, v12.16b, v10.16b
-	WORD $0x4e6fe469 // fcmeq v9.2d, v3.2d, v15.2d
-	WORD $0x4e70e46a // fcmeq v10.2d, v3.2d, v16.2d
-	WORD $0x4e691c29 // bic v9.16b, v1.16b, v9.16b
-	WORD $0x4e6a1c2a // bic v10.16b, v1.16b, v10.16b
-	WORD $0x4e221dab // and v11.16b, v13.16b, v2.16b
-	WORD $0x4e221dcc // and v12.16b, v14.16b, v2.16b
-	WORD $0x6eebe529 // fcmgt v9.2d, v9.2d, v11.2d
-	WORD $0x6eece54a // fcmgt v10.2d, v10.2d, v12.2d
-	WORD $0x6e6d1c89 // bsl v9.16b, v4.16b, v13.16b
-	WORD $0x6e6e1c8a // bsl v10.16b, v4.16b, v14.16b
-	FLDPQ 160(R6), (F11, F12)
-	FLDPQ 224(R6), (F13, F14)
-	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
-	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
-	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x6eede571 // fcmgt v17.2d, v11.2d, v13.2d
-	WORD $0x6eeee592 // fcmgt v18.2d, v12.2d, v14.2d
-	WORD $0x6e6b1db1 // bsl v17.16b, v13.16b, v11.16b
-	WORD $0x6e6c1dd2 // bsl v18.16b, v14.16b, v12.16b
-	WORD $0x4e71e46b // fcmeq v11.2d, v3.2d, v17.2d
-	WORD $0x4e72e46c // fcmeq v12.2d, v3.2d, v18.2d
-	WORD $0x4e6b1c2b // bic v11.16b, v1.16b, v11.16b
-	WORD $0x4e6c1c2c // bic v12.16b, v1.16b, v12.16b
-	WORD $0x4e221ded // and v13.16b, v15.16b, v2.16b
-	WORD $0x4e221e0e // and v14.16b, v16.16b, v2.16b
-	WORD $0x6eede56b // fcmgt v11.2d, v11.2d, v13.2d
-	WORD $0x6eeee58c // fcmgt v12.2d, v12.2d, v14.2d
-	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
-	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
-	WORD $0x6e6bdd2d // fmul v13.2d, v9.2d, v11.2d
-	WORD $0x6e6cdd4e // fmul v14.2d, v10.2d, v12.2d
-	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x6eebe52f // fcmgt v15.2d, v9.2d, v11.2d
-	WORD $0x6eece550 // fcmgt v16.2d, v10.2d, v12.2d
-	WORD $0x6e691d6f // bsl v15.16b, v11.16b, v9.16b
-	WORD $0x6e6a1d90 // bsl v16.16b, v12.16b, v10.16b
-	WORD $0x4e6fe469 // fcmeq v9.2d, v3.2d, v15.2d
-	WORD $0x4e70e46a // fcmeq v10.2d, v3.2d, v16.2d
-	WORD $0x4e691c29 // bic v9.16b, v1.16b, v9.16b
-	WORD $0x4e6a1c2a // bic v10.16b, v1.16b, v10.16b
-	WORD $0x4e221dab // and v11.16b, v13.16b, v2.16b
-	WORD $0x4e221dcc // and v12.16b, v14.16b, v2.16b
-	WORD $0x6eebe529 // fcmgt v9.2d, v9.2d, v11.2d
-	WORD $0x6eece54a // fcmgt v10.2d, v10.2d, v12.2d
-	WORD $0x6e6d1c89 // bsl v9.16b, v4.16b, v13.16b
-	WORD $0x6e6e1c8a // bsl v10.16b, v4.16b, v14.16b
-	FLDPQ 288(R6), (F11, F12)
-	FLDPQ 352(R6), (F13, F14)
-	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
-	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
-	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x6eede571 // fcmgt v17.2d, v11.2d, v13.2d
-	WORD $0x6eeee592 // fcmgt v18.2d, v12.2d, v14.2d
-	WORD $0x6e6b1db1 // bsl v17.16b, v13.16b, v11.16b
-	WORD $0x6e6c1dd2 // bsl v18.16b, v14.16b, v12.16b
-	WORD $0x4e71e46b // fcmeq v11.2d, v3.2d, v17.2d
-	WORD $0x4e72e46c // fcmeq v12.2d, v3.2d, v18.2d
-	WORD $0x4e6b1c2b // bic v11.16b, v1.16b, v11.16b
-	WORD $0x4e6c1c2c // bic v12.16b, v1.16b, v12.16b
-	WORD $0x4e221ded // and v13.16b, v15.16b, v2.16b
-	WORD $0x4e221e0e // and v14.16b, v16.16b, v2.16b
-	WORD $0x6eede56b // fcmgt v11.2d, v11.2d, v13.2d
-	WORD $0x6eeee58c // fcmgt v12.2d, v12.2d, v14.2d
-	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
-	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
-	FLDPQ 416(R6), (F13, F14)
-	FLDPQ 480(R6), (F15, F16)
-	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
-	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
-	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
-	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
-	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x6eede571 // fcmgt v17.2d, v11.2d, v13.2d
-	WORD $0x6eeee592 // fcmgt v18.2d, v12.2d, v14.2d
-	WORD $0x6e6b1db1 // bsl v17.16b, v13.16b, v11.16b
-	WORD $0x6e6c1dd2 // bsl v18.16b, v14.16b, v12.16b
-	WORD $0x4e71e46b // fcmeq v11.2d, v3.2d, v17.2d
-	WORD $0x4e72e46c // fcmeq v12.2d, v3.2d, v18.2d
-	WORD $0x4e6b1c2b // bic v11.16b, v1.16b, v11.16b
-	WORD $0x4e6c1c2c // bic v12.16b, v1.16b, v12.16b
-	WORD $0x4e221ded // and v13.16b, v15.16b, v2.16b
-	WORD $0x4e221e0e // and v14.16b, v16.16b, v2.16b
-	WORD $0x6eede56b // fcmgt v11.2d, v11.2d, v13.2d
-	WORD $0x6eeee58c // fcmgt v12.2d, v12.2d, v14.2d
-	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
-	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
-	WORD $0x6e6bdd2d // fmul v13.2d, v9.2d, v11.2d
-	WORD $0x6e6cdd4e // fmul v14.2d, v10.2d, v12.2d
-	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x6eebe52f // fcmgt v15.2d, v9.2d, v11.2d
-	WORD $0x6eece550 // fcmgt v16.2d, v10.2d, v12.2d
-	WORD $0x6e691d6f // bsl v15.16b, v11.16b, v9.16b
-	WORD $0x6e6a1d90 // bsl v16.16b, v12.16b, v10.16b
-	WORD $0x4e6fe469 // fcmeq v9.2d, v3.2d, v15.2d
-	WORD $0x4e70e46a // fcmeq v10.2d, v3.2d, v16.2d
-	WORD $0x4e691c29 // bic v9.16b, v1.16b, v9.16b
-	WORD $0x4e6a1c2a // bic v10.16b, v1.16b, v10.16b
-	WORD $0x4e221dab // and v11.16b, v13.16b, v2.16b
-	WORD $0x4e221dcc // and v12.16b, v14.16b, v2.16b
-	WORD $0x6eebe529 // fcmgt v9.2d, v9.2d, v11.2d
-	WORD $0x6eece54a // fcmgt v10.2d, v10.2d, v12.2d
-	WORD $0x6e6d1c89 // bsl v9.16b, v4.16b, v13.16b
-	WORD $0x6e6e1c8a // bsl v10.16b, v4.16b, v14.16b
-	FLDPQ 544(R6), (F11, F12)
-	FLDPQ 608(R6), (F13, F14)
-	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
-	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
-	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x6eede571 // fcmgt v17.2d, v11.2d, v13.2d
-	WORD $0x6eeee592 // fcmgt v18.2d, v12.2d, v14.2d
-	WORD $0x6e6b1db1 // bsl v17.16b, v13.16b, v11.16b
-	WORD $0x6e6c1dd2 // bsl v18.16b, v14.16b, v12.16b
-	WORD $0x4e71e46b // fcmeq v11.2d, v3.2d, v17.2d
-	WORD $0x4e72e46c // fcmeq v12.2d, v3.2d, v18.2d
-	WORD $0x4e6b1c2b // bic v11.16b, v1.16b, v11.16b
-	WORD $0x4e6c1c2c // bic v12.16b, v1.16b, v12.16b
-	WORD $0x4e221ded // and v13.16b, v15.16b, v2.16b
-	WORD $0x4e221e0e // and v14.16b, v16.16b, v2.16b
-	WORD $0x6eede56b // fcmgt v11.2d, v11.2d, v13.2d
-	WORD $0x6eeee58c // fcmgt v12.2d, v12.2d, v14.2d
-	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
-	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
-	FLDPQ 672(R6), (F13, F14)
-	FLDPQ 736(R6), (F15, F16)
-	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
-	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
-	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
-	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
-	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x6eede571 // fcmgt v17.2d, v11.2d, v13.2d
-	WORD $0x6eeee592 // fcmgt v18.2d, v12.2d, v14.2d
-	WORD $0x6e6b1db1 // bsl v17.16b, v13.16b, v11.16b
-	WORD $0x6e6c1dd2 // bsl v18.16b, v14.16b, v12.16b
-	WORD $0x4e71e46b // fcmeq v11.2d, v3.2d, v17.2d
-	WORD $0x4e72e46c // fcmeq v12.2d, v3.2d, v18.2d
-	WORD $0x4e6b1c2b // bic v11.16b, v1.16b, v11.16b
-	WORD $0x4e6c1c2c // bic v12.16b, v1.16b, v12.16b
-	WORD $0x4e221ded // and v13.16b, v15.16b, v2.16b
-	WORD $0x4e221e0e // and v14.16b, v16.16b, v2.16b
-	WORD $0x6eede56b // fcmgt v11.2d, v11.2d, v13.2d
-	WORD $0x6eeee58c // fcmgt v12.2d, v12.2d, v14.2d
-	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
-	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
-	FLDPQ 800(R6), (F13, F14)
-	FLDPQ 864(R6), (F15, F16)
-	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
-	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
-	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	FLDPQ 928(R6), (F15, F16)
-	FLDPQ 992(R6), (F17, F18)
-	WORD $0x6e71ddf3 // fmul v19.2d, v15.2d, v17.2d
-	WORD $0x6e72de14 // fmul v20.2d, v16.2d, v18.2d
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
-	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
-	WORD $0x6ef1e5f5 // fcmgt v21.2d, v15.2d, v17.2d
-	WORD $0x6ef2e616 // fcmgt v22.2d, v16.2d, v18.2d
-	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
-	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
-	WORD $0x4e75e46f // fcmeq v15.2d, v3.2d, v21.2d
-	WORD $0x4e76e470 // fcmeq v16.2d, v3.2d, v22.2d
-	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
-	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
-	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
-	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
-	WORD $0x6ef1e5ef // fcmgt v15.2d, v15.2d, v17.2d
-	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
-	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
-	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
-	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
-	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
-	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
-	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
-	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x6eede571 // fcmgt v17.2d, v11.2d, v13.2d
-	WORD $0x6eeee592 // fcmgt v18.2d, v12.2d, v14.2d
-	WORD $0x6e6b1db1 // bsl v17.16b, v13.16b, v11.16b
-	WORD $0x6e6c1dd2 // bsl v18.16b, v14.16b, v12.16b
-	WORD $0x4e71e46b // fcmeq v11.2d, v3.2d, v17.2d
-	WORD $0x4e72e46c // fcmeq v12.2d, v3.2d, v18.2d
-	WORD $0x4e6b1c2b // bic v11.16b, v1.16b, v11.16b
-	WORD $0x4e6c1c2c // bic v12.16b, v1.16b, v12.16b
-	WORD $0x4e221ded // and v13.16b, v15.16b, v2.16b
-	WORD $0x4e221e0e // and v14.16b, v16.16b, v2.16b
-	WORD $0x6eede56b // fcmgt v11.2d, v11.2d, v13.2d
-	WORD $0x6eeee58c // fcmgt v12.2d, v12.2d, v14.2d
-	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
-	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
-	WORD $0x6e6bdd2d // fmul v13.2d, v9.2d, v11.2d
-	WORD $0x6e6cdd4e // fmul v14.2d, v10.2d, v12.2d
-	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x6eebe52f // fcmgt v15.2d, v9.2d, v11.2d
-	WORD $0x6eece550 // fcmgt v16.2d, v10.2d, v12.2d
-	WORD $0x6e691d6f // bsl v15.16b, v11.16b, v9.16b
-	WORD $0x6e6a1d90 // bsl v16.16b, v12.16b, v10.16b
-	WORD $0x4e6fe469 // fcmeq v9.2d, v3.2d, v15.2d
-	WORD $0x4e70e46a // fcmeq v10.2d, v3.2d, v16.2d
-	WORD $0x4e691c29 // bic v9.16b, v1.16b, v9.16b
-	WORD $0x4e6a1c2a // bic v10.16b, v1.16b, v10.16b
-	WORD $0x4e221dab // and v11.16b, v13.16b, v2.16b
-	WORD $0x4e221dcc // and v12.16b, v14.16b, v2.16b
-	WORD $0x6eebe529 // fcmgt v9.2d, v9.2d, v11.2d
-	WORD $0x6eece54a // fcmgt v10.2d, v10.2d, v12.2d
-	WORD $0x6e6d1c89 // bsl v9.16b, v4.16b, v13.16b
-	WORD $0x6e6e1c8a // bsl v10.16b, v4.16b, v14.16b
+	FLDPQ 0(R6), (F7, F8)
+	FLDPQ 64(R6), (F9, F10)
 	WORD $0x6e69dceb // fmul v11.2d, v7.2d, v9.2d
 	WORD $0x6e6add0c // fmul v12.2d, v8.2d, v10.2d
-	WORD $0x4e221ced // and v13.16b, v7.16b, v2.16b
-	WORD $0x4e221d0e // and v14.16b, v8.16b, v2.16b
-	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x6ee9e5af // fcmgt v15.2d, v13.2d, v9.2d
-	WORD $0x6eeae5d0 // fcmgt v16.2d, v14.2d, v10.2d
-	WORD $0x6e6d1d2f // bsl v15.16b, v9.16b, v13.16b
-	WORD $0x6e6e1d50 // bsl v16.16b, v10.16b, v14.16b
-	WORD $0x4e6fe469 // fcmeq v9.2d, v3.2d, v15.2d
-	WORD $0x4e70e46a // fcmeq v10.2d, v3.2d, v16.2d
-	WORD $0x4e691c29 // bic v9.16b, v1.16b, v9.16b
-	WORD $0x4e6a1c2a // bic v10.16b, v1.16b, v10.16b
-	WORD $0x4e221d6d // and v13.16b, v11.16b, v2.16b
-	WORD $0x4e221d8e // and v14.16b, v12.16b, v2.16b
-	WORD $0x6eede529 // fcmgt v9.2d, v9.2d, v13.2d
-	WORD $0x6eeee54a // fcmgt v10.2d, v10.2d, v14.2d
-	VMOV V9.B16, V7.B16
-	WORD $0x6e6b1c87 // bsl v7.16b, v4.16b, v11.16b
-	VMOV V10.B16, V8.B16
-	WORD $0x6e6c1c88 // bsl v8.16b, v4.16b, v12.16b
+	WORD $0x4e67e427 // fcmeq v7.2d, v1.2d, v7.2d
+	WORD $0x4e68e428 // fcmeq v8.2d, v1.2d, v8.2d
+	WORD $0x4e69e429 // fcmeq v9.2d, v1.2d, v9.2d
+	WORD $0x4e6ae42a // fcmeq v10.2d, v1.2d, v10.2d
+	WORD $0x6e6bdd6d // fmul v13.2d, v11.2d, v11.2d
+	WORD $0x6e6cdd8e // fmul v14.2d, v12.2d, v12.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x4e2d1c4d // and v13.16b, v2.16b, v13.16b
+	WORD $0x4e2e1c4e // and v14.16b, v2.16b, v14.16b
+	WORD $0x4e691da9 // bic v9.16b, v13.16b, v9.16b
+	WORD $0x4e6a1dca // bic v10.16b, v14.16b, v10.16b
+	WORD $0x4e671d27 // bic v7.16b, v9.16b, v7.16b
+	WORD $0x4e681d48 // bic v8.16b, v10.16b, v8.16b
+	WORD $0x4ea71d67 // orr v7.16b, v11.16b, v7.16b
+	WORD $0x4ea81d88 // orr v8.16b, v12.16b, v8.16b
+	FLDPQ 128(R6), (F9, F10)
+	FLDPQ 192(R6), (F11, F12)
+	WORD $0x6e6bdd2d // fmul v13.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4e // fmul v14.2d, v10.2d, v12.2d
+	WORD $0x4e69e429 // fcmeq v9.2d, v1.2d, v9.2d
+	WORD $0x4e6ae42a // fcmeq v10.2d, v1.2d, v10.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x6e6dddaf // fmul v15.2d, v13.2d, v13.2d
+	WORD $0x6e6eddd0 // fmul v16.2d, v14.2d, v14.2d
+	WORD $0x4e6fe42f // fcmeq v15.2d, v1.2d, v15.2d
+	WORD $0x4e70e430 // fcmeq v16.2d, v1.2d, v16.2d
+	WORD $0x4e2f1c4f // and v15.16b, v2.16b, v15.16b
+	WORD $0x4e301c50 // and v16.16b, v2.16b, v16.16b
+	WORD $0x4e6b1deb // bic v11.16b, v15.16b, v11.16b
+	WORD $0x4e6c1e0c // bic v12.16b, v16.16b, v12.16b
+	WORD $0x4e691d69 // bic v9.16b, v11.16b, v9.16b
+	WORD $0x4e6a1d8a // bic v10.16b, v12.16b, v10.16b
+	WORD $0x4ea91da9 // orr v9.16b, v13.16b, v9.16b
+	WORD $0x4eaa1dca // orr v10.16b, v14.16b, v10.16b
+	WORD $0x6e69dceb // fmul v11.2d, v7.2d, v9.2d
+	WORD $0x6e6add0c // fmul v12.2d, v8.2d, v10.2d
+	WORD $0x4e67e427 // fcmeq v7.2d, v1.2d, v7.2d
+	WORD $0x4e68e428 // fcmeq v8.2d, v1.2d, v8.2d
+	WORD $0x4e69e429 // fcmeq v9.2d, v1.2d, v9.2d
+	WORD $0x4e6ae42a // fcmeq v10.2d, v1.2d, v10.2d
+	WORD $0x6e6bdd6d // fmul v13.2d, v11.2d, v11.2d
+	WORD $0x6e6cdd8e // fmul v14.2d, v12.2d, v12.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x4e2d1c4d // and v13.16b, v2.16b, v13.16b
+	WORD $0x4e2e1c4e // and v14.16b, v2.16b, v14.16b
+	WORD $0x4e691da9 // bic v9.16b, v13.16b, v9.16b
+	WORD $0x4e6a1dca // bic v10.16b, v14.16b, v10.16b
+	WORD $0x4e671d27 // bic v7.16b, v9.16b, v7.16b
+	WORD $0x4e681d48 // bic v8.16b, v10.16b, v8.16b
+	WORD $0x4ea71d67 // orr v7.16b, v11.16b, v7.16b
+	WORD $0x4ea81d88 // orr v8.16b, v12.16b, v8.16b
+	FLDPQ 256(R6), (F9, F10)
+	FLDPQ 320(R6), (F11, F12)
+	WORD $0x6e6bdd2d // fmul v13.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4e // fmul v14.2d, v10.2d, v12.2d
+	WORD $0x4e69e429 // fcmeq v9.2d, v1.2d, v9.2d
+	WORD $0x4e6ae42a // fcmeq v10.2d, v1.2d, v10.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x6e6dddaf // fmul v15.2d, v13.2d, v13.2d
+	WORD $0x6e6eddd0 // fmul v16.2d, v14.2d, v14.2d
+	WORD $0x4e6fe42f // fcmeq v15.2d, v1.2d, v15.2d
+	WORD $0x4e70e430 // fcmeq v16.2d, v1.2d, v16.2d
+	WORD $0x4e2f1c4f // and v15.16b, v2.16b, v15.16b
+	WORD $0x4e301c50 // and v16.16b, v2.16b, v16.16b
+	WORD $0x4e6b1deb // bic v11.16b, v15.16b, v11.16b
+	WORD $0x4e6c1e0c // bic v12.16b, v16.16b, v12.16b
+	WORD $0x4e691d69 // bic v9.16b, v11.16b, v9.16b
+	WORD $0x4e6a1d8a // bic v10.16b, v12.16b, v10.16b
+	WORD $0x4ea91da9 // orr v9.16b, v13.16b, v9.16b
+	WORD $0x4eaa1dca // orr v10.16b, v14.16b, v10.16b
+	FLDPQ 384(R6), (F11, F12)
+	FLDPQ 448(R6), (F13, F14)
+	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
+	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x6e6fddf1 // fmul v17.2d, v15.2d, v15.2d
+	WORD $0x6e70de12 // fmul v18.2d, v16.2d, v16.2d
+	WORD $0x4e71e431 // fcmeq v17.2d, v1.2d, v17.2d
+	WORD $0x4e72e432 // fcmeq v18.2d, v1.2d, v18.2d
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	WORD $0x6e6bdd2d // fmul v13.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4e // fmul v14.2d, v10.2d, v12.2d
+	WORD $0x4e69e429 // fcmeq v9.2d, v1.2d, v9.2d
+	WORD $0x4e6ae42a // fcmeq v10.2d, v1.2d, v10.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x6e6dddaf // fmul v15.2d, v13.2d, v13.2d
+	WORD $0x6e6eddd0 // fmul v16.2d, v14.2d, v14.2d
+	WORD $0x4e6fe42f // fcmeq v15.2d, v1.2d, v15.2d
+	WORD $0x4e70e430 // fcmeq v16.2d, v1.2d, v16.2d
+	WORD $0x4e2f1c4f // and v15.16b, v2.16b, v15.16b
+	WORD $0x4e301c50 // and v16.16b, v2.16b, v16.16b
+	WORD $0x4e6b1deb // bic v11.16b, v15.16b, v11.16b
+	WORD $0x4e6c1e0c // bic v12.16b, v16.16b, v12.16b
+	WORD $0x4e691d69 // bic v9.16b, v11.16b, v9.16b
+	WORD $0x4e6a1d8a // bic v10.16b, v12.16b, v10.16b
+	WORD $0x4ea91da9 // orr v9.16b, v13.16b, v9.16b
+	WORD $0x4eaa1dca // orr v10.16b, v14.16b, v10.16b
+	WORD $0x6e69dceb // fmul v11.2d, v7.2d, v9.2d
+	WORD $0x6e6add0c // fmul v12.2d, v8.2d, v10.2d
+	WORD $0x4e67e427 // fcmeq v7.2d, v1.2d, v7.2d
+	WORD $0x4e68e428 // fcmeq v8.2d, v1.2d, v8.2d
+	WORD $0x4e69e429 // fcmeq v9.2d, v1.2d, v9.2d
+	WORD $0x4e6ae42a // fcmeq v10.2d, v1.2d, v10.2d
+	WORD $0x6e6bdd6d // fmul v13.2d, v11.2d, v11.2d
+	WORD $0x6e6cdd8e // fmul v14.2d, v12.2d, v12.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x4e2d1c4d // and v13.16b, v2.16b, v13.16b
+	WORD $0x4e2e1c4e // and v14.16b, v2.16b, v14.16b
+	WORD $0x4e691da9 // bic v9.16b, v13.16b, v9.16b
+	WORD $0x4e6a1dca // bic v10.16b, v14.16b, v10.16b
+	WORD $0x4e671d27 // bic v7.16b, v9.16b, v7.16b
+	WORD $0x4e681d48 // bic v8.16b, v10.16b, v8.16b
+	WORD $0x4ea71d67 // orr v7.16b, v11.16b, v7.16b
+	WORD $0x4ea81d88 // orr v8.16b, v12.16b, v8.16b
+	FLDPQ 512(R6), (F9, F10)
+	FLDPQ 576(R6), (F11, F12)
+	WORD $0x6e6bdd2d // fmul v13.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4e // fmul v14.2d, v10.2d, v12.2d
+	WORD $0x4e69e429 // fcmeq v9.2d, v1.2d, v9.2d
+	WORD $0x4e6ae42a // fcmeq v10.2d, v1.2d, v10.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x6e6dddaf // fmul v15.2d, v13.2d, v13.2d
+	WORD $0x6e6eddd0 // fmul v16.2d, v14.2d, v14.2d
+	WORD $0x4e6fe42f // fcmeq v15.2d, v1.2d, v15.2d
+	WORD $0x4e70e430 // fcmeq v16.2d, v1.2d, v16.2d
+	WORD $0x4e2f1c4f // and v15.16b, v2.16b, v15.16b
+	WORD $0x4e301c50 // and v16.16b, v2.16b, v16.16b
+	WORD $0x4e6b1deb // bic v11.16b, v15.16b, v11.16b
+	WORD $0x4e6c1e0c // bic v12.16b, v16.16b, v12.16b
+	WORD $0x4e691d69 // bic v9.16b, v11.16b, v9.16b
+	WORD $0x4e6a1d8a // bic v10.16b, v12.16b, v10.16b
+	WORD $0x4ea91da9 // orr v9.16b, v13.16b, v9.16b
+	WORD $0x4eaa1dca // orr v10.16b, v14.16b, v10.16b
+	FLDPQ 640(R6), (F11, F12)
+	FLDPQ 704(R6), (F13, F14)
+	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
+	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x6e6fddf1 // fmul v17.2d, v15.2d, v15.2d
+	WORD $0x6e70de12 // fmul v18.2d, v16.2d, v16.2d
+	WORD $0x4e71e431 // fcmeq v17.2d, v1.2d, v17.2d
+	WORD $0x4e72e432 // fcmeq v18.2d, v1.2d, v18.2d
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	WORD $0x6e6bdd2d // fmul v13.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4e // fmul v14.2d, v10.2d, v12.2d
+	WORD $0x4e69e429 // fcmeq v9.2d, v1.2d, v9.2d
+	WORD $0x4e6ae42a // fcmeq v10.2d, v1.2d, v10.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x6e6dddaf // fmul v15.2d, v13.2d, v13.2d
+	WORD $0x6e6eddd0 // fmul v16.2d, v14.2d, v14.2d
+	WORD $0x4e6fe42f // fcmeq v15.2d, v1.2d, v15.2d
+	WORD $0x4e70e430 // fcmeq v16.2d, v1.2d, v16.2d
+	WORD $0x4e2f1c4f // and v15.16b, v2.16b, v15.16b
+	WORD $0x4e301c50 // and v16.16b, v2.16b, v16.16b
+	WORD $0x4e6b1deb // bic v11.16b, v15.16b, v11.16b
+	WORD $0x4e6c1e0c // bic v12.16b, v16.16b, v12.16b
+	WORD $0x4e691d69 // bic v9.16b, v11.16b, v9.16b
+	WORD $0x4e6a1d8a // bic v10.16b, v12.16b, v10.16b
+	WORD $0x4ea91da9 // orr v9.16b, v13.16b, v9.16b
+	WORD $0x4eaa1dca // orr v10.16b, v14.16b, v10.16b
+	FLDPQ 768(R6), (F11, F12)
+	FLDPQ 832(R6), (F13, F14)
+	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
+	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x6e6fddf1 // fmul v17.2d, v15.2d, v15.2d
+	WORD $0x6e70de12 // fmul v18.2d, v16.2d, v16.2d
+	WORD $0x4e71e431 // fcmeq v17.2d, v1.2d, v17.2d
+	WORD $0x4e72e432 // fcmeq v18.2d, v1.2d, v18.2d
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	FLDPQ 896(R6), (F13, F14)
+	FLDPQ 960(R6), (F15, F16)
+	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x4e6fe42f // fcmeq v15.2d, v1.2d, v15.2d
+	WORD $0x4e70e430 // fcmeq v16.2d, v1.2d, v16.2d
+	WORD $0x6e71de33 // fmul v19.2d, v17.2d, v17.2d
+	WORD $0x6e72de54 // fmul v20.2d, v18.2d, v18.2d
+	WORD $0x4e73e433 // fcmeq v19.2d, v1.2d, v19.2d
+	WORD $0x4e74e434 // fcmeq v20.2d, v1.2d, v20.2d
+	WORD $0x4e331c53 // and v19.16b, v2.16b, v19.16b
+	WORD $0x4e341c54 // and v20.16b, v2.16b, v20.16b
+	WORD $0x4e6f1e6f // bic v15.16b, v19.16b, v15.16b
+	WORD $0x4e701e90 // bic v16.16b, v20.16b, v16.16b
+	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ead1e2d // orr v13.16b, v17.16b, v13.16b
+	WORD $0x4eae1e4e // orr v14.16b, v18.16b, v14.16b
+	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
+	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x6e6fddf1 // fmul v17.2d, v15.2d, v15.2d
+	WORD $0x6e70de12 // fmul v18.2d, v16.2d, v16.2d
+	WORD $0x4e71e431 // fcmeq v17.2d, v1.2d, v17.2d
+	WORD $0x4e72e432 // fcmeq v18.2d, v1.2d, v18.2d
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	WORD $0x6e6bdd2d // fmul v13.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4e // fmul v14.2d, v10.2d, v12.2d
+	WORD $0x4e69e429 // fcmeq v9.2d, v1.2d, v9.2d
+	WORD $0x4e6ae42a // fcmeq v10.2d, v1.2d, v10.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x6e6dddaf // fmul v15.2d, v13.2d, v13.2d
+	WORD $0x6e6eddd0 // fmul v16.2d, v14.2d, v14.2d
+	WORD $0x4e6fe42f // fcmeq v15.2d, v1.2d, v15.2d
+	WORD $0x4e70e430 // fcmeq v16.2d, v1.2d, v16.2d
+	WORD $0x4e2f1c4f // and v15.16b, v2.16b, v15.16b
+	WORD $0x4e301c50 // and v16.16b, v2.16b, v16.16b
+	WORD $0x4e6b1deb // bic v11.16b, v15.16b, v11.16b
+	WORD $0x4e6c1e0c // bic v12.16b, v16.16b, v12.16b
+	WORD $0x4e691d69 // bic v9.16b, v11.16b, v9.16b
+	WORD $0x4e6a1d8a // bic v10.16b, v12.16b, v10.16b
+	WORD $0x4ea91da9 // orr v9.16b, v13.16b, v9.16b
+	WORD $0x4eaa1dca // orr v10.16b, v14.16b, v10.16b
+	WORD $0x6e69dceb // fmul v11.2d, v7.2d, v9.2d
+	WORD $0x6e6add0c // fmul v12.2d, v8.2d, v10.2d
+	WORD $0x4e67e427 // fcmeq v7.2d, v1.2d, v7.2d
+	WORD $0x4e68e428 // fcmeq v8.2d, v1.2d, v8.2d
+	WORD $0x4e69e429 // fcmeq v9.2d, v1.2d, v9.2d
+	WORD $0x4e6ae42a // fcmeq v10.2d, v1.2d, v10.2d
+	WORD $0x6e6bdd6d // fmul v13.2d, v11.2d, v11.2d
+	WORD $0x6e6cdd8e // fmul v14.2d, v12.2d, v12.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x4e2d1c4d // and v13.16b, v2.16b, v13.16b
+	WORD $0x4e2e1c4e // and v14.16b, v2.16b, v14.16b
+	WORD $0x4e691da9 // bic v9.16b, v13.16b, v9.16b
+	WORD $0x4e6a1dca // bic v10.16b, v14.16b, v10.16b
+	WORD $0x4e671d27 // bic v7.16b, v9.16b, v7.16b
+	WORD $0x4e681d48 // bic v8.16b, v10.16b, v8.16b
+	WORD $0x4ea71d67 // orr v7.16b, v11.16b, v7.16b
+	WORD $0x4ea81d88 // orr v8.16b, v12.16b, v8.16b
+	WORD $0x6e67dc69 // fmul v9.2d, v3.2d, v7.2d
+	WORD $0x6e68dc8a // fmul v10.2d, v4.2d, v8.2d
+	WORD $0x4e63e42b // fcmeq v11.2d, v1.2d, v3.2d
+	WORD $0x4e64e42c // fcmeq v12.2d, v1.2d, v4.2d
+	WORD $0x4e67e427 // fcmeq v7.2d, v1.2d, v7.2d
+	WORD $0x4e68e428 // fcmeq v8.2d, v1.2d, v8.2d
+	WORD $0x6e69dd2d // fmul v13.2d, v9.2d, v9.2d
+	WORD $0x6e6add4e // fmul v14.2d, v10.2d, v10.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x4e2d1c4d // and v13.16b, v2.16b, v13.16b
+	WORD $0x4e2e1c4e // and v14.16b, v2.16b, v14.16b
+	WORD $0x4e671da7 // bic v7.16b, v13.16b, v7.16b
+	WORD $0x4e681dc8 // bic v8.16b, v14.16b, v8.16b
+	WORD $0x4e6b1ce7 // bic v7.16b, v7.16b, v11.16b
+	WORD $0x4e6c1d08 // bic v8.16b, v8.16b, v12.16b
+	WORD $0x4ea71d23 // orr v3.16b, v9.16b, v7.16b
+	WORD $0x4ea81d44 // orr v4.16b, v10.16b, v8.16b
+	FLDPQ 32(R6), (F7, F8)
+	FLDPQ 96(R6), (F9, F10)
+	WORD $0x6e69dceb // fmul v11.2d, v7.2d, v9.2d
+	WORD $0x6e6add0c // fmul v12.2d, v8.2d, v10.2d
+	WORD $0x4e67e427 // fcmeq v7.2d, v1.2d, v7.2d
+	WORD $0x4e68e428 // fcmeq v8.2d, v1.2d, v8.2d
+	WORD $0x4e69e429 // fcmeq v9.2d, v1.2d, v9.2d
+	WORD $0x4e6ae42a // fcmeq v10.2d, v1.2d, v10.2d
+	WORD $0x6e6bdd6d // fmul v13.2d, v11.2d, v11.2d
+	WORD $0x6e6cdd8e // fmul v14.2d, v12.2d, v12.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x4e2d1c4d // and v13.16b, v2.16b, v13.16b
+	WORD $0x4e2e1c4e // and v14.16b, v2.16b, v14.16b
+	WORD $0x4e691da9 // bic v9.16b, v13.16b, v9.16b
+	WORD $0x4e6a1dca // bic v10.16b, v14.16b, v10.16b
+	WORD $0x4e671d27 // bic v7.16b, v9.16b, v7.16b
+	WORD $0x4e681d48 // bic v8.16b, v10.16b, v8.16b
+	WORD $0x4ea71d67 // orr v7.16b, v11.16b, v7.16b
+	WORD $0x4ea81d88 // orr v8.16b, v12.16b, v8.16b
+	FLDPQ 160(R6), (F9, F10)
+	FLDPQ 224(R6), (F11, F12)
+	WORD $0x6e6bdd2d // fmul v13.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4e // fmul v14.2d, v10.2d, v12.2d
+	WORD $0x4e69e429 // fcmeq v9.2d, v1.2d, v9.2d
+	WORD $0x4e6ae42a // fcmeq v10.2d, v1.2d, v10.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x6e6dddaf // fmul v15.2d, v13.2d, v13.2d
+	WORD $0x6e6eddd0 // fmul v16.2d, v14.2d, v14.2d
+	WORD $0x4e6fe42f // fcmeq v15.2d, v1.2d, v15.2d
+	WORD $0x4e70e430 // fcmeq v16.2d, v1.2d, v16.2d
+	WORD $0x4e2f1c4f // and v15.16b, v2.16b, v15.16b
+	WORD $0x4e301c50 // and v16.16b, v2.16b, v16.16b
+	WORD $0x4e6b1deb // bic v11.16b, v15.16b, v11.16b
+	WORD $0x4e6c1e0c // bic v12.16b, v16.16b, v12.16b
+	WORD $0x4e691d69 // bic v9.16b, v11.16b, v9.16b
+	WORD $0x4e6a1d8a // bic v10.16b, v12.16b, v10.16b
+	WORD $0x4ea91da9 // orr v9.16b, v13.16b, v9.16b
+	WORD $0x4eaa1dca // orr v10.16b, v14.16b, v10.16b
+	WORD $0x6e69dceb // fmul v11.2d, v7.2d, v9.2d
+	WORD $0x6e6add0c // fmul v12.2d, v8.2d, v10.2d
+	WORD $0x4e67e427 // fcmeq v7.2d, v1.2d, v7.2d
+	WORD $0x4e68e428 // fcmeq v8.2d, v1.2d, v8.2d
+	WORD $0x4e69e429 // fcmeq v9.2d, v1.2d, v9.2d
+	WORD $0x4e6ae42a // fcmeq v10.2d, v1.2d, v10.2d
+	WORD $0x6e6bdd6d // fmul v13.2d, v11.2d, v11.2d
+	WORD $0x6e6cdd8e // fmul v14.2d, v12.2d, v12.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x4e2d1c4d // and v13.16b, v2.16b, v13.16b
+	WORD $0x4e2e1c4e // and v14.16b, v2.16b, v14.16b
+	WORD $0x4e691da9 // bic v9.16b, v13.16b, v9.16b
+	WORD $0x4e6a1dca // bic v10.16b, v14.16b, v10.16b
+	WORD $0x4e671d27 // bic v7.16b, v9.16b, v7.16b
+	WORD $0x4e681d48 // bic v8.16b, v10.16b, v8.16b
+	WORD $0x4ea71d67 // orr v7.16b, v11.16b, v7.16b
+	WORD $0x4ea81d88 // orr v8.16b, v12.16b, v8.16b
+	FLDPQ 288(R6), (F9, F10)
+	FLDPQ 352(R6), (F11, F12)
+	WORD $0x6e6bdd2d // fmul v13.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4e // fmul v14.2d, v10.2d, v12.2d
+	WORD $0x4e69e429 // fcmeq v9.2d, v1.2d, v9.2d
+	WORD $0x4e6ae42a // fcmeq v10.2d, v1.2d, v10.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x6e6dddaf // fmul v15.2d, v13.2d, v13.2d
+	WORD $0x6e6eddd0 // fmul v16.2d, v14.2d, v14.2d
+	WORD $0x4e6fe42f // fcmeq v15.2d, v1.2d, v15.2d
+	WORD $0x4e70e430 // fcmeq v16.2d, v1.2d, v16.2d
+	WORD $0x4e2f1c4f // and v15.16b, v2.16b, v15.16b
+	WORD $0x4e301c50 // and v16.16b, v2.16b, v16.16b
+	WORD $0x4e6b1deb // bic v11.16b, v15.16b, v11.16b
+	WORD $0x4e6c1e0c // bic v12.16b, v16.16b, v12.16b
+	WORD $0x4e691d69 // bic v9.16b, v11.16b, v9.16b
+	WORD $0x4e6a1d8a // bic v10.16b, v12.16b, v10.16b
+	WORD $0x4ea91da9 // orr v9.16b, v13.16b, v9.16b
+	WORD $0x4eaa1dca // orr v10.16b, v14.16b, v10.16b
+	FLDPQ 416(R6), (F11, F12)
+	FLDPQ 480(R6), (F13, F14)
+	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
+	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x6e6fddf1 // fmul v17.2d, v15.2d, v15.2d
+	WORD $0x6e70de12 // fmul v18.2d, v16.2d, v16.2d
+	WORD $0x4e71e431 // fcmeq v17.2d, v1.2d, v17.2d
+	WORD $0x4e72e432 // fcmeq v18.2d, v1.2d, v18.2d
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	WORD $0x6e6bdd2d // fmul v13.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4e // fmul v14.2d, v10.2d, v12.2d
+	WORD $0x4e69e429 // fcmeq v9.2d, v1.2d, v9.2d
+	WORD $0x4e6ae42a // fcmeq v10.2d, v1.2d, v10.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x6e6dddaf // fmul v15.2d, v13.2d, v13.2d
+	WORD $0x6e6eddd0 // fmul v16.2d, v14.2d, v14.2d
+	WORD $0x4e6fe42f // fcmeq v15.2d, v1.2d, v15.2d
+	WORD $0x4e70e430 // fcmeq v16.2d, v1.2d, v16.2d
+	WORD $0x4e2f1c4f // and v15.16b, v2.16b, v15.16b
+	WORD $0x4e301c50 // and v16.16b, v2.16b, v16.16b
+	WORD $0x4e6b1deb // bic v11.16b, v15.16b, v11.16b
+	WORD $0x4e6c1e0c // bic v12.16b, v16.16b, v12.16b
+	WORD $0x4e691d69 // bic v9.16b, v11.16b, v9.16b
+	WORD $0x4e6a1d8a // bic v10.16b, v12.16b, v10.16b
+	WORD $0x4ea91da9 // orr v9.16b, v13.16b, v9.16b
+	WORD $0x4eaa1dca // orr v10.16b, v14.16b, v10.16b
+	WORD $0x6e69dceb // fmul v11.2d, v7.2d, v9.2d
+	WORD $0x6e6add0c // fmul v12.2d, v8.2d, v10.2d
+	WORD $0x4e67e427 // fcmeq v7.2d, v1.2d, v7.2d
+	WORD $0x4e68e428 // fcmeq v8.2d, v1.2d, v8.2d
+	WORD $0x4e69e429 // fcmeq v9.2d, v1.2d, v9.2d
+	WORD $0x4e6ae42a // fcmeq v10.2d, v1.2d, v10.2d
+	WORD $0x6e6bdd6d // fmul v13.2d, v11.2d, v11.2d
+	WORD $0x6e6cdd8e // fmul v14.2d, v12.2d, v12.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x4e2d1c4d // and v13.16b, v2.16b, v13.16b
+	WORD $0x4e2e1c4e // and v14.16b, v2.16b, v14.16b
+	WORD $0x4e691da9 // bic v9.16b, v13.16b, v9.16b
+	WORD $0x4e6a1dca // bic v10.16b, v14.16b, v10.16b
+	WORD $0x4e671d27 // bic v7.16b, v9.16b, v7.16b
+	WORD $0x4e681d48 // bic v8.16b, v10.16b, v8.16b
+	WORD $0x4ea71d67 // orr v7.16b, v11.16b, v7.16b
+	WORD $0x4ea81d88 // orr v8.16b, v12.16b, v8.16b
+	FLDPQ 544(R6), (F9, F10)
+	FLDPQ 608(R6), (F11, F12)
+	WORD $0x6e6bdd2d // fmul v13.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4e // fmul v14.2d, v10.2d, v12.2d
+	WORD $0x4e69e429 // fcmeq v9.2d, v1.2d, v9.2d
+	WORD $0x4e6ae42a // fcmeq v10.2d, v1.2d, v10.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x6e6dddaf // fmul v15.2d, v13.2d, v13.2d
+	WORD $0x6e6eddd0 // fmul v16.2d, v14.2d, v14.2d
+	WORD $0x4e6fe42f // fcmeq v15.2d, v1.2d, v15.2d
+	WORD $0x4e70e430 // fcmeq v16.2d, v1.2d, v16.2d
+	WORD $0x4e2f1c4f // and v15.16b, v2.16b, v15.16b
+	WORD $0x4e301c50 // and v16.16b, v2.16b, v16.16b
+	WORD $0x4e6b1deb // bic v11.16b, v15.16b, v11.16b
+	WORD $0x4e6c1e0c // bic v12.16b, v16.16b, v12.16b
+	WORD $0x4e691d69 // bic v9.16b, v11.16b, v9.16b
+	WORD $0x4e6a1d8a // bic v10.16b, v12.16b, v10.16b
+	WORD $0x4ea91da9 // orr v9.16b, v13.16b, v9.16b
+	WORD $0x4eaa1dca // orr v10.16b, v14.16b, v10.16b
+	FLDPQ 672(R6), (F11, F12)
+	FLDPQ 736(R6), (F13, F14)
+	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
+	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x6e6fddf1 // fmul v17.2d, v15.2d, v15.2d
+	WORD $0x6e70de12 // fmul v18.2d, v16.2d, v16.2d
+	WORD $0x4e71e431 // fcmeq v17.2d, v1.2d, v17.2d
+	WORD $0x4e72e432 // fcmeq v18.2d, v1.2d, v18.2d
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	WORD $0x6e6bdd2d // fmul v13.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4e // fmul v14.2d, v10.2d, v12.2d
+	WORD $0x4e69e429 // fcmeq v9.2d, v1.2d, v9.2d
+	WORD $0x4e6ae42a // fcmeq v10.2d, v1.2d, v10.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x6e6dddaf // fmul v15.2d, v13.2d, v13.2d
+	WORD $0x6e6eddd0 // fmul v16.2d, v14.2d, v14.2d
+	WORD $0x4e6fe42f // fcmeq v15.2d, v1.2d, v15.2d
+	WORD $0x4e70e430 // fcmeq v16.2d, v1.2d, v16.2d
+	WORD $0x4e2f1c4f // and v15.16b, v2.16b, v15.16b
+	WORD $0x4e301c50 // and v16.16b, v2.16b, v16.16b
+	WORD $0x4e6b1deb // bic v11.16b, v15.16b, v11.16b
+	WORD $0x4e6c1e0c // bic v12.16b, v16.16b, v12.16b
+	WORD $0x4e691d69 // bic v9.16b, v11.16b, v9.16b
+	WORD $0x4e6a1d8a // bic v10.16b, v12.16b, v10.16b
+	WORD $0x4ea91da9 // orr v9.16b, v13.16b, v9.16b
+	WORD $0x4eaa1dca // orr v10.16b, v14.16b, v10.16b
+	FLDPQ 800(R6), (F11, F12)
+	FLDPQ 864(R6), (F13, F14)
+	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
+	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x6e6fddf1 // fmul v17.2d, v15.2d, v15.2d
+	WORD $0x6e70de12 // fmul v18.2d, v16.2d, v16.2d
+	WORD $0x4e71e431 // fcmeq v17.2d, v1.2d, v17.2d
+	WORD $0x4e72e432 // fcmeq v18.2d, v1.2d, v18.2d
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	FLDPQ 928(R6), (F13, F14)
+	FLDPQ 992(R6), (F15, F16)
+	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x4e6fe42f // fcmeq v15.2d, v1.2d, v15.2d
+	WORD $0x4e70e430 // fcmeq v16.2d, v1.2d, v16.2d
+	WORD $0x6e71de33 // fmul v19.2d, v17.2d, v17.2d
+	WORD $0x6e72de54 // fmul v20.2d, v18.2d, v18.2d
+	WORD $0x4e73e433 // fcmeq v19.2d, v1.2d, v19.2d
+	WORD $0x4e74e434 // fcmeq v20.2d, v1.2d, v20.2d
+	WORD $0x4e331c53 // and v19.16b, v2.16b, v19.16b
+	WORD $0x4e341c54 // and v20.16b, v2.16b, v20.16b
+	WORD $0x4e6f1e6f // bic v15.16b, v19.16b, v15.16b
+	WORD $0x4e701e90 // bic v16.16b, v20.16b, v16.16b
+	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ead1e2d // orr v13.16b, v17.16b, v13.16b
+	WORD $0x4eae1e4e // orr v14.16b, v18.16b, v14.16b
+	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
+	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x6e6fddf1 // fmul v17.2d, v15.2d, v15.2d
+	WORD $0x6e70de12 // fmul v18.2d, v16.2d, v16.2d
+	WORD $0x4e71e431 // fcmeq v17.2d, v1.2d, v17.2d
+	WORD $0x4e72e432 // fcmeq v18.2d, v1.2d, v18.2d
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	WORD $0x6e6bdd2d // fmul v13.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4e // fmul v14.2d, v10.2d, v12.2d
+	WORD $0x4e69e429 // fcmeq v9.2d, v1.2d, v9.2d
+	WORD $0x4e6ae42a // fcmeq v10.2d, v1.2d, v10.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x6e6dddaf // fmul v15.2d, v13.2d, v13.2d
+	WORD $0x6e6eddd0 // fmul v16.2d, v14.2d, v14.2d
+	WORD $0x4e6fe42f // fcmeq v15.2d, v1.2d, v15.2d
+	WORD $0x4e70e430 // fcmeq v16.2d, v1.2d, v16.2d
+	WORD $0x4e2f1c4f // and v15.16b, v2.16b, v15.16b
+	WORD $0x4e301c50 // and v16.16b, v2.16b, v16.16b
+	WORD $0x4e6b1deb // bic v11.16b, v15.16b, v11.16b
+	WORD $0x4e6c1e0c // bic v12.16b, v16.16b, v12.16b
+	WORD $0x4e691d69 // bic v9.16b, v11.16b, v9.16b
+	WORD $0x4e6a1d8a // bic v10.16b, v12.16b, v10.16b
+	WORD $0x4ea91da9 // orr v9.16b, v13.16b, v9.16b
+	WORD $0x4eaa1dca // orr v10.16b, v14.16b, v10.16b
+	WORD $0x6e69dceb // fmul v11.2d, v7.2d, v9.2d
+	WORD $0x6e6add0c // fmul v12.2d, v8.2d, v10.2d
+	WORD $0x4e67e427 // fcmeq v7.2d, v1.2d, v7.2d
+	WORD $0x4e68e428 // fcmeq v8.2d, v1.2d, v8.2d
+	WORD $0x4e69e429 // fcmeq v9.2d, v1.2d, v9.2d
+	WORD $0x4e6ae42a // fcmeq v10.2d, v1.2d, v10.2d
+	WORD $0x6e6bdd6d // fmul v13.2d, v11.2d, v11.2d
+	WORD $0x6e6cdd8e // fmul v14.2d, v12.2d, v12.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x4e2d1c4d // and v13.16b, v2.16b, v13.16b
+	WORD $0x4e2e1c4e // and v14.16b, v2.16b, v14.16b
+	WORD $0x4e691da9 // bic v9.16b, v13.16b, v9.16b
+	WORD $0x4e6a1dca // bic v10.16b, v14.16b, v10.16b
+	WORD $0x4e671d27 // bic v7.16b, v9.16b, v7.16b
+	WORD $0x4e681d48 // bic v8.16b, v10.16b, v8.16b
+	WORD $0x4ea71d67 // orr v7.16b, v11.16b, v7.16b
+	WORD $0x4ea81d88 // orr v8.16b, v12.16b, v8.16b
+	WORD $0x6e67dca9 // fmul v9.2d, v5.2d, v7.2d
+	WORD $0x6e68dcca // fmul v10.2d, v6.2d, v8.2d
+	WORD $0x4e65e42b // fcmeq v11.2d, v1.2d, v5.2d
+	WORD $0x4e66e42c // fcmeq v12.2d, v1.2d, v6.2d
+	WORD $0x4e67e427 // fcmeq v7.2d, v1.2d, v7.2d
+	WORD $0x4e68e428 // fcmeq v8.2d, v1.2d, v8.2d
+	WORD $0x6e69dd2d // fmul v13.2d, v9.2d, v9.2d
+	WORD $0x6e6add4e // fmul v14.2d, v10.2d, v10.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x4e2d1c4d // and v13.16b, v2.16b, v13.16b
+	WORD $0x4e2e1c4e // and v14.16b, v2.16b, v14.16b
+	WORD $0x4e671da7 // bic v7.16b, v13.16b, v7.16b
+	WORD $0x4e681dc8 // bic v8.16b, v14.16b, v8.16b
+	WORD $0x4e6b1ce7 // bic v7.16b, v7.16b, v11.16b
+	WORD $0x4e6c1d08 // bic v8.16b, v8.16b, v12.16b
+	WORD $0x4ea71d25 // orr v5.16b, v9.16b, v7.16b
+	WORD $0x4ea81d46 // orr v6.16b, v10.16b, v8.16b
 	ADD $1024, R6, R6
 	ADD $-128, R7, R7
 	MOVD $0, R8
@@ -51725,354 +52329,318 @@ l3:
 	BLE l3
 l4:
 	ADD $128, R7, R7
+	VMOV V0.B16, V7.B16
+	VMOV V0.B16, V8.B16
 	VMOV V0.B16, V9.B16
 	VMOV V0.B16, V10.B16
-	VMOV V0.B16, V11.B16
-	VMOV V0.B16, V12.B16
 	ADD $-64, R7, R7
 	CMP $0, R7
 	BLT l6
 l5:
-	FLDPQ 0(R6), (F13, F14)
-	FLDPQ 64(R6), (F15, F16)
-	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
-	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
-	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	FLDPQ 128(R6), (F15, F16)
-	FLDPQ 192(R6), (F17, F18)
-	WORD $0x6e71ddf3 // fmul v19.2d, v15.2d, v17.2d
-	WORD $0x6e72de14 // fmul v20.2d, v16.2d, v18.2d
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
-	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
-	WORD $0x6ef1e5f5 // fcmgt v21.2d, v15.2d, v17.2d
-	WORD $0x6ef2e616 // fcmgt v22.2d, v16.2d, v18.2d
-	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
-	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
-	WORD $0x4e75e46f // fcmeq v15.2d, v3.2d, v21.2d
-	WORD $0x4e76e470 // fcmeq v16.2d, v3.2d, v22.2d
-	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
-	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
-	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
-	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
-	WORD $0x6ef1e5ef // fcmgt v15.2d, v15.2d, v17.2d
-	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
-	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
-	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
-	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
-	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
-	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	FLDPQ 256(R6), (F15, F16)
-	FLDPQ 320(R6), (F17, F18)
-	WORD $0x6e71ddf3 // fmul v19.2d, v15.2d, v17.2d
-	WORD $0x6e72de14 // fmul v20.2d, v16.2d, v18.2d
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
-	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
-	WORD $0x6ef1e5f5 // fcmgt v21.2d, v15.2d, v17.2d
-	WORD $0x6ef2e616 // fcmgt v22.2d, v16.2d, v18.2d
-	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
-	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
-	WORD $0x4e75e46f // fcmeq v15.2d, v3.2d, v21.2d
-	WORD $0x4e76e470 // fcmeq v16.2d, v3.2d, v22.2d
-	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
-	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
-	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
-	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
-	WORD $0x6ef1e5ef // fcmgt v15.2d, v15.2d, v17.2d
-	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
-	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
-	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
-	FLDPQ 384(R6), (F17, F18)
-	FLDPQ 448(R6), (F19, F20)
-	WORD $0x6e73de35 // fmul v21.2d, v17.2d, v19.2d
-	WORD $0x6e74de56 // fmul v22.2d, v18.2d, v20.2d
-	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
-	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
-	WORD $0x4e221e73 // and v19.16b, v19.16b, v2.16b
-	WORD $0x4e221e94 // and v20.16b, v20.16b, v2.16b
-	WORD $0x6ef3e637 // fcmgt v23.2d, v17.2d, v19.2d
-	WORD $0x6ef4e658 // fcmgt v24.2d, v18.2d, v20.2d
-	WORD $0x6e711e77 // bsl v23.16b, v19.16b, v17.16b
-	WORD $0x6e721e98 // bsl v24.16b, v20.16b, v18.16b
-	WORD $0x4e77e471 // fcmeq v17.2d, v3.2d, v23.2d
-	WORD $0x4e78e472 // fcmeq v18.2d, v3.2d, v24.2d
-	WORD $0x4e711c31 // bic v17.16b, v1.16b, v17.16b
-	WORD $0x4e721c32 // bic v18.16b, v1.16b, v18.16b
-	WORD $0x4e221eb3 // and v19.16b, v21.16b, v2.16b
-	WORD $0x4e221ed4 // and v20.16b, v22.16b, v2.16b
-	WORD $0x6ef3e631 // fcmgt v17.2d, v17.2d, v19.2d
-	WORD $0x6ef4e652 // fcmgt v18.2d, v18.2d, v20.2d
-	WORD $0x6e751c91 // bsl v17.16b, v4.16b, v21.16b
-	WORD $0x6e761c92 // bsl v18.16b, v4.16b, v22.16b
-	WORD $0x6e71ddf3 // fmul v19.2d, v15.2d, v17.2d
-	WORD $0x6e72de14 // fmul v20.2d, v16.2d, v18.2d
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
-	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
-	WORD $0x6ef1e5f5 // fcmgt v21.2d, v15.2d, v17.2d
-	WORD $0x6ef2e616 // fcmgt v22.2d, v16.2d, v18.2d
-	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
-	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
-	WORD $0x4e75e46f // fcmeq v15.2d, v3.2d, v21.2d
-	WORD $0x4e76e470 // fcmeq v16.2d, v3.2d, v22.2d
-	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
-	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
-	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
-	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
-	WORD $0x6ef1e5ef // fcmgt v15.2d, v15.2d, v17.2d
-	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
-	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
-	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
-	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
-	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
-	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	WORD $0x6e6ddd2f // fmul v15.2d, v9.2d, v13.2d
-	WORD $0x6e6edd50 // fmul v16.2d, v10.2d, v14.2d
-	WORD $0x4e221d31 // and v17.16b, v9.16b, v2.16b
-	WORD $0x4e221d52 // and v18.16b, v10.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x6eede633 // fcmgt v19.2d, v17.2d, v13.2d
-	WORD $0x6eeee654 // fcmgt v20.2d, v18.2d, v14.2d
-	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
-	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
-	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
-	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
-	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
-	WORD $0x6ef1e5ad // fcmgt v13.2d, v13.2d, v17.2d
-	WORD $0x6ef2e5ce // fcmgt v14.2d, v14.2d, v18.2d
-	VMOV V13.B16, V9.B16
-	WORD $0x6e6f1c89 // bsl v9.16b, v4.16b, v15.16b
-	VMOV V14.B16, V10.B16
-	WORD $0x6e701c8a // bsl v10.16b, v4.16b, v16.16b
-	FLDPQ 32(R6), (F13, F14)
-	FLDPQ 96(R6), (F15, F16)
-	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
-	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
-	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	FLDPQ 160(R6), (F15, F16)
-	FLDPQ 224(R6), (F17, F18)
-	WORD $0x6e71ddf3 // fmul v19.2d, v15.2d, v17.2d
-	WORD $0x6e72de14 // fmul v20.2d, v16.2d, v18.2d
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
-	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
-	WORD $0x6ef1e5f5 // fcmgt v21.2d, v15.2d, v17.2d
-	WORD $0x6ef2e616 // fcmgt v22.2d, v16.2d, v18.2d
-	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
-	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
-	WORD $0x4e75e46f // fcmeq v15.2d, v3.2d, v21.2d
-	WORD $0x4e76e470 // fcmeq v16.2d, v3.2d, v22.2d
-	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
-	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
-	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
-	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
-	WORD $0x6ef1e5ef // fcmgt v15.2d, v15.2d, v17.2d
-	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
-	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
-	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
-	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
-	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
-	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	FLDPQ 288(R6), (F15, F16)
-	FLDPQ 352(R6), (F17, F18)
-	WORD $0x6e71ddf3 // fmul v19.2d, v15.2d, v17.2d
-	WORD $0x6e72de14 // fmul v20.2d, v16.2d, v18.2d
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
-	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
-	WORD $0x6ef1e5f5 // fcmgt v21.2d, v15.2d, v17.2d
-	WORD $0x6ef2e616 // fcmgt v22.2d, v16.2d, v18.2d
-	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
-	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
-	WORD $0x4e75e46f // fcmeq v15.2d, v3.2d, v21.2d
-	WORD $0x4e76e470 // fcmeq v16.2d, v3.2d, v22.2d
-	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
-	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
-	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
-	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
-	WORD $0x6ef1e5ef // fcmgt v15.2d, v15.2d, v17.2d
-	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
-	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
-	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
-	FLDPQ 416(R6), (F17, F18)
-	FLDPQ 480(R6), (F19, F20)
-	WORD $0x6e73de35 // fmul v21.2d, v17.2d, v19.2d
-	WORD $0x6e74de56 // fmul v22.2d, v18.2d, v20.2d
-	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
-	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
-	WORD $0x4e221e73 // and v19.16b, v19.16b, v2.16b
-	WORD $0x4e221e94 // and v20.16b, v20.16b, v2.16b
-	WORD $0x6ef3e637 // fcmgt v23.2d, v17.2d, v19.2d
-	WORD $0x6ef4e658 // fcmgt v24.2d, v18.2d, v20.2d
-	WORD $0x6e711e77 // bsl v23.16b, v19.16b, v17.16b
-	WORD $0x6e721e98 // bsl v24.16b, v20.16b, v18.16b
-	WORD $0x4e77e471 // fcmeq v17.2d, v3.2d, v23.2d
-	WORD $0x4e78e472 // fcmeq v18.2d, v3.2d, v24.2d
-	WORD $0x4e711c31 // bic v17.16b, v1.16b, v17.16b
-	WORD $0x4e721c32 // bic v18.16b, v1.16b, v18.16b
-	WORD $0x4e221eb3 // and v19.16b, v21.16b, v2.16b
-	WORD $0x4e221ed4 // and v20.16b, v22.16b, v2.16b
-	WORD $0x6ef3e631 // fcmgt v17.2d, v17.2d, v19.2d
-	WORD $0x6ef4e652 // fcmgt v18.2d, v18.2d, v20.2d
-	WORD $0x6e751c91 // bsl v17.16b, v4.16b, v21.16b
-	WORD $0x6e761c92 // bsl v18.16b, v4.16b, v22.16b
-	WORD $0x6e71ddf3 // fmul v19.2d, v15.2d, v17.2d
-	WORD $0x6e72de14 // fmul v20.2d, v16.2d, v18.2d
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
-	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
-	WORD $0x6ef1e5f5 // fcmgt v21.2d, v15.2d, v17.2d
-	WORD $0x6ef2e616 // fcmgt v22.2d, v16.2d, v18.2d
-	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
-	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
-	WORD $0x4e75e46f // fcmeq v15.2d, v3.2d, v21.2d
-	WORD $0x4e76e470 // fcmeq v16.2d, v3.2d, v22.2d
-	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
-	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
-	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
-	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
-	WORD $0x6ef1e5ef // fcmgt v15.2d, v15.2d, v17.2d
-	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
-	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
-	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
-	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
-	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
-	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	FLDPQ 0(R6), (F11, F12)
+	FLDPQ 64(R6), (F13, F14)
 	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
 	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
-	WORD $0x4e221d71 // and v17.16b, v11.16b, v2.16b
-	WORD $0x4e221d92 // and v18.16b, v12.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x6eede633 // fcmgt v19.2d, v17.2d, v13.2d
-	WORD $0x6eeee654 // fcmgt v20.2d, v18.2d, v14.2d
-	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
-	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
-	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
-	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
-	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
-	WORD $0x6ef1e5ad // fcmgt v13.2d, v13.2d, v17.2d
-	WORD $0x6ef2e5ce // fcmgt v14.2d, v14.2d, v18.2d
-	VMOV V13.B16, V11.B16
-	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
-	VMOV V14.B16, V12.B16
-	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x6e6fddf1 // fmul v17.2d, v15.2d, v15.2d
+	WORD $0x6e70de12 // fmul v18.2d, v16.2d, v16.2d
+	WORD $0x4e71e431 // fcmeq v17.2d, v1.2d, v17.2d
+	WORD $0x4e72e432 // fcmeq v18.2d, v1.2d, v18.2d
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	FLDPQ 128(R6), (F13, F14)
+	FLDPQ 192(R6), (F15, F16)
+	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x4e6fe42f // fcmeq v15.2d, v1.2d, v15.2d
+	WORD $0x4e70e430 // fcmeq v16.2d, v1.2d, v16.2d
+	WORD $0x6e71de33 // fmul v19.2d, v17.2d, v17.2d
+	WORD $0x6e72de54 // fmul v20.2d, v18.2d, v18.2d
+	WORD $0x4e73e433 // fcmeq v19.2d, v1.2d, v19.2d
+	WORD $0x4e74e434 // fcmeq v20.2d, v1.2d, v20.2d
+	WORD $0x4e331c53 // and v19.16b, v2.16b, v19.16b
+	WORD $0x4e341c54 // and v20.16b, v2.16b, v20.16b
+	WORD $0x4e6f1e6f // bic v15.16b, v19.16b, v15.16b
+	WORD $0x4e701e90 // bic v16.16b, v20.16b, v16.16b
+	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ead1e2d // orr v13.16b, v17.16b, v13.16b
+	WORD $0x4eae1e4e // orr v14.16b, v18.16b, v14.16b
+	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
+	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x6e6fddf1 // fmul v17.2d, v15.2d, v15.2d
+	WORD $0x6e70de12 // fmul v18.2d, v16.2d, v16.2d
+	WORD $0x4e71e431 // fcmeq v17.2d, v1.2d, v17.2d
+	WORD $0x4e72e432 // fcmeq v18.2d, v1.2d, v18.2d
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	FLDPQ 256(R6), (F13, F14)
+	FLDPQ 320(R6), (F15, F16)
+	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x4e6fe42f // fcmeq v15.2d, v1.2d, v15.2d
+	WORD $0x4e70e430 // fcmeq v16.2d, v1.2d, v16.2d
+	WORD $0x6e71de33 // fmul v19.2d, v17.2d, v17.2d
+	WORD $0x6e72de54 // fmul v20.2d, v18.2d, v18.2d
+	WORD $0x4e73e433 // fcmeq v19.2d, v1.2d, v19.2d
+	WORD $0x4e74e434 // fcmeq v20.2d, v1.2d, v20.2d
+	WORD $0x4e331c53 // and v19.16b, v2.16b, v19.16b
+	WORD $0x4e341c54 // and v20.16b, v2.16b, v20.16b
+	WORD $0x4e6f1e6f // bic v15.16b, v19.16b, v15.16b
+	WORD $0x4e701e90 // bic v16.16b, v20.16b, v16.16b
+	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ead1e2d // orr v13.16b, v17.16b, v13.16b
+	WORD $0x4eae1e4e // orr v14.16b, v18.16b, v14.16b
+	FLDPQ 384(R6), (F15, F16)
+	FLDPQ 448(R6), (F17, F18)
+	WORD $0x6e71ddf3 // fmul v19.2d, v15.2d, v17.2d
+	WORD $0x6e72de14 // fmul v20.2d, v16.2d, v18.2d
+	WORD $0x4e6fe42f // fcmeq v15.2d, v1.2d, v15.2d
+	WORD $0x4e70e430 // fcmeq v16.2d, v1.2d, v16.2d
+	WORD $0x4e71e431 // fcmeq v17.2d, v1.2d, v17.2d
+	WORD $0x4e72e432 // fcmeq v18.2d, v1.2d, v18.2d
+	WORD $0x6e73de75 // fmul v21.2d, v19.2d, v19.2d
+	WORD $0x6e74de96 // fmul v22.2d, v20.2d, v20.2d
+	WORD $0x4e75e435 // fcmeq v21.2d, v1.2d, v21.2d
+	WORD $0x4e76e436 // fcmeq v22.2d, v1.2d, v22.2d
+	WORD $0x4e351c55 // and v21.16b, v2.16b, v21.16b
+	WORD $0x4e361c56 // and v22.16b, v2.16b, v22.16b
+	WORD $0x4e711eb1 // bic v17.16b, v21.16b, v17.16b
+	WORD $0x4e721ed2 // bic v18.16b, v22.16b, v18.16b
+	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
+	WORD $0x4e701e50 // bic v16.16b, v18.16b, v16.16b
+	WORD $0x4eaf1e6f // orr v15.16b, v19.16b, v15.16b
+	WORD $0x4eb01e90 // orr v16.16b, v20.16b, v16.16b
+	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x4e6fe42f // fcmeq v15.2d, v1.2d, v15.2d
+	WORD $0x4e70e430 // fcmeq v16.2d, v1.2d, v16.2d
+	WORD $0x6e71de33 // fmul v19.2d, v17.2d, v17.2d
+	WORD $0x6e72de54 // fmul v20.2d, v18.2d, v18.2d
+	WORD $0x4e73e433 // fcmeq v19.2d, v1.2d, v19.2d
+	WORD $0x4e74e434 // fcmeq v20.2d, v1.2d, v20.2d
+	WORD $0x4e331c53 // and v19.16b, v2.16b, v19.16b
+	WORD $0x4e341c54 // and v20.16b, v2.16b, v20.16b
+	WORD $0x4e6f1e6f // bic v15.16b, v19.16b, v15.16b
+	WORD $0x4e701e90 // bic v16.16b, v20.16b, v16.16b
+	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ead1e2d // orr v13.16b, v17.16b, v13.16b
+	WORD $0x4eae1e4e // orr v14.16b, v18.16b, v14.16b
+	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
+	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x6e6fddf1 // fmul v17.2d, v15.2d, v15.2d
+	WORD $0x6e70de12 // fmul v18.2d, v16.2d, v16.2d
+	WORD $0x4e71e431 // fcmeq v17.2d, v1.2d, v17.2d
+	WORD $0x4e72e432 // fcmeq v18.2d, v1.2d, v18.2d
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	WORD $0x6e6bdced // fmul v13.2d, v7.2d, v11.2d
+	WORD $0x6e6cdd0e // fmul v14.2d, v8.2d, v12.2d
+	WORD $0x4e67e42f // fcmeq v15.2d, v1.2d, v7.2d
+	WORD $0x4e68e430 // fcmeq v16.2d, v1.2d, v8.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x6e6dddb1 // fmul v17.2d, v13.2d, v13.2d
+	WORD $0x6e6eddd2 // fmul v18.2d, v14.2d, v14.2d
+	WORD $0x4e71e431 // fcmeq v17.2d, v1.2d, v17.2d
+	WORD $0x4e72e432 // fcmeq v18.2d, v1.2d, v18.2d
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6b1e2b // bic v11.16b, v17.16b, v11.16b
+	WORD $0x4e6c1e4c // bic v12.16b, v18.16b, v12.16b
+	WORD $0x4e6f1d6b // bic v11.16b, v11.16b, v15.16b
+	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
+	WORD $0x4eab1da7 // orr v7.16b, v13.16b, v11.16b
+	WORD $0x4eac1dc8 // orr v8.16b, v14.16b, v12.16b
+	FLDPQ 32(R6), (F11, F12)
+	FLDPQ 96(R6), (F13, F14)
+	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
+	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x6e6fddf1 // fmul v17.2d, v15.2d, v15.2d
+	WORD $0x6e70de12 // fmul v18.2d, v16.2d, v16.2d
+	WORD $0x4e71e431 // fcmeq v17.2d, v1.2d, v17.2d
+	WORD $0x4e72e432 // fcmeq v18.2d, v1.2d, v18.2d
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	FLDPQ 160(R6), (F13, F14)
+	FLDPQ 224(R6), (F15, F16)
+	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x4e6fe42f // fcmeq v15.2d, v1.2d, v15.2d
+	WORD $0x4e70e430 // fcmeq v16.2d, v1.2d, v16.2d
+	WORD $0x6e71de33 // fmul v19.2d, v17.2d, v17.2d
+	WORD $0x6e72de54 // fmul v20.2d, v18.2d, v18.2d
+	WORD $0x4e73e433 // fcmeq v19.2d, v1.2d, v19.2d
+	WORD $0x4e74e434 // fcmeq v20.2d, v1.2d, v20.2d
+	WORD $0x4e331c53 // and v19.16b, v2.16b, v19.16b
+	WORD $0x4e341c54 // and v20.16b, v2.16b, v20.16b
+	WORD $0x4e6f1e6f // bic v15.16b, v19.16b, v15.16b
+	WORD $0x4e701e90 // bic v16.16b, v20.16b, v16.16b
+	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ead1e2d // orr v13.16b, v17.16b, v13.16b
+	WORD $0x4eae1e4e // orr v14.16b, v18.16b, v14.16b
+	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
+	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x6e6fddf1 // fmul v17.2d, v15.2d, v15.2d
+	WORD $0x6e70de12 // fmul v18.2d, v16.2d, v16.2d
+	WORD $0x4e71e431 // fcmeq v17.2d, v1.2d, v17.2d
+	WORD $0x4e72e432 // fcmeq v18.2d, v1.2d, v18.2d
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	FLDPQ 288(R6), (F13, F14)
+	FLDPQ 352(R6), (F15, F16)
+	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x4e6fe42f // fcmeq v15.2d, v1.2d, v15.2d
+	WORD $0x4e70e430 // fcmeq v16.2d, v1.2d, v16.2d
+	WORD $0x6e71de33 // fmul v19.2d, v17.2d, v17.2d
+	WORD $0x6e72de54 // fmul v20.2d, v18.2d, v18.2d
+	WORD $0x4e73e433 // fcmeq v19.2d, v1.2d, v19.2d
+	WORD $0x4e74e434 // fcmeq v20.2d, v1.2d, v20.2d
+	WORD $0x4e331c53 // and v19.16b, v2.16b, v19.16b
+	WORD $0x4e341c54 // and v20.16b, v2.16b, v20.16b
+	WORD $0x4e6f1e6f // bic v15.16b, v19.16b, v15.16b
+	WORD $0x4e701e90 // bic v16.16b, v20.16b, v16.16b
+	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ead1e2d // orr v13.16b, v17.16b, v13.16b
+	WORD $0x4eae1e4e // orr v14.16b, v18.16b, v14.16b
+	FLDPQ 416(R6), (F15, F16)
+	FLDPQ 480(R6), (F17, F18)
+	WORD $0x6e71ddf3 // fmul v19.2d, v15.2d, v17.2d
+	WORD $0x6e72de14 // fmul v20.2d, v16.2d, v18.2d
+	WORD $0x4e6fe42f // fcmeq v15.2d, v1.2d, v15.2d
+	WORD $0x4e70e430 // fcmeq v16.2d, v1.2d, v16.2d
+	WORD $0x4e71e431 // fcmeq v17.2d, v1.2d, v17.2d
+	WORD $0x4e72e432 // fcmeq v18.2d, v1.2d, v18.2d
+	WORD $0x6e73de75 // fmul v21.2d, v19.2d, v19.2d
+	WORD $0x6e74de96 // fmul v22.2d, v20.2d, v20.2d
+	WORD $0x4e75e435 // fcmeq v21.2d, v1.2d, v21.2d
+	WORD $0x4e76e436 // fcmeq v22.2d, v1.2d, v22.2d
+	WORD $0x4e351c55 // and v21.16b, v2.16b, v21.16b
+	WORD $0x4e361c56 // and v22.16b, v2.16b, v22.16b
+	WORD $0x4e711eb1 // bic v17.16b, v21.16b, v17.16b
+	WORD $0x4e721ed2 // bic v18.16b, v22.16b, v18.16b
+	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
+	WORD $0x4e701e50 // bic v16.16b, v18.16b, v16.16b
+	WORD $0x4eaf1e6f // orr v15.16b, v19.16b, v15.16b
+	WORD $0x4eb01e90 // orr v16.16b, v20.16b, v16.16b
+	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x4e6fe42f // fcmeq v15.2d, v1.2d, v15.2d
+	WORD $0x4e70e430 // fcmeq v16.2d, v1.2d, v16.2d
+	WORD $0x6e71de33 // fmul v19.2d, v17.2d, v17.2d
+	WORD $0x6e72de54 // fmul v20.2d, v18.2d, v18.2d
+	WORD $0x4e73e433 // fcmeq v19.2d, v1.2d, v19.2d
+	WORD $0x4e74e434 // fcmeq v20.2d, v1.2d, v20.2d
+	WORD $0x4e331c53 // and v19.16b, v2.16b, v19.16b
+	WORD $0x4e341c54 // and v20.16b, v2.16b, v20.16b
+	WORD $0x4e6f1e6f // bic v15.16b, v19.16b, v15.16b
+	WORD $0x4e701e90 // bic v16.16b, v20.16b, v16.16b
+	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ead1e2d // orr v13.16b, v17.16b, v13.16b
+	WORD $0x4eae1e4e // orr v14.16b, v18.16b, v14.16b
+	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
+	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x6e6fddf1 // fmul v17.2d, v15.2d, v15.2d
+	WORD $0x6e70de12 // fmul v18.2d, v16.2d, v16.2d
+	WORD $0x4e71e431 // fcmeq v17.2d, v1.2d, v17.2d
+	WORD $0x4e72e432 // fcmeq v18.2d, v1.2d, v18.2d
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	WORD $0x6e6bdd2d // fmul v13.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4e // fmul v14.2d, v10.2d, v12.2d
+	WORD $0x4e69e42f // fcmeq v15.2d, v1.2d, v9.2d
+	WORD $0x4e6ae430 // fcmeq v16.2d, v1.2d, v10.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x6e6dddb1 // fmul v17.2d, v13.2d, v13.2d
+	WORD $0x6e6eddd2 // fmul v18.2d, v14.2d, v14.2d
+	WORD $0x4e71e431 // fcmeq v17.2d, v1.2d, v17.2d
+	WORD $0x4e72e432 // fcmeq v18.2d, v1.2d, v18.2d
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6b1e2b // bic v11.16b, v17.16b, v11.16b
+	WORD $0x4e6c1e4c // bic v12.16b, v18.16b, v12.16b
+	WORD $0x4e6f1d6b // bic v11.16b, v11.16b, v15.16b
+	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
+	WORD $0x4eab1da9 // orr v9.16b, v13.16b, v11.16b
+	WORD $0x4eac1dca // orr v10.16b, v14.16b, v12.16b
 	ADD $512, R6, R6
 	ADD $-64, R7, R7
 	MOVD $0, R8
@@ -52084,178 +52652,158 @@ l6:
 	CMP $0, R7
 	BLT l8
 l7:
-	FLDPQ 0(R6), (F13, F14)
-	FLDPQ 64(R6), (F15, F16)
-	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
-	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
-	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	FLDPQ 128(R6), (F15, F16)
-	FLDPQ 192(R6), (F17, F18)
-	WORD $0x6e71ddf3 // fmul v19.2d, v15.2d, v17.2d
-	WORD $0x6e72de14 // fmul v20.2d, v16.2d, v18.2d
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
-	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
-	WORD $0x6ef1e5f5 // fcmgt v21.2d, v15.2d, v17.2d
-	WORD $0x6ef2e616 // fcmgt v22.2d, v16.2d, v18.2d
-	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
-	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
-	WORD $0x4e75e46f // fcmeq v15.2d, v3.2d, v21.2d
-	WORD $0x4e76e470 // fcmeq v16.2d, v3.2d, v22.2d
-	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
-	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
-	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
-	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
-	WORD $0x6ef1e5ef // fcmgt v15.2d, v15.2d, v17.2d
-	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
-	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
-	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
-	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
-	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
-	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	WORD $0x6e6ddd2f // fmul v15.2d, v9.2d, v13.2d
-	WORD $0x6e6edd50 // fmul v16.2d, v10.2d, v14.2d
-	WORD $0x4e221d31 // and v17.16b, v9.16b, v2.16b
-	WORD $0x4e221d52 // and v18.16b, v10.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x6eede633 // fcmgt v19.2d, v17.2d, v13.2d
-	WORD $0x6eeee654 // fcmgt v20.2d, v18.2d, v14.2d
-	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
-	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
-	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
-	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
-	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
-	WORD $0x6ef1e5ad // fcmgt v13.2d, v13.2d, v17.2d
-	WORD $0x6ef2e5ce // fcmgt v14.2d, v14.2d, v18.2d
-	VMOV V13.B16, V9.B16
-	WORD $0x6e6f1c89 // bsl v9.16b, v4.16b, v15.16b
-	VMOV V14.B16, V10.B16
-	WORD $0x6e701c8a // bsl v10.16b, v4.16b, v16.16b
-	FLDPQ 32(R6), (F13, F14)
-	FLDPQ 96(R6), (F15, F16)
-	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
-	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
-	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
-	FLDPQ 160(R6), (F15, F16)
-	FLDPQ 224(R6), (F17, F18)
-	WORD $0x6e71ddf3 // fmul v19.2d, v15.2d, v17.2d
-	WORD $0x6e72de14 // fmul v20.2d, v16.2d, v18.2d
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x4e221e31 // and v17.16b, v17.16b, v2.16b
-	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
-	WORD $0x6ef1e5f5 // fcmgt v21.2d, v15.2d, v17.2d
-	WORD $0x6ef2e616 // fcmgt v22.2d, v16.2d, v18.2d
-	WORD $0x6e6f1e35 // bsl v21.16b, v17.16b, v15.16b
-	WORD $0x6e701e56 // bsl v22.16b, v18.16b, v16.16b
-	WORD $0x4e75e46f // fcmeq v15.2d, v3.2d, v21.2d
-	WORD $0x4e76e470 // fcmeq v16.2d, v3.2d, v22.2d
-	WORD $0x4e6f1c2f // bic v15.16b, v1.16b, v15.16b
-	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
-	WORD $0x4e221e71 // and v17.16b, v19.16b, v2.16b
-	WORD $0x4e221e92 // and v18.16b, v20.16b, v2.16b
-	WORD $0x6ef1e5ef // fcmgt v15.2d, v15.2d, v17.2d
-	WORD $0x6ef2e610 // fcmgt v16.2d, v16.2d, v18.2d
-	WORD $0x6e731c8f // bsl v15.16b, v4.16b, v19.16b
-	WORD $0x6e741c90 // bsl v16.16b, v4.16b, v20.16b
-	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
-	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x4e221def // and v15.16b, v15.16b, v2.16b
-	WORD $0x4e221e10 // and v16.16b, v16.16b, v2.16b
-	WORD $0x6eefe5b3 // fcmgt v19.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5d4 // fcmgt v20.2d, v14.2d, v16.2d
-	WORD $0x6e6d1df3 // bsl v19.16b, v15.16b, v13.16b
-	WORD $0x6e6e1e14 // bsl v20.16b, v16.16b, v14.16b
-	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
-	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221e2f // and v15.16b, v17.16b, v2.16b
-	WORD $0x4e221e50 // and v16.16b, v18.16b, v2.16b
-	WORD $0x6eefe5ad // fcmgt v13.2d, v13.2d, v15.2d
-	WORD $0x6ef0e5ce // fcmgt v14.2d, v14.2d, v16.2d
-	WORD $0x6e711c8d // bsl v13.16b, v4.16b, v17.16b
-	WORD $0x6e721c8e // bsl v14.16b, v4.16b, v18.16b
+	FLDPQ 0(R6), (F11, F12)
+	FLDPQ 64(R6), (F13, F14)
 	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
 	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
-	WORD $0x4e221d71 // and v17.16b, v11.16b, v2.16b
-	WORD $0x4e221d92 // and v18.16b, v12.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x6eede633 // fcmgt v19.2d, v17.2d, v13.2d
-	WORD $0x6eeee654 // fcmgt v20.2d, v18.2d, v14.2d
-	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
-	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
-	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
-	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
-	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
-	WORD $0x6ef1e5ad // fcmgt v13.2d, v13.2d, v17.2d
-	WORD $0x6ef2e5ce // fcmgt v14.2d, v14.2d, v18.2d
-	VMOV V13.B16, V11.B16
-	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
-	VMOV V14.B16, V12.B16
-	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x6e6fddf1 // fmul v17.2d, v15.2d, v15.2d
+	WORD $0x6e70de12 // fmul v18.2d, v16.2d, v16.2d
+	WORD $0x4e71e431 // fcmeq v17.2d, v1.2d, v17.2d
+	WORD $0x4e72e432 // fcmeq v18.2d, v1.2d, v18.2d
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	FLDPQ 128(R6), (F13, F14)
+	FLDPQ 192(R6), (F15, F16)
+	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x4e6fe42f // fcmeq v15.2d, v1.2d, v15.2d
+	WORD $0x4e70e430 // fcmeq v16.2d, v1.2d, v16.2d
+	WORD $0x6e71de33 // fmul v19.2d, v17.2d, v17.2d
+	WORD $0x6e72de54 // fmul v20.2d, v18.2d, v18.2d
+	WORD $0x4e73e433 // fcmeq v19.2d, v1.2d, v19.2d
+	WORD $0x4e74e434 // fcmeq v20.2d, v1.2d, v20.2d
+	WORD $0x4e331c53 // and v19.16b, v2.16b, v19.16b
+	WORD $0x4e341c54 // and v20.16b, v2.16b, v20.16b
+	WORD $0x4e6f1e6f // bic v15.16b, v19.16b, v15.16b
+	WORD $0x4e701e90 // bic v16.16b, v20.16b, v16.16b
+	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ead1e2d // orr v13.16b, v17.16b, v13.16b
+	WORD $0x4eae1e4e // orr v14.16b, v18.16b, v14.16b
+	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
+	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x6e6fddf1 // fmul v17.2d, v15.2d, v15.2d
+	WORD $0x6e70de12 // fmul v18.2d, v16.2d, v16.2d
+	WORD $0x4e71e431 // fcmeq v17.2d, v1.2d, v17.2d
+	WORD $0x4e72e432 // fcmeq v18.2d, v1.2d, v18.2d
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	WORD $0x6e6bdced // fmul v13.2d, v7.2d, v11.2d
+	WORD $0x6e6cdd0e // fmul v14.2d, v8.2d, v12.2d
+	WORD $0x4e67e42f // fcmeq v15.2d, v1.2d, v7.2d
+	WORD $0x4e68e430 // fcmeq v16.2d, v1.2d, v8.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x6e6dddb1 // fmul v17.2d, v13.2d, v13.2d
+	WORD $0x6e6eddd2 // fmul v18.2d, v14.2d, v14.2d
+	WORD $0x4e71e431 // fcmeq v17.2d, v1.2d, v17.2d
+	WORD $0x4e72e432 // fcmeq v18.2d, v1.2d, v18.2d
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6b1e2b // bic v11.16b, v17.16b, v11.16b
+	WORD $0x4e6c1e4c // bic v12.16b, v18.16b, v12.16b
+	WORD $0x4e6f1d6b // bic v11.16b, v11.16b, v15.16b
+	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
+	WORD $0x4eab1da7 // orr v7.16b, v13.16b, v11.16b
+	WORD $0x4eac1dc8 // orr v8.16b, v14.16b, v12.16b
+	FLDPQ 32(R6), (F11, F12)
+	FLDPQ 96(R6), (F13, F14)
+	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
+	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x6e6fddf1 // fmul v17.2d, v15.2d, v15.2d
+	WORD $0x6e70de12 // fmul v18.2d, v16.2d, v16.2d
+	WORD $0x4e71e431 // fcmeq v17.2d, v1.2d, v17.2d
+	WORD $0x4e72e432 // fcmeq v18.2d, v1.2d, v18.2d
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	FLDPQ 160(R6), (F13, F14)
+	FLDPQ 224(R6), (F15, F16)
+	WORD $0x6e6fddb1 // fmul v17.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd2 // fmul v18.2d, v14.2d, v16.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x4e6fe42f // fcmeq v15.2d, v1.2d, v15.2d
+	WORD $0x4e70e430 // fcmeq v16.2d, v1.2d, v16.2d
+	WORD $0x6e71de33 // fmul v19.2d, v17.2d, v17.2d
+	WORD $0x6e72de54 // fmul v20.2d, v18.2d, v18.2d
+	WORD $0x4e73e433 // fcmeq v19.2d, v1.2d, v19.2d
+	WORD $0x4e74e434 // fcmeq v20.2d, v1.2d, v20.2d
+	WORD $0x4e331c53 // and v19.16b, v2.16b, v19.16b
+	WORD $0x4e341c54 // and v20.16b, v2.16b, v20.16b
+	WORD $0x4e6f1e6f // bic v15.16b, v19.16b, v15.16b
+	WORD $0x4e701e90 // bic v16.16b, v20.16b, v16.16b
+	WORD $0x4e6d1ded // bic v13.16b, v15.16b, v13.16b
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ead1e2d // orr v13.16b, v17.16b, v13.16b
+	WORD $0x4eae1e4e // orr v14.16b, v18.16b, v14.16b
+	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
+	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x6e6fddf1 // fmul v17.2d, v15.2d, v15.2d
+	WORD $0x6e70de12 // fmul v18.2d, v16.2d, v16.2d
+	WORD $0x4e71e431 // fcmeq v17.2d, v1.2d, v17.2d
+	WORD $0x4e72e432 // fcmeq v18.2d, v1.2d, v18.2d
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6d1e2d // bic v13.16b, v17.16b, v13.16b
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
+	WORD $0x4e6c1dcc // bic v12.16b, v14.16b, v12.16b
+	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	WORD $0x6e6bdd2d // fmul v13.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4e // fmul v14.2d, v10.2d, v12.2d
+	WORD $0x4e69e42f // fcmeq v15.2d, v1.2d, v9.2d
+	WORD $0x4e6ae430 // fcmeq v16.2d, v1.2d, v10.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x6e6dddb1 // fmul v17.2d, v13.2d, v13.2d
+	WORD $0x6e6eddd2 // fmul v18.2d, v14.2d, v14.2d
+	WORD $0x4e71e431 // fcmeq v17.2d, v1.2d, v17.2d
+	WORD $0x4e72e432 // fcmeq v18.2d, v1.2d, v18.2d
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6b1e2b // bic v11.16b, v17.16b, v11.16b
+	WORD $0x4e6c1e4c // bic v12.16b, v18.16b, v12.16b
+	WORD $0x4e6f1d6b // bic v11.16b, v11.16b, v15.16b
+	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
+	WORD $0x4eab1da9 // orr v9.16b, v13.16b, v11.16b
+	WORD $0x4eac1dca // orr v10.16b, v14.16b, v12.16b
 	ADD $256, R6, R6
 	ADD $-32, R7, R7
 	MOVD $0, R8
@@ -52267,52 +52815,44 @@ l8:
 	CMP $0, R7
 	BLT l10
 l9:
-	FLDPQ 0(R6), (F13, F14)
-	WORD $0x6e6ddd2f // fmul v15.2d, v9.2d, v13.2d
-	WORD $0x6e6edd50 // fmul v16.2d, v10.2d, v14.2d
-	WORD $0x4e221d31 // and v17.16b, v9.16b, v2.16b
-	WORD $0x4e221d52 // and v18.16b, v10.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x6eede633 // fcmgt v19.2d, v17.2d, v13.2d
-	WORD $0x6eeee654 // fcmgt v20.2d, v18.2d, v14.2d
-	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
-	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
-	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
-	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
-	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
-	WORD $0x6ef1e5ad // fcmgt v13.2d, v13.2d, v17.2d
-	WORD $0x6ef2e5ce // fcmgt v14.2d, v14.2d, v18.2d
-	VMOV V13.B16, V9.B16
-	WORD $0x6e6f1c89 // bsl v9.16b, v4.16b, v15.16b
-	VMOV V14.B16, V10.B16
-	WORD $0x6e701c8a // bsl v10.16b, v4.16b, v16.16b
-	FLDPQ 32(R6), (F13, F14)
-	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
-	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
-	WORD $0x4e221d71 // and v17.16b, v11.16b, v2.16b
-	WORD $0x4e221d92 // and v18.16b, v12.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x6eede633 // fcmgt v19.2d, v17.2d, v13.2d
-	WORD $0x6eeee654 // fcmgt v20.2d, v18.2d, v14.2d
-	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
-	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
-	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
-	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
-	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
-	WORD $0x6ef1e5ad // fcmgt v13.2d, v13.2d, v17.2d
-	WORD $0x6ef2e5ce // fcmgt v14.2d, v14.2d, v18.2d
-	VMOV V13.B16, V11.B16
-	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
-	VMOV V14.B16, V12.B16
-	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
+	FLDPQ 0(R6), (F11, F12)
+	WORD $0x6e6bdced // fmul v13.2d, v7.2d, v11.2d
+	WORD $0x6e6cdd0e // fmul v14.2d, v8.2d, v12.2d
+	WORD $0x4e67e42f // fcmeq v15.2d, v1.2d, v7.2d
+	WORD $0x4e68e430 // fcmeq v16.2d, v1.2d, v8.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x6e6dddb1 // fmul v17.2d, v13.2d, v13.2d
+	WORD $0x6e6eddd2 // fmul v18.2d, v14.2d, v14.2d
+	WORD $0x4e71e431 // fcmeq v17.2d, v1.2d, v17.2d
+	WORD $0x4e72e432 // fcmeq v18.2d, v1.2d, v18.2d
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6b1e2b // bic v11.16b, v17.16b, v11.16b
+	WORD $0x4e6c1e4c // bic v12.16b, v18.16b, v12.16b
+	WORD $0x4e6f1d6b // bic v11.16b, v11.16b, v15.16b
+	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
+	WORD $0x4eab1da7 // orr v7.16b, v13.16b, v11.16b
+	WORD $0x4eac1dc8 // orr v8.16b, v14.16b, v12.16b
+	FLDPQ 32(R6), (F11, F12)
+	WORD $0x6e6bdd2d // fmul v13.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4e // fmul v14.2d, v10.2d, v12.2d
+	WORD $0x4e69e42f // fcmeq v15.2d, v1.2d, v9.2d
+	WORD $0x4e6ae430 // fcmeq v16.2d, v1.2d, v10.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x6e6dddb1 // fmul v17.2d, v13.2d, v13.2d
+	WORD $0x6e6eddd2 // fmul v18.2d, v14.2d, v14.2d
+	WORD $0x4e71e431 // fcmeq v17.2d, v1.2d, v17.2d
+	WORD $0x4e72e432 // fcmeq v18.2d, v1.2d, v18.2d
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6b1e2b // bic v11.16b, v17.16b, v11.16b
+	WORD $0x4e6c1e4c // bic v12.16b, v18.16b, v12.16b
+	WORD $0x4e6f1d6b // bic v11.16b, v11.16b, v15.16b
+	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
+	WORD $0x4eab1da9 // orr v9.16b, v13.16b, v11.16b
+	WORD $0x4eac1dca // orr v10.16b, v14.16b, v12.16b
 	ADD $64, R6, R6
 	ADD $-8, R7, R7
 	MOVD $0, R8
@@ -52323,168 +52863,150 @@ l10:
 	CMP $0, R7
 	BEQ l2
 	ADD R7<<3, R4, R8
-	FLDPQ 0(R8), (F13, F14)
+	FLDPQ 0(R8), (F11, F12)
 	ADD R7<<3, R6, R6
-	FLDPQ -64(R6), (F15, F16)
-	WORD $0x6eed8c6d // cmeq v13.2d, v3.2d, v13.2d
-	WORD $0x6eee8c6e // cmeq v14.2d, v3.2d, v14.2d
-	WORD $0x6e6f1c0d // bsl v13.16b, v0.16b, v15.16b
-	WORD $0x6e701c0e // bsl v14.16b, v0.16b, v16.16b
-	WORD $0x6e6ddd2f // fmul v15.2d, v9.2d, v13.2d
-	WORD $0x6e6edd50 // fmul v16.2d, v10.2d, v14.2d
-	WORD $0x4e221d31 // and v17.16b, v9.16b, v2.16b
-	WORD $0x4e221d52 // and v18.16b, v10.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x6eede633 // fcmgt v19.2d, v17.2d, v13.2d
-	WORD $0x6eeee654 // fcmgt v20.2d, v18.2d, v14.2d
-	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
-	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
-	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
-	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
-	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
-	WORD $0x6ef1e5ad // fcmgt v13.2d, v13.2d, v17.2d
-	WORD $0x6ef2e5ce // fcmgt v14.2d, v14.2d, v18.2d
-	VMOV V13.B16, V9.B16
-	WORD $0x6e6f1c89 // bsl v9.16b, v4.16b, v15.16b
-	VMOV V14.B16, V10.B16
-	WORD $0x6e701c8a // bsl v10.16b, v4.16b, v16.16b
-	FLDPQ 32(R8), (F13, F14)
-	FLDPQ -32(R6), (F15, F16)
-	WORD $0x6eed8c6d // cmeq v13.2d, v3.2d, v13.2d
-	WORD $0x6eee8c6e // cmeq v14.2d, v3.2d, v14.2d
-	WORD $0x6e6f1c0d // bsl v13.16b, v0.16b, v15.16b
-	WORD $0x6e701c0e // bsl v14.16b, v0.16b, v16.16b
-	WORD $0x6e6ddd6f // fmul v15.2d, v11.2d, v13.2d
-	WORD $0x6e6edd90 // fmul v16.2d, v12.2d, v14.2d
-	WORD $0x4e221d71 // and v17.16b, v11.16b, v2.16b
-	WORD $0x4e221d92 // and v18.16b, v12.16b, v2.16b
-	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
-	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
-	WORD $0x6eede633 // fcmgt v19.2d, v17.2d, v13.2d
-	WORD $0x6eeee654 // fcmgt v20.2d, v18.2d, v14.2d
-	WORD $0x6e711db3 // bsl v19.16b, v13.16b, v17.16b
-	WORD $0x6e721dd4 // bsl v20.16b, v14.16b, v18.16b
-	WORD $0x4e73e46d // fcmeq v13.2d, v3.2d, v19.2d
-	WORD $0x4e74e46e // fcmeq v14.2d, v3.2d, v20.2d
-	WORD $0x4e6d1c2d // bic v13.16b, v1.16b, v13.16b
-	WORD $0x4e6e1c2e // bic v14.16b, v1.16b, v14.16b
-	WORD $0x4e221df1 // and v17.16b, v15.16b, v2.16b
-	WORD $0x4e221e12 // and v18.16b, v16.16b, v2.16b
-	WORD $0x6ef1e5ad // fcmgt v13.2d, v13.2d, v17.2d
-	WORD $0x6ef2e5ce // fcmgt v14.2d, v14.2d, v18.2d
-	VMOV V13.B16, V11.B16
-	WORD $0x6e6f1c8b // bsl v11.16b, v4.16b, v15.16b
-	VMOV V14.B16, V12.B16
-	WORD $0x6e701c8c // bsl v12.16b, v4.16b, v16.16b
+	FLDPQ -64(R6), (F13, F14)
+	WORD $0x6eeb8c2b // cmeq v11.2d, v1.2d, v11.2d
+	WORD $0x6eec8c2c // cmeq v12.2d, v1.2d, v12.2d
+	WORD $0x6e6d1c0b // bsl v11.16b, v0.16b, v13.16b
+	WORD $0x6e6e1c0c // bsl v12.16b, v0.16b, v14.16b
+	WORD $0x6e6bdced // fmul v13.2d, v7.2d, v11.2d
+	WORD $0x6e6cdd0e // fmul v14.2d, v8.2d, v12.2d
+	WORD $0x4e67e42f // fcmeq v15.2d, v1.2d, v7.2d
+	WORD $0x4e68e430 // fcmeq v16.2d, v1.2d, v8.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x6e6dddb1 // fmul v17.2d, v13.2d, v13.2d
+	WORD $0x6e6eddd2 // fmul v18.2d, v14.2d, v14.2d
+	WORD $0x4e71e431 // fcmeq v17.2d, v1.2d, v17.2d
+	WORD $0x4e72e432 // fcmeq v18.2d, v1.2d, v18.2d
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6b1e2b // bic v11.16b, v17.16b, v11.16b
+	WORD $0x4e6c1e4c // bic v12.16b, v18.16b, v12.16b
+	WORD $0x4e6f1d6b // bic v11.16b, v11.16b, v15.16b
+	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
+	WORD $0x4eab1da7 // orr v7.16b, v13.16b, v11.16b
+	WORD $0x4eac1dc8 // orr v8.16b, v14.16b, v12.16b
+	FLDPQ 32(R8), (F11, F12)
+	FLDPQ -32(R6), (F13, F14)
+	WORD $0x6eeb8c2b // cmeq v11.2d, v1.2d, v11.2d
+	WORD $0x6eec8c2c // cmeq v12.2d, v1.2d, v12.2d
+	WORD $0x6e6d1c0b // bsl v11.16b, v0.16b, v13.16b
+	WORD $0x6e6e1c0c // bsl v12.16b, v0.16b, v14.16b
+	WORD $0x6e6bdd2d // fmul v13.2d, v9.2d, v11.2d
+	WORD $0x6e6cdd4e // fmul v14.2d, v10.2d, v12.2d
+	WORD $0x4e69e42f // fcmeq v15.2d, v1.2d, v9.2d
+	WORD $0x4e6ae430 // fcmeq v16.2d, v1.2d, v10.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x6e6dddb1 // fmul v17.2d, v13.2d, v13.2d
+	WORD $0x6e6eddd2 // fmul v18.2d, v14.2d, v14.2d
+	WORD $0x4e71e431 // fcmeq v17.2d, v1.2d, v17.2d
+	WORD $0x4e72e432 // fcmeq v18.2d, v1.2d, v18.2d
+	WORD $0x4e311c51 // and v17.16b, v2.16b, v17.16b
+	WORD $0x4e321c52 // and v18.16b, v2.16b, v18.16b
+	WORD $0x4e6b1e2b // bic v11.16b, v17.16b, v11.16b
+	WORD $0x4e6c1e4c // bic v12.16b, v18.16b, v12.16b
+	WORD $0x4e6f1d6b // bic v11.16b, v11.16b, v15.16b
+	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
+	WORD $0x4eab1da9 // orr v9.16b, v13.16b, v11.16b
+	WORD $0x4eac1dca // orr v10.16b, v14.16b, v12.16b
 l2:
-	WORD $0x6e69dcad // fmul v13.2d, v5.2d, v9.2d
-	WORD $0x6e6adcce // fmul v14.2d, v6.2d, v10.2d
-	WORD $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
-	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
-	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x6ee9e4af // fcmgt v15.2d, v5.2d, v9.2d
-	WORD $0x6eeae4d0 // fcmgt v16.2d, v6.2d, v10.2d
-	WORD $0x6e651d2f // bsl v15.16b, v9.16b, v5.16b
-	WORD $0x6e661d50 // bsl v16.16b, v10.16b, v6.16b
-	WORD $0x4e6fe465 // fcmeq v5.2d, v3.2d, v15.2d
-	WORD $0x4e70e466 // fcmeq v6.2d, v3.2d, v16.2d
-	WORD $0x4e651c25 // bic v5.16b, v1.16b, v5.16b
-	WORD $0x4e661c26 // bic v6.16b, v1.16b, v6.16b
-	WORD $0x4e221da9 // and v9.16b, v13.16b, v2.16b
-	WORD $0x4e221dca // and v10.16b, v14.16b, v2.16b
-	WORD $0x6ee9e4a5 // fcmgt v5.2d, v5.2d, v9.2d
-	WORD $0x6eeae4c6 // fcmgt v6.2d, v6.2d, v10.2d
-	WORD $0x6e6d1c85 // bsl v5.16b, v4.16b, v13.16b
-	WORD $0x6e6e1c86 // bsl v6.16b, v4.16b, v14.16b
-	WORD $0x6e6bdce9 // fmul v9.2d, v7.2d, v11.2d
-	WORD $0x6e6cdd0a // fmul v10.2d, v8.2d, v12.2d
-	WORD $0x4e221ce7 // and v7.16b, v7.16b, v2.16b
-	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
-	WORD $0x4e221d6b // and v11.16b, v11.16b, v2.16b
-	WORD $0x4e221d8c // and v12.16b, v12.16b, v2.16b
-	WORD $0x6eebe4ed // fcmgt v13.2d, v7.2d, v11.2d
-	WORD $0x6eece50e // fcmgt v14.2d, v8.2d, v12.2d
-	WORD $0x6e671d6d // bsl v13.16b, v11.16b, v7.16b
-	WORD $0x6e681d8e // bsl v14.16b, v12.16b, v8.16b
-	WORD $0x4e6de467 // fcmeq v7.2d, v3.2d, v13.2d
-	WORD $0x4e6ee468 // fcmeq v8.2d, v3.2d, v14.2d
-	WORD $0x4e671c27 // bic v7.16b, v1.16b, v7.16b
-	WORD $0x4e681c28 // bic v8.16b, v1.16b, v8.16b
-	WORD $0x4e221d2b // and v11.16b, v9.16b, v2.16b
-	WORD $0x4e221d4c // and v12.16b, v10.16b, v2.16b
-	WORD $0x6eebe4e7 // fcmgt v7.2d, v7.2d, v11.2d
-	WORD $0x6eece508 // fcmgt v8.2d, v8.2d, v12.2d
-	WORD $0x6e691c87 // bsl v7.16b, v4.16b, v9.16b
-	WORD $0x6e6a1c88 // bsl v8.16b, v4.16b, v10.16b
-	WORD $0x6e67dca9 // fmul v9.2d, v5.2d, v7.2d
-	WORD $0x6e68dcca // fmul v10.2d, v6.2d, v8.2d
-	WORD $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
-	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
-	WORD $0x4e221ce7 // and v7.16b, v7.16b, v2.16b
-	WORD $0x4e221d08 // and v8.16b, v8.16b, v2.16b
-	WORD $0x6ee7e4ab // fcmgt v11.2d, v5.2d, v7.2d
-	WORD $0x6ee8e4cc // fcmgt v12.2d, v6.2d, v8.2d
-	WORD $0x6e651ceb // bsl v11.16b, v7.16b, v5.16b
-	WORD $0x6e661d0c // bsl v12.16b, v8.16b, v6.16b
-	WORD $0x4e6be465 // fcmeq v5.2d, v3.2d, v11.2d
-	WORD $0x4e6ce466 // fcmeq v6.2d, v3.2d, v12.2d
-	WORD $0x4e651c25 // bic v5.16b, v1.16b, v5.16b
-	WORD $0x4e661c26 // bic v6.16b, v1.16b, v6.16b
-	WORD $0x4e221d27 // and v7.16b, v9.16b, v2.16b
-	WORD $0x4e221d48 // and v8.16b, v10.16b, v2.16b
-	WORD $0x6ee7e4a5 // fcmgt v5.2d, v5.2d, v7.2d
-	WORD $0x6ee8e4c6 // fcmgt v6.2d, v6.2d, v8.2d
-	WORD $0x6e691c85 // bsl v5.16b, v4.16b, v9.16b
-	WORD $0x6e6a1c86 // bsl v6.16b, v4.16b, v10.16b
-	WORD $0x6e66dca7 // fmul v7.2d, v5.2d, v6.2d
+	WORD $0x6e67dc6b // fmul v11.2d, v3.2d, v7.2d
+	WORD $0x6e68dc8c // fmul v12.2d, v4.2d, v8.2d
+	WORD $0x4e63e423 // fcmeq v3.2d, v1.2d, v3.2d
+	WORD $0x4e64e424 // fcmeq v4.2d, v1.2d, v4.2d
+	WORD $0x4e67e427 // fcmeq v7.2d, v1.2d, v7.2d
+	WORD $0x4e68e428 // fcmeq v8.2d, v1.2d, v8.2d
+	WORD $0x6e6bdd6d // fmul v13.2d, v11.2d, v11.2d
+	WORD $0x6e6cdd8e // fmul v14.2d, v12.2d, v12.2d
+	WORD $0x4e6de42d // fcmeq v13.2d, v1.2d, v13.2d
+	WORD $0x4e6ee42e // fcmeq v14.2d, v1.2d, v14.2d
+	WORD $0x4e2d1c4d // and v13.16b, v2.16b, v13.16b
+	WORD $0x4e2e1c4e // and v14.16b, v2.16b, v14.16b
+	WORD $0x4e671da7 // bic v7.16b, v13.16b, v7.16b
+	WORD $0x4e681dc8 // bic v8.16b, v14.16b, v8.16b
+	WORD $0x4e631ce3 // bic v3.16b, v7.16b, v3.16b
+	WORD $0x4e641d04 // bic v4.16b, v8.16b, v4.16b
+	WORD $0x4ea31d63 // orr v3.16b, v11.16b, v3.16b
+	WORD $0x4ea41d84 // orr v4.16b, v12.16b, v4.16b
+	WORD $0x6e69dca7 // fmul v7.2d, v5.2d, v9.2d
+	WORD $0x6e6adcc8 // fmul v8.2d, v6.2d, v10.2d
+	WORD $0x4e65e425 // fcmeq v5.2d, v1.2d, v5.2d
+	WORD $0x4e66e426 // fcmeq v6.2d, v1.2d, v6.2d
+	WORD $0x4e69e429 // fcmeq v9.2d, v1.2d, v9.2d
+	WORD $0x4e6ae42a // fcmeq v10.2d, v1.2d, v10.2d
+	WORD $0x6e67dceb // fmul v11.2d, v7.2d, v7.2d
+	WORD $0x6e68dd0c // fmul v12.2d, v8.2d, v8.2d
+	WORD $0x4e6be42b // fcmeq v11.2d, v1.2d, v11.2d
+	WORD $0x4e6ce42c // fcmeq v12.2d, v1.2d, v12.2d
+	WORD $0x4e2b1c4b // and v11.16b, v2.16b, v11.16b
+	WORD $0x4e2c1c4c // and v12.16b, v2.16b, v12.16b
+	WORD $0x4e691d69 // bic v9.16b, v11.16b, v9.16b
+	WORD $0x4e6a1d8a // bic v10.16b, v12.16b, v10.16b
+	WORD $0x4e651d25 // bic v5.16b, v9.16b, v5.16b
+	WORD $0x4e661d46 // bic v6.16b, v10.16b, v6.16b
+	WORD $0x4ea51ce5 // orr v5.16b, v7.16b, v5.16b
+	WORD $0x4ea61d06 // orr v6.16b, v8.16b, v6.16b
+	WORD $0x6e65dc67 // fmul v7.2d, v3.2d, v5.2d
+	WORD $0x6e66dc88 // fmul v8.2d, v4.2d, v6.2d
+	WORD $0x4e63e423 // fcmeq v3.2d, v1.2d, v3.2d
+	WORD $0x4e64e424 // fcmeq v4.2d, v1.2d, v4.2d
+	WORD $0x4e65e425 // fcmeq v5.2d, v1.2d, v5.2d
+	WORD $0x4e66e426 // fcmeq v6.2d, v1.2d, v6.2d
+	WORD $0x6e67dce9 // fmul v9.2d, v7.2d, v7.2d
+	WORD $0x6e68dd0a // fmul v10.2d, v8.2d, v8.2d
+	WORD $0x4e69e429 // fcmeq v9.2d, v1.2d, v9.2d
+	WORD $0x4e6ae42a // fcmeq v10.2d, v1.2d, v10.2d
+	WORD $0x4e291c49 // and v9.16b, v2.16b, v9.16b
+	WORD $0x4e2a1c4a // and v10.16b, v2.16b, v10.16b
+	WORD $0x4e651d25 // bic v5.16b, v9.16b, v5.16b
+	WORD $0x4e661d46 // bic v6.16b, v10.16b, v6.16b
+	WORD $0x4e631ca3 // bic v3.16b, v5.16b, v3.16b
+	WORD $0x4e641cc4 // bic v4.16b, v6.16b, v4.16b
+	WORD $0x4ea31ce3 // orr v3.16b, v7.16b, v3.16b
+	WORD $0x4ea41d04 // orr v4.16b, v8.16b, v4.16b
+	WORD $0x6e64dc65 // fmul v5.2d, v3.2d, v4.2d
+	WORD $0x6e64dc86 // fmul v6.2d, v4.2d, v4.2d
+	WORD $0x4e63e423 // fcmeq v3.2d, v1.2d, v3.2d
+	WORD $0x4e64e427 // fcmeq v7.2d, v1.2d, v4.2d
+	WORD $0x4e64e424 // fcmeq v4.2d, v1.2d, v4.2d
+	WORD $0x6e65dca8 // fmul v8.2d, v5.2d, v5.2d
+	WORD $0x6e66dcc9 // fmul v9.2d, v6.2d, v6.2d
+	WORD $0x4e68e428 // fcmeq v8.2d, v1.2d, v8.2d
+	WORD $0x4e69e429 // fcmeq v9.2d, v1.2d, v9.2d
+	WORD $0x4e281c48 // and v8.16b, v2.16b, v8.16b
+	WORD $0x4e291c49 // and v9.16b, v2.16b, v9.16b
+	WORD $0x4e641d08 // bic v8.16b, v8.16b, v4.16b
+	WORD $0x4e641d24 // bic v4.16b, v9.16b, v4.16b
+	WORD $0x4e631d03 // bic v3.16b, v8.16b, v3.16b
+	WORD $0x4e671c84 // bic v4.16b, v4.16b, v7.16b
+	WORD $0x4ea31ca3 // orr v3.16b, v5.16b, v3.16b
+	WORD $0x4ea41cc4 // orr v4.16b, v6.16b, v4.16b
+	VEXT $8, V3.B16, V3.B16, V5.B16
+	WORD $0x6e65dc66 // fmul v6.2d, v3.2d, v5.2d
+	WORD $0x6e65dc87 // fmul v7.2d, v4.2d, v5.2d
+	WORD $0x4e63e423 // fcmeq v3.2d, v1.2d, v3.2d
+	WORD $0x4e64e424 // fcmeq v4.2d, v1.2d, v4.2d
+	WORD $0x4e65e425 // fcmeq v5.2d, v1.2d, v5.2d
 	WORD $0x6e66dcc8 // fmul v8.2d, v6.2d, v6.2d
-	WORD $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
-	WORD $0x4e221cc9 // and v9.16b, v6.16b, v2.16b
-	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
-	WORD $0x6ee6e4aa // fcmgt v10.2d, v5.2d, v6.2d
-	WORD $0x6ee6e52b // fcmgt v11.2d, v9.2d, v6.2d
-	WORD $0x6e651cca // bsl v10.16b, v6.16b, v5.16b
-	WORD $0x6e691ccb // bsl v11.16b, v6.16b, v9.16b
-	WORD $0x4e6ae465 // fcmeq v5.2d, v3.2d, v10.2d
-	WORD $0x4e6be466 // fcmeq v6.2d, v3.2d, v11.2d
-	WORD $0x4e651c25 // bic v5.16b, v1.16b, v5.16b
-	WORD $0x4e661c26 // bic v6.16b, v1.16b, v6.16b
-	WORD $0x4e221ce9 // and v9.16b, v7.16b, v2.16b
-	WORD $0x4e221d0a // and v10.16b, v8.16b, v2.16b
-	WORD $0x6ee9e4a5 // fcmgt v5.2d, v5.2d, v9.2d
-	WORD $0x6eeae4c6 // fcmgt v6.2d, v6.2d, v10.2d
-	WORD $0x6e671c85 // bsl v5.16b, v4.16b, v7.16b
-	WORD $0x6e681c86 // bsl v6.16b, v4.16b, v8.16b
-	VEXT $8, V5.B16, V5.B16, V7.B16
-	WORD $0x6e67dca8 // fmul v8.2d, v5.2d, v7.2d
-	WORD $0x6e67dcc9 // fmul v9.2d, v6.2d, v7.2d
-	WORD $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
-	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
-	WORD $0x4e221ce7 // and v7.16b, v7.16b, v2.16b
-	WORD $0x6ee7e4aa // fcmgt v10.2d, v5.2d, v7.2d
-	WORD $0x6ee7e4cb // fcmgt v11.2d, v6.2d, v7.2d
-	WORD $0x6e651cea // bsl v10.16b, v7.16b, v5.16b
-	WORD $0x6e661ceb // bsl v11.16b, v7.16b, v6.16b
-	WORD $0x4e6ae465 // fcmeq v5.2d, v3.2d, v10.2d
-	WORD $0x4e6be466 // fcmeq v6.2d, v3.2d, v11.2d
-	WORD $0x4e651c25 // bic v5.16b, v1.16b, v5.16b
-	WORD $0x4e661c26 // bic v6.16b, v1.16b, v6.16b
-	WORD $0x4e221d07 // and v7.16b, v8.16b, v2.16b
-	WORD $0x4e221d2a // and v10.16b, v9.16b, v2.16b
-	WORD $0x6ee7e4a5 // fcmgt v5.2d, v5.2d, v7.2d
-	WORD $0x6eeae4c6 // fcmgt v6.2d, v6.2d, v10.2d
-	WORD $0x6e681c85 // bsl v5.16b, v4.16b, v8.16b
-	WORD $0x6e691c86 // bsl v6.16b, v4.16b, v9.16b
-	WORD $0x4e65e4a7 // fcmeq v7.2d, v5.2d, v5.2d
-	WORD $0x4e66e4c8 // fcmeq v8.2d, v6.2d, v6.2d
-	WORD $0x6e641ca7 // bsl v7.16b, v5.16b, v4.16b
-	WORD $0x6e641cc8 // bsl v8.16b, v6.16b, v4.16b
-	FMOVD F7, 0(R0)
+	WORD $0x6e67dce9 // fmul v9.2d, v7.2d, v7.2d
+	WORD $0x4e68e428 // fcmeq v8.2d, v1.2d, v8.2d
+	WORD $0x4e69e429 // fcmeq v9.2d, v1.2d, v9.2d
+	WORD $0x4e281c48 // and v8.16b, v2.16b, v8.16b
+	WORD $0x4e291c49 // and v9.16b, v2.16b, v9.16b
+	WORD $0x4e651d08 // bic v8.16b, v8.16b, v5.16b
+	WORD $0x4e651d25 // bic v5.16b, v9.16b, v5.16b
+	WORD $0x4e631d03 // bic v3.16b, v8.16b, v3.16b
+	WORD $0x4e641ca4 // bic v4.16b, v5.16b, v4.16b
+	WORD $0x4ea31cc3 // orr v3.16b, v6.16b, v3.16b
+	WORD $0x4ea41ce4 // orr v4.16b, v7.16b, v4.16b
+	WORD $0x4e63e465 // fcmeq v5.2d, v3.2d, v3.2d
+	WORD $0x4e64e486 // fcmeq v6.2d, v4.2d, v4.2d
+	WORD $0x6e621c65 // bsl v5.16b, v3.16b, v2.16b
+	WORD $0x6e621c86 // bsl v6.16b, v4.16b, v2.16b
+	FMOVD F5, 0(R0)
 	ADD $8, R0, R0
 	ADD R3<<0, R1, R1
 	ADD $-1, R5, R5
@@ -52495,14 +53017,10 @@ l2:
 TEXT ·multiplyingFloat64Rows2NEON(SB), NOSPLIT|NOFRAME, $0-40
 	MOVD $0, R0
 	VDUP R0, V0.D2
-	MOVD $9007199254740992, R0
-	VDUP R0, V1.D2
-	MOVD $9223372036854775807, R0
-	VDUP R0, V2.D2
 	MOVD $9221120237041090560, R0
-	VDUP R0, V3.D2
+	VDUP R0, V1.D2
 	MOVD $4607182418800017408, R0
-	VDUP R0, V4.D2
+	VDUP R0, V2.D2
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
 	MOVD stride+32(FP), R2
@@ -52512,66 +53030,62 @@ TEXT ·multiplyingFloat64Rows2NEON(SB), NOSPLIT|NOFRAME, $0-40
 	ADD R5<<3, R4, R4
 	MOVD $data2135120b48416d25<>(SB), R5
 	ADD R4<<3, R5, R4
-	FLDPQ -128(R4), (F5, F6)
-	FLDPQ -128(R4), (F5, F6)
-	WORD $0x4ee53405 // cmgt v5.2d, v0.2d, v5.2d
-	WORD $0x4ee63405 // cmgt v5.2d, v0.2d, v6.2d
+	FLDPQ -128(R4), (F3, F4)
+	FLDPQ -128(R4), (F3, F4)
+	WORD $0x4ee33403 // cmgt v3.2d, v0.2d, v3.2d
+	WORD $0x4ee43403 // cmgt v3.2d, v0.2d, v4.2d
 	ADD $-4, R3, R3
 	CMP $0, R3
 	BLT l2
 l1:
+	FLDPQ 0(R1), (F3, F4)
+	ADD R2<<1, R1, R1
 	FLDPQ 0(R1), (F5, F6)
 	ADD R2<<1, R1, R1
-	FLDPQ 0(R1), (F7, F8)
-	ADD R2<<1, R1, R1
-	WORD $0x4ec618a9 // uzp1 v9.2d, v5.2d, v6.2d
-	WORD $0x4ec818ea // uzp1 v10.2d, v7.2d, v8.2d
-	WORD $0x4ec658a5 // uzp2 v5.2d, v5.2d, v6.2d
-	WORD $0x4ec858e6 // uzp2 v6.2d, v7.2d, v8.2d
-	WORD $0x6e65dd27 // fmul v7.2d, v9.2d, v5.2d
-	WORD $0x6e66dd48 // fmul v8.2d, v10.2d, v6.2d
-	WORD $0x4e221d29 // and v9.16b, v9.16b, v2.16b
-	WORD $0x4e221d4a // and v10.16b, v10.16b, v2.16b
-	WORD $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
-	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
-	WORD $0x6ee5e52b // fcmgt v11.2d, v9.2d, v5.2d
-	WORD $0x6ee6e54c // fcmgt v12.2d, v10.2d, v6.2d
-	WORD $0x6e691cab // bsl v11.16b, v5.16b, v9.16b
-	WORD $0x6e6a1ccc // bsl v12.16b, v6.16b, v10.16b
-	WORD $0x4e6be405 // fcmeq v5.2d, v0.2d, v11.2d
-	WORD $0x4e6ce406 // fcmeq v6.2d, v0.2d, v12.2d
-	WORD $0x4e651c25 // bic v5.16b, v1.16b, v5.16b
-	WORD $0x4e661c26 // bic v6.16b, v1.16b, v6.16b
-	WORD $0x4e221ce9 // and v9.16b, v7.16b, v2.16b
-	WORD $0x4e221d0a // and v10.16b, v8.16b, v2.16b
-	WORD $0x6ee9e4a5 // fcmgt v5.2d, v5.2d, v9.2d
-	WORD $0x6eeae4c6 // fcmgt v6.2d, v6.2d, v10.2d
-	WORD $0x6e671c65 // bsl v5.16b, v3.16b, v7.16b
-	WORD $0x6e681c66 // bsl v6.16b, v3.16b, v8.16b
-	WORD $0x6e65dc87 // fmul v7.2d, v4.2d, v5.2d
-	WORD $0x6e66dc88 // fmul v8.2d, v4.2d, v6.2d
-	WORD $0x4e221c89 // and v9.16b, v4.16b, v2.16b
-	WORD $0x4e221ca5 // and v5.16b, v5.16b, v2.16b
-	WORD $0x4e221cc6 // and v6.16b, v6.16b, v2.16b
-	WORD $0x6ee5e52a // fcmgt v10.2d, v9.2d, v5.2d
-	WORD $0x6ee6e52b // fcmgt v11.2d, v9.2d, v6.2d
-	WORD $0x6e691caa // bsl v10.16b, v5.16b, v9.16b
-	WORD $0x6e691ccb // bsl v11.16b, v6.16b, v9.16b
-	WORD $0x4e6ae405 // fcmeq v5.2d, v0.2d, v10.2d
-	WORD $0x4e6be406 // fcmeq v6.2d, v0.2d, v11.2d
-	WORD $0x4e651c25 // bic v5.16b, v1.16b, v5.16b
-	WORD $0x4e661c26 // bic v6.16b, v1.16b, v6.16b
-	WORD $0x4e221ce9 // and v9.16b, v7.16b, v2.16b
-	WORD $0x4e221d0a // and v10.16b, v8.16b, v2.16b
-	WORD $0x6ee9e4a5 // fcmgt v5.2d, v5.2d, v9.2d
-	WORD $0x6eeae4c6 // fcmgt v6.2d, v6.2d, v10.2d
-	WORD $0x6e671c65 // bsl v5.16b, v3.16b, v7.16b
-	WORD $0x6e681c66 // bsl v6.16b, v3.16b, v8.16b
-	WORD $0x4e65e4a7 // fcmeq v7.2d, v5.2d, v5.2d
-	WORD $0x4e66e4c8 // fcmeq v8.2d, v6.2d, v6.2d
-	WORD $0x6e631ca7 // bsl v7.16b, v5.16b, v3.16b
-	WORD $0x6e631cc8 // bsl v8.16b, v6.16b, v3.16b
-	FSTPQ (F7, F8), 0(R0)
+	WORD $0x4ec41867 // uzp1 v7.2d, v3.2d, v4.2d
+	WORD $0x4ec618a8 // uzp1 v8.2d, v5.2d, v6.2d
+	WORD $0x4ec45863 // uzp2 v3.2d, v3.2d, v4.2d
+	WORD $0x4ec658a4 // uzp2 v4.2d, v5.2d, v6.2d
+	WORD $0x6e63dce5 // fmul v5.2d, v7.2d, v3.2d
+	WORD $0x6e64dd06 // fmul v6.2d, v8.2d, v4.2d
+	WORD $0x4e67e407 // fcmeq v7.2d, v0.2d, v7.2d
+	WORD $0x4e68e408 // fcmeq v8.2d, v0.2d, v8.2d
+	WORD $0x4e63e403 // fcmeq v3.2d, v0.2d, v3.2d
+	WORD $0x4e64e404 // fcmeq v4.2d, v0.2d, v4.2d
+	WORD $0x6e65dca9 // fmul v9.2d, v5.2d, v5.2d
+	WORD $0x6e66dcca // fmul v10.2d, v6.2d, v6.2d
+	WORD $0x4e69e409 // fcmeq v9.2d, v0.2d, v9.2d
+	WORD $0x4e6ae40a // fcmeq v10.2d, v0.2d, v10.2d
+	WORD $0x4e291c29 // and v9.16b, v1.16b, v9.16b
+	WORD $0x4e2a1c2a // and v10.16b, v1.16b, v10.16b
+	WORD $0x4e631d23 // bic v3.16b, v9.16b, v3.16b
+	WORD $0x4e641d44 // bic v4.16b, v10.16b, v4.16b
+	WORD $0x4e671c63 // bic v3.16b, v3.16b, v7.16b
+	WORD $0x4e681c84 // bic v4.16b, v4.16b, v8.16b
+	WORD $0x4ea31ca3 // orr v3.16b, v5.16b, v3.16b
+	WORD $0x4ea41cc4 // orr v4.16b, v6.16b, v4.16b
+	WORD $0x6e63dc45 // fmul v5.2d, v2.2d, v3.2d
+	WORD $0x6e64dc46 // fmul v6.2d, v2.2d, v4.2d
+	WORD $0x4e62e407 // fcmeq v7.2d, v0.2d, v2.2d
+	WORD $0x4e63e403 // fcmeq v3.2d, v0.2d, v3.2d
+	WORD $0x4e64e404 // fcmeq v4.2d, v0.2d, v4.2d
+	WORD $0x6e65dca8 // fmul v8.2d, v5.2d, v5.2d
+	WORD $0x6e66dcc9 // fmul v9.2d, v6.2d, v6.2d
+	WORD $0x4e68e408 // fcmeq v8.2d, v0.2d, v8.2d
+	WORD $0x4e69e409 // fcmeq v9.2d, v0.2d, v9.2d
+	WORD $0x4e281c28 // and v8.16b, v1.16b, v8.16b
+	WORD $0x4e291c29 // and v9.16b, v1.16b, v9.16b
+	WORD $0x4e631d03 // bic v3.16b, v8.16b, v3.16b
+	WORD $0x4e641d24 // bic v4.16b, v9.16b, v4.16b
+	WORD $0x4e671c63 // bic v3.16b, v3.16b, v7.16b
+	WORD $0x4e671c84 // bic v4.16b, v4.16b, v7.16b
+	WORD $0x4ea31ca3 // orr v3.16b, v5.16b, v3.16b
+	WORD $0x4ea41cc4 // orr v4.16b, v6.16b, v4.16b
+	WORD $0x4e63e465 // fcmeq v5.2d, v3.2d, v3.2d
+	WORD $0x4e64e486 // fcmeq v6.2d, v4.2d, v4.2d
+	WORD $0x6e611c65 // bsl v5.16b, v3.16b, v1.16b
+	WORD $0x6e611c86 // bsl v6.16b, v4.16b, v1.16b
+	FSTPQ (F5, F6), 0(R0)
 	ADD $32, R0, R0
 	ADD $-4, R3, R3
 	MOVD $0, R4

@@ -26,11 +26,15 @@ var floorDivUint8Leaves table.Slot[loop]
 
 var floorDivUint8ScalarYLeaves table.Slot[loop]
 
+var floorDivUint8ScalarYConstantLeaves table.Slot[loop]
+
 var floorDivUint8ScalarXLeaves table.Slot[loop]
 
 var modUint8Leaves table.Slot[loop]
 
 var modUint8ScalarYLeaves table.Slot[loop]
+
+var modUint8ScalarYConstantLeaves table.Slot[loop]
 
 var modUint8ScalarXLeaves table.Slot[loop]
 
@@ -112,11 +116,15 @@ var floorDivUint16Leaves table.Slot[loop]
 
 var floorDivUint16ScalarYLeaves table.Slot[loop]
 
+var floorDivUint16ScalarYConstantLeaves table.Slot[loop]
+
 var floorDivUint16ScalarXLeaves table.Slot[loop]
 
 var modUint16Leaves table.Slot[loop]
 
 var modUint16ScalarYLeaves table.Slot[loop]
+
+var modUint16ScalarYConstantLeaves table.Slot[loop]
 
 var modUint16ScalarXLeaves table.Slot[loop]
 
@@ -196,11 +204,15 @@ var floorDivUint32Leaves table.Slot[loop]
 
 var floorDivUint32ScalarYLeaves table.Slot[loop]
 
+var floorDivUint32ScalarYConstantLeaves table.Slot[loop]
+
 var floorDivUint32ScalarXLeaves table.Slot[loop]
 
 var modUint32Leaves table.Slot[loop]
 
 var modUint32ScalarYLeaves table.Slot[loop]
+
+var modUint32ScalarYConstantLeaves table.Slot[loop]
 
 var modUint32ScalarXLeaves table.Slot[loop]
 
@@ -280,11 +292,15 @@ var floorDivUint64Leaves table.Slot[loop]
 
 var floorDivUint64ScalarYLeaves table.Slot[loop]
 
+var floorDivUint64ScalarYConstantLeaves table.Slot[loop]
+
 var floorDivUint64ScalarXLeaves table.Slot[loop]
 
 var modUint64Leaves table.Slot[loop]
 
 var modUint64ScalarYLeaves table.Slot[loop]
+
+var modUint64ScalarYConstantLeaves table.Slot[loop]
 
 var modUint64ScalarXLeaves table.Slot[loop]
 
@@ -352,11 +368,15 @@ var floorDivInt8Leaves table.Slot[loop]
 
 var floorDivInt8ScalarYLeaves table.Slot[loop]
 
+var floorDivInt8ScalarYConstantLeaves table.Slot[loop]
+
 var floorDivInt8ScalarXLeaves table.Slot[loop]
 
 var modInt8Leaves table.Slot[loop]
 
 var modInt8ScalarYLeaves table.Slot[loop]
+
+var modInt8ScalarYConstantLeaves table.Slot[loop]
 
 var modInt8ScalarXLeaves table.Slot[loop]
 
@@ -404,11 +424,15 @@ var floorDivInt16Leaves table.Slot[loop]
 
 var floorDivInt16ScalarYLeaves table.Slot[loop]
 
+var floorDivInt16ScalarYConstantLeaves table.Slot[loop]
+
 var floorDivInt16ScalarXLeaves table.Slot[loop]
 
 var modInt16Leaves table.Slot[loop]
 
 var modInt16ScalarYLeaves table.Slot[loop]
+
+var modInt16ScalarYConstantLeaves table.Slot[loop]
 
 var modInt16ScalarXLeaves table.Slot[loop]
 
@@ -456,11 +480,15 @@ var floorDivInt32Leaves table.Slot[loop]
 
 var floorDivInt32ScalarYLeaves table.Slot[loop]
 
+var floorDivInt32ScalarYConstantLeaves table.Slot[loop]
+
 var floorDivInt32ScalarXLeaves table.Slot[loop]
 
 var modInt32Leaves table.Slot[loop]
 
 var modInt32ScalarYLeaves table.Slot[loop]
+
+var modInt32ScalarYConstantLeaves table.Slot[loop]
 
 var modInt32ScalarXLeaves table.Slot[loop]
 
@@ -508,11 +536,15 @@ var floorDivInt64Leaves table.Slot[loop]
 
 var floorDivInt64ScalarYLeaves table.Slot[loop]
 
+var floorDivInt64ScalarYConstantLeaves table.Slot[loop]
+
 var floorDivInt64ScalarXLeaves table.Slot[loop]
 
 var modInt64Leaves table.Slot[loop]
 
 var modInt64ScalarYLeaves table.Slot[loop]
+
+var modInt64ScalarYConstantLeaves table.Slot[loop]
 
 var modInt64ScalarXLeaves table.Slot[loop]
 

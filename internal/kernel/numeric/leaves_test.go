@@ -15,6 +15,7 @@ import (
 func TestLeaves(t *testing.T) {
 	tabletest.ExpectAll(t, ".")
 	t.Run("steps", func(t *testing.T) { eachType(t, suite.stepLeaves) })
+	t.Run("constant divisors", func(t *testing.T) { eachType(t, suite.constantDivisors) })
 	t.Run("folds", func(t *testing.T) { eachType(t, suite.foldLeaves) })
 	t.Run("products", func(t *testing.T) {
 		productLeaves[float32](t)

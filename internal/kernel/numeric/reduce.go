@@ -237,6 +237,8 @@ func (w *Work) Rows(r *Reducer, dst, x unsafe.Pointer, n, rows, stride int) (ok 
 		switch ok = true; {
 		case r.find != nil:
 			r.find(w, slice[int](to, count), terms{from.x, count, stride, n, r.width})
+		case r.high != nil && w.cannotWrap(from, n, count):
+			r.fold.rows(to, from.x, n, count, stride)
 		case r.fold != nil && n <= RowPiece:
 			w.foldRows(w.room(to), from, n, count)
 			ok = r.totals.alone(w, to, w.room(to), count, r.divisor(n))

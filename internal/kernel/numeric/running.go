@@ -49,11 +49,11 @@ func startTotal[P number, W way]() P {
 
 // runAlong stores the running totals of n elements that are any distance apart, and returns the last.
 func runAlong[T, P number, W way](dst, x unsafe.Pointer, total P, n, dstStep, xStep int) P {
-	for i := range n {
-		if v := P(*(*T)(unsafe.Add(x, i*xStep))); !loses[P, W](v, total) {
+	for to, from, left := 0, 0, n; left > 0; to, from, left = to+dstStep, from+xStep, left-1 {
+		if v := P(*(*T)(unsafe.Add(x, from))); !loses[P, W](v, total) {
 			total = combine[P, W](total, v)
 		}
-		*(*T)(unsafe.Add(dst, i*dstStep)) = T(total)
+		*(*T)(unsafe.Add(dst, to)) = T(total)
 	}
 	for i := 0; total != total && i < n; i++ { //nolint:gocritic // true of NaN, which lasts to the end
 		p := (*T)(unsafe.Add(dst, i*dstStep))

@@ -4,6 +4,7 @@ import (
 	"math"
 	"unsafe"
 
+	"github.com/ndkernel/ndkernel/internal/array/view"
 	"github.com/ndkernel/ndkernel/internal/kernel/arith"
 	"github.com/ndkernel/ndkernel/internal/kernel/table"
 )
@@ -53,6 +54,8 @@ type Step struct {
 	leaves *table.Slot[loop]
 	swap   bool    // whether the loops take x and y the other way round
 	checks *checks // or nil
+
+	byConstant *table.Slot[loop] // for FloorDiv and Mod of integers in the form ScalarY; their y is a divisor
 }
 
 type steps [opCount][forms]Step
@@ -96,6 +99,12 @@ func Divider[F float32 | float64]() *Step {
 // or an earlier row of dst. If it refuses an element of y, Run writes nothing and returns false.
 func (s *Step) Run(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int) (ok bool) {
 	kernel := table.Kernel[loop]{Go: s.twin, Leaves: s.leaves}
+	if s.byConstant != nil && (rows == 1 || yStride == 0) && s.byConstant.Has(n) {
+		if d, ok := newDivisor(y, s.checks.least.width); ok {
+			s.byConstant.For(n).Run(dst, x, unsafe.Pointer(view.Hide(&d)), n, rows, dstStride, xStride, 0)
+			return true
+		}
+	}
 	if c := s.checks; c != nil {
 		xs, ys := c.operand(ScalarX, x, n, rows, xStride), c.operand(ScalarY, y, n, rows, yStride)
 		if c.refuses != nil && c.refuses(ys) {

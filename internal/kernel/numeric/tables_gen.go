@@ -130,12 +130,12 @@ var uint8Steps = steps{
 	},
 	FloorDiv: {
 		Arrays:  {twin: floorDivUint8, leaves: &floorDivUint8Leaves, checks: &checks{Arrays, &leastUint8, &greatestUint8, hasZero[uint8], smallIntegers[uint8]}},
-		ScalarY: {twin: floorDivUint8ScalarY, leaves: &floorDivUint8ScalarYLeaves, checks: &checks{ScalarY, &leastUint8, &greatestUint8, hasZero[uint8], smallIntegers[uint8]}},
+		ScalarY: {twin: floorDivUint8ScalarY, leaves: &floorDivUint8ScalarYLeaves, checks: &checks{ScalarY, &leastUint8, &greatestUint8, hasZero[uint8], smallIntegers[uint8]}, byConstant: &floorDivUint8ScalarYConstantLeaves},
 		ScalarX: {twin: floorDivUint8ScalarX, leaves: &floorDivUint8ScalarXLeaves, checks: &checks{ScalarX, &leastUint8, &greatestUint8, hasZero[uint8], smallIntegers[uint8]}},
 	},
 	Mod: {
 		Arrays:  {twin: modUint8, leaves: &modUint8Leaves, checks: &checks{Arrays, &leastUint8, &greatestUint8, hasZero[uint8], smallIntegers[uint8]}},
-		ScalarY: {twin: modUint8ScalarY, leaves: &modUint8ScalarYLeaves, checks: &checks{ScalarY, &leastUint8, &greatestUint8, hasZero[uint8], smallIntegers[uint8]}},
+		ScalarY: {twin: modUint8ScalarY, leaves: &modUint8ScalarYLeaves, checks: &checks{ScalarY, &leastUint8, &greatestUint8, hasZero[uint8], smallIntegers[uint8]}, byConstant: &modUint8ScalarYConstantLeaves},
 		ScalarX: {twin: modUint8ScalarX, leaves: &modUint8ScalarXLeaves, checks: &checks{ScalarX, &leastUint8, &greatestUint8, hasZero[uint8], smallIntegers[uint8]}},
 	},
 	Pow: {
@@ -247,12 +247,12 @@ var uint16Steps = steps{
 	},
 	FloorDiv: {
 		Arrays:  {twin: floorDivUint16, leaves: &floorDivUint16Leaves, checks: &checks{Arrays, &leastUint16, &greatestUint16, hasZero[uint16], smallIntegers[uint16]}},
-		ScalarY: {twin: floorDivUint16ScalarY, leaves: &floorDivUint16ScalarYLeaves, checks: &checks{ScalarY, &leastUint16, &greatestUint16, hasZero[uint16], smallIntegers[uint16]}},
+		ScalarY: {twin: floorDivUint16ScalarY, leaves: &floorDivUint16ScalarYLeaves, checks: &checks{ScalarY, &leastUint16, &greatestUint16, hasZero[uint16], smallIntegers[uint16]}, byConstant: &floorDivUint16ScalarYConstantLeaves},
 		ScalarX: {twin: floorDivUint16ScalarX, leaves: &floorDivUint16ScalarXLeaves, checks: &checks{ScalarX, &leastUint16, &greatestUint16, hasZero[uint16], smallIntegers[uint16]}},
 	},
 	Mod: {
 		Arrays:  {twin: modUint16, leaves: &modUint16Leaves, checks: &checks{Arrays, &leastUint16, &greatestUint16, hasZero[uint16], smallIntegers[uint16]}},
-		ScalarY: {twin: modUint16ScalarY, leaves: &modUint16ScalarYLeaves, checks: &checks{ScalarY, &leastUint16, &greatestUint16, hasZero[uint16], smallIntegers[uint16]}},
+		ScalarY: {twin: modUint16ScalarY, leaves: &modUint16ScalarYLeaves, checks: &checks{ScalarY, &leastUint16, &greatestUint16, hasZero[uint16], smallIntegers[uint16]}, byConstant: &modUint16ScalarYConstantLeaves},
 		ScalarX: {twin: modUint16ScalarX, leaves: &modUint16ScalarXLeaves, checks: &checks{ScalarX, &leastUint16, &greatestUint16, hasZero[uint16], smallIntegers[uint16]}},
 	},
 	Pow: {
@@ -364,12 +364,12 @@ var uint32Steps = steps{
 	},
 	FloorDiv: {
 		Arrays:  {twin: floorDivUint32, leaves: &floorDivUint32Leaves, checks: &checks{Arrays, &leastUint32, &greatestUint32, hasZero[uint32], smallIntegers[uint32]}},
-		ScalarY: {twin: floorDivUint32ScalarY, leaves: &floorDivUint32ScalarYLeaves, checks: &checks{ScalarY, &leastUint32, &greatestUint32, hasZero[uint32], smallIntegers[uint32]}},
+		ScalarY: {twin: floorDivUint32ScalarY, leaves: &floorDivUint32ScalarYLeaves, checks: &checks{ScalarY, &leastUint32, &greatestUint32, hasZero[uint32], smallIntegers[uint32]}, byConstant: &floorDivUint32ScalarYConstantLeaves},
 		ScalarX: {twin: floorDivUint32ScalarX, leaves: &floorDivUint32ScalarXLeaves, checks: &checks{ScalarX, &leastUint32, &greatestUint32, hasZero[uint32], smallIntegers[uint32]}},
 	},
 	Mod: {
 		Arrays:  {twin: modUint32, leaves: &modUint32Leaves, checks: &checks{Arrays, &leastUint32, &greatestUint32, hasZero[uint32], smallIntegers[uint32]}},
-		ScalarY: {twin: modUint32ScalarY, leaves: &modUint32ScalarYLeaves, checks: &checks{ScalarY, &leastUint32, &greatestUint32, hasZero[uint32], smallIntegers[uint32]}},
+		ScalarY: {twin: modUint32ScalarY, leaves: &modUint32ScalarYLeaves, checks: &checks{ScalarY, &leastUint32, &greatestUint32, hasZero[uint32], smallIntegers[uint32]}, byConstant: &modUint32ScalarYConstantLeaves},
 		ScalarX: {twin: modUint32ScalarX, leaves: &modUint32ScalarXLeaves, checks: &checks{ScalarX, &leastUint32, &greatestUint32, hasZero[uint32], smallIntegers[uint32]}},
 	},
 	Pow: {
@@ -481,12 +481,12 @@ var uint64Steps = steps{
 	},
 	FloorDiv: {
 		Arrays:  {twin: floorDivUint64, leaves: &floorDivUint64Leaves, checks: &checks{Arrays, &leastUint64, &greatestUint64, hasZero[uint64], smallIntegers[uint64]}},
-		ScalarY: {twin: floorDivUint64ScalarY, leaves: &floorDivUint64ScalarYLeaves, checks: &checks{ScalarY, &leastUint64, &greatestUint64, hasZero[uint64], smallIntegers[uint64]}},
+		ScalarY: {twin: floorDivUint64ScalarY, leaves: &floorDivUint64ScalarYLeaves, checks: &checks{ScalarY, &leastUint64, &greatestUint64, hasZero[uint64], smallIntegers[uint64]}, byConstant: &floorDivUint64ScalarYConstantLeaves},
 		ScalarX: {twin: floorDivUint64ScalarX, leaves: &floorDivUint64ScalarXLeaves, checks: &checks{ScalarX, &leastUint64, &greatestUint64, hasZero[uint64], smallIntegers[uint64]}},
 	},
 	Mod: {
 		Arrays:  {twin: modUint64, leaves: &modUint64Leaves, checks: &checks{Arrays, &leastUint64, &greatestUint64, hasZero[uint64], smallIntegers[uint64]}},
-		ScalarY: {twin: modUint64ScalarY, leaves: &modUint64ScalarYLeaves, checks: &checks{ScalarY, &leastUint64, &greatestUint64, hasZero[uint64], smallIntegers[uint64]}},
+		ScalarY: {twin: modUint64ScalarY, leaves: &modUint64ScalarYLeaves, checks: &checks{ScalarY, &leastUint64, &greatestUint64, hasZero[uint64], smallIntegers[uint64]}, byConstant: &modUint64ScalarYConstantLeaves},
 		ScalarX: {twin: modUint64ScalarX, leaves: &modUint64ScalarXLeaves, checks: &checks{ScalarX, &leastUint64, &greatestUint64, hasZero[uint64], smallIntegers[uint64]}},
 	},
 	Pow: {
@@ -600,12 +600,12 @@ var int8Steps = steps{
 	},
 	FloorDiv: {
 		Arrays:  {twin: floorDivInt8, leaves: &floorDivInt8Leaves, checks: &checks{Arrays, &leastInt8, &greatestInt8, hasZero[int8], smallIntegers[int8]}},
-		ScalarY: {twin: floorDivInt8ScalarY, leaves: &floorDivInt8ScalarYLeaves, checks: &checks{ScalarY, &leastInt8, &greatestInt8, hasZero[int8], smallIntegers[int8]}},
+		ScalarY: {twin: floorDivInt8ScalarY, leaves: &floorDivInt8ScalarYLeaves, checks: &checks{ScalarY, &leastInt8, &greatestInt8, hasZero[int8], smallIntegers[int8]}, byConstant: &floorDivInt8ScalarYConstantLeaves},
 		ScalarX: {twin: floorDivInt8ScalarX, leaves: &floorDivInt8ScalarXLeaves, checks: &checks{ScalarX, &leastInt8, &greatestInt8, hasZero[int8], smallIntegers[int8]}},
 	},
 	Mod: {
 		Arrays:  {twin: modInt8, leaves: &modInt8Leaves, checks: &checks{Arrays, &leastInt8, &greatestInt8, hasZero[int8], smallIntegers[int8]}},
-		ScalarY: {twin: modInt8ScalarY, leaves: &modInt8ScalarYLeaves, checks: &checks{ScalarY, &leastInt8, &greatestInt8, hasZero[int8], smallIntegers[int8]}},
+		ScalarY: {twin: modInt8ScalarY, leaves: &modInt8ScalarYLeaves, checks: &checks{ScalarY, &leastInt8, &greatestInt8, hasZero[int8], smallIntegers[int8]}, byConstant: &modInt8ScalarYConstantLeaves},
 		ScalarX: {twin: modInt8ScalarX, leaves: &modInt8ScalarXLeaves, checks: &checks{ScalarX, &leastInt8, &greatestInt8, hasZero[int8], smallIntegers[int8]}},
 	},
 	Pow: {
@@ -717,12 +717,12 @@ var int16Steps = steps{
 	},
 	FloorDiv: {
 		Arrays:  {twin: floorDivInt16, leaves: &floorDivInt16Leaves, checks: &checks{Arrays, &leastInt16, &greatestInt16, hasZero[int16], smallIntegers[int16]}},
-		ScalarY: {twin: floorDivInt16ScalarY, leaves: &floorDivInt16ScalarYLeaves, checks: &checks{ScalarY, &leastInt16, &greatestInt16, hasZero[int16], smallIntegers[int16]}},
+		ScalarY: {twin: floorDivInt16ScalarY, leaves: &floorDivInt16ScalarYLeaves, checks: &checks{ScalarY, &leastInt16, &greatestInt16, hasZero[int16], smallIntegers[int16]}, byConstant: &floorDivInt16ScalarYConstantLeaves},
 		ScalarX: {twin: floorDivInt16ScalarX, leaves: &floorDivInt16ScalarXLeaves, checks: &checks{ScalarX, &leastInt16, &greatestInt16, hasZero[int16], smallIntegers[int16]}},
 	},
 	Mod: {
 		Arrays:  {twin: modInt16, leaves: &modInt16Leaves, checks: &checks{Arrays, &leastInt16, &greatestInt16, hasZero[int16], smallIntegers[int16]}},
-		ScalarY: {twin: modInt16ScalarY, leaves: &modInt16ScalarYLeaves, checks: &checks{ScalarY, &leastInt16, &greatestInt16, hasZero[int16], smallIntegers[int16]}},
+		ScalarY: {twin: modInt16ScalarY, leaves: &modInt16ScalarYLeaves, checks: &checks{ScalarY, &leastInt16, &greatestInt16, hasZero[int16], smallIntegers[int16]}, byConstant: &modInt16ScalarYConstantLeaves},
 		ScalarX: {twin: modInt16ScalarX, leaves: &modInt16ScalarXLeaves, checks: &checks{ScalarX, &leastInt16, &greatestInt16, hasZero[int16], smallIntegers[int16]}},
 	},
 	Pow: {
@@ -834,12 +834,12 @@ var int32Steps = steps{
 	},
 	FloorDiv: {
 		Arrays:  {twin: floorDivInt32, leaves: &floorDivInt32Leaves, checks: &checks{Arrays, &leastInt32, &greatestInt32, hasZero[int32], smallIntegers[int32]}},
-		ScalarY: {twin: floorDivInt32ScalarY, leaves: &floorDivInt32ScalarYLeaves, checks: &checks{ScalarY, &leastInt32, &greatestInt32, hasZero[int32], smallIntegers[int32]}},
+		ScalarY: {twin: floorDivInt32ScalarY, leaves: &floorDivInt32ScalarYLeaves, checks: &checks{ScalarY, &leastInt32, &greatestInt32, hasZero[int32], smallIntegers[int32]}, byConstant: &floorDivInt32ScalarYConstantLeaves},
 		ScalarX: {twin: floorDivInt32ScalarX, leaves: &floorDivInt32ScalarXLeaves, checks: &checks{ScalarX, &leastInt32, &greatestInt32, hasZero[int32], smallIntegers[int32]}},
 	},
 	Mod: {
 		Arrays:  {twin: modInt32, leaves: &modInt32Leaves, checks: &checks{Arrays, &leastInt32, &greatestInt32, hasZero[int32], smallIntegers[int32]}},
-		ScalarY: {twin: modInt32ScalarY, leaves: &modInt32ScalarYLeaves, checks: &checks{ScalarY, &leastInt32, &greatestInt32, hasZero[int32], smallIntegers[int32]}},
+		ScalarY: {twin: modInt32ScalarY, leaves: &modInt32ScalarYLeaves, checks: &checks{ScalarY, &leastInt32, &greatestInt32, hasZero[int32], smallIntegers[int32]}, byConstant: &modInt32ScalarYConstantLeaves},
 		ScalarX: {twin: modInt32ScalarX, leaves: &modInt32ScalarXLeaves, checks: &checks{ScalarX, &leastInt32, &greatestInt32, hasZero[int32], smallIntegers[int32]}},
 	},
 	Pow: {
@@ -951,12 +951,12 @@ var int64Steps = steps{
 	},
 	FloorDiv: {
 		Arrays:  {twin: floorDivInt64, leaves: &floorDivInt64Leaves, checks: &checks{Arrays, &leastInt64, &greatestInt64, hasZero[int64], smallIntegers[int64]}},
-		ScalarY: {twin: floorDivInt64ScalarY, leaves: &floorDivInt64ScalarYLeaves, checks: &checks{ScalarY, &leastInt64, &greatestInt64, hasZero[int64], smallIntegers[int64]}},
+		ScalarY: {twin: floorDivInt64ScalarY, leaves: &floorDivInt64ScalarYLeaves, checks: &checks{ScalarY, &leastInt64, &greatestInt64, hasZero[int64], smallIntegers[int64]}, byConstant: &floorDivInt64ScalarYConstantLeaves},
 		ScalarX: {twin: floorDivInt64ScalarX, leaves: &floorDivInt64ScalarXLeaves, checks: &checks{ScalarX, &leastInt64, &greatestInt64, hasZero[int64], smallIntegers[int64]}},
 	},
 	Mod: {
 		Arrays:  {twin: modInt64, leaves: &modInt64Leaves, checks: &checks{Arrays, &leastInt64, &greatestInt64, hasZero[int64], smallIntegers[int64]}},
-		ScalarY: {twin: modInt64ScalarY, leaves: &modInt64ScalarYLeaves, checks: &checks{ScalarY, &leastInt64, &greatestInt64, hasZero[int64], smallIntegers[int64]}},
+		ScalarY: {twin: modInt64ScalarY, leaves: &modInt64ScalarYLeaves, checks: &checks{ScalarY, &leastInt64, &greatestInt64, hasZero[int64], smallIntegers[int64]}, byConstant: &modInt64ScalarYConstantLeaves},
 		ScalarX: {twin: modInt64ScalarX, leaves: &modInt64ScalarXLeaves, checks: &checks{ScalarX, &leastInt64, &greatestInt64, hasZero[int64], smallIntegers[int64]}},
 	},
 	Pow: {

@@ -1,6 +1,7 @@
 package numeric
 
 import (
+	"math"
 	"math/bits"
 	"slices"
 	"unsafe"
@@ -143,4 +144,14 @@ func within[S int32 | int64](w *Work, x []S, lo, hi int64) bool {
 	least.rows(unsafe.Pointer(&ends[0]), unsafe.Pointer(&x[0]), len(x), 1, 0)
 	greatest.rows(unsafe.Pointer(&ends[1]), unsafe.Pointer(&x[0]), len(x), 1, 0)
 	return lo <= int64(ends[0]) && int64(ends[1]) <= hi
+}
+
+// cannotWrap reports whether dense short rows of 64-bit integers are so small, and not negative, that their
+// sums need no check. That takes less time to find out than to fold their upper halves.
+func (w *Work) cannotWrap(b block, n, rows int) bool {
+	if n >= narrow || b.stride != 8*n {
+		return false
+	}
+	greatestUint64.rows(w.partials(), b.x, n*rows, 1, 0)
+	return w.scratch.partials[0] < math.MaxInt64/narrow
 }

@@ -11,33 +11,20 @@ import (
 // the whole product can overflow or underflow. The powers of partial results are in the scratch array high, if any is not 0.
 type scaled[F constraints.Float] struct{}
 
-// isTiny reports whether a float is so near 0 that it may have lost bits.
-func isTiny[F number](x F) bool {
-	if unsafe.Sizeof(x) == 4 {
-		return math.Abs(float64(x)) < 0x1p-125
-	}
-	return math.Abs(float64(x)) < 0x1p-1021
-}
-
 func isFinite[F number](x F) bool { return x-x == 0 } //nolint:gocritic,staticcheck // false of NaN and infinities
-
-// safeProduct is how a fold multiplies floats. It gives NaN where the product underflows, so a finite partial result can be trusted.
-func safeProduct[F number](a, b F) F {
-	if isTiny(a*b) && a != 0 && b != 0 {
-		return F(math.NaN())
-	}
-	return a * b
-}
 
 // times multiplies value * 2**power by x. It rounds as F would if its exponent had no limits.
 func times[F constraints.Float](value F, power int64, x F) (F, int64) {
-	if p := F(value * x); value == 0 || !isTiny(p) && isFinite(p) { //nolint:unconvert // it forbids fusing
+	if p := value * x; value == 0 || isModerate(p) {
 		return p, power
 	}
 	a, i := math.Frexp(float64(value))
 	b, j := math.Frexp(float64(x))
 	return F(a) * F(b), power + int64(i+j)
 }
+
+// isModerate reports whether x is far from overflowing and from underflowing.
+func isModerate[F constraints.Float](x F) bool { return x*x > 0x1p-120 && x*x < 0x1p120 }
 
 // unscaled returns value * 2**power.
 func unscaled[F constraints.Float](value F, power int64) F {
@@ -78,7 +65,12 @@ func (scaled[F]) add(w *Work, at int, t terms) {
 	for j, value := range values {
 		power := powers[j]
 		for i := range t.count {
-			if value, power = times(value, power, *(*F)(unsafe.Add(t.p, t.offset(j, i)))); w.hasPowers {
+			if x := *(*F)(unsafe.Add(t.p, t.offset(j, i))); isModerate(value * x) {
+				value *= x
+			} else {
+				value, power = times(value, power, x)
+			}
+			if w.hasPowers {
 				power += int64(w.scratch.high[t.offset(j, i)/sizeOf[F]()])
 			}
 		}
