@@ -72,8 +72,14 @@ func (x Value[T]) Pow(y Value[T]) Value[T] {
 	return Value[T]{node: formula.Step(numeric.Pow, x.node, y.node)}
 }
 
-// PowScalar is [Value.Pow] with one number for y.
+// PowScalar is [Value.Pow] with one number for y. Squares and cubes of float32 and float64 are multiplied out, as in PyTorch.
 func (x Value[T]) PowScalar(y T) Value[T] {
+	switch any(y) {
+	case float32(2), float64(2), int(2), int32(2), int64(2):
+		return x.Mul(x)
+	case float32(3), float64(3):
+		return x.Mul(x).Mul(x)
+	}
 	return Value[T]{node: formula.WithScalar(numeric.Pow, x.node, y)}
 }
 

@@ -35,11 +35,20 @@ func testFunctions[T nd.Real](t *testing.T) {
 	}
 }
 
+func TestSquaresAndCubes(t *testing.T) {
+	x := calc.Of(nd.Vector([]float32{-1.5, 4}))
+	if got := fmt.Sprint(nd.Must(x.PowScalar(2).Eval()).ToSlice(), nd.Must(x.PowScalar(3).Eval()).ToSlice()); got != "[2.25 16] [-3.375 64]" {
+		t.Error(got)
+	}
+}
+
 func TestPowOfIntegers(t *testing.T) {
 	a := nd.Vector([]int8{3, -2, 0})
 	x := calc.Of(a)
-	if got := fmt.Sprint(nd.Must(x.PowScalar(5).Eval()).ToSlice()); got != "[-13 -32 0]" {
-		t.Errorf("fifth powers are %s", got)
+	for y, want := range []string{"[1 1 1]", "[3 -2 0]", "[9 4 0]", "[27 -8 0]", "[81 16 0]", "[-13 -32 0]"} {
+		if got := fmt.Sprint(nd.Must(x.PowScalar(int8(y)).Eval()).ToSlice()); got != want {
+			t.Errorf("to the power of %d: %s, want %s", y, got, want)
+		}
 	}
 	for _, v := range []calc.Value[int8]{x.Pow(x), x.PowScalar(-1)} {
 		if err := v.Store(a); !errors.Is(err, nd.ErrValue) || !strings.Contains(err.Error(), "negative power") || a.ToSlice()[0] != 3 {

@@ -45,7 +45,7 @@ var formats = map[Type]format{
 
 // mulAdd returns a*b + c. It is fused only for float32, since on some processors Go has no quick way to fuse float64s.
 func mulAdd(m Math, a, b, c Vec) Vec {
-	if m.Type == f32 {
+	if _, apart := m.Lanes.(unfused); m.Type == f32 && !apart {
 		return m.Do(MulAdd, m.Type, a, b, c)
 	}
 	return m.Add(m.Mul(a, b), c)
@@ -152,34 +152,42 @@ func logOfOnePlus(m Math, x Vec) Vec {
 	return m.If(m.Equal(x, m.Number(0)), x, y)
 }
 
-// halfPi is π/2 in parts. All but the last have 33 bits, so their products with a whole number of 20 bits are exact.
-var halfPi = [...]float64{0x1.921fb544p+0, 0x1.0b4611a6p-34, 0x1.3198a2ep-69, 0x1.b839a252049c1p-104}
-
-// sine returns the formula of the sine of x plus some quarter turns, for |x| under 2**20. It takes float64s, and
-// is precise enough for the type t. It takes whole quarter turns from x, and then sums the Taylor series.
-func sine(t Type, quarters uint64) func(Math, Vec) Vec {
-	var series [2][]float64 // in r², of (cos r - 1) / r² and (sin r - r) / r³
-	for n, term := 2, -0.5; n < 2+2*t.Width; n++ {
-		series[n%2] = append(series[n%2], term)
-		term /= float64((n + 1) * (1 - n%2*2))
+// lessQuarterTurns returns x - k*π/2, for a whole k of up to 20 bits. It takes π/2 in parts. All the products but the last are
+// exact: for a float64 because the parts have 33 bits, and for a float32 because they are fused, and fit the float64 that Go uses for that.
+func lessQuarterTurns(m Math, x, k Vec) Vec {
+	times := func(part float64) Vec { return m.Mul(k, m.Number(part)) }
+	if m.Type == f32 {
+		x = mulAdd(m, k, m.Number(0x1.777a5cp-25), mulAdd(m, k, m.Number(-0x1.921fb6p+0), x))
+		return m.Sub(x, times(-0x1.ee59dap-50))
 	}
-	return func(m Math, x Vec) Vec {
-		k, biased := nearestWhole(m, x, 2/math.Pi, int(quarters))
-		part := func(size float64) Vec { return m.Mul(k, m.Number(size)) }
-		r := m.Sub(x, part(halfPi[0]))
-		if t == f32 {
-			r = m.Sub(r, part(halfPi[1]+halfPi[2]))
-		} else {
-			r = m.Sub(m.Sub(r, part(halfPi[1])), m.Add(part(halfPi[2]), part(halfPi[3])))
+	x = m.Sub(m.Sub(x, times(0x1.921fb544p+0)), times(0x1.0b4611a6p-34))
+	return m.Sub(x, m.Add(times(0x1.3198a2ep-69), times(0x1.b839a252049c1p-104)))
+}
+
+// unfused is the Lanes on which mulAdd rounds twice, so that the Go loop is sure to agree with the leaves.
+type unfused struct{ Lanes }
+
+// sine returns the formula of the sine of x plus some quarter turns, for |x| under 2**20.
+// It takes whole quarter turns from x, and sums the Taylor series of what is left.
+func sine(quarters int) func(Math, Vec) Vec {
+	return func(fused Math, x Vec) Vec {
+		m := Math{Lanes: unfused{fused.Lanes}, Type: fused.Type}
+		var series [2][]float64 // in r², of (cos r - 1) / r² and (sin r - r) / r³
+		for n, term := 2, -0.5; n < 2+2*m.Width; n++ {
+			series[n%2] = append(series[n%2], term)
+			term /= float64((n + 1) * (1 - n%2*2))
 		}
+		k, biased := nearestWhole(m, x, 2/math.Pi, quarters)
+		r := lessQuarterTurns(fused, x, k)
 		square := m.Mul(r, r)
 		fourth := m.Mul(square, square)
 		cos := mulAdd(m, square, polynomial(m, square, fourth, series[0]), m.Number(1))
 		sin := mulAdd(m, m.Mul(r, square), polynomial(m, square, fourth, series[1]), r)
-		if quarters == 0 { // keep the sign of -0
-			sin = m.Or(sin, m.And(r, m.Bits(m.SignBit())))
-		}
 		y := m.If(m.Unsigned().Equal(m.And(biased, m.Bits(1)), m.Bits(0)), sin, cos)
-		return m.Xor(y, m.And(m.Shift(8, biased, 62), m.Bits(m.SignBit())))
+		y = m.Xor(y, m.And(m.Shift(m.Width, biased, 8*m.Width-2), m.Bits(m.SignBit())))
+		if quarters == 0 { // keep the sign of -0
+			return m.If(m.Equal(x, m.Number(0)), x, y)
+		}
+		return y
 	}
 }

@@ -1,10 +1,6 @@
 package main
 
-import (
-	"fmt"
-
-	. "github.com/ndkernel/ndkernel/internal/asmgen/vec"
-)
+import . "github.com/ndkernel/ndkernel/internal/asmgen/vec"
 
 // An operation is a row of the table. It has one of the fields from unary to mirror. If it has call too, the formula is only for the leaves.
 type operation struct {
@@ -82,8 +78,8 @@ var operations = []operation{
 	{name: "Log1p", doc: "the natural logarithm of 1 + x", types: floats, unary: logOfOnePlus, cost: 12},
 	{name: "Sigmoid", doc: "1 / (1 + e**-x)", types: floats, unary: sigmoid, cost: 8},
 	{name: "Tanh", doc: "the hyperbolic tangent", types: floats, unary: tanh, cost: 8},
-	wave("Sin", "sine", f32, 0), wave("Sin", "sine", f64, 0),
-	wave("Cos", "cosine", f32, 1), wave("Cos", "cosine", f64, 1),
+	{name: "Sin", doc: "the sine", types: floats, unary: sine(0), suits: "smallAngles[T]", huge: "sineOfHuge(%s, 0)", cost: 16},
+	{name: "Cos", doc: "the cosine", types: floats, unary: sine(1), suits: "smallAngles[T]", huge: "sineOfHuge(%s, 1)", cost: 16},
 
 	{name: "ExpDiff", doc: "Exp of x - y, for softmax", types: floats, binary: func(m Math, x, y Vec) Vec { return exp(m, m.Sub(x, y)) }, cost: 8},
 	{name: "sumError", doc: "what rounding loses from x + y", types: []Type{f64}, binary: sumError, traits: commutes},
@@ -94,14 +90,6 @@ func dividing(name string, formula func(m Math, x, y Vec) Vec, call string) oper
 	return operation{
 		name: name, types: integers, binary: formula, call: call, traits: asFloats,
 		refuses: "hasZero[T]", failure: "an integer is divided by 0", suits: "smallIntegers[T]",
-	}
-}
-
-// wave returns the row of the sine of x plus some quarter turns.
-func wave(name, doc string, t Type, quarters uint64) operation {
-	return operation{
-		name: name, doc: "the " + doc, types: []Type{t}, unary: sine(t, quarters), traits: widens, cost: 16,
-		suits: "smallAngles[T]", huge: fmt.Sprintf("sineOfHuge(%%s, %d)", quarters),
 	}
 }
 

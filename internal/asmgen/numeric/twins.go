@@ -62,7 +62,7 @@ func (s step) twin() string {
 
 // expressions writes the statements for count elements, and returns the expression of each result.
 func (s step) expressions(g *Go, count int, load func(o input, k int) Vec) (results []string) {
-	if s.call == "" && !s.compares() && s.traits&widens == 0 {
+	if s.call == "" && !s.compares() && s.cost < longFormula {
 		for _, v := range s.together(g, count, load, s.value) {
 			results = append(results, g.As(s.Type, v))
 		}
@@ -85,8 +85,8 @@ func (s step) expression(g *Go, load func(o input) Vec) string {
 	if s.call != "" {
 		return g.As(s.Type, g.Let(s.Type, "%s(%s, %s)", s.call, g.As(s.Type, in[0]), g.As(s.Type, in[1])))
 	}
-	result := g.As(s.Type, g.Let(s.Type, "%s(%s)", s.Type, g.As(f64, s.value(g, in))))
-	if x := g.As(f64, in[0]); s.huge != "" {
+	result := g.As(s.Type, g.Let(s.Type, "%s(%s)", s.Type, g.As(s.operand(), s.value(g, in))))
+	if x := fmt.Sprintf("float64(%s)", g.As(s.operand(), in[0])); s.huge != "" {
 		g.Printf("if math.Abs(%s) >= hugeAngle {\n%s = %s(%s)\n}\n", x, result, s.Type, fmt.Sprintf(s.huge, x))
 	}
 	return result

@@ -2233,13 +2233,13 @@ var tanhFloat32Leaves = table.Slot[loop]{
 }
 
 var sinFloat32Leaves = table.Slot[loop]{
-	{Run: sinFloat32AVX512, Name: "sinFloat32AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
-	{Run: sinFloat32AVX2, Name: "sinFloat32AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+	{Run: sinFloat32AVX512, Name: "sinFloat32AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: sinFloat32AVX2, Name: "sinFloat32AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var cosFloat32Leaves = table.Slot[loop]{
-	{Run: cosFloat32AVX512, Name: "cosFloat32AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
-	{Run: cosFloat32AVX2, Name: "cosFloat32AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+	{Run: cosFloat32AVX512, Name: "cosFloat32AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: cosFloat32AVX2, Name: "cosFloat32AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var expDiffFloat32Leaves = table.Slot[loop]{

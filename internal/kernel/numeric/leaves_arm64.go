@@ -1412,11 +1412,11 @@ var tanhFloat32Leaves = table.Slot[loop]{
 }
 
 var sinFloat32Leaves = table.Slot[loop]{
-	{Run: sinFloat32NEON, Name: "sinFloat32NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+	{Run: sinFloat32NEON, Name: "sinFloat32NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
 var cosFloat32Leaves = table.Slot[loop]{
-	{Run: cosFloat32NEON, Name: "cosFloat32NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+	{Run: cosFloat32NEON, Name: "cosFloat32NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
 var expDiffFloat32Leaves = table.Slot[loop]{

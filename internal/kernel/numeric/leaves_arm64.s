@@ -26683,232 +26683,234 @@ l3:
 	RET
 
 TEXT ·sinFloat32NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD $4843621399236968448, R0
-	VDUP R0, V0.D2
-	MOVD $4603909380684499075, R0
-	VDUP R0, V1.D2
-	MOVD $4609753056924401664, R0
-	VDUP R0, V2.D2
-	MOVD $4454258360616903473, R0
-	VDUP R0, V3.D2
-	MOVD $4537941361671905306, R0
-	VDUP R0, V4.D2
-	MOVD $-4659324094485795817, R0
-	VDUP R0, V5.D2
-	MOVD $4586165620538955093, R0
-	VDUP R0, V6.D2
-	MOVD $-4620693217682128896, R0
-	VDUP R0, V7.D2
-	MOVD $4607182418800017408, R0
-	VDUP R0, V8.D2
-	MOVD $4523617214285662004, R0
-	VDUP R0, V9.D2
-	MOVD $-4671919876300759014, R0
-	VDUP R0, V10.D2
+	MOVD $1262485504, R0
+	VDUP R0, V0.S4
+	MOVD $1059256707, R0
+	VDUP R0, V1.S4
+	MOVD $859553070, R0
+	VDUP R0, V2.S4
+	MOVD $3217625051, R0
+	VDUP R0, V3.S4
+	MOVD $2801216749, R0
+	VDUP R0, V4.S4
+	MOVD $936381697, R0
+	VDUP R0, V5.S4
+	MOVD $3132492641, R0
+	VDUP R0, V6.S4
+	MOVD $1026206379, R0
+	VDUP R0, V7.S4
+	MOVD $3204448256, R0
+	VDUP R0, V8.S4
+	MOVD $1065353216, R0
+	VDUP R0, V9.S4
 	MOVD dst+0(FP), R0
 	MOVD dstStride+40(FP), R1
 	MOVD x+8(FP), R2
 	MOVD xStride+48(FP), R3
 	MOVD n+24(FP), R4
-	ADD $-4, R4, R4
+	ADD $-8, R4, R4
 	MOVD rows+32(FP), R5
 l1:
 	ADD R4<<2, R2, R6
-	FMOVQ 0(R6), F11
-	WORD $0x0e61796c // fcvtl v12.2d, v11.2s
-	WORD $0x4e61796b // fcvtl2 v11.2d, v11.4s
-	WORD $0x6e61dd8d // fmul v13.2d, v12.2d, v1.2d
-	WORD $0x6e61dd6e // fmul v14.2d, v11.2d, v1.2d
-	WORD $0x4e60d5ad // fadd v13.2d, v13.2d, v0.2d
-	WORD $0x4e60d5ce // fadd v14.2d, v14.2d, v0.2d
-	WORD $0x4ee0d5af // fsub v15.2d, v13.2d, v0.2d
-	WORD $0x4ee0d5d0 // fsub v16.2d, v14.2d, v0.2d
-	WORD $0x6e62ddf1 // fmul v17.2d, v15.2d, v2.2d
-	WORD $0x6e62de12 // fmul v18.2d, v16.2d, v2.2d
-	WORD $0x4ef1d58c // fsub v12.2d, v12.2d, v17.2d
-	WORD $0x4ef2d56b // fsub v11.2d, v11.2d, v18.2d
-	WORD $0x6e63ddef // fmul v15.2d, v15.2d, v3.2d
-	WORD $0x6e63de10 // fmul v16.2d, v16.2d, v3.2d
-	WORD $0x4eefd58c // fsub v12.2d, v12.2d, v15.2d
-	WORD $0x4ef0d56b // fsub v11.2d, v11.2d, v16.2d
-	WORD $0x6e6cdd8f // fmul v15.2d, v12.2d, v12.2d
-	WORD $0x6e6bdd70 // fmul v16.2d, v11.2d, v11.2d
-	WORD $0x6e6fddf1 // fmul v17.2d, v15.2d, v15.2d
-	WORD $0x6e70de12 // fmul v18.2d, v16.2d, v16.2d
-	WORD $0x6e64ddf3 // fmul v19.2d, v15.2d, v4.2d
-	WORD $0x6e64de14 // fmul v20.2d, v16.2d, v4.2d
-	WORD $0x4e65d673 // fadd v19.2d, v19.2d, v5.2d
-	WORD $0x4e65d694 // fadd v20.2d, v20.2d, v5.2d
-	WORD $0x6e66ddf5 // fmul v21.2d, v15.2d, v6.2d
-	WORD $0x6e66de16 // fmul v22.2d, v16.2d, v6.2d
-	WORD $0x4e67d6b5 // fadd v21.2d, v21.2d, v7.2d
-	WORD $0x4e67d6d6 // fadd v22.2d, v22.2d, v7.2d
-	WORD $0x6e73de33 // fmul v19.2d, v17.2d, v19.2d
-	WORD $0x6e74de54 // fmul v20.2d, v18.2d, v20.2d
-	WORD $0x4e75d673 // fadd v19.2d, v19.2d, v21.2d
-	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
-	WORD $0x6e73ddf3 // fmul v19.2d, v15.2d, v19.2d
-	WORD $0x6e74de14 // fmul v20.2d, v16.2d, v20.2d
-	WORD $0x4e68d673 // fadd v19.2d, v19.2d, v8.2d
-	WORD $0x4e68d694 // fadd v20.2d, v20.2d, v8.2d
-	WORD $0x6e6fdd95 // fmul v21.2d, v12.2d, v15.2d
-	WORD $0x6e70dd76 // fmul v22.2d, v11.2d, v16.2d
-	WORD $0x6e69ddf7 // fmul v23.2d, v15.2d, v9.2d
-	WORD $0x6e69de18 // fmul v24.2d, v16.2d, v9.2d
-	WORD $0x4e6ad6f7 // fadd v23.2d, v23.2d, v10.2d
-	WORD $0x4e6ad718 // fadd v24.2d, v24.2d, v10.2d
-	MOVD $4575957461383581969, R6
-	VDUP R6, V25.D2
-	MOVD $-4628199217061079723, R6
-	VDUP R6, V26.D2
-	WORD $0x6e79ddef // fmul v15.2d, v15.2d, v25.2d
-	WORD $0x6e79de10 // fmul v16.2d, v16.2d, v25.2d
-	WORD $0x4e7ad5ef // fadd v15.2d, v15.2d, v26.2d
-	WORD $0x4e7ad610 // fadd v16.2d, v16.2d, v26.2d
-	WORD $0x6e77de31 // fmul v17.2d, v17.2d, v23.2d
-	WORD $0x6e78de52 // fmul v18.2d, v18.2d, v24.2d
-	WORD $0x4e6fd62f // fadd v15.2d, v17.2d, v15.2d
-	WORD $0x4e70d650 // fadd v16.2d, v18.2d, v16.2d
-	WORD $0x6e6fdeaf // fmul v15.2d, v21.2d, v15.2d
-	WORD $0x6e70ded0 // fmul v16.2d, v22.2d, v16.2d
-	WORD $0x4e6cd5ef // fadd v15.2d, v15.2d, v12.2d
-	WORD $0x4e6bd610 // fadd v16.2d, v16.2d, v11.2d
-	MOVD $-9223372036854775808, R6
-	VDUP R6, V17.D2
-	WORD $0x4e311d8c // and v12.16b, v12.16b, v17.16b
-	WORD $0x4e311d6b // and v11.16b, v11.16b, v17.16b
-	WORD $0x4eac1dec // orr v12.16b, v15.16b, v12.16b
-	WORD $0x4eab1e0b // orr v11.16b, v16.16b, v11.16b
+	FLDPQ 0(R6), (F10, F11)
+	WORD $0x6e21dd4c // fmul v12.4s, v10.4s, v1.4s
+	WORD $0x6e21dd6d // fmul v13.4s, v11.4s, v1.4s
+	WORD $0x4e20d58c // fadd v12.4s, v12.4s, v0.4s
+	WORD $0x4e20d5ad // fadd v13.4s, v13.4s, v0.4s
+	WORD $0x4ea0d58e // fsub v14.4s, v12.4s, v0.4s
+	WORD $0x4ea0d5af // fsub v15.4s, v13.4s, v0.4s
+	VMOV V10.B16, V16.B16
+	WORD $0x4e23cdd0 // fmla v16.4s, v14.4s, v3.4s
+	VMOV V11.B16, V17.B16
+	WORD $0x4e23cdf1 // fmla v17.4s, v15.4s, v3.4s
+	WORD $0x4e22cdd0 // fmla v16.4s, v14.4s, v2.4s
+	WORD $0x4e22cdf1 // fmla v17.4s, v15.4s, v2.4s
+	WORD $0x6e24ddce // fmul v14.4s, v14.4s, v4.4s
+	WORD $0x6e24ddef // fmul v15.4s, v15.4s, v4.4s
+	WORD $0x4eaed60e // fsub v14.4s, v16.4s, v14.4s
+	WORD $0x4eafd62f // fsub v15.4s, v17.4s, v15.4s
+	WORD $0x6e2eddd0 // fmul v16.4s, v14.4s, v14.4s
+	WORD $0x6e2fddf1 // fmul v17.4s, v15.4s, v15.4s
+	WORD $0x6e30de12 // fmul v18.4s, v16.4s, v16.4s
+	WORD $0x6e31de33 // fmul v19.4s, v17.4s, v17.4s
+	WORD $0x6e25de14 // fmul v20.4s, v16.4s, v5.4s
+	WORD $0x6e25de35 // fmul v21.4s, v17.4s, v5.4s
+	WORD $0x4e26d694 // fadd v20.4s, v20.4s, v6.4s
+	WORD $0x4e26d6b5 // fadd v21.4s, v21.4s, v6.4s
+	WORD $0x6e27de16 // fmul v22.4s, v16.4s, v7.4s
+	WORD $0x6e27de37 // fmul v23.4s, v17.4s, v7.4s
+	WORD $0x4e28d6d6 // fadd v22.4s, v22.4s, v8.4s
+	WORD $0x4e28d6f7 // fadd v23.4s, v23.4s, v8.4s
+	WORD $0x6e34de54 // fmul v20.4s, v18.4s, v20.4s
+	WORD $0x6e35de75 // fmul v21.4s, v19.4s, v21.4s
+	WORD $0x4e36d694 // fadd v20.4s, v20.4s, v22.4s
+	WORD $0x4e37d6b5 // fadd v21.4s, v21.4s, v23.4s
+	WORD $0x6e34de14 // fmul v20.4s, v16.4s, v20.4s
+	WORD $0x6e35de35 // fmul v21.4s, v17.4s, v21.4s
+	WORD $0x4e29d694 // fadd v20.4s, v20.4s, v9.4s
+	WORD $0x4e29d6b5 // fadd v21.4s, v21.4s, v9.4s
+	WORD $0x6e30ddd6 // fmul v22.4s, v14.4s, v16.4s
+	WORD $0x6e31ddf7 // fmul v23.4s, v15.4s, v17.4s
+	MOVD $909700893, R6
+	VDUP R6, V24.S4
+	MOVD $3109031169, R6
+	VDUP R6, V25.S4
+	WORD $0x6e38de1a // fmul v26.4s, v16.4s, v24.4s
+	WORD $0x6e38de38 // fmul v24.4s, v17.4s, v24.4s
+	WORD $0x4e39d75a // fadd v26.4s, v26.4s, v25.4s
+	WORD $0x4e39d718 // fadd v24.4s, v24.4s, v25.4s
+	MOVD $1007192201, R6
+	VDUP R6, V25.S4
+	MOVD $3190467243, R6
+	VDUP R6, V27.S4
+	WORD $0x6e39de10 // fmul v16.4s, v16.4s, v25.4s
+	WORD $0x6e39de31 // fmul v17.4s, v17.4s, v25.4s
+	WORD $0x4e3bd610 // fadd v16.4s, v16.4s, v27.4s
+	WORD $0x4e3bd631 // fadd v17.4s, v17.4s, v27.4s
+	WORD $0x6e3ade52 // fmul v18.4s, v18.4s, v26.4s
+	WORD $0x6e38de73 // fmul v19.4s, v19.4s, v24.4s
+	WORD $0x4e30d650 // fadd v16.4s, v18.4s, v16.4s
+	WORD $0x4e31d671 // fadd v17.4s, v19.4s, v17.4s
+	WORD $0x6e30ded0 // fmul v16.4s, v22.4s, v16.4s
+	WORD $0x6e31def1 // fmul v17.4s, v23.4s, v17.4s
+	WORD $0x4e2ed60e // fadd v14.4s, v16.4s, v14.4s
+	WORD $0x4e2fd62f // fadd v15.4s, v17.4s, v15.4s
 	MOVD $1, R6
-	VDUP R6, V15.D2
-	WORD $0x4e2f1db0 // and v16.16b, v13.16b, v15.16b
-	WORD $0x4e2f1dcf // and v15.16b, v14.16b, v15.16b
+	VDUP R6, V16.S4
+	WORD $0x4e301d91 // and v17.16b, v12.16b, v16.16b
+	WORD $0x4e301db0 // and v16.16b, v13.16b, v16.16b
 	MOVD $0, R6
-	VDUP R6, V17.D2
-	WORD $0x6ef08e30 // cmeq v16.2d, v17.2d, v16.2d
-	WORD $0x6eef8e2f // cmeq v15.2d, v17.2d, v15.2d
-	WORD $0x6e731d90 // bsl v16.16b, v12.16b, v19.16b
-	WORD $0x6e741d6f // bsl v15.16b, v11.16b, v20.16b
-	WORD $0x4f7e55ab // shl v11.2d, v13.2d, #62
-	WORD $0x4f7e55cc // shl v12.2d, v14.2d, #62
-	MOVD $-9223372036854775808, R6
-	VDUP R6, V13.D2
-	WORD $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
-	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
-	WORD $0x6e2b1e0b // eor v11.16b, v16.16b, v11.16b
-	WORD $0x6e2c1dec // eor v12.16b, v15.16b, v12.16b
-	WORD $0x4e6be56d // fcmeq v13.2d, v11.2d, v11.2d
-	WORD $0x4e6ce58e // fcmeq v14.2d, v12.2d, v12.2d
-	MOVD $9221120237041090560, R6
-	VDUP R6, V15.D2
-	WORD $0x6e6f1d6d // bsl v13.16b, v11.16b, v15.16b
-	WORD $0x6e6f1d8e // bsl v14.16b, v12.16b, v15.16b
+	VDUP R6, V18.S4
+	WORD $0x6eb18e51 // cmeq v17.4s, v18.4s, v17.4s
+	WORD $0x6eb08e50 // cmeq v16.4s, v18.4s, v16.4s
+	WORD $0x6e741dd1 // bsl v17.16b, v14.16b, v20.16b
+	WORD $0x6e751df0 // bsl v16.16b, v15.16b, v21.16b
+	WORD $0x4f3e558c // shl v12.4s, v12.4s, #30
+	WORD $0x4f3e55ad // shl v13.4s, v13.4s, #30
+	MOVD $2147483648, R6
+	VDUP R6, V14.S4
+	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	WORD $0x6e2c1e2c // eor v12.16b, v17.16b, v12.16b
+	WORD $0x6e2d1e0d // eor v13.16b, v16.16b, v13.16b
+	MOVD $0, R6
+	VDUP R6, V14.S4
+	WORD $0x4e2ae5cf // fcmeq v15.4s, v14.4s, v10.4s
+	WORD $0x4e2be5ce // fcmeq v14.4s, v14.4s, v11.4s
+	WORD $0x6e6c1d4f // bsl v15.16b, v10.16b, v12.16b
+	WORD $0x6e6d1d6e // bsl v14.16b, v11.16b, v13.16b
+	WORD $0x4e2fe5ea // fcmeq v10.4s, v15.4s, v15.4s
+	WORD $0x4e2ee5cb // fcmeq v11.4s, v14.4s, v14.4s
+	MOVD $2143289344, R6
+	VDUP R6, V12.S4
+	WORD $0x6e6c1dea // bsl v10.16b, v15.16b, v12.16b
+	WORD $0x6e6c1dcb // bsl v11.16b, v14.16b, v12.16b
 	MOVD $0, R6
 	CMP R6, R4
 	BLE l3
 l2:
 	ADD R6<<2, R2, R7
-	FMOVQ 0(R7), F11
-	WORD $0x0e61796c // fcvtl v12.2d, v11.2s
-	WORD $0x4e61796b // fcvtl2 v11.2d, v11.4s
-	WORD $0x6e61dd8f // fmul v15.2d, v12.2d, v1.2d
-	WORD $0x6e61dd70 // fmul v16.2d, v11.2d, v1.2d
-	WORD $0x4e60d5ef // fadd v15.2d, v15.2d, v0.2d
-	WORD $0x4e60d610 // fadd v16.2d, v16.2d, v0.2d
-	WORD $0x4ee0d5f1 // fsub v17.2d, v15.2d, v0.2d
-	WORD $0x4ee0d612 // fsub v18.2d, v16.2d, v0.2d
-	WORD $0x6e62de33 // fmul v19.2d, v17.2d, v2.2d
-	WORD $0x6e62de54 // fmul v20.2d, v18.2d, v2.2d
-	WORD $0x4ef3d58c // fsub v12.2d, v12.2d, v19.2d
-	WORD $0x4ef4d56b // fsub v11.2d, v11.2d, v20.2d
-	WORD $0x6e63de31 // fmul v17.2d, v17.2d, v3.2d
-	WORD $0x6e63de52 // fmul v18.2d, v18.2d, v3.2d
-	WORD $0x4ef1d58c // fsub v12.2d, v12.2d, v17.2d
-	WORD $0x4ef2d56b // fsub v11.2d, v11.2d, v18.2d
-	WORD $0x6e6cdd91 // fmul v17.2d, v12.2d, v12.2d
-	WORD $0x6e6bdd72 // fmul v18.2d, v11.2d, v11.2d
-	WORD $0x6e71de33 // fmul v19.2d, v17.2d, v17.2d
-	WORD $0x6e72de54 // fmul v20.2d, v18.2d, v18.2d
-	WORD $0x6e64de35 // fmul v21.2d, v17.2d, v4.2d
-	WORD $0x6e64de56 // fmul v22.2d, v18.2d, v4.2d
-	WORD $0x4e65d6b5 // fadd v21.2d, v21.2d, v5.2d
-	WORD $0x4e65d6d6 // fadd v22.2d, v22.2d, v5.2d
-	WORD $0x6e66de37 // fmul v23.2d, v17.2d, v6.2d
-	WORD $0x6e66de58 // fmul v24.2d, v18.2d, v6.2d
-	WORD $0x4e67d6f7 // fadd v23.2d, v23.2d, v7.2d
-	WORD $0x4e67d718 // fadd v24.2d, v24.2d, v7.2d
-	WORD $0x6e75de75 // fmul v21.2d, v19.2d, v21.2d
-	WORD $0x6e76de96 // fmul v22.2d, v20.2d, v22.2d
-	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
-	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
-	WORD $0x6e75de35 // fmul v21.2d, v17.2d, v21.2d
-	WORD $0x6e76de56 // fmul v22.2d, v18.2d, v22.2d
-	WORD $0x4e68d6b5 // fadd v21.2d, v21.2d, v8.2d
-	WORD $0x4e68d6d6 // fadd v22.2d, v22.2d, v8.2d
-	WORD $0x6e71dd97 // fmul v23.2d, v12.2d, v17.2d
-	WORD $0x6e72dd78 // fmul v24.2d, v11.2d, v18.2d
-	WORD $0x6e69de39 // fmul v25.2d, v17.2d, v9.2d
-	WORD $0x6e69de5a // fmul v26.2d, v18.2d, v9.2d
-	WORD $0x4e6ad739 // fadd v25.2d, v25.2d, v10.2d
-	WORD $0x4e6ad75a // fadd v26.2d, v26.2d, v10.2d
-	MOVD $4575957461383581969, R7
-	VDUP R7, V27.D2
-	MOVD $-4628199217061079723, R7
-	VDUP R7, V28.D2
-	WORD $0x6e7bde31 // fmul v17.2d, v17.2d, v27.2d
-	WORD $0x6e7bde52 // fmul v18.2d, v18.2d, v27.2d
-	WORD $0x4e7cd631 // fadd v17.2d, v17.2d, v28.2d
-	WORD $0x4e7cd652 // fadd v18.2d, v18.2d, v28.2d
-	WORD $0x6e79de73 // fmul v19.2d, v19.2d, v25.2d
-	WORD $0x6e7ade94 // fmul v20.2d, v20.2d, v26.2d
-	WORD $0x4e71d671 // fadd v17.2d, v19.2d, v17.2d
-	WORD $0x4e72d692 // fadd v18.2d, v20.2d, v18.2d
-	WORD $0x6e71def1 // fmul v17.2d, v23.2d, v17.2d
-	WORD $0x6e72df12 // fmul v18.2d, v24.2d, v18.2d
-	WORD $0x4e6cd631 // fadd v17.2d, v17.2d, v12.2d
-	WORD $0x4e6bd652 // fadd v18.2d, v18.2d, v11.2d
-	MOVD $-9223372036854775808, R7
-	VDUP R7, V19.D2
-	WORD $0x4e331d8c // and v12.16b, v12.16b, v19.16b
-	WORD $0x4e331d6b // and v11.16b, v11.16b, v19.16b
-	WORD $0x4eac1e2c // orr v12.16b, v17.16b, v12.16b
-	WORD $0x4eab1e4b // orr v11.16b, v18.16b, v11.16b
+	FLDPQ 0(R7), (F12, F13)
+	WORD $0x6e21dd8e // fmul v14.4s, v12.4s, v1.4s
+	WORD $0x6e21ddaf // fmul v15.4s, v13.4s, v1.4s
+	WORD $0x4e20d5ce // fadd v14.4s, v14.4s, v0.4s
+	WORD $0x4e20d5ef // fadd v15.4s, v15.4s, v0.4s
+	WORD $0x4ea0d5d0 // fsub v16.4s, v14.4s, v0.4s
+	WORD $0x4ea0d5f1 // fsub v17.4s, v15.4s, v0.4s
+	VMOV V12.B16, V18.B16
+	WORD $0x4e23ce12 // fmla v18.4s, v16.4s, v3.4s
+	VMOV V13.B16, V19.B16
+	WORD $0x4e23ce33 // fmla v19.4s, v17.4s, v3.4s
+	WORD $0x4e22ce12 // fmla v18.4s, v16.4s, v2.4s
+	WORD $0x4e22ce33 // fmla v19.4s, v17.4s, v2.4s
+	WORD $0x6e24de10 // fmul v16.4s, v16.4s, v4.4s
+	WORD $0x6e24de31 // fmul v17.4s, v17.4s, v4.4s
+	WORD $0x4eb0d650 // fsub v16.4s, v18.4s, v16.4s
+	WORD $0x4eb1d671 // fsub v17.4s, v19.4s, v17.4s
+	WORD $0x6e30de12 // fmul v18.4s, v16.4s, v16.4s
+	WORD $0x6e31de33 // fmul v19.4s, v17.4s, v17.4s
+	WORD $0x6e32de54 // fmul v20.4s, v18.4s, v18.4s
+	WORD $0x6e33de75 // fmul v21.4s, v19.4s, v19.4s
+	WORD $0x6e25de56 // fmul v22.4s, v18.4s, v5.4s
+	WORD $0x6e25de77 // fmul v23.4s, v19.4s, v5.4s
+	WORD $0x4e26d6d6 // fadd v22.4s, v22.4s, v6.4s
+	WORD $0x4e26d6f7 // fadd v23.4s, v23.4s, v6.4s
+	WORD $0x6e27de58 // fmul v24.4s, v18.4s, v7.4s
+	WORD $0x6e27de79 // fmul v25.4s, v19.4s, v7.4s
+	WORD $0x4e28d718 // fadd v24.4s, v24.4s, v8.4s
+	WORD $0x4e28d739 // fadd v25.4s, v25.4s, v8.4s
+	WORD $0x6e36de96 // fmul v22.4s, v20.4s, v22.4s
+	WORD $0x6e37deb7 // fmul v23.4s, v21.4s, v23.4s
+	WORD $0x4e38d6d6 // fadd v22.4s, v22.4s, v24.4s
+	WORD $0x4e39d6f7 // fadd v23.4s, v23.4s, v25.4s
+	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
+	WORD $0x6e37de77 // fmul v23.4s, v19.4s, v23.4s
+	WORD $0x4e29d6d6 // fadd v22.4s, v22.4s, v9.4s
+	WORD $0x4e29d6f7 // fadd v23.4s, v23.4s, v9.4s
+	WORD $0x6e32de18 // fmul v24.4s, v16.4s, v18.4s
+	WORD $0x6e33de39 // fmul v25.4s, v17.4s, v19.4s
+	MOVD $909700893, R7
+	VDUP R7, V26.S4
+	MOVD $3109031169, R7
+	VDUP R7, V27.S4
+	WORD $0x6e3ade5c // fmul v28.4s, v18.4s, v26.4s
+	WORD $0x6e3ade7a // fmul v26.4s, v19.4s, v26.4s
+	WORD $0x4e3bd79c // fadd v28.4s, v28.4s, v27.4s
+	WORD $0x4e3bd75a // fadd v26.4s, v26.4s, v27.4s
+	MOVD $1007192201, R7
+	VDUP R7, V27.S4
+	MOVD $3190467243, R7
+	VDUP R7, V29.S4
+	WORD $0x6e3bde52 // fmul v18.4s, v18.4s, v27.4s
+	WORD $0x6e3bde73 // fmul v19.4s, v19.4s, v27.4s
+	WORD $0x4e3dd652 // fadd v18.4s, v18.4s, v29.4s
+	WORD $0x4e3dd673 // fadd v19.4s, v19.4s, v29.4s
+	WORD $0x6e3cde94 // fmul v20.4s, v20.4s, v28.4s
+	WORD $0x6e3adeb5 // fmul v21.4s, v21.4s, v26.4s
+	WORD $0x4e32d692 // fadd v18.4s, v20.4s, v18.4s
+	WORD $0x4e33d6b3 // fadd v19.4s, v21.4s, v19.4s
+	WORD $0x6e32df12 // fmul v18.4s, v24.4s, v18.4s
+	WORD $0x6e33df33 // fmul v19.4s, v25.4s, v19.4s
+	WORD $0x4e30d650 // fadd v16.4s, v18.4s, v16.4s
+	WORD $0x4e31d671 // fadd v17.4s, v19.4s, v17.4s
 	MOVD $1, R7
-	VDUP R7, V17.D2
-	WORD $0x4e311df2 // and v18.16b, v15.16b, v17.16b
-	WORD $0x4e311e11 // and v17.16b, v16.16b, v17.16b
+	VDUP R7, V18.S4
+	WORD $0x4e321dd3 // and v19.16b, v14.16b, v18.16b
+	WORD $0x4e321df2 // and v18.16b, v15.16b, v18.16b
 	MOVD $0, R7
-	VDUP R7, V19.D2
-	WORD $0x6ef28e72 // cmeq v18.2d, v19.2d, v18.2d
-	WORD $0x6ef18e71 // cmeq v17.2d, v19.2d, v17.2d
-	WORD $0x6e751d92 // bsl v18.16b, v12.16b, v21.16b
-	WORD $0x6e761d71 // bsl v17.16b, v11.16b, v22.16b
-	WORD $0x4f7e55eb // shl v11.2d, v15.2d, #62
-	WORD $0x4f7e560c // shl v12.2d, v16.2d, #62
-	MOVD $-9223372036854775808, R7
-	VDUP R7, V15.D2
-	WORD $0x4e2f1d6b // and v11.16b, v11.16b, v15.16b
-	WORD $0x4e2f1d8c // and v12.16b, v12.16b, v15.16b
-	WORD $0x6e2b1e4b // eor v11.16b, v18.16b, v11.16b
-	WORD $0x6e2c1e2c // eor v12.16b, v17.16b, v12.16b
-	WORD $0x4e6be56f // fcmeq v15.2d, v11.2d, v11.2d
-	WORD $0x4e6ce590 // fcmeq v16.2d, v12.2d, v12.2d
-	MOVD $9221120237041090560, R7
-	VDUP R7, V17.D2
-	WORD $0x6e711d6f // bsl v15.16b, v11.16b, v17.16b
-	WORD $0x6e711d90 // bsl v16.16b, v12.16b, v17.16b
-	WORD $0x0e6169eb // fcvtn v11.2s, v15.2d
-	WORD $0x4e616a0b // fcvtn2 v11.4s, v16.2d
+	VDUP R7, V20.S4
+	WORD $0x6eb38e93 // cmeq v19.4s, v20.4s, v19.4s
+	WORD $0x6eb28e92 // cmeq v18.4s, v20.4s, v18.4s
+	WORD $0x6e761e13 // bsl v19.16b, v16.16b, v22.16b
+	WORD $0x6e771e32 // bsl v18.16b, v17.16b, v23.16b
+	WORD $0x4f3e55ce // shl v14.4s, v14.4s, #30
+	WORD $0x4f3e55ef // shl v15.4s, v15.4s, #30
+	MOVD $2147483648, R7
+	VDUP R7, V16.S4
+	WORD $0x4e301dce // and v14.16b, v14.16b, v16.16b
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
+	WORD $0x6e2e1e6e // eor v14.16b, v19.16b, v14.16b
+	WORD $0x6e2f1e4f // eor v15.16b, v18.16b, v15.16b
+	MOVD $0, R7
+	VDUP R7, V16.S4
+	WORD $0x4e2ce611 // fcmeq v17.4s, v16.4s, v12.4s
+	WORD $0x4e2de610 // fcmeq v16.4s, v16.4s, v13.4s
+	WORD $0x6e6e1d91 // bsl v17.16b, v12.16b, v14.16b
+	WORD $0x6e6f1db0 // bsl v16.16b, v13.16b, v15.16b
+	WORD $0x4e31e62c // fcmeq v12.4s, v17.4s, v17.4s
+	WORD $0x4e30e60d // fcmeq v13.4s, v16.4s, v16.4s
+	MOVD $2143289344, R7
+	VDUP R7, V14.S4
+	WORD $0x6e6e1e2c // bsl v12.16b, v17.16b, v14.16b
+	WORD $0x6e6e1e0d // bsl v13.16b, v16.16b, v14.16b
 	ADD R6<<2, R0, R7
-	FMOVQ F11, 0(R7)
-	ADD $4, R6, R6
+	FSTPQ (F12, F13), 0(R7)
+	ADD $8, R6, R6
 	CMP R4, R6
 	BLT l2
 l3:
-	WORD $0x0e6169ab // fcvtn v11.2s, v13.2d
-	WORD $0x4e6169cb // fcvtn2 v11.4s, v14.2d
 	ADD R4<<2, R0, R6
-	FMOVQ F11, 0(R6)
+	FSTPQ (F10, F11), 0(R6)
 	ADD R1<<0, R0, R0
 	ADD R3<<0, R2, R2
 	ADD $-1, R5, R5
@@ -26917,118 +26919,118 @@ l3:
 	RET
 
 TEXT ·cosFloat32NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD $4843621399236968449, R0
-	VDUP R0, V0.D2
-	MOVD $4603909380684499075, R0
-	VDUP R0, V1.D2
-	MOVD $4609753056924401664, R0
-	VDUP R0, V2.D2
-	MOVD $4454258360616903473, R0
-	VDUP R0, V3.D2
-	MOVD $4537941361671905306, R0
-	VDUP R0, V4.D2
-	MOVD $-4659324094485795817, R0
-	VDUP R0, V5.D2
-	MOVD $4586165620538955093, R0
-	VDUP R0, V6.D2
-	MOVD $-4620693217682128896, R0
-	VDUP R0, V7.D2
-	MOVD $4607182418800017408, R0
-	VDUP R0, V8.D2
-	MOVD $4523617214285662004, R0
-	VDUP R0, V9.D2
-	MOVD $-4671919876300759014, R0
-	VDUP R0, V10.D2
+	MOVD $1262485505, R0
+	VDUP R0, V0.S4
+	MOVD $1059256707, R0
+	VDUP R0, V1.S4
+	MOVD $859553070, R0
+	VDUP R0, V2.S4
+	MOVD $3217625051, R0
+	VDUP R0, V3.S4
+	MOVD $2801216749, R0
+	VDUP R0, V4.S4
+	MOVD $936381697, R0
+	VDUP R0, V5.S4
+	MOVD $3132492641, R0
+	VDUP R0, V6.S4
+	MOVD $1026206379, R0
+	VDUP R0, V7.S4
+	MOVD $3204448256, R0
+	VDUP R0, V8.S4
+	MOVD $1065353216, R0
+	VDUP R0, V9.S4
+	MOVD $909700893, R0
+	VDUP R0, V10.S4
 	MOVD dst+0(FP), R0
 	MOVD dstStride+40(FP), R1
 	MOVD x+8(FP), R2
 	MOVD xStride+48(FP), R3
 	MOVD n+24(FP), R4
-	ADD $-4, R4, R4
+	ADD $-8, R4, R4
 	MOVD rows+32(FP), R5
 l1:
 	ADD R4<<2, R2, R6
-	FMOVQ 0(R6), F11
-	WORD $0x0e61796c // fcvtl v12.2d, v11.2s
-	WORD $0x4e61796b // fcvtl2 v11.2d, v11.4s
-	WORD $0x6e61dd8d // fmul v13.2d, v12.2d, v1.2d
-	WORD $0x6e61dd6e // fmul v14.2d, v11.2d, v1.2d
-	WORD $0x4e60d5ad // fadd v13.2d, v13.2d, v0.2d
-	WORD $0x4e60d5ce // fadd v14.2d, v14.2d, v0.2d
-	WORD $0x4ee0d5af // fsub v15.2d, v13.2d, v0.2d
-	WORD $0x4ee0d5d0 // fsub v16.2d, v14.2d, v0.2d
-	WORD $0x6e62ddf1 // fmul v17.2d, v15.2d, v2.2d
-	WORD $0x6e62de12 // fmul v18.2d, v16.2d, v2.2d
-	WORD $0x4ef1d58c // fsub v12.2d, v12.2d, v17.2d
-	WORD $0x4ef2d56b // fsub v11.2d, v11.2d, v18.2d
-	WORD $0x6e63ddef // fmul v15.2d, v15.2d, v3.2d
-	WORD $0x6e63de10 // fmul v16.2d, v16.2d, v3.2d
-	WORD $0x4eefd58c // fsub v12.2d, v12.2d, v15.2d
-	WORD $0x4ef0d56b // fsub v11.2d, v11.2d, v16.2d
-	WORD $0x6e6cdd8f // fmul v15.2d, v12.2d, v12.2d
-	WORD $0x6e6bdd70 // fmul v16.2d, v11.2d, v11.2d
-	WORD $0x6e6fddf1 // fmul v17.2d, v15.2d, v15.2d
-	WORD $0x6e70de12 // fmul v18.2d, v16.2d, v16.2d
-	WORD $0x6e64ddf3 // fmul v19.2d, v15.2d, v4.2d
-	WORD $0x6e64de14 // fmul v20.2d, v16.2d, v4.2d
-	WORD $0x4e65d673 // fadd v19.2d, v19.2d, v5.2d
-	WORD $0x4e65d694 // fadd v20.2d, v20.2d, v5.2d
-	WORD $0x6e66ddf5 // fmul v21.2d, v15.2d, v6.2d
-	WORD $0x6e66de16 // fmul v22.2d, v16.2d, v6.2d
-	WORD $0x4e67d6b5 // fadd v21.2d, v21.2d, v7.2d
-	WORD $0x4e67d6d6 // fadd v22.2d, v22.2d, v7.2d
-	WORD $0x6e73de33 // fmul v19.2d, v17.2d, v19.2d
-	WORD $0x6e74de54 // fmul v20.2d, v18.2d, v20.2d
-	WORD $0x4e75d673 // fadd v19.2d, v19.2d, v21.2d
-	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
-	WORD $0x6e73ddf3 // fmul v19.2d, v15.2d, v19.2d
-	WORD $0x6e74de14 // fmul v20.2d, v16.2d, v20.2d
-	WORD $0x4e68d673 // fadd v19.2d, v19.2d, v8.2d
-	WORD $0x4e68d694 // fadd v20.2d, v20.2d, v8.2d
-	WORD $0x6e6fdd95 // fmul v21.2d, v12.2d, v15.2d
-	WORD $0x6e70dd76 // fmul v22.2d, v11.2d, v16.2d
-	WORD $0x6e69ddf7 // fmul v23.2d, v15.2d, v9.2d
-	WORD $0x6e69de18 // fmul v24.2d, v16.2d, v9.2d
-	WORD $0x4e6ad6f7 // fadd v23.2d, v23.2d, v10.2d
-	WORD $0x4e6ad718 // fadd v24.2d, v24.2d, v10.2d
-	MOVD $4575957461383581969, R6
-	VDUP R6, V25.D2
-	MOVD $-4628199217061079723, R6
-	VDUP R6, V26.D2
-	WORD $0x6e79ddef // fmul v15.2d, v15.2d, v25.2d
-	WORD $0x6e79de10 // fmul v16.2d, v16.2d, v25.2d
-	WORD $0x4e7ad5ef // fadd v15.2d, v15.2d, v26.2d
-	WORD $0x4e7ad610 // fadd v16.2d, v16.2d, v26.2d
-	WORD $0x6e77de31 // fmul v17.2d, v17.2d, v23.2d
-	WORD $0x6e78de52 // fmul v18.2d, v18.2d, v24.2d
-	WORD $0x4e6fd62f // fadd v15.2d, v17.2d, v15.2d
-	WORD $0x4e70d650 // fadd v16.2d, v18.2d, v16.2d
-	WORD $0x6e6fdeaf // fmul v15.2d, v21.2d, v15.2d
-	WORD $0x6e70ded0 // fmul v16.2d, v22.2d, v16.2d
-	WORD $0x4e6cd5ec // fadd v12.2d, v15.2d, v12.2d
-	WORD $0x4e6bd60b // fadd v11.2d, v16.2d, v11.2d
+	FLDPQ 0(R6), (F11, F12)
+	WORD $0x6e21dd6d // fmul v13.4s, v11.4s, v1.4s
+	WORD $0x6e21dd8e // fmul v14.4s, v12.4s, v1.4s
+	WORD $0x4e20d5ad // fadd v13.4s, v13.4s, v0.4s
+	WORD $0x4e20d5ce // fadd v14.4s, v14.4s, v0.4s
+	WORD $0x4ea0d5af // fsub v15.4s, v13.4s, v0.4s
+	WORD $0x4ea0d5d0 // fsub v16.4s, v14.4s, v0.4s
+	WORD $0x4e23cdeb // fmla v11.4s, v15.4s, v3.4s
+	WORD $0x4e23ce0c // fmla v12.4s, v16.4s, v3.4s
+	WORD $0x4e22cdeb // fmla v11.4s, v15.4s, v2.4s
+	WORD $0x4e22ce0c // fmla v12.4s, v16.4s, v2.4s
+	WORD $0x6e24ddef // fmul v15.4s, v15.4s, v4.4s
+	WORD $0x6e24de10 // fmul v16.4s, v16.4s, v4.4s
+	WORD $0x4eafd56b // fsub v11.4s, v11.4s, v15.4s
+	WORD $0x4eb0d58c // fsub v12.4s, v12.4s, v16.4s
+	WORD $0x6e2bdd6f // fmul v15.4s, v11.4s, v11.4s
+	WORD $0x6e2cdd90 // fmul v16.4s, v12.4s, v12.4s
+	WORD $0x6e2fddf1 // fmul v17.4s, v15.4s, v15.4s
+	WORD $0x6e30de12 // fmul v18.4s, v16.4s, v16.4s
+	WORD $0x6e25ddf3 // fmul v19.4s, v15.4s, v5.4s
+	WORD $0x6e25de14 // fmul v20.4s, v16.4s, v5.4s
+	WORD $0x4e26d673 // fadd v19.4s, v19.4s, v6.4s
+	WORD $0x4e26d694 // fadd v20.4s, v20.4s, v6.4s
+	WORD $0x6e27ddf5 // fmul v21.4s, v15.4s, v7.4s
+	WORD $0x6e27de16 // fmul v22.4s, v16.4s, v7.4s
+	WORD $0x4e28d6b5 // fadd v21.4s, v21.4s, v8.4s
+	WORD $0x4e28d6d6 // fadd v22.4s, v22.4s, v8.4s
+	WORD $0x6e33de33 // fmul v19.4s, v17.4s, v19.4s
+	WORD $0x6e34de54 // fmul v20.4s, v18.4s, v20.4s
+	WORD $0x4e35d673 // fadd v19.4s, v19.4s, v21.4s
+	WORD $0x4e36d694 // fadd v20.4s, v20.4s, v22.4s
+	WORD $0x6e33ddf3 // fmul v19.4s, v15.4s, v19.4s
+	WORD $0x6e34de14 // fmul v20.4s, v16.4s, v20.4s
+	WORD $0x4e29d673 // fadd v19.4s, v19.4s, v9.4s
+	WORD $0x4e29d694 // fadd v20.4s, v20.4s, v9.4s
+	WORD $0x6e2fdd75 // fmul v21.4s, v11.4s, v15.4s
+	WORD $0x6e30dd96 // fmul v22.4s, v12.4s, v16.4s
+	MOVD $3109031169, R6
+	VDUP R6, V23.S4
+	WORD $0x6e2addf8 // fmul v24.4s, v15.4s, v10.4s
+	WORD $0x6e2ade19 // fmul v25.4s, v16.4s, v10.4s
+	WORD $0x4e37d718 // fadd v24.4s, v24.4s, v23.4s
+	WORD $0x4e37d737 // fadd v23.4s, v25.4s, v23.4s
+	MOVD $1007192201, R6
+	VDUP R6, V25.S4
+	MOVD $3190467243, R6
+	VDUP R6, V26.S4
+	WORD $0x6e39ddef // fmul v15.4s, v15.4s, v25.4s
+	WORD $0x6e39de10 // fmul v16.4s, v16.4s, v25.4s
+	WORD $0x4e3ad5ef // fadd v15.4s, v15.4s, v26.4s
+	WORD $0x4e3ad610 // fadd v16.4s, v16.4s, v26.4s
+	WORD $0x6e38de31 // fmul v17.4s, v17.4s, v24.4s
+	WORD $0x6e37de52 // fmul v18.4s, v18.4s, v23.4s
+	WORD $0x4e2fd62f // fadd v15.4s, v17.4s, v15.4s
+	WORD $0x4e30d650 // fadd v16.4s, v18.4s, v16.4s
+	WORD $0x6e2fdeaf // fmul v15.4s, v21.4s, v15.4s
+	WORD $0x6e30ded0 // fmul v16.4s, v22.4s, v16.4s
+	WORD $0x4e2bd5eb // fadd v11.4s, v15.4s, v11.4s
+	WORD $0x4e2cd60c // fadd v12.4s, v16.4s, v12.4s
 	MOVD $1, R6
-	VDUP R6, V15.D2
+	VDUP R6, V15.S4
 	WORD $0x4e2f1db0 // and v16.16b, v13.16b, v15.16b
 	WORD $0x4e2f1dcf // and v15.16b, v14.16b, v15.16b
 	MOVD $0, R6
-	VDUP R6, V17.D2
-	WORD $0x6ef08e30 // cmeq v16.2d, v17.2d, v16.2d
-	WORD $0x6eef8e2f // cmeq v15.2d, v17.2d, v15.2d
-	WORD $0x6e731d90 // bsl v16.16b, v12.16b, v19.16b
-	WORD $0x6e741d6f // bsl v15.16b, v11.16b, v20.16b
-	WORD $0x4f7e55ab // shl v11.2d, v13.2d, #62
-	WORD $0x4f7e55cc // shl v12.2d, v14.2d, #62
-	MOVD $-9223372036854775808, R6
-	VDUP R6, V13.D2
+	VDUP R6, V17.S4
+	WORD $0x6eb08e30 // cmeq v16.4s, v17.4s, v16.4s
+	WORD $0x6eaf8e2f // cmeq v15.4s, v17.4s, v15.4s
+	WORD $0x6e731d70 // bsl v16.16b, v11.16b, v19.16b
+	WORD $0x6e741d8f // bsl v15.16b, v12.16b, v20.16b
+	WORD $0x4f3e55ab // shl v11.4s, v13.4s, #30
+	WORD $0x4f3e55cc // shl v12.4s, v14.4s, #30
+	MOVD $2147483648, R6
+	VDUP R6, V13.S4
 	WORD $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
 	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
 	WORD $0x6e2b1e0b // eor v11.16b, v16.16b, v11.16b
 	WORD $0x6e2c1dec // eor v12.16b, v15.16b, v12.16b
-	WORD $0x4e6be56d // fcmeq v13.2d, v11.2d, v11.2d
-	WORD $0x4e6ce58e // fcmeq v14.2d, v12.2d, v12.2d
-	MOVD $9221120237041090560, R6
-	VDUP R6, V15.D2
+	WORD $0x4e2be56d // fcmeq v13.4s, v11.4s, v11.4s
+	WORD $0x4e2ce58e // fcmeq v14.4s, v12.4s, v12.4s
+	MOVD $2143289344, R6
+	VDUP R6, V15.S4
 	WORD $0x6e6f1d6d // bsl v13.16b, v11.16b, v15.16b
 	WORD $0x6e6f1d8e // bsl v14.16b, v12.16b, v15.16b
 	MOVD $0, R6
@@ -27036,101 +27038,97 @@ l1:
 	BLE l3
 l2:
 	ADD R6<<2, R2, R7
-	FMOVQ 0(R7), F11
-	WORD $0x0e61796c // fcvtl v12.2d, v11.2s
-	WORD $0x4e61796b // fcvtl2 v11.2d, v11.4s
-	WORD $0x6e61dd8f // fmul v15.2d, v12.2d, v1.2d
-	WORD $0x6e61dd70 // fmul v16.2d, v11.2d, v1.2d
-	WORD $0x4e60d5ef // fadd v15.2d, v15.2d, v0.2d
-	WORD $0x4e60d610 // fadd v16.2d, v16.2d, v0.2d
-	WORD $0x4ee0d5f1 // fsub v17.2d, v15.2d, v0.2d
-	WORD $0x4ee0d612 // fsub v18.2d, v16.2d, v0.2d
-	WORD $0x6e62de33 // fmul v19.2d, v17.2d, v2.2d
-	WORD $0x6e62de54 // fmul v20.2d, v18.2d, v2.2d
-	WORD $0x4ef3d58c // fsub v12.2d, v12.2d, v19.2d
-	WORD $0x4ef4d56b // fsub v11.2d, v11.2d, v20.2d
-	WORD $0x6e63de31 // fmul v17.2d, v17.2d, v3.2d
-	WORD $0x6e63de52 // fmul v18.2d, v18.2d, v3.2d
-	WORD $0x4ef1d58c // fsub v12.2d, v12.2d, v17.2d
-	WORD $0x4ef2d56b // fsub v11.2d, v11.2d, v18.2d
-	WORD $0x6e6cdd91 // fmul v17.2d, v12.2d, v12.2d
-	WORD $0x6e6bdd72 // fmul v18.2d, v11.2d, v11.2d
-	WORD $0x6e71de33 // fmul v19.2d, v17.2d, v17.2d
-	WORD $0x6e72de54 // fmul v20.2d, v18.2d, v18.2d
-	WORD $0x6e64de35 // fmul v21.2d, v17.2d, v4.2d
-	WORD $0x6e64de56 // fmul v22.2d, v18.2d, v4.2d
-	WORD $0x4e65d6b5 // fadd v21.2d, v21.2d, v5.2d
-	WORD $0x4e65d6d6 // fadd v22.2d, v22.2d, v5.2d
-	WORD $0x6e66de37 // fmul v23.2d, v17.2d, v6.2d
-	WORD $0x6e66de58 // fmul v24.2d, v18.2d, v6.2d
-	WORD $0x4e67d6f7 // fadd v23.2d, v23.2d, v7.2d
-	WORD $0x4e67d718 // fadd v24.2d, v24.2d, v7.2d
-	WORD $0x6e75de75 // fmul v21.2d, v19.2d, v21.2d
-	WORD $0x6e76de96 // fmul v22.2d, v20.2d, v22.2d
-	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
-	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
-	WORD $0x6e75de35 // fmul v21.2d, v17.2d, v21.2d
-	WORD $0x6e76de56 // fmul v22.2d, v18.2d, v22.2d
-	WORD $0x4e68d6b5 // fadd v21.2d, v21.2d, v8.2d
-	WORD $0x4e68d6d6 // fadd v22.2d, v22.2d, v8.2d
-	WORD $0x6e71dd97 // fmul v23.2d, v12.2d, v17.2d
-	WORD $0x6e72dd78 // fmul v24.2d, v11.2d, v18.2d
-	WORD $0x6e69de39 // fmul v25.2d, v17.2d, v9.2d
-	WORD $0x6e69de5a // fmul v26.2d, v18.2d, v9.2d
-	WORD $0x4e6ad739 // fadd v25.2d, v25.2d, v10.2d
-	WORD $0x4e6ad75a // fadd v26.2d, v26.2d, v10.2d
-	MOVD $4575957461383581969, R7
-	VDUP R7, V27.D2
-	MOVD $-4628199217061079723, R7
-	VDUP R7, V28.D2
-	WORD $0x6e7bde31 // fmul v17.2d, v17.2d, v27.2d
-	WORD $0x6e7bde52 // fmul v18.2d, v18.2d, v27.2d
-	WORD $0x4e7cd631 // fadd v17.2d, v17.2d, v28.2d
-	WORD $0x4e7cd652 // fadd v18.2d, v18.2d, v28.2d
-	WORD $0x6e79de73 // fmul v19.2d, v19.2d, v25.2d
-	WORD $0x6e7ade94 // fmul v20.2d, v20.2d, v26.2d
-	WORD $0x4e71d671 // fadd v17.2d, v19.2d, v17.2d
-	WORD $0x4e72d692 // fadd v18.2d, v20.2d, v18.2d
-	WORD $0x6e71def1 // fmul v17.2d, v23.2d, v17.2d
-	WORD $0x6e72df12 // fmul v18.2d, v24.2d, v18.2d
-	WORD $0x4e6cd62c // fadd v12.2d, v17.2d, v12.2d
-	WORD $0x4e6bd64b // fadd v11.2d, v18.2d, v11.2d
+	FLDPQ 0(R7), (F11, F12)
+	WORD $0x6e21dd6f // fmul v15.4s, v11.4s, v1.4s
+	WORD $0x6e21dd90 // fmul v16.4s, v12.4s, v1.4s
+	WORD $0x4e20d5ef // fadd v15.4s, v15.4s, v0.4s
+	WORD $0x4e20d610 // fadd v16.4s, v16.4s, v0.4s
+	WORD $0x4ea0d5f1 // fsub v17.4s, v15.4s, v0.4s
+	WORD $0x4ea0d612 // fsub v18.4s, v16.4s, v0.4s
+	WORD $0x4e23ce2b // fmla v11.4s, v17.4s, v3.4s
+	WORD $0x4e23ce4c // fmla v12.4s, v18.4s, v3.4s
+	WORD $0x4e22ce2b // fmla v11.4s, v17.4s, v2.4s
+	WORD $0x4e22ce4c // fmla v12.4s, v18.4s, v2.4s
+	WORD $0x6e24de31 // fmul v17.4s, v17.4s, v4.4s
+	WORD $0x6e24de52 // fmul v18.4s, v18.4s, v4.4s
+	WORD $0x4eb1d56b // fsub v11.4s, v11.4s, v17.4s
+	WORD $0x4eb2d58c // fsub v12.4s, v12.4s, v18.4s
+	WORD $0x6e2bdd71 // fmul v17.4s, v11.4s, v11.4s
+	WORD $0x6e2cdd92 // fmul v18.4s, v12.4s, v12.4s
+	WORD $0x6e31de33 // fmul v19.4s, v17.4s, v17.4s
+	WORD $0x6e32de54 // fmul v20.4s, v18.4s, v18.4s
+	WORD $0x6e25de35 // fmul v21.4s, v17.4s, v5.4s
+	WORD $0x6e25de56 // fmul v22.4s, v18.4s, v5.4s
+	WORD $0x4e26d6b5 // fadd v21.4s, v21.4s, v6.4s
+	WORD $0x4e26d6d6 // fadd v22.4s, v22.4s, v6.4s
+	WORD $0x6e27de37 // fmul v23.4s, v17.4s, v7.4s
+	WORD $0x6e27de58 // fmul v24.4s, v18.4s, v7.4s
+	WORD $0x4e28d6f7 // fadd v23.4s, v23.4s, v8.4s
+	WORD $0x4e28d718 // fadd v24.4s, v24.4s, v8.4s
+	WORD $0x6e35de75 // fmul v21.4s, v19.4s, v21.4s
+	WORD $0x6e36de96 // fmul v22.4s, v20.4s, v22.4s
+	WORD $0x4e37d6b5 // fadd v21.4s, v21.4s, v23.4s
+	WORD $0x4e38d6d6 // fadd v22.4s, v22.4s, v24.4s
+	WORD $0x6e35de35 // fmul v21.4s, v17.4s, v21.4s
+	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
+	WORD $0x4e29d6b5 // fadd v21.4s, v21.4s, v9.4s
+	WORD $0x4e29d6d6 // fadd v22.4s, v22.4s, v9.4s
+	WORD $0x6e31dd77 // fmul v23.4s, v11.4s, v17.4s
+	WORD $0x6e32dd98 // fmul v24.4s, v12.4s, v18.4s
+	MOVD $3109031169, R7
+	VDUP R7, V25.S4
+	WORD $0x6e2ade3a // fmul v26.4s, v17.4s, v10.4s
+	WORD $0x6e2ade5b // fmul v27.4s, v18.4s, v10.4s
+	WORD $0x4e39d75a // fadd v26.4s, v26.4s, v25.4s
+	WORD $0x4e39d779 // fadd v25.4s, v27.4s, v25.4s
+	MOVD $1007192201, R7
+	VDUP R7, V27.S4
+	MOVD $3190467243, R7
+	VDUP R7, V28.S4
+	WORD $0x6e3bde31 // fmul v17.4s, v17.4s, v27.4s
+	WORD $0x6e3bde52 // fmul v18.4s, v18.4s, v27.4s
+	WORD $0x4e3cd631 // fadd v17.4s, v17.4s, v28.4s
+	WORD $0x4e3cd652 // fadd v18.4s, v18.4s, v28.4s
+	WORD $0x6e3ade73 // fmul v19.4s, v19.4s, v26.4s
+	WORD $0x6e39de94 // fmul v20.4s, v20.4s, v25.4s
+	WORD $0x4e31d671 // fadd v17.4s, v19.4s, v17.4s
+	WORD $0x4e32d692 // fadd v18.4s, v20.4s, v18.4s
+	WORD $0x6e31def1 // fmul v17.4s, v23.4s, v17.4s
+	WORD $0x6e32df12 // fmul v18.4s, v24.4s, v18.4s
+	WORD $0x4e2bd62b // fadd v11.4s, v17.4s, v11.4s
+	WORD $0x4e2cd64c // fadd v12.4s, v18.4s, v12.4s
 	MOVD $1, R7
-	VDUP R7, V17.D2
+	VDUP R7, V17.S4
 	WORD $0x4e311df2 // and v18.16b, v15.16b, v17.16b
 	WORD $0x4e311e11 // and v17.16b, v16.16b, v17.16b
 	MOVD $0, R7
-	VDUP R7, V19.D2
-	WORD $0x6ef28e72 // cmeq v18.2d, v19.2d, v18.2d
-	WORD $0x6ef18e71 // cmeq v17.2d, v19.2d, v17.2d
-	WORD $0x6e751d92 // bsl v18.16b, v12.16b, v21.16b
-	WORD $0x6e761d71 // bsl v17.16b, v11.16b, v22.16b
-	WORD $0x4f7e55eb // shl v11.2d, v15.2d, #62
-	WORD $0x4f7e560c // shl v12.2d, v16.2d, #62
-	MOVD $-9223372036854775808, R7
-	VDUP R7, V15.D2
+	VDUP R7, V19.S4
+	WORD $0x6eb28e72 // cmeq v18.4s, v19.4s, v18.4s
+	WORD $0x6eb18e71 // cmeq v17.4s, v19.4s, v17.4s
+	WORD $0x6e751d72 // bsl v18.16b, v11.16b, v21.16b
+	WORD $0x6e761d91 // bsl v17.16b, v12.16b, v22.16b
+	WORD $0x4f3e55eb // shl v11.4s, v15.4s, #30
+	WORD $0x4f3e560c // shl v12.4s, v16.4s, #30
+	MOVD $2147483648, R7
+	VDUP R7, V15.S4
 	WORD $0x4e2f1d6b // and v11.16b, v11.16b, v15.16b
 	WORD $0x4e2f1d8c // and v12.16b, v12.16b, v15.16b
 	WORD $0x6e2b1e4b // eor v11.16b, v18.16b, v11.16b
 	WORD $0x6e2c1e2c // eor v12.16b, v17.16b, v12.16b
-	WORD $0x4e6be56f // fcmeq v15.2d, v11.2d, v11.2d
-	WORD $0x4e6ce590 // fcmeq v16.2d, v12.2d, v12.2d
-	MOVD $9221120237041090560, R7
-	VDUP R7, V17.D2
+	WORD $0x4e2be56f // fcmeq v15.4s, v11.4s, v11.4s
+	WORD $0x4e2ce590 // fcmeq v16.4s, v12.4s, v12.4s
+	MOVD $2143289344, R7
+	VDUP R7, V17.S4
 	WORD $0x6e711d6f // bsl v15.16b, v11.16b, v17.16b
 	WORD $0x6e711d90 // bsl v16.16b, v12.16b, v17.16b
-	WORD $0x0e6169eb // fcvtn v11.2s, v15.2d
-	WORD $0x4e616a0b // fcvtn2 v11.4s, v16.2d
 	ADD R6<<2, R0, R7
-	FMOVQ F11, 0(R7)
-	ADD $4, R6, R6
+	FSTPQ (F15, F16), 0(R7)
+	ADD $8, R6, R6
 	CMP R4, R6
 	BLT l2
 l3:
-	WORD $0x0e6169ab // fcvtn v11.2s, v13.2d
-	WORD $0x4e6169cb // fcvtn2 v11.4s, v14.2d
 	ADD R4<<2, R0, R6
-	FMOVQ F11, 0(R6)
+	FSTPQ (F13, F14), 0(R6)
 	ADD R1<<0, R0, R0
 	ADD R3<<0, R2, R2
 	ADD $-1, R5, R5
@@ -46575,8 +46573,6 @@ TEXT ·sinFloat64NEON(SB), NOSPLIT|NOFRAME, $0-64
 	VDUP R0, V7.D2
 	MOVD $4477122120089393304, R0
 	VDUP R0, V8.D2
-	MOVD $-4714566979057836195, R0
-	VDUP R0, V9.D2
 	MOVD dst+0(FP), R0
 	MOVD dstStride+40(FP), R1
 	MOVD x+8(FP), R2
@@ -46586,317 +46582,321 @@ TEXT ·sinFloat64NEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD rows+32(FP), R5
 l1:
 	ADD R4<<3, R2, R6
-	FLDPQ 0(R6), (F10, F11)
+	FLDPQ 0(R6), (F9, F10)
+	WORD $0x6e61dd2b // fmul v11.2d, v9.2d, v1.2d
 	WORD $0x6e61dd4c // fmul v12.2d, v10.2d, v1.2d
-	WORD $0x6e61dd6d // fmul v13.2d, v11.2d, v1.2d
+	WORD $0x4e60d56b // fadd v11.2d, v11.2d, v0.2d
 	WORD $0x4e60d58c // fadd v12.2d, v12.2d, v0.2d
-	WORD $0x4e60d5ad // fadd v13.2d, v13.2d, v0.2d
+	WORD $0x4ee0d56d // fsub v13.2d, v11.2d, v0.2d
 	WORD $0x4ee0d58e // fsub v14.2d, v12.2d, v0.2d
-	WORD $0x4ee0d5af // fsub v15.2d, v13.2d, v0.2d
+	WORD $0x6e62ddaf // fmul v15.2d, v13.2d, v2.2d
 	WORD $0x6e62ddd0 // fmul v16.2d, v14.2d, v2.2d
-	WORD $0x6e62ddf1 // fmul v17.2d, v15.2d, v2.2d
-	WORD $0x4ef0d54a // fsub v10.2d, v10.2d, v16.2d
-	WORD $0x4ef1d56b // fsub v11.2d, v11.2d, v17.2d
-	WORD $0x6e63ddd0 // fmul v16.2d, v14.2d, v3.2d
-	WORD $0x6e63ddf1 // fmul v17.2d, v15.2d, v3.2d
-	WORD $0x4ef0d54a // fsub v10.2d, v10.2d, v16.2d
-	WORD $0x4ef1d56b // fsub v11.2d, v11.2d, v17.2d
-	WORD $0x6e64ddd0 // fmul v16.2d, v14.2d, v4.2d
-	WORD $0x6e64ddf1 // fmul v17.2d, v15.2d, v4.2d
+	WORD $0x4eefd52f // fsub v15.2d, v9.2d, v15.2d
+	WORD $0x4ef0d550 // fsub v16.2d, v10.2d, v16.2d
+	WORD $0x6e63ddb1 // fmul v17.2d, v13.2d, v3.2d
+	WORD $0x6e63ddd2 // fmul v18.2d, v14.2d, v3.2d
+	WORD $0x4ef1d5ef // fsub v15.2d, v15.2d, v17.2d
+	WORD $0x4ef2d610 // fsub v16.2d, v16.2d, v18.2d
+	WORD $0x6e64ddb1 // fmul v17.2d, v13.2d, v4.2d
+	WORD $0x6e64ddd2 // fmul v18.2d, v14.2d, v4.2d
+	WORD $0x6e65ddad // fmul v13.2d, v13.2d, v5.2d
 	WORD $0x6e65ddce // fmul v14.2d, v14.2d, v5.2d
-	WORD $0x6e65ddef // fmul v15.2d, v15.2d, v5.2d
-	WORD $0x4e6ed60e // fadd v14.2d, v16.2d, v14.2d
-	WORD $0x4e6fd62f // fadd v15.2d, v17.2d, v15.2d
-	WORD $0x4eeed54a // fsub v10.2d, v10.2d, v14.2d
-	WORD $0x4eefd56b // fsub v11.2d, v11.2d, v15.2d
-	WORD $0x6e6add4e // fmul v14.2d, v10.2d, v10.2d
-	WORD $0x6e6bdd6f // fmul v15.2d, v11.2d, v11.2d
+	WORD $0x4e6dd62d // fadd v13.2d, v17.2d, v13.2d
+	WORD $0x4e6ed64e // fadd v14.2d, v18.2d, v14.2d
+	WORD $0x4eedd5ed // fsub v13.2d, v15.2d, v13.2d
+	WORD $0x4eeed60e // fsub v14.2d, v16.2d, v14.2d
+	WORD $0x6e6dddaf // fmul v15.2d, v13.2d, v13.2d
 	WORD $0x6e6eddd0 // fmul v16.2d, v14.2d, v14.2d
 	WORD $0x6e6fddf1 // fmul v17.2d, v15.2d, v15.2d
-	WORD $0x6e66ddd2 // fmul v18.2d, v14.2d, v6.2d
+	WORD $0x6e70de12 // fmul v18.2d, v16.2d, v16.2d
 	WORD $0x6e66ddf3 // fmul v19.2d, v15.2d, v6.2d
-	WORD $0x4e67d652 // fadd v18.2d, v18.2d, v7.2d
+	WORD $0x6e66de14 // fmul v20.2d, v16.2d, v6.2d
 	WORD $0x4e67d673 // fadd v19.2d, v19.2d, v7.2d
-	WORD $0x6e68ddd4 // fmul v20.2d, v14.2d, v8.2d
-	WORD $0x6e68ddf5 // fmul v21.2d, v15.2d, v8.2d
-	WORD $0x4e69d694 // fadd v20.2d, v20.2d, v9.2d
-	WORD $0x4e69d6b5 // fadd v21.2d, v21.2d, v9.2d
-	WORD $0x6e72de12 // fmul v18.2d, v16.2d, v18.2d
+	WORD $0x4e67d694 // fadd v20.2d, v20.2d, v7.2d
+	MOVD $-4714566979057836195, R6
+	VDUP R6, V21.D2
+	WORD $0x6e68ddf6 // fmul v22.2d, v15.2d, v8.2d
+	WORD $0x6e68de17 // fmul v23.2d, v16.2d, v8.2d
+	WORD $0x4e75d6d6 // fadd v22.2d, v22.2d, v21.2d
+	WORD $0x4e75d6f5 // fadd v21.2d, v23.2d, v21.2d
 	WORD $0x6e73de33 // fmul v19.2d, v17.2d, v19.2d
-	WORD $0x4e74d652 // fadd v18.2d, v18.2d, v20.2d
-	WORD $0x4e75d673 // fadd v19.2d, v19.2d, v21.2d
+	WORD $0x6e74de54 // fmul v20.2d, v18.2d, v20.2d
+	WORD $0x4e76d673 // fadd v19.2d, v19.2d, v22.2d
+	WORD $0x4e75d694 // fadd v20.2d, v20.2d, v21.2d
 	MOVD $4537941361671905306, R6
-	VDUP R6, V20.D2
+	VDUP R6, V21.D2
 	MOVD $-4659324094485795817, R6
-	VDUP R6, V21.D2
-	WORD $0x6e74ddd6 // fmul v22.2d, v14.2d, v20.2d
-	WORD $0x6e74ddf4 // fmul v20.2d, v15.2d, v20.2d
-	WORD $0x4e75d6d6 // fadd v22.2d, v22.2d, v21.2d
-	WORD $0x4e75d694 // fadd v20.2d, v20.2d, v21.2d
-	WORD $0x6e72de12 // fmul v18.2d, v16.2d, v18.2d
-	WORD $0x6e73de33 // fmul v19.2d, v17.2d, v19.2d
-	WORD $0x4e76d652 // fadd v18.2d, v18.2d, v22.2d
-	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
-	MOVD $4586165620538955093, R6
-	VDUP R6, V20.D2
-	MOVD $-4620693217682128896, R6
-	VDUP R6, V21.D2
-	WORD $0x6e74ddd6 // fmul v22.2d, v14.2d, v20.2d
-	WORD $0x6e74ddf4 // fmul v20.2d, v15.2d, v20.2d
-	WORD $0x4e75d6d6 // fadd v22.2d, v22.2d, v21.2d
-	WORD $0x4e75d694 // fadd v20.2d, v20.2d, v21.2d
-	WORD $0x6e72de12 // fmul v18.2d, v16.2d, v18.2d
-	WORD $0x6e73de33 // fmul v19.2d, v17.2d, v19.2d
-	WORD $0x4e76d652 // fadd v18.2d, v18.2d, v22.2d
-	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
-	MOVD $4607182418800017408, R6
-	VDUP R6, V20.D2
-	WORD $0x6e72ddd2 // fmul v18.2d, v14.2d, v18.2d
-	WORD $0x6e73ddf3 // fmul v19.2d, v15.2d, v19.2d
-	WORD $0x4e74d652 // fadd v18.2d, v18.2d, v20.2d
-	WORD $0x4e74d673 // fadd v19.2d, v19.2d, v20.2d
-	WORD $0x6e6edd54 // fmul v20.2d, v10.2d, v14.2d
-	WORD $0x6e6fdd75 // fmul v21.2d, v11.2d, v15.2d
-	MOVD $4389130328383466827, R6
 	VDUP R6, V22.D2
+	WORD $0x6e75ddf7 // fmul v23.2d, v15.2d, v21.2d
+	WORD $0x6e75de15 // fmul v21.2d, v16.2d, v21.2d
+	WORD $0x4e76d6f7 // fadd v23.2d, v23.2d, v22.2d
+	WORD $0x4e76d6b5 // fadd v21.2d, v21.2d, v22.2d
+	WORD $0x6e73de33 // fmul v19.2d, v17.2d, v19.2d
+	WORD $0x6e74de54 // fmul v20.2d, v18.2d, v20.2d
+	WORD $0x4e77d673 // fadd v19.2d, v19.2d, v23.2d
+	WORD $0x4e75d694 // fadd v20.2d, v20.2d, v21.2d
+	MOVD $4586165620538955093, R6
+	VDUP R6, V21.D2
+	MOVD $-4620693217682128896, R6
+	VDUP R6, V22.D2
+	WORD $0x6e75ddf7 // fmul v23.2d, v15.2d, v21.2d
+	WORD $0x6e75de15 // fmul v21.2d, v16.2d, v21.2d
+	WORD $0x4e76d6f7 // fadd v23.2d, v23.2d, v22.2d
+	WORD $0x4e76d6b5 // fadd v21.2d, v21.2d, v22.2d
+	WORD $0x6e73de33 // fmul v19.2d, v17.2d, v19.2d
+	WORD $0x6e74de54 // fmul v20.2d, v18.2d, v20.2d
+	WORD $0x4e77d673 // fadd v19.2d, v19.2d, v23.2d
+	WORD $0x4e75d694 // fadd v20.2d, v20.2d, v21.2d
+	MOVD $4607182418800017408, R6
+	VDUP R6, V21.D2
+	WORD $0x6e73ddf3 // fmul v19.2d, v15.2d, v19.2d
+	WORD $0x6e74de14 // fmul v20.2d, v16.2d, v20.2d
+	WORD $0x4e75d673 // fadd v19.2d, v19.2d, v21.2d
+	WORD $0x4e75d694 // fadd v20.2d, v20.2d, v21.2d
+	WORD $0x6e6fddb5 // fmul v21.2d, v13.2d, v15.2d
+	WORD $0x6e70ddd6 // fmul v22.2d, v14.2d, v16.2d
+	MOVD $4389130328383466827, R6
+	VDUP R6, V23.D2
 	MOVD $-4797767418267846624, R6
-	VDUP R6, V23.D2
-	WORD $0x6e76ddd8 // fmul v24.2d, v14.2d, v22.2d
-	WORD $0x6e76ddf6 // fmul v22.2d, v15.2d, v22.2d
-	WORD $0x4e77d718 // fadd v24.2d, v24.2d, v23.2d
-	WORD $0x4e77d6d6 // fadd v22.2d, v22.2d, v23.2d
+	VDUP R6, V24.D2
+	WORD $0x6e77ddf9 // fmul v25.2d, v15.2d, v23.2d
+	WORD $0x6e77de17 // fmul v23.2d, v16.2d, v23.2d
+	WORD $0x4e78d739 // fadd v25.2d, v25.2d, v24.2d
+	WORD $0x4e78d6f7 // fadd v23.2d, v23.2d, v24.2d
 	MOVD $4460272573143870730, R6
-	VDUP R6, V23.D2
+	VDUP R6, V24.D2
 	MOVD $-4730215272828025628, R6
-	VDUP R6, V25.D2
-	WORD $0x6e77ddda // fmul v26.2d, v14.2d, v23.2d
-	WORD $0x6e77ddf7 // fmul v23.2d, v15.2d, v23.2d
-	WORD $0x4e79d75a // fadd v26.2d, v26.2d, v25.2d
-	WORD $0x4e79d6f7 // fadd v23.2d, v23.2d, v25.2d
+	VDUP R6, V26.D2
+	WORD $0x6e78ddfb // fmul v27.2d, v15.2d, v24.2d
 	WORD $0x6e78de18 // fmul v24.2d, v16.2d, v24.2d
-	WORD $0x6e76de36 // fmul v22.2d, v17.2d, v22.2d
+	WORD $0x4e7ad77b // fadd v27.2d, v27.2d, v26.2d
 	WORD $0x4e7ad718 // fadd v24.2d, v24.2d, v26.2d
-	WORD $0x4e77d6d6 // fadd v22.2d, v22.2d, v23.2d
+	WORD $0x6e79de39 // fmul v25.2d, v17.2d, v25.2d
+	WORD $0x6e77de57 // fmul v23.2d, v18.2d, v23.2d
+	WORD $0x4e7bd739 // fadd v25.2d, v25.2d, v27.2d
+	WORD $0x4e78d6f7 // fadd v23.2d, v23.2d, v24.2d
 	MOVD $4523617214285662004, R6
-	VDUP R6, V23.D2
+	VDUP R6, V24.D2
 	MOVD $-4671919876300759014, R6
-	VDUP R6, V25.D2
-	WORD $0x6e77ddda // fmul v26.2d, v14.2d, v23.2d
-	WORD $0x6e77ddf7 // fmul v23.2d, v15.2d, v23.2d
-	WORD $0x4e79d75a // fadd v26.2d, v26.2d, v25.2d
-	WORD $0x4e79d6f7 // fadd v23.2d, v23.2d, v25.2d
+	VDUP R6, V26.D2
+	WORD $0x6e78ddfb // fmul v27.2d, v15.2d, v24.2d
 	WORD $0x6e78de18 // fmul v24.2d, v16.2d, v24.2d
-	WORD $0x6e76de36 // fmul v22.2d, v17.2d, v22.2d
+	WORD $0x4e7ad77b // fadd v27.2d, v27.2d, v26.2d
 	WORD $0x4e7ad718 // fadd v24.2d, v24.2d, v26.2d
-	WORD $0x4e77d6d6 // fadd v22.2d, v22.2d, v23.2d
+	WORD $0x6e79de39 // fmul v25.2d, v17.2d, v25.2d
+	WORD $0x6e77de57 // fmul v23.2d, v18.2d, v23.2d
+	WORD $0x4e7bd739 // fadd v25.2d, v25.2d, v27.2d
+	WORD $0x4e78d6f7 // fadd v23.2d, v23.2d, v24.2d
 	MOVD $4575957461383581969, R6
-	VDUP R6, V23.D2
+	VDUP R6, V24.D2
 	MOVD $-4628199217061079723, R6
-	VDUP R6, V25.D2
-	WORD $0x6e77ddce // fmul v14.2d, v14.2d, v23.2d
-	WORD $0x6e77ddef // fmul v15.2d, v15.2d, v23.2d
-	WORD $0x4e79d5ce // fadd v14.2d, v14.2d, v25.2d
-	WORD $0x4e79d5ef // fadd v15.2d, v15.2d, v25.2d
+	VDUP R6, V26.D2
+	WORD $0x6e78ddef // fmul v15.2d, v15.2d, v24.2d
 	WORD $0x6e78de10 // fmul v16.2d, v16.2d, v24.2d
-	WORD $0x6e76de31 // fmul v17.2d, v17.2d, v22.2d
-	WORD $0x4e6ed60e // fadd v14.2d, v16.2d, v14.2d
+	WORD $0x4e7ad5ef // fadd v15.2d, v15.2d, v26.2d
+	WORD $0x4e7ad610 // fadd v16.2d, v16.2d, v26.2d
+	WORD $0x6e79de31 // fmul v17.2d, v17.2d, v25.2d
+	WORD $0x6e77de52 // fmul v18.2d, v18.2d, v23.2d
 	WORD $0x4e6fd62f // fadd v15.2d, v17.2d, v15.2d
-	WORD $0x6e6ede8e // fmul v14.2d, v20.2d, v14.2d
+	WORD $0x4e70d650 // fadd v16.2d, v18.2d, v16.2d
 	WORD $0x6e6fdeaf // fmul v15.2d, v21.2d, v15.2d
-	WORD $0x4e6ad5ce // fadd v14.2d, v14.2d, v10.2d
-	WORD $0x4e6bd5ef // fadd v15.2d, v15.2d, v11.2d
-	MOVD $-9223372036854775808, R6
-	VDUP R6, V16.D2
-	WORD $0x4e301d4a // and v10.16b, v10.16b, v16.16b
-	WORD $0x4e301d6b // and v11.16b, v11.16b, v16.16b
-	WORD $0x4eaa1dca // orr v10.16b, v14.16b, v10.16b
-	WORD $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD $0x6e70ded0 // fmul v16.2d, v22.2d, v16.2d
+	WORD $0x4e6dd5ed // fadd v13.2d, v15.2d, v13.2d
+	WORD $0x4e6ed60e // fadd v14.2d, v16.2d, v14.2d
 	MOVD $1, R6
-	VDUP R6, V14.D2
-	WORD $0x4e2e1d8f // and v15.16b, v12.16b, v14.16b
-	WORD $0x4e2e1dae // and v14.16b, v13.16b, v14.16b
+	VDUP R6, V15.D2
+	WORD $0x4e2f1d70 // and v16.16b, v11.16b, v15.16b
+	WORD $0x4e2f1d8f // and v15.16b, v12.16b, v15.16b
 	MOVD $0, R6
-	VDUP R6, V16.D2
-	WORD $0x6eef8e0f // cmeq v15.2d, v16.2d, v15.2d
-	WORD $0x6eee8e0e // cmeq v14.2d, v16.2d, v14.2d
-	WORD $0x6e721d4f // bsl v15.16b, v10.16b, v18.16b
-	WORD $0x6e731d6e // bsl v14.16b, v11.16b, v19.16b
-	WORD $0x4f7e558a // shl v10.2d, v12.2d, #62
-	WORD $0x4f7e55ab // shl v11.2d, v13.2d, #62
+	VDUP R6, V17.D2
+	WORD $0x6ef08e30 // cmeq v16.2d, v17.2d, v16.2d
+	WORD $0x6eef8e2f // cmeq v15.2d, v17.2d, v15.2d
+	WORD $0x6e731db0 // bsl v16.16b, v13.16b, v19.16b
+	WORD $0x6e741dcf // bsl v15.16b, v14.16b, v20.16b
+	WORD $0x4f7e556b // shl v11.2d, v11.2d, #62
+	WORD $0x4f7e558c // shl v12.2d, v12.2d, #62
 	MOVD $-9223372036854775808, R6
-	VDUP R6, V12.D2
-	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
-	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
-	WORD $0x6e2a1dea // eor v10.16b, v15.16b, v10.16b
-	WORD $0x6e2b1dcb // eor v11.16b, v14.16b, v11.16b
-	WORD $0x4e6ae54c // fcmeq v12.2d, v10.2d, v10.2d
-	WORD $0x4e6be56d // fcmeq v13.2d, v11.2d, v11.2d
+	VDUP R6, V13.D2
+	WORD $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
+	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
+	WORD $0x6e2b1e0b // eor v11.16b, v16.16b, v11.16b
+	WORD $0x6e2c1dec // eor v12.16b, v15.16b, v12.16b
+	MOVD $0, R6
+	VDUP R6, V13.D2
+	WORD $0x4e69e5ae // fcmeq v14.2d, v13.2d, v9.2d
+	WORD $0x4e6ae5ad // fcmeq v13.2d, v13.2d, v10.2d
+	WORD $0x6e6b1d2e // bsl v14.16b, v9.16b, v11.16b
+	WORD $0x6e6c1d4d // bsl v13.16b, v10.16b, v12.16b
+	WORD $0x4e6ee5c9 // fcmeq v9.2d, v14.2d, v14.2d
+	WORD $0x4e6de5aa // fcmeq v10.2d, v13.2d, v13.2d
 	MOVD $9221120237041090560, R6
-	VDUP R6, V14.D2
-	WORD $0x6e6e1d4c // bsl v12.16b, v10.16b, v14.16b
-	WORD $0x6e6e1d6d // bsl v13.16b, v11.16b, v14.16b
+	VDUP R6, V11.D2
+	WORD $0x6e6b1dc9 // bsl v9.16b, v14.16b, v11.16b
+	WORD $0x6e6b1daa // bsl v10.16b, v13.16b, v11.16b
 	MOVD $0, R6
 	CMP R6, R4
 	BLE l3
 l2:
 	ADD R6<<3, R2, R7
-	FLDPQ 0(R7), (F10, F11)
-	WORD $0x6e61dd4e // fmul v14.2d, v10.2d, v1.2d
-	WORD $0x6e61dd6f // fmul v15.2d, v11.2d, v1.2d
+	FLDPQ 0(R7), (F11, F12)
+	WORD $0x6e61dd6d // fmul v13.2d, v11.2d, v1.2d
+	WORD $0x6e61dd8e // fmul v14.2d, v12.2d, v1.2d
+	WORD $0x4e60d5ad // fadd v13.2d, v13.2d, v0.2d
 	WORD $0x4e60d5ce // fadd v14.2d, v14.2d, v0.2d
-	WORD $0x4e60d5ef // fadd v15.2d, v15.2d, v0.2d
+	WORD $0x4ee0d5af // fsub v15.2d, v13.2d, v0.2d
 	WORD $0x4ee0d5d0 // fsub v16.2d, v14.2d, v0.2d
-	WORD $0x4ee0d5f1 // fsub v17.2d, v15.2d, v0.2d
+	WORD $0x6e62ddf1 // fmul v17.2d, v15.2d, v2.2d
 	WORD $0x6e62de12 // fmul v18.2d, v16.2d, v2.2d
-	WORD $0x6e62de33 // fmul v19.2d, v17.2d, v2.2d
-	WORD $0x4ef2d54a // fsub v10.2d, v10.2d, v18.2d
-	WORD $0x4ef3d56b // fsub v11.2d, v11.2d, v19.2d
-	WORD $0x6e63de12 // fmul v18.2d, v16.2d, v3.2d
-	WORD $0x6e63de33 // fmul v19.2d, v17.2d, v3.2d
-	WORD $0x4ef2d54a // fsub v10.2d, v10.2d, v18.2d
-	WORD $0x4ef3d56b // fsub v11.2d, v11.2d, v19.2d
-	WORD $0x6e64de12 // fmul v18.2d, v16.2d, v4.2d
-	WORD $0x6e64de33 // fmul v19.2d, v17.2d, v4.2d
+	WORD $0x4ef1d571 // fsub v17.2d, v11.2d, v17.2d
+	WORD $0x4ef2d592 // fsub v18.2d, v12.2d, v18.2d
+	WORD $0x6e63ddf3 // fmul v19.2d, v15.2d, v3.2d
+	WORD $0x6e63de14 // fmul v20.2d, v16.2d, v3.2d
+	WORD $0x4ef3d631 // fsub v17.2d, v17.2d, v19.2d
+	WORD $0x4ef4d652 // fsub v18.2d, v18.2d, v20.2d
+	WORD $0x6e64ddf3 // fmul v19.2d, v15.2d, v4.2d
+	WORD $0x6e64de14 // fmul v20.2d, v16.2d, v4.2d
+	WORD $0x6e65ddef // fmul v15.2d, v15.2d, v5.2d
 	WORD $0x6e65de10 // fmul v16.2d, v16.2d, v5.2d
-	WORD $0x6e65de31 // fmul v17.2d, v17.2d, v5.2d
-	WORD $0x4e70d650 // fadd v16.2d, v18.2d, v16.2d
-	WORD $0x4e71d671 // fadd v17.2d, v19.2d, v17.2d
-	WORD $0x4ef0d54a // fsub v10.2d, v10.2d, v16.2d
-	WORD $0x4ef1d56b // fsub v11.2d, v11.2d, v17.2d
-	WORD $0x6e6add50 // fmul v16.2d, v10.2d, v10.2d
-	WORD $0x6e6bdd71 // fmul v17.2d, v11.2d, v11.2d
+	WORD $0x4e6fd66f // fadd v15.2d, v19.2d, v15.2d
+	WORD $0x4e70d690 // fadd v16.2d, v20.2d, v16.2d
+	WORD $0x4eefd62f // fsub v15.2d, v17.2d, v15.2d
+	WORD $0x4ef0d650 // fsub v16.2d, v18.2d, v16.2d
+	WORD $0x6e6fddf1 // fmul v17.2d, v15.2d, v15.2d
 	WORD $0x6e70de12 // fmul v18.2d, v16.2d, v16.2d
 	WORD $0x6e71de33 // fmul v19.2d, v17.2d, v17.2d
-	WORD $0x6e66de14 // fmul v20.2d, v16.2d, v6.2d
+	WORD $0x6e72de54 // fmul v20.2d, v18.2d, v18.2d
 	WORD $0x6e66de35 // fmul v21.2d, v17.2d, v6.2d
-	WORD $0x4e67d694 // fadd v20.2d, v20.2d, v7.2d
+	WORD $0x6e66de56 // fmul v22.2d, v18.2d, v6.2d
 	WORD $0x4e67d6b5 // fadd v21.2d, v21.2d, v7.2d
-	WORD $0x6e68de16 // fmul v22.2d, v16.2d, v8.2d
-	WORD $0x6e68de37 // fmul v23.2d, v17.2d, v8.2d
-	WORD $0x4e69d6d6 // fadd v22.2d, v22.2d, v9.2d
-	WORD $0x4e69d6f7 // fadd v23.2d, v23.2d, v9.2d
-	WORD $0x6e74de54 // fmul v20.2d, v18.2d, v20.2d
+	WORD $0x4e67d6d6 // fadd v22.2d, v22.2d, v7.2d
+	MOVD $-4714566979057836195, R7
+	VDUP R7, V23.D2
+	WORD $0x6e68de38 // fmul v24.2d, v17.2d, v8.2d
+	WORD $0x6e68de59 // fmul v25.2d, v18.2d, v8.2d
+	WORD $0x4e77d718 // fadd v24.2d, v24.2d, v23.2d
+	WORD $0x4e77d737 // fadd v23.2d, v25.2d, v23.2d
 	WORD $0x6e75de75 // fmul v21.2d, v19.2d, v21.2d
-	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
-	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
+	WORD $0x6e76de96 // fmul v22.2d, v20.2d, v22.2d
+	WORD $0x4e78d6b5 // fadd v21.2d, v21.2d, v24.2d
+	WORD $0x4e77d6d6 // fadd v22.2d, v22.2d, v23.2d
 	MOVD $4537941361671905306, R7
-	VDUP R7, V22.D2
+	VDUP R7, V23.D2
 	MOVD $-4659324094485795817, R7
-	VDUP R7, V23.D2
-	WORD $0x6e76de18 // fmul v24.2d, v16.2d, v22.2d
-	WORD $0x6e76de36 // fmul v22.2d, v17.2d, v22.2d
-	WORD $0x4e77d718 // fadd v24.2d, v24.2d, v23.2d
-	WORD $0x4e77d6d6 // fadd v22.2d, v22.2d, v23.2d
-	WORD $0x6e74de54 // fmul v20.2d, v18.2d, v20.2d
-	WORD $0x6e75de75 // fmul v21.2d, v19.2d, v21.2d
-	WORD $0x4e78d694 // fadd v20.2d, v20.2d, v24.2d
-	WORD $0x4e76d6b5 // fadd v21.2d, v21.2d, v22.2d
-	MOVD $4586165620538955093, R7
-	VDUP R7, V22.D2
-	MOVD $-4620693217682128896, R7
-	VDUP R7, V23.D2
-	WORD $0x6e76de18 // fmul v24.2d, v16.2d, v22.2d
-	WORD $0x6e76de36 // fmul v22.2d, v17.2d, v22.2d
-	WORD $0x4e77d718 // fadd v24.2d, v24.2d, v23.2d
-	WORD $0x4e77d6d6 // fadd v22.2d, v22.2d, v23.2d
-	WORD $0x6e74de54 // fmul v20.2d, v18.2d, v20.2d
-	WORD $0x6e75de75 // fmul v21.2d, v19.2d, v21.2d
-	WORD $0x4e78d694 // fadd v20.2d, v20.2d, v24.2d
-	WORD $0x4e76d6b5 // fadd v21.2d, v21.2d, v22.2d
-	MOVD $4607182418800017408, R7
-	VDUP R7, V22.D2
-	WORD $0x6e74de14 // fmul v20.2d, v16.2d, v20.2d
-	WORD $0x6e75de35 // fmul v21.2d, v17.2d, v21.2d
-	WORD $0x4e76d694 // fadd v20.2d, v20.2d, v22.2d
-	WORD $0x4e76d6b5 // fadd v21.2d, v21.2d, v22.2d
-	WORD $0x6e70dd56 // fmul v22.2d, v10.2d, v16.2d
-	WORD $0x6e71dd77 // fmul v23.2d, v11.2d, v17.2d
-	MOVD $4389130328383466827, R7
 	VDUP R7, V24.D2
+	WORD $0x6e77de39 // fmul v25.2d, v17.2d, v23.2d
+	WORD $0x6e77de57 // fmul v23.2d, v18.2d, v23.2d
+	WORD $0x4e78d739 // fadd v25.2d, v25.2d, v24.2d
+	WORD $0x4e78d6f7 // fadd v23.2d, v23.2d, v24.2d
+	WORD $0x6e75de75 // fmul v21.2d, v19.2d, v21.2d
+	WORD $0x6e76de96 // fmul v22.2d, v20.2d, v22.2d
+	WORD $0x4e79d6b5 // fadd v21.2d, v21.2d, v25.2d
+	WORD $0x4e77d6d6 // fadd v22.2d, v22.2d, v23.2d
+	MOVD $4586165620538955093, R7
+	VDUP R7, V23.D2
+	MOVD $-4620693217682128896, R7
+	VDUP R7, V24.D2
+	WORD $0x6e77de39 // fmul v25.2d, v17.2d, v23.2d
+	WORD $0x6e77de57 // fmul v23.2d, v18.2d, v23.2d
+	WORD $0x4e78d739 // fadd v25.2d, v25.2d, v24.2d
+	WORD $0x4e78d6f7 // fadd v23.2d, v23.2d, v24.2d
+	WORD $0x6e75de75 // fmul v21.2d, v19.2d, v21.2d
+	WORD $0x6e76de96 // fmul v22.2d, v20.2d, v22.2d
+	WORD $0x4e79d6b5 // fadd v21.2d, v21.2d, v25.2d
+	WORD $0x4e77d6d6 // fadd v22.2d, v22.2d, v23.2d
+	MOVD $4607182418800017408, R7
+	VDUP R7, V23.D2
+	WORD $0x6e75de35 // fmul v21.2d, v17.2d, v21.2d
+	WORD $0x6e76de56 // fmul v22.2d, v18.2d, v22.2d
+	WORD $0x4e77d6b5 // fadd v21.2d, v21.2d, v23.2d
+	WORD $0x4e77d6d6 // fadd v22.2d, v22.2d, v23.2d
+	WORD $0x6e71ddf7 // fmul v23.2d, v15.2d, v17.2d
+	WORD $0x6e72de18 // fmul v24.2d, v16.2d, v18.2d
+	MOVD $4389130328383466827, R7
+	VDUP R7, V25.D2
 	MOVD $-4797767418267846624, R7
-	VDUP R7, V25.D2
-	WORD $0x6e78de1a // fmul v26.2d, v16.2d, v24.2d
-	WORD $0x6e78de38 // fmul v24.2d, v17.2d, v24.2d
-	WORD $0x4e79d75a // fadd v26.2d, v26.2d, v25.2d
-	WORD $0x4e79d718 // fadd v24.2d, v24.2d, v25.2d
+	VDUP R7, V26.D2
+	WORD $0x6e79de3b // fmul v27.2d, v17.2d, v25.2d
+	WORD $0x6e79de59 // fmul v25.2d, v18.2d, v25.2d
+	WORD $0x4e7ad77b // fadd v27.2d, v27.2d, v26.2d
+	WORD $0x4e7ad739 // fadd v25.2d, v25.2d, v26.2d
 	MOVD $4460272573143870730, R7
-	VDUP R7, V25.D2
+	VDUP R7, V26.D2
 	MOVD $-4730215272828025628, R7
-	VDUP R7, V27.D2
-	WORD $0x6e79de1c // fmul v28.2d, v16.2d, v25.2d
-	WORD $0x6e79de39 // fmul v25.2d, v17.2d, v25.2d
-	WORD $0x4e7bd79c // fadd v28.2d, v28.2d, v27.2d
-	WORD $0x4e7bd739 // fadd v25.2d, v25.2d, v27.2d
+	VDUP R7, V28.D2
+	WORD $0x6e7ade3d // fmul v29.2d, v17.2d, v26.2d
 	WORD $0x6e7ade5a // fmul v26.2d, v18.2d, v26.2d
-	WORD $0x6e78de78 // fmul v24.2d, v19.2d, v24.2d
+	WORD $0x4e7cd7bd // fadd v29.2d, v29.2d, v28.2d
 	WORD $0x4e7cd75a // fadd v26.2d, v26.2d, v28.2d
-	WORD $0x4e79d718 // fadd v24.2d, v24.2d, v25.2d
+	WORD $0x6e7bde7b // fmul v27.2d, v19.2d, v27.2d
+	WORD $0x6e79de99 // fmul v25.2d, v20.2d, v25.2d
+	WORD $0x4e7dd77b // fadd v27.2d, v27.2d, v29.2d
+	WORD $0x4e7ad739 // fadd v25.2d, v25.2d, v26.2d
 	MOVD $4523617214285662004, R7
-	VDUP R7, V25.D2
+	VDUP R7, V26.D2
 	MOVD $-4671919876300759014, R7
-	VDUP R7, V27.D2
-	WORD $0x6e79de1c // fmul v28.2d, v16.2d, v25.2d
-	WORD $0x6e79de39 // fmul v25.2d, v17.2d, v25.2d
-	WORD $0x4e7bd79c // fadd v28.2d, v28.2d, v27.2d
-	WORD $0x4e7bd739 // fadd v25.2d, v25.2d, v27.2d
+	VDUP R7, V28.D2
+	WORD $0x6e7ade3d // fmul v29.2d, v17.2d, v26.2d
 	WORD $0x6e7ade5a // fmul v26.2d, v18.2d, v26.2d
-	WORD $0x6e78de78 // fmul v24.2d, v19.2d, v24.2d
+	WORD $0x4e7cd7bd // fadd v29.2d, v29.2d, v28.2d
 	WORD $0x4e7cd75a // fadd v26.2d, v26.2d, v28.2d
-	WORD $0x4e79d718 // fadd v24.2d, v24.2d, v25.2d
+	WORD $0x6e7bde7b // fmul v27.2d, v19.2d, v27.2d
+	WORD $0x6e79de99 // fmul v25.2d, v20.2d, v25.2d
+	WORD $0x4e7dd77b // fadd v27.2d, v27.2d, v29.2d
+	WORD $0x4e7ad739 // fadd v25.2d, v25.2d, v26.2d
 	MOVD $4575957461383581969, R7
-	VDUP R7, V25.D2
+	VDUP R7, V26.D2
 	MOVD $-4628199217061079723, R7
-	VDUP R7, V27.D2
-	WORD $0x6e79de10 // fmul v16.2d, v16.2d, v25.2d
-	WORD $0x6e79de31 // fmul v17.2d, v17.2d, v25.2d
-	WORD $0x4e7bd610 // fadd v16.2d, v16.2d, v27.2d
-	WORD $0x4e7bd631 // fadd v17.2d, v17.2d, v27.2d
+	VDUP R7, V28.D2
+	WORD $0x6e7ade31 // fmul v17.2d, v17.2d, v26.2d
 	WORD $0x6e7ade52 // fmul v18.2d, v18.2d, v26.2d
-	WORD $0x6e78de73 // fmul v19.2d, v19.2d, v24.2d
-	WORD $0x4e70d650 // fadd v16.2d, v18.2d, v16.2d
+	WORD $0x4e7cd631 // fadd v17.2d, v17.2d, v28.2d
+	WORD $0x4e7cd652 // fadd v18.2d, v18.2d, v28.2d
+	WORD $0x6e7bde73 // fmul v19.2d, v19.2d, v27.2d
+	WORD $0x6e79de94 // fmul v20.2d, v20.2d, v25.2d
 	WORD $0x4e71d671 // fadd v17.2d, v19.2d, v17.2d
-	WORD $0x6e70ded0 // fmul v16.2d, v22.2d, v16.2d
+	WORD $0x4e72d692 // fadd v18.2d, v20.2d, v18.2d
 	WORD $0x6e71def1 // fmul v17.2d, v23.2d, v17.2d
-	WORD $0x4e6ad610 // fadd v16.2d, v16.2d, v10.2d
-	WORD $0x4e6bd631 // fadd v17.2d, v17.2d, v11.2d
-	MOVD $-9223372036854775808, R7
-	VDUP R7, V18.D2
-	WORD $0x4e321d4a // and v10.16b, v10.16b, v18.16b
-	WORD $0x4e321d6b // and v11.16b, v11.16b, v18.16b
-	WORD $0x4eaa1e0a // orr v10.16b, v16.16b, v10.16b
-	WORD $0x4eab1e2b // orr v11.16b, v17.16b, v11.16b
+	WORD $0x6e72df12 // fmul v18.2d, v24.2d, v18.2d
+	WORD $0x4e6fd62f // fadd v15.2d, v17.2d, v15.2d
+	WORD $0x4e70d650 // fadd v16.2d, v18.2d, v16.2d
 	MOVD $1, R7
-	VDUP R7, V16.D2
-	WORD $0x4e301dd1 // and v17.16b, v14.16b, v16.16b
-	WORD $0x4e301df0 // and v16.16b, v15.16b, v16.16b
+	VDUP R7, V17.D2
+	WORD $0x4e311db2 // and v18.16b, v13.16b, v17.16b
+	WORD $0x4e311dd1 // and v17.16b, v14.16b, v17.16b
 	MOVD $0, R7
-	VDUP R7, V18.D2
-	WORD $0x6ef18e51 // cmeq v17.2d, v18.2d, v17.2d
-	WORD $0x6ef08e50 // cmeq v16.2d, v18.2d, v16.2d
-	WORD $0x6e741d51 // bsl v17.16b, v10.16b, v20.16b
-	WORD $0x6e751d70 // bsl v16.16b, v11.16b, v21.16b
-	WORD $0x4f7e55ca // shl v10.2d, v14.2d, #62
-	WORD $0x4f7e55eb // shl v11.2d, v15.2d, #62
+	VDUP R7, V19.D2
+	WORD $0x6ef28e72 // cmeq v18.2d, v19.2d, v18.2d
+	WORD $0x6ef18e71 // cmeq v17.2d, v19.2d, v17.2d
+	WORD $0x6e751df2 // bsl v18.16b, v15.16b, v21.16b
+	WORD $0x6e761e11 // bsl v17.16b, v16.16b, v22.16b
+	WORD $0x4f7e55ad // shl v13.2d, v13.2d, #62
+	WORD $0x4f7e55ce // shl v14.2d, v14.2d, #62
 	MOVD $-9223372036854775808, R7
-	VDUP R7, V14.D2
-	WORD $0x4e2e1d4a // and v10.16b, v10.16b, v14.16b
-	WORD $0x4e2e1d6b // and v11.16b, v11.16b, v14.16b
-	WORD $0x6e2a1e2a // eor v10.16b, v17.16b, v10.16b
-	WORD $0x6e2b1e0b // eor v11.16b, v16.16b, v11.16b
-	WORD $0x4e6ae54e // fcmeq v14.2d, v10.2d, v10.2d
-	WORD $0x4e6be56f // fcmeq v15.2d, v11.2d, v11.2d
+	VDUP R7, V15.D2
+	WORD $0x4e2f1dad // and v13.16b, v13.16b, v15.16b
+	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
+	WORD $0x6e2d1e4d // eor v13.16b, v18.16b, v13.16b
+	WORD $0x6e2e1e2e // eor v14.16b, v17.16b, v14.16b
+	MOVD $0, R7
+	VDUP R7, V15.D2
+	WORD $0x4e6be5f0 // fcmeq v16.2d, v15.2d, v11.2d
+	WORD $0x4e6ce5ef // fcmeq v15.2d, v15.2d, v12.2d
+	WORD $0x6e6d1d70 // bsl v16.16b, v11.16b, v13.16b
+	WORD $0x6e6e1d8f // bsl v15.16b, v12.16b, v14.16b
+	WORD $0x4e70e60b // fcmeq v11.2d, v16.2d, v16.2d
+	WORD $0x4e6fe5ec // fcmeq v12.2d, v15.2d, v15.2d
 	MOVD $9221120237041090560, R7
-	VDUP R7, V16.D2
-	WORD $0x6e701d4e // bsl v14.16b, v10.16b, v16.16b
-	WORD $0x6e701d6f // bsl v15.16b, v11.16b, v16.16b
+	VDUP R7, V13.D2
+	WORD $0x6e6d1e0b // bsl v11.16b, v16.16b, v13.16b
+	WORD $0x6e6d1dec // bsl v12.16b, v15.16b, v13.16b
 	ADD R6<<3, R0, R7
-	FSTPQ (F14, F15), 0(R7)
+	FSTPQ (F11, F12), 0(R7)
 	ADD $4, R6, R6
 	CMP R4, R6
 	BLT l2
 l3:
 	ADD R4<<3, R0, R6
-	FSTPQ (F12, F13), 0(R6)
+	FSTPQ (F9, F10), 0(R6)
 	ADD R1<<0, R0, R0
 	ADD R3<<0, R2, R2
 	ADD $-1, R5, R5

@@ -9,7 +9,7 @@ import (
 // TestFloatBitsArePinned ties the architectures together, which no comparison between the tiers of one can.
 // It fails, for instance, if Go fuses a multiplication with an addition. A change of method changes the sums.
 func TestFloatBitsArePinned(t *testing.T) {
-	if got32, got64 := checksum[float32](), checksum[float64](); got32 != 0x17b58c1b || got64 != 0x24184fd5 {
+	if got32, got64 := checksum[float32](), checksum[float64](); got32 != 0xf2671349 || got64 != 0x24184fd5 {
 		t.Errorf("the checksums are %#x and %#x", got32, got64)
 	}
 }

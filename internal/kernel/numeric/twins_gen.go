@@ -8666,46 +8666,48 @@ func sinFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 		var sum float32 // NaN if any result is
 		i := 0
 		for ; i < n; i++ {
-			v0 := float64(*at[float32](x, i))
-			v3 := float64(v0 * float64(0.6366197723675814))
-			v4 := v3 + float64(6.755399441055744e+15)
-			v5 := v4 - float64(6.755399441055744e+15)
-			v7 := float64(v5 * float64(1.5707963267341256))
-			v8 := v0 - v7
-			v10 := float64(v5 * float64(6.077100506506192e-11))
-			v11 := v8 - v10
-			v12 := float64(v11 * v11)
-			v13 := float64(v12 * v12)
-			v16 := float64(v12 * float64(2.48015873015873e-05))
-			v17 := v16 + float64(-0.001388888888888889)
-			v20 := float64(v12 * float64(0.041666666666666664))
-			v21 := v20 + float64(-0.5)
-			v22 := float64(v13 * v17)
-			v23 := v22 + v21
-			v25 := float64(v12 * v23)
-			v26 := v25 + float64(1)
-			v27 := float64(v11 * v12)
-			v30 := float64(v12 * float64(2.7557319223985893e-06))
-			v31 := v30 + float64(-0.0001984126984126984)
-			v34 := float64(v12 * float64(0.008333333333333333))
-			v35 := v34 + float64(-0.16666666666666666)
-			v36 := float64(v13 * v31)
-			v37 := v36 + v35
-			v38 := float64(v27 * v37)
-			v39 := v38 + v11
-			v41 := math.Float64bits(v11) & uint64(0x8000000000000000)
-			v42 := math.Float64bits(v39) | v41
-			v44 := math.Float64bits(v4) & uint64(0x1)
-			v46 := v26
-			if v44 == uint64(0x0) {
-				v46 = math.Float64frombits(v42)
+			v0 := float32(*at[float32](x, i))
+			v3 := float32(v0 * float32(0.63661975))
+			v4 := v3 + float32(1.2582912e+07)
+			v5 := v4 - float32(1.2582912e+07)
+			v8 := float32(float64(v5)*float64(float32(-1.5707964)) + float64(v0))
+			v9 := float32(float64(v5)*float64(float32(4.371139e-08)) + float64(v8))
+			v11 := float32(v5 * float32(-1.7151245e-15))
+			v12 := v9 - v11
+			v13 := float32(v12 * v12)
+			v14 := float32(v13 * v13)
+			v17 := float32(v13 * float32(2.4801588e-05))
+			v18 := v17 + float32(-0.0013888889)
+			v21 := float32(v13 * float32(0.041666668))
+			v22 := v21 + float32(-0.5)
+			v23 := float32(v14 * v18)
+			v24 := v23 + v22
+			v26 := float32(v13 * v24)
+			v27 := v26 + float32(1)
+			v28 := float32(v12 * v13)
+			v31 := float32(v13 * float32(2.7557319e-06))
+			v32 := v31 + float32(-0.0001984127)
+			v35 := float32(v13 * float32(0.008333334))
+			v36 := v35 + float32(-0.16666667)
+			v37 := float32(v14 * v32)
+			v38 := v37 + v36
+			v39 := float32(v28 * v38)
+			v40 := v39 + v12
+			v42 := math.Float32bits(v4) & uint32(0x1)
+			v44 := v27
+			if v42 == uint32(0x0) {
+				v44 = v40
 			}
-			v47 := math.Float64bits(v4) << 62
-			v49 := v47 & uint64(0x8000000000000000)
-			v50 := math.Float64bits(v46) ^ v49
-			v51 := float32(math.Float64frombits(v50))
-			if math.Abs(v0) >= hugeAngle {
-				v51 = float32(sineOfHuge(v0, 0))
+			v45 := math.Float32bits(v4) << 30
+			v47 := v45 & uint32(0x80000000)
+			v48 := math.Float32bits(v44) ^ v47
+			v50 := math.Float32frombits(v48)
+			if v0 == float32(0) {
+				v50 = v0
+			}
+			v51 := float32(v50)
+			if math.Abs(float64(v0)) >= hugeAngle {
+				v51 = float32(sineOfHuge(float64(v0), 0))
 			}
 			*at[float32](dst, i) = v51
 			sum += v51
@@ -8723,47 +8725,47 @@ func cosFloat32(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 		var sum float32 // NaN if any result is
 		i := 0
 		for ; i < n; i++ {
-			v0 := float64(*at[float32](x, i))
-			v3 := float64(v0 * float64(0.6366197723675814))
-			v4 := v3 + float64(6.755399441055745e+15)
-			v5 := v4 - float64(6.755399441055745e+15)
-			v7 := float64(v5 * float64(1.5707963267341256))
-			v8 := v0 - v7
-			v10 := float64(v5 * float64(6.077100506506192e-11))
-			v11 := v8 - v10
-			v12 := float64(v11 * v11)
-			v13 := float64(v12 * v12)
-			v16 := float64(v12 * float64(2.48015873015873e-05))
-			v17 := v16 + float64(-0.001388888888888889)
-			v20 := float64(v12 * float64(0.041666666666666664))
-			v21 := v20 + float64(-0.5)
-			v22 := float64(v13 * v17)
-			v23 := v22 + v21
-			v25 := float64(v12 * v23)
-			v26 := v25 + float64(1)
-			v27 := float64(v11 * v12)
-			v30 := float64(v12 * float64(2.7557319223985893e-06))
-			v31 := v30 + float64(-0.0001984126984126984)
-			v34 := float64(v12 * float64(0.008333333333333333))
-			v35 := v34 + float64(-0.16666666666666666)
-			v36 := float64(v13 * v31)
-			v37 := v36 + v35
-			v38 := float64(v27 * v37)
-			v39 := v38 + v11
-			v41 := math.Float64bits(v4) & uint64(0x1)
-			v43 := v26
-			if v41 == uint64(0x0) {
-				v43 = v39
+			v0 := float32(*at[float32](x, i))
+			v3 := float32(v0 * float32(0.63661975))
+			v4 := v3 + float32(1.2582913e+07)
+			v5 := v4 - float32(1.2582913e+07)
+			v8 := float32(float64(v5)*float64(float32(-1.5707964)) + float64(v0))
+			v9 := float32(float64(v5)*float64(float32(4.371139e-08)) + float64(v8))
+			v11 := float32(v5 * float32(-1.7151245e-15))
+			v12 := v9 - v11
+			v13 := float32(v12 * v12)
+			v14 := float32(v13 * v13)
+			v17 := float32(v13 * float32(2.4801588e-05))
+			v18 := v17 + float32(-0.0013888889)
+			v21 := float32(v13 * float32(0.041666668))
+			v22 := v21 + float32(-0.5)
+			v23 := float32(v14 * v18)
+			v24 := v23 + v22
+			v26 := float32(v13 * v24)
+			v27 := v26 + float32(1)
+			v28 := float32(v12 * v13)
+			v31 := float32(v13 * float32(2.7557319e-06))
+			v32 := v31 + float32(-0.0001984127)
+			v35 := float32(v13 * float32(0.008333334))
+			v36 := v35 + float32(-0.16666667)
+			v37 := float32(v14 * v32)
+			v38 := v37 + v36
+			v39 := float32(v28 * v38)
+			v40 := v39 + v12
+			v42 := math.Float32bits(v4) & uint32(0x1)
+			v44 := v27
+			if v42 == uint32(0x0) {
+				v44 = v40
 			}
-			v44 := math.Float64bits(v4) << 62
-			v46 := v44 & uint64(0x8000000000000000)
-			v47 := math.Float64bits(v43) ^ v46
-			v48 := float32(math.Float64frombits(v47))
-			if math.Abs(v0) >= hugeAngle {
-				v48 = float32(sineOfHuge(v0, 1))
+			v45 := math.Float32bits(v4) << 30
+			v47 := v45 & uint32(0x80000000)
+			v48 := math.Float32bits(v44) ^ v47
+			v49 := float32(math.Float32frombits(v48))
+			if math.Abs(float64(v0)) >= hugeAngle {
+				v49 = float32(sineOfHuge(float64(v0), 1))
 			}
-			*at[float32](dst, i) = v48
-			sum += v48
+			*at[float32](dst, i) = v49
+			sum += v49
 		}
 		if sum != sum {
 			canonicalize(slice[float32](dst, n))
@@ -9941,8 +9943,9 @@ func powFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 			if v217 == v1 {
 				v218 = math.Float64frombits(v211)
 			}
-			*at[float64](dst, i) = v218
-			sum += v218
+			v219 := float64(v218)
+			*at[float64](dst, i) = v219
+			sum += v219
 		}
 		if sum != sum {
 			canonicalize(slice[float64](dst, n))
@@ -10150,8 +10153,9 @@ func powFloat64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 			if v217 == v0 {
 				v218 = math.Float64frombits(v211)
 			}
-			*at[float64](dst, i) = v218
-			sum += v218
+			v219 := float64(v218)
+			*at[float64](dst, i) = v219
+			sum += v219
 		}
 		if sum != sum {
 			canonicalize(slice[float64](dst, n))
@@ -10359,8 +10363,9 @@ func powFloat64ScalarX(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yS
 			if v217 == v1 {
 				v218 = math.Float64frombits(v211)
 			}
-			*at[float64](dst, i) = v218
-			sum += v218
+			v219 := float64(v218)
+			*at[float64](dst, i) = v219
+			sum += v219
 		}
 		if sum != sum {
 			canonicalize(slice[float64](dst, n))
@@ -12653,22 +12658,24 @@ func sinFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 			v67 := v66 + v65
 			v68 := float64(v45 * v67)
 			v69 := v68 + v17
-			v71 := math.Float64bits(v17) & uint64(0x8000000000000000)
-			v72 := math.Float64bits(v69) | v71
-			v74 := math.Float64bits(v4) & uint64(0x1)
-			v76 := v44
-			if v74 == uint64(0x0) {
-				v76 = math.Float64frombits(v72)
+			v71 := math.Float64bits(v4) & uint64(0x1)
+			v73 := v44
+			if v71 == uint64(0x0) {
+				v73 = v69
 			}
-			v77 := math.Float64bits(v4) << 62
-			v79 := v77 & uint64(0x8000000000000000)
-			v80 := math.Float64bits(v76) ^ v79
-			v81 := float64(math.Float64frombits(v80))
-			if math.Abs(v0) >= hugeAngle {
-				v81 = float64(sineOfHuge(v0, 0))
+			v74 := math.Float64bits(v4) << 62
+			v76 := v74 & uint64(0x8000000000000000)
+			v77 := math.Float64bits(v73) ^ v76
+			v79 := math.Float64frombits(v77)
+			if v0 == float64(0) {
+				v79 = v0
 			}
-			*at[float64](dst, i) = v81
-			sum += v81
+			v80 := float64(v79)
+			if math.Abs(float64(v0)) >= hugeAngle {
+				v80 = float64(sineOfHuge(float64(v0), 0))
+			}
+			*at[float64](dst, i) = v80
+			sum += v80
 		}
 		if sum != sum {
 			canonicalize(slice[float64](dst, n))
@@ -12739,8 +12746,8 @@ func cosFloat64(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride i
 			v76 := v74 & uint64(0x8000000000000000)
 			v77 := math.Float64bits(v73) ^ v76
 			v78 := float64(math.Float64frombits(v77))
-			if math.Abs(v0) >= hugeAngle {
-				v78 = float64(sineOfHuge(v0, 1))
+			if math.Abs(float64(v0)) >= hugeAngle {
+				v78 = float64(sineOfHuge(float64(v0), 1))
 			}
 			*at[float64](dst, i) = v78
 			sum += v78
