@@ -147,7 +147,7 @@ func runCells(r *runner) {
 	r.gives(nd.Unique(idx).Values)
 	r.gives(nd.Must(nd.UniqueAlong(idx, 0)).Values)
 	r.gives(nd.ReduceBy(nd.Add, p, dup, 3))
-	r.gives(nd.ReduceBy(nd.Mean, w, dup, 2))
+	r.gives(nd.ReduceBy(nd.Mean, nd.Cast[float64](w), dup, 2))
 	r.gives(nd.Unravel(labels, 2, 2))
 
 	// Arithmetic.

@@ -4,7 +4,6 @@ import (
 	"strconv"
 
 	"github.com/ndkernel/ndkernel/internal/array/errs"
-	"github.com/ndkernel/ndkernel/internal/kernel/mean"
 	"github.com/ndkernel/ndkernel/internal/kernel/move"
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
 	"github.com/ndkernel/ndkernel/internal/op/verb"
@@ -20,8 +19,8 @@ const (
 	Mul               // np.multiply.at
 	Min               // np.minimum.at
 	Max               // np.maximum.at
-	// Mean is the mean of the element itself and its values (torch.scatter_reduce). It never
-	// overflows, and for integers it is exact, rounded down. [ReduceBy] averages the values alone.
+	// Mean is the mean of the element itself and its values (torch.scatter_reduce). It never overflows: floats
+	// are summed as float64, and for integers it is exact, rounded down. [ReduceBy] averages the values alone.
 	Mean
 	Sub // np.subtract.at
 	// Div is np.divide.at, or for integers np.floor_divide.at, where a divisor of 0 is [ErrValue].
@@ -45,6 +44,8 @@ func (op Op) String() string {
 // Accumulate combines v into the elements of a that idx selects (np.add.at).
 // It takes v as [Array.Set] does, but every repeat of a position counts, in
 // row-major order, so the bits are the same on every CPU and thread count.
+//
+// As in NumPy, Add rounds to T after every value. To total many floats, use [ReduceBy], which rounds once.
 func Accumulate[T Number](a Array[T], op Op, v Array[T], idx ...Index) error {
 	if !op.valid() {
 		return errs.New(ErrIndex, "%s is not Add, Sub, Mul, Div, Min, Max or Mean", op.String())
@@ -53,7 +54,8 @@ func Accumulate[T Number](a Array[T], op Op, v Array[T], idx ...Index) error {
 	c := verb.Call{Verb: verb.Set, Op: opKernels[op], Combine: verb.Arithmetic, Elem: accumulator[T]{}, Array: &a.v, Other: &v.v}
 	switch {
 	case op == Mean:
-		c.Combine, c.Mean = verb.Mean, mean.Of[T]()
+		arithmetic := arithmeticOf[T]()
+		c.Combine, c.Mean = verb.Mean, &arithmetic
 	case op == Div && a.v.Type.IsInteger():
 		c.Combine = verb.DivideIntegers
 	case (op == Add || op == Sub) && a.v.Type.IsInteger():

@@ -60,11 +60,11 @@ func ExampleUniqueAlong() {
 
 func ExampleReduceBy() {
 	levels, groups := nd.Vector([]uint8{200, 10, 250}), nd.Vector([]int{0, 2, 0})
-	fmt.Println(nd.Must(nd.ReduceBy(nd.Mean, levels, groups, 3)))
+	fmt.Println(nd.Must(nd.ReduceBy(nd.Mean, nd.Cast[float32](levels), groups, 3)))
 	_, err := nd.ReduceBy(nd.Add, levels, groups, 3)
 	fmt.Println(err)
 	// Output:
-	// [225   0  10]
+	// [225.   0.  10.]
 	// nd: the sum of group 0 does not fit uint8; Cast the values to a wider type first
 }
 

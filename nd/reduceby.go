@@ -8,7 +8,6 @@ import (
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/array/errs"
 	"github.com/ndkernel/ndkernel/internal/array/view"
-	"github.com/ndkernel/ndkernel/internal/kernel/numeric"
 	"github.com/ndkernel/ndkernel/internal/kernel/typed"
 	"github.com/ndkernel/ndkernel/internal/op/group"
 )
@@ -16,12 +15,12 @@ import (
 // ReduceBy returns a new array with a row for each of n groups, which combines the rows of v that
 // are in that group (torch.index_reduce with include_self=False, or np.add.at into zeros).
 // A row is v at one position of its first axis, and the vector groups has a number
-// in [0, n) for each; any other gives [ErrIndex]. An empty group gives 0, whatever op is.
+// in [0, n) for each; any other gives [ErrIndex]. An empty group gives 1 for Mul, and otherwise 0.
 //
 // Op is [Add], [Mul], [Min], [Max] or [Mean]. Unlike in [Accumulate], only the values count, so Mean is
-// the group's mean. It never overflows, and for integers it is exact, rounded down. An integer
-// sum or product that does not fit T gives [ErrValue]. Mean, and floats under 32 bits, are computed
-// in float64 and rounded once. Otherwise floats are combined in T and in order, as [Accumulate] does it.
+// the group's mean. Floats are summed as float64 and rounded once, and their mean never overflows.
+// An integer sum or product that does not fit T gives [ErrValue]. So does any Mean of integers,
+// which would lose its fraction: [Cast] them to floats first.
 func ReduceBy[T Number, I Integer](op Op, v Array[T], groups Array[I], n int) (Array[T], error) {
 	if err := checkGroups(op, &v.v, &groups.v, n); err != nil {
 		return Array[T]{}, err
@@ -43,8 +42,10 @@ func ReduceBy[T Number, I Integer](op Op, v Array[T], groups Array[I], n int) (A
 
 func checkGroups(op Op, v, groups *view.View, n int) error {
 	switch {
-	case op != Add && op != Mul && op != Min && op != Max && op != Mean:
+	case !op.valid() || op == Sub || op == Div:
 		return errs.New(ErrIndex, "ReduceBy takes Add, Mul, Min, Max or Mean, not %s", op.String())
+	case op == Mean && v.Type.IsInteger():
+		return errs.New(ErrValue, "ReduceBy(Mean) of %s would lose the fraction; Cast the values to a float type first", v.Type.String())
 	case n < 0:
 		return errs.New(ErrShape, "the number of groups, %d, is negative", n)
 	case v.Rank() == 0 || groups.Rank() != 1 || groups.Dims()[0].N != v.Dims()[0].N:
@@ -54,72 +55,66 @@ func checkGroups(op Op, v, groups *view.View, n int) error {
 }
 
 func reduceBy[T Number](op Op, out Array[T], v *Array[T], m group.Members, loan *alloc.Loan) error {
-	t := dtype.Of[T]()
+	var ofNothing T
+	t, arithmetic := dtype.Of[T](), arithmeticOf[T]()
+	if op == Mul {
+		typed.SetOne(unsafe.Pointer(&ofNothing), t)
+	}
 	switch {
 	case v.Size() == 0 || m.N == 0:
-		return cmp.Or(m.Check(), out.Fill(*new(T)))
-	case op == Mean && t == dtype.Complex64:
-		return reduceReals(op, partsOf[float32](&out.v), partsOf[float32](&v.v), m)
-	case op == Mean && t == dtype.Complex128:
-		return reduceReals(op, partsOf[float64](&out.v), partsOf[float64](&v.v), m)
-	case op == Mean || op != Min && op != Max && (t.IsInteger() || t.IsSmallFloat()):
-		return reduceReals(op, out, *v, m)
-	case op == Add && t.IsFloat() && group.SumsFloats(&v.v, out.Size()/m.N),
-		(op == Min || op == Max) && group.SuitsExtremes(&v.v, m.N, out.Size()/m.N):
-		return reduceReals(op, out, *v, m)
+		return cmp.Or(m.Check(), out.Fill(ofNothing))
+	case op == Add && group.SuitsAccumulate(&v.v, m):
+		return cmp.Or(m.Check(), out.Fill(ofNothing), Accumulate(out, Add, *v, Indices(Vector(m.Of))))
+	case op == Add:
+		return group.Total(group.Sum, &arithmetic, out.v.Data, &v.v, m)
+	case op == Mean:
+		return group.Total(group.Mean, &arithmetic, out.v.Data, &v.v, m)
+	case op != Mul && group.SuitsExtreme(&v.v, m):
+		return group.Extreme(op == Min, &arithmetic, out.v.Data, &v.v, m)
 	}
-	err := m.Check()
+	if err := m.Check(); err != nil {
+		return err
+	}
+	switch {
+	case op != Mul:
+		return extremeBy(op, out, v, m, loan)
+	case t.IsInteger() || t.IsSmallFloat():
+		return group.Multiply(&arithmetic, out.v.Data, &v.v, m)
+	}
+	return cmp.Or(out.Fill(ofNothing), Accumulate(out, Mul, *v, Indices(Vector(m.Of))))
+}
+
+// extremeBy takes a Min or Max by starting each group with one of its own rows, which changes no result.
+func extremeBy[T Number](op Op, out Array[T], v *Array[T], m group.Members, loan *alloc.Loan) error {
+	groups := Indices(Vector(m.Of))
+	if len(m.Of) < m.N { // many groups are empty, so it is quicker to go by the rows
+		return cmp.Or(out.Fill(*new(T)), out.Set(*v, groups), Accumulate(out, op, *v, groups))
+	}
+	firsts, empty, err := m.Firsts(loan)
 	if err != nil {
 		return err
 	}
-	if rows := Vector(m.Of); (op == Min || op == Max) && len(m.Of) < m.N { // many groups are empty
-		return cmp.Or(out.Fill(*new(T)), out.Set(*v, Indices(rows)), Accumulate(out, op, *v, Indices(rows)))
+	_, err = v.GetInto(out.elements(), Indices(Vector(firsts)))
+	if err = cmp.Or(err, Accumulate(out, op, *v, groups)); err != nil || len(empty) == 0 {
+		return err
 	}
-	// The rest accumulate onto something that changes no result: 0, 1, or one of the group's own rows.
-	var (
-		start         T
-		firsts, empty []int
-	)
-	if op != Add {
-		if firsts, empty, err = m.Firsts(loan); err != nil {
-			return err
-		}
-		typed.SetOne(unsafe.Pointer(&start), t)
-	}
-	if op == Min || op == Max {
-		_, err = v.GetInto(out.elements(), Indices(Vector(firsts)))
-	} else {
-		err = out.Fill(start)
-	}
-	if err == nil {
-		err = Accumulate(out, op, *v, Indices(Vector(m.Of)))
-	}
-	if err == nil && len(empty) > 0 {
-		err = out.Fill(*new(T), Indices(Vector(empty)))
-	}
-	return err
+	return out.Fill(*new(T), Indices(Vector(empty)))
 }
 
-// reduceReals combines real numbers with the loops of package group, mostly in a wider type.
-func reduceReals[T any](op Op, out, v Array[T], m group.Members) error {
-	var wide group.Wide
-	if dtype.Of[T]().IsInteger() {
-		wide = wideOf[int64, T]()
-	} else {
-		wide = wideOf[float64, T]()
+// arithmeticOf returns how package group computes with T. The tests of its width are
+// constant, so that a program links the loops of a complex number's parts only if it may need them.
+func arithmeticOf[T Number]() group.Arithmetic {
+	switch t := dtype.Of[T](); {
+	case unsafe.Sizeof(*new(T)) == unsafe.Sizeof(complex128(0)):
+		return widenedTo[float64, float64]()
+	case unsafe.Sizeof(*new(T)) == unsafe.Sizeof(complex64(0)) && t.IsComplex():
+		return widenedTo[float64, float32]()
+	case t.IsInteger():
+		return widenedTo[int64, T]()
 	}
-	src := v.source()
-	return group.Reduce([...]group.Reduction{Add: group.Sum, Mul: group.Product, Mean: group.Mean, Min: group.Min, Max: group.Max}[op], wide, &out.v, &src, m)
+	return widenedTo[float64, T]()
 }
 
-func wideOf[W int64 | float64, T any]() group.Wide {
-	return group.Wide{From: typed.Cast[W, T](), To: typed.Cast[T, W](), Add: numeric.Adder[W]()}
-}
-
-// partsOf views complex numbers as their two parts, on a new last axis.
-func partsOf[F float32 | float64](z *view.View) (parts Array[F]) {
-	dims := parts.v.Derive(z, z.Rank()+1)
-	dims[copy(dims, z.Dims())] = view.Dim{N: 2, Stride: widthOf[F]()}
-	parts.v.Width, parts.v.Type = uint32(widthOf[F]()), dtype.Of[F]()
-	return parts
+func widenedTo[W int64 | float64, T any]() group.Arithmetic {
+	return group.Arithmetic{Type: dtype.Of[T](), Element: element[T]{}, Widen: typed.Cast[W, T](), Narrow: typed.Cast[T, W]()}
 }

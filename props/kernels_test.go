@@ -136,8 +136,7 @@ func TestEveryKernelIsCompared(t *testing.T) {
 		}
 	}
 	for kernel := range compared {
-		ofMean := kernel.Type == dtype.Other && kernel.Op == nest.Add // it adds to a table with a kernel of its own
-		if kernel.Leaf == nest.NoLeaf && !generated[kernel] && !ofMean {
+		if kernel.Leaf == nest.NoLeaf && !generated[kernel] {
 			t.Errorf("ran, but is not in the list: %+v", kernel)
 		}
 	}

@@ -126,9 +126,12 @@ func refUnravel(flat tensor, shape []int) tensor {
 	return out
 }
 
-// refReduceBy also reports whether every result fits the type. It gives every NaN as all ones.
+// refReduceBy also reports whether every result fits the type, as no mean of integers does. It gives every NaN as all ones.
 func refReduceBy(f ref.Format, op nd.Op, v tensor, groups []uint64, n int) (out tensor, fits bool) {
 	out, fits = v.resized(0, n), true
+	if op == nd.Mean && f.Fraction == 0 {
+		return out, false
+	}
 	columns := ref.Size(v.Shape[1:])
 	terms := make([][]uint64, len(out.Bits))
 	for i, b := range v.Bits {
@@ -137,6 +140,8 @@ func refReduceBy(f ref.Format, op nd.Op, v tensor, groups []uint64, n int) (out 
 	}
 	for i, t := range terms {
 		switch {
+		case len(t) == 0 && op == nd.Mul:
+			out.Bits[i] = f.Cast(ref.Format{Width: 1}, 1)
 		case len(t) == 0:
 		case f.Fraction > 0:
 			out.Bits[i] = reduceFloats(f, op, t)
@@ -160,16 +165,13 @@ func reduceIntegers(f ref.Format, op nd.Op, terms []uint64) *big.Int {
 	total := integer(f, terms[0])
 	for _, b := range terms[1:] {
 		switch x := integer(f, b); {
-		case op == nd.Add || op == nd.Mean:
+		case op == nd.Add:
 			total.Add(total, x)
 		case op == nd.Mul:
 			total.Mul(total, x)
 		case (x.Cmp(total) < 0) == (op == nd.Min):
 			total = x
 		}
-	}
-	if op == nd.Mean {
-		total.Div(total, big.NewInt(int64(len(terms)))) // it rounds down
 	}
 	return total
 }
@@ -188,7 +190,7 @@ func reduceFloats(f ref.Format, op nd.Op, terms []uint64) uint64 {
 		default:
 			total, scaled = total+x, scaled+float64(x*scale)
 		}
-		if f.Width == 4 && op != nd.Mean {
+		if f.Width == 4 && op == nd.Mul {
 			total = float64(float32(total))
 		}
 	}

@@ -43,10 +43,13 @@ func TestErrorsNameTheirCause(t *testing.T) {
 		{errorOf(nd.ReduceBy(nd.Add, row, row, -1)), nd.ErrShape, "-1, is negative"},
 		{errorOf(nd.ReduceBy(nd.Add, row, row, math.MaxInt)), nd.ErrTooLarge, ""},
 		{errorOf(nd.ReduceBy(nd.Sub, row, row, 4)), nd.ErrIndex, "not Sub"},
-		{errorOf(nd.ReduceBy(nd.Mean, long, nd.Must(nd.Concat(0, nd.Must(long.Get(nd.From(1))), vectorOf(-5))), 1)), nd.ErrIndex, "row 99999 has group number -5"},
+		{errorOf(nd.ReduceBy(nd.Add, long, nd.Must(nd.Concat(0, nd.Must(long.Get(nd.From(1))), vectorOf(-5))), 1)), nd.ErrIndex, "row 99999 has group number -5"},
 		{errorOf(nd.ReduceBy(nd.Add, nd.Must(nd.Zeros[float32](2, 300)), vectorOf(0, 2), 2)), nd.ErrIndex, "row 1 has group number 2"},
 		{errorOf(nd.ReduceBy(99, row, row, 4)), nd.ErrIndex, "Op(99)"},
 		{errorOf(nd.ReduceBy(nd.Add, vectorOf[uint8](1, 200, 200), vectorOf(0, 1, 1), 2)), nd.ErrValue, "sum of group 1 does not fit uint8; Cast"},
+		{errorOf(nd.ReduceBy(nd.Add, vectorOf[uint64](math.MaxUint64, 1), vectorOf(0, 0), 1)), nd.ErrValue, "sum of group 0 does not fit uint64"},
+		{errorOf(nd.ReduceBy(nd.Add, nd.Must(nd.Full[int8](100, 5, 300)), vectorOf(0, 2, 2, 1, 1), 3)), nd.ErrValue, "sum of group 1 does not fit"},
+		{errorOf(nd.ReduceBy(nd.Mean, vectorOf(1, 1, 1, 0), vectorOf(0, 0, 0, 0), 1)), nd.ErrValue, "would lose the fraction; Cast"},
 		{errorOf(nd.ReduceBy(nd.Mul, vectorOf[int64](-1, math.MinInt64), vectorOf(0, 0), 1)), nd.ErrValue, "product of group 0"},
 		{errorOf(nd.Unravel(vectorOf(5, 6, 7), 2, 3)), nd.ErrIndex, "position 6 is out of range for shape (2, 3)"},
 		{errorOf(nd.Unravel(vectorOf(-1), 2, 3)), nd.ErrIndex, "position -1"},
@@ -63,8 +66,8 @@ func TestErrorsNameTheirCause(t *testing.T) {
 func reduces[T nd.Number](t *testing.T, op nd.Op, want T, values ...T) {
 	t.Helper()
 	got, err := nd.ReduceBy(op, nd.Vector(values), nd.Must(nd.Full(1, len(values))), 2)
-	if err != nil || !slices.Equal(got.ToSlice(), []T{*new(T), want}) {
-		t.Errorf("%v of %v is %v (%v), want 0 and %v", op, values[:2], got, err, want)
+	if err != nil || got.At(1) != want || (got.At(0) == *new(T)) == (op == nd.Mul) {
+		t.Errorf("%v of %v is %v (%v), want %v after an empty group", op, values[:2], got, err, want)
 	}
 	if len(values) > 10 {
 		return
@@ -77,13 +80,45 @@ func reduces[T nd.Number](t *testing.T, op nd.Op, want T, values ...T) {
 	}
 }
 
+// Each shape takes another loop. The sums of float32 stall long before their end, unless they are kept wider.
+func TestLongTotalsOfFloatsAreAccurate(t *testing.T) {
+	const price = float32(19.99)
+	for _, shape := range [][2]int{{5_000_000, 1}, {100_000, 3}, {30_000, 20}, {3000, 300}} {
+		rows, columns := shape[0], shape[1]
+		v, groups, sum := nd.Must(nd.Full(price, rows, columns)), nd.Must(nd.Zeros[uint8](rows)), float32(float64(price)*float64(rows))
+		means := nd.Must(nd.Full(price, 1, columns))
+		if err := nd.Accumulate(means, nd.Mean, v, nd.Indices(groups)); err != nil || means.At(0, -1) != price {
+			t.Errorf("the accumulated mean of %v is %v (%v), want %v", shape, means.At(0, -1), err, price)
+		}
+		if got := nd.Must(nd.ReduceBy(nd.Add, v, groups, 1)).At(0, -1); got != sum {
+			t.Errorf("the sum of %v is %v, want %v", shape, got, sum)
+		}
+	}
+	const n = 100_000
+	reduces[complex64](t, nd.Add, complex(1_999_000, -1_999_000), slices.Repeat([]complex64{complex(price, -price)}, n)...)
+}
+
+func TestAnEmptyProductIsOne(t *testing.T) {
+	emptyProduct[int8](t, 1)
+	emptyProduct(t, nd.NewFloat16(1))
+	emptyProduct[float32](t, 1)
+	emptyProduct[complex128](t, 1)
+}
+
+func emptyProduct[T nd.Number](t *testing.T, one T) {
+	for _, groups := range [][]int{{}, {1}} {
+		got, err := nd.ReduceBy(nd.Mul, nd.Must(nd.Zeros[T](len(groups))), nd.Vector(groups), 2)
+		if err != nil || got.At(0) != one {
+			t.Errorf("%d %Ts give %v (%v), want 1 first", len(groups), one, got, err)
+		}
+	}
+}
+
 func TestReduceByIsExact(t *testing.T) {
-	reduces[uint8](t, nd.Mean, 200, 200, 200)
-	reduces[int64](t, nd.Mean, math.MaxInt64/100_000, append(make([]int64, 99_999), math.MaxInt64)...)
-	reduces[int8](t, nd.Mean, -2, -1, -2)
 	reduces[int8](t, nd.Add, 100, 100, 100, -100)
-	reduces[int64](t, nd.Mean, math.MinInt64, math.MinInt64, math.MinInt64+1)
-	reduces[uint64](t, nd.Mean, math.MaxUint64-1, math.MaxUint64, math.MaxUint64-1)
+	reduces[int64](t, nd.Add, math.MaxInt64, append(make([]int64, 99_999), math.MaxInt64)...)
+	reduces[int64](t, nd.Add, math.MinInt64, math.MinInt64, math.MinInt64, math.MaxInt64, 1)
+	reduces[uint64](t, nd.Add, math.MaxUint64, math.MaxInt64, math.MaxInt64, 1)
 	reduces[int64](t, nd.Mul, math.MinInt64, -1, math.MinInt64, -1)
 	reduces[int64](t, nd.Mul, 0, 1<<40, 1<<40, 1<<40, 0)
 	reduces(t, nd.Mean, nd.NewFloat16(40000), nd.NewFloat16(40000), nd.NewFloat16(40000))
@@ -175,7 +210,8 @@ func TestNothingIsAllocatedInAWorkspace(t *testing.T) {
 			"IsIn":         func(a array) { nd.IsIn(a, row) },
 			"Unique":       func(a array) { nd.Unique(a) },
 			"UniqueAlong":  func(a array) { nd.Must(nd.UniqueAlong(a, 0)) },
-			"Mean":         func(array) { nd.Must(nd.ReduceBy(nd.Mean, columns, groups, 2)) },
+			"Add":          func(array) { nd.Must(nd.ReduceBy(nd.Add, columns, groups, 2)) },
+			"Mean":         func(array) { nd.Must(nd.ReduceBy(nd.Mean, nd.Cast[float32](columns), groups, 2)) },
 			"Max":          func(array) { nd.Must(nd.ReduceBy(nd.Max, columns, groups, 2)) },
 			"Unravel":      func(a array) { nd.Must(nd.Unravel(a, 2, n)) },
 		} {

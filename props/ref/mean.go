@@ -22,27 +22,20 @@ func (n Number) mean(terms [][]byte) {
 			sum.Add(sum, n.bigInt(t))
 		}
 		n.putBigInt(terms[0], sum.Div(sum, big.NewInt(int64(len(terms))))) // by a positive number, Div rounds down
-	case n.Size < 4:
-		n.putOnce(terms[0], n.sum(terms, 1, false)/count)
 	default:
-		sum := n.sum(terms, 1, true)
-		if math.IsInf(sum, 0) || math.IsNaN(sum) {
-			n.PutFloat(terms[0], n.sum(terms, 0x1p-64, false)/count*0x1p64)
-		} else {
-			n.PutFloat(terms[0], sum/count)
+		mean := n.sum(terms, 1) / count
+		if math.IsInf(mean, 0) || math.IsNaN(mean) {
+			mean = n.sum(terms, 0x1p-64) / count * 0x1p64
 		}
+		n.putOnce(terms[0], mean)
 	}
 }
 
-// sum adds the terms in order, each times scale, as float64s or with every sum rounded to n.
-func (n Number) sum(terms [][]byte, scale float64, round bool) float64 {
+// sum adds the terms in order as float64s, each times scale.
+func (n Number) sum(terms [][]byte, scale float64) float64 {
 	sum := math.Copysign(0, -1)
 	for _, t := range terms {
-		if sum += float64(n.Float(t) * scale); round { // the conversion forbids fusing
-			var rounded [8]byte
-			n.PutFloat(rounded[:], sum)
-			sum = n.Float(rounded[:])
-		}
+		sum += float64(n.Float(t) * scale) // the conversion forbids fusing
 	}
 	return sum
 }

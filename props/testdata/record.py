@@ -266,8 +266,7 @@ def accumulate(name, op):
         target, source = (torch.from_numpy(a).view(getattr(torch, name)) for a in (data, values))
         if "complex" in name:
             target, source = torch.view_as_real(target), torch.view_as_real(source)
-        wide = torch.float64 if "float16" in name else target.dtype
-        target.copy_(target.to(wide).index_reduce(0, torch.tensor(to), source.to(wide), "mean"))
+        target.copy_(target.double().index_reduce(0, torch.tensor(to), source.double(), "mean"))
     elif name == "bfloat16":
         target, source = (torch.from_numpy(a).view(getattr(torch, name)) for a in (data, values))
         if op in REDUCTIONS:

@@ -43,6 +43,8 @@ var sortingRows = []Row{
 	{"group means of points", shape(200_000, 3).K(20000), reducesBy[float32](nd.Mean)},
 	{"group means of rows", shape(8192, 384).K(64), reducesBy[float32](nd.Mean)},
 	{"group maxima of rows", shape(20000, 64).K(1000), reducesBy[float32](nd.Max)},
+	{"group sums of doubles", shape(100_000, 16).K(10000), reducesBy[float64](nd.Add)},
+	{"maxima by group", shape(1e6).K(100_000), reducesBy[float32](nd.Max)},
 	{"mean by group, small", shape(100).K(10), reducesBy[float32](nd.Mean)},
 	{"unravel", shape(200_000), unravels},
 	{"unravel, small", shape(10), unravels},

@@ -38,3 +38,26 @@ func (a Int128) Fits(width int, signed bool) bool {
 	}
 	return a == Int128{0, a.Lo << unused >> unused}
 }
+
+// Join returns the sum of up to 2^32 integers, from that sum as it wraps in 64 bits and the sum of their upper 32 bits.
+func Join(wrapped, upper int64, signed bool) Int128 {
+	u := Widen(upper, signed)
+	shifted := Int128{u.Hi<<32 | int64(u.Lo>>32), u.Lo << 32}
+	return shifted.Add(Int128{Lo: uint64(wrapped) - shifted.Lo}) // the sum of the lower bits fits in 64
+}
+
+// Times multiplies a product so far by an integer of at most 64 bits.
+func (a Int128) Times(b Int128) Int128 {
+	tooLarge := Int128{Hi: 1} // stands for any magnitude of over 64 bits; only a factor of 0 brings it back
+	magnitude := func(x Int128) uint64 { return (x.Lo ^ uint64(x.Hi)) - uint64(x.Hi) }
+	over, product := bits.Mul64(magnitude(a), magnitude(b))
+	switch {
+	case over != 0 || a == tooLarge && b.Lo != 0:
+		return tooLarge
+	case a == tooLarge || product == 0:
+		return Int128{}
+	case a.Hi != b.Hi:
+		return Int128{Hi: -1, Lo: -product}
+	}
+	return Int128{Lo: product}
+}

@@ -43,13 +43,16 @@ type foursFunc func(a, b, x unsafe.Pointer, n, size int) (done int)
 var foursTable atomic.Pointer[[dtype.Count][2]table.Slot[foursFunc]]
 
 // addFours runs a foursFunc if one suits k's loops and is worth it, and returns how many turns of the inner loop it did.
+// The benchmarks are "add halves" and "add bfloats".
 func addFours(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) (done int) {
 	const fewest = 256 // positions, among which four seldom repeat
 	leaves, slot, entry := foursTable.Load(), 0, 8
 	if k.Narrow {
 		slot, entry = 1, 4
 	}
-	if leaves == nil || l[0].N > 1 || l[1] != (nest.Loop{N: l[1].N, B: k.Width, X: entry}) || k.Row.N > 1 || k.Step != k.Width || k.Size < fewest || k.Size*k.Width > cachedBytes {
+	vectors := l[0].N == 1 && l[1] == nest.Loop{N: l[1].N, B: k.Width, X: entry} && k.Row.N <= 1 && k.Step == k.Width
+	suitsAxis := k.Size >= fewest && k.Size*k.Width <= cachedBytes
+	if leaves == nil || !vectors || !suitsAxis {
 		return 0
 	}
 	if leaf := leaves[k.Type][slot].For(l[1].N); leaf != nil {

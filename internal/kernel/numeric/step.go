@@ -68,32 +68,8 @@ func (l *Loops) Step(op Op, form Form) *Step {
 	return &l.steps[op][form]
 }
 
-var (
-	addInt64s      = Step{twin: addUint64, leaves: &addUint64Leaves}
-	addFloat32s    = Step{twin: addFloat32, leaves: &addFloat32Leaves}
-	divideFloat32s = Step{twin: divFloat32ScalarY, leaves: &divFloat32ScalarYLeaves}
-	divideFloat64s = Step{twin: divFloat64ScalarY, leaves: &divFloat64ScalarYLeaves}
-	addFloat64s    = Step{twin: addFloat64, leaves: &addFloat64Leaves}
-)
-
-// Adder returns the step that adds two arrays of W. Unlike For, it links no other loop, so package nd may use it.
-func Adder[W int64 | float32 | float64]() *Step {
-	if unsafe.Sizeof(W(0)) == 4 {
-		return &addFloat32s
-	}
-	if isFloat[W]() {
-		return &addFloat64s
-	}
-	return &addInt64s
-}
-
-// Divider is like Adder, for the step that divides an array of F by a scalar.
-func Divider[F float32 | float64]() *Step {
-	if unsafe.Sizeof(F(0)) == 4 {
-		return &divideFloat32s
-	}
-	return &divideFloat64s
-}
+// DivideFloat64s divides an array of float64 by a scalar. Unlike Loops, it links no other loop, so package nd may use it.
+var DivideFloat64s = Step{twin: divFloat64ScalarY, leaves: &divFloat64ScalarYLeaves}
 
 // Run computes a block, row after row. A comparison gives bools. Unless it is a scalar, an operand may be exactly dst,
 // or an earlier row of dst. If it refuses an element of y, Run writes nothing and returns false.

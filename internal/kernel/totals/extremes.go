@@ -5,65 +5,44 @@ import (
 	"unsafe"
 )
 
-// Extreme turns int64s or the bits of float64s into keys, so that the wanted value of any group has its greatest key.
-// NaN has the greatest of all, and -0 is less than +0.
+// Extreme turns narrow integers, as int64s, or the bits of float64s into keys, so that the wanted value of any group
+// has its greatest key. NaN has the greatest of all, -0 is less than +0, and no value has the key 0.
 type Extreme struct{ magnitude, infinity, flip int64 }
-
-// NoKey is the total of a group without rows. Only a 64-bit integer could have it as its key.
-const NoKey = math.MinInt64
 
 // NewExtreme returns the keys for finding the least or the greatest of floats or of integers.
 func NewExtreme(floats, least bool) Extreme {
-	e := Extreme{infinity: math.MaxInt64}
+	e := Extreme{infinity: math.MaxInt64, flip: math.MinInt64} // flipping the sign orders them as unsigned
 	if floats {
 		e.magnitude, e.infinity = math.MaxInt64, int64(math.Float64bits(math.Inf(1)))
 	}
 	if least {
-		e.flip = -1
+		e.flip = ^e.flip
 	}
 	return e
 }
 
-func (e Extreme) key(v int64) int64 {
-	key := v ^ v>>63&e.magnitude ^ e.flip
-	if v&math.MaxInt64 > e.infinity {
-		key = math.MaxInt64
-	}
-	return key
-}
-
-// Take raises the totals to the keys of whole rows of values.
-func (e Extreme) Take(totals, values, groups []int64, n uint64) bool {
-	columns := len(values) / len(groups)
-	for c := range columns {
-		if !e.takeColumn(unsafe.Pointer(&totals[c]), unsafe.Pointer(&values[c]), groups, n, 8*columns) {
-			return false
-		}
-	}
-	return true
-}
-
-// takeColumn is Take for one column. Its totals have n rows and x has one for each of groups, both stride bytes apart.
+// Scatter raises the key of each group to that of its value at x. It reports false if a group has no key.
 //
 //go:noinline
-func (e Extreme) takeColumn(totals, x unsafe.Pointer, groups []int64, n uint64, stride int) bool {
-	for i, g := range groups {
-		if uint64(g) >= n {
+func (e Extreme) Scatter(keys []uint64, x unsafe.Pointer, groups []int64) bool {
+	for i, v := range unsafe.Slice((*int64)(x), len(groups)) {
+		key, g := uint64(v^v>>63&e.magnitude^e.flip), uint64(groups[i])
+		if v&math.MaxInt64 > e.infinity {
+			key = math.MaxUint64
+		}
+		if g >= uint64(len(keys)) {
 			return false
 		}
-		total := (*int64)(unsafe.Add(totals, int(g)*stride))
-		*total = max(*total, e.key(*(*int64)(unsafe.Add(x, i*stride))))
+		keys[g] = max(keys[g], key)
 	}
 	return true
 }
 
-// Finish turns the totals back into values, and NoKey into 0.
-func (e Extreme) Finish(totals []int64) {
-	for i, key := range totals {
-		v := key ^ e.flip
-		if v ^= v >> 63 & e.magnitude; key == NoKey {
-			v = 0
+// Finish turns keys back into values, and leaves 0 as it is.
+func (e Extreme) Finish(keys []int64) {
+	for i, key := range keys {
+		if v := key ^ e.flip; key != 0 {
+			keys[i] = v ^ v>>63&e.magnitude
 		}
-		totals[i] = v
 	}
 }

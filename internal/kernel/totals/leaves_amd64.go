@@ -15,9 +15,19 @@ var addInt64sLeaves = table.Slot[addRowsFunc]{
 	{Run: addInt64sAVX2, Name: "addInt64sAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
+var scatterInt64sLeaves = table.Slot[scatterFunc]{
+	{Run: scatterInt64sAVX512, Name: "scatterInt64sAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: scatterInt64sAVX2, Name: "scatterInt64sAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
 var addFloat32sLeaves = table.Slot[addRowsFunc]{
-	{Run: addFloat32sAVX512, Name: "addFloat32sAVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-	{Run: addFloat32sAVX2, Name: "addFloat32sAVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+	{Run: addFloat32sAVX512, Name: "addFloat32sAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: addFloat32sAVX2, Name: "addFloat32sAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var scatterFloat32sLeaves = table.Slot[scatterFunc]{
+	{Run: scatterFloat32sAVX512, Name: "scatterFloat32sAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: scatterFloat32sAVX2, Name: "scatterFloat32sAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var addFloat64sLeaves = table.Slot[addRowsFunc]{
@@ -25,9 +35,9 @@ var addFloat64sLeaves = table.Slot[addRowsFunc]{
 	{Run: addFloat64sAVX2, Name: "addFloat64sAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
-var addWidenedLeaves = table.Slot[addRowsFunc]{
-	{Run: addWidenedAVX512, Name: "addWidenedAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
-	{Run: addWidenedAVX2, Name: "addWidenedAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+var scatterFloat64sLeaves = table.Slot[scatterFunc]{
+	{Run: scatterFloat64sAVX512, Name: "scatterFloat64sAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: scatterFloat64sAVX2, Name: "scatterFloat64sAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var divideLeaves = table.Slot[divideFunc]{
@@ -42,10 +52,22 @@ func addInt64sAVX2(dst, start, a, b, c, d unsafe.Pointer, rows, n int)
 func addInt64sAVX512(dst, start, a, b, c, d unsafe.Pointer, rows, n int)
 
 //go:noescape
+func scatterInt64sAVX2(totals, x, groups unsafe.Pointer, rows, n, columns, stride int)
+
+//go:noescape
+func scatterInt64sAVX512(totals, x, groups unsafe.Pointer, rows, n, columns, stride int)
+
+//go:noescape
 func addFloat32sAVX2(dst, start, a, b, c, d unsafe.Pointer, rows, n int)
 
 //go:noescape
 func addFloat32sAVX512(dst, start, a, b, c, d unsafe.Pointer, rows, n int)
+
+//go:noescape
+func scatterFloat32sAVX2(totals, x, groups unsafe.Pointer, rows, n, columns, stride int)
+
+//go:noescape
+func scatterFloat32sAVX512(totals, x, groups unsafe.Pointer, rows, n, columns, stride int)
 
 //go:noescape
 func addFloat64sAVX2(dst, start, a, b, c, d unsafe.Pointer, rows, n int)
@@ -54,10 +76,10 @@ func addFloat64sAVX2(dst, start, a, b, c, d unsafe.Pointer, rows, n int)
 func addFloat64sAVX512(dst, start, a, b, c, d unsafe.Pointer, rows, n int)
 
 //go:noescape
-func addWidenedAVX2(dst, start, a, b, c, d unsafe.Pointer, rows, n int)
+func scatterFloat64sAVX2(totals, x, groups unsafe.Pointer, rows, n, columns, stride int)
 
 //go:noescape
-func addWidenedAVX512(dst, start, a, b, c, d unsafe.Pointer, rows, n int)
+func scatterFloat64sAVX512(totals, x, groups unsafe.Pointer, rows, n, columns, stride int)
 
 //go:noescape
 func divideAVX2(totals, divisors unsafe.Pointer, n int)

@@ -244,571 +244,101 @@ l1:
 	VZEROUPPER
 	RET
 
+// func scatterInt64sAVX2(totals uintptr, x uintptr, groups uintptr, rows int, n int, columns int, stride int)
+// Requires: AVX, AVX2
+TEXT ·scatterInt64sAVX2(SB), NOSPLIT, $0-56
+	MOVQ totals+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ groups+16(FP), DX
+	MOVQ n+32(FP), BX
+	MOVQ columns+40(FP), SI
+	MOVQ stride+48(FP), DI
+	LEAQ -4(SI), R8
+	MOVQ rows+24(FP), R9
+
+l1:
+	MOVQ    (DX), R10
+	TESTQ   R10, R10
+	JL      l2
+	CMPQ    BX, R10
+	JLE     l2
+	IMULQ   DI, R10
+	LEAQ    (AX)(R10*1), R10
+	VMOVDQU (R10)(R8*8), Y0
+	VPADDQ  (CX)(R8*8), Y0, Y0
+	MOVQ    $+0, R11
+	CMPQ    R8, R11
+	JLE     l4
+
+l3:
+	VMOVDQU (R10)(R11*8), Y1
+	VPADDQ  (CX)(R11*8), Y1, Y1
+	VMOVDQU Y1, (R10)(R11*8)
+	LEAQ    4(R11), R11
+	CMPQ    R11, R8
+	JL      l3
+
+l4:
+	VMOVDQU Y0, (R10)(R8*8)
+
+l2:
+	LEAQ  8(DX), DX
+	LEAQ  (CX)(SI*8), CX
+	LEAQ  -1(R9), R9
+	TESTQ R9, R9
+	JNE   l1
+	VZEROUPPER
+	RET
+
+// func scatterInt64sAVX512(totals uintptr, x uintptr, groups uintptr, rows int, n int, columns int, stride int)
+// Requires: AVX, AVX512F
+TEXT ·scatterInt64sAVX512(SB), NOSPLIT, $0-56
+	MOVQ totals+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ groups+16(FP), DX
+	MOVQ n+32(FP), BX
+	MOVQ columns+40(FP), SI
+	MOVQ stride+48(FP), DI
+	LEAQ -8(SI), R8
+	MOVQ rows+24(FP), R9
+
+l1:
+	MOVQ      (DX), R10
+	TESTQ     R10, R10
+	JL        l2
+	CMPQ      BX, R10
+	JLE       l2
+	IMULQ     DI, R10
+	LEAQ      (AX)(R10*1), R10
+	VMOVDQU64 (R10)(R8*8), Z0
+	VPADDQ    (CX)(R8*8), Z0, Z0
+	MOVQ      $+0, R11
+	CMPQ      R8, R11
+	JLE       l4
+
+l3:
+	VMOVDQU64 (R10)(R11*8), Z1
+	VPADDQ    (CX)(R11*8), Z1, Z1
+	VMOVDQU64 Z1, (R10)(R11*8)
+	LEAQ      8(R11), R11
+	CMPQ      R11, R8
+	JL        l3
+
+l4:
+	VMOVDQU64 Z0, (R10)(R8*8)
+
+l2:
+	LEAQ  8(DX), DX
+	LEAQ  (CX)(SI*8), CX
+	LEAQ  -1(R9), R9
+	TESTQ R9, R9
+	JNE   l1
+	VZEROUPPER
+	RET
+
 // func addFloat32sAVX2(dst uintptr, start uintptr, a uintptr, b uintptr, c uintptr, d uintptr, rows int, n int)
 // Requires: AVX, AVX2
 TEXT ·addFloat32sAVX2(SB), NOSPLIT, $0-64
-	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y0
-	MOVQ         dst+0(FP), AX
-	MOVQ         start+8(FP), CX
-	MOVQ         rows+48(FP), DX
-	MOVQ         n+56(FP), BX
-	LEAQ         -8(BX), BX
-	MOVQ         a+16(FP), SI
-	LEAQ         -1(DX), DX
-	TESTQ        DX, DX
-	JNE          l2
-	VMOVDQU      (CX)(BX*4), Y1
-	VADDPS       (SI)(BX*4), Y1, Y1
-	VCMPPS       $0x00, Y1, Y1, Y2
-	VPBLENDVB    Y2, Y1, Y0, Y1
-	MOVQ         $+0, DI
-	CMPQ         BX, DI
-	JLE          l4
-
-l3:
-	VMOVDQU   (CX)(DI*4), Y2
-	VADDPS    (SI)(DI*4), Y2, Y2
-	VCMPPS    $0x00, Y2, Y2, Y3
-	VPBLENDVB Y3, Y2, Y0, Y2
-	VMOVDQU   Y2, (AX)(DI*4)
-	LEAQ      8(DI), DI
-	CMPQ      DI, BX
-	JL        l3
-
-l4:
-	VMOVDQU Y1, (AX)(BX*4)
-	TESTQ   DX, DX
-	JE      l1
-
-l2:
-	MOVQ      b+24(FP), DI
-	LEAQ      -1(DX), DX
-	TESTQ     DX, DX
-	JNE       l5
-	VMOVDQU   (CX)(BX*4), Y1
-	VADDPS    (SI)(BX*4), Y1, Y1
-	VADDPS    (DI)(BX*4), Y1, Y1
-	VCMPPS    $0x00, Y1, Y1, Y2
-	VPBLENDVB Y2, Y1, Y0, Y1
-	MOVQ      $+0, R8
-	CMPQ      BX, R8
-	JLE       l7
-
-l6:
-	VMOVDQU   (CX)(R8*4), Y2
-	VADDPS    (SI)(R8*4), Y2, Y2
-	VADDPS    (DI)(R8*4), Y2, Y2
-	VCMPPS    $0x00, Y2, Y2, Y3
-	VPBLENDVB Y3, Y2, Y0, Y2
-	VMOVDQU   Y2, (AX)(R8*4)
-	LEAQ      8(R8), R8
-	CMPQ      R8, BX
-	JL        l6
-
-l7:
-	VMOVDQU Y1, (AX)(BX*4)
-	TESTQ   DX, DX
-	JE      l1
-
-l5:
-	MOVQ      c+32(FP), R8
-	LEAQ      -1(DX), DX
-	TESTQ     DX, DX
-	JNE       l8
-	VMOVDQU   (CX)(BX*4), Y1
-	VADDPS    (SI)(BX*4), Y1, Y1
-	VADDPS    (DI)(BX*4), Y1, Y1
-	VADDPS    (R8)(BX*4), Y1, Y1
-	VCMPPS    $0x00, Y1, Y1, Y2
-	VPBLENDVB Y2, Y1, Y0, Y1
-	MOVQ      $+0, R9
-	CMPQ      BX, R9
-	JLE       l10
-
-l9:
-	VMOVDQU   (CX)(R9*4), Y2
-	VADDPS    (SI)(R9*4), Y2, Y2
-	VADDPS    (DI)(R9*4), Y2, Y2
-	VADDPS    (R8)(R9*4), Y2, Y2
-	VCMPPS    $0x00, Y2, Y2, Y3
-	VPBLENDVB Y3, Y2, Y0, Y2
-	VMOVDQU   Y2, (AX)(R9*4)
-	LEAQ      8(R9), R9
-	CMPQ      R9, BX
-	JL        l9
-
-l10:
-	VMOVDQU Y1, (AX)(BX*4)
-	TESTQ   DX, DX
-	JE      l1
-
-l8:
-	MOVQ      d+40(FP), R9
-	LEAQ      -1(DX), DX
-	TESTQ     DX, DX
-	JNE       l11
-	VMOVDQU   (CX)(BX*4), Y1
-	VADDPS    (SI)(BX*4), Y1, Y1
-	VADDPS    (DI)(BX*4), Y1, Y1
-	VADDPS    (R8)(BX*4), Y1, Y1
-	VADDPS    (R9)(BX*4), Y1, Y1
-	VCMPPS    $0x00, Y1, Y1, Y2
-	VPBLENDVB Y2, Y1, Y0, Y1
-	MOVQ      $+0, R10
-	CMPQ      BX, R10
-	JLE       l13
-
-l12:
-	VMOVDQU   (CX)(R10*4), Y2
-	VADDPS    (SI)(R10*4), Y2, Y2
-	VADDPS    (DI)(R10*4), Y2, Y2
-	VADDPS    (R8)(R10*4), Y2, Y2
-	VADDPS    (R9)(R10*4), Y2, Y2
-	VCMPPS    $0x00, Y2, Y2, Y3
-	VPBLENDVB Y3, Y2, Y0, Y2
-	VMOVDQU   Y2, (AX)(R10*4)
-	LEAQ      8(R10), R10
-	CMPQ      R10, BX
-	JL        l12
-
-l13:
-	VMOVDQU Y1, (AX)(BX*4)
-	TESTQ   DX, DX
-	JE      l1
-
-l11:
-l1:
-	VZEROUPPER
-	RET
-
-DATA bits7fc000007fc00000<>+0(SB)/8, $0x7fc000007fc00000
-GLOBL bits7fc000007fc00000<>(SB), RODATA|NOPTR, $8
-
-// func addFloat32sAVX512(dst uintptr, start uintptr, a uintptr, b uintptr, c uintptr, d uintptr, rows int, n int)
-// Requires: AVX, AVX512F
-TEXT ·addFloat32sAVX512(SB), NOSPLIT, $0-64
-	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z0
-	VPBROADCASTQ bits1111110011111100<>+0(SB), Z1
-	MOVQ         dst+0(FP), AX
-	MOVQ         start+8(FP), CX
-	MOVQ         rows+48(FP), DX
-	MOVQ         n+56(FP), BX
-	LEAQ         -16(BX), BX
-	MOVQ         a+16(FP), SI
-	LEAQ         -1(DX), DX
-	TESTQ        DX, DX
-	JNE          l2
-	VMOVDQU64    (CX)(BX*4), Z2
-	VADDPS       (SI)(BX*4), Z2, Z2
-	VMOVDQU64    Z0, Z3
-	VFIXUPIMMPS  $0x00, Z1, Z2, Z3
-	MOVQ         $+0, DI
-	CMPQ         BX, DI
-	JLE          l4
-
-l3:
-	VMOVDQU64   (CX)(DI*4), Z2
-	VADDPS      (SI)(DI*4), Z2, Z2
-	VMOVDQU64   Z0, Z4
-	VFIXUPIMMPS $0x00, Z1, Z2, Z4
-	VMOVDQU64   Z4, (AX)(DI*4)
-	LEAQ        16(DI), DI
-	CMPQ        DI, BX
-	JL          l3
-
-l4:
-	VMOVDQU64 Z3, (AX)(BX*4)
-	TESTQ     DX, DX
-	JE        l1
-
-l2:
-	MOVQ        b+24(FP), DI
-	LEAQ        -1(DX), DX
-	TESTQ       DX, DX
-	JNE         l5
-	VMOVDQU64   (CX)(BX*4), Z2
-	VADDPS      (SI)(BX*4), Z2, Z2
-	VADDPS      (DI)(BX*4), Z2, Z2
-	VMOVDQU64   Z0, Z3
-	VFIXUPIMMPS $0x00, Z1, Z2, Z3
-	MOVQ        $+0, R8
-	CMPQ        BX, R8
-	JLE         l7
-
-l6:
-	VMOVDQU64   (CX)(R8*4), Z2
-	VADDPS      (SI)(R8*4), Z2, Z2
-	VADDPS      (DI)(R8*4), Z2, Z2
-	VMOVDQU64   Z0, Z4
-	VFIXUPIMMPS $0x00, Z1, Z2, Z4
-	VMOVDQU64   Z4, (AX)(R8*4)
-	LEAQ        16(R8), R8
-	CMPQ        R8, BX
-	JL          l6
-
-l7:
-	VMOVDQU64 Z3, (AX)(BX*4)
-	TESTQ     DX, DX
-	JE        l1
-
-l5:
-	MOVQ        c+32(FP), R8
-	LEAQ        -1(DX), DX
-	TESTQ       DX, DX
-	JNE         l8
-	VMOVDQU64   (CX)(BX*4), Z2
-	VADDPS      (SI)(BX*4), Z2, Z2
-	VADDPS      (DI)(BX*4), Z2, Z2
-	VADDPS      (R8)(BX*4), Z2, Z2
-	VMOVDQU64   Z0, Z3
-	VFIXUPIMMPS $0x00, Z1, Z2, Z3
-	MOVQ        $+0, R9
-	CMPQ        BX, R9
-	JLE         l10
-
-l9:
-	VMOVDQU64   (CX)(R9*4), Z2
-	VADDPS      (SI)(R9*4), Z2, Z2
-	VADDPS      (DI)(R9*4), Z2, Z2
-	VADDPS      (R8)(R9*4), Z2, Z2
-	VMOVDQU64   Z0, Z4
-	VFIXUPIMMPS $0x00, Z1, Z2, Z4
-	VMOVDQU64   Z4, (AX)(R9*4)
-	LEAQ        16(R9), R9
-	CMPQ        R9, BX
-	JL          l9
-
-l10:
-	VMOVDQU64 Z3, (AX)(BX*4)
-	TESTQ     DX, DX
-	JE        l1
-
-l8:
-	MOVQ        d+40(FP), R9
-	LEAQ        -1(DX), DX
-	TESTQ       DX, DX
-	JNE         l11
-	VMOVDQU64   (CX)(BX*4), Z2
-	VADDPS      (SI)(BX*4), Z2, Z2
-	VADDPS      (DI)(BX*4), Z2, Z2
-	VADDPS      (R8)(BX*4), Z2, Z2
-	VADDPS      (R9)(BX*4), Z2, Z2
-	VMOVDQU64   Z0, Z3
-	VFIXUPIMMPS $0x00, Z1, Z2, Z3
-	MOVQ        $+0, R10
-	CMPQ        BX, R10
-	JLE         l13
-
-l12:
-	VMOVDQU64   (CX)(R10*4), Z2
-	VADDPS      (SI)(R10*4), Z2, Z2
-	VADDPS      (DI)(R10*4), Z2, Z2
-	VADDPS      (R8)(R10*4), Z2, Z2
-	VADDPS      (R9)(R10*4), Z2, Z2
-	VMOVDQU64   Z0, Z4
-	VFIXUPIMMPS $0x00, Z1, Z2, Z4
-	VMOVDQU64   Z4, (AX)(R10*4)
-	LEAQ        16(R10), R10
-	CMPQ        R10, BX
-	JL          l12
-
-l13:
-	VMOVDQU64 Z3, (AX)(BX*4)
-	TESTQ     DX, DX
-	JE        l1
-
-l11:
-l1:
-	VZEROUPPER
-	RET
-
-DATA bits1111110011111100<>+0(SB)/8, $0x1111110011111100
-GLOBL bits1111110011111100<>(SB), RODATA|NOPTR, $8
-
-// func addFloat64sAVX2(dst uintptr, start uintptr, a uintptr, b uintptr, c uintptr, d uintptr, rows int, n int)
-// Requires: AVX, AVX2
-TEXT ·addFloat64sAVX2(SB), NOSPLIT, $0-64
-	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y0
-	MOVQ         dst+0(FP), AX
-	MOVQ         start+8(FP), CX
-	MOVQ         rows+48(FP), DX
-	MOVQ         n+56(FP), BX
-	LEAQ         -4(BX), BX
-	MOVQ         a+16(FP), SI
-	LEAQ         -1(DX), DX
-	TESTQ        DX, DX
-	JNE          l2
-	VMOVDQU      (CX)(BX*8), Y1
-	VADDPD       (SI)(BX*8), Y1, Y1
-	VCMPPD       $0x00, Y1, Y1, Y2
-	VPBLENDVB    Y2, Y1, Y0, Y1
-	MOVQ         $+0, DI
-	CMPQ         BX, DI
-	JLE          l4
-
-l3:
-	VMOVDQU   (CX)(DI*8), Y2
-	VADDPD    (SI)(DI*8), Y2, Y2
-	VCMPPD    $0x00, Y2, Y2, Y3
-	VPBLENDVB Y3, Y2, Y0, Y2
-	VMOVDQU   Y2, (AX)(DI*8)
-	LEAQ      4(DI), DI
-	CMPQ      DI, BX
-	JL        l3
-
-l4:
-	VMOVDQU Y1, (AX)(BX*8)
-	TESTQ   DX, DX
-	JE      l1
-
-l2:
-	MOVQ      b+24(FP), DI
-	LEAQ      -1(DX), DX
-	TESTQ     DX, DX
-	JNE       l5
-	VMOVDQU   (CX)(BX*8), Y1
-	VADDPD    (SI)(BX*8), Y1, Y1
-	VADDPD    (DI)(BX*8), Y1, Y1
-	VCMPPD    $0x00, Y1, Y1, Y2
-	VPBLENDVB Y2, Y1, Y0, Y1
-	MOVQ      $+0, R8
-	CMPQ      BX, R8
-	JLE       l7
-
-l6:
-	VMOVDQU   (CX)(R8*8), Y2
-	VADDPD    (SI)(R8*8), Y2, Y2
-	VADDPD    (DI)(R8*8), Y2, Y2
-	VCMPPD    $0x00, Y2, Y2, Y3
-	VPBLENDVB Y3, Y2, Y0, Y2
-	VMOVDQU   Y2, (AX)(R8*8)
-	LEAQ      4(R8), R8
-	CMPQ      R8, BX
-	JL        l6
-
-l7:
-	VMOVDQU Y1, (AX)(BX*8)
-	TESTQ   DX, DX
-	JE      l1
-
-l5:
-	MOVQ      c+32(FP), R8
-	LEAQ      -1(DX), DX
-	TESTQ     DX, DX
-	JNE       l8
-	VMOVDQU   (CX)(BX*8), Y1
-	VADDPD    (SI)(BX*8), Y1, Y1
-	VADDPD    (DI)(BX*8), Y1, Y1
-	VADDPD    (R8)(BX*8), Y1, Y1
-	VCMPPD    $0x00, Y1, Y1, Y2
-	VPBLENDVB Y2, Y1, Y0, Y1
-	MOVQ      $+0, R9
-	CMPQ      BX, R9
-	JLE       l10
-
-l9:
-	VMOVDQU   (CX)(R9*8), Y2
-	VADDPD    (SI)(R9*8), Y2, Y2
-	VADDPD    (DI)(R9*8), Y2, Y2
-	VADDPD    (R8)(R9*8), Y2, Y2
-	VCMPPD    $0x00, Y2, Y2, Y3
-	VPBLENDVB Y3, Y2, Y0, Y2
-	VMOVDQU   Y2, (AX)(R9*8)
-	LEAQ      4(R9), R9
-	CMPQ      R9, BX
-	JL        l9
-
-l10:
-	VMOVDQU Y1, (AX)(BX*8)
-	TESTQ   DX, DX
-	JE      l1
-
-l8:
-	MOVQ      d+40(FP), R9
-	LEAQ      -1(DX), DX
-	TESTQ     DX, DX
-	JNE       l11
-	VMOVDQU   (CX)(BX*8), Y1
-	VADDPD    (SI)(BX*8), Y1, Y1
-	VADDPD    (DI)(BX*8), Y1, Y1
-	VADDPD    (R8)(BX*8), Y1, Y1
-	VADDPD    (R9)(BX*8), Y1, Y1
-	VCMPPD    $0x00, Y1, Y1, Y2
-	VPBLENDVB Y2, Y1, Y0, Y1
-	MOVQ      $+0, R10
-	CMPQ      BX, R10
-	JLE       l13
-
-l12:
-	VMOVDQU   (CX)(R10*8), Y2
-	VADDPD    (SI)(R10*8), Y2, Y2
-	VADDPD    (DI)(R10*8), Y2, Y2
-	VADDPD    (R8)(R10*8), Y2, Y2
-	VADDPD    (R9)(R10*8), Y2, Y2
-	VCMPPD    $0x00, Y2, Y2, Y3
-	VPBLENDVB Y3, Y2, Y0, Y2
-	VMOVDQU   Y2, (AX)(R10*8)
-	LEAQ      4(R10), R10
-	CMPQ      R10, BX
-	JL        l12
-
-l13:
-	VMOVDQU Y1, (AX)(BX*8)
-	TESTQ   DX, DX
-	JE      l1
-
-l11:
-l1:
-	VZEROUPPER
-	RET
-
-DATA bits7ff8000000000000<>+0(SB)/8, $0x7ff8000000000000
-GLOBL bits7ff8000000000000<>(SB), RODATA|NOPTR, $8
-
-// func addFloat64sAVX512(dst uintptr, start uintptr, a uintptr, b uintptr, c uintptr, d uintptr, rows int, n int)
-// Requires: AVX, AVX512F
-TEXT ·addFloat64sAVX512(SB), NOSPLIT, $0-64
-	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z0
-	VPBROADCASTQ bits0000000011111100<>+0(SB), Z1
-	MOVQ         dst+0(FP), AX
-	MOVQ         start+8(FP), CX
-	MOVQ         rows+48(FP), DX
-	MOVQ         n+56(FP), BX
-	LEAQ         -8(BX), BX
-	MOVQ         a+16(FP), SI
-	LEAQ         -1(DX), DX
-	TESTQ        DX, DX
-	JNE          l2
-	VMOVDQU64    (CX)(BX*8), Z2
-	VADDPD       (SI)(BX*8), Z2, Z2
-	VMOVDQU64    Z0, Z3
-	VFIXUPIMMPD  $0x00, Z1, Z2, Z3
-	MOVQ         $+0, DI
-	CMPQ         BX, DI
-	JLE          l4
-
-l3:
-	VMOVDQU64   (CX)(DI*8), Z2
-	VADDPD      (SI)(DI*8), Z2, Z2
-	VMOVDQU64   Z0, Z4
-	VFIXUPIMMPD $0x00, Z1, Z2, Z4
-	VMOVDQU64   Z4, (AX)(DI*8)
-	LEAQ        8(DI), DI
-	CMPQ        DI, BX
-	JL          l3
-
-l4:
-	VMOVDQU64 Z3, (AX)(BX*8)
-	TESTQ     DX, DX
-	JE        l1
-
-l2:
-	MOVQ        b+24(FP), DI
-	LEAQ        -1(DX), DX
-	TESTQ       DX, DX
-	JNE         l5
-	VMOVDQU64   (CX)(BX*8), Z2
-	VADDPD      (SI)(BX*8), Z2, Z2
-	VADDPD      (DI)(BX*8), Z2, Z2
-	VMOVDQU64   Z0, Z3
-	VFIXUPIMMPD $0x00, Z1, Z2, Z3
-	MOVQ        $+0, R8
-	CMPQ        BX, R8
-	JLE         l7
-
-l6:
-	VMOVDQU64   (CX)(R8*8), Z2
-	VADDPD      (SI)(R8*8), Z2, Z2
-	VADDPD      (DI)(R8*8), Z2, Z2
-	VMOVDQU64   Z0, Z4
-	VFIXUPIMMPD $0x00, Z1, Z2, Z4
-	VMOVDQU64   Z4, (AX)(R8*8)
-	LEAQ        8(R8), R8
-	CMPQ        R8, BX
-	JL          l6
-
-l7:
-	VMOVDQU64 Z3, (AX)(BX*8)
-	TESTQ     DX, DX
-	JE        l1
-
-l5:
-	MOVQ        c+32(FP), R8
-	LEAQ        -1(DX), DX
-	TESTQ       DX, DX
-	JNE         l8
-	VMOVDQU64   (CX)(BX*8), Z2
-	VADDPD      (SI)(BX*8), Z2, Z2
-	VADDPD      (DI)(BX*8), Z2, Z2
-	VADDPD      (R8)(BX*8), Z2, Z2
-	VMOVDQU64   Z0, Z3
-	VFIXUPIMMPD $0x00, Z1, Z2, Z3
-	MOVQ        $+0, R9
-	CMPQ        BX, R9
-	JLE         l10
-
-l9:
-	VMOVDQU64   (CX)(R9*8), Z2
-	VADDPD      (SI)(R9*8), Z2, Z2
-	VADDPD      (DI)(R9*8), Z2, Z2
-	VADDPD      (R8)(R9*8), Z2, Z2
-	VMOVDQU64   Z0, Z4
-	VFIXUPIMMPD $0x00, Z1, Z2, Z4
-	VMOVDQU64   Z4, (AX)(R9*8)
-	LEAQ        8(R9), R9
-	CMPQ        R9, BX
-	JL          l9
-
-l10:
-	VMOVDQU64 Z3, (AX)(BX*8)
-	TESTQ     DX, DX
-	JE        l1
-
-l8:
-	MOVQ        d+40(FP), R9
-	LEAQ        -1(DX), DX
-	TESTQ       DX, DX
-	JNE         l11
-	VMOVDQU64   (CX)(BX*8), Z2
-	VADDPD      (SI)(BX*8), Z2, Z2
-	VADDPD      (DI)(BX*8), Z2, Z2
-	VADDPD      (R8)(BX*8), Z2, Z2
-	VADDPD      (R9)(BX*8), Z2, Z2
-	VMOVDQU64   Z0, Z3
-	VFIXUPIMMPD $0x00, Z1, Z2, Z3
-	MOVQ        $+0, R10
-	CMPQ        BX, R10
-	JLE         l13
-
-l12:
-	VMOVDQU64   (CX)(R10*8), Z2
-	VADDPD      (SI)(R10*8), Z2, Z2
-	VADDPD      (DI)(R10*8), Z2, Z2
-	VADDPD      (R8)(R10*8), Z2, Z2
-	VADDPD      (R9)(R10*8), Z2, Z2
-	VMOVDQU64   Z0, Z4
-	VFIXUPIMMPD $0x00, Z1, Z2, Z4
-	VMOVDQU64   Z4, (AX)(R10*8)
-	LEAQ        8(R10), R10
-	CMPQ        R10, BX
-	JL          l12
-
-l13:
-	VMOVDQU64 Z3, (AX)(BX*8)
-	TESTQ     DX, DX
-	JE        l1
-
-l11:
-l1:
-	VZEROUPPER
-	RET
-
-DATA bits0000000011111100<>+0(SB)/8, $0x0000000011111100
-GLOBL bits0000000011111100<>(SB), RODATA|NOPTR, $8
-
-// func addWidenedAVX2(dst uintptr, start uintptr, a uintptr, b uintptr, c uintptr, d uintptr, rows int, n int)
-// Requires: AVX, AVX2
-TEXT ·addWidenedAVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y0
 	MOVQ         dst+0(FP), AX
 	MOVQ         start+8(FP), CX
@@ -983,9 +513,12 @@ l1:
 	VZEROUPPER
 	RET
 
-// func addWidenedAVX512(dst uintptr, start uintptr, a uintptr, b uintptr, c uintptr, d uintptr, rows int, n int)
+DATA bits7ff8000000000000<>+0(SB)/8, $0x7ff8000000000000
+GLOBL bits7ff8000000000000<>(SB), RODATA|NOPTR, $8
+
+// func addFloat32sAVX512(dst uintptr, start uintptr, a uintptr, b uintptr, c uintptr, d uintptr, rows int, n int)
 // Requires: AVX, AVX512F, AVX512VL
-TEXT ·addWidenedAVX512(SB), NOSPLIT, $0-64
+TEXT ·addFloat32sAVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z0
 	VPBROADCASTQ bits0000000011111100<>+0(SB), Z1
 	MOVQ         dst+0(FP), AX
@@ -1158,6 +691,498 @@ l13:
 
 l11:
 l1:
+	VZEROUPPER
+	RET
+
+DATA bits0000000011111100<>+0(SB)/8, $0x0000000011111100
+GLOBL bits0000000011111100<>(SB), RODATA|NOPTR, $8
+
+// func scatterFloat32sAVX2(totals uintptr, x uintptr, groups uintptr, rows int, n int, columns int, stride int)
+// Requires: AVX, AVX2
+TEXT ·scatterFloat32sAVX2(SB), NOSPLIT, $0-56
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y0
+	MOVQ         totals+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         groups+16(FP), DX
+	MOVQ         n+32(FP), BX
+	MOVQ         columns+40(FP), SI
+	MOVQ         stride+48(FP), DI
+	LEAQ         -4(SI), R8
+	MOVQ         rows+24(FP), R9
+
+l1:
+	MOVQ      (DX), R10
+	TESTQ     R10, R10
+	JL        l2
+	CMPQ      BX, R10
+	JLE       l2
+	IMULQ     DI, R10
+	LEAQ      (AX)(R10*1), R10
+	VMOVDQU   (R10)(R8*8), Y1
+	VMOVDQU   (CX)(R8*4), X2
+	VCVTPS2PD X2, Y2
+	VADDPD    Y2, Y1, Y1
+	VCMPPD    $0x00, Y1, Y1, Y2
+	VPBLENDVB Y2, Y1, Y0, Y1
+	MOVQ      $+0, R11
+	CMPQ      R8, R11
+	JLE       l4
+
+l3:
+	VMOVDQU   (R10)(R11*8), Y2
+	VMOVDQU   (CX)(R11*4), X3
+	VCVTPS2PD X3, Y3
+	VADDPD    Y3, Y2, Y2
+	VCMPPD    $0x00, Y2, Y2, Y3
+	VPBLENDVB Y3, Y2, Y0, Y2
+	VMOVDQU   Y2, (R10)(R11*8)
+	LEAQ      4(R11), R11
+	CMPQ      R11, R8
+	JL        l3
+
+l4:
+	VMOVDQU Y1, (R10)(R8*8)
+
+l2:
+	LEAQ  8(DX), DX
+	LEAQ  (CX)(SI*4), CX
+	LEAQ  -1(R9), R9
+	TESTQ R9, R9
+	JNE   l1
+	VZEROUPPER
+	RET
+
+// func scatterFloat32sAVX512(totals uintptr, x uintptr, groups uintptr, rows int, n int, columns int, stride int)
+// Requires: AVX, AVX512F, AVX512VL
+TEXT ·scatterFloat32sAVX512(SB), NOSPLIT, $0-56
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z0
+	VPBROADCASTQ bits0000000011111100<>+0(SB), Z1
+	MOVQ         totals+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         groups+16(FP), DX
+	MOVQ         n+32(FP), BX
+	MOVQ         columns+40(FP), SI
+	MOVQ         stride+48(FP), DI
+	LEAQ         -8(SI), R8
+	MOVQ         rows+24(FP), R9
+
+l1:
+	MOVQ        (DX), R10
+	TESTQ       R10, R10
+	JL          l2
+	CMPQ        BX, R10
+	JLE         l2
+	IMULQ       DI, R10
+	LEAQ        (AX)(R10*1), R10
+	VMOVDQU64   (R10)(R8*8), Z2
+	VMOVDQU64   (CX)(R8*4), Y3
+	VCVTPS2PD   Y3, Z3
+	VADDPD      Z3, Z2, Z2
+	VMOVDQU64   Z0, Z3
+	VFIXUPIMMPD $0x00, Z1, Z2, Z3
+	MOVQ        $+0, R11
+	CMPQ        R8, R11
+	JLE         l4
+
+l3:
+	VMOVDQU64   (R10)(R11*8), Z2
+	VMOVDQU64   (CX)(R11*4), Y4
+	VCVTPS2PD   Y4, Z4
+	VADDPD      Z4, Z2, Z2
+	VMOVDQU64   Z0, Z4
+	VFIXUPIMMPD $0x00, Z1, Z2, Z4
+	VMOVDQU64   Z4, (R10)(R11*8)
+	LEAQ        8(R11), R11
+	CMPQ        R11, R8
+	JL          l3
+
+l4:
+	VMOVDQU64 Z3, (R10)(R8*8)
+
+l2:
+	LEAQ  8(DX), DX
+	LEAQ  (CX)(SI*4), CX
+	LEAQ  -1(R9), R9
+	TESTQ R9, R9
+	JNE   l1
+	VZEROUPPER
+	RET
+
+// func addFloat64sAVX2(dst uintptr, start uintptr, a uintptr, b uintptr, c uintptr, d uintptr, rows int, n int)
+// Requires: AVX, AVX2
+TEXT ·addFloat64sAVX2(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         start+8(FP), CX
+	MOVQ         rows+48(FP), DX
+	MOVQ         n+56(FP), BX
+	LEAQ         -4(BX), BX
+	MOVQ         a+16(FP), SI
+	LEAQ         -1(DX), DX
+	TESTQ        DX, DX
+	JNE          l2
+	VMOVDQU      (CX)(BX*8), Y1
+	VADDPD       (SI)(BX*8), Y1, Y1
+	VCMPPD       $0x00, Y1, Y1, Y2
+	VPBLENDVB    Y2, Y1, Y0, Y1
+	MOVQ         $+0, DI
+	CMPQ         BX, DI
+	JLE          l4
+
+l3:
+	VMOVDQU   (CX)(DI*8), Y2
+	VADDPD    (SI)(DI*8), Y2, Y2
+	VCMPPD    $0x00, Y2, Y2, Y3
+	VPBLENDVB Y3, Y2, Y0, Y2
+	VMOVDQU   Y2, (AX)(DI*8)
+	LEAQ      4(DI), DI
+	CMPQ      DI, BX
+	JL        l3
+
+l4:
+	VMOVDQU Y1, (AX)(BX*8)
+	TESTQ   DX, DX
+	JE      l1
+
+l2:
+	MOVQ      b+24(FP), DI
+	LEAQ      -1(DX), DX
+	TESTQ     DX, DX
+	JNE       l5
+	VMOVDQU   (CX)(BX*8), Y1
+	VADDPD    (SI)(BX*8), Y1, Y1
+	VADDPD    (DI)(BX*8), Y1, Y1
+	VCMPPD    $0x00, Y1, Y1, Y2
+	VPBLENDVB Y2, Y1, Y0, Y1
+	MOVQ      $+0, R8
+	CMPQ      BX, R8
+	JLE       l7
+
+l6:
+	VMOVDQU   (CX)(R8*8), Y2
+	VADDPD    (SI)(R8*8), Y2, Y2
+	VADDPD    (DI)(R8*8), Y2, Y2
+	VCMPPD    $0x00, Y2, Y2, Y3
+	VPBLENDVB Y3, Y2, Y0, Y2
+	VMOVDQU   Y2, (AX)(R8*8)
+	LEAQ      4(R8), R8
+	CMPQ      R8, BX
+	JL        l6
+
+l7:
+	VMOVDQU Y1, (AX)(BX*8)
+	TESTQ   DX, DX
+	JE      l1
+
+l5:
+	MOVQ      c+32(FP), R8
+	LEAQ      -1(DX), DX
+	TESTQ     DX, DX
+	JNE       l8
+	VMOVDQU   (CX)(BX*8), Y1
+	VADDPD    (SI)(BX*8), Y1, Y1
+	VADDPD    (DI)(BX*8), Y1, Y1
+	VADDPD    (R8)(BX*8), Y1, Y1
+	VCMPPD    $0x00, Y1, Y1, Y2
+	VPBLENDVB Y2, Y1, Y0, Y1
+	MOVQ      $+0, R9
+	CMPQ      BX, R9
+	JLE       l10
+
+l9:
+	VMOVDQU   (CX)(R9*8), Y2
+	VADDPD    (SI)(R9*8), Y2, Y2
+	VADDPD    (DI)(R9*8), Y2, Y2
+	VADDPD    (R8)(R9*8), Y2, Y2
+	VCMPPD    $0x00, Y2, Y2, Y3
+	VPBLENDVB Y3, Y2, Y0, Y2
+	VMOVDQU   Y2, (AX)(R9*8)
+	LEAQ      4(R9), R9
+	CMPQ      R9, BX
+	JL        l9
+
+l10:
+	VMOVDQU Y1, (AX)(BX*8)
+	TESTQ   DX, DX
+	JE      l1
+
+l8:
+	MOVQ      d+40(FP), R9
+	LEAQ      -1(DX), DX
+	TESTQ     DX, DX
+	JNE       l11
+	VMOVDQU   (CX)(BX*8), Y1
+	VADDPD    (SI)(BX*8), Y1, Y1
+	VADDPD    (DI)(BX*8), Y1, Y1
+	VADDPD    (R8)(BX*8), Y1, Y1
+	VADDPD    (R9)(BX*8), Y1, Y1
+	VCMPPD    $0x00, Y1, Y1, Y2
+	VPBLENDVB Y2, Y1, Y0, Y1
+	MOVQ      $+0, R10
+	CMPQ      BX, R10
+	JLE       l13
+
+l12:
+	VMOVDQU   (CX)(R10*8), Y2
+	VADDPD    (SI)(R10*8), Y2, Y2
+	VADDPD    (DI)(R10*8), Y2, Y2
+	VADDPD    (R8)(R10*8), Y2, Y2
+	VADDPD    (R9)(R10*8), Y2, Y2
+	VCMPPD    $0x00, Y2, Y2, Y3
+	VPBLENDVB Y3, Y2, Y0, Y2
+	VMOVDQU   Y2, (AX)(R10*8)
+	LEAQ      4(R10), R10
+	CMPQ      R10, BX
+	JL        l12
+
+l13:
+	VMOVDQU Y1, (AX)(BX*8)
+	TESTQ   DX, DX
+	JE      l1
+
+l11:
+l1:
+	VZEROUPPER
+	RET
+
+// func addFloat64sAVX512(dst uintptr, start uintptr, a uintptr, b uintptr, c uintptr, d uintptr, rows int, n int)
+// Requires: AVX, AVX512F
+TEXT ·addFloat64sAVX512(SB), NOSPLIT, $0-64
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z0
+	VPBROADCASTQ bits0000000011111100<>+0(SB), Z1
+	MOVQ         dst+0(FP), AX
+	MOVQ         start+8(FP), CX
+	MOVQ         rows+48(FP), DX
+	MOVQ         n+56(FP), BX
+	LEAQ         -8(BX), BX
+	MOVQ         a+16(FP), SI
+	LEAQ         -1(DX), DX
+	TESTQ        DX, DX
+	JNE          l2
+	VMOVDQU64    (CX)(BX*8), Z2
+	VADDPD       (SI)(BX*8), Z2, Z2
+	VMOVDQU64    Z0, Z3
+	VFIXUPIMMPD  $0x00, Z1, Z2, Z3
+	MOVQ         $+0, DI
+	CMPQ         BX, DI
+	JLE          l4
+
+l3:
+	VMOVDQU64   (CX)(DI*8), Z2
+	VADDPD      (SI)(DI*8), Z2, Z2
+	VMOVDQU64   Z0, Z4
+	VFIXUPIMMPD $0x00, Z1, Z2, Z4
+	VMOVDQU64   Z4, (AX)(DI*8)
+	LEAQ        8(DI), DI
+	CMPQ        DI, BX
+	JL          l3
+
+l4:
+	VMOVDQU64 Z3, (AX)(BX*8)
+	TESTQ     DX, DX
+	JE        l1
+
+l2:
+	MOVQ        b+24(FP), DI
+	LEAQ        -1(DX), DX
+	TESTQ       DX, DX
+	JNE         l5
+	VMOVDQU64   (CX)(BX*8), Z2
+	VADDPD      (SI)(BX*8), Z2, Z2
+	VADDPD      (DI)(BX*8), Z2, Z2
+	VMOVDQU64   Z0, Z3
+	VFIXUPIMMPD $0x00, Z1, Z2, Z3
+	MOVQ        $+0, R8
+	CMPQ        BX, R8
+	JLE         l7
+
+l6:
+	VMOVDQU64   (CX)(R8*8), Z2
+	VADDPD      (SI)(R8*8), Z2, Z2
+	VADDPD      (DI)(R8*8), Z2, Z2
+	VMOVDQU64   Z0, Z4
+	VFIXUPIMMPD $0x00, Z1, Z2, Z4
+	VMOVDQU64   Z4, (AX)(R8*8)
+	LEAQ        8(R8), R8
+	CMPQ        R8, BX
+	JL          l6
+
+l7:
+	VMOVDQU64 Z3, (AX)(BX*8)
+	TESTQ     DX, DX
+	JE        l1
+
+l5:
+	MOVQ        c+32(FP), R8
+	LEAQ        -1(DX), DX
+	TESTQ       DX, DX
+	JNE         l8
+	VMOVDQU64   (CX)(BX*8), Z2
+	VADDPD      (SI)(BX*8), Z2, Z2
+	VADDPD      (DI)(BX*8), Z2, Z2
+	VADDPD      (R8)(BX*8), Z2, Z2
+	VMOVDQU64   Z0, Z3
+	VFIXUPIMMPD $0x00, Z1, Z2, Z3
+	MOVQ        $+0, R9
+	CMPQ        BX, R9
+	JLE         l10
+
+l9:
+	VMOVDQU64   (CX)(R9*8), Z2
+	VADDPD      (SI)(R9*8), Z2, Z2
+	VADDPD      (DI)(R9*8), Z2, Z2
+	VADDPD      (R8)(R9*8), Z2, Z2
+	VMOVDQU64   Z0, Z4
+	VFIXUPIMMPD $0x00, Z1, Z2, Z4
+	VMOVDQU64   Z4, (AX)(R9*8)
+	LEAQ        8(R9), R9
+	CMPQ        R9, BX
+	JL          l9
+
+l10:
+	VMOVDQU64 Z3, (AX)(BX*8)
+	TESTQ     DX, DX
+	JE        l1
+
+l8:
+	MOVQ        d+40(FP), R9
+	LEAQ        -1(DX), DX
+	TESTQ       DX, DX
+	JNE         l11
+	VMOVDQU64   (CX)(BX*8), Z2
+	VADDPD      (SI)(BX*8), Z2, Z2
+	VADDPD      (DI)(BX*8), Z2, Z2
+	VADDPD      (R8)(BX*8), Z2, Z2
+	VADDPD      (R9)(BX*8), Z2, Z2
+	VMOVDQU64   Z0, Z3
+	VFIXUPIMMPD $0x00, Z1, Z2, Z3
+	MOVQ        $+0, R10
+	CMPQ        BX, R10
+	JLE         l13
+
+l12:
+	VMOVDQU64   (CX)(R10*8), Z2
+	VADDPD      (SI)(R10*8), Z2, Z2
+	VADDPD      (DI)(R10*8), Z2, Z2
+	VADDPD      (R8)(R10*8), Z2, Z2
+	VADDPD      (R9)(R10*8), Z2, Z2
+	VMOVDQU64   Z0, Z4
+	VFIXUPIMMPD $0x00, Z1, Z2, Z4
+	VMOVDQU64   Z4, (AX)(R10*8)
+	LEAQ        8(R10), R10
+	CMPQ        R10, BX
+	JL          l12
+
+l13:
+	VMOVDQU64 Z3, (AX)(BX*8)
+	TESTQ     DX, DX
+	JE        l1
+
+l11:
+l1:
+	VZEROUPPER
+	RET
+
+// func scatterFloat64sAVX2(totals uintptr, x uintptr, groups uintptr, rows int, n int, columns int, stride int)
+// Requires: AVX, AVX2
+TEXT ·scatterFloat64sAVX2(SB), NOSPLIT, $0-56
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y0
+	MOVQ         totals+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         groups+16(FP), DX
+	MOVQ         n+32(FP), BX
+	MOVQ         columns+40(FP), SI
+	MOVQ         stride+48(FP), DI
+	LEAQ         -4(SI), R8
+	MOVQ         rows+24(FP), R9
+
+l1:
+	MOVQ      (DX), R10
+	TESTQ     R10, R10
+	JL        l2
+	CMPQ      BX, R10
+	JLE       l2
+	IMULQ     DI, R10
+	LEAQ      (AX)(R10*1), R10
+	VMOVDQU   (R10)(R8*8), Y1
+	VADDPD    (CX)(R8*8), Y1, Y1
+	VCMPPD    $0x00, Y1, Y1, Y2
+	VPBLENDVB Y2, Y1, Y0, Y1
+	MOVQ      $+0, R11
+	CMPQ      R8, R11
+	JLE       l4
+
+l3:
+	VMOVDQU   (R10)(R11*8), Y2
+	VADDPD    (CX)(R11*8), Y2, Y2
+	VCMPPD    $0x00, Y2, Y2, Y3
+	VPBLENDVB Y3, Y2, Y0, Y2
+	VMOVDQU   Y2, (R10)(R11*8)
+	LEAQ      4(R11), R11
+	CMPQ      R11, R8
+	JL        l3
+
+l4:
+	VMOVDQU Y1, (R10)(R8*8)
+
+l2:
+	LEAQ  8(DX), DX
+	LEAQ  (CX)(SI*8), CX
+	LEAQ  -1(R9), R9
+	TESTQ R9, R9
+	JNE   l1
+	VZEROUPPER
+	RET
+
+// func scatterFloat64sAVX512(totals uintptr, x uintptr, groups uintptr, rows int, n int, columns int, stride int)
+// Requires: AVX, AVX512F
+TEXT ·scatterFloat64sAVX512(SB), NOSPLIT, $0-56
+	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z0
+	VPBROADCASTQ bits0000000011111100<>+0(SB), Z1
+	MOVQ         totals+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         groups+16(FP), DX
+	MOVQ         n+32(FP), BX
+	MOVQ         columns+40(FP), SI
+	MOVQ         stride+48(FP), DI
+	LEAQ         -8(SI), R8
+	MOVQ         rows+24(FP), R9
+
+l1:
+	MOVQ        (DX), R10
+	TESTQ       R10, R10
+	JL          l2
+	CMPQ        BX, R10
+	JLE         l2
+	IMULQ       DI, R10
+	LEAQ        (AX)(R10*1), R10
+	VMOVDQU64   (R10)(R8*8), Z2
+	VADDPD      (CX)(R8*8), Z2, Z2
+	VMOVDQU64   Z0, Z3
+	VFIXUPIMMPD $0x00, Z1, Z2, Z3
+	MOVQ        $+0, R11
+	CMPQ        R8, R11
+	JLE         l4
+
+l3:
+	VMOVDQU64   (R10)(R11*8), Z2
+	VADDPD      (CX)(R11*8), Z2, Z2
+	VMOVDQU64   Z0, Z4
+	VFIXUPIMMPD $0x00, Z1, Z2, Z4
+	VMOVDQU64   Z4, (R10)(R11*8)
+	LEAQ        8(R11), R11
+	CMPQ        R11, R8
+	JL          l3
+
+l4:
+	VMOVDQU64 Z3, (R10)(R8*8)
+
+l2:
+	LEAQ  8(DX), DX
+	LEAQ  (CX)(SI*8), CX
+	LEAQ  -1(R9), R9
+	TESTQ R9, R9
+	JNE   l1
 	VZEROUPPER
 	RET
 

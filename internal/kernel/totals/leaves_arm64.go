@@ -14,15 +14,25 @@ var addInt64sLeaves = table.Slot[addRowsFunc]{
 	{Run: addInt64sNEON, Name: "addInt64sNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
+var scatterInt64sLeaves = table.Slot[scatterFunc]{
+	{Run: scatterInt64sNEON, Name: "scatterInt64sNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
 var addFloat32sLeaves = table.Slot[addRowsFunc]{
-	{Run: addFloat32sNEON, Name: "addFloat32sNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+	{Run: addFloat32sNEON, Name: "addFloat32sNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var scatterFloat32sLeaves = table.Slot[scatterFunc]{
+	{Run: scatterFloat32sNEON, Name: "scatterFloat32sNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
 var addFloat64sLeaves = table.Slot[addRowsFunc]{
 	{Run: addFloat64sNEON, Name: "addFloat64sNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
-var addWidenedLeaves table.Slot[addRowsFunc]
+var scatterFloat64sLeaves = table.Slot[scatterFunc]{
+	{Run: scatterFloat64sNEON, Name: "scatterFloat64sNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+}
 
 var divideLeaves table.Slot[divideFunc]
 
@@ -30,7 +40,16 @@ var divideLeaves table.Slot[divideFunc]
 func addInt64sNEON(dst, start, a, b, c, d unsafe.Pointer, rows, n int)
 
 //go:noescape
+func scatterInt64sNEON(totals, x, groups unsafe.Pointer, rows, n, columns, stride int)
+
+//go:noescape
 func addFloat32sNEON(dst, start, a, b, c, d unsafe.Pointer, rows, n int)
 
 //go:noescape
+func scatterFloat32sNEON(totals, x, groups unsafe.Pointer, rows, n, columns, stride int)
+
+//go:noescape
 func addFloat64sNEON(dst, start, a, b, c, d unsafe.Pointer, rows, n int)
+
+//go:noescape
+func scatterFloat64sNEON(totals, x, groups unsafe.Pointer, rows, n, columns, stride int)

@@ -185,49 +185,101 @@ l11:
 l1:
 	RET
 
+TEXT ·scatterInt64sNEON(SB), NOSPLIT|NOFRAME, $0-56
+	MOVD totals+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD groups+16(FP), R2
+	MOVD n+32(FP), R3
+	MOVD columns+40(FP), R4
+	MOVD stride+48(FP), R5
+	ADD $-4, R4, R6
+	MOVD rows+24(FP), R7
+l1:
+	MOVD 0(R2), R8
+	CMP $0, R8
+	BLT l2
+	CMP R8, R3
+	BLE l2
+	MUL R8, R5, R8
+	ADD R8<<0, R0, R8
+	ADD R6<<3, R8, R9
+	FLDPQ 0(R9), (F0, F1)
+	ADD R6<<3, R1, R9
+	FLDPQ 0(R9), (F2, F3)
+	WORD $0x4ee28400 // add v0.2d, v0.2d, v2.2d
+	WORD $0x4ee38421 // add v1.2d, v1.2d, v3.2d
+	MOVD $0, R9
+	CMP R9, R6
+	BLE l4
+l3:
+	ADD R9<<3, R8, R10
+	FLDPQ 0(R10), (F2, F3)
+	ADD R9<<3, R1, R11
+	FLDPQ 0(R11), (F4, F5)
+	WORD $0x4ee48442 // add v2.2d, v2.2d, v4.2d
+	WORD $0x4ee58463 // add v3.2d, v3.2d, v5.2d
+	FSTPQ (F2, F3), 0(R10)
+	ADD $4, R9, R9
+	CMP R6, R9
+	BLT l3
+l4:
+	ADD R6<<3, R8, R8
+	FSTPQ (F0, F1), 0(R8)
+l2:
+	ADD $8, R2, R2
+	ADD R4<<3, R1, R1
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
+	RET
+
 TEXT ·addFloat32sNEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD $2143289344, R0
-	VDUP R0, V0.S4
+	MOVD $9221120237041090560, R0
+	VDUP R0, V0.D2
 	MOVD dst+0(FP), R0
 	MOVD start+8(FP), R1
 	MOVD rows+48(FP), R2
 	MOVD n+56(FP), R3
-	ADD $-8, R3, R3
+	ADD $-4, R3, R3
 	MOVD a+16(FP), R4
 	ADD $-1, R2, R2
 	CMP $0, R2
 	BNE l2
-	ADD R3<<2, R1, R5
+	ADD R3<<3, R1, R5
 	FLDPQ 0(R5), (F1, F2)
 	ADD R3<<2, R4, R5
-	FLDPQ 0(R5), (F3, F4)
-	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
-	WORD $0x4e21e423 // fcmeq v3.4s, v1.4s, v1.4s
-	WORD $0x4e22e444 // fcmeq v4.4s, v2.4s, v2.4s
+	FMOVQ 0(R5), F3
+	WORD $0x0e617864 // fcvtl v4.2d, v3.2s
+	WORD $0x4e617863 // fcvtl2 v3.2d, v3.4s
+	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
+	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
+	WORD $0x4e61e423 // fcmeq v3.2d, v1.2d, v1.2d
+	WORD $0x4e62e444 // fcmeq v4.2d, v2.2d, v2.2d
 	WORD $0x6e601c23 // bsl v3.16b, v1.16b, v0.16b
 	WORD $0x6e601c44 // bsl v4.16b, v2.16b, v0.16b
 	MOVD $0, R5
 	CMP R5, R3
 	BLE l4
 l3:
-	ADD R5<<2, R1, R6
+	ADD R5<<3, R1, R6
 	FLDPQ 0(R6), (F1, F2)
 	ADD R5<<2, R4, R6
-	FLDPQ 0(R6), (F5, F6)
-	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
-	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
-	WORD $0x4e21e425 // fcmeq v5.4s, v1.4s, v1.4s
-	WORD $0x4e22e446 // fcmeq v6.4s, v2.4s, v2.4s
+	FMOVQ 0(R6), F5
+	WORD $0x0e6178a6 // fcvtl v6.2d, v5.2s
+	WORD $0x4e6178a5 // fcvtl2 v5.2d, v5.4s
+	WORD $0x4e66d421 // fadd v1.2d, v1.2d, v6.2d
+	WORD $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
+	WORD $0x4e61e425 // fcmeq v5.2d, v1.2d, v1.2d
+	WORD $0x4e62e446 // fcmeq v6.2d, v2.2d, v2.2d
 	WORD $0x6e601c25 // bsl v5.16b, v1.16b, v0.16b
 	WORD $0x6e601c46 // bsl v6.16b, v2.16b, v0.16b
-	ADD R5<<2, R0, R6
+	ADD R5<<3, R0, R6
 	FSTPQ (F5, F6), 0(R6)
-	ADD $8, R5, R5
+	ADD $4, R5, R5
 	CMP R3, R5
 	BLT l3
 l4:
-	ADD R3<<2, R0, R5
+	ADD R3<<3, R0, R5
 	FSTPQ (F3, F4), 0(R5)
 	CMP $0, R2
 	BEQ l1
@@ -236,45 +288,53 @@ l2:
 	ADD $-1, R2, R2
 	CMP $0, R2
 	BNE l5
-	ADD R3<<2, R1, R6
+	ADD R3<<3, R1, R6
 	FLDPQ 0(R6), (F1, F2)
 	ADD R3<<2, R4, R6
-	FLDPQ 0(R6), (F3, F4)
-	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
+	FMOVQ 0(R6), F3
+	WORD $0x0e617864 // fcvtl v4.2d, v3.2s
+	WORD $0x4e617863 // fcvtl2 v3.2d, v3.4s
+	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
+	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
 	ADD R3<<2, R5, R6
-	FLDPQ 0(R6), (F3, F4)
-	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
-	WORD $0x4e21e423 // fcmeq v3.4s, v1.4s, v1.4s
-	WORD $0x4e22e444 // fcmeq v4.4s, v2.4s, v2.4s
+	FMOVQ 0(R6), F3
+	WORD $0x0e617864 // fcvtl v4.2d, v3.2s
+	WORD $0x4e617863 // fcvtl2 v3.2d, v3.4s
+	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
+	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
+	WORD $0x4e61e423 // fcmeq v3.2d, v1.2d, v1.2d
+	WORD $0x4e62e444 // fcmeq v4.2d, v2.2d, v2.2d
 	WORD $0x6e601c23 // bsl v3.16b, v1.16b, v0.16b
 	WORD $0x6e601c44 // bsl v4.16b, v2.16b, v0.16b
 	MOVD $0, R6
 	CMP R6, R3
 	BLE l7
 l6:
-	ADD R6<<2, R1, R7
+	ADD R6<<3, R1, R7
 	FLDPQ 0(R7), (F1, F2)
 	ADD R6<<2, R4, R7
-	FLDPQ 0(R7), (F5, F6)
-	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
-	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	FMOVQ 0(R7), F5
+	WORD $0x0e6178a6 // fcvtl v6.2d, v5.2s
+	WORD $0x4e6178a5 // fcvtl2 v5.2d, v5.4s
+	WORD $0x4e66d421 // fadd v1.2d, v1.2d, v6.2d
+	WORD $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
 	ADD R6<<2, R5, R7
-	FLDPQ 0(R7), (F5, F6)
-	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
-	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
-	WORD $0x4e21e425 // fcmeq v5.4s, v1.4s, v1.4s
-	WORD $0x4e22e446 // fcmeq v6.4s, v2.4s, v2.4s
+	FMOVQ 0(R7), F5
+	WORD $0x0e6178a6 // fcvtl v6.2d, v5.2s
+	WORD $0x4e6178a5 // fcvtl2 v5.2d, v5.4s
+	WORD $0x4e66d421 // fadd v1.2d, v1.2d, v6.2d
+	WORD $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
+	WORD $0x4e61e425 // fcmeq v5.2d, v1.2d, v1.2d
+	WORD $0x4e62e446 // fcmeq v6.2d, v2.2d, v2.2d
 	WORD $0x6e601c25 // bsl v5.16b, v1.16b, v0.16b
 	WORD $0x6e601c46 // bsl v6.16b, v2.16b, v0.16b
-	ADD R6<<2, R0, R7
+	ADD R6<<3, R0, R7
 	FSTPQ (F5, F6), 0(R7)
-	ADD $8, R6, R6
+	ADD $4, R6, R6
 	CMP R3, R6
 	BLT l6
 l7:
-	ADD R3<<2, R0, R6
+	ADD R3<<3, R0, R6
 	FSTPQ (F3, F4), 0(R6)
 	CMP $0, R2
 	BEQ l1
@@ -283,53 +343,65 @@ l5:
 	ADD $-1, R2, R2
 	CMP $0, R2
 	BNE l8
-	ADD R3<<2, R1, R7
+	ADD R3<<3, R1, R7
 	FLDPQ 0(R7), (F1, F2)
 	ADD R3<<2, R4, R7
-	FLDPQ 0(R7), (F3, F4)
-	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
+	FMOVQ 0(R7), F3
+	WORD $0x0e617864 // fcvtl v4.2d, v3.2s
+	WORD $0x4e617863 // fcvtl2 v3.2d, v3.4s
+	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
+	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
 	ADD R3<<2, R5, R7
-	FLDPQ 0(R7), (F3, F4)
-	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
+	FMOVQ 0(R7), F3
+	WORD $0x0e617864 // fcvtl v4.2d, v3.2s
+	WORD $0x4e617863 // fcvtl2 v3.2d, v3.4s
+	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
+	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
 	ADD R3<<2, R6, R7
-	FLDPQ 0(R7), (F3, F4)
-	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
-	WORD $0x4e21e423 // fcmeq v3.4s, v1.4s, v1.4s
-	WORD $0x4e22e444 // fcmeq v4.4s, v2.4s, v2.4s
+	FMOVQ 0(R7), F3
+	WORD $0x0e617864 // fcvtl v4.2d, v3.2s
+	WORD $0x4e617863 // fcvtl2 v3.2d, v3.4s
+	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
+	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
+	WORD $0x4e61e423 // fcmeq v3.2d, v1.2d, v1.2d
+	WORD $0x4e62e444 // fcmeq v4.2d, v2.2d, v2.2d
 	WORD $0x6e601c23 // bsl v3.16b, v1.16b, v0.16b
 	WORD $0x6e601c44 // bsl v4.16b, v2.16b, v0.16b
 	MOVD $0, R7
 	CMP R7, R3
 	BLE l10
 l9:
-	ADD R7<<2, R1, R8
+	ADD R7<<3, R1, R8
 	FLDPQ 0(R8), (F1, F2)
 	ADD R7<<2, R4, R8
-	FLDPQ 0(R8), (F5, F6)
-	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
-	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	FMOVQ 0(R8), F5
+	WORD $0x0e6178a6 // fcvtl v6.2d, v5.2s
+	WORD $0x4e6178a5 // fcvtl2 v5.2d, v5.4s
+	WORD $0x4e66d421 // fadd v1.2d, v1.2d, v6.2d
+	WORD $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
 	ADD R7<<2, R5, R8
-	FLDPQ 0(R8), (F5, F6)
-	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
-	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	FMOVQ 0(R8), F5
+	WORD $0x0e6178a6 // fcvtl v6.2d, v5.2s
+	WORD $0x4e6178a5 // fcvtl2 v5.2d, v5.4s
+	WORD $0x4e66d421 // fadd v1.2d, v1.2d, v6.2d
+	WORD $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
 	ADD R7<<2, R6, R8
-	FLDPQ 0(R8), (F5, F6)
-	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
-	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
-	WORD $0x4e21e425 // fcmeq v5.4s, v1.4s, v1.4s
-	WORD $0x4e22e446 // fcmeq v6.4s, v2.4s, v2.4s
+	FMOVQ 0(R8), F5
+	WORD $0x0e6178a6 // fcvtl v6.2d, v5.2s
+	WORD $0x4e6178a5 // fcvtl2 v5.2d, v5.4s
+	WORD $0x4e66d421 // fadd v1.2d, v1.2d, v6.2d
+	WORD $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
+	WORD $0x4e61e425 // fcmeq v5.2d, v1.2d, v1.2d
+	WORD $0x4e62e446 // fcmeq v6.2d, v2.2d, v2.2d
 	WORD $0x6e601c25 // bsl v5.16b, v1.16b, v0.16b
 	WORD $0x6e601c46 // bsl v6.16b, v2.16b, v0.16b
-	ADD R7<<2, R0, R8
+	ADD R7<<3, R0, R8
 	FSTPQ (F5, F6), 0(R8)
-	ADD $8, R7, R7
+	ADD $4, R7, R7
 	CMP R3, R7
 	BLT l9
 l10:
-	ADD R3<<2, R0, R7
+	ADD R3<<3, R0, R7
 	FSTPQ (F3, F4), 0(R7)
 	CMP $0, R2
 	BEQ l1
@@ -338,66 +410,144 @@ l8:
 	ADD $-1, R2, R2
 	CMP $0, R2
 	BNE l11
-	ADD R3<<2, R1, R8
+	ADD R3<<3, R1, R8
 	FLDPQ 0(R8), (F1, F2)
 	ADD R3<<2, R4, R8
-	FLDPQ 0(R8), (F3, F4)
-	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
+	FMOVQ 0(R8), F3
+	WORD $0x0e617864 // fcvtl v4.2d, v3.2s
+	WORD $0x4e617863 // fcvtl2 v3.2d, v3.4s
+	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
+	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
 	ADD R3<<2, R5, R8
-	FLDPQ 0(R8), (F3, F4)
-	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
+	FMOVQ 0(R8), F3
+	WORD $0x0e617864 // fcvtl v4.2d, v3.2s
+	WORD $0x4e617863 // fcvtl2 v3.2d, v3.4s
+	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
+	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
 	ADD R3<<2, R6, R8
-	FLDPQ 0(R8), (F3, F4)
-	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
+	FMOVQ 0(R8), F3
+	WORD $0x0e617864 // fcvtl v4.2d, v3.2s
+	WORD $0x4e617863 // fcvtl2 v3.2d, v3.4s
+	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
+	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
 	ADD R3<<2, R7, R8
-	FLDPQ 0(R8), (F3, F4)
-	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
-	WORD $0x4e21e423 // fcmeq v3.4s, v1.4s, v1.4s
-	WORD $0x4e22e444 // fcmeq v4.4s, v2.4s, v2.4s
+	FMOVQ 0(R8), F3
+	WORD $0x0e617864 // fcvtl v4.2d, v3.2s
+	WORD $0x4e617863 // fcvtl2 v3.2d, v3.4s
+	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
+	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
+	WORD $0x4e61e423 // fcmeq v3.2d, v1.2d, v1.2d
+	WORD $0x4e62e444 // fcmeq v4.2d, v2.2d, v2.2d
 	WORD $0x6e601c23 // bsl v3.16b, v1.16b, v0.16b
 	WORD $0x6e601c44 // bsl v4.16b, v2.16b, v0.16b
 	MOVD $0, R8
 	CMP R8, R3
 	BLE l13
 l12:
-	ADD R8<<2, R1, R9
+	ADD R8<<3, R1, R9
 	FLDPQ 0(R9), (F1, F2)
 	ADD R8<<2, R4, R9
-	FLDPQ 0(R9), (F5, F6)
-	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
-	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	FMOVQ 0(R9), F5
+	WORD $0x0e6178a6 // fcvtl v6.2d, v5.2s
+	WORD $0x4e6178a5 // fcvtl2 v5.2d, v5.4s
+	WORD $0x4e66d421 // fadd v1.2d, v1.2d, v6.2d
+	WORD $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
 	ADD R8<<2, R5, R9
-	FLDPQ 0(R9), (F5, F6)
-	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
-	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	FMOVQ 0(R9), F5
+	WORD $0x0e6178a6 // fcvtl v6.2d, v5.2s
+	WORD $0x4e6178a5 // fcvtl2 v5.2d, v5.4s
+	WORD $0x4e66d421 // fadd v1.2d, v1.2d, v6.2d
+	WORD $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
 	ADD R8<<2, R6, R9
-	FLDPQ 0(R9), (F5, F6)
-	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
-	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	FMOVQ 0(R9), F5
+	WORD $0x0e6178a6 // fcvtl v6.2d, v5.2s
+	WORD $0x4e6178a5 // fcvtl2 v5.2d, v5.4s
+	WORD $0x4e66d421 // fadd v1.2d, v1.2d, v6.2d
+	WORD $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
 	ADD R8<<2, R7, R9
-	FLDPQ 0(R9), (F5, F6)
-	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
-	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
-	WORD $0x4e21e425 // fcmeq v5.4s, v1.4s, v1.4s
-	WORD $0x4e22e446 // fcmeq v6.4s, v2.4s, v2.4s
+	FMOVQ 0(R9), F5
+	WORD $0x0e6178a6 // fcvtl v6.2d, v5.2s
+	WORD $0x4e6178a5 // fcvtl2 v5.2d, v5.4s
+	WORD $0x4e66d421 // fadd v1.2d, v1.2d, v6.2d
+	WORD $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
+	WORD $0x4e61e425 // fcmeq v5.2d, v1.2d, v1.2d
+	WORD $0x4e62e446 // fcmeq v6.2d, v2.2d, v2.2d
 	WORD $0x6e601c25 // bsl v5.16b, v1.16b, v0.16b
 	WORD $0x6e601c46 // bsl v6.16b, v2.16b, v0.16b
-	ADD R8<<2, R0, R9
+	ADD R8<<3, R0, R9
 	FSTPQ (F5, F6), 0(R9)
-	ADD $8, R8, R8
+	ADD $4, R8, R8
 	CMP R3, R8
 	BLT l12
 l13:
-	ADD R3<<2, R0, R0
+	ADD R3<<3, R0, R0
 	FSTPQ (F3, F4), 0(R0)
 	CMP $0, R2
 	BEQ l1
 l11:
 l1:
+	RET
+
+TEXT ·scatterFloat32sNEON(SB), NOSPLIT|NOFRAME, $0-56
+	MOVD $9221120237041090560, R0
+	VDUP R0, V0.D2
+	MOVD totals+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD groups+16(FP), R2
+	MOVD n+32(FP), R3
+	MOVD columns+40(FP), R4
+	MOVD stride+48(FP), R5
+	ADD $-4, R4, R6
+	MOVD rows+24(FP), R7
+l1:
+	MOVD 0(R2), R8
+	CMP $0, R8
+	BLT l2
+	CMP R8, R3
+	BLE l2
+	MUL R8, R5, R8
+	ADD R8<<0, R0, R8
+	ADD R6<<3, R8, R9
+	FLDPQ 0(R9), (F1, F2)
+	ADD R6<<2, R1, R9
+	FMOVQ 0(R9), F3
+	WORD $0x0e617864 // fcvtl v4.2d, v3.2s
+	WORD $0x4e617863 // fcvtl2 v3.2d, v3.4s
+	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
+	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
+	WORD $0x4e61e423 // fcmeq v3.2d, v1.2d, v1.2d
+	WORD $0x4e62e444 // fcmeq v4.2d, v2.2d, v2.2d
+	WORD $0x6e601c23 // bsl v3.16b, v1.16b, v0.16b
+	WORD $0x6e601c44 // bsl v4.16b, v2.16b, v0.16b
+	MOVD $0, R9
+	CMP R9, R6
+	BLE l4
+l3:
+	ADD R9<<3, R8, R10
+	FLDPQ 0(R10), (F1, F2)
+	ADD R9<<2, R1, R11
+	FMOVQ 0(R11), F5
+	WORD $0x0e6178a6 // fcvtl v6.2d, v5.2s
+	WORD $0x4e6178a5 // fcvtl2 v5.2d, v5.4s
+	WORD $0x4e66d421 // fadd v1.2d, v1.2d, v6.2d
+	WORD $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
+	WORD $0x4e61e425 // fcmeq v5.2d, v1.2d, v1.2d
+	WORD $0x4e62e446 // fcmeq v6.2d, v2.2d, v2.2d
+	WORD $0x6e601c25 // bsl v5.16b, v1.16b, v0.16b
+	WORD $0x6e601c46 // bsl v6.16b, v2.16b, v0.16b
+	FSTPQ (F5, F6), 0(R10)
+	ADD $4, R9, R9
+	CMP R6, R9
+	BLT l3
+l4:
+	ADD R6<<3, R8, R8
+	FSTPQ (F3, F4), 0(R8)
+l2:
+	ADD $8, R2, R2
+	ADD R4<<2, R1, R1
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
 	RET
 
 TEXT ·addFloat64sNEON(SB), NOSPLIT|NOFRAME, $0-64
@@ -613,4 +763,62 @@ l13:
 	BEQ l1
 l11:
 l1:
+	RET
+
+TEXT ·scatterFloat64sNEON(SB), NOSPLIT|NOFRAME, $0-56
+	MOVD $9221120237041090560, R0
+	VDUP R0, V0.D2
+	MOVD totals+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD groups+16(FP), R2
+	MOVD n+32(FP), R3
+	MOVD columns+40(FP), R4
+	MOVD stride+48(FP), R5
+	ADD $-4, R4, R6
+	MOVD rows+24(FP), R7
+l1:
+	MOVD 0(R2), R8
+	CMP $0, R8
+	BLT l2
+	CMP R8, R3
+	BLE l2
+	MUL R8, R5, R8
+	ADD R8<<0, R0, R8
+	ADD R6<<3, R8, R9
+	FLDPQ 0(R9), (F1, F2)
+	ADD R6<<3, R1, R9
+	FLDPQ 0(R9), (F3, F4)
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
+	WORD $0x4e61e423 // fcmeq v3.2d, v1.2d, v1.2d
+	WORD $0x4e62e444 // fcmeq v4.2d, v2.2d, v2.2d
+	WORD $0x6e601c23 // bsl v3.16b, v1.16b, v0.16b
+	WORD $0x6e601c44 // bsl v4.16b, v2.16b, v0.16b
+	MOVD $0, R9
+	CMP R9, R6
+	BLE l4
+l3:
+	ADD R9<<3, R8, R10
+	FLDPQ 0(R10), (F1, F2)
+	ADD R9<<3, R1, R11
+	FLDPQ 0(R11), (F5, F6)
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e61e425 // fcmeq v5.2d, v1.2d, v1.2d
+	WORD $0x4e62e446 // fcmeq v6.2d, v2.2d, v2.2d
+	WORD $0x6e601c25 // bsl v5.16b, v1.16b, v0.16b
+	WORD $0x6e601c46 // bsl v6.16b, v2.16b, v0.16b
+	FSTPQ (F5, F6), 0(R10)
+	ADD $4, R9, R9
+	CMP R6, R9
+	BLT l3
+l4:
+	ADD R6<<3, R8, R8
+	FSTPQ (F3, F4), 0(R8)
+l2:
+	ADD $8, R2, R2
+	ADD R4<<3, R1, R1
+	ADD $-1, R7, R7
+	CMP $0, R7
+	BNE l1
 	RET

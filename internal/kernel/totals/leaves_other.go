@@ -10,10 +10,14 @@ import (
 
 var addInt64sLeaves table.Slot[addRowsFunc]
 
+var scatterInt64sLeaves table.Slot[scatterFunc]
+
 var addFloat32sLeaves table.Slot[addRowsFunc]
+
+var scatterFloat32sLeaves table.Slot[scatterFunc]
 
 var addFloat64sLeaves table.Slot[addRowsFunc]
 
-var addWidenedLeaves table.Slot[addRowsFunc]
+var scatterFloat64sLeaves table.Slot[scatterFunc]
 
 var divideLeaves table.Slot[divideFunc]

@@ -1,52 +1,150 @@
-// Package totals has the loops that take rows of values into the totals of their groups.
-//
-// Each stops, and reports false, at a group number that is not under n. A row of totals has stride elements.
+// Package totals has the loops that add rows of values to the totals of their groups. The callers bound
+// the work in one call. Whatever has a leaf turns every NaN into the one NaN, so that all tiers agree.
 package totals
 
 import (
-	"math/bits"
 	"unsafe"
 
 	"github.com/ndkernel/ndkernel/internal/kernel/arith"
+	"github.com/ndkernel/ndkernel/internal/kernel/table"
 )
 
 //go:generate go run -C ../../asmgen ./totals ../kernel/totals
 
-type number interface{ int64 | float32 | float64 }
+// Width is the bytes in a total, which is an int64 or a float64.
+const Width = 8
 
-// FewColumns is the longest row that AddFew takes.
-const FewColumns = 4
+// RowsAtOnce is the most rows that one call of Adder.Rows takes.
+const RowsAtOnce = 4
 
-// AddFew adds whole rows of values V to totals T, and counts them unless counts is nil.
-func AddFew[T, V number](totals, x unsafe.Pointer, groups []int64, n uint64, columns int, counts []int) bool {
-	switch columns {
-	case 1:
-		return addFew[T, V, [1]byte](totals, x, groups, n, counts)
-	case 2:
-		return addFew[T, V, [2]byte](totals, x, groups, n, counts)
-	case 3:
-		return addFew[T, V, [3]byte](totals, x, groups, n, counts)
-	}
-	return addFew[T, V, [4]byte](totals, x, groups, n, counts)
+type (
+	total interface{ int64 | float64 }
+	value interface{ int64 | float32 | float64 }
+)
+
+// Adder has the loops for one type of value.
+type Adder struct {
+	// Rows adds long rows of one group.
+	Rows table.Kernel[addRowsFunc]
+
+	scatter table.Kernel[scatterFunc]
+	few     func(totals, x unsafe.Pointer, groups []int64, n, columns int, counts []int) bool
 }
 
-// addFew takes the number of columns as the size of a type, which makes it a constant.
+// The adders, by the type of their values. Floats have totals of float64.
+var (
+	Int64s = Adder{
+		table.Kernel[addRowsFunc]{Go: addRows[int64, int64], Leaves: &addInt64sLeaves},
+		table.Kernel[scatterFunc]{Go: scatter[int64, int64], Leaves: &scatterInt64sLeaves},
+		addFew[int64, int64],
+	}
+	Float32s = Adder{
+		table.Kernel[addRowsFunc]{Go: addRows[float64, float32], Leaves: &addFloat32sLeaves},
+		table.Kernel[scatterFunc]{Go: scatter[float64, float32], Leaves: &scatterFloat32sLeaves},
+		addFew[float64, float32],
+	}
+	Float64s = Adder{
+		table.Kernel[addRowsFunc]{Go: addRows[float64, float64], Leaves: &addFloat64sLeaves},
+		table.Kernel[scatterFunc]{Go: scatter[float64, float64], Leaves: &scatterFloat64sLeaves},
+		addFew[float64, float64],
+	}
+)
+
+// addRowsFunc sets n totals at dst to those at start, which may be dst, plus the values
+// of the first so many of the rows a to d, in that order.
+type addRowsFunc func(dst, start, a, b, c, d unsafe.Pointer, rows, n int)
+
+func addRows[T total, V value](dst, start, a, b, c, d unsafe.Pointer, rows, n int) {
+	to, size := unsafe.Slice((*T)(dst), n), int(unsafe.Sizeof(V(0)))
+	for i, sum := range unsafe.Slice((*T)(start), n) {
+		sum += T(*(*V)(unsafe.Add(a, i*size)))
+		if rows > 1 {
+			sum += T(*(*V)(unsafe.Add(b, i*size)))
+			if rows > 2 {
+				sum += T(*(*V)(unsafe.Add(c, i*size)))
+				if rows > 3 {
+					sum += T(*(*V)(unsafe.Add(d, i*size)))
+				}
+			}
+		}
+		if sum != sum { //nolint:gocritic // true of NaN
+			sum = T(arith.Settle64(float64(sum)))
+		}
+		to[i] = sum
+	}
+}
+
+// Scatter adds each row of values at x to the totals of its group, and counts it unless counts is nil. The rows have
+// so many columns, and the n rows of totals have stride. It reports false if a group is not under n.
+func (a *Adder) Scatter(totals, x unsafe.Pointer, groups []int64, n, columns, stride int, counts []int) bool {
+	if columns == stride && columns <= FewColumns {
+		return a.few(totals, x, groups, n, columns, counts)
+	}
+	for _, g := range groups {
+		if uint64(g) >= uint64(n) {
+			return false
+		}
+		if counts != nil {
+			counts[g]++
+		}
+	}
+	a.scatter.For(columns)(totals, x, unsafe.Pointer(&groups[0]), len(groups), n, columns, stride*Width)
+	return true
+}
+
+// scatterFunc is Scatter without the counts, and with a stride in bytes. It passes over a group that is not under n.
+type scatterFunc func(totals, x, groups unsafe.Pointer, rows, n, columns, stride int)
+
+func scatter[T total, V value](totals, x, groups unsafe.Pointer, rows, n, columns, stride int) {
+	values := unsafe.Slice((*V)(x), rows*columns)
+	for i, g := range unsafe.Slice((*int64)(groups), rows) {
+		if uint64(g) >= uint64(n) {
+			continue
+		}
+		to := unsafe.Slice((*T)(unsafe.Add(totals, int(g)*stride)), columns)
+		for c, v := range values[i*columns:][:len(to)] {
+			sum := to[c] + T(v)
+			if sum != sum { //nolint:gocritic // true of NaN
+				sum = T(arith.Settle64(float64(sum)))
+			}
+			to[c] = sum
+		}
+	}
+}
+
+// FewColumns is the longest row that addFew takes. The benchmarks are "sum by group" and "group means of points".
+const FewColumns = 4
+
+// addFew is Scatter for whole rows of at most FewColumns.
+func addFew[T total, V value](totals, x unsafe.Pointer, groups []int64, n, columns int, counts []int) bool {
+	switch columns {
+	case 1:
+		return addUnrolled[T, V, [1]byte](totals, x, groups, n, counts)
+	case 2:
+		return addUnrolled[T, V, [2]byte](totals, x, groups, n, counts)
+	case 3:
+		return addUnrolled[T, V, [3]byte](totals, x, groups, n, counts)
+	}
+	return addUnrolled[T, V, [4]byte](totals, x, groups, n, counts)
+}
+
+// addUnrolled takes the number of columns as the size of a type, which makes it a constant.
 //
 //go:noinline
-func addFew[T, V number, Columns any](totals, x unsafe.Pointer, groups []int64, n uint64, counts []int) bool {
+func addUnrolled[T total, V value, Columns any](totals, x unsafe.Pointer, groups []int64, n int, counts []int) bool {
 	var row Columns
-	columns, t, v := int(unsafe.Sizeof(row)), int(unsafe.Sizeof(T(0))), int(unsafe.Sizeof(V(0)))
+	columns, size := int(unsafe.Sizeof(row)), int(unsafe.Sizeof(V(0)))
 	for i, g := range groups {
-		if uint64(g) >= n {
+		if uint64(g) >= uint64(n) {
 			return false
 		}
 		if uint64(g) < uint64(len(counts)) {
 			counts[g]++
 		}
-		to, from := unsafe.Add(totals, int(g)*columns*t), unsafe.Add(x, i*columns*v)
+		to, from := unsafe.Add(totals, int(g)*columns*Width), unsafe.Add(x, i*columns*size)
 		add := func(c int) {
 			if c < columns {
-				*(*T)(unsafe.Add(to, c*t)) += T(*(*V)(unsafe.Add(from, c*v)))
+				*(*T)(unsafe.Add(to, c*Width)) += T(*(*V)(unsafe.Add(from, c*size)))
 			}
 		}
 		add(0)
@@ -57,52 +155,15 @@ func addFew[T, V number, Columns any](totals, x unsafe.Pointer, groups []int64, 
 	return true
 }
 
-// Add adds rows of any length.
-//
-//go:noinline
-func Add[T, V number](totals []T, values []V, groups []int64, n uint64, stride int) bool {
-	columns := len(values) / len(groups)
-	for i, g := range groups {
-		if uint64(g) >= n {
-			return false
-		}
-		to := totals[int(g)*stride:][:columns]
-		for c, v := range values[i*columns:][:columns] {
-			to[c] += T(v)
-		}
-	}
-	return true
-}
+// divideFunc divides each of n float64 totals by its divisor.
+type divideFunc func(totals, divisors unsafe.Pointer, n int)
 
-// Combine is Add for any operation, at the cost of a call for each value.
-func Combine[T, V any](totals []T, values []V, groups []int64, n uint64, stride int, f func(T, V) T) bool {
-	columns := len(values) / len(groups)
-	for i, g := range groups {
-		if uint64(g) >= n {
-			return false
-		}
-		to := totals[int(g)*stride:][:columns]
-		for c, v := range values[i*columns:][:columns] {
-			to[c] = f(to[c], v)
-		}
-	}
-	return true
-}
+// Divide turns sums into means.
+var Divide = table.Kernel[divideFunc]{Go: divide, Leaves: &divideLeaves}
 
-// tooLarge stands for any product whose magnitude needs more than 64 bits. Only a factor of 0 brings it back.
-var tooLarge = arith.Int128{Hi: 1}
-
-// Times multiplies a product so far by an integer of at most 64 bits.
-func Times(a, b arith.Int128) arith.Int128 {
-	magnitude := func(x arith.Int128) uint64 { return (x.Lo ^ uint64(x.Hi)) - uint64(x.Hi) }
-	over, product := bits.Mul64(magnitude(a), magnitude(b))
-	switch {
-	case over != 0 || a == tooLarge && b.Lo != 0:
-		return tooLarge
-	case a == tooLarge || product == 0:
-		return arith.Int128{}
-	case a.Hi != b.Hi:
-		return arith.Int128{Hi: -1, Lo: -product}
+func divide(totals, divisors unsafe.Pointer, n int) {
+	to := unsafe.Slice((*float64)(totals), n)
+	for i, divisor := range unsafe.Slice((*float64)(divisors), n) {
+		to[i] = arith.Settle64(to[i] / divisor)
 	}
-	return arith.Int128{Lo: product}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/ndkernel/ndkernel/internal/array/alloc"
 	"github.com/ndkernel/ndkernel/internal/array/errs"
 	"github.com/ndkernel/ndkernel/internal/kernel/sorting"
+	"github.com/ndkernel/ndkernel/internal/kernel/totals"
 	"github.com/ndkernel/ndkernel/internal/kernel/typed"
 	"github.com/ndkernel/ndkernel/internal/walk"
 )
@@ -19,6 +20,33 @@ type Members struct {
 	signed bool
 }
 
+// MembersOf takes a vector of numbers for n groups. Widen casts them to int64, in borrowed memory, if they are not that already.
+func MembersOf(groups *walk.Source, widen typed.Step, n int, loan *alloc.Loan) (m Members, err error) {
+	m.N, m.signed = n, groups.Type.IsSigned()
+	m.Of, err = widened(groups, widen, loan)
+	return m, err
+}
+
+// MembersByKey makes a group of each distinct key, and returns those keys in ascending order, in borrowed memory.
+// It replaces each key by the number of its group.
+func MembersByKey(keys []int64, loan *alloc.Loan) (m Members, distinct []int64, err error) {
+	numbers, err := sorting.Borrow[int](loan, len(keys))
+	if err != nil {
+		return m, nil, err
+	}
+	d, err := number(numbers, keys, loan)
+	if err != nil {
+		return m, nil, err
+	}
+	if distinct, err = sorting.Borrow[int64](loan, len(d.First)); err != nil {
+		return m, nil, err
+	}
+	for i, g := range numbers {
+		distinct[g], keys[i] = keys[i], int64(g)
+	}
+	return Members{Of: keys, N: len(distinct)}, distinct, nil
+}
+
 // castJob widens its operand 0 into an array, tile by tile in row-major order.
 type castJob struct {
 	widen typed.Step
@@ -27,27 +55,27 @@ type castJob struct {
 
 var castJobs walk.Pool[castJob]
 
-// MembersOf takes a vector of numbers for n groups. Widen casts them to int64, in borrowed memory, if they are not that already.
-func MembersOf(groups *walk.Source, widen typed.Step, n int, loan *alloc.Loan) (m Members, err error) {
-	rows := groups.Dims()[0]
-	if m.N, m.signed = n, groups.Type.IsSigned(); rows.N == 0 {
-		return m, nil
+// widened returns the elements of src side by side as 64-bit numbers, to be read only: in place, or else cast in borrowed memory.
+func widened(src *walk.Source, widen typed.Step, loan *alloc.Loan) ([]int64, error) {
+	switch {
+	case src.Size() == 0:
+		return nil, nil
+	case src.Width == totals.Width && src.Dense():
+		return unsafe.Slice((*int64)(src.Data), src.Size()), nil
 	}
-	if groups.Width == 8 && rows.Stride == 8 {
-		m.Of = unsafe.Slice((*int64)(groups.Data), rows.N)
-	} else {
-		if m.Of, err = sorting.Borrow[int64](loan, rows.N); err != nil {
-			return m, err
-		}
-		w, j := walk.Over(&groups.View), castJobs.Get()
-		defer w.End()
-		defer castJobs.Put(j)
-		*j = castJob{widen, m.Of}
-		w.Add(walk.Read, &groups.View, groups.Element)
-		w.Cut(walk.LargeTile / 8)
-		w.Run(j, walk.Cost(rows.N, 16))
+	to, err := sorting.Borrow[int64](loan, src.Size())
+	if err != nil {
+		return nil, err
 	}
-	return m, nil
+	w, j := walk.Over(&src.View), castJobs.Get()
+	defer w.End()
+	defer castJobs.Put(j)
+	*j = castJob{widen, to}
+	w.Add(walk.Read, &src.View, src.Element)
+	w.Merge()
+	w.Cut(walk.LargeTile / totals.Width)
+	w.Run(j, walk.Cost(len(to), 2*totals.Width))
+	return to, nil
 }
 
 func (j *castJob) Run(t *walk.Tile) {
@@ -99,6 +127,17 @@ func (m Members) Firsts(loan *alloc.Loan) (firsts, empty []int, err error) {
 	return firsts, empty, nil
 }
 
+// count adds 1 to a group's count for each of its rows, and reports whether every number was in range.
+func (m Members) count(counts []int) bool {
+	for _, g := range m.Of {
+		if uint64(g) >= uint64(len(counts)) {
+			return false
+		}
+		counts[g]++
+	}
+	return true
+}
+
 // inOrder lists the rows group by group, and returns where each group ends in that list. Both are in borrowed memory.
 func (m Members) inOrder(loan *alloc.Loan) (rows, ends []int, err error) {
 	if ends, err = sorting.Borrow[int](loan, m.N); err == nil {
@@ -108,11 +147,8 @@ func (m Members) inOrder(loan *alloc.Loan) (rows, ends []int, err error) {
 		return nil, nil, err
 	}
 	sorting.Zero(ends)
-	for _, g := range m.Of {
-		if uint64(g) >= uint64(len(ends)) {
-			return nil, nil, m.fault()
-		}
-		ends[g]++
+	if !m.count(ends) {
+		return nil, nil, m.fault()
 	}
 	for g, start := 0, 0; g < len(ends); g++ {
 		ends[g], start = start, start+ends[g]

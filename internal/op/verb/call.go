@@ -15,8 +15,8 @@ import (
 	"github.com/ndkernel/ndkernel/internal/array/errs"
 	"github.com/ndkernel/ndkernel/internal/array/view"
 	"github.com/ndkernel/ndkernel/internal/index"
-	"github.com/ndkernel/ndkernel/internal/kernel/mean"
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
+	"github.com/ndkernel/ndkernel/internal/op/group"
 	"github.com/ndkernel/ndkernel/internal/op/mask"
 	"github.com/ndkernel/ndkernel/internal/walk"
 	"github.com/ndkernel/ndkernel/internal/walk/plan"
@@ -46,7 +46,7 @@ type Call struct {
 	Room         int           // for Into
 	// Combine, if set, applies the value of a Set in place of Op. A program that never accumulates does not link it.
 	Combine Combiner
-	Mean    *mean.Loops // for the Combine of that name
+	Mean    *group.Arithmetic // for the Combine of that name
 	// Tally, if set, may do the whole of a Set before its positions are checked. It reports whether it has.
 	Tally  func(c *Call, size int) bool
 	Verb   Verb
@@ -164,9 +164,6 @@ func (c *Call) run(items []index.Item) error {
 	}
 	if err == nil && size > 0 && c.Verb != Resolve {
 		c.widenPositions()
-	}
-	if err == nil && size > 0 && c.Mean != nil && c.Array.Size() > 0 {
-		return c.writeMean(size)
 	}
 	// Kernels check positions as they read. But a write must know first, and
 	// where no kernel can run, none will look.

@@ -1,137 +1,123 @@
 package verb
 
 import (
-	"cmp"
 	"slices"
 	"unsafe"
 
-	"github.com/ndkernel/ndkernel/internal/array/alloc"
-	"github.com/ndkernel/ndkernel/internal/array/errs"
 	"github.com/ndkernel/ndkernel/internal/array/view"
-	"github.com/ndkernel/ndkernel/internal/kernel/mean"
+	"github.com/ndkernel/ndkernel/internal/index"
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
+	"github.com/ndkernel/ndkernel/internal/op/group"
 	"github.com/ndkernel/ndkernel/internal/walk"
 	"github.com/ndkernel/ndkernel/internal/walk/plan"
 )
 
-// A mean sums in a wider type than the elements have, so it cannot add in place.
-// The axes on which the index varies make choices, and each choice is a row that the other
-// axes span. Where short rows are chosen densely, the sums go in a table that mirrors
-// the array. Otherwise the choices are grouped by their row, and each group is one job.
+// A mean is a reduction by group. The axes of the selection on which the index varies make choices, and each
+// choice is a row of the array that the other axes span. The choices of one row are a group.
 
-// meanKernel is the state of a mean that other threads may read.
-type meanKernel struct {
-	opaque
-	*mean.Loops
-	width  int // of an element, which is two real numbers if it is complex
-	table  mean.Table
-	groups mean.Groups
-}
-
-var meanKernels walk.Pool[meanKernel]
-
-// writeMean is write for a mean, which leaves the positions to its kernels: it stores nothing until they have read them all.
-func (c *Call) writeMean(size int) error {
-	if err := c.write(size); err != nil {
-		return cmp.Or(c.checkPositions(), err)
-	}
-	return nil
-}
-
-// Mean is the Combine of a mean, with the loops in c.Mean.
-func Mean(c *Call, value walk.Operand) error {
+// Mean is the Combine of a mean, with the arithmetic in c.Mean.
+func Mean(c *Call, value walk.Operand) (err error) {
 	s := &c.sel
-	choices, row := s.CopyDims(s.Dims), s.CopyDims(s.Dims)
+	choices, row := s.CopyDims(s.Dims), s.NewDims(len(s.Dims))[:0]
+	valueChoices, valueRow := s.NewDims(len(s.Dims))[:0], s.NewDims(len(s.Dims))[:0]
 	for axis, d := range s.Dims {
-		if plan.Varies(s.Terms, axis) || d.Stride == 0 {
-			row[axis].N = 1
-		} else {
-			choices[axis].N = 1
+		stride, _ := view.Stretch(value.Dims, len(s.Dims)-axis, d.N)
+		switch {
+		case d.N == 1:
+		case plan.Varies(s.Terms, axis) || d.Stride == 0:
+			valueChoices = append(valueChoices, view.Dim{N: d.N, Stride: stride})
+		default:
+			choices[axis].N, row, valueRow = 1, append(row, d), append(valueRow, view.Dim{N: d.N, Stride: stride})
 		}
 	}
-	if n := view.SizeOfDims(choices); n > mean.MostValues {
-		return errs.New(errs.ErrTooLarge, "Mean takes at most %d positions, not %d", mean.MostValues, n)
+	var values view.View
+	if err := c.listValues(&values, &value, valueChoices, valueRow); err != nil {
+		return err
 	}
-	k := meanKernels.Get()
-	defer meanKernels.Put(k)
-	k.Loops, k.width = c.Mean, value.Width
-	if len(s.Terms) > 0 && view.SizeOfDims(row) < mean.LongRow {
-		if done, err := c.meanByTable(k, &value); done || err != nil {
+	if !c.isTableOf(choices, row) {
+		return c.meanOfCopies(&values, choices, row)
+	}
+	rowSize := view.SizeOfDims(row)
+	rows := c.ownPlaces(choices, rowSize*value.Width)
+	if rows == nil {
+		if rows, err = c.locate(choices, rowSize*value.Width); err != nil {
 			return err
 		}
 	}
-	rows, values, err := c.listChoices(choices, &value)
-	if err == nil {
-		k.groups, err = c.group(rows, values)
+	return group.Total(group.MeanInto, c.Mean, c.Array.Data, &values, group.Members{Of: rows, N: c.Array.Size() / rowSize})
+}
+
+// listValues makes list the value, which has the given axes, with one first axis for all the choices. It copies the value if it must.
+func (c *Call) listValues(list *view.View, value *walk.Operand, choices, row []view.Dim) (err error) {
+	var buf [view.InlineRank]view.Dim
+	merged, dims := view.Merge(buf[:0], choices), list.Derive(c.Other, 1+len(row))
+	list.Data, dims[0] = value.Data, merged[0]
+	if copy(dims[1:], row); len(merged) == 1 {
+		return nil
 	}
-	if err != nil {
+	from, to := *value, *value
+	from.Dims = append(append(c.sel.NewDims(len(choices) + len(row))[:0], choices...), row...)
+	view.DropRepeats(from.Dims[len(choices):])
+	to.Dims, to.Mapped = c.sel.CopyDims(from.Dims), false
+	if to.Data, err = c.scratch.BorrowScratch(view.SizeOfDims(to.Dims), to.Width); err != nil {
 		return err
 	}
-	w := walk.Start(len(k.groups.Rows))
-	defer w.End()
-	for _, d := range row {
-		w.Shape = append(w.Shape, d.N)
+	view.Pack(to.Dims, to.Width)
+	walk.Combine(nest.Write, &to, &from)
+	list.Data, list.Owner, dims[0] = to.Data, nil, view.Dim{N: view.SizeOfDims(choices), Stride: to.Dims[len(choices)-1].Stride}
+	for axis, d := range row {
+		if d.Stride != 0 {
+			dims[1+axis] = to.Dims[len(choices)+axis]
+		}
 	}
-	w.AddLayout(walk.Written, c.Array.Shift(s.Offset), row, value.Width)
-	w.AddLayout(walk.Read, value.Data, firstOf(s.CopyDims(value.Dims), row), value.Width)
-	w.MergeApart(len(row))
-	w.Cut(walk.SmallTile / 4)
-	w.Run(k, walk.Cost(len(values)*view.SizeOfDims(row), 16)+w.Size())
 	return nil
 }
 
-// Run takes the means of tiles of groups, which are axis 0, and parts of rows.
-func (k *meanKernel) Run(t *walk.Tile) {
-	scratch := &walk.Scratch[mean.Scratch](t, 1)[0]
-	for t.Next() {
-		g, part := k.groups, t.Axes[0]
-		g.Rows, g.Starts, g.Scratch = g.Rows[part.Start:][:part.N], g.Starts[part.Start:], scratch
-		t.Operands[0].Dims[0].N, t.Operands[1].Dims[0].N = 1, 1
-		for l := range t.Lines {
-			for at := 0; at < k.width; at += k.Width {
-				g.A, g.B, g.N, g.StepA, g.StepB = unsafe.Add(l.At[0], at), unsafe.Add(l.At[1], at), l.N, l.Stride[0], l.Stride[1]
-				k.Groups(g)
-			}
-		}
+// isTableOf reports whether the array is rows side by side, of which each choice is one, and few enough to go over them all.
+func (c *Call) isTableOf(choices, row []view.Dim) bool {
+	const sparsest = 4 // rows for each choice, if they are long; short ones must mostly be chosen
+	width, rowSize, n := int(c.Array.Width), view.SizeOfDims(row), view.SizeOfDims(choices)
+	rows := c.Array.Size() / rowSize
+	if !c.Array.Dense() || !view.IsDense(row, width) || rows/sparsest > n || rows > n*rowSize/2 {
+		return false
 	}
+	splitsRows := func(bytes int) bool { return bytes%(rowSize*width) != 0 }
+	return !splitsRows(c.sel.Offset) &&
+		!slices.ContainsFunc(choices, func(d view.Dim) bool { return d.N > 1 && splitsRows(d.Stride) }) &&
+		!slices.ContainsFunc(c.sel.Terms, func(t index.Term) bool { return splitsRows(t.Step) })
 }
 
-// meanByTable reports false, having written nothing, if the table would be too large or a sum is not finite.
-func (c *Call) meanByTable(k *meanKernel, value *walk.Operand) (done bool, err error) {
-	const sparsest = 8 // elements in the table for each that is selected
-	span := c.span()
-	bytes := int(span.Hi - span.Lo)
-	if bytes/k.width/sparsest > view.SizeOfDims(c.sel.Dims) || !alloc.Allows(bytes/k.Width, k.CellWidth) {
-		return false, nil
+// meanOfCopies copies each row that is chosen to a table, takes the means there, and copies them back.
+func (c *Call) meanOfCopies(values *view.View, choices, row []view.Dim) error {
+	s, width := &c.sel, int(c.Array.Width)
+	places, err := c.locate(choices, width)
+	if err != nil {
+		return err
 	}
-	k.table = mean.Table{First: c.Array.Shift(int(span.Lo - uintptr(c.Array.Data))), N: bytes / k.Width}
-	k.table.Cells = c.scratch.Borrow(k.table.N * k.CellWidth)
-	for part := range slices.Chunk(unsafe.Slice((*byte)(k.table.Cells), k.table.N*k.CellWidth), walk.LargeTile) {
-		clear(part)
+	members, distinct, err := group.MembersByKey(places, &c.scratch)
+	if err != nil {
+		return err
 	}
-	if !c.selector.Apply(nest.Add, &walk.Operand{Data: c.Array.Data, Element: (*tableAdder)(k), Width: k.width}, &c.sel, nil, value) {
-		return false, errChanged()
+	// The selection becomes that of the distinct rows.
+	lowest := distinct[0]
+	for i := range distinct {
+		distinct[i] -= lowest
 	}
-	return k.Finish(k.table), nil
-}
+	s.Offset, s.Dims = int(lowest)*width, append(append(s.NewDims(1 + len(row))[:0], view.Dim{N: members.N}), row...)
+	clear(s.Terms)
+	s.Terms = append(s.Terms[:0], listTerm(s, unsafe.Pointer(&distinct[0]), members.N, 0, int(distinct[members.N-1])+1, width))
 
-// tableAdder is an Element whose kernel, for a pick or a gather, adds to the table in place of the array.
-type tableAdder meanKernel
-
-func (t *tableAdder) Run(k *nest.Nest, a, b, x unsafe.Pointer) {
-	eachLine(k, a, b, x, func(line nest.Loop, a, b, x unsafe.Pointer) {
-		for at := 0; at < t.width; at += t.Width {
-			k.Failed = !t.Add(t.table, k, line, unsafe.Add(a, at), unsafe.Add(b, at), x) || k.Failed
-		}
-	})
-}
-
-// eachLine calls f with the innermost loop of k, at each position of the others.
-func eachLine(k *nest.Nest, a, b, x unsafe.Pointer, f func(line nest.Loop, a, b, x unsafe.Pointer)) {
-	last := len(k.Loops) - 1
-	if last == 0 {
-		f(k.Loops[0], a, b, x)
-		return
+	var table walk.Operand
+	c.describe(&table, nil, s.CopyDims(s.Dims), false)
+	if table.Data, err = c.scratch.BorrowScratch(view.SizeOfDims(s.Dims), width); err != nil {
+		return err
 	}
-	walk.EachPosition(k.Loops[:last], a, b, x, func(a, b, x unsafe.Pointer) { f(k.Loops[last], a, b, x) })
+	view.Pack(table.Dims, width)
+	if err := c.apply(nest.Read, &table); err != nil {
+		return err
+	}
+	if err := group.Total(group.MeanInto, c.Mean, table.Data, values, members); err != nil {
+		return err
+	}
+	return c.apply(nest.Write, &table)
 }

@@ -70,8 +70,10 @@ for name in "int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 float32 f
         groups = rng.integers(n, size=len(v))
         spread = torch.from_numpy(groups).reshape(len(v), *[1] * (v.ndim - 1)).expand(shape)
         source = torch.from_numpy(v)
-        out = source.new_zeros(n, *shape[1:]).scatter_reduce(0, spread, source, op, include_self=False)
-        record(op, name, [v, groups], [out.numpy()], n)
+        empty = source.new_full((n, *shape[1:]), op == "prod")  # what a group without rows gives
+        out = empty.scatter_reduce(0, spread, source, op, include_self=False)
+        if op != "mean" or name.startswith("float"):  # ReduceBy refuses a mean of integers
+            record(op, name, [v, groups], [out.numpy()], n)
 
 for _ in range(60):
     mask = np.asarray(rng.random(some_shape(1)) < rng.choice([0.1, 0.5, 0.9]))
