@@ -24,6 +24,18 @@ func wantMean[T nd.Number](t *testing.T, want T, terms ...T) {
 			t.Errorf("the mean of the %d %Ts from %v is %v (error %v), want %v", len(terms), want, terms[0], a.At(0), err, want)
 		}
 	}
+	if len(terms) > 10 {
+		return
+	}
+	// Short rows, long ones, and very long ones that are broadcast, each between two rows that are not chosen.
+	column := nd.Must(values.Unsqueeze(1))
+	for _, rows := range []nd.Array[T]{nd.Must(column.Tile(7)), nd.Must(column.Tile(1500)), nd.Must(column.Broadcast(values.Size(), 5000))} {
+		a := nd.Must(nd.Full(terms[0], 3, rows.Dim(1)))
+		err := nd.Accumulate(a, nd.Mean, rows, nd.Ints(slices.Repeat([]int{1}, rows.Dim(0))...))
+		if got := fmt.Sprint(a.At(0, -1), a.At(1, 0), a.At(1, -1), a.At(2, 0)); err != nil || got != fmt.Sprint(terms[0], want, want, terms[0]) {
+			t.Errorf("rows of %d %Ts from %v give %s (error %v), want the mean %v", rows.Dim(1), want, terms[0], got, err, want)
+		}
+	}
 }
 
 func TestMeanNeverOverflows(t *testing.T) {
@@ -52,6 +64,7 @@ func TestMeanNeverOverflows(t *testing.T) {
 		}
 	}
 	wantMean(t, 0, most, most, -most, -most)
+	wantMean(t, math.Copysign(0, -1), math.Copysign(0, -1), math.Copysign(0, -1))
 	wantMean(t, math.Inf(-1), most, most, math.Inf(-1))
 	wantMean(t, math.NaN(), math.Inf(1), math.Inf(-1))
 	wantMean(t, complex(most, 2), complex(most, 1), complex(most, 3))

@@ -68,8 +68,14 @@ func (l *Loops) Step(op Op, form Form) *Step {
 	return &l.steps[op][form]
 }
 
-// DivideFloat64s divides an array of float64 by a scalar. Unlike Loops, it links no other loop, so package nd may use it.
-var DivideFloat64s = Step{twin: divFloat64ScalarY, leaves: &divFloat64ScalarYLeaves}
+var (
+	addInt64s      = Step{twin: addUint64, leaves: &addUint64Leaves}
+	divideFloat64s = Step{twin: divFloat64ScalarY, leaves: &divFloat64ScalarYLeaves}
+	addFloat64s    = Step{twin: addFloat64, leaves: &addFloat64Leaves}
+)
+
+// Divider returns the step that divides an array of float64 by a scalar. Unlike For, it links no other loop, so package nd may use it.
+func Divider() *Step { return &divideFloat64s }
 
 // Run computes a block, row after row. A comparison gives bools. Unless it is a scalar, an operand may be exactly dst,
 // or an earlier row of dst. If it refuses an element of y, Run writes nothing and returns false.

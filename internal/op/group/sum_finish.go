@@ -160,7 +160,7 @@ func (s *summing) divideFloats(sums unsafe.Pointer, p *part, room *divisors) {
 		for g, count := range p.counts {
 			row := unsafe.Add(sums, g*p.columns*totals.Width)
 			room[0] = float64(s.divisor(count))
-			numeric.DivideFloat64s.Run(row, row, unsafe.Pointer(room), p.columns, 1, 0, 0, 0)
+			numeric.Divider().Run(row, row, unsafe.Pointer(room), p.columns, 1, 0, 0, 0)
 		}
 		return
 	}
