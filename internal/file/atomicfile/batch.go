@@ -121,6 +121,11 @@ func (b *Batch) Commit() error {
 			return err
 		}
 	}
+	for _, path := range b.obsolete {
+		if err := checkReplaceable(path); err != nil {
+			return (&File{path: path}).explainReplace(err)
+		}
+	}
 	if b.index != nil {
 		if err := b.bridge(b.files[:len(b.files)-1], b.files[len(b.files)-1].path); err != nil {
 			return err

@@ -57,7 +57,7 @@ type Save struct {
 func (s Save) To(b *atomicfile.Batch, path string) error {
 	folder, index := filepath.Split(path)
 	wholeFolder := index == "" || isFolder(path)
-	if wholeFolder {
+	if wholeFolder && index != "" {
 		folder = path + string(filepath.Separator)
 	}
 	names, err := list(folder + ".")
@@ -143,6 +143,11 @@ func (s Save) replace(b *atomicfile.Batch, old *Model, names []string) error {
 	for shard := range owned {
 		if placed[shard] == nil {
 			b.Remove(old.PathOf(shard))
+		}
+	}
+	for _, tensors := range placed {
+		for i, t := range tensors { // b keeps these, and Windows cannot replace a file while its elements are reachable.
+			tensors[i] = arrayio.Source{Name: t.Name, Layout: t.Layout}
 		}
 	}
 	return b.WriteIndex(old.PathOf(old.Index), func(suffixes map[string]string) []byte {
