@@ -20,6 +20,9 @@ import (
 //
 // So the index "..., :3" gives colours, or a grey that broadcasts as they do.
 //
+// Halved colour planes, which most JPEGs have, are interpolated as libjpeg and so Pillow do, where
+// img.At repeats them. A sub-image uses only its own samples; to crop as Python does, index the array.
+//
 // T is the depth of the result, and [Depth] gives the image's own, at which every
 // value is kept. At the other, 8-bit values are multiplied by 257, and 16-bit
 // values keep their high byte. From[uint8] of a Gray, RGBA or NRGBA is a view,

@@ -16,6 +16,7 @@ import (
 
 	"github.com/ndkernel/ndkernel/nd"
 	"github.com/ndkernel/ndkernel/ndimage"
+	"github.com/ndkernel/ndkernel/npy"
 )
 
 func noise(planes ...[]uint8) {
@@ -75,13 +76,42 @@ func channels(c color.Color) (values []uint16) {
 	return []uint16{n.R, n.G, n.B, n.A}
 }
 
+// colourAt is img.At, with halved colour planes interpolated one pixel at a time.
+func colourAt(img image.Image, x, y int) color.Color {
+	if m, ok := img.(*image.NYCbCrA); ok {
+		return color.NYCbCrA{YCbCr: colourAt(&m.YCbCr, x, y).(color.YCbCr), A: m.A[m.AOffset(x, y)]}
+	}
+	m, ok := img.(*image.YCbCr)
+	if !ok || m.Rect.Min.X < 0 || m.Rect.Min.Y < 0 {
+		return img.At(x, y)
+	}
+	beside := func(i, least, end int) int { return min(max(i+[]int{-1, 1}[i%2], least), end-1) }
+	otherX, otherY := beside(x, m.Rect.Min.X, m.Rect.Max.X), beside(y, m.Rect.Min.Y, m.Rect.Max.Y)
+	var bias int
+	switch wide := m.Rect.Dx() > 4; {
+	case m.SubsampleRatio == image.YCbCrSubsampleRatio420 && wide:
+		bias = 8 - x%2
+	case m.SubsampleRatio == image.YCbCrSubsampleRatio422 && wide:
+		otherY, bias = y, 4+4*(x%2)
+	case m.SubsampleRatio == image.YCbCrSubsampleRatio440:
+		otherX, bias = x, 4+4*(y%2)
+	default:
+		return img.At(x, y)
+	}
+	mix := func(plane []uint8) uint8 {
+		at := func(x, y int) int { return int(plane[m.COffset(x, y)]) }
+		return uint8((9*at(x, y) + 3*at(otherX, y) + 3*at(x, otherY) + at(otherX, otherY) + bias) / 16)
+	}
+	return color.YCbCr{Y: m.Y[m.YOffset(x, y)], Cb: mix(m.Cb), Cr: mix(m.Cr)}
+}
+
 func checkFrom(t *testing.T, img image.Image) {
 	t.Helper()
 	r := img.Bounds()
 	var want []uint16
 	for y := r.Min.Y; y < r.Max.Y; y++ {
 		for x := r.Min.X; x < r.Max.X; x++ {
-			want = append(want, channels(img.At(x, y))...)
+			want = append(want, channels(colourAt(img, x, y))...)
 		}
 	}
 	deep, shallow := nd.Must(ndimage.From[uint16](img)), nd.Must(ndimage.From[uint8](img))
@@ -107,9 +137,25 @@ func TestFromGivesEachPixelsColour(t *testing.T) {
 		}
 	}
 	for _, r := range []image.Rectangle{image.Rect(1, 1, 40000, 4), image.Rect(0, 0, 333, 401)} { // many tiles
-		m := image.NewYCbCr(r, image.YCbCrSubsampleRatio420)
-		noise(m.Y, m.Cb, m.Cr)
-		checkFrom(t, m)
+		for _, ratio := range []image.YCbCrSubsampleRatio{image.YCbCrSubsampleRatio420, image.YCbCrSubsampleRatio440} {
+			m := image.NewYCbCr(r, ratio)
+			noise(m.Y, m.Cb, m.Cr)
+			checkFrom(t, m)
+		}
+	}
+}
+
+// TestAJPEGIsAsPillowReadsIt compares with what testdata/make.py recorded, for each subsampling ratio.
+func TestAJPEGIsAsPillowReadsIt(t *testing.T) {
+	z := nd.Must(npy.OpenArchive("testdata/jpegs.npz"))
+	defer func() { _ = z.Close() }()
+	for _, name := range []string{"444", "422", "420", "440", "411", "410", "420 even", "420 narrow"} {
+		file, want := nd.Must(npy.LoadFrom[uint8](z, name+" file")), nd.Must(npy.LoadFrom[uint8](z, name+" pixels"))
+		got := nd.Must(ndimage.From[uint8](nd.Must(jpeg.Decode(bytes.NewReader(file.ToSlice())))))
+		apart := nd.Must(nd.Map2(got, want, func(a, b uint8) uint8 { return max(a, b) - min(a, b) }))
+		if worst := slices.Max(apart.ToSlice()); worst > 4 || !slices.Equal(got.Shape(), want.Shape()) {
+			t.Errorf("%s: shape %v, and up to %d levels from Pillow", name, got.Shape(), worst)
+		}
 	}
 }
 

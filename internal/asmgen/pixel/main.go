@@ -20,6 +20,8 @@ func main() {
 	for shift := range 3 {
 		p.X86(fmt.Sprint("convert", shift), asm.AVX2, func(g *asm.Gen) int { return convert(g, shift) }, slots.At(shift))
 	}
+	p.X86("blend", asm.AVX2, func(g *asm.Gen) int { return blend(g, 1) }, p.Slot("blendLeaves", "Blender"))
+	p.X86("double", asm.AVX2, func(g *asm.Gen) int { return blend(g, 2) }, p.Slot("doubleLeaves", "Blender"))
 	p.Write()
 }
 
@@ -64,6 +66,37 @@ func convert(g *asm.Gen, shift int) int {
 		g.Op("ADDQ", asm.Imm(lanes), y)
 		g.Op("ADDQ", asm.Imm(lanes>>shift), cb)
 		g.Op("ADDQ", asm.Imm(lanes>>shift), cr)
+	})
+	return lanes
+}
+
+// blend makes one or two bytes of each sample, in 16-bit lanes.
+func blend(g *asm.Gen, bytes int) int {
+	const lanes = 16
+	dst, near, far, turns, bias := g.Arg("dst"), g.Arg("near"), g.Arg("far"), g.Arg("n"), g.Arg("bias")
+	left := g.Splat(2, bias)
+	g.Op("SHRQ", operand.U8(16), bias)
+	right := g.Splat(2, bias)
+	add := func(a, b asm.Vec) asm.Vec { return g.Binary("VPADDW", a, b) }
+	triple := func(v asm.Vec) asm.Vec { return add(add(v, v), v) }
+	shift := func(name string, v asm.Vec, bits int) asm.Vec { return g.To(32, name, operand.U8(bits), v) }
+	column := func(ahead int) asm.Vec {
+		load := func(row operand.Mem) asm.Vec { return g.Extend("ZX", lanes, 1, 2, row.Offset(ahead)) }
+		return add(triple(load(operand.Mem{Base: near})), load(operand.Mem{Base: far}))
+	}
+	g.Op("SHRQ", operand.U8(4), turns)
+	g.Repeat(turns, func() {
+		if bytes == 1 {
+			v := shift("VPSRLW", add(column(0), left), 2)
+			g.StoreVec(g.Binary("VPACKUSWB", v.Low(16), g.To(16, "VEXTRACTI128", operand.U8(1), v)), operand.Mem{Base: dst})
+		} else {
+			this := triple(column(0))
+			even, odd := shift("VPSRLW", add(add(this, column(-1)), left), 4), shift("VPSRLW", add(add(this, column(1)), right), 4)
+			g.StoreVec(add(even, shift("VPSLLW", odd, 8)), operand.Mem{Base: dst})
+		}
+		g.Op("ADDQ", asm.Imm(bytes*lanes), dst)
+		g.Op("ADDQ", asm.Imm(lanes), near)
+		g.Op("ADDQ", asm.Imm(lanes), far)
 	})
 	return lanes
 }

@@ -21,6 +21,14 @@ var convertLeaves = [3]table.Slot[Converter]{
 	},
 }
 
+var blendLeaves = table.Slot[Blender]{
+	{Run: blendAVX2, Name: "blendAVX2", Least: 16, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var doubleLeaves = table.Slot[Blender]{
+	{Run: doubleAVX2, Name: "doubleAVX2", Least: 16, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
 //go:noescape
 func convert0AVX2(rgb, y, cb, cr *uint8, n int)
 
@@ -29,3 +37,9 @@ func convert1AVX2(rgb, y, cb, cr *uint8, n int)
 
 //go:noescape
 func convert2AVX2(rgb, y, cb, cr *uint8, n int)
+
+//go:noescape
+func blendAVX2(dst, near, far *uint8, n, bias int)
+
+//go:noescape
+func doubleAVX2(dst, near, far *uint8, n, bias int)

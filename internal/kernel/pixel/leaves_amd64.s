@@ -246,3 +246,87 @@ repeat1:
 	JNZ          repeat1
 	VZEROUPPER
 	RET
+
+// func blendAVX2(dst uintptr, near uintptr, far uintptr, n int, bias int)
+// Requires: AVX, AVX2
+TEXT ·blendAVX2(SB), NOSPLIT, $0-40
+	MOVQ         dst+0(FP), AX
+	MOVQ         near+8(FP), CX
+	MOVQ         far+16(FP), DX
+	MOVQ         n+24(FP), BX
+	MOVQ         bias+32(FP), SI
+	VMOVQ        SI, X0
+	VPBROADCASTW X0, Y0
+	SHRQ         $0x10, SI
+	VMOVQ        SI, X1
+	VPBROADCASTW X1, Y1
+	SHRQ         $0x04, BX
+
+repeat1:
+	VPMOVZXBW    (CX), Y1
+	VPADDW       Y1, Y1, Y2
+	VPADDW       Y1, Y2, Y1
+	VPMOVZXBW    (DX), Y2
+	VPADDW       Y2, Y1, Y1
+	VPADDW       Y0, Y1, Y1
+	VPSRLW       $0x02, Y1, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VPACKUSWB    X2, X1, X1
+	VMOVDQU      X1, (AX)
+	ADDQ         $+16, AX
+	ADDQ         $+16, CX
+	ADDQ         $+16, DX
+	DECQ         BX
+	JNZ          repeat1
+	VZEROUPPER
+	RET
+
+// func doubleAVX2(dst uintptr, near uintptr, far uintptr, n int, bias int)
+// Requires: AVX, AVX2
+TEXT ·doubleAVX2(SB), NOSPLIT, $0-40
+	MOVQ         dst+0(FP), AX
+	MOVQ         near+8(FP), CX
+	MOVQ         far+16(FP), DX
+	MOVQ         n+24(FP), BX
+	MOVQ         bias+32(FP), SI
+	VMOVQ        SI, X0
+	VPBROADCASTW X0, Y0
+	SHRQ         $0x10, SI
+	VMOVQ        SI, X1
+	VPBROADCASTW X1, Y1
+	SHRQ         $0x04, BX
+
+repeat1:
+	VPMOVZXBW (CX), Y2
+	VPADDW    Y2, Y2, Y3
+	VPADDW    Y2, Y3, Y2
+	VPMOVZXBW (DX), Y3
+	VPADDW    Y3, Y2, Y2
+	VPADDW    Y2, Y2, Y3
+	VPADDW    Y2, Y3, Y2
+	VPMOVZXBW -1(CX), Y3
+	VPADDW    Y3, Y3, Y4
+	VPADDW    Y3, Y4, Y3
+	VPMOVZXBW -1(DX), Y4
+	VPADDW    Y4, Y3, Y3
+	VPADDW    Y3, Y2, Y3
+	VPADDW    Y0, Y3, Y3
+	VPSRLW    $0x04, Y3, Y3
+	VPMOVZXBW 1(CX), Y4
+	VPADDW    Y4, Y4, Y5
+	VPADDW    Y4, Y5, Y4
+	VPMOVZXBW 1(DX), Y5
+	VPADDW    Y5, Y4, Y4
+	VPADDW    Y4, Y2, Y2
+	VPADDW    Y1, Y2, Y2
+	VPSRLW    $0x04, Y2, Y2
+	VPSLLW    $0x08, Y2, Y2
+	VPADDW    Y2, Y3, Y2
+	VMOVDQU   Y2, (AX)
+	ADDQ      $+32, AX
+	ADDQ      $+16, CX
+	ADDQ      $+16, DX
+	DECQ      BX
+	JNZ       repeat1
+	VZEROUPPER
+	RET

@@ -9,3 +9,7 @@ import (
 )
 
 var convertLeaves [3]table.Slot[Converter]
+
+var blendLeaves table.Slot[Blender]
+
+var doubleLeaves table.Slot[Blender]

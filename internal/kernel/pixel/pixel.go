@@ -1,4 +1,5 @@
-// Package pixel converts rows of YCbCr pixels to RGB, with the results of color.YCbCrToRGB.
+// Package pixel converts rows of YCbCr pixels to RGB, with the results of color.YCbCrToRGB,
+// and interpolates their colour planes.
 package pixel
 
 //go:generate go run -C ../../asmgen ./pixel ../kernel/pixel

@@ -51,3 +51,49 @@ func TestEveryLengthAgainstGuardPages(t *testing.T) {
 		}
 	}
 }
+
+func TestInterpolationOnEveryTierAgainstGuardPages(t *testing.T) {
+	const size = 256
+	for _, atEnd := range []bool{false, true} {
+		part := func(page []byte, n int) []byte {
+			if atEnd {
+				return page[size-n:]
+			}
+			return page[:n]
+		}
+		out, nearPage, farPage := guardpage.Bytes(t, size, atEnd), guardpage.Bytes(t, size, atEnd), guardpage.Bytes(t, size, atEnd)
+		random := rand.NewChaCha8([32]byte{})
+		_, _ = random.Read(nearPage)
+		_, _ = random.Read(farPage)
+		for _, tier := range isa.Available() {
+			restore := isa.Force(tier)
+			for n := 1; n < 70; n++ {
+				checkInterpolation(t, func(n int) []byte { return part(out, n) }, part(nearPage, n), part(farPage, n))
+			}
+			restore()
+		}
+	}
+}
+
+func checkInterpolation(t *testing.T, room func(n int) []byte, near, far []byte) {
+	n := len(near)
+	column := func(i int) int {
+		i = min(max(i, 0), n-1)
+		return 3*int(near[i]) + int(far[i])
+	}
+	Blend(room(n), near, far, 2)
+	for i, got := range room(n) {
+		if want := (column(i) + 2) / 4; int(got) != want {
+			t.Fatalf("%v: Blend gives %d at %d of %d, want %d", isa.Active(), got, i, n, want)
+		}
+	}
+	for first := range min(n, 3) {
+		dst := room(2 * (n - first))
+		Double(dst, near, far, first, 8, 7)
+		for k, got := range dst {
+			if i := first + k/2; int(got) != (3*column(i)+column(i-1+2*(k%2))+8-k%2)/16 {
+				t.Fatalf("%v: Double gives %d at byte %d from sample %d of %d", isa.Active(), got, k, first, n)
+			}
+		}
+	}
+}
