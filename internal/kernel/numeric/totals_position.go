@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
+	"github.com/ndkernel/ndkernel/internal/array/view"
 	"github.com/ndkernel/ndkernel/internal/kernel/typed"
 )
 
@@ -25,6 +26,10 @@ func findPositions[T number, W way](w *Work, found []int, t terms) {
 		search.Rows.For(t.count)(unsafe.Pointer(&found[0]), t.p, t.count, width, t.outputs, t.outputStride, order.Flip, order.Inf)
 		return
 	}
+	if turns := widePositions / t.outputs; turns > 1 && t.stride == t.outputs*width && t.count >= mostRows*turns {
+		findByTurns[T, W](w, found, t, turns)
+		return
+	}
 	const together = 8 // rows, which is as many streams as the processor fetches ahead
 	best, where := unsafe.Pointer(&w.scratch.high), unsafe.Pointer(&w.scratch.spare)
 	run, strip := search.Columns.For(t.outputs), max(together, denseBytes/(t.outputs*width))
@@ -36,6 +41,31 @@ func findPositions[T number, W way](w *Work, found []int, t terms) {
 		widen = typed.Cast[int, int64]()
 	}
 	widen.Run(unsafe.Pointer(&found[0]), where, nil, nil, len(found))
+}
+
+// widePositions is how many columns fill the vectors of a search.
+const widePositions = 128
+
+// findByTurns searches a few dense columns by laying some rows side by side, so that the rows take turns at the lanes.
+func findByTurns[T number, W way](w *Work, found []int, t terms, turns int) {
+	var lanes [widePositions]int
+	findPositions[T, W](w, view.Hide(&lanes)[:turns*t.outputs], terms{t.p, turns * t.outputs, t.outputStride, t.count / turns, turns * t.stride})
+	for j := range found {
+		best := 0
+		consider := func(i int) {
+			a, b := *(*T)(unsafe.Add(t.p, t.offset(j, i))), *(*T)(unsafe.Add(t.p, t.offset(j, best)))
+			if beats[T, W](a, b) || i < best && !beats[T, W](b, a) {
+				best = i
+			}
+		}
+		for turn := range turns {
+			consider(lanes[turn*t.outputs+j]*turns + turn)
+		}
+		for i := t.count - t.count%turns; i < t.count; i++ {
+			consider(i)
+		}
+		found[j] = best
+	}
 }
 
 // asColumns copies rows of terms to scratch memory as columns, if they fit.
