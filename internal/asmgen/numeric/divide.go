@@ -16,7 +16,7 @@ func (s step) byConstant(m Machine) (least int) {
 			t := high(v)
 			v = halves.Add(m.Shift(2, halves.Sub(v, t), -1), t)
 		}
-		return m.ShiftDown(s.Width, v, shift)
+		return m.ShiftBy(s.Width, v, shift)
 	}
 	quotient := func(v Vec) Vec {
 		if s.Class == Uint {

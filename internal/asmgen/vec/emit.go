@@ -116,7 +116,7 @@ func (*survey) Splat(int, Reg) Vec                    { return 0 }
 func (s *survey) Has(op Op, t Type) bool              { return s.target.has(op, t) }
 func (s *survey) Size() int                           { return s.target.Size }
 func (*survey) Shift(int, Vec, int) Vec               { return 0 }
-func (*survey) ShiftDown(_ int, _, _ Vec) Vec         { return 0 }
+func (*survey) ShiftBy(_ int, _, _ Vec) Vec           { return 0 }
 func (*survey) Compare(Relation, Type, Vec, Vec) Mask { return 0 }
 func (*survey) Select(Type, Mask, Vec, Vec) Vec       { return 0 }
 func (*survey) Load(_, _ Type, _ Mem) Vec             { return 0 }

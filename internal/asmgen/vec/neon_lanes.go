@@ -66,7 +66,7 @@ func (n *neon) Shift(width int, v Vec, count int) Vec {
 	return n.vec(each(func(r ...*asm.Reg) *asm.Reg { return n.a.Shift(width, r[0], count) }, n.vecs[v]))
 }
 
-func (n *neon) ShiftDown(width int, v, count Vec) Vec {
+func (n *neon) ShiftBy(width int, v, count Vec) Vec {
 	up := n.Do(Sub, Type{Int, 1}, n.Constant(1, 0), n.First(1, count))
 	return n.vec(n.do("ushl", width, n.vecs[v], n.vecs[up]))
 }

@@ -149,8 +149,8 @@ type Machine interface {
 	//   - between float32 and the floats of 2 and 8 bytes
 	Convert(to, from Type, v Vec) Vec
 
-	// ShiftDown is Shift to the right, by the count that is in every 8 bytes of a vector.
-	ShiftDown(width int, v, count Vec) Vec
+	// ShiftBy is Shift to the right, by the count that is in every 8 bytes of a vector.
+	ShiftBy(width int, v, count Vec) Vec
 
 	// Join turns two masks of lanes of the given width into one of lanes half as wide.
 	Join(width int, first, second Mask) Mask

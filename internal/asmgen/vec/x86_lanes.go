@@ -102,7 +102,7 @@ func (x *x86) shift(width int, v asm.Vec, count int) asm.Vec {
 
 func (x *x86) Shift(width int, v Vec, count int) Vec { return x.vec(x.shift(width, x.vecs[v], count)) }
 
-func (x *x86) ShiftDown(width int, v, count Vec) Vec {
+func (x *x86) ShiftBy(width int, v, count Vec) Vec {
 	return x.vec(x.to("VPSRL"+asm.Suffix(width), x.vecs[count].Low(16), x.vecs[v]))
 }
 

@@ -1,6 +1,7 @@
 package numeric
 
 import (
+	"math"
 	"unsafe"
 
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
@@ -31,6 +32,7 @@ type Chains struct {
 	load, store [2]Code
 	steps       [opCount][2][2]Code
 	choose      [2][2]Code
+	divideWhole Code
 	casts       [dtype.Count][2]Code
 }
 
@@ -52,13 +54,24 @@ func index(b bool) int {
 // Load is the link that replaces the held value by its operand.
 func (c *Chains) Load(scalar bool) Code { return c.load[index(scalar)] }
 
-// Store is the link that stores the held value. With settle, it first makes every NaN the one that a Step gives.
-func (c *Chains) Store(settle bool) Code { return c.store[index(settle)] }
+// Store is the link that stores the held value. With canonical, it first makes every NaN the one that a Step gives.
+func (c *Chains) Store(canonical bool) Code { return c.store[index(canonical)] }
 
 // Step is the link that applies op to the held value and its operand, or if swapped to
 // those the other way round. A NaN that it gives may be any. The result of a comparison is only for Choose.
 func (c *Chains) Step(op Op, swapped, scalar bool) Code {
 	return c.steps[op][index(swapped)][index(scalar)]
+}
+
+// DivideWhole is the link of Div by the scalar y, for a held value that has just been loaded from integers. It is 0 unless y has
+// few bits, as 255 has. Then no quotient lies so near the middle of two floats that multiplying by 1/y, in twice
+// the precision, can round it the wrong way. The benchmark row "bytes to planes" shows what it gains.
+func (c *Chains) DivideWhole(y float64) Code {
+	const lowBits = 1<<37 - 1 // of a float64, after its first 16
+	if y > 0x1p-60 && y < 0x1p60 && math.Float64bits(y)&lowBits == 0 {
+		return c.divideWhole
+	}
+	return 0
 }
 
 // Choose is the link that takes its operand where the held value is true, and

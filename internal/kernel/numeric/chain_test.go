@@ -2,6 +2,7 @@ package numeric
 
 import (
 	"bytes"
+	"math"
 	"slices"
 	"testing"
 	"unsafe"
@@ -73,8 +74,8 @@ func (c *chainCase[T]) checkSteps() {
 				want = c.chosen(bytesOf(want), c.stride, swapped, scalar)
 				links = append(links, Link{c.Choose(swapped, scalar), y, c.stride}, Link{0, z, c.stride})
 			}
-			settle := !op.Compares() && op != Neg && op != Abs
-			c.expect(bytesOf(got), bytesOf(want), append(links, Link{c.Store(settle), pointer(got), c.stride})...)
+			computes := !op.Compares() && op != Neg && op != Abs
+			c.expect(bytesOf(got), bytesOf(want), append(links, Link{c.Store(computes), pointer(got), c.stride})...)
 		}
 	}
 	got, mask := place(c.fences[0], c.x), make([]byte, c.span)
@@ -123,4 +124,34 @@ func checkCasts[T float32 | float64, U any](c *chainCase[T]) {
 	back, wantBack := place(c.fences[0], c.x), slices.Clone(c.x)
 	castRows(typed.Cast[T, U](), pointer(wantBack), pointer(got), sizeOf[T](), width)
 	c.expect(bytesOf(back), bytesOf(wantBack), Link{c.LoadFrom(other), pointer(got), stride}, Link{c.Store(false), pointer(back), c.stride})
+}
+
+func TestDivideWholeIsDiv(t *testing.T) {
+	divideWhole[float32](t)
+	divideWhole[float64](t)
+}
+
+func divideWhole[T float32 | float64](t *testing.T) {
+	rng, c, x := newRand(), For[T]().chains, mixed[int32](newRand(), 5000)
+	for i := range 256 {
+		x[i] = int32(i)
+	}
+	if c.DivideWhole(0.229) != 0 || c.DivideWhole(0) != 0 || c.DivideWhole(-2) != 0 {
+		t.Error("DivideWhole takes a divisor that it should not")
+	}
+	for trial := range 100 {
+		y := []T{255, 65535, T(math.Ldexp(float64(1+rng.IntN(65535)), rng.IntN(100)-58))}[min(trial, 2)]
+		tabletest.EachTier(func(tier isa.Tier) {
+			got := make([]T, len(x))
+			links := []Link{{c.LoadFrom(dtype.Int32), pointer(x), 0}, {c.DivideWhole(float64(y)), pointer([]T{y}), 0}, {c.Store(false), pointer(got), 0}}
+			if !c.Run(links, len(x), 1) {
+				return
+			}
+			for i, v := range x {
+				if want := T(v) / y; !same(got[i], want) {
+					t.Fatalf("%v / %v is %v on %v, want %v", v, y, got[i], tier, want)
+				}
+			}
+		})
+	}
 }

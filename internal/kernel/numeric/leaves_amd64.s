@@ -86138,7 +86138,7 @@ l2:
 	RET
 
 // func chainFloat32AVX2(first uintptr, last uintptr, n int, rows int)
-// Requires: AVX, AVX2, F16C
+// Requires: AVX, AVX2, F16C, FMA3
 TEXT ·chainFloat32AVX2(SB), NOSPLIT, $0-32
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y1
@@ -86172,10 +86172,10 @@ l6:
 	IMULQ   AX, R10
 	LEAQ    (R9)(R10*1), R9
 	LEAQ    24(DI), DI
-	MOVQ    $+29, R10
+	MOVQ    $+30, R10
 	CMPQ    R10, R8
 	JL      l8
-	MOVQ    $+14, R10
+	MOVQ    $+15, R10
 	CMPQ    R10, R8
 	JL      l9
 	MOVQ    $+7, R10
@@ -86308,12 +86308,15 @@ l16:
 	JMP    l7
 
 l10:
-	MOVQ         $+10, R10
+	MOVQ         $+11, R10
 	CMPQ         R10, R8
 	JL           l17
-	MOVQ         $+8, R10
+	MOVQ         $+9, R10
 	CMPQ         R10, R8
 	JL           l18
+	MOVQ         $+8, R10
+	CMPQ         R10, R8
+	JL           l19
 	VPBROADCASTD (R9), Y8
 	VSUBPS       Y8, Y0, Y0
 	VSUBPS       Y8, Y1, Y1
@@ -86327,10 +86330,7 @@ l10:
 	JNE          l6
 	JMP          l7
 
-l18:
-	MOVQ    $+9, R10
-	CMPQ    R10, R8
-	JL      l19
+l19:
 	VMOVDQU (R9)(BX*4), Y8
 	VSUBPS  Y0, Y8, Y0
 	VMOVDQU 32(R9)(BX*4), Y8
@@ -86351,7 +86351,10 @@ l18:
 	JNE     l6
 	JMP     l7
 
-l19:
+l18:
+	MOVQ         $+10, R10
+	CMPQ         R10, R8
+	JL           l20
 	VPBROADCASTD (R9), Y8
 	VSUBPS       Y0, Y8, Y0
 	VSUBPS       Y1, Y8, Y1
@@ -86365,13 +86368,7 @@ l19:
 	JNE          l6
 	JMP          l7
 
-l17:
-	MOVQ   $+12, R10
-	CMPQ   R10, R8
-	JL     l20
-	MOVQ   $+11, R10
-	CMPQ   R10, R8
-	JL     l21
+l20:
 	VMULPS (R9)(BX*4), Y0, Y0
 	VMULPS 32(R9)(BX*4), Y1, Y1
 	VMULPS 64(R9)(BX*4), Y2, Y2
@@ -86384,7 +86381,13 @@ l17:
 	JNE    l6
 	JMP    l7
 
-l21:
+l17:
+	MOVQ         $+13, R10
+	CMPQ         R10, R8
+	JL           l21
+	MOVQ         $+12, R10
+	CMPQ         R10, R8
+	JL           l22
 	VPBROADCASTD (R9), Y8
 	VMULPS       Y8, Y0, Y0
 	VMULPS       Y8, Y1, Y1
@@ -86398,10 +86401,7 @@ l21:
 	JNE          l6
 	JMP          l7
 
-l20:
-	MOVQ   $+13, R10
-	CMPQ   R10, R8
-	JL     l22
+l22:
 	VDIVPS (R9)(BX*4), Y0, Y0
 	VDIVPS 32(R9)(BX*4), Y1, Y1
 	VDIVPS 64(R9)(BX*4), Y2, Y2
@@ -86414,7 +86414,10 @@ l20:
 	JNE    l6
 	JMP    l7
 
-l22:
+l21:
+	MOVQ         $+14, R10
+	CMPQ         R10, R8
+	JL           l23
 	VPBROADCASTD (R9), Y8
 	VDIVPS       Y8, Y0, Y0
 	VDIVPS       Y8, Y1, Y1
@@ -86428,16 +86431,7 @@ l22:
 	JNE          l6
 	JMP          l7
 
-l9:
-	MOVQ    $+21, R10
-	CMPQ    R10, R8
-	JL      l23
-	MOVQ    $+17, R10
-	CMPQ    R10, R8
-	JL      l24
-	MOVQ    $+15, R10
-	CMPQ    R10, R8
-	JL      l25
+l23:
 	VMOVDQU (R9)(BX*4), Y8
 	VDIVPS  Y0, Y8, Y0
 	VMOVDQU 32(R9)(BX*4), Y8
@@ -86458,7 +86452,13 @@ l9:
 	JNE     l6
 	JMP     l7
 
-l25:
+l9:
+	MOVQ         $+22, R10
+	CMPQ         R10, R8
+	JL           l24
+	MOVQ         $+18, R10
+	CMPQ         R10, R8
+	JL           l25
 	MOVQ         $+16, R10
 	CMPQ         R10, R8
 	JL           l26
@@ -86476,6 +86476,9 @@ l25:
 	JMP          l7
 
 l26:
+	MOVQ    $+17, R10
+	CMPQ    R10, R8
+	JL      l27
 	VMOVDQU (R9)(BX*4), Y8
 	VMINPS  Y8, Y0, Y9
 	VMINPS  Y0, Y8, Y0
@@ -86512,13 +86515,7 @@ l26:
 	JNE     l6
 	JMP     l7
 
-l24:
-	MOVQ         $+19, R10
-	CMPQ         R10, R8
-	JL           l27
-	MOVQ         $+18, R10
-	CMPQ         R10, R8
-	JL           l28
+l27:
 	VPBROADCASTD (R9), Y8
 	VMINPS       Y8, Y0, Y9
 	VMINPS       Y0, Y8, Y0
@@ -86548,7 +86545,13 @@ l24:
 	JNE          l6
 	JMP          l7
 
-l28:
+l25:
+	MOVQ    $+20, R10
+	CMPQ    R10, R8
+	JL      l28
+	MOVQ    $+19, R10
+	CMPQ    R10, R8
+	JL      l29
 	VMOVDQU (R9)(BX*4), Y8
 	VMAXPS  Y8, Y0, Y9
 	VMAXPS  Y0, Y8, Y10
@@ -86601,10 +86604,7 @@ l28:
 	JNE     l6
 	JMP     l7
 
-l27:
-	MOVQ         $+20, R10
-	CMPQ         R10, R8
-	JL           l29
+l29:
 	VPBROADCASTD (R9), Y8
 	VMAXPS       Y8, Y0, Y9
 	VMAXPS       Y0, Y8, Y10
@@ -86650,7 +86650,10 @@ l27:
 	JNE          l6
 	JMP          l7
 
-l29:
+l28:
+	MOVQ         $+21, R10
+	CMPQ         R10, R8
+	JL           l30
 	VPBROADCASTD (R9), Y8
 	VPBROADCASTD 4(R9), Y9
 	VMAXPS       Y0, Y8, Y0
@@ -86705,16 +86708,7 @@ l29:
 	JNE          l6
 	JMP          l7
 
-l23:
-	MOVQ         $+25, R10
-	CMPQ         R10, R8
-	JL           l30
-	MOVQ         $+23, R10
-	CMPQ         R10, R8
-	JL           l31
-	MOVQ         $+22, R10
-	CMPQ         R10, R8
-	JL           l32
+l30:
 	VMOVDQU      (R9)(BX*4), Y8
 	VCMPPS       $0x01, Y8, Y0, Y0
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y8
@@ -86745,7 +86739,16 @@ l23:
 	JNE          l6
 	JMP          l7
 
-l32:
+l24:
+	MOVQ         $+26, R10
+	CMPQ         R10, R8
+	JL           l31
+	MOVQ         $+24, R10
+	CMPQ         R10, R8
+	JL           l32
+	MOVQ         $+23, R10
+	CMPQ         R10, R8
+	JL           l33
 	VPBROADCASTD (R9), Y8
 	VCMPPS       $0x01, Y8, Y0, Y0
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y9
@@ -86769,10 +86772,7 @@ l32:
 	JNE          l6
 	JMP          l7
 
-l31:
-	MOVQ         $+24, R10
-	CMPQ         R10, R8
-	JL           l33
+l33:
 	VMOVDQU      (R9)(BX*4), Y8
 	VCMPPS       $0x01, Y0, Y8, Y0
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y8
@@ -86803,7 +86803,10 @@ l31:
 	JNE          l6
 	JMP          l7
 
-l33:
+l32:
+	MOVQ         $+25, R10
+	CMPQ         R10, R8
+	JL           l34
 	VPBROADCASTD (R9), Y8
 	VCMPPS       $0x01, Y0, Y8, Y0
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y9
@@ -86827,13 +86830,7 @@ l33:
 	JNE          l6
 	JMP          l7
 
-l30:
-	MOVQ         $+27, R10
-	CMPQ         R10, R8
-	JL           l34
-	MOVQ         $+26, R10
-	CMPQ         R10, R8
-	JL           l35
+l34:
 	VMOVDQU      (R9)(BX*4), Y8
 	VCMPPS       $0x02, Y8, Y0, Y0
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y8
@@ -86864,7 +86861,13 @@ l30:
 	JNE          l6
 	JMP          l7
 
-l35:
+l31:
+	MOVQ         $+28, R10
+	CMPQ         R10, R8
+	JL           l35
+	MOVQ         $+27, R10
+	CMPQ         R10, R8
+	JL           l36
 	VPBROADCASTD (R9), Y8
 	VCMPPS       $0x02, Y8, Y0, Y0
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y9
@@ -86888,10 +86891,7 @@ l35:
 	JNE          l6
 	JMP          l7
 
-l34:
-	MOVQ         $+28, R10
-	CMPQ         R10, R8
-	JL           l36
+l36:
 	VMOVDQU      (R9)(BX*4), Y8
 	VCMPPS       $0x02, Y0, Y8, Y0
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y8
@@ -86922,7 +86922,10 @@ l34:
 	JNE          l6
 	JMP          l7
 
-l36:
+l35:
+	MOVQ         $+29, R10
+	CMPQ         R10, R8
+	JL           l37
 	VPBROADCASTD (R9), Y8
 	VCMPPS       $0x02, Y0, Y8, Y0
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y9
@@ -86946,19 +86949,7 @@ l36:
 	JNE          l6
 	JMP          l7
 
-l8:
-	MOVQ         $+44, R10
-	CMPQ         R10, R8
-	JL           l37
-	MOVQ         $+36, R10
-	CMPQ         R10, R8
-	JL           l38
-	MOVQ         $+32, R10
-	CMPQ         R10, R8
-	JL           l39
-	MOVQ         $+30, R10
-	CMPQ         R10, R8
-	JL           l40
+l37:
 	VMOVDQU      (R9)(BX*4), Y8
 	VCMPPS       $0x00, Y8, Y0, Y0
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y8
@@ -86989,7 +86980,16 @@ l8:
 	JNE          l6
 	JMP          l7
 
-l40:
+l8:
+	MOVQ         $+45, R10
+	CMPQ         R10, R8
+	JL           l38
+	MOVQ         $+37, R10
+	CMPQ         R10, R8
+	JL           l39
+	MOVQ         $+33, R10
+	CMPQ         R10, R8
+	JL           l40
 	MOVQ         $+31, R10
 	CMPQ         R10, R8
 	JL           l41
@@ -87017,6 +87017,9 @@ l40:
 	JMP          l7
 
 l41:
+	MOVQ         $+32, R10
+	CMPQ         R10, R8
+	JL           l42
 	VMOVDQU      (R9)(BX*4), Y8
 	VCMPPS       $0x04, Y8, Y0, Y0
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y8
@@ -87047,13 +87050,7 @@ l41:
 	JNE          l6
 	JMP          l7
 
-l39:
-	MOVQ         $+34, R10
-	CMPQ         R10, R8
-	JL           l42
-	MOVQ         $+33, R10
-	CMPQ         R10, R8
-	JL           l43
+l42:
 	VPBROADCASTD (R9), Y8
 	VCMPPS       $0x04, Y8, Y0, Y0
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y9
@@ -87077,7 +87074,13 @@ l39:
 	JNE          l6
 	JMP          l7
 
-l43:
+l40:
+	MOVQ         $+35, R9
+	CMPQ         R9, R8
+	JL           l43
+	MOVQ         $+34, R9
+	CMPQ         R9, R8
+	JL           l44
 	VPBROADCASTQ bits8000000080000000<>+0(SB), Y8
 	VPXOR        Y8, Y0, Y0
 	VPXOR        Y8, Y1, Y1
@@ -87091,10 +87094,7 @@ l43:
 	JNE          l6
 	JMP          l7
 
-l42:
-	MOVQ         $+35, R9
-	CMPQ         R9, R8
-	JL           l44
+l44:
 	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y8
 	VPAND        Y8, Y0, Y0
 	VPAND        Y8, Y1, Y1
@@ -87108,7 +87108,10 @@ l42:
 	JNE          l6
 	JMP          l7
 
-l44:
+l43:
+	MOVQ         $+36, R9
+	CMPQ         R9, R8
+	JL           l45
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y8
 	VCMPPS       $0x01, Y0, Y8, Y9
 	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y10
@@ -87157,16 +87160,7 @@ l44:
 	JNE          l6
 	JMP          l7
 
-l38:
-	MOVQ         $+40, R10
-	CMPQ         R10, R8
-	JL           l45
-	MOVQ         $+38, R9
-	CMPQ         R9, R8
-	JL           l46
-	MOVQ         $+37, R9
-	CMPQ         R9, R8
-	JL           l47
+l45:
 	VPBROADCASTQ bits8000000080000000<>+0(SB), Y8
 	VPXOR        Y8, Y0, Y0
 	VROUNDPS     $0x09, Y0, Y0
@@ -87196,7 +87190,16 @@ l38:
 	JNE          l6
 	JMP          l7
 
-l47:
+l39:
+	MOVQ     $+41, R10
+	CMPQ     R10, R8
+	JL       l46
+	MOVQ     $+39, R10
+	CMPQ     R10, R8
+	JL       l47
+	MOVQ     $+38, R9
+	CMPQ     R9, R8
+	JL       l48
 	VROUNDPS $0x09, Y0, Y0
 	VROUNDPS $0x09, Y1, Y1
 	VROUNDPS $0x09, Y2, Y2
@@ -87209,10 +87212,7 @@ l47:
 	JNE      l6
 	JMP      l7
 
-l46:
-	MOVQ     $+39, R9
-	CMPQ     R9, R8
-	JL       l48
+l48:
 	VROUNDPS $0x08, Y0, Y0
 	VROUNDPS $0x08, Y1, Y1
 	VROUNDPS $0x08, Y2, Y2
@@ -87225,7 +87225,10 @@ l46:
 	JNE      l6
 	JMP      l7
 
-l48:
+l47:
+	MOVQ    $+40, R10
+	CMPQ    R10, R8
+	JL      l49
 	VSQRTPS Y0, Y0
 	VSQRTPS Y1, Y1
 	VSQRTPS Y2, Y2
@@ -87238,13 +87241,7 @@ l48:
 	JNE     l6
 	JMP     l7
 
-l45:
-	MOVQ      $+42, R10
-	CMPQ      R10, R8
-	JL        l49
-	MOVQ      $+41, R10
-	CMPQ      R10, R8
-	JL        l50
+l49:
 	MOVQ      8(DI), R8
 	MOVQ      16(DI), R10
 	IMULQ     AX, R10
@@ -87278,7 +87275,13 @@ l45:
 	JNE       l6
 	JMP       l7
 
-l50:
+l46:
+	MOVQ         $+43, R10
+	CMPQ         R10, R8
+	JL           l50
+	MOVQ         $+42, R10
+	CMPQ         R10, R8
+	JL           l51
 	MOVQ         8(DI), R8
 	MOVQ         16(DI), R10
 	IMULQ        AX, R10
@@ -87305,10 +87308,7 @@ l50:
 	JNE          l6
 	JMP          l7
 
-l49:
-	MOVQ         $+43, R10
-	CMPQ         R10, R8
-	JL           l51
+l51:
 	MOVQ         8(DI), R8
 	MOVQ         16(DI), R10
 	IMULQ        AX, R10
@@ -87335,7 +87335,10 @@ l49:
 	JNE          l6
 	JMP          l7
 
-l51:
+l50:
+	MOVQ         $+44, R10
+	CMPQ         R10, R8
+	JL           l52
 	MOVQ         8(DI), R8
 	MOVQ         16(DI), R10
 	IMULQ        AX, R10
@@ -87355,16 +87358,52 @@ l51:
 	JNE          l6
 	JMP          l7
 
-l37:
-	MOVQ         $+51, R10
-	CMPQ         R10, R8
-	JL           l52
-	MOVQ         $+47, R10
+l52:
+	VPBROADCASTD (R9), Y8
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y9
+	VDIVPS       Y8, Y9, Y10
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Y11
+	VPXOR        Y11, Y10, Y11
+	VFMADD213PS  Y9, Y11, Y8
+	VMULPS       Y10, Y8, Y8
+	VMULPS       Y8, Y0, Y9
+	VFMADD231PS  Y10, Y0, Y9
+	VMOVDQU      Y9, Y0
+	VMULPS       Y8, Y1, Y9
+	VFMADD231PS  Y10, Y1, Y9
+	VMOVDQU      Y9, Y1
+	VMULPS       Y8, Y2, Y9
+	VFMADD231PS  Y10, Y2, Y9
+	VMOVDQU      Y9, Y2
+	VMULPS       Y8, Y3, Y9
+	VFMADD231PS  Y10, Y3, Y9
+	VMOVDQU      Y9, Y3
+	VMULPS       Y8, Y4, Y9
+	VFMADD231PS  Y10, Y4, Y9
+	VMOVDQU      Y9, Y4
+	VMULPS       Y8, Y5, Y9
+	VFMADD231PS  Y10, Y5, Y9
+	VMOVDQU      Y9, Y5
+	VMULPS       Y8, Y6, Y9
+	VFMADD231PS  Y10, Y6, Y9
+	VMOVDQU      Y9, Y6
+	VMULPS       Y8, Y7, Y8
+	VFMADD213PS  Y8, Y7, Y10
+	VMOVDQU      Y10, Y7
+	CMPQ         DI, CX
+	JNE          l6
+	JMP          l7
+
+l38:
+	MOVQ         $+52, R10
 	CMPQ         R10, R8
 	JL           l53
-	MOVQ         $+45, R10
+	MOVQ         $+48, R10
 	CMPQ         R10, R8
 	JL           l54
+	MOVQ         $+46, R10
+	CMPQ         R10, R8
+	JL           l55
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y7
 	VPMOVZXBD    (R9)(BX*1), Y0
 	VPSUBD       Y0, Y7, Y0
@@ -87386,10 +87425,10 @@ l37:
 	JNE          l6
 	JMP          l7
 
-l54:
-	MOVQ      $+46, R10
+l55:
+	MOVQ      $+47, R10
 	CMPQ      R10, R8
-	JL        l55
+	JL        l56
 	VPMOVZXBD (R9)(BX*1), Y0
 	VCVTDQ2PS Y0, Y0
 	VPMOVZXBD 8(R9)(BX*1), Y1
@@ -87410,7 +87449,7 @@ l54:
 	JNE       l6
 	JMP       l7
 
-l55:
+l56:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y8
 	VCMPPS       $0x01, Y0, Y8, Y9
 	VPAND        Y0, Y9, Y9
@@ -87481,13 +87520,13 @@ l55:
 	JNE          l6
 	JMP          l7
 
-l53:
-	MOVQ      $+49, R10
-	CMPQ      R10, R8
-	JL        l56
-	MOVQ      $+48, R10
+l54:
+	MOVQ      $+50, R10
 	CMPQ      R10, R8
 	JL        l57
+	MOVQ      $+49, R10
+	CMPQ      R10, R8
+	JL        l58
 	VPMOVZXWD (R9)(BX*2), Y0
 	VCVTDQ2PS Y0, Y0
 	VPMOVZXWD 16(R9)(BX*2), Y1
@@ -87508,7 +87547,7 @@ l53:
 	JNE       l6
 	JMP       l7
 
-l57:
+l58:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y8
 	VCMPPS       $0x01, Y0, Y8, Y9
 	VPAND        Y0, Y9, Y9
@@ -87579,10 +87618,10 @@ l57:
 	JNE          l6
 	JMP          l7
 
-l56:
-	MOVQ      $+50, R10
+l57:
+	MOVQ      $+51, R10
 	CMPQ      R10, R8
-	JL        l58
+	JL        l59
 	VPMOVSXBD (R9)(BX*1), Y0
 	VCVTDQ2PS Y0, Y0
 	VPMOVSXBD 8(R9)(BX*1), Y1
@@ -87603,7 +87642,7 @@ l56:
 	JNE       l6
 	JMP       l7
 
-l58:
+l59:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y8
 	VCMPPS       $0x00, Y0, Y0, Y8
 	VPAND        Y0, Y8, Y8
@@ -87683,16 +87722,16 @@ l58:
 	JNE          l6
 	JMP          l7
 
-l52:
-	MOVQ      $+55, R10
-	CMPQ      R10, R8
-	JL        l59
-	MOVQ      $+53, R10
+l53:
+	MOVQ      $+56, R10
 	CMPQ      R10, R8
 	JL        l60
-	MOVQ      $+52, R10
+	MOVQ      $+54, R10
 	CMPQ      R10, R8
 	JL        l61
+	MOVQ      $+53, R10
+	CMPQ      R10, R8
+	JL        l62
 	VPMOVSXWD (R9)(BX*2), Y0
 	VCVTDQ2PS Y0, Y0
 	VPMOVSXWD 16(R9)(BX*2), Y1
@@ -87713,7 +87752,7 @@ l52:
 	JNE       l6
 	JMP       l7
 
-l61:
+l62:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y8
 	VCMPPS       $0x00, Y0, Y0, Y8
 	VPAND        Y0, Y8, Y8
@@ -87793,10 +87832,10 @@ l61:
 	JNE          l6
 	JMP          l7
 
-l60:
-	MOVQ      $+54, R10
+l61:
+	MOVQ      $+55, R10
 	CMPQ      R10, R8
-	JL        l62
+	JL        l63
 	VMOVDQU   (R9)(BX*4), Y0
 	VCVTDQ2PS Y0, Y0
 	VMOVDQU   32(R9)(BX*4), Y1
@@ -87817,7 +87856,7 @@ l60:
 	JNE       l6
 	JMP       l7
 
-l62:
+l63:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y8
 	VCMPPS       $0x00, Y0, Y0, Y8
 	VPAND        Y0, Y8, Y8
@@ -87882,13 +87921,13 @@ l62:
 	JNE          l6
 	JMP          l7
 
-l59:
-	MOVQ      $+57, R10
-	CMPQ      R10, R8
-	JL        l63
-	MOVQ      $+56, R10
+l60:
+	MOVQ      $+58, R10
 	CMPQ      R10, R8
 	JL        l64
+	MOVQ      $+57, R10
+	CMPQ      R10, R8
+	JL        l65
 	VMOVDQU   (R9)(BX*2), X0
 	VCVTPH2PS X0, Y0
 	VMOVDQU   16(R9)(BX*2), X1
@@ -87909,7 +87948,7 @@ l59:
 	JNE       l6
 	JMP       l7
 
-l64:
+l65:
 	VCVTPS2PH $0x00, Y0, X8
 	VMOVDQU   X8, (R9)(BX*2)
 	VCVTPS2PH $0x00, Y1, X8
@@ -87930,10 +87969,10 @@ l64:
 	JNE       l6
 	JMP       l7
 
-l63:
-	MOVQ      $+58, R10
+l64:
+	MOVQ      $+59, R10
 	CMPQ      R10, R8
-	JL        l65
+	JL        l66
 	VPMOVSXWD (R9)(BX*2), Y0
 	VPSLLD    $0x10, Y0, Y0
 	VPMOVSXWD 16(R9)(BX*2), Y1
@@ -87954,7 +87993,7 @@ l63:
 	JNE       l6
 	JMP       l7
 
-l65:
+l66:
 	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y8
 	VPADDD       Y8, Y0, Y9
 	VPSRLD       $0x10, Y0, Y10
@@ -88070,69 +88109,69 @@ l5:
 	JE    l3
 	LEAQ  -32(SI), SI
 	TESTQ SI, SI
-	JL    l67
+	JL    l68
 
-l66:
+l67:
 	MOVQ first+0(FP), DI
 
-l68:
+l69:
 	MOVQ    (DI), R8
 	MOVQ    8(DI), R9
 	MOVQ    16(DI), R10
 	IMULQ   AX, R10
 	LEAQ    (R9)(R10*1), R9
 	LEAQ    24(DI), DI
-	MOVQ    $+29, R10
-	CMPQ    R10, R8
-	JL      l70
-	MOVQ    $+14, R10
+	MOVQ    $+30, R10
 	CMPQ    R10, R8
 	JL      l71
-	MOVQ    $+7, R10
+	MOVQ    $+15, R10
 	CMPQ    R10, R8
 	JL      l72
-	MOVQ    $+3, R10
+	MOVQ    $+7, R10
 	CMPQ    R10, R8
 	JL      l73
-	MOVQ    $+1, R10
+	MOVQ    $+3, R10
 	CMPQ    R10, R8
 	JL      l74
+	MOVQ    $+1, R10
+	CMPQ    R10, R8
+	JL      l75
 	VMOVDQU (R9)(BX*4), Y0
 	VMOVDQU 32(R9)(BX*4), Y1
 	VMOVDQU 64(R9)(BX*4), Y2
 	VMOVDQU 96(R9)(BX*4), Y3
 	CMPQ    DI, CX
-	JNE     l68
-	JMP     l69
+	JNE     l69
+	JMP     l70
 
-l74:
+l75:
 	MOVQ         $+2, R10
 	CMPQ         R10, R8
-	JL           l75
+	JL           l76
 	VPBROADCASTD (R9), Y3
 	VMOVDQU      Y3, Y0
 	VMOVDQU      Y3, Y1
 	VMOVDQU      Y3, Y2
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
-l75:
+l76:
 	VMOVDQU Y0, (R9)(BX*4)
 	VMOVDQU Y1, 32(R9)(BX*4)
 	VMOVDQU Y2, 64(R9)(BX*4)
 	VMOVDQU Y3, 96(R9)(BX*4)
 	CMPQ    DI, CX
-	JNE     l68
-	JMP     l69
+	JNE     l69
+	JMP     l70
 
-l73:
+l74:
 	MOVQ         $+5, R10
 	CMPQ         R10, R8
-	JL           l76
+	JL           l77
 	MOVQ         $+4, R10
 	CMPQ         R10, R8
-	JL           l77
+	JL           l78
 	VCMPPS       $0x00, Y0, Y0, Y8
 	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y9
 	VPBLENDVB    Y8, Y0, Y9, Y0
@@ -88147,60 +88186,60 @@ l73:
 	VPBLENDVB    Y8, Y3, Y9, Y3
 	VMOVDQU      Y3, 96(R9)(BX*4)
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
-l77:
+l78:
 	VADDPS (R9)(BX*4), Y0, Y0
 	VADDPS 32(R9)(BX*4), Y1, Y1
 	VADDPS 64(R9)(BX*4), Y2, Y2
 	VADDPS 96(R9)(BX*4), Y3, Y3
 	CMPQ   DI, CX
-	JNE    l68
-	JMP    l69
+	JNE    l69
+	JMP    l70
 
-l76:
+l77:
 	MOVQ         $+6, R10
 	CMPQ         R10, R8
-	JL           l78
+	JL           l79
 	VPBROADCASTD (R9), Y8
 	VADDPS       Y8, Y0, Y0
 	VADDPS       Y8, Y1, Y1
 	VADDPS       Y8, Y2, Y2
 	VADDPS       Y8, Y3, Y3
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
-l78:
+l79:
 	VSUBPS (R9)(BX*4), Y0, Y0
 	VSUBPS 32(R9)(BX*4), Y1, Y1
 	VSUBPS 64(R9)(BX*4), Y2, Y2
 	VSUBPS 96(R9)(BX*4), Y3, Y3
 	CMPQ   DI, CX
-	JNE    l68
-	JMP    l69
+	JNE    l69
+	JMP    l70
 
-l72:
-	MOVQ         $+10, R10
-	CMPQ         R10, R8
-	JL           l79
-	MOVQ         $+8, R10
+l73:
+	MOVQ         $+11, R10
 	CMPQ         R10, R8
 	JL           l80
+	MOVQ         $+9, R10
+	CMPQ         R10, R8
+	JL           l81
+	MOVQ         $+8, R10
+	CMPQ         R10, R8
+	JL           l82
 	VPBROADCASTD (R9), Y8
 	VSUBPS       Y8, Y0, Y0
 	VSUBPS       Y8, Y1, Y1
 	VSUBPS       Y8, Y2, Y2
 	VSUBPS       Y8, Y3, Y3
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
-l80:
-	MOVQ    $+9, R10
-	CMPQ    R10, R8
-	JL      l81
+l82:
 	VMOVDQU (R9)(BX*4), Y8
 	VSUBPS  Y0, Y8, Y0
 	VMOVDQU 32(R9)(BX*4), Y8
@@ -88210,76 +88249,70 @@ l80:
 	VMOVDQU 96(R9)(BX*4), Y8
 	VSUBPS  Y3, Y8, Y3
 	CMPQ    DI, CX
-	JNE     l68
-	JMP     l69
+	JNE     l69
+	JMP     l70
 
 l81:
+	MOVQ         $+10, R10
+	CMPQ         R10, R8
+	JL           l83
 	VPBROADCASTD (R9), Y8
 	VSUBPS       Y0, Y8, Y0
 	VSUBPS       Y1, Y8, Y1
 	VSUBPS       Y2, Y8, Y2
 	VSUBPS       Y3, Y8, Y3
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
-l79:
-	MOVQ   $+12, R10
-	CMPQ   R10, R8
-	JL     l82
-	MOVQ   $+11, R10
-	CMPQ   R10, R8
-	JL     l83
+l83:
 	VMULPS (R9)(BX*4), Y0, Y0
 	VMULPS 32(R9)(BX*4), Y1, Y1
 	VMULPS 64(R9)(BX*4), Y2, Y2
 	VMULPS 96(R9)(BX*4), Y3, Y3
 	CMPQ   DI, CX
-	JNE    l68
-	JMP    l69
+	JNE    l69
+	JMP    l70
 
-l83:
+l80:
+	MOVQ         $+13, R10
+	CMPQ         R10, R8
+	JL           l84
+	MOVQ         $+12, R10
+	CMPQ         R10, R8
+	JL           l85
 	VPBROADCASTD (R9), Y8
 	VMULPS       Y8, Y0, Y0
 	VMULPS       Y8, Y1, Y1
 	VMULPS       Y8, Y2, Y2
 	VMULPS       Y8, Y3, Y3
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
-l82:
-	MOVQ   $+13, R10
-	CMPQ   R10, R8
-	JL     l84
+l85:
 	VDIVPS (R9)(BX*4), Y0, Y0
 	VDIVPS 32(R9)(BX*4), Y1, Y1
 	VDIVPS 64(R9)(BX*4), Y2, Y2
 	VDIVPS 96(R9)(BX*4), Y3, Y3
 	CMPQ   DI, CX
-	JNE    l68
-	JMP    l69
+	JNE    l69
+	JMP    l70
 
 l84:
+	MOVQ         $+14, R10
+	CMPQ         R10, R8
+	JL           l86
 	VPBROADCASTD (R9), Y8
 	VDIVPS       Y8, Y0, Y0
 	VDIVPS       Y8, Y1, Y1
 	VDIVPS       Y8, Y2, Y2
 	VDIVPS       Y8, Y3, Y3
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
-l71:
-	MOVQ    $+21, R10
-	CMPQ    R10, R8
-	JL      l85
-	MOVQ    $+17, R10
-	CMPQ    R10, R8
-	JL      l86
-	MOVQ    $+15, R10
-	CMPQ    R10, R8
-	JL      l87
+l86:
 	VMOVDQU (R9)(BX*4), Y8
 	VDIVPS  Y0, Y8, Y0
 	VMOVDQU 32(R9)(BX*4), Y8
@@ -88289,23 +88322,32 @@ l71:
 	VMOVDQU 96(R9)(BX*4), Y8
 	VDIVPS  Y3, Y8, Y3
 	CMPQ    DI, CX
-	JNE     l68
-	JMP     l69
+	JNE     l69
+	JMP     l70
 
-l87:
-	MOVQ         $+16, R10
+l72:
+	MOVQ         $+22, R10
+	CMPQ         R10, R8
+	JL           l87
+	MOVQ         $+18, R10
 	CMPQ         R10, R8
 	JL           l88
+	MOVQ         $+16, R10
+	CMPQ         R10, R8
+	JL           l89
 	VPBROADCASTD (R9), Y8
 	VDIVPS       Y0, Y8, Y0
 	VDIVPS       Y1, Y8, Y1
 	VDIVPS       Y2, Y8, Y2
 	VDIVPS       Y3, Y8, Y3
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
-l88:
+l89:
+	MOVQ    $+17, R10
+	CMPQ    R10, R8
+	JL      l90
 	VMOVDQU (R9)(BX*4), Y8
 	VMINPS  Y8, Y0, Y9
 	VMINPS  Y0, Y8, Y0
@@ -88323,16 +88365,10 @@ l88:
 	VMINPS  Y3, Y8, Y3
 	VPOR    Y3, Y9, Y3
 	CMPQ    DI, CX
-	JNE     l68
-	JMP     l69
+	JNE     l69
+	JMP     l70
 
-l86:
-	MOVQ         $+19, R10
-	CMPQ         R10, R8
-	JL           l89
-	MOVQ         $+18, R10
-	CMPQ         R10, R8
-	JL           l90
+l90:
 	VPBROADCASTD (R9), Y8
 	VMINPS       Y8, Y0, Y9
 	VMINPS       Y0, Y8, Y0
@@ -88347,10 +88383,16 @@ l86:
 	VMINPS       Y3, Y8, Y3
 	VPOR         Y3, Y9, Y3
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
-l90:
+l88:
+	MOVQ    $+20, R10
+	CMPQ    R10, R8
+	JL      l91
+	MOVQ    $+19, R10
+	CMPQ    R10, R8
+	JL      l92
 	VMOVDQU (R9)(BX*4), Y8
 	VMAXPS  Y8, Y0, Y9
 	VMAXPS  Y0, Y8, Y10
@@ -88376,13 +88418,10 @@ l90:
 	VCMPPS  $0x03, Y8, Y3, Y3
 	VPOR    Y3, Y9, Y3
 	CMPQ    DI, CX
-	JNE     l68
-	JMP     l69
+	JNE     l69
+	JMP     l70
 
-l89:
-	MOVQ         $+20, R10
-	CMPQ         R10, R8
-	JL           l91
+l92:
 	VPBROADCASTD (R9), Y8
 	VMAXPS       Y8, Y0, Y9
 	VMAXPS       Y0, Y8, Y10
@@ -88405,10 +88444,13 @@ l89:
 	VCMPPS       $0x03, Y8, Y3, Y3
 	VPOR         Y3, Y9, Y3
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
 l91:
+	MOVQ         $+21, R10
+	CMPQ         R10, R8
+	JL           l93
 	VPBROADCASTD (R9), Y8
 	VPBROADCASTD 4(R9), Y9
 	VMAXPS       Y0, Y8, Y0
@@ -88436,19 +88478,10 @@ l91:
 	VPBLENDVB    Y11, Y3, Y9, Y3
 	VPBLENDVB    Y10, Y3, Y8, Y3
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
-l85:
-	MOVQ         $+25, R10
-	CMPQ         R10, R8
-	JL           l92
-	MOVQ         $+23, R10
-	CMPQ         R10, R8
-	JL           l93
-	MOVQ         $+22, R10
-	CMPQ         R10, R8
-	JL           l94
+l93:
 	VMOVDQU      (R9)(BX*4), Y8
 	VCMPPS       $0x01, Y8, Y0, Y0
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y8
@@ -88464,10 +88497,19 @@ l85:
 	VCMPPS       $0x01, Y9, Y3, Y3
 	VPAND        Y8, Y3, Y3
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
-l94:
+l87:
+	MOVQ         $+26, R10
+	CMPQ         R10, R8
+	JL           l94
+	MOVQ         $+24, R10
+	CMPQ         R10, R8
+	JL           l95
+	MOVQ         $+23, R10
+	CMPQ         R10, R8
+	JL           l96
 	VPBROADCASTD (R9), Y8
 	VCMPPS       $0x01, Y8, Y0, Y0
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y9
@@ -88480,13 +88522,10 @@ l94:
 	VCMPPS       $0x01, Y8, Y3, Y3
 	VPAND        Y9, Y3, Y3
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
-l93:
-	MOVQ         $+24, R10
-	CMPQ         R10, R8
-	JL           l95
+l96:
 	VMOVDQU      (R9)(BX*4), Y8
 	VCMPPS       $0x01, Y0, Y8, Y0
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y8
@@ -88502,10 +88541,13 @@ l93:
 	VCMPPS       $0x01, Y3, Y9, Y3
 	VPAND        Y8, Y3, Y3
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
 l95:
+	MOVQ         $+25, R10
+	CMPQ         R10, R8
+	JL           l97
 	VPBROADCASTD (R9), Y8
 	VCMPPS       $0x01, Y0, Y8, Y0
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y9
@@ -88518,16 +88560,10 @@ l95:
 	VCMPPS       $0x01, Y3, Y8, Y3
 	VPAND        Y9, Y3, Y3
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
-l92:
-	MOVQ         $+27, R10
-	CMPQ         R10, R8
-	JL           l96
-	MOVQ         $+26, R10
-	CMPQ         R10, R8
-	JL           l97
+l97:
 	VMOVDQU      (R9)(BX*4), Y8
 	VCMPPS       $0x02, Y8, Y0, Y0
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y8
@@ -88543,10 +88579,16 @@ l92:
 	VCMPPS       $0x02, Y9, Y3, Y3
 	VPAND        Y8, Y3, Y3
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
-l97:
+l94:
+	MOVQ         $+28, R10
+	CMPQ         R10, R8
+	JL           l98
+	MOVQ         $+27, R10
+	CMPQ         R10, R8
+	JL           l99
 	VPBROADCASTD (R9), Y8
 	VCMPPS       $0x02, Y8, Y0, Y0
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y9
@@ -88559,13 +88601,10 @@ l97:
 	VCMPPS       $0x02, Y8, Y3, Y3
 	VPAND        Y9, Y3, Y3
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
-l96:
-	MOVQ         $+28, R10
-	CMPQ         R10, R8
-	JL           l98
+l99:
 	VMOVDQU      (R9)(BX*4), Y8
 	VCMPPS       $0x02, Y0, Y8, Y0
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y8
@@ -88581,10 +88620,13 @@ l96:
 	VCMPPS       $0x02, Y3, Y9, Y3
 	VPAND        Y8, Y3, Y3
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
 l98:
+	MOVQ         $+29, R10
+	CMPQ         R10, R8
+	JL           l100
 	VPBROADCASTD (R9), Y8
 	VCMPPS       $0x02, Y0, Y8, Y0
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y9
@@ -88597,22 +88639,10 @@ l98:
 	VCMPPS       $0x02, Y3, Y8, Y3
 	VPAND        Y9, Y3, Y3
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
-l70:
-	MOVQ         $+44, R10
-	CMPQ         R10, R8
-	JL           l99
-	MOVQ         $+36, R10
-	CMPQ         R10, R8
-	JL           l100
-	MOVQ         $+32, R10
-	CMPQ         R10, R8
-	JL           l101
-	MOVQ         $+30, R10
-	CMPQ         R10, R8
-	JL           l102
+l100:
 	VMOVDQU      (R9)(BX*4), Y8
 	VCMPPS       $0x00, Y8, Y0, Y0
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y8
@@ -88628,13 +88658,22 @@ l70:
 	VCMPPS       $0x00, Y9, Y3, Y3
 	VPAND        Y8, Y3, Y3
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
-l102:
-	MOVQ         $+31, R10
+l71:
+	MOVQ         $+45, R10
+	CMPQ         R10, R8
+	JL           l101
+	MOVQ         $+37, R10
+	CMPQ         R10, R8
+	JL           l102
+	MOVQ         $+33, R10
 	CMPQ         R10, R8
 	JL           l103
+	MOVQ         $+31, R10
+	CMPQ         R10, R8
+	JL           l104
 	VPBROADCASTD (R9), Y8
 	VCMPPS       $0x00, Y8, Y0, Y0
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y9
@@ -88647,10 +88686,13 @@ l102:
 	VCMPPS       $0x00, Y8, Y3, Y3
 	VPAND        Y9, Y3, Y3
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
-l103:
+l104:
+	MOVQ         $+32, R10
+	CMPQ         R10, R8
+	JL           l105
 	VMOVDQU      (R9)(BX*4), Y8
 	VCMPPS       $0x04, Y8, Y0, Y0
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y8
@@ -88666,16 +88708,10 @@ l103:
 	VCMPPS       $0x04, Y9, Y3, Y3
 	VPAND        Y8, Y3, Y3
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
-l101:
-	MOVQ         $+34, R10
-	CMPQ         R10, R8
-	JL           l104
-	MOVQ         $+33, R10
-	CMPQ         R10, R8
-	JL           l105
+l105:
 	VPBROADCASTD (R9), Y8
 	VCMPPS       $0x04, Y8, Y0, Y0
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y9
@@ -88688,33 +88724,39 @@ l101:
 	VCMPPS       $0x04, Y8, Y3, Y3
 	VPAND        Y9, Y3, Y3
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
-l105:
+l103:
+	MOVQ         $+35, R9
+	CMPQ         R9, R8
+	JL           l106
+	MOVQ         $+34, R9
+	CMPQ         R9, R8
+	JL           l107
 	VPBROADCASTQ bits8000000080000000<>+0(SB), Y8
 	VPXOR        Y8, Y0, Y0
 	VPXOR        Y8, Y1, Y1
 	VPXOR        Y8, Y2, Y2
 	VPXOR        Y8, Y3, Y3
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
-l104:
-	MOVQ         $+35, R9
-	CMPQ         R9, R8
-	JL           l106
+l107:
 	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y8
 	VPAND        Y8, Y0, Y0
 	VPAND        Y8, Y1, Y1
 	VPAND        Y8, Y2, Y2
 	VPAND        Y8, Y3, Y3
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
 l106:
+	MOVQ         $+36, R9
+	CMPQ         R9, R8
+	JL           l108
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y8
 	VCMPPS       $0x01, Y0, Y8, Y9
 	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y10
@@ -88740,19 +88782,10 @@ l106:
 	VPBLENDVB    Y8, Y12, Y3, Y3
 	VPBLENDVB    Y9, Y10, Y3, Y3
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
-l100:
-	MOVQ         $+40, R10
-	CMPQ         R10, R8
-	JL           l107
-	MOVQ         $+38, R9
-	CMPQ         R9, R8
-	JL           l108
-	MOVQ         $+37, R9
-	CMPQ         R9, R8
-	JL           l109
+l108:
 	VPBROADCASTQ bits8000000080000000<>+0(SB), Y8
 	VPXOR        Y8, Y0, Y0
 	VROUNDPS     $0x09, Y0, Y0
@@ -88767,46 +88800,49 @@ l100:
 	VROUNDPS     $0x09, Y3, Y3
 	VPXOR        Y8, Y3, Y3
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
-l109:
+l102:
+	MOVQ     $+41, R10
+	CMPQ     R10, R8
+	JL       l109
+	MOVQ     $+39, R10
+	CMPQ     R10, R8
+	JL       l110
+	MOVQ     $+38, R9
+	CMPQ     R9, R8
+	JL       l111
 	VROUNDPS $0x09, Y0, Y0
 	VROUNDPS $0x09, Y1, Y1
 	VROUNDPS $0x09, Y2, Y2
 	VROUNDPS $0x09, Y3, Y3
 	CMPQ     DI, CX
-	JNE      l68
-	JMP      l69
+	JNE      l69
+	JMP      l70
 
-l108:
-	MOVQ     $+39, R9
-	CMPQ     R9, R8
-	JL       l110
+l111:
 	VROUNDPS $0x08, Y0, Y0
 	VROUNDPS $0x08, Y1, Y1
 	VROUNDPS $0x08, Y2, Y2
 	VROUNDPS $0x08, Y3, Y3
 	CMPQ     DI, CX
-	JNE      l68
-	JMP      l69
+	JNE      l69
+	JMP      l70
 
 l110:
+	MOVQ    $+40, R10
+	CMPQ    R10, R8
+	JL      l112
 	VSQRTPS Y0, Y0
 	VSQRTPS Y1, Y1
 	VSQRTPS Y2, Y2
 	VSQRTPS Y3, Y3
 	CMPQ    DI, CX
-	JNE     l68
-	JMP     l69
+	JNE     l69
+	JMP     l70
 
-l107:
-	MOVQ      $+42, R10
-	CMPQ      R10, R8
-	JL        l111
-	MOVQ      $+41, R10
-	CMPQ      R10, R8
-	JL        l112
+l112:
 	MOVQ      8(DI), R8
 	MOVQ      16(DI), R10
 	IMULQ     AX, R10
@@ -88825,10 +88861,16 @@ l107:
 	VMOVDQU   96(R8)(BX*4), Y9
 	VBLENDVPS Y3, Y8, Y9, Y3
 	CMPQ      DI, CX
-	JNE       l68
-	JMP       l69
+	JNE       l69
+	JMP       l70
 
-l112:
+l109:
+	MOVQ         $+43, R10
+	CMPQ         R10, R8
+	JL           l113
+	MOVQ         $+42, R10
+	CMPQ         R10, R8
+	JL           l114
 	MOVQ         8(DI), R8
 	MOVQ         16(DI), R10
 	IMULQ        AX, R10
@@ -88844,13 +88886,10 @@ l112:
 	VMOVDQU      96(R9)(BX*4), Y8
 	VBLENDVPS    Y3, Y8, Y9, Y3
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
-l111:
-	MOVQ         $+43, R10
-	CMPQ         R10, R8
-	JL           l113
+l114:
 	MOVQ         8(DI), R8
 	MOVQ         16(DI), R10
 	IMULQ        AX, R10
@@ -88866,10 +88905,13 @@ l111:
 	VMOVDQU      96(R8)(BX*4), Y9
 	VBLENDVPS    Y3, Y8, Y9, Y3
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
 l113:
+	MOVQ         $+44, R10
+	CMPQ         R10, R8
+	JL           l115
 	MOVQ         8(DI), R8
 	MOVQ         16(DI), R10
 	IMULQ        AX, R10
@@ -88882,19 +88924,43 @@ l113:
 	VBLENDVPS    Y2, Y8, Y9, Y2
 	VBLENDVPS    Y3, Y8, Y9, Y3
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
-l99:
-	MOVQ         $+51, R10
-	CMPQ         R10, R8
-	JL           l114
-	MOVQ         $+47, R10
-	CMPQ         R10, R8
-	JL           l115
-	MOVQ         $+45, R10
+l115:
+	VPBROADCASTD (R9), Y8
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y9
+	VDIVPS       Y8, Y9, Y10
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Y11
+	VPXOR        Y11, Y10, Y11
+	VFMADD213PS  Y9, Y11, Y8
+	VMULPS       Y10, Y8, Y8
+	VMULPS       Y8, Y0, Y9
+	VFMADD231PS  Y10, Y0, Y9
+	VMOVDQU      Y9, Y0
+	VMULPS       Y8, Y1, Y9
+	VFMADD231PS  Y10, Y1, Y9
+	VMOVDQU      Y9, Y1
+	VMULPS       Y8, Y2, Y9
+	VFMADD231PS  Y10, Y2, Y9
+	VMOVDQU      Y9, Y2
+	VMULPS       Y8, Y3, Y8
+	VFMADD213PS  Y8, Y3, Y10
+	VMOVDQU      Y10, Y3
+	CMPQ         DI, CX
+	JNE          l69
+	JMP          l70
+
+l101:
+	MOVQ         $+52, R10
 	CMPQ         R10, R8
 	JL           l116
+	MOVQ         $+48, R10
+	CMPQ         R10, R8
+	JL           l117
+	MOVQ         $+46, R10
+	CMPQ         R10, R8
+	JL           l118
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
 	VPMOVZXBD    (R9)(BX*1), Y0
 	VPSUBD       Y0, Y3, Y0
@@ -88905,13 +88971,13 @@ l99:
 	VPMOVZXBD    24(R9)(BX*1), Y8
 	VPSUBD       Y8, Y3, Y3
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
-l116:
-	MOVQ      $+46, R10
+l118:
+	MOVQ      $+47, R10
 	CMPQ      R10, R8
-	JL        l117
+	JL        l119
 	VPMOVZXBD (R9)(BX*1), Y0
 	VCVTDQ2PS Y0, Y0
 	VPMOVZXBD 8(R9)(BX*1), Y1
@@ -88921,10 +88987,10 @@ l116:
 	VPMOVZXBD 24(R9)(BX*1), Y3
 	VCVTDQ2PS Y3, Y3
 	CMPQ      DI, CX
-	JNE       l68
-	JMP       l69
+	JNE       l69
+	JMP       l70
 
-l117:
+l119:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y8
 	VCMPPS       $0x01, Y0, Y8, Y9
 	VPAND        Y0, Y9, Y9
@@ -88960,16 +89026,16 @@ l117:
 	VPUNPCKLDQ   X9, X8, X8
 	VMOVQ        X8, 24(R9)(BX*1)
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
-l115:
+l117:
+	MOVQ      $+50, R10
+	CMPQ      R10, R8
+	JL        l120
 	MOVQ      $+49, R10
 	CMPQ      R10, R8
-	JL        l118
-	MOVQ      $+48, R10
-	CMPQ      R10, R8
-	JL        l119
+	JL        l121
 	VPMOVZXWD (R9)(BX*2), Y0
 	VCVTDQ2PS Y0, Y0
 	VPMOVZXWD 16(R9)(BX*2), Y1
@@ -88979,10 +89045,10 @@ l115:
 	VPMOVZXWD 48(R9)(BX*2), Y3
 	VCVTDQ2PS Y3, Y3
 	CMPQ      DI, CX
-	JNE       l68
-	JMP       l69
+	JNE       l69
+	JMP       l70
 
-l119:
+l121:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y8
 	VCMPPS       $0x01, Y0, Y8, Y9
 	VPAND        Y0, Y9, Y9
@@ -89018,13 +89084,13 @@ l119:
 	VPUNPCKLQDQ  X9, X8, X8
 	VMOVDQU      X8, 48(R9)(BX*2)
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
-l118:
-	MOVQ      $+50, R10
+l120:
+	MOVQ      $+51, R10
 	CMPQ      R10, R8
-	JL        l120
+	JL        l122
 	VPMOVSXBD (R9)(BX*1), Y0
 	VCVTDQ2PS Y0, Y0
 	VPMOVSXBD 8(R9)(BX*1), Y1
@@ -89034,10 +89100,10 @@ l118:
 	VPMOVSXBD 24(R9)(BX*1), Y3
 	VCVTDQ2PS Y3, Y3
 	CMPQ      DI, CX
-	JNE       l68
-	JMP       l69
+	JNE       l69
+	JMP       l70
 
-l120:
+l122:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y8
 	VCMPPS       $0x00, Y0, Y0, Y8
 	VPAND        Y0, Y8, Y8
@@ -89078,19 +89144,19 @@ l120:
 	VPUNPCKLDQ   X9, X8, X8
 	VMOVQ        X8, 24(R9)(BX*1)
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
-l114:
-	MOVQ      $+55, R10
-	CMPQ      R10, R8
-	JL        l121
-	MOVQ      $+53, R10
-	CMPQ      R10, R8
-	JL        l122
-	MOVQ      $+52, R10
+l116:
+	MOVQ      $+56, R10
 	CMPQ      R10, R8
 	JL        l123
+	MOVQ      $+54, R10
+	CMPQ      R10, R8
+	JL        l124
+	MOVQ      $+53, R10
+	CMPQ      R10, R8
+	JL        l125
 	VPMOVSXWD (R9)(BX*2), Y0
 	VCVTDQ2PS Y0, Y0
 	VPMOVSXWD 16(R9)(BX*2), Y1
@@ -89100,10 +89166,10 @@ l114:
 	VPMOVSXWD 48(R9)(BX*2), Y3
 	VCVTDQ2PS Y3, Y3
 	CMPQ      DI, CX
-	JNE       l68
-	JMP       l69
+	JNE       l69
+	JMP       l70
 
-l123:
+l125:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y8
 	VCMPPS       $0x00, Y0, Y0, Y8
 	VPAND        Y0, Y8, Y8
@@ -89144,13 +89210,13 @@ l123:
 	VPUNPCKLQDQ  X9, X8, X8
 	VMOVDQU      X8, 48(R9)(BX*2)
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
-l122:
-	MOVQ      $+54, R10
+l124:
+	MOVQ      $+55, R10
 	CMPQ      R10, R8
-	JL        l124
+	JL        l126
 	VMOVDQU   (R9)(BX*4), Y0
 	VCVTDQ2PS Y0, Y0
 	VMOVDQU   32(R9)(BX*4), Y1
@@ -89160,10 +89226,10 @@ l122:
 	VMOVDQU   96(R9)(BX*4), Y3
 	VCVTDQ2PS Y3, Y3
 	CMPQ      DI, CX
-	JNE       l68
-	JMP       l69
+	JNE       l69
+	JMP       l70
 
-l124:
+l126:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y8
 	VCMPPS       $0x00, Y0, Y0, Y8
 	VPAND        Y0, Y8, Y8
@@ -89197,16 +89263,16 @@ l124:
 	VPBLENDVB    Y9, Y8, Y12, Y8
 	VMOVDQU      Y8, 96(R9)(BX*4)
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
-l121:
+l123:
+	MOVQ      $+58, R10
+	CMPQ      R10, R8
+	JL        l127
 	MOVQ      $+57, R10
 	CMPQ      R10, R8
-	JL        l125
-	MOVQ      $+56, R10
-	CMPQ      R10, R8
-	JL        l126
+	JL        l128
 	VMOVDQU   (R9)(BX*2), X0
 	VCVTPH2PS X0, Y0
 	VMOVDQU   16(R9)(BX*2), X1
@@ -89216,10 +89282,10 @@ l121:
 	VMOVDQU   48(R9)(BX*2), X3
 	VCVTPH2PS X3, Y3
 	CMPQ      DI, CX
-	JNE       l68
-	JMP       l69
+	JNE       l69
+	JMP       l70
 
-l126:
+l128:
 	VCVTPS2PH $0x00, Y0, X8
 	VMOVDQU   X8, (R9)(BX*2)
 	VCVTPS2PH $0x00, Y1, X8
@@ -89229,13 +89295,13 @@ l126:
 	VCVTPS2PH $0x00, Y3, X8
 	VMOVDQU   X8, 48(R9)(BX*2)
 	CMPQ      DI, CX
-	JNE       l68
-	JMP       l69
+	JNE       l69
+	JMP       l70
 
-l125:
-	MOVQ      $+58, R10
+l127:
+	MOVQ      $+59, R10
 	CMPQ      R10, R8
-	JL        l127
+	JL        l129
 	VPMOVSXWD (R9)(BX*2), Y0
 	VPSLLD    $0x10, Y0, Y0
 	VPMOVSXWD 16(R9)(BX*2), Y1
@@ -89245,10 +89311,10 @@ l125:
 	VPMOVSXWD 48(R9)(BX*2), Y3
 	VPSLLD    $0x10, Y3, Y3
 	CMPQ      DI, CX
-	JNE       l68
-	JMP       l69
+	JNE       l69
+	JMP       l70
 
-l127:
+l129:
 	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y8
 	VPADDD       Y8, Y0, Y9
 	VPSRLD       $0x10, Y0, Y10
@@ -89301,78 +89367,78 @@ l127:
 	VPUNPCKLQDQ  X9, X8, X8
 	VMOVDQU      X8, 48(R9)(BX*2)
 	CMPQ         DI, CX
-	JNE          l68
+	JNE          l69
 
-l69:
+l70:
 	LEAQ 32(BX), BX
 	LEAQ -32(SI), SI
 	MOVQ $+0, DI
 	CMPQ DI, SI
-	JLE  l66
+	JLE  l67
 
-l67:
+l68:
 	LEAQ  32(SI), SI
 	TESTQ SI, SI
 	JE    l3
 	LEAQ  -16(SI), SI
 	TESTQ SI, SI
-	JL    l129
-
-l128:
-	MOVQ first+0(FP), DI
+	JL    l131
 
 l130:
+	MOVQ first+0(FP), DI
+
+l132:
 	MOVQ    (DI), R8
 	MOVQ    8(DI), R9
 	MOVQ    16(DI), R10
 	IMULQ   AX, R10
 	LEAQ    (R9)(R10*1), R9
 	LEAQ    24(DI), DI
-	MOVQ    $+29, R10
-	CMPQ    R10, R8
-	JL      l132
-	MOVQ    $+14, R10
-	CMPQ    R10, R8
-	JL      l133
-	MOVQ    $+7, R10
+	MOVQ    $+30, R10
 	CMPQ    R10, R8
 	JL      l134
-	MOVQ    $+3, R10
+	MOVQ    $+15, R10
 	CMPQ    R10, R8
 	JL      l135
-	MOVQ    $+1, R10
+	MOVQ    $+7, R10
 	CMPQ    R10, R8
 	JL      l136
+	MOVQ    $+3, R10
+	CMPQ    R10, R8
+	JL      l137
+	MOVQ    $+1, R10
+	CMPQ    R10, R8
+	JL      l138
 	VMOVDQU (R9)(BX*4), Y0
 	VMOVDQU 32(R9)(BX*4), Y1
 	CMPQ    DI, CX
-	JNE     l130
-	JMP     l131
+	JNE     l132
+	JMP     l133
 
-l136:
+l138:
 	MOVQ         $+2, R10
 	CMPQ         R10, R8
-	JL           l137
+	JL           l139
 	VPBROADCASTD (R9), Y1
 	VMOVDQU      Y1, Y0
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l137:
+l139:
 	VMOVDQU Y0, (R9)(BX*4)
 	VMOVDQU Y1, 32(R9)(BX*4)
 	CMPQ    DI, CX
-	JNE     l130
-	JMP     l131
+	JNE     l132
+	JMP     l133
 
-l135:
+l137:
 	MOVQ         $+5, R10
 	CMPQ         R10, R8
-	JL           l138
+	JL           l140
 	MOVQ         $+4, R10
 	CMPQ         R10, R8
-	JL           l139
+	JL           l141
 	VCMPPS       $0x00, Y0, Y0, Y8
 	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y9
 	VPBLENDVB    Y8, Y0, Y9, Y0
@@ -89381,137 +89447,140 @@ l135:
 	VPBLENDVB    Y8, Y1, Y9, Y1
 	VMOVDQU      Y1, 32(R9)(BX*4)
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l139:
+l141:
 	VADDPS (R9)(BX*4), Y0, Y0
 	VADDPS 32(R9)(BX*4), Y1, Y1
 	CMPQ   DI, CX
-	JNE    l130
-	JMP    l131
+	JNE    l132
+	JMP    l133
 
-l138:
+l140:
 	MOVQ         $+6, R10
 	CMPQ         R10, R8
-	JL           l140
+	JL           l142
 	VPBROADCASTD (R9), Y8
 	VADDPS       Y8, Y0, Y0
 	VADDPS       Y8, Y1, Y1
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l140:
+l142:
 	VSUBPS (R9)(BX*4), Y0, Y0
 	VSUBPS 32(R9)(BX*4), Y1, Y1
 	CMPQ   DI, CX
-	JNE    l130
-	JMP    l131
+	JNE    l132
+	JMP    l133
 
-l134:
-	MOVQ         $+10, R10
+l136:
+	MOVQ         $+11, R10
 	CMPQ         R10, R8
-	JL           l141
+	JL           l143
+	MOVQ         $+9, R10
+	CMPQ         R10, R8
+	JL           l144
 	MOVQ         $+8, R10
 	CMPQ         R10, R8
-	JL           l142
+	JL           l145
 	VPBROADCASTD (R9), Y8
 	VSUBPS       Y8, Y0, Y0
 	VSUBPS       Y8, Y1, Y1
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l142:
-	MOVQ    $+9, R10
-	CMPQ    R10, R8
-	JL      l143
+l145:
 	VMOVDQU (R9)(BX*4), Y8
 	VSUBPS  Y0, Y8, Y0
 	VMOVDQU 32(R9)(BX*4), Y8
 	VSUBPS  Y1, Y8, Y1
 	CMPQ    DI, CX
-	JNE     l130
-	JMP     l131
+	JNE     l132
+	JMP     l133
 
-l143:
+l144:
+	MOVQ         $+10, R10
+	CMPQ         R10, R8
+	JL           l146
 	VPBROADCASTD (R9), Y8
 	VSUBPS       Y0, Y8, Y0
 	VSUBPS       Y1, Y8, Y1
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l141:
-	MOVQ   $+12, R10
-	CMPQ   R10, R8
-	JL     l144
-	MOVQ   $+11, R10
-	CMPQ   R10, R8
-	JL     l145
+l146:
 	VMULPS (R9)(BX*4), Y0, Y0
 	VMULPS 32(R9)(BX*4), Y1, Y1
 	CMPQ   DI, CX
-	JNE    l130
-	JMP    l131
+	JNE    l132
+	JMP    l133
 
-l145:
+l143:
+	MOVQ         $+13, R10
+	CMPQ         R10, R8
+	JL           l147
+	MOVQ         $+12, R10
+	CMPQ         R10, R8
+	JL           l148
 	VPBROADCASTD (R9), Y8
 	VMULPS       Y8, Y0, Y0
 	VMULPS       Y8, Y1, Y1
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l144:
-	MOVQ   $+13, R10
-	CMPQ   R10, R8
-	JL     l146
+l148:
 	VDIVPS (R9)(BX*4), Y0, Y0
 	VDIVPS 32(R9)(BX*4), Y1, Y1
 	CMPQ   DI, CX
-	JNE    l130
-	JMP    l131
+	JNE    l132
+	JMP    l133
 
-l146:
+l147:
+	MOVQ         $+14, R10
+	CMPQ         R10, R8
+	JL           l149
 	VPBROADCASTD (R9), Y8
 	VDIVPS       Y8, Y0, Y0
 	VDIVPS       Y8, Y1, Y1
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l133:
-	MOVQ    $+21, R10
-	CMPQ    R10, R8
-	JL      l147
-	MOVQ    $+17, R10
-	CMPQ    R10, R8
-	JL      l148
-	MOVQ    $+15, R10
-	CMPQ    R10, R8
-	JL      l149
+l149:
 	VMOVDQU (R9)(BX*4), Y8
 	VDIVPS  Y0, Y8, Y0
 	VMOVDQU 32(R9)(BX*4), Y8
 	VDIVPS  Y1, Y8, Y1
 	CMPQ    DI, CX
-	JNE     l130
-	JMP     l131
+	JNE     l132
+	JMP     l133
 
-l149:
-	MOVQ         $+16, R10
+l135:
+	MOVQ         $+22, R10
 	CMPQ         R10, R8
 	JL           l150
+	MOVQ         $+18, R10
+	CMPQ         R10, R8
+	JL           l151
+	MOVQ         $+16, R10
+	CMPQ         R10, R8
+	JL           l152
 	VPBROADCASTD (R9), Y8
 	VDIVPS       Y0, Y8, Y0
 	VDIVPS       Y1, Y8, Y1
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l150:
+l152:
+	MOVQ    $+17, R10
+	CMPQ    R10, R8
+	JL      l153
 	VMOVDQU (R9)(BX*4), Y8
 	VMINPS  Y8, Y0, Y9
 	VMINPS  Y0, Y8, Y0
@@ -89521,16 +89590,10 @@ l150:
 	VMINPS  Y1, Y8, Y1
 	VPOR    Y1, Y9, Y1
 	CMPQ    DI, CX
-	JNE     l130
-	JMP     l131
+	JNE     l132
+	JMP     l133
 
-l148:
-	MOVQ         $+19, R10
-	CMPQ         R10, R8
-	JL           l151
-	MOVQ         $+18, R10
-	CMPQ         R10, R8
-	JL           l152
+l153:
 	VPBROADCASTD (R9), Y8
 	VMINPS       Y8, Y0, Y9
 	VMINPS       Y0, Y8, Y0
@@ -89539,10 +89602,16 @@ l148:
 	VMINPS       Y1, Y8, Y1
 	VPOR         Y1, Y9, Y1
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l152:
+l151:
+	MOVQ    $+20, R10
+	CMPQ    R10, R8
+	JL      l154
+	MOVQ    $+19, R10
+	CMPQ    R10, R8
+	JL      l155
 	VMOVDQU (R9)(BX*4), Y8
 	VMAXPS  Y8, Y0, Y9
 	VMAXPS  Y0, Y8, Y10
@@ -89556,13 +89625,10 @@ l152:
 	VCMPPS  $0x03, Y8, Y1, Y1
 	VPOR    Y1, Y9, Y1
 	CMPQ    DI, CX
-	JNE     l130
-	JMP     l131
+	JNE     l132
+	JMP     l133
 
-l151:
-	MOVQ         $+20, R10
-	CMPQ         R10, R8
-	JL           l153
+l155:
 	VPBROADCASTD (R9), Y8
 	VMAXPS       Y8, Y0, Y9
 	VMAXPS       Y0, Y8, Y10
@@ -89575,10 +89641,13 @@ l151:
 	VCMPPS       $0x03, Y8, Y1, Y1
 	VPOR         Y1, Y9, Y1
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l153:
+l154:
+	MOVQ         $+21, R10
+	CMPQ         R10, R8
+	JL           l156
 	VPBROADCASTD (R9), Y8
 	VPBROADCASTD 4(R9), Y9
 	VMAXPS       Y0, Y8, Y0
@@ -89594,19 +89663,10 @@ l153:
 	VPBLENDVB    Y11, Y1, Y9, Y1
 	VPBLENDVB    Y10, Y1, Y8, Y1
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l147:
-	MOVQ         $+25, R10
-	CMPQ         R10, R8
-	JL           l154
-	MOVQ         $+23, R10
-	CMPQ         R10, R8
-	JL           l155
-	MOVQ         $+22, R10
-	CMPQ         R10, R8
-	JL           l156
+l156:
 	VMOVDQU      (R9)(BX*4), Y8
 	VCMPPS       $0x01, Y8, Y0, Y0
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y8
@@ -89616,10 +89676,19 @@ l147:
 	VCMPPS       $0x01, Y9, Y1, Y1
 	VPAND        Y8, Y1, Y1
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l156:
+l150:
+	MOVQ         $+26, R10
+	CMPQ         R10, R8
+	JL           l157
+	MOVQ         $+24, R10
+	CMPQ         R10, R8
+	JL           l158
+	MOVQ         $+23, R10
+	CMPQ         R10, R8
+	JL           l159
 	VPBROADCASTD (R9), Y8
 	VCMPPS       $0x01, Y8, Y0, Y0
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y9
@@ -89628,13 +89697,10 @@ l156:
 	VCMPPS       $0x01, Y8, Y1, Y1
 	VPAND        Y9, Y1, Y1
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l155:
-	MOVQ         $+24, R10
-	CMPQ         R10, R8
-	JL           l157
+l159:
 	VMOVDQU      (R9)(BX*4), Y8
 	VCMPPS       $0x01, Y0, Y8, Y0
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y8
@@ -89644,10 +89710,13 @@ l155:
 	VCMPPS       $0x01, Y1, Y9, Y1
 	VPAND        Y8, Y1, Y1
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l157:
+l158:
+	MOVQ         $+25, R10
+	CMPQ         R10, R8
+	JL           l160
 	VPBROADCASTD (R9), Y8
 	VCMPPS       $0x01, Y0, Y8, Y0
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y9
@@ -89656,16 +89725,10 @@ l157:
 	VCMPPS       $0x01, Y1, Y8, Y1
 	VPAND        Y9, Y1, Y1
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l154:
-	MOVQ         $+27, R10
-	CMPQ         R10, R8
-	JL           l158
-	MOVQ         $+26, R10
-	CMPQ         R10, R8
-	JL           l159
+l160:
 	VMOVDQU      (R9)(BX*4), Y8
 	VCMPPS       $0x02, Y8, Y0, Y0
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y8
@@ -89675,10 +89738,16 @@ l154:
 	VCMPPS       $0x02, Y9, Y1, Y1
 	VPAND        Y8, Y1, Y1
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l159:
+l157:
+	MOVQ         $+28, R10
+	CMPQ         R10, R8
+	JL           l161
+	MOVQ         $+27, R10
+	CMPQ         R10, R8
+	JL           l162
 	VPBROADCASTD (R9), Y8
 	VCMPPS       $0x02, Y8, Y0, Y0
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y9
@@ -89687,13 +89756,10 @@ l159:
 	VCMPPS       $0x02, Y8, Y1, Y1
 	VPAND        Y9, Y1, Y1
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l158:
-	MOVQ         $+28, R10
-	CMPQ         R10, R8
-	JL           l160
+l162:
 	VMOVDQU      (R9)(BX*4), Y8
 	VCMPPS       $0x02, Y0, Y8, Y0
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y8
@@ -89703,10 +89769,13 @@ l158:
 	VCMPPS       $0x02, Y1, Y9, Y1
 	VPAND        Y8, Y1, Y1
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l160:
+l161:
+	MOVQ         $+29, R10
+	CMPQ         R10, R8
+	JL           l163
 	VPBROADCASTD (R9), Y8
 	VCMPPS       $0x02, Y0, Y8, Y0
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y9
@@ -89715,22 +89784,10 @@ l160:
 	VCMPPS       $0x02, Y1, Y8, Y1
 	VPAND        Y9, Y1, Y1
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l132:
-	MOVQ         $+44, R10
-	CMPQ         R10, R8
-	JL           l161
-	MOVQ         $+36, R10
-	CMPQ         R10, R8
-	JL           l162
-	MOVQ         $+32, R10
-	CMPQ         R10, R8
-	JL           l163
-	MOVQ         $+30, R10
-	CMPQ         R10, R8
-	JL           l164
+l163:
 	VMOVDQU      (R9)(BX*4), Y8
 	VCMPPS       $0x00, Y8, Y0, Y0
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y8
@@ -89740,13 +89797,22 @@ l132:
 	VCMPPS       $0x00, Y9, Y1, Y1
 	VPAND        Y8, Y1, Y1
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l164:
-	MOVQ         $+31, R10
+l134:
+	MOVQ         $+45, R10
+	CMPQ         R10, R8
+	JL           l164
+	MOVQ         $+37, R10
 	CMPQ         R10, R8
 	JL           l165
+	MOVQ         $+33, R10
+	CMPQ         R10, R8
+	JL           l166
+	MOVQ         $+31, R10
+	CMPQ         R10, R8
+	JL           l167
 	VPBROADCASTD (R9), Y8
 	VCMPPS       $0x00, Y8, Y0, Y0
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y9
@@ -89755,10 +89821,13 @@ l164:
 	VCMPPS       $0x00, Y8, Y1, Y1
 	VPAND        Y9, Y1, Y1
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l165:
+l167:
+	MOVQ         $+32, R10
+	CMPQ         R10, R8
+	JL           l168
 	VMOVDQU      (R9)(BX*4), Y8
 	VCMPPS       $0x04, Y8, Y0, Y0
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y8
@@ -89768,16 +89837,10 @@ l165:
 	VCMPPS       $0x04, Y9, Y1, Y1
 	VPAND        Y8, Y1, Y1
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l163:
-	MOVQ         $+34, R10
-	CMPQ         R10, R8
-	JL           l166
-	MOVQ         $+33, R10
-	CMPQ         R10, R8
-	JL           l167
+l168:
 	VPBROADCASTD (R9), Y8
 	VCMPPS       $0x04, Y8, Y0, Y0
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y9
@@ -89786,29 +89849,35 @@ l163:
 	VCMPPS       $0x04, Y8, Y1, Y1
 	VPAND        Y9, Y1, Y1
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
-
-l167:
-	VPBROADCASTQ bits8000000080000000<>+0(SB), Y8
-	VPXOR        Y8, Y0, Y0
-	VPXOR        Y8, Y1, Y1
-	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
 l166:
 	MOVQ         $+35, R9
 	CMPQ         R9, R8
-	JL           l168
+	JL           l169
+	MOVQ         $+34, R9
+	CMPQ         R9, R8
+	JL           l170
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Y8
+	VPXOR        Y8, Y0, Y0
+	VPXOR        Y8, Y1, Y1
+	CMPQ         DI, CX
+	JNE          l132
+	JMP          l133
+
+l170:
 	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y8
 	VPAND        Y8, Y0, Y0
 	VPAND        Y8, Y1, Y1
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l168:
+l169:
+	MOVQ         $+36, R9
+	CMPQ         R9, R8
+	JL           l171
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y8
 	VCMPPS       $0x01, Y0, Y8, Y9
 	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y10
@@ -89824,19 +89893,10 @@ l168:
 	VPBLENDVB    Y8, Y12, Y1, Y1
 	VPBLENDVB    Y9, Y10, Y1, Y1
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l162:
-	MOVQ         $+40, R10
-	CMPQ         R10, R8
-	JL           l169
-	MOVQ         $+38, R9
-	CMPQ         R9, R8
-	JL           l170
-	MOVQ         $+37, R9
-	CMPQ         R9, R8
-	JL           l171
+l171:
 	VPBROADCASTQ bits8000000080000000<>+0(SB), Y8
 	VPXOR        Y8, Y0, Y0
 	VROUNDPS     $0x09, Y0, Y0
@@ -89845,40 +89905,43 @@ l162:
 	VROUNDPS     $0x09, Y1, Y1
 	VPXOR        Y8, Y1, Y1
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l171:
+l165:
+	MOVQ     $+41, R10
+	CMPQ     R10, R8
+	JL       l172
+	MOVQ     $+39, R10
+	CMPQ     R10, R8
+	JL       l173
+	MOVQ     $+38, R9
+	CMPQ     R9, R8
+	JL       l174
 	VROUNDPS $0x09, Y0, Y0
 	VROUNDPS $0x09, Y1, Y1
 	CMPQ     DI, CX
-	JNE      l130
-	JMP      l131
+	JNE      l132
+	JMP      l133
 
-l170:
-	MOVQ     $+39, R9
-	CMPQ     R9, R8
-	JL       l172
+l174:
 	VROUNDPS $0x08, Y0, Y0
 	VROUNDPS $0x08, Y1, Y1
 	CMPQ     DI, CX
-	JNE      l130
-	JMP      l131
+	JNE      l132
+	JMP      l133
 
-l172:
+l173:
+	MOVQ    $+40, R10
+	CMPQ    R10, R8
+	JL      l175
 	VSQRTPS Y0, Y0
 	VSQRTPS Y1, Y1
 	CMPQ    DI, CX
-	JNE     l130
-	JMP     l131
+	JNE     l132
+	JMP     l133
 
-l169:
-	MOVQ      $+42, R10
-	CMPQ      R10, R8
-	JL        l173
-	MOVQ      $+41, R10
-	CMPQ      R10, R8
-	JL        l174
+l175:
 	MOVQ      8(DI), R8
 	MOVQ      16(DI), R10
 	IMULQ     AX, R10
@@ -89891,10 +89954,16 @@ l169:
 	VMOVDQU   32(R8)(BX*4), Y9
 	VBLENDVPS Y1, Y8, Y9, Y1
 	CMPQ      DI, CX
-	JNE       l130
-	JMP       l131
+	JNE       l132
+	JMP       l133
 
-l174:
+l172:
+	MOVQ         $+43, R10
+	CMPQ         R10, R8
+	JL           l176
+	MOVQ         $+42, R10
+	CMPQ         R10, R8
+	JL           l177
 	MOVQ         8(DI), R8
 	MOVQ         16(DI), R10
 	IMULQ        AX, R10
@@ -89906,13 +89975,10 @@ l174:
 	VMOVDQU      32(R9)(BX*4), Y8
 	VBLENDVPS    Y1, Y8, Y9, Y1
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l173:
-	MOVQ         $+43, R10
-	CMPQ         R10, R8
-	JL           l175
+l177:
 	MOVQ         8(DI), R8
 	MOVQ         16(DI), R10
 	IMULQ        AX, R10
@@ -89924,10 +89990,13 @@ l173:
 	VMOVDQU      32(R8)(BX*4), Y9
 	VBLENDVPS    Y1, Y8, Y9, Y1
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l175:
+l176:
+	MOVQ         $+44, R10
+	CMPQ         R10, R8
+	JL           l178
 	MOVQ         8(DI), R8
 	MOVQ         16(DI), R10
 	IMULQ        AX, R10
@@ -89938,41 +90007,59 @@ l175:
 	VBLENDVPS    Y0, Y8, Y9, Y0
 	VBLENDVPS    Y1, Y8, Y9, Y1
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l161:
-	MOVQ         $+51, R10
+l178:
+	VPBROADCASTD (R9), Y8
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y9
+	VDIVPS       Y8, Y9, Y10
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Y11
+	VPXOR        Y11, Y10, Y11
+	VFMADD213PS  Y9, Y11, Y8
+	VMULPS       Y10, Y8, Y8
+	VMULPS       Y8, Y0, Y9
+	VFMADD231PS  Y10, Y0, Y9
+	VMOVDQU      Y9, Y0
+	VMULPS       Y8, Y1, Y8
+	VFMADD213PS  Y8, Y1, Y10
+	VMOVDQU      Y10, Y1
+	CMPQ         DI, CX
+	JNE          l132
+	JMP          l133
+
+l164:
+	MOVQ         $+52, R10
 	CMPQ         R10, R8
-	JL           l176
-	MOVQ         $+47, R10
+	JL           l179
+	MOVQ         $+48, R10
 	CMPQ         R10, R8
-	JL           l177
-	MOVQ         $+45, R10
+	JL           l180
+	MOVQ         $+46, R10
 	CMPQ         R10, R8
-	JL           l178
+	JL           l181
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y1
 	VPMOVZXBD    (R9)(BX*1), Y0
 	VPSUBD       Y0, Y1, Y0
 	VPMOVZXBD    8(R9)(BX*1), Y8
 	VPSUBD       Y8, Y1, Y1
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l178:
-	MOVQ      $+46, R10
+l181:
+	MOVQ      $+47, R10
 	CMPQ      R10, R8
-	JL        l179
+	JL        l182
 	VPMOVZXBD (R9)(BX*1), Y0
 	VCVTDQ2PS Y0, Y0
 	VPMOVZXBD 8(R9)(BX*1), Y1
 	VCVTDQ2PS Y1, Y1
 	CMPQ      DI, CX
-	JNE       l130
-	JMP       l131
+	JNE       l132
+	JMP       l133
 
-l179:
+l182:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y8
 	VCMPPS       $0x01, Y0, Y8, Y9
 	VPAND        Y0, Y9, Y9
@@ -89992,25 +90079,25 @@ l179:
 	VPUNPCKLDQ   X9, X8, X8
 	VMOVQ        X8, 8(R9)(BX*1)
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l177:
+l180:
+	MOVQ      $+50, R10
+	CMPQ      R10, R8
+	JL        l183
 	MOVQ      $+49, R10
 	CMPQ      R10, R8
-	JL        l180
-	MOVQ      $+48, R10
-	CMPQ      R10, R8
-	JL        l181
+	JL        l184
 	VPMOVZXWD (R9)(BX*2), Y0
 	VCVTDQ2PS Y0, Y0
 	VPMOVZXWD 16(R9)(BX*2), Y1
 	VCVTDQ2PS Y1, Y1
 	CMPQ      DI, CX
-	JNE       l130
-	JMP       l131
+	JNE       l132
+	JMP       l133
 
-l181:
+l184:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y8
 	VCMPPS       $0x01, Y0, Y8, Y9
 	VPAND        Y0, Y9, Y9
@@ -90030,22 +90117,22 @@ l181:
 	VPUNPCKLQDQ  X9, X8, X8
 	VMOVDQU      X8, 16(R9)(BX*2)
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l180:
-	MOVQ      $+50, R10
+l183:
+	MOVQ      $+51, R10
 	CMPQ      R10, R8
-	JL        l182
+	JL        l185
 	VPMOVSXBD (R9)(BX*1), Y0
 	VCVTDQ2PS Y0, Y0
 	VPMOVSXBD 8(R9)(BX*1), Y1
 	VCVTDQ2PS Y1, Y1
 	CMPQ      DI, CX
-	JNE       l130
-	JMP       l131
+	JNE       l132
+	JMP       l133
 
-l182:
+l185:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y8
 	VCMPPS       $0x00, Y0, Y0, Y8
 	VPAND        Y0, Y8, Y8
@@ -90068,28 +90155,28 @@ l182:
 	VPUNPCKLDQ   X9, X8, X8
 	VMOVQ        X8, 8(R9)(BX*1)
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l176:
-	MOVQ      $+55, R10
+l179:
+	MOVQ      $+56, R10
 	CMPQ      R10, R8
-	JL        l183
+	JL        l186
+	MOVQ      $+54, R10
+	CMPQ      R10, R8
+	JL        l187
 	MOVQ      $+53, R10
 	CMPQ      R10, R8
-	JL        l184
-	MOVQ      $+52, R10
-	CMPQ      R10, R8
-	JL        l185
+	JL        l188
 	VPMOVSXWD (R9)(BX*2), Y0
 	VCVTDQ2PS Y0, Y0
 	VPMOVSXWD 16(R9)(BX*2), Y1
 	VCVTDQ2PS Y1, Y1
 	CMPQ      DI, CX
-	JNE       l130
-	JMP       l131
+	JNE       l132
+	JMP       l133
 
-l185:
+l188:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y8
 	VCMPPS       $0x00, Y0, Y0, Y8
 	VPAND        Y0, Y8, Y8
@@ -90112,22 +90199,22 @@ l185:
 	VPUNPCKLQDQ  X9, X8, X8
 	VMOVDQU      X8, 16(R9)(BX*2)
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l184:
-	MOVQ      $+54, R10
+l187:
+	MOVQ      $+55, R10
 	CMPQ      R10, R8
-	JL        l186
+	JL        l189
 	VMOVDQU   (R9)(BX*4), Y0
 	VCVTDQ2PS Y0, Y0
 	VMOVDQU   32(R9)(BX*4), Y1
 	VCVTDQ2PS Y1, Y1
 	CMPQ      DI, CX
-	JNE       l130
-	JMP       l131
+	JNE       l132
+	JMP       l133
 
-l186:
+l189:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y8
 	VCMPPS       $0x00, Y0, Y0, Y8
 	VPAND        Y0, Y8, Y8
@@ -90147,46 +90234,46 @@ l186:
 	VPBLENDVB    Y9, Y8, Y12, Y8
 	VMOVDQU      Y8, 32(R9)(BX*4)
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l183:
+l186:
+	MOVQ      $+58, R10
+	CMPQ      R10, R8
+	JL        l190
 	MOVQ      $+57, R10
 	CMPQ      R10, R8
-	JL        l187
-	MOVQ      $+56, R10
-	CMPQ      R10, R8
-	JL        l188
+	JL        l191
 	VMOVDQU   (R9)(BX*2), X0
 	VCVTPH2PS X0, Y0
 	VMOVDQU   16(R9)(BX*2), X1
 	VCVTPH2PS X1, Y1
 	CMPQ      DI, CX
-	JNE       l130
-	JMP       l131
+	JNE       l132
+	JMP       l133
 
-l188:
+l191:
 	VCVTPS2PH $0x00, Y0, X8
 	VMOVDQU   X8, (R9)(BX*2)
 	VCVTPS2PH $0x00, Y1, X8
 	VMOVDQU   X8, 16(R9)(BX*2)
 	CMPQ      DI, CX
-	JNE       l130
-	JMP       l131
+	JNE       l132
+	JMP       l133
 
-l187:
-	MOVQ      $+58, R10
+l190:
+	MOVQ      $+59, R10
 	CMPQ      R10, R8
-	JL        l189
+	JL        l192
 	VPMOVSXWD (R9)(BX*2), Y0
 	VPSLLD    $0x10, Y0, Y0
 	VPMOVSXWD 16(R9)(BX*2), Y1
 	VPSLLD    $0x10, Y1, Y1
 	CMPQ      DI, CX
-	JNE       l130
-	JMP       l131
+	JNE       l132
+	JMP       l133
 
-l189:
+l192:
 	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y8
 	VPADDD       Y8, Y0, Y9
 	VPSRLD       $0x10, Y0, Y10
@@ -90215,221 +90302,224 @@ l189:
 	VPUNPCKLQDQ  X9, X8, X8
 	VMOVDQU      X8, 16(R9)(BX*2)
 	CMPQ         DI, CX
-	JNE          l130
+	JNE          l132
 
-l131:
+l133:
 	LEAQ 16(BX), BX
 	LEAQ -16(SI), SI
 	MOVQ $+0, DI
 	CMPQ DI, SI
-	JLE  l128
+	JLE  l130
 
-l129:
+l131:
 	LEAQ  16(SI), SI
 	TESTQ SI, SI
 	JE    l3
 	LEAQ  -8(SI), SI
 	TESTQ SI, SI
-	JL    l191
+	JL    l194
 
-l190:
+l193:
 	MOVQ first+0(FP), DI
 
-l192:
+l195:
 	MOVQ    (DI), R8
 	MOVQ    8(DI), R9
 	MOVQ    16(DI), R10
 	IMULQ   AX, R10
 	LEAQ    (R9)(R10*1), R9
 	LEAQ    24(DI), DI
-	MOVQ    $+29, R10
-	CMPQ    R10, R8
-	JL      l194
-	MOVQ    $+14, R10
-	CMPQ    R10, R8
-	JL      l195
-	MOVQ    $+7, R10
-	CMPQ    R10, R8
-	JL      l196
-	MOVQ    $+3, R10
+	MOVQ    $+30, R10
 	CMPQ    R10, R8
 	JL      l197
-	MOVQ    $+1, R10
+	MOVQ    $+15, R10
 	CMPQ    R10, R8
 	JL      l198
+	MOVQ    $+7, R10
+	CMPQ    R10, R8
+	JL      l199
+	MOVQ    $+3, R10
+	CMPQ    R10, R8
+	JL      l200
+	MOVQ    $+1, R10
+	CMPQ    R10, R8
+	JL      l201
 	VMOVDQU (R9)(BX*4), Y0
 	CMPQ    DI, CX
-	JNE     l192
-	JMP     l193
+	JNE     l195
+	JMP     l196
 
-l198:
+l201:
 	MOVQ         $+2, R10
 	CMPQ         R10, R8
-	JL           l199
+	JL           l202
 	VPBROADCASTD (R9), Y0
 	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
+	JNE          l195
+	JMP          l196
 
-l199:
+l202:
 	VMOVDQU Y0, (R9)(BX*4)
 	CMPQ    DI, CX
-	JNE     l192
-	JMP     l193
+	JNE     l195
+	JMP     l196
 
-l197:
+l200:
 	MOVQ         $+5, R10
 	CMPQ         R10, R8
-	JL           l200
+	JL           l203
 	MOVQ         $+4, R10
 	CMPQ         R10, R8
-	JL           l201
+	JL           l204
 	VCMPPS       $0x00, Y0, Y0, Y8
 	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y9
 	VPBLENDVB    Y8, Y0, Y9, Y0
 	VMOVDQU      Y0, (R9)(BX*4)
 	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
+	JNE          l195
+	JMP          l196
 
-l201:
+l204:
 	VADDPS (R9)(BX*4), Y0, Y0
 	CMPQ   DI, CX
-	JNE    l192
-	JMP    l193
+	JNE    l195
+	JMP    l196
 
-l200:
+l203:
 	MOVQ         $+6, R10
 	CMPQ         R10, R8
-	JL           l202
+	JL           l205
 	VPBROADCASTD (R9), Y8
 	VADDPS       Y8, Y0, Y0
 	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
+	JNE          l195
+	JMP          l196
 
-l202:
+l205:
 	VSUBPS (R9)(BX*4), Y0, Y0
 	CMPQ   DI, CX
-	JNE    l192
-	JMP    l193
+	JNE    l195
+	JMP    l196
 
-l196:
-	MOVQ         $+10, R10
+l199:
+	MOVQ         $+11, R10
 	CMPQ         R10, R8
-	JL           l203
+	JL           l206
+	MOVQ         $+9, R10
+	CMPQ         R10, R8
+	JL           l207
 	MOVQ         $+8, R10
 	CMPQ         R10, R8
-	JL           l204
+	JL           l208
 	VPBROADCASTD (R9), Y8
 	VSUBPS       Y8, Y0, Y0
 	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
+	JNE          l195
+	JMP          l196
 
-l204:
-	MOVQ    $+9, R10
-	CMPQ    R10, R8
-	JL      l205
+l208:
 	VMOVDQU (R9)(BX*4), Y8
 	VSUBPS  Y0, Y8, Y0
 	CMPQ    DI, CX
-	JNE     l192
-	JMP     l193
+	JNE     l195
+	JMP     l196
 
-l205:
+l207:
+	MOVQ         $+10, R10
+	CMPQ         R10, R8
+	JL           l209
 	VPBROADCASTD (R9), Y8
 	VSUBPS       Y0, Y8, Y0
 	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
+	JNE          l195
+	JMP          l196
 
-l203:
-	MOVQ   $+12, R10
-	CMPQ   R10, R8
-	JL     l206
-	MOVQ   $+11, R10
-	CMPQ   R10, R8
-	JL     l207
+l209:
 	VMULPS (R9)(BX*4), Y0, Y0
 	CMPQ   DI, CX
-	JNE    l192
-	JMP    l193
+	JNE    l195
+	JMP    l196
 
-l207:
+l206:
+	MOVQ         $+13, R10
+	CMPQ         R10, R8
+	JL           l210
+	MOVQ         $+12, R10
+	CMPQ         R10, R8
+	JL           l211
 	VPBROADCASTD (R9), Y8
 	VMULPS       Y8, Y0, Y0
 	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
-
-l206:
-	MOVQ   $+13, R10
-	CMPQ   R10, R8
-	JL     l208
-	VDIVPS (R9)(BX*4), Y0, Y0
-	CMPQ   DI, CX
-	JNE    l192
-	JMP    l193
-
-l208:
-	VPBROADCASTD (R9), Y8
-	VDIVPS       Y8, Y0, Y0
-	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
-
-l195:
-	MOVQ    $+21, R10
-	CMPQ    R10, R8
-	JL      l209
-	MOVQ    $+17, R10
-	CMPQ    R10, R8
-	JL      l210
-	MOVQ    $+15, R10
-	CMPQ    R10, R8
-	JL      l211
-	VMOVDQU (R9)(BX*4), Y8
-	VDIVPS  Y0, Y8, Y0
-	CMPQ    DI, CX
-	JNE     l192
-	JMP     l193
+	JNE          l195
+	JMP          l196
 
 l211:
-	MOVQ         $+16, R10
+	VDIVPS (R9)(BX*4), Y0, Y0
+	CMPQ   DI, CX
+	JNE    l195
+	JMP    l196
+
+l210:
+	MOVQ         $+14, R10
 	CMPQ         R10, R8
 	JL           l212
 	VPBROADCASTD (R9), Y8
-	VDIVPS       Y0, Y8, Y0
+	VDIVPS       Y8, Y0, Y0
 	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
+	JNE          l195
+	JMP          l196
 
 l212:
 	VMOVDQU (R9)(BX*4), Y8
-	VMINPS  Y8, Y0, Y9
-	VMINPS  Y0, Y8, Y0
-	VPOR    Y0, Y9, Y0
+	VDIVPS  Y0, Y8, Y0
 	CMPQ    DI, CX
-	JNE     l192
-	JMP     l193
+	JNE     l195
+	JMP     l196
 
-l210:
-	MOVQ         $+19, R10
+l198:
+	MOVQ         $+22, R10
 	CMPQ         R10, R8
 	JL           l213
 	MOVQ         $+18, R10
 	CMPQ         R10, R8
 	JL           l214
+	MOVQ         $+16, R10
+	CMPQ         R10, R8
+	JL           l215
+	VPBROADCASTD (R9), Y8
+	VDIVPS       Y0, Y8, Y0
+	CMPQ         DI, CX
+	JNE          l195
+	JMP          l196
+
+l215:
+	MOVQ    $+17, R10
+	CMPQ    R10, R8
+	JL      l216
+	VMOVDQU (R9)(BX*4), Y8
+	VMINPS  Y8, Y0, Y9
+	VMINPS  Y0, Y8, Y0
+	VPOR    Y0, Y9, Y0
+	CMPQ    DI, CX
+	JNE     l195
+	JMP     l196
+
+l216:
 	VPBROADCASTD (R9), Y8
 	VMINPS       Y8, Y0, Y9
 	VMINPS       Y0, Y8, Y0
 	VPOR         Y0, Y9, Y0
 	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
+	JNE          l195
+	JMP          l196
 
 l214:
+	MOVQ    $+20, R10
+	CMPQ    R10, R8
+	JL      l217
+	MOVQ    $+19, R10
+	CMPQ    R10, R8
+	JL      l218
 	VMOVDQU (R9)(BX*4), Y8
 	VMAXPS  Y8, Y0, Y9
 	VMAXPS  Y0, Y8, Y10
@@ -90437,13 +90527,10 @@ l214:
 	VCMPPS  $0x03, Y8, Y0, Y0
 	VPOR    Y0, Y9, Y0
 	CMPQ    DI, CX
-	JNE     l192
-	JMP     l193
+	JNE     l195
+	JMP     l196
 
-l213:
-	MOVQ         $+20, R10
-	CMPQ         R10, R8
-	JL           l215
+l218:
 	VPBROADCASTD (R9), Y8
 	VMAXPS       Y8, Y0, Y9
 	VMAXPS       Y0, Y8, Y10
@@ -90451,10 +90538,13 @@ l213:
 	VCMPPS       $0x03, Y8, Y0, Y0
 	VPOR         Y0, Y9, Y0
 	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
+	JNE          l195
+	JMP          l196
 
-l215:
+l217:
+	MOVQ         $+21, R10
+	CMPQ         R10, R8
+	JL           l219
 	VPBROADCASTD (R9), Y8
 	VPBROADCASTD 4(R9), Y9
 	VMAXPS       Y0, Y8, Y0
@@ -90464,189 +90554,189 @@ l215:
 	VPBLENDVB    Y11, Y0, Y9, Y0
 	VPBLENDVB    Y10, Y0, Y8, Y0
 	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
-
-l209:
-	MOVQ         $+25, R10
-	CMPQ         R10, R8
-	JL           l216
-	MOVQ         $+23, R10
-	CMPQ         R10, R8
-	JL           l217
-	MOVQ         $+22, R10
-	CMPQ         R10, R8
-	JL           l218
-	VMOVDQU      (R9)(BX*4), Y8
-	VCMPPS       $0x01, Y8, Y0, Y0
-	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y8
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
-	VPAND        Y8, Y0, Y0
-	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
-
-l218:
-	VPBROADCASTD (R9), Y8
-	VCMPPS       $0x01, Y8, Y0, Y0
-	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y8
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
-	VPAND        Y8, Y0, Y0
-	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
-
-l217:
-	MOVQ         $+24, R10
-	CMPQ         R10, R8
-	JL           l219
-	VMOVDQU      (R9)(BX*4), Y8
-	VCMPPS       $0x01, Y0, Y8, Y0
-	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y8
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
-	VPAND        Y8, Y0, Y0
-	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
+	JNE          l195
+	JMP          l196
 
 l219:
+	VMOVDQU      (R9)(BX*4), Y8
+	VCMPPS       $0x01, Y8, Y0, Y0
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y8
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
+	VPAND        Y8, Y0, Y0
+	CMPQ         DI, CX
+	JNE          l195
+	JMP          l196
+
+l213:
+	MOVQ         $+26, R10
+	CMPQ         R10, R8
+	JL           l220
+	MOVQ         $+24, R10
+	CMPQ         R10, R8
+	JL           l221
+	MOVQ         $+23, R10
+	CMPQ         R10, R8
+	JL           l222
+	VPBROADCASTD (R9), Y8
+	VCMPPS       $0x01, Y8, Y0, Y0
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y8
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
+	VPAND        Y8, Y0, Y0
+	CMPQ         DI, CX
+	JNE          l195
+	JMP          l196
+
+l222:
+	VMOVDQU      (R9)(BX*4), Y8
+	VCMPPS       $0x01, Y0, Y8, Y0
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y8
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
+	VPAND        Y8, Y0, Y0
+	CMPQ         DI, CX
+	JNE          l195
+	JMP          l196
+
+l221:
+	MOVQ         $+25, R10
+	CMPQ         R10, R8
+	JL           l223
 	VPBROADCASTD (R9), Y8
 	VCMPPS       $0x01, Y0, Y8, Y0
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y8
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
 	VPAND        Y8, Y0, Y0
 	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
+	JNE          l195
+	JMP          l196
 
-l216:
-	MOVQ         $+27, R10
-	CMPQ         R10, R8
-	JL           l220
-	MOVQ         $+26, R10
-	CMPQ         R10, R8
-	JL           l221
+l223:
 	VMOVDQU      (R9)(BX*4), Y8
 	VCMPPS       $0x02, Y8, Y0, Y0
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y8
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
 	VPAND        Y8, Y0, Y0
 	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
-
-l221:
-	VPBROADCASTD (R9), Y8
-	VCMPPS       $0x02, Y8, Y0, Y0
-	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y8
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
-	VPAND        Y8, Y0, Y0
-	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
+	JNE          l195
+	JMP          l196
 
 l220:
 	MOVQ         $+28, R10
 	CMPQ         R10, R8
-	JL           l222
-	VMOVDQU      (R9)(BX*4), Y8
-	VCMPPS       $0x02, Y0, Y8, Y0
-	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y8
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
-	VPAND        Y8, Y0, Y0
-	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
-
-l222:
-	VPBROADCASTD (R9), Y8
-	VCMPPS       $0x02, Y0, Y8, Y0
-	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y8
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
-	VPAND        Y8, Y0, Y0
-	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
-
-l194:
-	MOVQ         $+44, R10
-	CMPQ         R10, R8
-	JL           l223
-	MOVQ         $+36, R10
-	CMPQ         R10, R8
 	JL           l224
-	MOVQ         $+32, R10
+	MOVQ         $+27, R10
 	CMPQ         R10, R8
 	JL           l225
-	MOVQ         $+30, R10
-	CMPQ         R10, R8
-	JL           l226
-	VMOVDQU      (R9)(BX*4), Y8
-	VCMPPS       $0x00, Y8, Y0, Y0
-	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y8
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
-	VPAND        Y8, Y0, Y0
-	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
-
-l226:
-	MOVQ         $+31, R10
-	CMPQ         R10, R8
-	JL           l227
 	VPBROADCASTD (R9), Y8
-	VCMPPS       $0x00, Y8, Y0, Y0
+	VCMPPS       $0x02, Y8, Y0, Y0
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y8
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
 	VPAND        Y8, Y0, Y0
 	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
-
-l227:
-	VMOVDQU      (R9)(BX*4), Y8
-	VCMPPS       $0x04, Y8, Y0, Y0
-	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y8
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
-	VPAND        Y8, Y0, Y0
-	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
+	JNE          l195
+	JMP          l196
 
 l225:
-	MOVQ         $+34, R10
+	VMOVDQU      (R9)(BX*4), Y8
+	VCMPPS       $0x02, Y0, Y8, Y0
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y8
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
+	VPAND        Y8, Y0, Y0
+	CMPQ         DI, CX
+	JNE          l195
+	JMP          l196
+
+l224:
+	MOVQ         $+29, R10
+	CMPQ         R10, R8
+	JL           l226
+	VPBROADCASTD (R9), Y8
+	VCMPPS       $0x02, Y0, Y8, Y0
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y8
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
+	VPAND        Y8, Y0, Y0
+	CMPQ         DI, CX
+	JNE          l195
+	JMP          l196
+
+l226:
+	VMOVDQU      (R9)(BX*4), Y8
+	VCMPPS       $0x00, Y8, Y0, Y0
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y8
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
+	VPAND        Y8, Y0, Y0
+	CMPQ         DI, CX
+	JNE          l195
+	JMP          l196
+
+l197:
+	MOVQ         $+45, R10
+	CMPQ         R10, R8
+	JL           l227
+	MOVQ         $+37, R10
 	CMPQ         R10, R8
 	JL           l228
 	MOVQ         $+33, R10
 	CMPQ         R10, R8
 	JL           l229
+	MOVQ         $+31, R10
+	CMPQ         R10, R8
+	JL           l230
+	VPBROADCASTD (R9), Y8
+	VCMPPS       $0x00, Y8, Y0, Y0
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y8
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
+	VPAND        Y8, Y0, Y0
+	CMPQ         DI, CX
+	JNE          l195
+	JMP          l196
+
+l230:
+	MOVQ         $+32, R10
+	CMPQ         R10, R8
+	JL           l231
+	VMOVDQU      (R9)(BX*4), Y8
+	VCMPPS       $0x04, Y8, Y0, Y0
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y8
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
+	VPAND        Y8, Y0, Y0
+	CMPQ         DI, CX
+	JNE          l195
+	JMP          l196
+
+l231:
 	VPBROADCASTD (R9), Y8
 	VCMPPS       $0x04, Y8, Y0, Y0
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y8
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
 	VPAND        Y8, Y0, Y0
 	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
+	JNE          l195
+	JMP          l196
 
 l229:
+	MOVQ         $+35, R9
+	CMPQ         R9, R8
+	JL           l232
+	MOVQ         $+34, R9
+	CMPQ         R9, R8
+	JL           l233
 	VPBROADCASTQ bits8000000080000000<>+0(SB), Y8
 	VPXOR        Y8, Y0, Y0
 	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
+	JNE          l195
+	JMP          l196
 
-l228:
-	MOVQ         $+35, R9
-	CMPQ         R9, R8
-	JL           l230
+l233:
 	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y8
 	VPAND        Y8, Y0, Y0
 	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
+	JNE          l195
+	JMP          l196
 
-l230:
+l232:
+	MOVQ         $+36, R9
+	CMPQ         R9, R8
+	JL           l234
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y8
 	VCMPPS       $0x01, Y0, Y8, Y9
 	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y10
@@ -90657,55 +90747,49 @@ l230:
 	VPBLENDVB    Y8, Y11, Y0, Y0
 	VPBLENDVB    Y9, Y10, Y0, Y0
 	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
+	JNE          l195
+	JMP          l196
 
-l224:
-	MOVQ         $+40, R10
-	CMPQ         R10, R8
-	JL           l231
-	MOVQ         $+38, R9
-	CMPQ         R9, R8
-	JL           l232
-	MOVQ         $+37, R9
-	CMPQ         R9, R8
-	JL           l233
+l234:
 	VPBROADCASTQ bits8000000080000000<>+0(SB), Y8
 	VPXOR        Y8, Y0, Y0
 	VROUNDPS     $0x09, Y0, Y0
 	VPXOR        Y8, Y0, Y0
 	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
+	JNE          l195
+	JMP          l196
 
-l233:
+l228:
+	MOVQ     $+41, R10
+	CMPQ     R10, R8
+	JL       l235
+	MOVQ     $+39, R10
+	CMPQ     R10, R8
+	JL       l236
+	MOVQ     $+38, R9
+	CMPQ     R9, R8
+	JL       l237
 	VROUNDPS $0x09, Y0, Y0
 	CMPQ     DI, CX
-	JNE      l192
-	JMP      l193
+	JNE      l195
+	JMP      l196
 
-l232:
-	MOVQ     $+39, R9
-	CMPQ     R9, R8
-	JL       l234
+l237:
 	VROUNDPS $0x08, Y0, Y0
 	CMPQ     DI, CX
-	JNE      l192
-	JMP      l193
+	JNE      l195
+	JMP      l196
 
-l234:
+l236:
+	MOVQ    $+40, R10
+	CMPQ    R10, R8
+	JL      l238
 	VSQRTPS Y0, Y0
 	CMPQ    DI, CX
-	JNE     l192
-	JMP     l193
+	JNE     l195
+	JMP     l196
 
-l231:
-	MOVQ      $+42, R10
-	CMPQ      R10, R8
-	JL        l235
-	MOVQ      $+41, R10
-	CMPQ      R10, R8
-	JL        l236
+l238:
 	MOVQ      8(DI), R8
 	MOVQ      16(DI), R10
 	IMULQ     AX, R10
@@ -90715,10 +90799,16 @@ l231:
 	VMOVDQU   (R8)(BX*4), Y9
 	VBLENDVPS Y0, Y8, Y9, Y0
 	CMPQ      DI, CX
-	JNE       l192
-	JMP       l193
+	JNE       l195
+	JMP       l196
 
-l236:
+l235:
+	MOVQ         $+43, R10
+	CMPQ         R10, R8
+	JL           l239
+	MOVQ         $+42, R10
+	CMPQ         R10, R8
+	JL           l240
 	MOVQ         8(DI), R8
 	MOVQ         16(DI), R10
 	IMULQ        AX, R10
@@ -90728,13 +90818,10 @@ l236:
 	VPBROADCASTD (R8), Y9
 	VBLENDVPS    Y0, Y8, Y9, Y0
 	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
+	JNE          l195
+	JMP          l196
 
-l235:
-	MOVQ         $+43, R10
-	CMPQ         R10, R8
-	JL           l237
+l240:
 	MOVQ         8(DI), R8
 	MOVQ         16(DI), R10
 	IMULQ        AX, R10
@@ -90744,10 +90831,13 @@ l235:
 	VMOVDQU      (R8)(BX*4), Y9
 	VBLENDVPS    Y0, Y8, Y9, Y0
 	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
+	JNE          l195
+	JMP          l196
 
-l237:
+l239:
+	MOVQ         $+44, R10
+	CMPQ         R10, R8
+	JL           l241
 	MOVQ         8(DI), R8
 	MOVQ         16(DI), R10
 	IMULQ        AX, R10
@@ -90757,37 +90847,52 @@ l237:
 	VPBROADCASTD (R8), Y9
 	VBLENDVPS    Y0, Y8, Y9, Y0
 	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
+	JNE          l195
+	JMP          l196
 
-l223:
-	MOVQ         $+51, R10
+l241:
+	VPBROADCASTD (R9), Y8
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y9
+	VDIVPS       Y8, Y9, Y10
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Y11
+	VPXOR        Y11, Y10, Y11
+	VFMADD213PS  Y9, Y11, Y8
+	VMULPS       Y10, Y8, Y8
+	VMULPS       Y8, Y0, Y8
+	VFMADD213PS  Y8, Y0, Y10
+	VMOVDQU      Y10, Y0
+	CMPQ         DI, CX
+	JNE          l195
+	JMP          l196
+
+l227:
+	MOVQ         $+52, R10
 	CMPQ         R10, R8
-	JL           l238
-	MOVQ         $+47, R10
+	JL           l242
+	MOVQ         $+48, R10
 	CMPQ         R10, R8
-	JL           l239
-	MOVQ         $+45, R10
+	JL           l243
+	MOVQ         $+46, R10
 	CMPQ         R10, R8
-	JL           l240
+	JL           l244
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
 	VPMOVZXBD    (R9)(BX*1), Y8
 	VPSUBD       Y8, Y0, Y0
 	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
+	JNE          l195
+	JMP          l196
 
-l240:
-	MOVQ      $+46, R10
+l244:
+	MOVQ      $+47, R10
 	CMPQ      R10, R8
-	JL        l241
+	JL        l245
 	VPMOVZXBD (R9)(BX*1), Y0
 	VCVTDQ2PS Y0, Y0
 	CMPQ      DI, CX
-	JNE       l192
-	JMP       l193
+	JNE       l195
+	JMP       l196
 
-l241:
+l245:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y8
 	VCMPPS       $0x01, Y0, Y8, Y8
 	VPAND        Y0, Y8, Y8
@@ -90799,23 +90904,23 @@ l241:
 	VPUNPCKLDQ   X9, X8, X8
 	VMOVQ        X8, (R9)(BX*1)
 	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
+	JNE          l195
+	JMP          l196
 
-l239:
+l243:
+	MOVQ      $+50, R10
+	CMPQ      R10, R8
+	JL        l246
 	MOVQ      $+49, R10
 	CMPQ      R10, R8
-	JL        l242
-	MOVQ      $+48, R10
-	CMPQ      R10, R8
-	JL        l243
+	JL        l247
 	VPMOVZXWD (R9)(BX*2), Y0
 	VCVTDQ2PS Y0, Y0
 	CMPQ      DI, CX
-	JNE       l192
-	JMP       l193
+	JNE       l195
+	JMP       l196
 
-l243:
+l247:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y8
 	VCMPPS       $0x01, Y0, Y8, Y8
 	VPAND        Y0, Y8, Y8
@@ -90827,20 +90932,20 @@ l243:
 	VPUNPCKLQDQ  X9, X8, X8
 	VMOVDQU      X8, (R9)(BX*2)
 	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
+	JNE          l195
+	JMP          l196
 
-l242:
-	MOVQ      $+50, R10
+l246:
+	MOVQ      $+51, R10
 	CMPQ      R10, R8
-	JL        l244
+	JL        l248
 	VPMOVSXBD (R9)(BX*1), Y0
 	VCVTDQ2PS Y0, Y0
 	CMPQ      DI, CX
-	JNE       l192
-	JMP       l193
+	JNE       l195
+	JMP       l196
 
-l244:
+l248:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y8
 	VCMPPS       $0x00, Y0, Y0, Y8
 	VPAND        Y0, Y8, Y8
@@ -90854,26 +90959,26 @@ l244:
 	VPUNPCKLDQ   X9, X8, X8
 	VMOVQ        X8, (R9)(BX*1)
 	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
+	JNE          l195
+	JMP          l196
 
-l238:
-	MOVQ      $+55, R10
+l242:
+	MOVQ      $+56, R10
 	CMPQ      R10, R8
-	JL        l245
+	JL        l249
+	MOVQ      $+54, R10
+	CMPQ      R10, R8
+	JL        l250
 	MOVQ      $+53, R10
 	CMPQ      R10, R8
-	JL        l246
-	MOVQ      $+52, R10
-	CMPQ      R10, R8
-	JL        l247
+	JL        l251
 	VPMOVSXWD (R9)(BX*2), Y0
 	VCVTDQ2PS Y0, Y0
 	CMPQ      DI, CX
-	JNE       l192
-	JMP       l193
+	JNE       l195
+	JMP       l196
 
-l247:
+l251:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y8
 	VCMPPS       $0x00, Y0, Y0, Y8
 	VPAND        Y0, Y8, Y8
@@ -90887,20 +90992,20 @@ l247:
 	VPUNPCKLQDQ  X9, X8, X8
 	VMOVDQU      X8, (R9)(BX*2)
 	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
+	JNE          l195
+	JMP          l196
 
-l246:
-	MOVQ      $+54, R10
+l250:
+	MOVQ      $+55, R10
 	CMPQ      R10, R8
-	JL        l248
+	JL        l252
 	VMOVDQU   (R9)(BX*4), Y0
 	VCVTDQ2PS Y0, Y0
 	CMPQ      DI, CX
-	JNE       l192
-	JMP       l193
+	JNE       l195
+	JMP       l196
 
-l248:
+l252:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y8
 	VCMPPS       $0x00, Y0, Y0, Y8
 	VPAND        Y0, Y8, Y8
@@ -90913,40 +91018,40 @@ l248:
 	VPBLENDVB    Y9, Y8, Y10, Y8
 	VMOVDQU      Y8, (R9)(BX*4)
 	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
-
-l245:
-	MOVQ      $+57, R10
-	CMPQ      R10, R8
-	JL        l249
-	MOVQ      $+56, R10
-	CMPQ      R10, R8
-	JL        l250
-	VMOVDQU   (R9)(BX*2), X0
-	VCVTPH2PS X0, Y0
-	CMPQ      DI, CX
-	JNE       l192
-	JMP       l193
-
-l250:
-	VCVTPS2PH $0x00, Y0, X8
-	VMOVDQU   X8, (R9)(BX*2)
-	CMPQ      DI, CX
-	JNE       l192
-	JMP       l193
+	JNE          l195
+	JMP          l196
 
 l249:
 	MOVQ      $+58, R10
 	CMPQ      R10, R8
-	JL        l251
+	JL        l253
+	MOVQ      $+57, R10
+	CMPQ      R10, R8
+	JL        l254
+	VMOVDQU   (R9)(BX*2), X0
+	VCVTPH2PS X0, Y0
+	CMPQ      DI, CX
+	JNE       l195
+	JMP       l196
+
+l254:
+	VCVTPS2PH $0x00, Y0, X8
+	VMOVDQU   X8, (R9)(BX*2)
+	CMPQ      DI, CX
+	JNE       l195
+	JMP       l196
+
+l253:
+	MOVQ      $+59, R10
+	CMPQ      R10, R8
+	JL        l255
 	VPMOVSXWD (R9)(BX*2), Y0
 	VPSLLD    $0x10, Y0, Y0
 	CMPQ      DI, CX
-	JNE       l192
-	JMP       l193
+	JNE       l195
+	JMP       l196
 
-l251:
+l255:
 	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y8
 	VPADDD       Y8, Y0, Y8
 	VPSRLD       $0x10, Y0, Y9
@@ -90963,59 +91068,59 @@ l251:
 	VPUNPCKLQDQ  X9, X8, X8
 	VMOVDQU      X8, (R9)(BX*2)
 	CMPQ         DI, CX
-	JNE          l192
+	JNE          l195
 
-l193:
+l196:
 	LEAQ 8(BX), BX
 	LEAQ -8(SI), SI
 	MOVQ $+0, DI
 	CMPQ DI, SI
-	JLE  l190
+	JLE  l193
 
-l191:
+l194:
 	LEAQ  8(SI), SI
 	TESTQ SI, SI
 	JE    l3
 	LEAQ  -8(BX)(SI*1), BX
 	MOVQ  first+0(FP), DI
 
-l252:
+l256:
 	MOVQ    (DI), R8
 	MOVQ    8(DI), R9
 	MOVQ    16(DI), R10
 	IMULQ   AX, R10
 	LEAQ    (R9)(R10*1), R9
 	LEAQ    24(DI), DI
-	MOVQ    $+29, R10
-	CMPQ    R10, R8
-	JL      l254
-	MOVQ    $+14, R10
-	CMPQ    R10, R8
-	JL      l255
-	MOVQ    $+7, R10
-	CMPQ    R10, R8
-	JL      l256
-	MOVQ    $+3, R10
-	CMPQ    R10, R8
-	JL      l257
-	MOVQ    $+1, R10
+	MOVQ    $+30, R10
 	CMPQ    R10, R8
 	JL      l258
+	MOVQ    $+15, R10
+	CMPQ    R10, R8
+	JL      l259
+	MOVQ    $+7, R10
+	CMPQ    R10, R8
+	JL      l260
+	MOVQ    $+3, R10
+	CMPQ    R10, R8
+	JL      l261
+	MOVQ    $+1, R10
+	CMPQ    R10, R8
+	JL      l262
 	VMOVDQU (R9)(BX*4), Y0
 	CMPQ    DI, CX
-	JNE     l252
-	JMP     l253
+	JNE     l256
+	JMP     l257
 
-l258:
+l262:
 	MOVQ         $+2, R10
 	CMPQ         R10, R8
-	JL           l259
+	JL           l263
 	VPBROADCASTD (R9), Y0
 	CMPQ         DI, CX
-	JNE          l252
-	JMP          l253
+	JNE          l256
+	JMP          l257
 
-l259:
+l263:
 	LEAQ         table24bd191b21bccfbc91929660af80544d<>+0(SB), R8
 	VMOVDQU      32(R8)(SI*4), Y8
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
@@ -91024,16 +91129,16 @@ l259:
 	VPBLENDVB    Y8, Y9, Y0, Y8
 	VMOVDQU      Y8, (R9)(BX*4)
 	CMPQ         DI, CX
-	JNE          l252
-	JMP          l253
+	JNE          l256
+	JMP          l257
 
-l257:
+l261:
 	MOVQ         $+5, R10
 	CMPQ         R10, R8
-	JL           l260
+	JL           l264
 	MOVQ         $+4, R10
 	CMPQ         R10, R8
-	JL           l261
+	JL           l265
 	VCMPPS       $0x00, Y0, Y0, Y8
 	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y9
 	VPBLENDVB    Y8, Y0, Y9, Y0
@@ -91045,147 +91150,150 @@ l257:
 	VPBLENDVB    Y8, Y9, Y0, Y8
 	VMOVDQU      Y8, (R9)(BX*4)
 	CMPQ         DI, CX
-	JNE          l252
-	JMP          l253
+	JNE          l256
+	JMP          l257
 
-l261:
+l265:
 	VADDPS (R9)(BX*4), Y0, Y0
 	CMPQ   DI, CX
-	JNE    l252
-	JMP    l253
+	JNE    l256
+	JMP    l257
 
-l260:
+l264:
 	MOVQ         $+6, R10
 	CMPQ         R10, R8
-	JL           l262
+	JL           l266
 	VPBROADCASTD (R9), Y8
 	VADDPS       Y8, Y0, Y0
 	CMPQ         DI, CX
-	JNE          l252
-	JMP          l253
+	JNE          l256
+	JMP          l257
 
-l262:
+l266:
 	VSUBPS (R9)(BX*4), Y0, Y0
 	CMPQ   DI, CX
-	JNE    l252
-	JMP    l253
+	JNE    l256
+	JMP    l257
 
-l256:
-	MOVQ         $+10, R10
+l260:
+	MOVQ         $+11, R10
 	CMPQ         R10, R8
-	JL           l263
+	JL           l267
+	MOVQ         $+9, R10
+	CMPQ         R10, R8
+	JL           l268
 	MOVQ         $+8, R10
 	CMPQ         R10, R8
-	JL           l264
+	JL           l269
 	VPBROADCASTD (R9), Y8
 	VSUBPS       Y8, Y0, Y0
 	CMPQ         DI, CX
-	JNE          l252
-	JMP          l253
+	JNE          l256
+	JMP          l257
 
-l264:
-	MOVQ    $+9, R10
-	CMPQ    R10, R8
-	JL      l265
+l269:
 	VMOVDQU (R9)(BX*4), Y8
 	VSUBPS  Y0, Y8, Y0
 	CMPQ    DI, CX
-	JNE     l252
-	JMP     l253
+	JNE     l256
+	JMP     l257
 
-l265:
+l268:
+	MOVQ         $+10, R10
+	CMPQ         R10, R8
+	JL           l270
 	VPBROADCASTD (R9), Y8
 	VSUBPS       Y0, Y8, Y0
 	CMPQ         DI, CX
-	JNE          l252
-	JMP          l253
+	JNE          l256
+	JMP          l257
 
-l263:
-	MOVQ   $+12, R10
-	CMPQ   R10, R8
-	JL     l266
-	MOVQ   $+11, R10
-	CMPQ   R10, R8
-	JL     l267
+l270:
 	VMULPS (R9)(BX*4), Y0, Y0
 	CMPQ   DI, CX
-	JNE    l252
-	JMP    l253
+	JNE    l256
+	JMP    l257
 
 l267:
-	VPBROADCASTD (R9), Y8
-	VMULPS       Y8, Y0, Y0
-	CMPQ         DI, CX
-	JNE          l252
-	JMP          l253
-
-l266:
-	MOVQ   $+13, R10
-	CMPQ   R10, R8
-	JL     l268
-	VDIVPS (R9)(BX*4), Y0, Y0
-	CMPQ   DI, CX
-	JNE    l252
-	JMP    l253
-
-l268:
-	VPBROADCASTD (R9), Y8
-	VDIVPS       Y8, Y0, Y0
-	CMPQ         DI, CX
-	JNE          l252
-	JMP          l253
-
-l255:
-	MOVQ    $+21, R10
-	CMPQ    R10, R8
-	JL      l269
-	MOVQ    $+17, R10
-	CMPQ    R10, R8
-	JL      l270
-	MOVQ    $+15, R10
-	CMPQ    R10, R8
-	JL      l271
-	VMOVDQU (R9)(BX*4), Y8
-	VDIVPS  Y0, Y8, Y0
-	CMPQ    DI, CX
-	JNE     l252
-	JMP     l253
-
-l271:
-	MOVQ         $+16, R10
+	MOVQ         $+13, R10
+	CMPQ         R10, R8
+	JL           l271
+	MOVQ         $+12, R10
 	CMPQ         R10, R8
 	JL           l272
 	VPBROADCASTD (R9), Y8
-	VDIVPS       Y0, Y8, Y0
+	VMULPS       Y8, Y0, Y0
 	CMPQ         DI, CX
-	JNE          l252
-	JMP          l253
+	JNE          l256
+	JMP          l257
 
 l272:
+	VDIVPS (R9)(BX*4), Y0, Y0
+	CMPQ   DI, CX
+	JNE    l256
+	JMP    l257
+
+l271:
+	MOVQ         $+14, R10
+	CMPQ         R10, R8
+	JL           l273
+	VPBROADCASTD (R9), Y8
+	VDIVPS       Y8, Y0, Y0
+	CMPQ         DI, CX
+	JNE          l256
+	JMP          l257
+
+l273:
+	VMOVDQU (R9)(BX*4), Y8
+	VDIVPS  Y0, Y8, Y0
+	CMPQ    DI, CX
+	JNE     l256
+	JMP     l257
+
+l259:
+	MOVQ         $+22, R10
+	CMPQ         R10, R8
+	JL           l274
+	MOVQ         $+18, R10
+	CMPQ         R10, R8
+	JL           l275
+	MOVQ         $+16, R10
+	CMPQ         R10, R8
+	JL           l276
+	VPBROADCASTD (R9), Y8
+	VDIVPS       Y0, Y8, Y0
+	CMPQ         DI, CX
+	JNE          l256
+	JMP          l257
+
+l276:
+	MOVQ    $+17, R10
+	CMPQ    R10, R8
+	JL      l277
 	VMOVDQU (R9)(BX*4), Y8
 	VMINPS  Y8, Y0, Y9
 	VMINPS  Y0, Y8, Y0
 	VPOR    Y0, Y9, Y0
 	CMPQ    DI, CX
-	JNE     l252
-	JMP     l253
+	JNE     l256
+	JMP     l257
 
-l270:
-	MOVQ         $+19, R10
-	CMPQ         R10, R8
-	JL           l273
-	MOVQ         $+18, R10
-	CMPQ         R10, R8
-	JL           l274
+l277:
 	VPBROADCASTD (R9), Y8
 	VMINPS       Y8, Y0, Y9
 	VMINPS       Y0, Y8, Y0
 	VPOR         Y0, Y9, Y0
 	CMPQ         DI, CX
-	JNE          l252
-	JMP          l253
+	JNE          l256
+	JMP          l257
 
-l274:
+l275:
+	MOVQ    $+20, R10
+	CMPQ    R10, R8
+	JL      l278
+	MOVQ    $+19, R10
+	CMPQ    R10, R8
+	JL      l279
 	VMOVDQU (R9)(BX*4), Y8
 	VMAXPS  Y8, Y0, Y9
 	VMAXPS  Y0, Y8, Y10
@@ -91193,13 +91301,10 @@ l274:
 	VCMPPS  $0x03, Y8, Y0, Y0
 	VPOR    Y0, Y9, Y0
 	CMPQ    DI, CX
-	JNE     l252
-	JMP     l253
+	JNE     l256
+	JMP     l257
 
-l273:
-	MOVQ         $+20, R10
-	CMPQ         R10, R8
-	JL           l275
+l279:
 	VPBROADCASTD (R9), Y8
 	VMAXPS       Y8, Y0, Y9
 	VMAXPS       Y0, Y8, Y10
@@ -91207,10 +91312,13 @@ l273:
 	VCMPPS       $0x03, Y8, Y0, Y0
 	VPOR         Y0, Y9, Y0
 	CMPQ         DI, CX
-	JNE          l252
-	JMP          l253
+	JNE          l256
+	JMP          l257
 
-l275:
+l278:
+	MOVQ         $+21, R10
+	CMPQ         R10, R8
+	JL           l280
 	VPBROADCASTD (R9), Y8
 	VPBROADCASTD 4(R9), Y9
 	VMAXPS       Y0, Y8, Y0
@@ -91220,189 +91328,189 @@ l275:
 	VPBLENDVB    Y11, Y0, Y9, Y0
 	VPBLENDVB    Y10, Y0, Y8, Y0
 	CMPQ         DI, CX
-	JNE          l252
-	JMP          l253
+	JNE          l256
+	JMP          l257
 
-l269:
-	MOVQ         $+25, R10
-	CMPQ         R10, R8
-	JL           l276
-	MOVQ         $+23, R10
-	CMPQ         R10, R8
-	JL           l277
-	MOVQ         $+22, R10
-	CMPQ         R10, R8
-	JL           l278
+l280:
 	VMOVDQU      (R9)(BX*4), Y8
 	VCMPPS       $0x01, Y8, Y0, Y0
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y8
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
 	VPAND        Y8, Y0, Y0
 	CMPQ         DI, CX
-	JNE          l252
-	JMP          l253
+	JNE          l256
+	JMP          l257
 
-l278:
-	VPBROADCASTD (R9), Y8
-	VCMPPS       $0x01, Y8, Y0, Y0
-	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y8
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
-	VPAND        Y8, Y0, Y0
-	CMPQ         DI, CX
-	JNE          l252
-	JMP          l253
-
-l277:
-	MOVQ         $+24, R10
-	CMPQ         R10, R8
-	JL           l279
-	VMOVDQU      (R9)(BX*4), Y8
-	VCMPPS       $0x01, Y0, Y8, Y0
-	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y8
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
-	VPAND        Y8, Y0, Y0
-	CMPQ         DI, CX
-	JNE          l252
-	JMP          l253
-
-l279:
-	VPBROADCASTD (R9), Y8
-	VCMPPS       $0x01, Y0, Y8, Y0
-	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y8
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
-	VPAND        Y8, Y0, Y0
-	CMPQ         DI, CX
-	JNE          l252
-	JMP          l253
-
-l276:
-	MOVQ         $+27, R10
-	CMPQ         R10, R8
-	JL           l280
+l274:
 	MOVQ         $+26, R10
 	CMPQ         R10, R8
 	JL           l281
-	VMOVDQU      (R9)(BX*4), Y8
-	VCMPPS       $0x02, Y8, Y0, Y0
-	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y8
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
-	VPAND        Y8, Y0, Y0
-	CMPQ         DI, CX
-	JNE          l252
-	JMP          l253
-
-l281:
-	VPBROADCASTD (R9), Y8
-	VCMPPS       $0x02, Y8, Y0, Y0
-	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y8
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
-	VPAND        Y8, Y0, Y0
-	CMPQ         DI, CX
-	JNE          l252
-	JMP          l253
-
-l280:
-	MOVQ         $+28, R10
+	MOVQ         $+24, R10
 	CMPQ         R10, R8
 	JL           l282
-	VMOVDQU      (R9)(BX*4), Y8
-	VCMPPS       $0x02, Y0, Y8, Y0
-	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y8
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
-	VPAND        Y8, Y0, Y0
-	CMPQ         DI, CX
-	JNE          l252
-	JMP          l253
-
-l282:
-	VPBROADCASTD (R9), Y8
-	VCMPPS       $0x02, Y0, Y8, Y0
-	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y8
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
-	VPAND        Y8, Y0, Y0
-	CMPQ         DI, CX
-	JNE          l252
-	JMP          l253
-
-l254:
-	MOVQ         $+44, R10
+	MOVQ         $+23, R10
 	CMPQ         R10, R8
 	JL           l283
-	MOVQ         $+36, R10
-	CMPQ         R10, R8
-	JL           l284
-	MOVQ         $+32, R10
-	CMPQ         R10, R8
-	JL           l285
-	MOVQ         $+30, R10
-	CMPQ         R10, R8
-	JL           l286
-	VMOVDQU      (R9)(BX*4), Y8
-	VCMPPS       $0x00, Y8, Y0, Y0
+	VPBROADCASTD (R9), Y8
+	VCMPPS       $0x01, Y8, Y0, Y0
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y8
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
 	VPAND        Y8, Y0, Y0
 	CMPQ         DI, CX
-	JNE          l252
-	JMP          l253
+	JNE          l256
+	JMP          l257
+
+l283:
+	VMOVDQU      (R9)(BX*4), Y8
+	VCMPPS       $0x01, Y0, Y8, Y0
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y8
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
+	VPAND        Y8, Y0, Y0
+	CMPQ         DI, CX
+	JNE          l256
+	JMP          l257
+
+l282:
+	MOVQ         $+25, R10
+	CMPQ         R10, R8
+	JL           l284
+	VPBROADCASTD (R9), Y8
+	VCMPPS       $0x01, Y0, Y8, Y0
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y8
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
+	VPAND        Y8, Y0, Y0
+	CMPQ         DI, CX
+	JNE          l256
+	JMP          l257
+
+l284:
+	VMOVDQU      (R9)(BX*4), Y8
+	VCMPPS       $0x02, Y8, Y0, Y0
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y8
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
+	VPAND        Y8, Y0, Y0
+	CMPQ         DI, CX
+	JNE          l256
+	JMP          l257
+
+l281:
+	MOVQ         $+28, R10
+	CMPQ         R10, R8
+	JL           l285
+	MOVQ         $+27, R10
+	CMPQ         R10, R8
+	JL           l286
+	VPBROADCASTD (R9), Y8
+	VCMPPS       $0x02, Y8, Y0, Y0
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y8
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
+	VPAND        Y8, Y0, Y0
+	CMPQ         DI, CX
+	JNE          l256
+	JMP          l257
 
 l286:
-	MOVQ         $+31, R10
+	VMOVDQU      (R9)(BX*4), Y8
+	VCMPPS       $0x02, Y0, Y8, Y0
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y8
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
+	VPAND        Y8, Y0, Y0
+	CMPQ         DI, CX
+	JNE          l256
+	JMP          l257
+
+l285:
+	MOVQ         $+29, R10
 	CMPQ         R10, R8
 	JL           l287
 	VPBROADCASTD (R9), Y8
+	VCMPPS       $0x02, Y0, Y8, Y0
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y8
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
+	VPAND        Y8, Y0, Y0
+	CMPQ         DI, CX
+	JNE          l256
+	JMP          l257
+
+l287:
+	VMOVDQU      (R9)(BX*4), Y8
 	VCMPPS       $0x00, Y8, Y0, Y0
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y8
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
 	VPAND        Y8, Y0, Y0
 	CMPQ         DI, CX
-	JNE          l252
-	JMP          l253
+	JNE          l256
+	JMP          l257
 
-l287:
+l258:
+	MOVQ         $+45, R10
+	CMPQ         R10, R8
+	JL           l288
+	MOVQ         $+37, R10
+	CMPQ         R10, R8
+	JL           l289
+	MOVQ         $+33, R10
+	CMPQ         R10, R8
+	JL           l290
+	MOVQ         $+31, R10
+	CMPQ         R10, R8
+	JL           l291
+	VPBROADCASTD (R9), Y8
+	VCMPPS       $0x00, Y8, Y0, Y0
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y8
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
+	VPAND        Y8, Y0, Y0
+	CMPQ         DI, CX
+	JNE          l256
+	JMP          l257
+
+l291:
+	MOVQ         $+32, R10
+	CMPQ         R10, R8
+	JL           l292
 	VMOVDQU      (R9)(BX*4), Y8
 	VCMPPS       $0x04, Y8, Y0, Y0
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y8
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
 	VPAND        Y8, Y0, Y0
 	CMPQ         DI, CX
-	JNE          l252
-	JMP          l253
+	JNE          l256
+	JMP          l257
 
-l285:
-	MOVQ         $+34, R10
-	CMPQ         R10, R8
-	JL           l288
-	MOVQ         $+33, R10
-	CMPQ         R10, R8
-	JL           l289
+l292:
 	VPBROADCASTD (R9), Y8
 	VCMPPS       $0x04, Y8, Y0, Y0
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y8
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
 	VPAND        Y8, Y0, Y0
 	CMPQ         DI, CX
-	JNE          l252
-	JMP          l253
+	JNE          l256
+	JMP          l257
 
-l289:
+l290:
+	MOVQ         $+35, R9
+	CMPQ         R9, R8
+	JL           l293
+	MOVQ         $+34, R9
+	CMPQ         R9, R8
+	JL           l294
 	VPBROADCASTQ bits8000000080000000<>+0(SB), Y8
 	VPXOR        Y8, Y0, Y0
 	CMPQ         DI, CX
-	JNE          l252
-	JMP          l253
+	JNE          l256
+	JMP          l257
 
-l288:
-	MOVQ         $+35, R9
-	CMPQ         R9, R8
-	JL           l290
+l294:
 	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Y8
 	VPAND        Y8, Y0, Y0
 	CMPQ         DI, CX
-	JNE          l252
-	JMP          l253
+	JNE          l256
+	JMP          l257
 
-l290:
+l293:
+	MOVQ         $+36, R9
+	CMPQ         R9, R8
+	JL           l295
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y8
 	VCMPPS       $0x01, Y0, Y8, Y9
 	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y10
@@ -91413,55 +91521,49 @@ l290:
 	VPBLENDVB    Y8, Y11, Y0, Y0
 	VPBLENDVB    Y9, Y10, Y0, Y0
 	CMPQ         DI, CX
-	JNE          l252
-	JMP          l253
+	JNE          l256
+	JMP          l257
 
-l284:
-	MOVQ         $+40, R10
-	CMPQ         R10, R8
-	JL           l291
-	MOVQ         $+38, R9
-	CMPQ         R9, R8
-	JL           l292
-	MOVQ         $+37, R9
-	CMPQ         R9, R8
-	JL           l293
+l295:
 	VPBROADCASTQ bits8000000080000000<>+0(SB), Y8
 	VPXOR        Y8, Y0, Y0
 	VROUNDPS     $0x09, Y0, Y0
 	VPXOR        Y8, Y0, Y0
 	CMPQ         DI, CX
-	JNE          l252
-	JMP          l253
+	JNE          l256
+	JMP          l257
 
-l293:
+l289:
+	MOVQ     $+41, R10
+	CMPQ     R10, R8
+	JL       l296
+	MOVQ     $+39, R10
+	CMPQ     R10, R8
+	JL       l297
+	MOVQ     $+38, R9
+	CMPQ     R9, R8
+	JL       l298
 	VROUNDPS $0x09, Y0, Y0
 	CMPQ     DI, CX
-	JNE      l252
-	JMP      l253
+	JNE      l256
+	JMP      l257
 
-l292:
-	MOVQ     $+39, R9
-	CMPQ     R9, R8
-	JL       l294
+l298:
 	VROUNDPS $0x08, Y0, Y0
 	CMPQ     DI, CX
-	JNE      l252
-	JMP      l253
+	JNE      l256
+	JMP      l257
 
-l294:
+l297:
+	MOVQ    $+40, R10
+	CMPQ    R10, R8
+	JL      l299
 	VSQRTPS Y0, Y0
 	CMPQ    DI, CX
-	JNE     l252
-	JMP     l253
+	JNE     l256
+	JMP     l257
 
-l291:
-	MOVQ      $+42, R10
-	CMPQ      R10, R8
-	JL        l295
-	MOVQ      $+41, R10
-	CMPQ      R10, R8
-	JL        l296
+l299:
 	MOVQ      8(DI), R8
 	MOVQ      16(DI), R10
 	IMULQ     AX, R10
@@ -91471,10 +91573,16 @@ l291:
 	VMOVDQU   (R8)(BX*4), Y9
 	VBLENDVPS Y0, Y8, Y9, Y0
 	CMPQ      DI, CX
-	JNE       l252
-	JMP       l253
+	JNE       l256
+	JMP       l257
 
 l296:
+	MOVQ         $+43, R10
+	CMPQ         R10, R8
+	JL           l300
+	MOVQ         $+42, R10
+	CMPQ         R10, R8
+	JL           l301
 	MOVQ         8(DI), R8
 	MOVQ         16(DI), R10
 	IMULQ        AX, R10
@@ -91484,13 +91592,10 @@ l296:
 	VPBROADCASTD (R8), Y9
 	VBLENDVPS    Y0, Y8, Y9, Y0
 	CMPQ         DI, CX
-	JNE          l252
-	JMP          l253
+	JNE          l256
+	JMP          l257
 
-l295:
-	MOVQ         $+43, R10
-	CMPQ         R10, R8
-	JL           l297
+l301:
 	MOVQ         8(DI), R8
 	MOVQ         16(DI), R10
 	IMULQ        AX, R10
@@ -91500,10 +91605,13 @@ l295:
 	VMOVDQU      (R8)(BX*4), Y9
 	VBLENDVPS    Y0, Y8, Y9, Y0
 	CMPQ         DI, CX
-	JNE          l252
-	JMP          l253
+	JNE          l256
+	JMP          l257
 
-l297:
+l300:
+	MOVQ         $+44, R10
+	CMPQ         R10, R8
+	JL           l302
 	MOVQ         8(DI), R8
 	MOVQ         16(DI), R10
 	IMULQ        AX, R10
@@ -91513,37 +91621,52 @@ l297:
 	VPBROADCASTD (R8), Y9
 	VBLENDVPS    Y0, Y8, Y9, Y0
 	CMPQ         DI, CX
-	JNE          l252
-	JMP          l253
+	JNE          l256
+	JMP          l257
 
-l283:
-	MOVQ         $+51, R10
+l302:
+	VPBROADCASTD (R9), Y8
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y9
+	VDIVPS       Y8, Y9, Y10
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Y11
+	VPXOR        Y11, Y10, Y11
+	VFMADD213PS  Y9, Y11, Y8
+	VMULPS       Y10, Y8, Y8
+	VMULPS       Y8, Y0, Y8
+	VFMADD213PS  Y8, Y0, Y10
+	VMOVDQU      Y10, Y0
+	CMPQ         DI, CX
+	JNE          l256
+	JMP          l257
+
+l288:
+	MOVQ         $+52, R10
 	CMPQ         R10, R8
-	JL           l298
-	MOVQ         $+47, R10
+	JL           l303
+	MOVQ         $+48, R10
 	CMPQ         R10, R8
-	JL           l299
-	MOVQ         $+45, R10
+	JL           l304
+	MOVQ         $+46, R10
 	CMPQ         R10, R8
-	JL           l300
+	JL           l305
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
 	VPMOVZXBD    (R9)(BX*1), Y8
 	VPSUBD       Y8, Y0, Y0
 	CMPQ         DI, CX
-	JNE          l252
-	JMP          l253
+	JNE          l256
+	JMP          l257
 
-l300:
-	MOVQ      $+46, R10
+l305:
+	MOVQ      $+47, R10
 	CMPQ      R10, R8
-	JL        l301
+	JL        l306
 	VPMOVZXBD (R9)(BX*1), Y0
 	VCVTDQ2PS Y0, Y0
 	CMPQ      DI, CX
-	JNE       l252
-	JMP       l253
+	JNE       l256
+	JMP       l257
 
-l301:
+l306:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y8
 	VCMPPS       $0x01, Y0, Y8, Y8
 	VPAND        Y0, Y8, Y8
@@ -91561,23 +91684,23 @@ l301:
 	VPBLENDVB    Y9, Y10, Y8, Y8
 	VMOVQ        X8, (R9)(BX*1)
 	CMPQ         DI, CX
-	JNE          l252
-	JMP          l253
+	JNE          l256
+	JMP          l257
 
-l299:
+l304:
+	MOVQ      $+50, R10
+	CMPQ      R10, R8
+	JL        l307
 	MOVQ      $+49, R10
 	CMPQ      R10, R8
-	JL        l302
-	MOVQ      $+48, R10
-	CMPQ      R10, R8
-	JL        l303
+	JL        l308
 	VPMOVZXWD (R9)(BX*2), Y0
 	VCVTDQ2PS Y0, Y0
 	CMPQ      DI, CX
-	JNE       l252
-	JMP       l253
+	JNE       l256
+	JMP       l257
 
-l303:
+l308:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y8
 	VCMPPS       $0x01, Y0, Y8, Y8
 	VPAND        Y0, Y8, Y8
@@ -91595,20 +91718,20 @@ l303:
 	VPBLENDVB    Y9, Y10, Y8, Y8
 	VMOVDQU      X8, (R9)(BX*2)
 	CMPQ         DI, CX
-	JNE          l252
-	JMP          l253
+	JNE          l256
+	JMP          l257
 
-l302:
-	MOVQ      $+50, R10
+l307:
+	MOVQ      $+51, R10
 	CMPQ      R10, R8
-	JL        l304
+	JL        l309
 	VPMOVSXBD (R9)(BX*1), Y0
 	VCVTDQ2PS Y0, Y0
 	CMPQ      DI, CX
-	JNE       l252
-	JMP       l253
+	JNE       l256
+	JMP       l257
 
-l304:
+l309:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y8
 	VCMPPS       $0x00, Y0, Y0, Y8
 	VPAND        Y0, Y8, Y8
@@ -91628,26 +91751,26 @@ l304:
 	VPBLENDVB    Y9, Y10, Y8, Y8
 	VMOVQ        X8, (R9)(BX*1)
 	CMPQ         DI, CX
-	JNE          l252
-	JMP          l253
+	JNE          l256
+	JMP          l257
 
-l298:
-	MOVQ      $+55, R10
+l303:
+	MOVQ      $+56, R10
 	CMPQ      R10, R8
-	JL        l305
+	JL        l310
+	MOVQ      $+54, R10
+	CMPQ      R10, R8
+	JL        l311
 	MOVQ      $+53, R10
 	CMPQ      R10, R8
-	JL        l306
-	MOVQ      $+52, R10
-	CMPQ      R10, R8
-	JL        l307
+	JL        l312
 	VPMOVSXWD (R9)(BX*2), Y0
 	VCVTDQ2PS Y0, Y0
 	CMPQ      DI, CX
-	JNE       l252
-	JMP       l253
+	JNE       l256
+	JMP       l257
 
-l307:
+l312:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y8
 	VCMPPS       $0x00, Y0, Y0, Y8
 	VPAND        Y0, Y8, Y8
@@ -91667,20 +91790,20 @@ l307:
 	VPBLENDVB    Y9, Y10, Y8, Y8
 	VMOVDQU      X8, (R9)(BX*2)
 	CMPQ         DI, CX
-	JNE          l252
-	JMP          l253
+	JNE          l256
+	JMP          l257
 
-l306:
-	MOVQ      $+54, R10
+l311:
+	MOVQ      $+55, R10
 	CMPQ      R10, R8
-	JL        l308
+	JL        l313
 	VMOVDQU   (R9)(BX*4), Y0
 	VCVTDQ2PS Y0, Y0
 	CMPQ      DI, CX
-	JNE       l252
-	JMP       l253
+	JNE       l256
+	JMP       l257
 
-l308:
+l313:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y8
 	VCMPPS       $0x00, Y0, Y0, Y9
 	VPAND        Y0, Y9, Y9
@@ -91698,23 +91821,23 @@ l308:
 	VPBLENDVB    Y8, Y10, Y9, Y8
 	VMOVDQU      Y8, (R9)(BX*4)
 	CMPQ         DI, CX
-	JNE          l252
-	JMP          l253
+	JNE          l256
+	JMP          l257
 
-l305:
+l310:
+	MOVQ      $+58, R10
+	CMPQ      R10, R8
+	JL        l314
 	MOVQ      $+57, R10
 	CMPQ      R10, R8
-	JL        l309
-	MOVQ      $+56, R10
-	CMPQ      R10, R8
-	JL        l310
+	JL        l315
 	VMOVDQU   (R9)(BX*2), X0
 	VCVTPH2PS X0, Y0
 	CMPQ      DI, CX
-	JNE       l252
-	JMP       l253
+	JNE       l256
+	JMP       l257
 
-l310:
+l315:
 	VCVTPS2PH    $0x00, Y0, X8
 	LEAQ         table24bd191b21bccfbc91929660af80544d<>+0(SB), R8
 	VMOVDQU      48(R8)(SI*2), X9
@@ -91724,20 +91847,20 @@ l310:
 	VPBLENDVB    Y9, Y10, Y8, Y8
 	VMOVDQU      X8, (R9)(BX*2)
 	CMPQ         DI, CX
-	JNE          l252
-	JMP          l253
+	JNE          l256
+	JMP          l257
 
-l309:
-	MOVQ      $+58, R10
+l314:
+	MOVQ      $+59, R10
 	CMPQ      R10, R8
-	JL        l311
+	JL        l316
 	VPMOVSXWD (R9)(BX*2), Y0
 	VPSLLD    $0x10, Y0, Y0
 	CMPQ      DI, CX
-	JNE       l252
-	JMP       l253
+	JNE       l256
+	JMP       l257
 
-l311:
+l316:
 	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Y8
 	VPADDD       Y8, Y0, Y8
 	VPSRLD       $0x10, Y0, Y9
@@ -91760,9 +91883,9 @@ l311:
 	VPBLENDVB    Y9, Y10, Y8, Y8
 	VMOVDQU      X8, (R9)(BX*2)
 	CMPQ         DI, CX
-	JNE          l252
+	JNE          l256
 
-l253:
+l257:
 l3:
 	LEAQ 1(AX), AX
 	CMPQ AX, DX
@@ -91842,10 +91965,10 @@ l6:
 	IMULQ     AX, R10
 	LEAQ      (R9)(R10*1), R9
 	LEAQ      24(DI), DI
-	MOVQ      $+29, R10
+	MOVQ      $+30, R10
 	CMPQ      R10, R8
 	JL        l8
-	MOVQ      $+14, R10
+	MOVQ      $+15, R10
 	CMPQ      R10, R8
 	JL        l9
 	MOVQ      $+7, R10
@@ -92066,12 +92189,15 @@ l16:
 	JMP    l7
 
 l10:
-	MOVQ         $+10, R10
+	MOVQ         $+11, R10
 	CMPQ         R10, R8
 	JL           l17
-	MOVQ         $+8, R10
+	MOVQ         $+9, R10
 	CMPQ         R10, R8
 	JL           l18
+	MOVQ         $+8, R10
+	CMPQ         R10, R8
+	JL           l19
 	VPBROADCASTD (R9), Z16
 	VSUBPS       Z16, Z0, Z0
 	VSUBPS       Z16, Z1, Z1
@@ -92093,10 +92219,7 @@ l10:
 	JNE          l6
 	JMP          l7
 
-l18:
-	MOVQ      $+9, R10
-	CMPQ      R10, R8
-	JL        l19
+l19:
 	VMOVDQU64 (R9)(BX*4), Z16
 	VSUBPS    Z0, Z16, Z0
 	VMOVDQU64 64(R9)(BX*4), Z16
@@ -92133,7 +92256,10 @@ l18:
 	JNE       l6
 	JMP       l7
 
-l19:
+l18:
+	MOVQ         $+10, R10
+	CMPQ         R10, R8
+	JL           l20
 	VPBROADCASTD (R9), Z16
 	VSUBPS       Z0, Z16, Z0
 	VSUBPS       Z1, Z16, Z1
@@ -92155,13 +92281,7 @@ l19:
 	JNE          l6
 	JMP          l7
 
-l17:
-	MOVQ   $+12, R10
-	CMPQ   R10, R8
-	JL     l20
-	MOVQ   $+11, R10
-	CMPQ   R10, R8
-	JL     l21
+l20:
 	VMULPS (R9)(BX*4), Z0, Z0
 	VMULPS 64(R9)(BX*4), Z1, Z1
 	VMULPS 128(R9)(BX*4), Z2, Z2
@@ -92182,7 +92302,13 @@ l17:
 	JNE    l6
 	JMP    l7
 
-l21:
+l17:
+	MOVQ         $+13, R10
+	CMPQ         R10, R8
+	JL           l21
+	MOVQ         $+12, R10
+	CMPQ         R10, R8
+	JL           l22
 	VPBROADCASTD (R9), Z16
 	VMULPS       Z16, Z0, Z0
 	VMULPS       Z16, Z1, Z1
@@ -92204,10 +92330,7 @@ l21:
 	JNE          l6
 	JMP          l7
 
-l20:
-	MOVQ   $+13, R10
-	CMPQ   R10, R8
-	JL     l22
+l22:
 	VDIVPS (R9)(BX*4), Z0, Z0
 	VDIVPS 64(R9)(BX*4), Z1, Z1
 	VDIVPS 128(R9)(BX*4), Z2, Z2
@@ -92228,7 +92351,10 @@ l20:
 	JNE    l6
 	JMP    l7
 
-l22:
+l21:
+	MOVQ         $+14, R10
+	CMPQ         R10, R8
+	JL           l23
 	VPBROADCASTD (R9), Z16
 	VDIVPS       Z16, Z0, Z0
 	VDIVPS       Z16, Z1, Z1
@@ -92250,16 +92376,7 @@ l22:
 	JNE          l6
 	JMP          l7
 
-l9:
-	MOVQ      $+21, R10
-	CMPQ      R10, R8
-	JL        l23
-	MOVQ      $+17, R10
-	CMPQ      R10, R8
-	JL        l24
-	MOVQ      $+15, R10
-	CMPQ      R10, R8
-	JL        l25
+l23:
 	VMOVDQU64 (R9)(BX*4), Z16
 	VDIVPS    Z0, Z16, Z0
 	VMOVDQU64 64(R9)(BX*4), Z16
@@ -92296,7 +92413,13 @@ l9:
 	JNE       l6
 	JMP       l7
 
-l25:
+l9:
+	MOVQ         $+22, R10
+	CMPQ         R10, R8
+	JL           l24
+	MOVQ         $+18, R10
+	CMPQ         R10, R8
+	JL           l25
 	MOVQ         $+16, R10
 	CMPQ         R10, R8
 	JL           l26
@@ -92322,6 +92445,9 @@ l25:
 	JMP          l7
 
 l26:
+	MOVQ      $+17, R10
+	CMPQ      R10, R8
+	JL        l27
 	VMOVDQU64 (R9)(BX*4), Z16
 	VMINPS    Z16, Z0, Z17
 	VMINPS    Z0, Z16, Z0
@@ -92390,13 +92516,7 @@ l26:
 	JNE       l6
 	JMP       l7
 
-l24:
-	MOVQ         $+19, R10
-	CMPQ         R10, R8
-	JL           l27
-	MOVQ         $+18, R10
-	CMPQ         R10, R8
-	JL           l28
+l27:
 	VPBROADCASTD (R9), Z16
 	VMINPS       Z16, Z0, Z17
 	VMINPS       Z0, Z16, Z0
@@ -92450,7 +92570,13 @@ l24:
 	JNE          l6
 	JMP          l7
 
-l28:
+l25:
+	MOVQ            $+20, R10
+	CMPQ            R10, R8
+	JL              l28
+	MOVQ            $+19, R10
+	CMPQ            R10, R8
+	JL              l29
 	VMOVDQU64       (R9)(BX*4), Z16
 	VMAXPS          Z16, Z0, Z17
 	VMAXPS          Z0, Z16, Z0
@@ -92535,10 +92661,7 @@ l28:
 	JNE             l6
 	JMP             l7
 
-l27:
-	MOVQ            $+20, R10
-	CMPQ            R10, R8
-	JL              l29
+l29:
 	VPBROADCASTD    (R9), Z16
 	VMAXPS          Z16, Z0, Z17
 	VMAXPS          Z0, Z16, Z0
@@ -92608,7 +92731,10 @@ l27:
 	JNE             l6
 	JMP             l7
 
-l29:
+l28:
+	MOVQ         $+21, R10
+	CMPQ         R10, R8
+	JL           l30
 	VPBROADCASTD (R9), Z16
 	VPBROADCASTD 4(R9), Z17
 	VMAXPS       Z0, Z16, Z0
@@ -92711,16 +92837,7 @@ l29:
 	JNE          l6
 	JMP          l7
 
-l23:
-	MOVQ         $+25, R10
-	CMPQ         R10, R8
-	JL           l30
-	MOVQ         $+23, R10
-	CMPQ         R10, R8
-	JL           l31
-	MOVQ         $+22, R10
-	CMPQ         R10, R8
-	JL           l32
+l30:
 	VMOVDQU64    (R9)(BX*4), Z16
 	VCMPPS       $0x01, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z16
@@ -92775,7 +92892,16 @@ l23:
 	JNE          l6
 	JMP          l7
 
-l32:
+l24:
+	MOVQ         $+26, R10
+	CMPQ         R10, R8
+	JL           l31
+	MOVQ         $+24, R10
+	CMPQ         R10, R8
+	JL           l32
+	MOVQ         $+23, R10
+	CMPQ         R10, R8
+	JL           l33
 	VPBROADCASTD (R9), Z16
 	VCMPPS       $0x01, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z17
@@ -92815,10 +92941,7 @@ l32:
 	JNE          l6
 	JMP          l7
 
-l31:
-	MOVQ         $+24, R10
-	CMPQ         R10, R8
-	JL           l33
+l33:
 	VMOVDQU64    (R9)(BX*4), Z16
 	VCMPPS       $0x01, Z0, Z16, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z16
@@ -92873,7 +92996,10 @@ l31:
 	JNE          l6
 	JMP          l7
 
-l33:
+l32:
+	MOVQ         $+25, R10
+	CMPQ         R10, R8
+	JL           l34
 	VPBROADCASTD (R9), Z16
 	VCMPPS       $0x01, Z0, Z16, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z17
@@ -92913,13 +93039,7 @@ l33:
 	JNE          l6
 	JMP          l7
 
-l30:
-	MOVQ         $+27, R10
-	CMPQ         R10, R8
-	JL           l34
-	MOVQ         $+26, R10
-	CMPQ         R10, R8
-	JL           l35
+l34:
 	VMOVDQU64    (R9)(BX*4), Z16
 	VCMPPS       $0x02, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z16
@@ -92974,7 +93094,13 @@ l30:
 	JNE          l6
 	JMP          l7
 
-l35:
+l31:
+	MOVQ         $+28, R10
+	CMPQ         R10, R8
+	JL           l35
+	MOVQ         $+27, R10
+	CMPQ         R10, R8
+	JL           l36
 	VPBROADCASTD (R9), Z16
 	VCMPPS       $0x02, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z17
@@ -93014,10 +93140,7 @@ l35:
 	JNE          l6
 	JMP          l7
 
-l34:
-	MOVQ         $+28, R10
-	CMPQ         R10, R8
-	JL           l36
+l36:
 	VMOVDQU64    (R9)(BX*4), Z16
 	VCMPPS       $0x02, Z0, Z16, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z16
@@ -93072,7 +93195,10 @@ l34:
 	JNE          l6
 	JMP          l7
 
-l36:
+l35:
+	MOVQ         $+29, R10
+	CMPQ         R10, R8
+	JL           l37
 	VPBROADCASTD (R9), Z16
 	VCMPPS       $0x02, Z0, Z16, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z17
@@ -93112,19 +93238,7 @@ l36:
 	JNE          l6
 	JMP          l7
 
-l8:
-	MOVQ         $+44, R10
-	CMPQ         R10, R8
-	JL           l37
-	MOVQ         $+36, R10
-	CMPQ         R10, R8
-	JL           l38
-	MOVQ         $+32, R10
-	CMPQ         R10, R8
-	JL           l39
-	MOVQ         $+30, R10
-	CMPQ         R10, R8
-	JL           l40
+l37:
 	VMOVDQU64    (R9)(BX*4), Z16
 	VCMPPS       $0x00, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z16
@@ -93179,7 +93293,16 @@ l8:
 	JNE          l6
 	JMP          l7
 
-l40:
+l8:
+	MOVQ         $+45, R10
+	CMPQ         R10, R8
+	JL           l38
+	MOVQ         $+37, R10
+	CMPQ         R10, R8
+	JL           l39
+	MOVQ         $+33, R10
+	CMPQ         R10, R8
+	JL           l40
 	MOVQ         $+31, R10
 	CMPQ         R10, R8
 	JL           l41
@@ -93223,6 +93346,9 @@ l40:
 	JMP          l7
 
 l41:
+	MOVQ         $+32, R10
+	CMPQ         R10, R8
+	JL           l42
 	VMOVDQU64    (R9)(BX*4), Z16
 	VCMPPS       $0x04, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z16
@@ -93277,13 +93403,7 @@ l41:
 	JNE          l6
 	JMP          l7
 
-l39:
-	MOVQ         $+34, R10
-	CMPQ         R10, R8
-	JL           l42
-	MOVQ         $+33, R10
-	CMPQ         R10, R8
-	JL           l43
+l42:
 	VPBROADCASTD (R9), Z16
 	VCMPPS       $0x04, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z17
@@ -93323,7 +93443,13 @@ l39:
 	JNE          l6
 	JMP          l7
 
-l43:
+l40:
+	MOVQ         $+35, R9
+	CMPQ         R9, R8
+	JL           l43
+	MOVQ         $+34, R9
+	CMPQ         R9, R8
+	JL           l44
 	VPBROADCASTQ bits8000000080000000<>+0(SB), Z16
 	VPXORQ       Z16, Z0, Z0
 	VPXORQ       Z16, Z1, Z1
@@ -93345,10 +93471,7 @@ l43:
 	JNE          l6
 	JMP          l7
 
-l42:
-	MOVQ         $+35, R9
-	CMPQ         R9, R8
-	JL           l44
+l44:
 	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z16
 	VPANDQ       Z16, Z0, Z0
 	VPANDQ       Z16, Z1, Z1
@@ -93370,7 +93493,10 @@ l42:
 	JNE          l6
 	JMP          l7
 
-l44:
+l43:
+	MOVQ         $+36, R9
+	CMPQ         R9, R8
+	JL           l45
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPS       $0x01, Z0, Z16, K1
 	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z17
@@ -93459,16 +93585,7 @@ l44:
 	JNE          l6
 	JMP          l7
 
-l38:
-	MOVQ         $+40, R10
-	CMPQ         R10, R8
-	JL           l45
-	MOVQ         $+38, R9
-	CMPQ         R9, R8
-	JL           l46
-	MOVQ         $+37, R9
-	CMPQ         R9, R8
-	JL           l47
+l45:
 	VPBROADCASTQ bits8000000080000000<>+0(SB), Z16
 	VPXORQ       Z16, Z0, Z0
 	VRNDSCALEPS  $0x09, Z0, Z0
@@ -93522,7 +93639,16 @@ l38:
 	JNE          l6
 	JMP          l7
 
-l47:
+l39:
+	MOVQ        $+41, R10
+	CMPQ        R10, R8
+	JL          l46
+	MOVQ        $+39, R10
+	CMPQ        R10, R8
+	JL          l47
+	MOVQ        $+38, R9
+	CMPQ        R9, R8
+	JL          l48
 	VRNDSCALEPS $0x09, Z0, Z0
 	VRNDSCALEPS $0x09, Z1, Z1
 	VRNDSCALEPS $0x09, Z2, Z2
@@ -93543,10 +93669,7 @@ l47:
 	JNE         l6
 	JMP         l7
 
-l46:
-	MOVQ        $+39, R9
-	CMPQ        R9, R8
-	JL          l48
+l48:
 	VRNDSCALEPS $0x08, Z0, Z0
 	VRNDSCALEPS $0x08, Z1, Z1
 	VRNDSCALEPS $0x08, Z2, Z2
@@ -93567,7 +93690,10 @@ l46:
 	JNE         l6
 	JMP         l7
 
-l48:
+l47:
+	MOVQ    $+40, R10
+	CMPQ    R10, R8
+	JL      l49
 	VSQRTPS Z0, Z0
 	VSQRTPS Z1, Z1
 	VSQRTPS Z2, Z2
@@ -93588,13 +93714,7 @@ l48:
 	JNE     l6
 	JMP     l7
 
-l45:
-	MOVQ      $+42, R10
-	CMPQ      R10, R8
-	JL        l49
-	MOVQ      $+41, R10
-	CMPQ      R10, R8
-	JL        l50
+l49:
 	MOVQ      8(DI), R8
 	MOVQ      16(DI), R10
 	IMULQ     AX, R10
@@ -93668,7 +93788,13 @@ l45:
 	JNE       l6
 	JMP       l7
 
-l50:
+l46:
+	MOVQ         $+43, R10
+	CMPQ         R10, R8
+	JL           l50
+	MOVQ         $+42, R10
+	CMPQ         R10, R8
+	JL           l51
 	MOVQ         8(DI), R8
 	MOVQ         16(DI), R10
 	IMULQ        AX, R10
@@ -93727,10 +93853,7 @@ l50:
 	JNE          l6
 	JMP          l7
 
-l49:
-	MOVQ         $+43, R10
-	CMPQ         R10, R8
-	JL           l51
+l51:
 	MOVQ         8(DI), R8
 	MOVQ         16(DI), R10
 	IMULQ        AX, R10
@@ -93789,7 +93912,10 @@ l49:
 	JNE          l6
 	JMP          l7
 
-l51:
+l50:
+	MOVQ         $+44, R10
+	CMPQ         R10, R8
+	JL           l52
 	MOVQ         8(DI), R8
 	MOVQ         16(DI), R10
 	IMULQ        AX, R10
@@ -93833,16 +93959,76 @@ l51:
 	JNE          l6
 	JMP          l7
 
-l37:
-	MOVQ         $+51, R10
-	CMPQ         R10, R8
-	JL           l52
-	MOVQ         $+47, R10
+l52:
+	VPBROADCASTD (R9), Z16
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z17
+	VDIVPS       Z16, Z17, Z18
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Z19
+	VPXORQ       Z19, Z18, Z19
+	VFMADD213PS  Z17, Z19, Z16
+	VMULPS       Z18, Z16, Z16
+	VMULPS       Z16, Z0, Z17
+	VFMADD231PS  Z18, Z0, Z17
+	VMOVDQU64    Z17, Z0
+	VMULPS       Z16, Z1, Z17
+	VFMADD231PS  Z18, Z1, Z17
+	VMOVDQU64    Z17, Z1
+	VMULPS       Z16, Z2, Z17
+	VFMADD231PS  Z18, Z2, Z17
+	VMOVDQU64    Z17, Z2
+	VMULPS       Z16, Z3, Z17
+	VFMADD231PS  Z18, Z3, Z17
+	VMOVDQU64    Z17, Z3
+	VMULPS       Z16, Z4, Z17
+	VFMADD231PS  Z18, Z4, Z17
+	VMOVDQU64    Z17, Z4
+	VMULPS       Z16, Z5, Z17
+	VFMADD231PS  Z18, Z5, Z17
+	VMOVDQU64    Z17, Z5
+	VMULPS       Z16, Z6, Z17
+	VFMADD231PS  Z18, Z6, Z17
+	VMOVDQU64    Z17, Z6
+	VMULPS       Z16, Z7, Z17
+	VFMADD231PS  Z18, Z7, Z17
+	VMOVDQU64    Z17, Z7
+	VMULPS       Z16, Z8, Z17
+	VFMADD231PS  Z18, Z8, Z17
+	VMOVDQU64    Z17, Z8
+	VMULPS       Z16, Z9, Z17
+	VFMADD231PS  Z18, Z9, Z17
+	VMOVDQU64    Z17, Z9
+	VMULPS       Z16, Z10, Z17
+	VFMADD231PS  Z18, Z10, Z17
+	VMOVDQU64    Z17, Z10
+	VMULPS       Z16, Z11, Z17
+	VFMADD231PS  Z18, Z11, Z17
+	VMOVDQU64    Z17, Z11
+	VMULPS       Z16, Z12, Z17
+	VFMADD231PS  Z18, Z12, Z17
+	VMOVDQU64    Z17, Z12
+	VMULPS       Z16, Z13, Z17
+	VFMADD231PS  Z18, Z13, Z17
+	VMOVDQU64    Z17, Z13
+	VMULPS       Z16, Z14, Z17
+	VFMADD231PS  Z18, Z14, Z17
+	VMOVDQU64    Z17, Z14
+	VMULPS       Z16, Z15, Z16
+	VFMADD213PS  Z16, Z15, Z18
+	VMOVDQU64    Z18, Z15
+	CMPQ         DI, CX
+	JNE          l6
+	JMP          l7
+
+l38:
+	MOVQ         $+52, R10
 	CMPQ         R10, R8
 	JL           l53
-	MOVQ         $+45, R10
+	MOVQ         $+48, R10
 	CMPQ         R10, R8
 	JL           l54
+	MOVQ         $+46, R10
+	CMPQ         R10, R8
+	JL           l55
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z15
 	VPMOVZXBD    (R9)(BX*1), Z0
 	VPSUBD       Z0, Z15, Z0
@@ -93880,10 +94066,10 @@ l37:
 	JNE          l6
 	JMP          l7
 
-l54:
-	MOVQ      $+46, R10
+l55:
+	MOVQ      $+47, R10
 	CMPQ      R10, R8
-	JL        l55
+	JL        l56
 	VPMOVZXBD (R9)(BX*1), Z0
 	VCVTDQ2PS Z0, Z0
 	VPMOVZXBD 16(R9)(BX*1), Z1
@@ -93920,7 +94106,7 @@ l54:
 	JNE       l6
 	JMP       l7
 
-l55:
+l56:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPS       $0x01, Z0, Z16, K1
 	VPBLENDMD    Z0, Z16, K1, Z17
@@ -94023,13 +94209,13 @@ l55:
 	JNE          l6
 	JMP          l7
 
-l53:
-	MOVQ      $+49, R10
-	CMPQ      R10, R8
-	JL        l56
-	MOVQ      $+48, R10
+l54:
+	MOVQ      $+50, R10
 	CMPQ      R10, R8
 	JL        l57
+	MOVQ      $+49, R10
+	CMPQ      R10, R8
+	JL        l58
 	VPMOVZXWD (R9)(BX*2), Z0
 	VCVTDQ2PS Z0, Z0
 	VPMOVZXWD 32(R9)(BX*2), Z1
@@ -94066,7 +94252,7 @@ l53:
 	JNE       l6
 	JMP       l7
 
-l57:
+l58:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPS       $0x01, Z0, Z16, K1
 	VPBLENDMD    Z0, Z16, K1, Z17
@@ -94169,10 +94355,10 @@ l57:
 	JNE          l6
 	JMP          l7
 
-l56:
-	MOVQ      $+50, R10
+l57:
+	MOVQ      $+51, R10
 	CMPQ      R10, R8
-	JL        l58
+	JL        l59
 	VPMOVSXBD (R9)(BX*1), Z0
 	VCVTDQ2PS Z0, Z0
 	VPMOVSXBD 16(R9)(BX*1), Z1
@@ -94209,7 +94395,7 @@ l56:
 	JNE       l6
 	JMP       l7
 
-l58:
+l59:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPS       $0x00, Z0, Z0, K1
 	VPBLENDMD    Z0, Z16, K1, Z17
@@ -94329,16 +94515,16 @@ l58:
 	JNE          l6
 	JMP          l7
 
-l52:
-	MOVQ      $+55, R10
-	CMPQ      R10, R8
-	JL        l59
-	MOVQ      $+53, R10
+l53:
+	MOVQ      $+56, R10
 	CMPQ      R10, R8
 	JL        l60
-	MOVQ      $+52, R10
+	MOVQ      $+54, R10
 	CMPQ      R10, R8
 	JL        l61
+	MOVQ      $+53, R10
+	CMPQ      R10, R8
+	JL        l62
 	VPMOVSXWD (R9)(BX*2), Z0
 	VCVTDQ2PS Z0, Z0
 	VPMOVSXWD 32(R9)(BX*2), Z1
@@ -94375,7 +94561,7 @@ l52:
 	JNE       l6
 	JMP       l7
 
-l61:
+l62:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPS       $0x00, Z0, Z0, K1
 	VPBLENDMD    Z0, Z16, K1, Z17
@@ -94495,10 +94681,10 @@ l61:
 	JNE          l6
 	JMP          l7
 
-l60:
-	MOVQ      $+54, R10
+l61:
+	MOVQ      $+55, R10
 	CMPQ      R10, R8
-	JL        l62
+	JL        l63
 	VMOVDQU64 (R9)(BX*4), Z0
 	VCVTDQ2PS Z0, Z0
 	VMOVDQU64 64(R9)(BX*4), Z1
@@ -94535,7 +94721,7 @@ l60:
 	JNE       l6
 	JMP       l7
 
-l62:
+l63:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPS       $0x00, Z0, Z0, K1
 	VPBLENDMD    Z0, Z16, K1, Z17
@@ -94656,13 +94842,13 @@ l62:
 	JNE          l6
 	JMP          l7
 
-l59:
-	MOVQ      $+57, R10
-	CMPQ      R10, R8
-	JL        l63
-	MOVQ      $+56, R10
+l60:
+	MOVQ      $+58, R10
 	CMPQ      R10, R8
 	JL        l64
+	MOVQ      $+57, R10
+	CMPQ      R10, R8
+	JL        l65
 	VMOVDQU64 (R9)(BX*2), Y0
 	VCVTPH2PS Y0, Z0
 	VMOVDQU64 32(R9)(BX*2), Y1
@@ -94699,7 +94885,7 @@ l59:
 	JNE       l6
 	JMP       l7
 
-l64:
+l65:
 	VCVTPS2PH $0x00, Z0, Y16
 	VMOVDQU64 Y16, (R9)(BX*2)
 	VCVTPS2PH $0x00, Z1, Y16
@@ -94736,10 +94922,10 @@ l64:
 	JNE       l6
 	JMP       l7
 
-l63:
-	MOVQ      $+58, R10
+l64:
+	MOVQ      $+59, R10
 	CMPQ      R10, R8
-	JL        l65
+	JL        l66
 	VPMOVSXWD (R9)(BX*2), Z0
 	VPSLLD    $0x10, Z0, Z0
 	VPMOVSXWD 32(R9)(BX*2), Z1
@@ -94776,7 +94962,7 @@ l63:
 	JNE       l6
 	JMP       l7
 
-l65:
+l66:
 	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Z16
 	VPADDD       Z16, Z0, Z17
 	VPSRLD       $0x10, Z0, Z18
@@ -94956,33 +95142,33 @@ l5:
 	JE    l3
 	LEAQ  -128(SI), SI
 	TESTQ SI, SI
-	JL    l67
+	JL    l68
 
-l66:
+l67:
 	MOVQ first+0(FP), DI
 
-l68:
+l69:
 	MOVQ      (DI), R8
 	MOVQ      8(DI), R9
 	MOVQ      16(DI), R10
 	IMULQ     AX, R10
 	LEAQ      (R9)(R10*1), R9
 	LEAQ      24(DI), DI
-	MOVQ      $+29, R10
-	CMPQ      R10, R8
-	JL        l70
-	MOVQ      $+14, R10
+	MOVQ      $+30, R10
 	CMPQ      R10, R8
 	JL        l71
-	MOVQ      $+7, R10
+	MOVQ      $+15, R10
 	CMPQ      R10, R8
 	JL        l72
-	MOVQ      $+3, R10
+	MOVQ      $+7, R10
 	CMPQ      R10, R8
 	JL        l73
-	MOVQ      $+1, R10
+	MOVQ      $+3, R10
 	CMPQ      R10, R8
 	JL        l74
+	MOVQ      $+1, R10
+	CMPQ      R10, R8
+	JL        l75
 	VMOVDQU64 (R9)(BX*4), Z0
 	VMOVDQU64 64(R9)(BX*4), Z1
 	VMOVDQU64 128(R9)(BX*4), Z2
@@ -94992,13 +95178,13 @@ l68:
 	VMOVDQU64 384(R9)(BX*4), Z6
 	VMOVDQU64 448(R9)(BX*4), Z7
 	CMPQ      DI, CX
-	JNE       l68
-	JMP       l69
+	JNE       l69
+	JMP       l70
 
-l74:
+l75:
 	MOVQ         $+2, R10
 	CMPQ         R10, R8
-	JL           l75
+	JL           l76
 	VPBROADCASTD (R9), Z7
 	VMOVDQU64    Z7, Z0
 	VMOVDQU64    Z7, Z1
@@ -95008,10 +95194,10 @@ l74:
 	VMOVDQU64    Z7, Z5
 	VMOVDQU64    Z7, Z6
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
-l75:
+l76:
 	VMOVDQU64 Z0, (R9)(BX*4)
 	VMOVDQU64 Z1, 64(R9)(BX*4)
 	VMOVDQU64 Z2, 128(R9)(BX*4)
@@ -95021,16 +95207,16 @@ l75:
 	VMOVDQU64 Z6, 384(R9)(BX*4)
 	VMOVDQU64 Z7, 448(R9)(BX*4)
 	CMPQ      DI, CX
-	JNE       l68
-	JMP       l69
+	JNE       l69
+	JMP       l70
 
-l73:
+l74:
 	MOVQ         $+5, R10
 	CMPQ         R10, R8
-	JL           l76
+	JL           l77
 	MOVQ         $+4, R10
 	CMPQ         R10, R8
-	JL           l77
+	JL           l78
 	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z18
 	VPBROADCASTQ bits1111110011111100<>+0(SB), Z16
 	VMOVDQU64    Z18, Z17
@@ -95065,10 +95251,10 @@ l73:
 	VMOVDQU64    Z18, 448(R9)(BX*4)
 	VMOVDQU64    Z18, Z7
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
-l77:
+l78:
 	VADDPS (R9)(BX*4), Z0, Z0
 	VADDPS 64(R9)(BX*4), Z1, Z1
 	VADDPS 128(R9)(BX*4), Z2, Z2
@@ -95078,13 +95264,13 @@ l77:
 	VADDPS 384(R9)(BX*4), Z6, Z6
 	VADDPS 448(R9)(BX*4), Z7, Z7
 	CMPQ   DI, CX
-	JNE    l68
-	JMP    l69
+	JNE    l69
+	JMP    l70
 
-l76:
+l77:
 	MOVQ         $+6, R10
 	CMPQ         R10, R8
-	JL           l78
+	JL           l79
 	VPBROADCASTD (R9), Z16
 	VADDPS       Z16, Z0, Z0
 	VADDPS       Z16, Z1, Z1
@@ -95095,10 +95281,10 @@ l76:
 	VADDPS       Z16, Z6, Z6
 	VADDPS       Z16, Z7, Z7
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
-l78:
+l79:
 	VSUBPS (R9)(BX*4), Z0, Z0
 	VSUBPS 64(R9)(BX*4), Z1, Z1
 	VSUBPS 128(R9)(BX*4), Z2, Z2
@@ -95108,16 +95294,19 @@ l78:
 	VSUBPS 384(R9)(BX*4), Z6, Z6
 	VSUBPS 448(R9)(BX*4), Z7, Z7
 	CMPQ   DI, CX
-	JNE    l68
-	JMP    l69
+	JNE    l69
+	JMP    l70
 
-l72:
-	MOVQ         $+10, R10
-	CMPQ         R10, R8
-	JL           l79
-	MOVQ         $+8, R10
+l73:
+	MOVQ         $+11, R10
 	CMPQ         R10, R8
 	JL           l80
+	MOVQ         $+9, R10
+	CMPQ         R10, R8
+	JL           l81
+	MOVQ         $+8, R10
+	CMPQ         R10, R8
+	JL           l82
 	VPBROADCASTD (R9), Z16
 	VSUBPS       Z16, Z0, Z0
 	VSUBPS       Z16, Z1, Z1
@@ -95128,13 +95317,10 @@ l72:
 	VSUBPS       Z16, Z6, Z6
 	VSUBPS       Z16, Z7, Z7
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
-l80:
-	MOVQ      $+9, R10
-	CMPQ      R10, R8
-	JL        l81
+l82:
 	VMOVDQU64 (R9)(BX*4), Z16
 	VSUBPS    Z0, Z16, Z0
 	VMOVDQU64 64(R9)(BX*4), Z16
@@ -95152,10 +95338,13 @@ l80:
 	VMOVDQU64 448(R9)(BX*4), Z16
 	VSUBPS    Z7, Z16, Z7
 	CMPQ      DI, CX
-	JNE       l68
-	JMP       l69
+	JNE       l69
+	JMP       l70
 
 l81:
+	MOVQ         $+10, R10
+	CMPQ         R10, R8
+	JL           l83
 	VPBROADCASTD (R9), Z16
 	VSUBPS       Z0, Z16, Z0
 	VSUBPS       Z1, Z16, Z1
@@ -95166,16 +95355,10 @@ l81:
 	VSUBPS       Z6, Z16, Z6
 	VSUBPS       Z7, Z16, Z7
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
-l79:
-	MOVQ   $+12, R10
-	CMPQ   R10, R8
-	JL     l82
-	MOVQ   $+11, R10
-	CMPQ   R10, R8
-	JL     l83
+l83:
 	VMULPS (R9)(BX*4), Z0, Z0
 	VMULPS 64(R9)(BX*4), Z1, Z1
 	VMULPS 128(R9)(BX*4), Z2, Z2
@@ -95185,10 +95368,16 @@ l79:
 	VMULPS 384(R9)(BX*4), Z6, Z6
 	VMULPS 448(R9)(BX*4), Z7, Z7
 	CMPQ   DI, CX
-	JNE    l68
-	JMP    l69
+	JNE    l69
+	JMP    l70
 
-l83:
+l80:
+	MOVQ         $+13, R10
+	CMPQ         R10, R8
+	JL           l84
+	MOVQ         $+12, R10
+	CMPQ         R10, R8
+	JL           l85
 	VPBROADCASTD (R9), Z16
 	VMULPS       Z16, Z0, Z0
 	VMULPS       Z16, Z1, Z1
@@ -95199,13 +95388,10 @@ l83:
 	VMULPS       Z16, Z6, Z6
 	VMULPS       Z16, Z7, Z7
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
-l82:
-	MOVQ   $+13, R10
-	CMPQ   R10, R8
-	JL     l84
+l85:
 	VDIVPS (R9)(BX*4), Z0, Z0
 	VDIVPS 64(R9)(BX*4), Z1, Z1
 	VDIVPS 128(R9)(BX*4), Z2, Z2
@@ -95215,10 +95401,13 @@ l82:
 	VDIVPS 384(R9)(BX*4), Z6, Z6
 	VDIVPS 448(R9)(BX*4), Z7, Z7
 	CMPQ   DI, CX
-	JNE    l68
-	JMP    l69
+	JNE    l69
+	JMP    l70
 
 l84:
+	MOVQ         $+14, R10
+	CMPQ         R10, R8
+	JL           l86
 	VPBROADCASTD (R9), Z16
 	VDIVPS       Z16, Z0, Z0
 	VDIVPS       Z16, Z1, Z1
@@ -95229,19 +95418,10 @@ l84:
 	VDIVPS       Z16, Z6, Z6
 	VDIVPS       Z16, Z7, Z7
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
-l71:
-	MOVQ      $+21, R10
-	CMPQ      R10, R8
-	JL        l85
-	MOVQ      $+17, R10
-	CMPQ      R10, R8
-	JL        l86
-	MOVQ      $+15, R10
-	CMPQ      R10, R8
-	JL        l87
+l86:
 	VMOVDQU64 (R9)(BX*4), Z16
 	VDIVPS    Z0, Z16, Z0
 	VMOVDQU64 64(R9)(BX*4), Z16
@@ -95259,13 +95439,19 @@ l71:
 	VMOVDQU64 448(R9)(BX*4), Z16
 	VDIVPS    Z7, Z16, Z7
 	CMPQ      DI, CX
-	JNE       l68
-	JMP       l69
+	JNE       l69
+	JMP       l70
 
-l87:
-	MOVQ         $+16, R10
+l72:
+	MOVQ         $+22, R10
+	CMPQ         R10, R8
+	JL           l87
+	MOVQ         $+18, R10
 	CMPQ         R10, R8
 	JL           l88
+	MOVQ         $+16, R10
+	CMPQ         R10, R8
+	JL           l89
 	VPBROADCASTD (R9), Z16
 	VDIVPS       Z0, Z16, Z0
 	VDIVPS       Z1, Z16, Z1
@@ -95276,10 +95462,13 @@ l87:
 	VDIVPS       Z6, Z16, Z6
 	VDIVPS       Z7, Z16, Z7
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
-l88:
+l89:
+	MOVQ      $+17, R10
+	CMPQ      R10, R8
+	JL        l90
 	VMOVDQU64 (R9)(BX*4), Z16
 	VMINPS    Z16, Z0, Z17
 	VMINPS    Z0, Z16, Z0
@@ -95313,16 +95502,10 @@ l88:
 	VMINPS    Z7, Z16, Z7
 	VPORQ     Z7, Z17, Z7
 	CMPQ      DI, CX
-	JNE       l68
-	JMP       l69
+	JNE       l69
+	JMP       l70
 
-l86:
-	MOVQ         $+19, R10
-	CMPQ         R10, R8
-	JL           l89
-	MOVQ         $+18, R10
-	CMPQ         R10, R8
-	JL           l90
+l90:
 	VPBROADCASTD (R9), Z16
 	VMINPS       Z16, Z0, Z17
 	VMINPS       Z0, Z16, Z0
@@ -95349,10 +95532,16 @@ l86:
 	VMINPS       Z7, Z16, Z7
 	VPORQ        Z7, Z17, Z7
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
-l90:
+l88:
+	MOVQ            $+20, R10
+	CMPQ            R10, R8
+	JL              l91
+	MOVQ            $+19, R10
+	CMPQ            R10, R8
+	JL              l92
 	VMOVDQU64       (R9)(BX*4), Z16
 	VMAXPS          Z16, Z0, Z17
 	VMAXPS          Z0, Z16, Z0
@@ -95394,13 +95583,10 @@ l90:
 	VPTERNLOGQ.BCST $0xd4, bits8000000080000000<>+0(SB), Z7, Z17
 	VMOVDQU64       Z17, Z7
 	CMPQ            DI, CX
-	JNE             l68
-	JMP             l69
+	JNE             l69
+	JMP             l70
 
-l89:
-	MOVQ            $+20, R10
-	CMPQ            R10, R8
-	JL              l91
+l92:
 	VPBROADCASTD    (R9), Z16
 	VMAXPS          Z16, Z0, Z17
 	VMAXPS          Z0, Z16, Z0
@@ -95435,10 +95621,13 @@ l89:
 	VPTERNLOGQ.BCST $0xd4, bits8000000080000000<>+0(SB), Z7, Z17
 	VMOVDQU64       Z17, Z7
 	CMPQ            DI, CX
-	JNE             l68
-	JMP             l69
+	JNE             l69
+	JMP             l70
 
 l91:
+	MOVQ         $+21, R10
+	CMPQ         R10, R8
+	JL           l93
 	VPBROADCASTD (R9), Z16
 	VPBROADCASTD 4(R9), Z17
 	VMAXPS       Z0, Z16, Z0
@@ -95490,19 +95679,10 @@ l91:
 	VPBLENDMD    Z7, Z17, K2, Z7
 	VPBLENDMD    Z7, Z16, K1, Z7
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
-l85:
-	MOVQ         $+25, R10
-	CMPQ         R10, R8
-	JL           l92
-	MOVQ         $+23, R10
-	CMPQ         R10, R8
-	JL           l93
-	MOVQ         $+22, R10
-	CMPQ         R10, R8
-	JL           l94
+l93:
 	VMOVDQU64    (R9)(BX*4), Z16
 	VCMPPS       $0x01, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z16
@@ -95530,10 +95710,19 @@ l85:
 	VCMPPS       $0x01, Z18, Z7, K1
 	VPBLENDMD    Z16, Z17, K1, Z7
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
-l94:
+l87:
+	MOVQ         $+26, R10
+	CMPQ         R10, R8
+	JL           l94
+	MOVQ         $+24, R10
+	CMPQ         R10, R8
+	JL           l95
+	MOVQ         $+23, R10
+	CMPQ         R10, R8
+	JL           l96
 	VPBROADCASTD (R9), Z16
 	VCMPPS       $0x01, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z17
@@ -95554,13 +95743,10 @@ l94:
 	VCMPPS       $0x01, Z16, Z7, K1
 	VPBLENDMD    Z17, Z18, K1, Z7
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
-l93:
-	MOVQ         $+24, R10
-	CMPQ         R10, R8
-	JL           l95
+l96:
 	VMOVDQU64    (R9)(BX*4), Z16
 	VCMPPS       $0x01, Z0, Z16, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z16
@@ -95588,10 +95774,13 @@ l93:
 	VCMPPS       $0x01, Z7, Z18, K1
 	VPBLENDMD    Z16, Z17, K1, Z7
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
 l95:
+	MOVQ         $+25, R10
+	CMPQ         R10, R8
+	JL           l97
 	VPBROADCASTD (R9), Z16
 	VCMPPS       $0x01, Z0, Z16, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z17
@@ -95612,16 +95801,10 @@ l95:
 	VCMPPS       $0x01, Z7, Z16, K1
 	VPBLENDMD    Z17, Z18, K1, Z7
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
-l92:
-	MOVQ         $+27, R10
-	CMPQ         R10, R8
-	JL           l96
-	MOVQ         $+26, R10
-	CMPQ         R10, R8
-	JL           l97
+l97:
 	VMOVDQU64    (R9)(BX*4), Z16
 	VCMPPS       $0x02, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z16
@@ -95649,10 +95832,16 @@ l92:
 	VCMPPS       $0x02, Z18, Z7, K1
 	VPBLENDMD    Z16, Z17, K1, Z7
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
-l97:
+l94:
+	MOVQ         $+28, R10
+	CMPQ         R10, R8
+	JL           l98
+	MOVQ         $+27, R10
+	CMPQ         R10, R8
+	JL           l99
 	VPBROADCASTD (R9), Z16
 	VCMPPS       $0x02, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z17
@@ -95673,13 +95862,10 @@ l97:
 	VCMPPS       $0x02, Z16, Z7, K1
 	VPBLENDMD    Z17, Z18, K1, Z7
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
-l96:
-	MOVQ         $+28, R10
-	CMPQ         R10, R8
-	JL           l98
+l99:
 	VMOVDQU64    (R9)(BX*4), Z16
 	VCMPPS       $0x02, Z0, Z16, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z16
@@ -95707,10 +95893,13 @@ l96:
 	VCMPPS       $0x02, Z7, Z18, K1
 	VPBLENDMD    Z16, Z17, K1, Z7
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
 l98:
+	MOVQ         $+29, R10
+	CMPQ         R10, R8
+	JL           l100
 	VPBROADCASTD (R9), Z16
 	VCMPPS       $0x02, Z0, Z16, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z17
@@ -95731,22 +95920,10 @@ l98:
 	VCMPPS       $0x02, Z7, Z16, K1
 	VPBLENDMD    Z17, Z18, K1, Z7
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
-l70:
-	MOVQ         $+44, R10
-	CMPQ         R10, R8
-	JL           l99
-	MOVQ         $+36, R10
-	CMPQ         R10, R8
-	JL           l100
-	MOVQ         $+32, R10
-	CMPQ         R10, R8
-	JL           l101
-	MOVQ         $+30, R10
-	CMPQ         R10, R8
-	JL           l102
+l100:
 	VMOVDQU64    (R9)(BX*4), Z16
 	VCMPPS       $0x00, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z16
@@ -95774,13 +95951,22 @@ l70:
 	VCMPPS       $0x00, Z18, Z7, K1
 	VPBLENDMD    Z16, Z17, K1, Z7
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
-l102:
-	MOVQ         $+31, R10
+l71:
+	MOVQ         $+45, R10
+	CMPQ         R10, R8
+	JL           l101
+	MOVQ         $+37, R10
+	CMPQ         R10, R8
+	JL           l102
+	MOVQ         $+33, R10
 	CMPQ         R10, R8
 	JL           l103
+	MOVQ         $+31, R10
+	CMPQ         R10, R8
+	JL           l104
 	VPBROADCASTD (R9), Z16
 	VCMPPS       $0x00, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z17
@@ -95801,10 +95987,13 @@ l102:
 	VCMPPS       $0x00, Z16, Z7, K1
 	VPBLENDMD    Z17, Z18, K1, Z7
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
-l103:
+l104:
+	MOVQ         $+32, R10
+	CMPQ         R10, R8
+	JL           l105
 	VMOVDQU64    (R9)(BX*4), Z16
 	VCMPPS       $0x04, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z16
@@ -95832,16 +96021,10 @@ l103:
 	VCMPPS       $0x04, Z18, Z7, K1
 	VPBLENDMD    Z16, Z17, K1, Z7
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
-l101:
-	MOVQ         $+34, R10
-	CMPQ         R10, R8
-	JL           l104
-	MOVQ         $+33, R10
-	CMPQ         R10, R8
-	JL           l105
+l105:
 	VPBROADCASTD (R9), Z16
 	VCMPPS       $0x04, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z17
@@ -95862,10 +96045,16 @@ l101:
 	VCMPPS       $0x04, Z16, Z7, K1
 	VPBLENDMD    Z17, Z18, K1, Z7
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
-l105:
+l103:
+	MOVQ         $+35, R9
+	CMPQ         R9, R8
+	JL           l106
+	MOVQ         $+34, R9
+	CMPQ         R9, R8
+	JL           l107
 	VPBROADCASTQ bits8000000080000000<>+0(SB), Z16
 	VPXORQ       Z16, Z0, Z0
 	VPXORQ       Z16, Z1, Z1
@@ -95876,13 +96065,10 @@ l105:
 	VPXORQ       Z16, Z6, Z6
 	VPXORQ       Z16, Z7, Z7
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
-l104:
-	MOVQ         $+35, R9
-	CMPQ         R9, R8
-	JL           l106
+l107:
 	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z16
 	VPANDQ       Z16, Z0, Z0
 	VPANDQ       Z16, Z1, Z1
@@ -95893,10 +96079,13 @@ l104:
 	VPANDQ       Z16, Z6, Z6
 	VPANDQ       Z16, Z7, Z7
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
 l106:
+	MOVQ         $+36, R9
+	CMPQ         R9, R8
+	JL           l108
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPS       $0x01, Z0, Z16, K1
 	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z17
@@ -95942,19 +96131,10 @@ l106:
 	VPBLENDMD    Z18, Z7, K2, Z7
 	VPBLENDMD    Z17, Z7, K1, Z7
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
-l100:
-	MOVQ         $+40, R10
-	CMPQ         R10, R8
-	JL           l107
-	MOVQ         $+38, R9
-	CMPQ         R9, R8
-	JL           l108
-	MOVQ         $+37, R9
-	CMPQ         R9, R8
-	JL           l109
+l108:
 	VPBROADCASTQ bits8000000080000000<>+0(SB), Z16
 	VPXORQ       Z16, Z0, Z0
 	VRNDSCALEPS  $0x09, Z0, Z0
@@ -95981,10 +96161,19 @@ l100:
 	VRNDSCALEPS  $0x09, Z7, Z7
 	VPXORQ       Z16, Z7, Z7
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
-l109:
+l102:
+	MOVQ        $+41, R10
+	CMPQ        R10, R8
+	JL          l109
+	MOVQ        $+39, R10
+	CMPQ        R10, R8
+	JL          l110
+	MOVQ        $+38, R9
+	CMPQ        R9, R8
+	JL          l111
 	VRNDSCALEPS $0x09, Z0, Z0
 	VRNDSCALEPS $0x09, Z1, Z1
 	VRNDSCALEPS $0x09, Z2, Z2
@@ -95994,13 +96183,10 @@ l109:
 	VRNDSCALEPS $0x09, Z6, Z6
 	VRNDSCALEPS $0x09, Z7, Z7
 	CMPQ        DI, CX
-	JNE         l68
-	JMP         l69
+	JNE         l69
+	JMP         l70
 
-l108:
-	MOVQ        $+39, R9
-	CMPQ        R9, R8
-	JL          l110
+l111:
 	VRNDSCALEPS $0x08, Z0, Z0
 	VRNDSCALEPS $0x08, Z1, Z1
 	VRNDSCALEPS $0x08, Z2, Z2
@@ -96010,10 +96196,13 @@ l108:
 	VRNDSCALEPS $0x08, Z6, Z6
 	VRNDSCALEPS $0x08, Z7, Z7
 	CMPQ        DI, CX
-	JNE         l68
-	JMP         l69
+	JNE         l69
+	JMP         l70
 
 l110:
+	MOVQ    $+40, R10
+	CMPQ    R10, R8
+	JL      l112
 	VSQRTPS Z0, Z0
 	VSQRTPS Z1, Z1
 	VSQRTPS Z2, Z2
@@ -96023,16 +96212,10 @@ l110:
 	VSQRTPS Z6, Z6
 	VSQRTPS Z7, Z7
 	CMPQ    DI, CX
-	JNE     l68
-	JMP     l69
+	JNE     l69
+	JMP     l70
 
-l107:
-	MOVQ      $+42, R10
-	CMPQ      R10, R8
-	JL        l111
-	MOVQ      $+41, R10
-	CMPQ      R10, R8
-	JL        l112
+l112:
 	MOVQ      8(DI), R8
 	MOVQ      16(DI), R10
 	IMULQ     AX, R10
@@ -96071,10 +96254,16 @@ l107:
 	VPMOVD2M  Z7, K1
 	VPBLENDMD Z16, Z17, K1, Z7
 	CMPQ      DI, CX
-	JNE       l68
-	JMP       l69
+	JNE       l69
+	JMP       l70
 
-l112:
+l109:
+	MOVQ         $+43, R10
+	CMPQ         R10, R8
+	JL           l113
+	MOVQ         $+42, R10
+	CMPQ         R10, R8
+	JL           l114
 	MOVQ         8(DI), R8
 	MOVQ         16(DI), R10
 	IMULQ        AX, R10
@@ -96106,13 +96295,10 @@ l112:
 	VPMOVD2M     Z7, K1
 	VPBLENDMD    Z16, Z17, K1, Z7
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
-l111:
-	MOVQ         $+43, R10
-	CMPQ         R10, R8
-	JL           l113
+l114:
 	MOVQ         8(DI), R8
 	MOVQ         16(DI), R10
 	IMULQ        AX, R10
@@ -96144,10 +96330,13 @@ l111:
 	VPMOVD2M     Z7, K1
 	VPBLENDMD    Z16, Z17, K1, Z7
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
 l113:
+	MOVQ         $+44, R10
+	CMPQ         R10, R8
+	JL           l115
 	MOVQ         8(DI), R8
 	MOVQ         16(DI), R10
 	IMULQ        AX, R10
@@ -96172,19 +96361,55 @@ l113:
 	VPMOVD2M     Z7, K1
 	VPBLENDMD    Z16, Z17, K1, Z7
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
-l99:
-	MOVQ         $+51, R10
-	CMPQ         R10, R8
-	JL           l114
-	MOVQ         $+47, R10
-	CMPQ         R10, R8
-	JL           l115
-	MOVQ         $+45, R10
+l115:
+	VPBROADCASTD (R9), Z16
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z17
+	VDIVPS       Z16, Z17, Z18
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Z19
+	VPXORQ       Z19, Z18, Z19
+	VFMADD213PS  Z17, Z19, Z16
+	VMULPS       Z18, Z16, Z16
+	VMULPS       Z16, Z0, Z17
+	VFMADD231PS  Z18, Z0, Z17
+	VMOVDQU64    Z17, Z0
+	VMULPS       Z16, Z1, Z17
+	VFMADD231PS  Z18, Z1, Z17
+	VMOVDQU64    Z17, Z1
+	VMULPS       Z16, Z2, Z17
+	VFMADD231PS  Z18, Z2, Z17
+	VMOVDQU64    Z17, Z2
+	VMULPS       Z16, Z3, Z17
+	VFMADD231PS  Z18, Z3, Z17
+	VMOVDQU64    Z17, Z3
+	VMULPS       Z16, Z4, Z17
+	VFMADD231PS  Z18, Z4, Z17
+	VMOVDQU64    Z17, Z4
+	VMULPS       Z16, Z5, Z17
+	VFMADD231PS  Z18, Z5, Z17
+	VMOVDQU64    Z17, Z5
+	VMULPS       Z16, Z6, Z17
+	VFMADD231PS  Z18, Z6, Z17
+	VMOVDQU64    Z17, Z6
+	VMULPS       Z16, Z7, Z16
+	VFMADD213PS  Z16, Z7, Z18
+	VMOVDQU64    Z18, Z7
+	CMPQ         DI, CX
+	JNE          l69
+	JMP          l70
+
+l101:
+	MOVQ         $+52, R10
 	CMPQ         R10, R8
 	JL           l116
+	MOVQ         $+48, R10
+	CMPQ         R10, R8
+	JL           l117
+	MOVQ         $+46, R10
+	CMPQ         R10, R8
+	JL           l118
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z7
 	VPMOVZXBD    (R9)(BX*1), Z0
 	VPSUBD       Z0, Z7, Z0
@@ -96203,13 +96428,13 @@ l99:
 	VPMOVZXBD    112(R9)(BX*1), Z16
 	VPSUBD       Z16, Z7, Z7
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
-l116:
-	MOVQ      $+46, R10
+l118:
+	MOVQ      $+47, R10
 	CMPQ      R10, R8
-	JL        l117
+	JL        l119
 	VPMOVZXBD (R9)(BX*1), Z0
 	VCVTDQ2PS Z0, Z0
 	VPMOVZXBD 16(R9)(BX*1), Z1
@@ -96227,10 +96452,10 @@ l116:
 	VPMOVZXBD 112(R9)(BX*1), Z7
 	VCVTDQ2PS Z7, Z7
 	CMPQ      DI, CX
-	JNE       l68
-	JMP       l69
+	JNE       l69
+	JMP       l70
 
-l117:
+l119:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPS       $0x01, Z0, Z16, K1
 	VPBLENDMD    Z0, Z16, K1, Z17
@@ -96282,16 +96507,16 @@ l117:
 	VPMOVDB      Z16, X16
 	VMOVDQU64    X16, 112(R9)(BX*1)
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
-l115:
+l117:
+	MOVQ      $+50, R10
+	CMPQ      R10, R8
+	JL        l120
 	MOVQ      $+49, R10
 	CMPQ      R10, R8
-	JL        l118
-	MOVQ      $+48, R10
-	CMPQ      R10, R8
-	JL        l119
+	JL        l121
 	VPMOVZXWD (R9)(BX*2), Z0
 	VCVTDQ2PS Z0, Z0
 	VPMOVZXWD 32(R9)(BX*2), Z1
@@ -96309,10 +96534,10 @@ l115:
 	VPMOVZXWD 224(R9)(BX*2), Z7
 	VCVTDQ2PS Z7, Z7
 	CMPQ      DI, CX
-	JNE       l68
-	JMP       l69
+	JNE       l69
+	JMP       l70
 
-l119:
+l121:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPS       $0x01, Z0, Z16, K1
 	VPBLENDMD    Z0, Z16, K1, Z17
@@ -96364,13 +96589,13 @@ l119:
 	VPMOVDW      Z16, Y16
 	VMOVDQU64    Y16, 224(R9)(BX*2)
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
-l118:
-	MOVQ      $+50, R10
+l120:
+	MOVQ      $+51, R10
 	CMPQ      R10, R8
-	JL        l120
+	JL        l122
 	VPMOVSXBD (R9)(BX*1), Z0
 	VCVTDQ2PS Z0, Z0
 	VPMOVSXBD 16(R9)(BX*1), Z1
@@ -96388,10 +96613,10 @@ l118:
 	VPMOVSXBD 112(R9)(BX*1), Z7
 	VCVTDQ2PS Z7, Z7
 	CMPQ      DI, CX
-	JNE       l68
-	JMP       l69
+	JNE       l69
+	JMP       l70
 
-l120:
+l122:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPS       $0x00, Z0, Z0, K1
 	VPBLENDMD    Z0, Z16, K1, Z17
@@ -96452,19 +96677,19 @@ l120:
 	VPMOVDB      Z16, X16
 	VMOVDQU64    X16, 112(R9)(BX*1)
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
-l114:
-	MOVQ      $+55, R10
-	CMPQ      R10, R8
-	JL        l121
-	MOVQ      $+53, R10
-	CMPQ      R10, R8
-	JL        l122
-	MOVQ      $+52, R10
+l116:
+	MOVQ      $+56, R10
 	CMPQ      R10, R8
 	JL        l123
+	MOVQ      $+54, R10
+	CMPQ      R10, R8
+	JL        l124
+	MOVQ      $+53, R10
+	CMPQ      R10, R8
+	JL        l125
 	VPMOVSXWD (R9)(BX*2), Z0
 	VCVTDQ2PS Z0, Z0
 	VPMOVSXWD 32(R9)(BX*2), Z1
@@ -96482,10 +96707,10 @@ l114:
 	VPMOVSXWD 224(R9)(BX*2), Z7
 	VCVTDQ2PS Z7, Z7
 	CMPQ      DI, CX
-	JNE       l68
-	JMP       l69
+	JNE       l69
+	JMP       l70
 
-l123:
+l125:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPS       $0x00, Z0, Z0, K1
 	VPBLENDMD    Z0, Z16, K1, Z17
@@ -96546,13 +96771,13 @@ l123:
 	VPMOVDW      Z16, Y16
 	VMOVDQU64    Y16, 224(R9)(BX*2)
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
-l122:
-	MOVQ      $+54, R10
+l124:
+	MOVQ      $+55, R10
 	CMPQ      R10, R8
-	JL        l124
+	JL        l126
 	VMOVDQU64 (R9)(BX*4), Z0
 	VCVTDQ2PS Z0, Z0
 	VMOVDQU64 64(R9)(BX*4), Z1
@@ -96570,10 +96795,10 @@ l122:
 	VMOVDQU64 448(R9)(BX*4), Z7
 	VCVTDQ2PS Z7, Z7
 	CMPQ      DI, CX
-	JNE       l68
-	JMP       l69
+	JNE       l69
+	JMP       l70
 
-l124:
+l126:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPS       $0x00, Z0, Z0, K1
 	VPBLENDMD    Z0, Z16, K1, Z17
@@ -96635,16 +96860,16 @@ l124:
 	VPBLENDMD    Z16, Z20, K1, Z16
 	VMOVDQU64    Z16, 448(R9)(BX*4)
 	CMPQ         DI, CX
-	JNE          l68
-	JMP          l69
+	JNE          l69
+	JMP          l70
 
-l121:
+l123:
+	MOVQ      $+58, R10
+	CMPQ      R10, R8
+	JL        l127
 	MOVQ      $+57, R10
 	CMPQ      R10, R8
-	JL        l125
-	MOVQ      $+56, R10
-	CMPQ      R10, R8
-	JL        l126
+	JL        l128
 	VMOVDQU64 (R9)(BX*2), Y0
 	VCVTPH2PS Y0, Z0
 	VMOVDQU64 32(R9)(BX*2), Y1
@@ -96662,10 +96887,10 @@ l121:
 	VMOVDQU64 224(R9)(BX*2), Y7
 	VCVTPH2PS Y7, Z7
 	CMPQ      DI, CX
-	JNE       l68
-	JMP       l69
+	JNE       l69
+	JMP       l70
 
-l126:
+l128:
 	VCVTPS2PH $0x00, Z0, Y16
 	VMOVDQU64 Y16, (R9)(BX*2)
 	VCVTPS2PH $0x00, Z1, Y16
@@ -96683,13 +96908,13 @@ l126:
 	VCVTPS2PH $0x00, Z7, Y16
 	VMOVDQU64 Y16, 224(R9)(BX*2)
 	CMPQ      DI, CX
-	JNE       l68
-	JMP       l69
+	JNE       l69
+	JMP       l70
 
-l125:
-	MOVQ      $+58, R10
+l127:
+	MOVQ      $+59, R10
 	CMPQ      R10, R8
-	JL        l127
+	JL        l129
 	VPMOVSXWD (R9)(BX*2), Z0
 	VPSLLD    $0x10, Z0, Z0
 	VPMOVSXWD 32(R9)(BX*2), Z1
@@ -96707,10 +96932,10 @@ l125:
 	VPMOVSXWD 224(R9)(BX*2), Z7
 	VPSLLD    $0x10, Z7, Z7
 	CMPQ      DI, CX
-	JNE       l68
-	JMP       l69
+	JNE       l69
+	JMP       l70
 
-l127:
+l129:
 	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Z16
 	VPADDD       Z16, Z0, Z17
 	VPSRLD       $0x10, Z0, Z18
@@ -96795,84 +97020,84 @@ l127:
 	VPMOVDW      Z16, Y16
 	VMOVDQU64    Y16, 224(R9)(BX*2)
 	CMPQ         DI, CX
-	JNE          l68
+	JNE          l69
 
-l69:
+l70:
 	LEAQ 128(BX), BX
 	LEAQ -128(SI), SI
 	MOVQ $+0, DI
 	CMPQ DI, SI
-	JLE  l66
+	JLE  l67
 
-l67:
+l68:
 	LEAQ  128(SI), SI
 	TESTQ SI, SI
 	JE    l3
 	LEAQ  -64(SI), SI
 	TESTQ SI, SI
-	JL    l129
-
-l128:
-	MOVQ first+0(FP), DI
+	JL    l131
 
 l130:
+	MOVQ first+0(FP), DI
+
+l132:
 	MOVQ      (DI), R8
 	MOVQ      8(DI), R9
 	MOVQ      16(DI), R10
 	IMULQ     AX, R10
 	LEAQ      (R9)(R10*1), R9
 	LEAQ      24(DI), DI
-	MOVQ      $+29, R10
-	CMPQ      R10, R8
-	JL        l132
-	MOVQ      $+14, R10
-	CMPQ      R10, R8
-	JL        l133
-	MOVQ      $+7, R10
+	MOVQ      $+30, R10
 	CMPQ      R10, R8
 	JL        l134
-	MOVQ      $+3, R10
+	MOVQ      $+15, R10
 	CMPQ      R10, R8
 	JL        l135
-	MOVQ      $+1, R10
+	MOVQ      $+7, R10
 	CMPQ      R10, R8
 	JL        l136
+	MOVQ      $+3, R10
+	CMPQ      R10, R8
+	JL        l137
+	MOVQ      $+1, R10
+	CMPQ      R10, R8
+	JL        l138
 	VMOVDQU64 (R9)(BX*4), Z0
 	VMOVDQU64 64(R9)(BX*4), Z1
 	VMOVDQU64 128(R9)(BX*4), Z2
 	VMOVDQU64 192(R9)(BX*4), Z3
 	CMPQ      DI, CX
-	JNE       l130
-	JMP       l131
+	JNE       l132
+	JMP       l133
 
-l136:
+l138:
 	MOVQ         $+2, R10
 	CMPQ         R10, R8
-	JL           l137
+	JL           l139
 	VPBROADCASTD (R9), Z3
 	VMOVDQU64    Z3, Z0
 	VMOVDQU64    Z3, Z1
 	VMOVDQU64    Z3, Z2
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l137:
+l139:
 	VMOVDQU64 Z0, (R9)(BX*4)
 	VMOVDQU64 Z1, 64(R9)(BX*4)
 	VMOVDQU64 Z2, 128(R9)(BX*4)
 	VMOVDQU64 Z3, 192(R9)(BX*4)
 	CMPQ      DI, CX
-	JNE       l130
-	JMP       l131
+	JNE       l132
+	JMP       l133
 
-l135:
+l137:
 	MOVQ         $+5, R10
 	CMPQ         R10, R8
-	JL           l138
+	JL           l140
 	MOVQ         $+4, R10
 	CMPQ         R10, R8
-	JL           l139
+	JL           l141
 	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z18
 	VPBROADCASTQ bits1111110011111100<>+0(SB), Z16
 	VMOVDQU64    Z18, Z17
@@ -96891,60 +97116,60 @@ l135:
 	VMOVDQU64    Z18, 192(R9)(BX*4)
 	VMOVDQU64    Z18, Z3
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l139:
+l141:
 	VADDPS (R9)(BX*4), Z0, Z0
 	VADDPS 64(R9)(BX*4), Z1, Z1
 	VADDPS 128(R9)(BX*4), Z2, Z2
 	VADDPS 192(R9)(BX*4), Z3, Z3
 	CMPQ   DI, CX
-	JNE    l130
-	JMP    l131
+	JNE    l132
+	JMP    l133
 
-l138:
+l140:
 	MOVQ         $+6, R10
 	CMPQ         R10, R8
-	JL           l140
+	JL           l142
 	VPBROADCASTD (R9), Z16
 	VADDPS       Z16, Z0, Z0
 	VADDPS       Z16, Z1, Z1
 	VADDPS       Z16, Z2, Z2
 	VADDPS       Z16, Z3, Z3
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l140:
+l142:
 	VSUBPS (R9)(BX*4), Z0, Z0
 	VSUBPS 64(R9)(BX*4), Z1, Z1
 	VSUBPS 128(R9)(BX*4), Z2, Z2
 	VSUBPS 192(R9)(BX*4), Z3, Z3
 	CMPQ   DI, CX
-	JNE    l130
-	JMP    l131
+	JNE    l132
+	JMP    l133
 
-l134:
-	MOVQ         $+10, R10
+l136:
+	MOVQ         $+11, R10
 	CMPQ         R10, R8
-	JL           l141
+	JL           l143
+	MOVQ         $+9, R10
+	CMPQ         R10, R8
+	JL           l144
 	MOVQ         $+8, R10
 	CMPQ         R10, R8
-	JL           l142
+	JL           l145
 	VPBROADCASTD (R9), Z16
 	VSUBPS       Z16, Z0, Z0
 	VSUBPS       Z16, Z1, Z1
 	VSUBPS       Z16, Z2, Z2
 	VSUBPS       Z16, Z3, Z3
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l142:
-	MOVQ      $+9, R10
-	CMPQ      R10, R8
-	JL        l143
+l145:
 	VMOVDQU64 (R9)(BX*4), Z16
 	VSUBPS    Z0, Z16, Z0
 	VMOVDQU64 64(R9)(BX*4), Z16
@@ -96954,76 +97179,70 @@ l142:
 	VMOVDQU64 192(R9)(BX*4), Z16
 	VSUBPS    Z3, Z16, Z3
 	CMPQ      DI, CX
-	JNE       l130
-	JMP       l131
+	JNE       l132
+	JMP       l133
 
-l143:
+l144:
+	MOVQ         $+10, R10
+	CMPQ         R10, R8
+	JL           l146
 	VPBROADCASTD (R9), Z16
 	VSUBPS       Z0, Z16, Z0
 	VSUBPS       Z1, Z16, Z1
 	VSUBPS       Z2, Z16, Z2
 	VSUBPS       Z3, Z16, Z3
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l141:
-	MOVQ   $+12, R10
-	CMPQ   R10, R8
-	JL     l144
-	MOVQ   $+11, R10
-	CMPQ   R10, R8
-	JL     l145
+l146:
 	VMULPS (R9)(BX*4), Z0, Z0
 	VMULPS 64(R9)(BX*4), Z1, Z1
 	VMULPS 128(R9)(BX*4), Z2, Z2
 	VMULPS 192(R9)(BX*4), Z3, Z3
 	CMPQ   DI, CX
-	JNE    l130
-	JMP    l131
+	JNE    l132
+	JMP    l133
 
-l145:
+l143:
+	MOVQ         $+13, R10
+	CMPQ         R10, R8
+	JL           l147
+	MOVQ         $+12, R10
+	CMPQ         R10, R8
+	JL           l148
 	VPBROADCASTD (R9), Z16
 	VMULPS       Z16, Z0, Z0
 	VMULPS       Z16, Z1, Z1
 	VMULPS       Z16, Z2, Z2
 	VMULPS       Z16, Z3, Z3
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l144:
-	MOVQ   $+13, R10
-	CMPQ   R10, R8
-	JL     l146
+l148:
 	VDIVPS (R9)(BX*4), Z0, Z0
 	VDIVPS 64(R9)(BX*4), Z1, Z1
 	VDIVPS 128(R9)(BX*4), Z2, Z2
 	VDIVPS 192(R9)(BX*4), Z3, Z3
 	CMPQ   DI, CX
-	JNE    l130
-	JMP    l131
+	JNE    l132
+	JMP    l133
 
-l146:
+l147:
+	MOVQ         $+14, R10
+	CMPQ         R10, R8
+	JL           l149
 	VPBROADCASTD (R9), Z16
 	VDIVPS       Z16, Z0, Z0
 	VDIVPS       Z16, Z1, Z1
 	VDIVPS       Z16, Z2, Z2
 	VDIVPS       Z16, Z3, Z3
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l133:
-	MOVQ      $+21, R10
-	CMPQ      R10, R8
-	JL        l147
-	MOVQ      $+17, R10
-	CMPQ      R10, R8
-	JL        l148
-	MOVQ      $+15, R10
-	CMPQ      R10, R8
-	JL        l149
+l149:
 	VMOVDQU64 (R9)(BX*4), Z16
 	VDIVPS    Z0, Z16, Z0
 	VMOVDQU64 64(R9)(BX*4), Z16
@@ -97033,23 +97252,32 @@ l133:
 	VMOVDQU64 192(R9)(BX*4), Z16
 	VDIVPS    Z3, Z16, Z3
 	CMPQ      DI, CX
-	JNE       l130
-	JMP       l131
+	JNE       l132
+	JMP       l133
 
-l149:
-	MOVQ         $+16, R10
+l135:
+	MOVQ         $+22, R10
 	CMPQ         R10, R8
 	JL           l150
+	MOVQ         $+18, R10
+	CMPQ         R10, R8
+	JL           l151
+	MOVQ         $+16, R10
+	CMPQ         R10, R8
+	JL           l152
 	VPBROADCASTD (R9), Z16
 	VDIVPS       Z0, Z16, Z0
 	VDIVPS       Z1, Z16, Z1
 	VDIVPS       Z2, Z16, Z2
 	VDIVPS       Z3, Z16, Z3
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l150:
+l152:
+	MOVQ      $+17, R10
+	CMPQ      R10, R8
+	JL        l153
 	VMOVDQU64 (R9)(BX*4), Z16
 	VMINPS    Z16, Z0, Z17
 	VMINPS    Z0, Z16, Z0
@@ -97067,16 +97295,10 @@ l150:
 	VMINPS    Z3, Z16, Z3
 	VPORQ     Z3, Z17, Z3
 	CMPQ      DI, CX
-	JNE       l130
-	JMP       l131
+	JNE       l132
+	JMP       l133
 
-l148:
-	MOVQ         $+19, R10
-	CMPQ         R10, R8
-	JL           l151
-	MOVQ         $+18, R10
-	CMPQ         R10, R8
-	JL           l152
+l153:
 	VPBROADCASTD (R9), Z16
 	VMINPS       Z16, Z0, Z17
 	VMINPS       Z0, Z16, Z0
@@ -97091,10 +97313,16 @@ l148:
 	VMINPS       Z3, Z16, Z3
 	VPORQ        Z3, Z17, Z3
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l152:
+l151:
+	MOVQ            $+20, R10
+	CMPQ            R10, R8
+	JL              l154
+	MOVQ            $+19, R10
+	CMPQ            R10, R8
+	JL              l155
 	VMOVDQU64       (R9)(BX*4), Z16
 	VMAXPS          Z16, Z0, Z17
 	VMAXPS          Z0, Z16, Z0
@@ -97116,13 +97344,10 @@ l152:
 	VPTERNLOGQ.BCST $0xd4, bits8000000080000000<>+0(SB), Z3, Z17
 	VMOVDQU64       Z17, Z3
 	CMPQ            DI, CX
-	JNE             l130
-	JMP             l131
+	JNE             l132
+	JMP             l133
 
-l151:
-	MOVQ            $+20, R10
-	CMPQ            R10, R8
-	JL              l153
+l155:
 	VPBROADCASTD    (R9), Z16
 	VMAXPS          Z16, Z0, Z17
 	VMAXPS          Z0, Z16, Z0
@@ -97141,10 +97366,13 @@ l151:
 	VPTERNLOGQ.BCST $0xd4, bits8000000080000000<>+0(SB), Z3, Z17
 	VMOVDQU64       Z17, Z3
 	CMPQ            DI, CX
-	JNE             l130
-	JMP             l131
+	JNE             l132
+	JMP             l133
 
-l153:
+l154:
+	MOVQ         $+21, R10
+	CMPQ         R10, R8
+	JL           l156
 	VPBROADCASTD (R9), Z16
 	VPBROADCASTD 4(R9), Z17
 	VMAXPS       Z0, Z16, Z0
@@ -97172,19 +97400,10 @@ l153:
 	VPBLENDMD    Z3, Z17, K2, Z3
 	VPBLENDMD    Z3, Z16, K1, Z3
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l147:
-	MOVQ         $+25, R10
-	CMPQ         R10, R8
-	JL           l154
-	MOVQ         $+23, R10
-	CMPQ         R10, R8
-	JL           l155
-	MOVQ         $+22, R10
-	CMPQ         R10, R8
-	JL           l156
+l156:
 	VMOVDQU64    (R9)(BX*4), Z16
 	VCMPPS       $0x01, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z16
@@ -97200,10 +97419,19 @@ l147:
 	VCMPPS       $0x01, Z18, Z3, K1
 	VPBLENDMD    Z16, Z17, K1, Z3
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l156:
+l150:
+	MOVQ         $+26, R10
+	CMPQ         R10, R8
+	JL           l157
+	MOVQ         $+24, R10
+	CMPQ         R10, R8
+	JL           l158
+	MOVQ         $+23, R10
+	CMPQ         R10, R8
+	JL           l159
 	VPBROADCASTD (R9), Z16
 	VCMPPS       $0x01, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z17
@@ -97216,13 +97444,10 @@ l156:
 	VCMPPS       $0x01, Z16, Z3, K1
 	VPBLENDMD    Z17, Z18, K1, Z3
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l155:
-	MOVQ         $+24, R10
-	CMPQ         R10, R8
-	JL           l157
+l159:
 	VMOVDQU64    (R9)(BX*4), Z16
 	VCMPPS       $0x01, Z0, Z16, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z16
@@ -97238,10 +97463,13 @@ l155:
 	VCMPPS       $0x01, Z3, Z18, K1
 	VPBLENDMD    Z16, Z17, K1, Z3
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l157:
+l158:
+	MOVQ         $+25, R10
+	CMPQ         R10, R8
+	JL           l160
 	VPBROADCASTD (R9), Z16
 	VCMPPS       $0x01, Z0, Z16, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z17
@@ -97254,16 +97482,10 @@ l157:
 	VCMPPS       $0x01, Z3, Z16, K1
 	VPBLENDMD    Z17, Z18, K1, Z3
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l154:
-	MOVQ         $+27, R10
-	CMPQ         R10, R8
-	JL           l158
-	MOVQ         $+26, R10
-	CMPQ         R10, R8
-	JL           l159
+l160:
 	VMOVDQU64    (R9)(BX*4), Z16
 	VCMPPS       $0x02, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z16
@@ -97279,10 +97501,16 @@ l154:
 	VCMPPS       $0x02, Z18, Z3, K1
 	VPBLENDMD    Z16, Z17, K1, Z3
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l159:
+l157:
+	MOVQ         $+28, R10
+	CMPQ         R10, R8
+	JL           l161
+	MOVQ         $+27, R10
+	CMPQ         R10, R8
+	JL           l162
 	VPBROADCASTD (R9), Z16
 	VCMPPS       $0x02, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z17
@@ -97295,13 +97523,10 @@ l159:
 	VCMPPS       $0x02, Z16, Z3, K1
 	VPBLENDMD    Z17, Z18, K1, Z3
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l158:
-	MOVQ         $+28, R10
-	CMPQ         R10, R8
-	JL           l160
+l162:
 	VMOVDQU64    (R9)(BX*4), Z16
 	VCMPPS       $0x02, Z0, Z16, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z16
@@ -97317,10 +97542,13 @@ l158:
 	VCMPPS       $0x02, Z3, Z18, K1
 	VPBLENDMD    Z16, Z17, K1, Z3
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l160:
+l161:
+	MOVQ         $+29, R10
+	CMPQ         R10, R8
+	JL           l163
 	VPBROADCASTD (R9), Z16
 	VCMPPS       $0x02, Z0, Z16, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z17
@@ -97333,22 +97561,10 @@ l160:
 	VCMPPS       $0x02, Z3, Z16, K1
 	VPBLENDMD    Z17, Z18, K1, Z3
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l132:
-	MOVQ         $+44, R10
-	CMPQ         R10, R8
-	JL           l161
-	MOVQ         $+36, R10
-	CMPQ         R10, R8
-	JL           l162
-	MOVQ         $+32, R10
-	CMPQ         R10, R8
-	JL           l163
-	MOVQ         $+30, R10
-	CMPQ         R10, R8
-	JL           l164
+l163:
 	VMOVDQU64    (R9)(BX*4), Z16
 	VCMPPS       $0x00, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z16
@@ -97364,13 +97580,22 @@ l132:
 	VCMPPS       $0x00, Z18, Z3, K1
 	VPBLENDMD    Z16, Z17, K1, Z3
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l164:
-	MOVQ         $+31, R10
+l134:
+	MOVQ         $+45, R10
+	CMPQ         R10, R8
+	JL           l164
+	MOVQ         $+37, R10
 	CMPQ         R10, R8
 	JL           l165
+	MOVQ         $+33, R10
+	CMPQ         R10, R8
+	JL           l166
+	MOVQ         $+31, R10
+	CMPQ         R10, R8
+	JL           l167
 	VPBROADCASTD (R9), Z16
 	VCMPPS       $0x00, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z17
@@ -97383,10 +97608,13 @@ l164:
 	VCMPPS       $0x00, Z16, Z3, K1
 	VPBLENDMD    Z17, Z18, K1, Z3
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l165:
+l167:
+	MOVQ         $+32, R10
+	CMPQ         R10, R8
+	JL           l168
 	VMOVDQU64    (R9)(BX*4), Z16
 	VCMPPS       $0x04, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z16
@@ -97402,16 +97630,10 @@ l165:
 	VCMPPS       $0x04, Z18, Z3, K1
 	VPBLENDMD    Z16, Z17, K1, Z3
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l163:
-	MOVQ         $+34, R10
-	CMPQ         R10, R8
-	JL           l166
-	MOVQ         $+33, R10
-	CMPQ         R10, R8
-	JL           l167
+l168:
 	VPBROADCASTD (R9), Z16
 	VCMPPS       $0x04, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z17
@@ -97424,33 +97646,39 @@ l163:
 	VCMPPS       $0x04, Z16, Z3, K1
 	VPBLENDMD    Z17, Z18, K1, Z3
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l167:
+l166:
+	MOVQ         $+35, R9
+	CMPQ         R9, R8
+	JL           l169
+	MOVQ         $+34, R9
+	CMPQ         R9, R8
+	JL           l170
 	VPBROADCASTQ bits8000000080000000<>+0(SB), Z16
 	VPXORQ       Z16, Z0, Z0
 	VPXORQ       Z16, Z1, Z1
 	VPXORQ       Z16, Z2, Z2
 	VPXORQ       Z16, Z3, Z3
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l166:
-	MOVQ         $+35, R9
-	CMPQ         R9, R8
-	JL           l168
+l170:
 	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z16
 	VPANDQ       Z16, Z0, Z0
 	VPANDQ       Z16, Z1, Z1
 	VPANDQ       Z16, Z2, Z2
 	VPANDQ       Z16, Z3, Z3
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l168:
+l169:
+	MOVQ         $+36, R9
+	CMPQ         R9, R8
+	JL           l171
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPS       $0x01, Z0, Z16, K1
 	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z17
@@ -97476,19 +97704,10 @@ l168:
 	VPBLENDMD    Z18, Z3, K2, Z3
 	VPBLENDMD    Z17, Z3, K1, Z3
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l162:
-	MOVQ         $+40, R10
-	CMPQ         R10, R8
-	JL           l169
-	MOVQ         $+38, R9
-	CMPQ         R9, R8
-	JL           l170
-	MOVQ         $+37, R9
-	CMPQ         R9, R8
-	JL           l171
+l171:
 	VPBROADCASTQ bits8000000080000000<>+0(SB), Z16
 	VPXORQ       Z16, Z0, Z0
 	VRNDSCALEPS  $0x09, Z0, Z0
@@ -97503,46 +97722,49 @@ l162:
 	VRNDSCALEPS  $0x09, Z3, Z3
 	VPXORQ       Z16, Z3, Z3
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l171:
+l165:
+	MOVQ        $+41, R10
+	CMPQ        R10, R8
+	JL          l172
+	MOVQ        $+39, R10
+	CMPQ        R10, R8
+	JL          l173
+	MOVQ        $+38, R9
+	CMPQ        R9, R8
+	JL          l174
 	VRNDSCALEPS $0x09, Z0, Z0
 	VRNDSCALEPS $0x09, Z1, Z1
 	VRNDSCALEPS $0x09, Z2, Z2
 	VRNDSCALEPS $0x09, Z3, Z3
 	CMPQ        DI, CX
-	JNE         l130
-	JMP         l131
+	JNE         l132
+	JMP         l133
 
-l170:
-	MOVQ        $+39, R9
-	CMPQ        R9, R8
-	JL          l172
+l174:
 	VRNDSCALEPS $0x08, Z0, Z0
 	VRNDSCALEPS $0x08, Z1, Z1
 	VRNDSCALEPS $0x08, Z2, Z2
 	VRNDSCALEPS $0x08, Z3, Z3
 	CMPQ        DI, CX
-	JNE         l130
-	JMP         l131
+	JNE         l132
+	JMP         l133
 
-l172:
+l173:
+	MOVQ    $+40, R10
+	CMPQ    R10, R8
+	JL      l175
 	VSQRTPS Z0, Z0
 	VSQRTPS Z1, Z1
 	VSQRTPS Z2, Z2
 	VSQRTPS Z3, Z3
 	CMPQ    DI, CX
-	JNE     l130
-	JMP     l131
+	JNE     l132
+	JMP     l133
 
-l169:
-	MOVQ      $+42, R10
-	CMPQ      R10, R8
-	JL        l173
-	MOVQ      $+41, R10
-	CMPQ      R10, R8
-	JL        l174
+l175:
 	MOVQ      8(DI), R8
 	MOVQ      16(DI), R10
 	IMULQ     AX, R10
@@ -97565,10 +97787,16 @@ l169:
 	VPMOVD2M  Z3, K1
 	VPBLENDMD Z16, Z17, K1, Z3
 	CMPQ      DI, CX
-	JNE       l130
-	JMP       l131
+	JNE       l132
+	JMP       l133
 
-l174:
+l172:
+	MOVQ         $+43, R10
+	CMPQ         R10, R8
+	JL           l176
+	MOVQ         $+42, R10
+	CMPQ         R10, R8
+	JL           l177
 	MOVQ         8(DI), R8
 	MOVQ         16(DI), R10
 	IMULQ        AX, R10
@@ -97588,13 +97816,10 @@ l174:
 	VPMOVD2M     Z3, K1
 	VPBLENDMD    Z16, Z17, K1, Z3
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l173:
-	MOVQ         $+43, R10
-	CMPQ         R10, R8
-	JL           l175
+l177:
 	MOVQ         8(DI), R8
 	MOVQ         16(DI), R10
 	IMULQ        AX, R10
@@ -97614,10 +97839,13 @@ l173:
 	VPMOVD2M     Z3, K1
 	VPBLENDMD    Z16, Z17, K1, Z3
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l175:
+l176:
+	MOVQ         $+44, R10
+	CMPQ         R10, R8
+	JL           l178
 	MOVQ         8(DI), R8
 	MOVQ         16(DI), R10
 	IMULQ        AX, R10
@@ -97634,19 +97862,43 @@ l175:
 	VPMOVD2M     Z3, K1
 	VPBLENDMD    Z16, Z17, K1, Z3
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l161:
-	MOVQ         $+51, R10
+l178:
+	VPBROADCASTD (R9), Z16
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z17
+	VDIVPS       Z16, Z17, Z18
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Z19
+	VPXORQ       Z19, Z18, Z19
+	VFMADD213PS  Z17, Z19, Z16
+	VMULPS       Z18, Z16, Z16
+	VMULPS       Z16, Z0, Z17
+	VFMADD231PS  Z18, Z0, Z17
+	VMOVDQU64    Z17, Z0
+	VMULPS       Z16, Z1, Z17
+	VFMADD231PS  Z18, Z1, Z17
+	VMOVDQU64    Z17, Z1
+	VMULPS       Z16, Z2, Z17
+	VFMADD231PS  Z18, Z2, Z17
+	VMOVDQU64    Z17, Z2
+	VMULPS       Z16, Z3, Z16
+	VFMADD213PS  Z16, Z3, Z18
+	VMOVDQU64    Z18, Z3
+	CMPQ         DI, CX
+	JNE          l132
+	JMP          l133
+
+l164:
+	MOVQ         $+52, R10
 	CMPQ         R10, R8
-	JL           l176
-	MOVQ         $+47, R10
+	JL           l179
+	MOVQ         $+48, R10
 	CMPQ         R10, R8
-	JL           l177
-	MOVQ         $+45, R10
+	JL           l180
+	MOVQ         $+46, R10
 	CMPQ         R10, R8
-	JL           l178
+	JL           l181
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z3
 	VPMOVZXBD    (R9)(BX*1), Z0
 	VPSUBD       Z0, Z3, Z0
@@ -97657,13 +97909,13 @@ l161:
 	VPMOVZXBD    48(R9)(BX*1), Z16
 	VPSUBD       Z16, Z3, Z3
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l178:
-	MOVQ      $+46, R10
+l181:
+	MOVQ      $+47, R10
 	CMPQ      R10, R8
-	JL        l179
+	JL        l182
 	VPMOVZXBD (R9)(BX*1), Z0
 	VCVTDQ2PS Z0, Z0
 	VPMOVZXBD 16(R9)(BX*1), Z1
@@ -97673,10 +97925,10 @@ l178:
 	VPMOVZXBD 48(R9)(BX*1), Z3
 	VCVTDQ2PS Z3, Z3
 	CMPQ      DI, CX
-	JNE       l130
-	JMP       l131
+	JNE       l132
+	JMP       l133
 
-l179:
+l182:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPS       $0x01, Z0, Z16, K1
 	VPBLENDMD    Z0, Z16, K1, Z17
@@ -97704,16 +97956,16 @@ l179:
 	VPMOVDB      Z16, X16
 	VMOVDQU64    X16, 48(R9)(BX*1)
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l177:
+l180:
+	MOVQ      $+50, R10
+	CMPQ      R10, R8
+	JL        l183
 	MOVQ      $+49, R10
 	CMPQ      R10, R8
-	JL        l180
-	MOVQ      $+48, R10
-	CMPQ      R10, R8
-	JL        l181
+	JL        l184
 	VPMOVZXWD (R9)(BX*2), Z0
 	VCVTDQ2PS Z0, Z0
 	VPMOVZXWD 32(R9)(BX*2), Z1
@@ -97723,10 +97975,10 @@ l177:
 	VPMOVZXWD 96(R9)(BX*2), Z3
 	VCVTDQ2PS Z3, Z3
 	CMPQ      DI, CX
-	JNE       l130
-	JMP       l131
+	JNE       l132
+	JMP       l133
 
-l181:
+l184:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPS       $0x01, Z0, Z16, K1
 	VPBLENDMD    Z0, Z16, K1, Z17
@@ -97754,13 +98006,13 @@ l181:
 	VPMOVDW      Z16, Y16
 	VMOVDQU64    Y16, 96(R9)(BX*2)
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l180:
-	MOVQ      $+50, R10
+l183:
+	MOVQ      $+51, R10
 	CMPQ      R10, R8
-	JL        l182
+	JL        l185
 	VPMOVSXBD (R9)(BX*1), Z0
 	VCVTDQ2PS Z0, Z0
 	VPMOVSXBD 16(R9)(BX*1), Z1
@@ -97770,10 +98022,10 @@ l180:
 	VPMOVSXBD 48(R9)(BX*1), Z3
 	VCVTDQ2PS Z3, Z3
 	CMPQ      DI, CX
-	JNE       l130
-	JMP       l131
+	JNE       l132
+	JMP       l133
 
-l182:
+l185:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPS       $0x00, Z0, Z0, K1
 	VPBLENDMD    Z0, Z16, K1, Z17
@@ -97806,19 +98058,19 @@ l182:
 	VPMOVDB      Z16, X16
 	VMOVDQU64    X16, 48(R9)(BX*1)
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l176:
-	MOVQ      $+55, R10
+l179:
+	MOVQ      $+56, R10
 	CMPQ      R10, R8
-	JL        l183
+	JL        l186
+	MOVQ      $+54, R10
+	CMPQ      R10, R8
+	JL        l187
 	MOVQ      $+53, R10
 	CMPQ      R10, R8
-	JL        l184
-	MOVQ      $+52, R10
-	CMPQ      R10, R8
-	JL        l185
+	JL        l188
 	VPMOVSXWD (R9)(BX*2), Z0
 	VCVTDQ2PS Z0, Z0
 	VPMOVSXWD 32(R9)(BX*2), Z1
@@ -97828,10 +98080,10 @@ l176:
 	VPMOVSXWD 96(R9)(BX*2), Z3
 	VCVTDQ2PS Z3, Z3
 	CMPQ      DI, CX
-	JNE       l130
-	JMP       l131
+	JNE       l132
+	JMP       l133
 
-l185:
+l188:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPS       $0x00, Z0, Z0, K1
 	VPBLENDMD    Z0, Z16, K1, Z17
@@ -97864,13 +98116,13 @@ l185:
 	VPMOVDW      Z16, Y16
 	VMOVDQU64    Y16, 96(R9)(BX*2)
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l184:
-	MOVQ      $+54, R10
+l187:
+	MOVQ      $+55, R10
 	CMPQ      R10, R8
-	JL        l186
+	JL        l189
 	VMOVDQU64 (R9)(BX*4), Z0
 	VCVTDQ2PS Z0, Z0
 	VMOVDQU64 64(R9)(BX*4), Z1
@@ -97880,10 +98132,10 @@ l184:
 	VMOVDQU64 192(R9)(BX*4), Z3
 	VCVTDQ2PS Z3, Z3
 	CMPQ      DI, CX
-	JNE       l130
-	JMP       l131
+	JNE       l132
+	JMP       l133
 
-l186:
+l189:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPS       $0x00, Z0, Z0, K1
 	VPBLENDMD    Z0, Z16, K1, Z17
@@ -97917,16 +98169,16 @@ l186:
 	VPBLENDMD    Z16, Z20, K1, Z16
 	VMOVDQU64    Z16, 192(R9)(BX*4)
 	CMPQ         DI, CX
-	JNE          l130
-	JMP          l131
+	JNE          l132
+	JMP          l133
 
-l183:
+l186:
+	MOVQ      $+58, R10
+	CMPQ      R10, R8
+	JL        l190
 	MOVQ      $+57, R10
 	CMPQ      R10, R8
-	JL        l187
-	MOVQ      $+56, R10
-	CMPQ      R10, R8
-	JL        l188
+	JL        l191
 	VMOVDQU64 (R9)(BX*2), Y0
 	VCVTPH2PS Y0, Z0
 	VMOVDQU64 32(R9)(BX*2), Y1
@@ -97936,10 +98188,10 @@ l183:
 	VMOVDQU64 96(R9)(BX*2), Y3
 	VCVTPH2PS Y3, Z3
 	CMPQ      DI, CX
-	JNE       l130
-	JMP       l131
+	JNE       l132
+	JMP       l133
 
-l188:
+l191:
 	VCVTPS2PH $0x00, Z0, Y16
 	VMOVDQU64 Y16, (R9)(BX*2)
 	VCVTPS2PH $0x00, Z1, Y16
@@ -97949,13 +98201,13 @@ l188:
 	VCVTPS2PH $0x00, Z3, Y16
 	VMOVDQU64 Y16, 96(R9)(BX*2)
 	CMPQ      DI, CX
-	JNE       l130
-	JMP       l131
+	JNE       l132
+	JMP       l133
 
-l187:
-	MOVQ      $+58, R10
+l190:
+	MOVQ      $+59, R10
 	CMPQ      R10, R8
-	JL        l189
+	JL        l192
 	VPMOVSXWD (R9)(BX*2), Z0
 	VPSLLD    $0x10, Z0, Z0
 	VPMOVSXWD 32(R9)(BX*2), Z1
@@ -97965,10 +98217,10 @@ l187:
 	VPMOVSXWD 96(R9)(BX*2), Z3
 	VPSLLD    $0x10, Z3, Z3
 	CMPQ      DI, CX
-	JNE       l130
-	JMP       l131
+	JNE       l132
+	JMP       l133
 
-l189:
+l192:
 	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Z16
 	VPADDD       Z16, Z0, Z17
 	VPSRLD       $0x10, Z0, Z18
@@ -98013,78 +98265,78 @@ l189:
 	VPMOVDW      Z16, Y16
 	VMOVDQU64    Y16, 96(R9)(BX*2)
 	CMPQ         DI, CX
-	JNE          l130
+	JNE          l132
 
-l131:
+l133:
 	LEAQ 64(BX), BX
 	LEAQ -64(SI), SI
 	MOVQ $+0, DI
 	CMPQ DI, SI
-	JLE  l128
+	JLE  l130
 
-l129:
+l131:
 	LEAQ  64(SI), SI
 	TESTQ SI, SI
 	JE    l3
 	LEAQ  -32(SI), SI
 	TESTQ SI, SI
-	JL    l191
+	JL    l194
 
-l190:
+l193:
 	MOVQ first+0(FP), DI
 
-l192:
+l195:
 	MOVQ      (DI), R8
 	MOVQ      8(DI), R9
 	MOVQ      16(DI), R10
 	IMULQ     AX, R10
 	LEAQ      (R9)(R10*1), R9
 	LEAQ      24(DI), DI
-	MOVQ      $+29, R10
-	CMPQ      R10, R8
-	JL        l194
-	MOVQ      $+14, R10
-	CMPQ      R10, R8
-	JL        l195
-	MOVQ      $+7, R10
-	CMPQ      R10, R8
-	JL        l196
-	MOVQ      $+3, R10
+	MOVQ      $+30, R10
 	CMPQ      R10, R8
 	JL        l197
-	MOVQ      $+1, R10
+	MOVQ      $+15, R10
 	CMPQ      R10, R8
 	JL        l198
+	MOVQ      $+7, R10
+	CMPQ      R10, R8
+	JL        l199
+	MOVQ      $+3, R10
+	CMPQ      R10, R8
+	JL        l200
+	MOVQ      $+1, R10
+	CMPQ      R10, R8
+	JL        l201
 	VMOVDQU64 (R9)(BX*4), Z0
 	VMOVDQU64 64(R9)(BX*4), Z1
 	CMPQ      DI, CX
-	JNE       l192
-	JMP       l193
+	JNE       l195
+	JMP       l196
 
-l198:
+l201:
 	MOVQ         $+2, R10
 	CMPQ         R10, R8
-	JL           l199
+	JL           l202
 	VPBROADCASTD (R9), Z1
 	VMOVDQU64    Z1, Z0
 	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
+	JNE          l195
+	JMP          l196
 
-l199:
+l202:
 	VMOVDQU64 Z0, (R9)(BX*4)
 	VMOVDQU64 Z1, 64(R9)(BX*4)
 	CMPQ      DI, CX
-	JNE       l192
-	JMP       l193
+	JNE       l195
+	JMP       l196
 
-l197:
+l200:
 	MOVQ         $+5, R10
 	CMPQ         R10, R8
-	JL           l200
+	JL           l203
 	MOVQ         $+4, R10
 	CMPQ         R10, R8
-	JL           l201
+	JL           l204
 	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z18
 	VPBROADCASTQ bits1111110011111100<>+0(SB), Z16
 	VMOVDQU64    Z18, Z17
@@ -98095,137 +98347,140 @@ l197:
 	VMOVDQU64    Z18, 64(R9)(BX*4)
 	VMOVDQU64    Z18, Z1
 	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
+	JNE          l195
+	JMP          l196
 
-l201:
+l204:
 	VADDPS (R9)(BX*4), Z0, Z0
 	VADDPS 64(R9)(BX*4), Z1, Z1
 	CMPQ   DI, CX
-	JNE    l192
-	JMP    l193
+	JNE    l195
+	JMP    l196
 
-l200:
+l203:
 	MOVQ         $+6, R10
 	CMPQ         R10, R8
-	JL           l202
+	JL           l205
 	VPBROADCASTD (R9), Z16
 	VADDPS       Z16, Z0, Z0
 	VADDPS       Z16, Z1, Z1
 	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
+	JNE          l195
+	JMP          l196
 
-l202:
+l205:
 	VSUBPS (R9)(BX*4), Z0, Z0
 	VSUBPS 64(R9)(BX*4), Z1, Z1
 	CMPQ   DI, CX
-	JNE    l192
-	JMP    l193
+	JNE    l195
+	JMP    l196
 
-l196:
-	MOVQ         $+10, R10
+l199:
+	MOVQ         $+11, R10
 	CMPQ         R10, R8
-	JL           l203
+	JL           l206
+	MOVQ         $+9, R10
+	CMPQ         R10, R8
+	JL           l207
 	MOVQ         $+8, R10
 	CMPQ         R10, R8
-	JL           l204
+	JL           l208
 	VPBROADCASTD (R9), Z16
 	VSUBPS       Z16, Z0, Z0
 	VSUBPS       Z16, Z1, Z1
 	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
+	JNE          l195
+	JMP          l196
 
-l204:
-	MOVQ      $+9, R10
-	CMPQ      R10, R8
-	JL        l205
+l208:
 	VMOVDQU64 (R9)(BX*4), Z16
 	VSUBPS    Z0, Z16, Z0
 	VMOVDQU64 64(R9)(BX*4), Z16
 	VSUBPS    Z1, Z16, Z1
 	CMPQ      DI, CX
-	JNE       l192
-	JMP       l193
+	JNE       l195
+	JMP       l196
 
-l205:
+l207:
+	MOVQ         $+10, R10
+	CMPQ         R10, R8
+	JL           l209
 	VPBROADCASTD (R9), Z16
 	VSUBPS       Z0, Z16, Z0
 	VSUBPS       Z1, Z16, Z1
 	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
+	JNE          l195
+	JMP          l196
 
-l203:
-	MOVQ   $+12, R10
-	CMPQ   R10, R8
-	JL     l206
-	MOVQ   $+11, R10
-	CMPQ   R10, R8
-	JL     l207
+l209:
 	VMULPS (R9)(BX*4), Z0, Z0
 	VMULPS 64(R9)(BX*4), Z1, Z1
 	CMPQ   DI, CX
-	JNE    l192
-	JMP    l193
+	JNE    l195
+	JMP    l196
 
-l207:
+l206:
+	MOVQ         $+13, R10
+	CMPQ         R10, R8
+	JL           l210
+	MOVQ         $+12, R10
+	CMPQ         R10, R8
+	JL           l211
 	VPBROADCASTD (R9), Z16
 	VMULPS       Z16, Z0, Z0
 	VMULPS       Z16, Z1, Z1
 	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
+	JNE          l195
+	JMP          l196
 
-l206:
-	MOVQ   $+13, R10
-	CMPQ   R10, R8
-	JL     l208
+l211:
 	VDIVPS (R9)(BX*4), Z0, Z0
 	VDIVPS 64(R9)(BX*4), Z1, Z1
 	CMPQ   DI, CX
-	JNE    l192
-	JMP    l193
+	JNE    l195
+	JMP    l196
 
-l208:
+l210:
+	MOVQ         $+14, R10
+	CMPQ         R10, R8
+	JL           l212
 	VPBROADCASTD (R9), Z16
 	VDIVPS       Z16, Z0, Z0
 	VDIVPS       Z16, Z1, Z1
 	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
+	JNE          l195
+	JMP          l196
 
-l195:
-	MOVQ      $+21, R10
-	CMPQ      R10, R8
-	JL        l209
-	MOVQ      $+17, R10
-	CMPQ      R10, R8
-	JL        l210
-	MOVQ      $+15, R10
-	CMPQ      R10, R8
-	JL        l211
+l212:
 	VMOVDQU64 (R9)(BX*4), Z16
 	VDIVPS    Z0, Z16, Z0
 	VMOVDQU64 64(R9)(BX*4), Z16
 	VDIVPS    Z1, Z16, Z1
 	CMPQ      DI, CX
-	JNE       l192
-	JMP       l193
+	JNE       l195
+	JMP       l196
 
-l211:
+l198:
+	MOVQ         $+22, R10
+	CMPQ         R10, R8
+	JL           l213
+	MOVQ         $+18, R10
+	CMPQ         R10, R8
+	JL           l214
 	MOVQ         $+16, R10
 	CMPQ         R10, R8
-	JL           l212
+	JL           l215
 	VPBROADCASTD (R9), Z16
 	VDIVPS       Z0, Z16, Z0
 	VDIVPS       Z1, Z16, Z1
 	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
+	JNE          l195
+	JMP          l196
 
-l212:
+l215:
+	MOVQ      $+17, R10
+	CMPQ      R10, R8
+	JL        l216
 	VMOVDQU64 (R9)(BX*4), Z16
 	VMINPS    Z16, Z0, Z17
 	VMINPS    Z0, Z16, Z0
@@ -98235,16 +98490,10 @@ l212:
 	VMINPS    Z1, Z16, Z1
 	VPORQ     Z1, Z17, Z1
 	CMPQ      DI, CX
-	JNE       l192
-	JMP       l193
+	JNE       l195
+	JMP       l196
 
-l210:
-	MOVQ         $+19, R10
-	CMPQ         R10, R8
-	JL           l213
-	MOVQ         $+18, R10
-	CMPQ         R10, R8
-	JL           l214
+l216:
 	VPBROADCASTD (R9), Z16
 	VMINPS       Z16, Z0, Z17
 	VMINPS       Z0, Z16, Z0
@@ -98253,10 +98502,16 @@ l210:
 	VMINPS       Z1, Z16, Z1
 	VPORQ        Z1, Z17, Z1
 	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
+	JNE          l195
+	JMP          l196
 
 l214:
+	MOVQ            $+20, R10
+	CMPQ            R10, R8
+	JL              l217
+	MOVQ            $+19, R10
+	CMPQ            R10, R8
+	JL              l218
 	VMOVDQU64       (R9)(BX*4), Z16
 	VMAXPS          Z16, Z0, Z17
 	VMAXPS          Z0, Z16, Z0
@@ -98268,13 +98523,10 @@ l214:
 	VPTERNLOGQ.BCST $0xd4, bits8000000080000000<>+0(SB), Z1, Z17
 	VMOVDQU64       Z17, Z1
 	CMPQ            DI, CX
-	JNE             l192
-	JMP             l193
+	JNE             l195
+	JMP             l196
 
-l213:
-	MOVQ            $+20, R10
-	CMPQ            R10, R8
-	JL              l215
+l218:
 	VPBROADCASTD    (R9), Z16
 	VMAXPS          Z16, Z0, Z17
 	VMAXPS          Z0, Z16, Z0
@@ -98285,10 +98537,13 @@ l213:
 	VPTERNLOGQ.BCST $0xd4, bits8000000080000000<>+0(SB), Z1, Z17
 	VMOVDQU64       Z17, Z1
 	CMPQ            DI, CX
-	JNE             l192
-	JMP             l193
+	JNE             l195
+	JMP             l196
 
-l215:
+l217:
+	MOVQ         $+21, R10
+	CMPQ         R10, R8
+	JL           l219
 	VPBROADCASTD (R9), Z16
 	VPBROADCASTD 4(R9), Z17
 	VMAXPS       Z0, Z16, Z0
@@ -98304,19 +98559,10 @@ l215:
 	VPBLENDMD    Z1, Z17, K2, Z1
 	VPBLENDMD    Z1, Z16, K1, Z1
 	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
+	JNE          l195
+	JMP          l196
 
-l209:
-	MOVQ         $+25, R10
-	CMPQ         R10, R8
-	JL           l216
-	MOVQ         $+23, R10
-	CMPQ         R10, R8
-	JL           l217
-	MOVQ         $+22, R10
-	CMPQ         R10, R8
-	JL           l218
+l219:
 	VMOVDQU64    (R9)(BX*4), Z16
 	VCMPPS       $0x01, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z16
@@ -98326,10 +98572,19 @@ l209:
 	VCMPPS       $0x01, Z18, Z1, K1
 	VPBLENDMD    Z16, Z17, K1, Z1
 	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
+	JNE          l195
+	JMP          l196
 
-l218:
+l213:
+	MOVQ         $+26, R10
+	CMPQ         R10, R8
+	JL           l220
+	MOVQ         $+24, R10
+	CMPQ         R10, R8
+	JL           l221
+	MOVQ         $+23, R10
+	CMPQ         R10, R8
+	JL           l222
 	VPBROADCASTD (R9), Z16
 	VCMPPS       $0x01, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z17
@@ -98338,13 +98593,10 @@ l218:
 	VCMPPS       $0x01, Z16, Z1, K1
 	VPBLENDMD    Z17, Z18, K1, Z1
 	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
+	JNE          l195
+	JMP          l196
 
-l217:
-	MOVQ         $+24, R10
-	CMPQ         R10, R8
-	JL           l219
+l222:
 	VMOVDQU64    (R9)(BX*4), Z16
 	VCMPPS       $0x01, Z0, Z16, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z16
@@ -98354,10 +98606,13 @@ l217:
 	VCMPPS       $0x01, Z1, Z18, K1
 	VPBLENDMD    Z16, Z17, K1, Z1
 	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
+	JNE          l195
+	JMP          l196
 
-l219:
+l221:
+	MOVQ         $+25, R10
+	CMPQ         R10, R8
+	JL           l223
 	VPBROADCASTD (R9), Z16
 	VCMPPS       $0x01, Z0, Z16, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z17
@@ -98366,16 +98621,10 @@ l219:
 	VCMPPS       $0x01, Z1, Z16, K1
 	VPBLENDMD    Z17, Z18, K1, Z1
 	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
+	JNE          l195
+	JMP          l196
 
-l216:
-	MOVQ         $+27, R10
-	CMPQ         R10, R8
-	JL           l220
-	MOVQ         $+26, R10
-	CMPQ         R10, R8
-	JL           l221
+l223:
 	VMOVDQU64    (R9)(BX*4), Z16
 	VCMPPS       $0x02, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z16
@@ -98385,10 +98634,16 @@ l216:
 	VCMPPS       $0x02, Z18, Z1, K1
 	VPBLENDMD    Z16, Z17, K1, Z1
 	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
+	JNE          l195
+	JMP          l196
 
-l221:
+l220:
+	MOVQ         $+28, R10
+	CMPQ         R10, R8
+	JL           l224
+	MOVQ         $+27, R10
+	CMPQ         R10, R8
+	JL           l225
 	VPBROADCASTD (R9), Z16
 	VCMPPS       $0x02, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z17
@@ -98397,13 +98652,10 @@ l221:
 	VCMPPS       $0x02, Z16, Z1, K1
 	VPBLENDMD    Z17, Z18, K1, Z1
 	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
+	JNE          l195
+	JMP          l196
 
-l220:
-	MOVQ         $+28, R10
-	CMPQ         R10, R8
-	JL           l222
+l225:
 	VMOVDQU64    (R9)(BX*4), Z16
 	VCMPPS       $0x02, Z0, Z16, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z16
@@ -98413,10 +98665,13 @@ l220:
 	VCMPPS       $0x02, Z1, Z18, K1
 	VPBLENDMD    Z16, Z17, K1, Z1
 	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
+	JNE          l195
+	JMP          l196
 
-l222:
+l224:
+	MOVQ         $+29, R10
+	CMPQ         R10, R8
+	JL           l226
 	VPBROADCASTD (R9), Z16
 	VCMPPS       $0x02, Z0, Z16, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z17
@@ -98425,22 +98680,10 @@ l222:
 	VCMPPS       $0x02, Z1, Z16, K1
 	VPBLENDMD    Z17, Z18, K1, Z1
 	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
+	JNE          l195
+	JMP          l196
 
-l194:
-	MOVQ         $+44, R10
-	CMPQ         R10, R8
-	JL           l223
-	MOVQ         $+36, R10
-	CMPQ         R10, R8
-	JL           l224
-	MOVQ         $+32, R10
-	CMPQ         R10, R8
-	JL           l225
-	MOVQ         $+30, R10
-	CMPQ         R10, R8
-	JL           l226
+l226:
 	VMOVDQU64    (R9)(BX*4), Z16
 	VCMPPS       $0x00, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z16
@@ -98450,13 +98693,22 @@ l194:
 	VCMPPS       $0x00, Z18, Z1, K1
 	VPBLENDMD    Z16, Z17, K1, Z1
 	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
+	JNE          l195
+	JMP          l196
 
-l226:
-	MOVQ         $+31, R10
+l197:
+	MOVQ         $+45, R10
 	CMPQ         R10, R8
 	JL           l227
+	MOVQ         $+37, R10
+	CMPQ         R10, R8
+	JL           l228
+	MOVQ         $+33, R10
+	CMPQ         R10, R8
+	JL           l229
+	MOVQ         $+31, R10
+	CMPQ         R10, R8
+	JL           l230
 	VPBROADCASTD (R9), Z16
 	VCMPPS       $0x00, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z17
@@ -98465,10 +98717,13 @@ l226:
 	VCMPPS       $0x00, Z16, Z1, K1
 	VPBLENDMD    Z17, Z18, K1, Z1
 	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
+	JNE          l195
+	JMP          l196
 
-l227:
+l230:
+	MOVQ         $+32, R10
+	CMPQ         R10, R8
+	JL           l231
 	VMOVDQU64    (R9)(BX*4), Z16
 	VCMPPS       $0x04, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z16
@@ -98478,16 +98733,10 @@ l227:
 	VCMPPS       $0x04, Z18, Z1, K1
 	VPBLENDMD    Z16, Z17, K1, Z1
 	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
+	JNE          l195
+	JMP          l196
 
-l225:
-	MOVQ         $+34, R10
-	CMPQ         R10, R8
-	JL           l228
-	MOVQ         $+33, R10
-	CMPQ         R10, R8
-	JL           l229
+l231:
 	VPBROADCASTD (R9), Z16
 	VCMPPS       $0x04, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z17
@@ -98496,29 +98745,35 @@ l225:
 	VCMPPS       $0x04, Z16, Z1, K1
 	VPBLENDMD    Z17, Z18, K1, Z1
 	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
+	JNE          l195
+	JMP          l196
 
 l229:
+	MOVQ         $+35, R9
+	CMPQ         R9, R8
+	JL           l232
+	MOVQ         $+34, R9
+	CMPQ         R9, R8
+	JL           l233
 	VPBROADCASTQ bits8000000080000000<>+0(SB), Z16
 	VPXORQ       Z16, Z0, Z0
 	VPXORQ       Z16, Z1, Z1
 	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
+	JNE          l195
+	JMP          l196
 
-l228:
-	MOVQ         $+35, R9
-	CMPQ         R9, R8
-	JL           l230
+l233:
 	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z16
 	VPANDQ       Z16, Z0, Z0
 	VPANDQ       Z16, Z1, Z1
 	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
+	JNE          l195
+	JMP          l196
 
-l230:
+l232:
+	MOVQ         $+36, R9
+	CMPQ         R9, R8
+	JL           l234
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPS       $0x01, Z0, Z16, K1
 	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z17
@@ -98534,19 +98789,10 @@ l230:
 	VPBLENDMD    Z18, Z1, K2, Z1
 	VPBLENDMD    Z17, Z1, K1, Z1
 	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
+	JNE          l195
+	JMP          l196
 
-l224:
-	MOVQ         $+40, R10
-	CMPQ         R10, R8
-	JL           l231
-	MOVQ         $+38, R9
-	CMPQ         R9, R8
-	JL           l232
-	MOVQ         $+37, R9
-	CMPQ         R9, R8
-	JL           l233
+l234:
 	VPBROADCASTQ bits8000000080000000<>+0(SB), Z16
 	VPXORQ       Z16, Z0, Z0
 	VRNDSCALEPS  $0x09, Z0, Z0
@@ -98555,40 +98801,43 @@ l224:
 	VRNDSCALEPS  $0x09, Z1, Z1
 	VPXORQ       Z16, Z1, Z1
 	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
+	JNE          l195
+	JMP          l196
 
-l233:
+l228:
+	MOVQ        $+41, R10
+	CMPQ        R10, R8
+	JL          l235
+	MOVQ        $+39, R10
+	CMPQ        R10, R8
+	JL          l236
+	MOVQ        $+38, R9
+	CMPQ        R9, R8
+	JL          l237
 	VRNDSCALEPS $0x09, Z0, Z0
 	VRNDSCALEPS $0x09, Z1, Z1
 	CMPQ        DI, CX
-	JNE         l192
-	JMP         l193
+	JNE         l195
+	JMP         l196
 
-l232:
-	MOVQ        $+39, R9
-	CMPQ        R9, R8
-	JL          l234
+l237:
 	VRNDSCALEPS $0x08, Z0, Z0
 	VRNDSCALEPS $0x08, Z1, Z1
 	CMPQ        DI, CX
-	JNE         l192
-	JMP         l193
+	JNE         l195
+	JMP         l196
 
-l234:
+l236:
+	MOVQ    $+40, R10
+	CMPQ    R10, R8
+	JL      l238
 	VSQRTPS Z0, Z0
 	VSQRTPS Z1, Z1
 	CMPQ    DI, CX
-	JNE     l192
-	JMP     l193
+	JNE     l195
+	JMP     l196
 
-l231:
-	MOVQ      $+42, R10
-	CMPQ      R10, R8
-	JL        l235
-	MOVQ      $+41, R10
-	CMPQ      R10, R8
-	JL        l236
+l238:
 	MOVQ      8(DI), R8
 	MOVQ      16(DI), R10
 	IMULQ     AX, R10
@@ -98603,10 +98852,16 @@ l231:
 	VPMOVD2M  Z1, K1
 	VPBLENDMD Z16, Z17, K1, Z1
 	CMPQ      DI, CX
-	JNE       l192
-	JMP       l193
+	JNE       l195
+	JMP       l196
 
-l236:
+l235:
+	MOVQ         $+43, R10
+	CMPQ         R10, R8
+	JL           l239
+	MOVQ         $+42, R10
+	CMPQ         R10, R8
+	JL           l240
 	MOVQ         8(DI), R8
 	MOVQ         16(DI), R10
 	IMULQ        AX, R10
@@ -98620,13 +98875,10 @@ l236:
 	VPMOVD2M     Z1, K1
 	VPBLENDMD    Z16, Z17, K1, Z1
 	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
+	JNE          l195
+	JMP          l196
 
-l235:
-	MOVQ         $+43, R10
-	CMPQ         R10, R8
-	JL           l237
+l240:
 	MOVQ         8(DI), R8
 	MOVQ         16(DI), R10
 	IMULQ        AX, R10
@@ -98640,10 +98892,13 @@ l235:
 	VPMOVD2M     Z1, K1
 	VPBLENDMD    Z16, Z17, K1, Z1
 	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
+	JNE          l195
+	JMP          l196
 
-l237:
+l239:
+	MOVQ         $+44, R10
+	CMPQ         R10, R8
+	JL           l241
 	MOVQ         8(DI), R8
 	MOVQ         16(DI), R10
 	IMULQ        AX, R10
@@ -98656,41 +98911,59 @@ l237:
 	VPMOVD2M     Z1, K1
 	VPBLENDMD    Z16, Z17, K1, Z1
 	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
+	JNE          l195
+	JMP          l196
 
-l223:
-	MOVQ         $+51, R10
+l241:
+	VPBROADCASTD (R9), Z16
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z17
+	VDIVPS       Z16, Z17, Z18
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Z19
+	VPXORQ       Z19, Z18, Z19
+	VFMADD213PS  Z17, Z19, Z16
+	VMULPS       Z18, Z16, Z16
+	VMULPS       Z16, Z0, Z17
+	VFMADD231PS  Z18, Z0, Z17
+	VMOVDQU64    Z17, Z0
+	VMULPS       Z16, Z1, Z16
+	VFMADD213PS  Z16, Z1, Z18
+	VMOVDQU64    Z18, Z1
+	CMPQ         DI, CX
+	JNE          l195
+	JMP          l196
+
+l227:
+	MOVQ         $+52, R10
 	CMPQ         R10, R8
-	JL           l238
-	MOVQ         $+47, R10
+	JL           l242
+	MOVQ         $+48, R10
 	CMPQ         R10, R8
-	JL           l239
-	MOVQ         $+45, R10
+	JL           l243
+	MOVQ         $+46, R10
 	CMPQ         R10, R8
-	JL           l240
+	JL           l244
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z1
 	VPMOVZXBD    (R9)(BX*1), Z0
 	VPSUBD       Z0, Z1, Z0
 	VPMOVZXBD    16(R9)(BX*1), Z16
 	VPSUBD       Z16, Z1, Z1
 	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
+	JNE          l195
+	JMP          l196
 
-l240:
-	MOVQ      $+46, R10
+l244:
+	MOVQ      $+47, R10
 	CMPQ      R10, R8
-	JL        l241
+	JL        l245
 	VPMOVZXBD (R9)(BX*1), Z0
 	VCVTDQ2PS Z0, Z0
 	VPMOVZXBD 16(R9)(BX*1), Z1
 	VCVTDQ2PS Z1, Z1
 	CMPQ      DI, CX
-	JNE       l192
-	JMP       l193
+	JNE       l195
+	JMP       l196
 
-l241:
+l245:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPS       $0x01, Z0, Z16, K1
 	VPBLENDMD    Z0, Z16, K1, Z17
@@ -98706,25 +98979,25 @@ l241:
 	VPMOVDB      Z16, X16
 	VMOVDQU64    X16, 16(R9)(BX*1)
 	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
+	JNE          l195
+	JMP          l196
 
-l239:
+l243:
+	MOVQ      $+50, R10
+	CMPQ      R10, R8
+	JL        l246
 	MOVQ      $+49, R10
 	CMPQ      R10, R8
-	JL        l242
-	MOVQ      $+48, R10
-	CMPQ      R10, R8
-	JL        l243
+	JL        l247
 	VPMOVZXWD (R9)(BX*2), Z0
 	VCVTDQ2PS Z0, Z0
 	VPMOVZXWD 32(R9)(BX*2), Z1
 	VCVTDQ2PS Z1, Z1
 	CMPQ      DI, CX
-	JNE       l192
-	JMP       l193
+	JNE       l195
+	JMP       l196
 
-l243:
+l247:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPS       $0x01, Z0, Z16, K1
 	VPBLENDMD    Z0, Z16, K1, Z17
@@ -98740,22 +99013,22 @@ l243:
 	VPMOVDW      Z16, Y16
 	VMOVDQU64    Y16, 32(R9)(BX*2)
 	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
+	JNE          l195
+	JMP          l196
 
-l242:
-	MOVQ      $+50, R10
+l246:
+	MOVQ      $+51, R10
 	CMPQ      R10, R8
-	JL        l244
+	JL        l248
 	VPMOVSXBD (R9)(BX*1), Z0
 	VCVTDQ2PS Z0, Z0
 	VPMOVSXBD 16(R9)(BX*1), Z1
 	VCVTDQ2PS Z1, Z1
 	CMPQ      DI, CX
-	JNE       l192
-	JMP       l193
+	JNE       l195
+	JMP       l196
 
-l244:
+l248:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPS       $0x00, Z0, Z0, K1
 	VPBLENDMD    Z0, Z16, K1, Z17
@@ -98774,28 +99047,28 @@ l244:
 	VPMOVDB      Z16, X16
 	VMOVDQU64    X16, 16(R9)(BX*1)
 	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
+	JNE          l195
+	JMP          l196
 
-l238:
-	MOVQ      $+55, R10
+l242:
+	MOVQ      $+56, R10
 	CMPQ      R10, R8
-	JL        l245
+	JL        l249
+	MOVQ      $+54, R10
+	CMPQ      R10, R8
+	JL        l250
 	MOVQ      $+53, R10
 	CMPQ      R10, R8
-	JL        l246
-	MOVQ      $+52, R10
-	CMPQ      R10, R8
-	JL        l247
+	JL        l251
 	VPMOVSXWD (R9)(BX*2), Z0
 	VCVTDQ2PS Z0, Z0
 	VPMOVSXWD 32(R9)(BX*2), Z1
 	VCVTDQ2PS Z1, Z1
 	CMPQ      DI, CX
-	JNE       l192
-	JMP       l193
+	JNE       l195
+	JMP       l196
 
-l247:
+l251:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPS       $0x00, Z0, Z0, K1
 	VPBLENDMD    Z0, Z16, K1, Z17
@@ -98814,22 +99087,22 @@ l247:
 	VPMOVDW      Z16, Y16
 	VMOVDQU64    Y16, 32(R9)(BX*2)
 	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
+	JNE          l195
+	JMP          l196
 
-l246:
-	MOVQ      $+54, R10
+l250:
+	MOVQ      $+55, R10
 	CMPQ      R10, R8
-	JL        l248
+	JL        l252
 	VMOVDQU64 (R9)(BX*4), Z0
 	VCVTDQ2PS Z0, Z0
 	VMOVDQU64 64(R9)(BX*4), Z1
 	VCVTDQ2PS Z1, Z1
 	CMPQ      DI, CX
-	JNE       l192
-	JMP       l193
+	JNE       l195
+	JMP       l196
 
-l248:
+l252:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPS       $0x00, Z0, Z0, K1
 	VPBLENDMD    Z0, Z16, K1, Z17
@@ -98849,46 +99122,46 @@ l248:
 	VPBLENDMD    Z16, Z20, K1, Z16
 	VMOVDQU64    Z16, 64(R9)(BX*4)
 	CMPQ         DI, CX
-	JNE          l192
-	JMP          l193
+	JNE          l195
+	JMP          l196
 
-l245:
+l249:
+	MOVQ      $+58, R10
+	CMPQ      R10, R8
+	JL        l253
 	MOVQ      $+57, R10
 	CMPQ      R10, R8
-	JL        l249
-	MOVQ      $+56, R10
-	CMPQ      R10, R8
-	JL        l250
+	JL        l254
 	VMOVDQU64 (R9)(BX*2), Y0
 	VCVTPH2PS Y0, Z0
 	VMOVDQU64 32(R9)(BX*2), Y1
 	VCVTPH2PS Y1, Z1
 	CMPQ      DI, CX
-	JNE       l192
-	JMP       l193
+	JNE       l195
+	JMP       l196
 
-l250:
+l254:
 	VCVTPS2PH $0x00, Z0, Y16
 	VMOVDQU64 Y16, (R9)(BX*2)
 	VCVTPS2PH $0x00, Z1, Y16
 	VMOVDQU64 Y16, 32(R9)(BX*2)
 	CMPQ      DI, CX
-	JNE       l192
-	JMP       l193
+	JNE       l195
+	JMP       l196
 
-l249:
-	MOVQ      $+58, R10
+l253:
+	MOVQ      $+59, R10
 	CMPQ      R10, R8
-	JL        l251
+	JL        l255
 	VPMOVSXWD (R9)(BX*2), Z0
 	VPSLLD    $0x10, Z0, Z0
 	VPMOVSXWD 32(R9)(BX*2), Z1
 	VPSLLD    $0x10, Z1, Z1
 	CMPQ      DI, CX
-	JNE       l192
-	JMP       l193
+	JNE       l195
+	JMP       l196
 
-l251:
+l255:
 	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Z16
 	VPADDD       Z16, Z0, Z17
 	VPSRLD       $0x10, Z0, Z18
@@ -98913,245 +99186,248 @@ l251:
 	VPMOVDW      Z16, Y16
 	VMOVDQU64    Y16, 32(R9)(BX*2)
 	CMPQ         DI, CX
-	JNE          l192
+	JNE          l195
 
-l193:
+l196:
 	LEAQ 32(BX), BX
 	LEAQ -32(SI), SI
 	MOVQ $+0, DI
 	CMPQ DI, SI
-	JLE  l190
+	JLE  l193
 
-l191:
+l194:
 	LEAQ  32(SI), SI
 	TESTQ SI, SI
 	JE    l3
 	LEAQ  -16(SI), SI
 	TESTQ SI, SI
-	JL    l253
+	JL    l257
 
-l252:
+l256:
 	MOVQ first+0(FP), DI
 
-l254:
+l258:
 	MOVQ      (DI), R8
 	MOVQ      8(DI), R9
 	MOVQ      16(DI), R10
 	IMULQ     AX, R10
 	LEAQ      (R9)(R10*1), R9
 	LEAQ      24(DI), DI
-	MOVQ      $+29, R10
-	CMPQ      R10, R8
-	JL        l256
-	MOVQ      $+14, R10
-	CMPQ      R10, R8
-	JL        l257
-	MOVQ      $+7, R10
-	CMPQ      R10, R8
-	JL        l258
-	MOVQ      $+3, R10
-	CMPQ      R10, R8
-	JL        l259
-	MOVQ      $+1, R10
+	MOVQ      $+30, R10
 	CMPQ      R10, R8
 	JL        l260
+	MOVQ      $+15, R10
+	CMPQ      R10, R8
+	JL        l261
+	MOVQ      $+7, R10
+	CMPQ      R10, R8
+	JL        l262
+	MOVQ      $+3, R10
+	CMPQ      R10, R8
+	JL        l263
+	MOVQ      $+1, R10
+	CMPQ      R10, R8
+	JL        l264
 	VMOVDQU64 (R9)(BX*4), Z0
 	CMPQ      DI, CX
-	JNE       l254
-	JMP       l255
+	JNE       l258
+	JMP       l259
 
-l260:
+l264:
 	MOVQ         $+2, R10
 	CMPQ         R10, R8
-	JL           l261
+	JL           l265
 	VPBROADCASTD (R9), Z0
 	CMPQ         DI, CX
-	JNE          l254
-	JMP          l255
+	JNE          l258
+	JMP          l259
 
-l261:
+l265:
 	VMOVDQU64 Z0, (R9)(BX*4)
 	CMPQ      DI, CX
-	JNE       l254
-	JMP       l255
+	JNE       l258
+	JMP       l259
 
-l259:
+l263:
 	MOVQ         $+5, R10
 	CMPQ         R10, R8
-	JL           l262
+	JL           l266
 	MOVQ         $+4, R10
 	CMPQ         R10, R8
-	JL           l263
+	JL           l267
 	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z17
 	VPBROADCASTQ bits1111110011111100<>+0(SB), Z16
 	VFIXUPIMMPS  $0x00, Z16, Z0, Z17
 	VMOVDQU64    Z17, (R9)(BX*4)
 	VMOVDQU64    Z17, Z0
 	CMPQ         DI, CX
-	JNE          l254
-	JMP          l255
+	JNE          l258
+	JMP          l259
 
-l263:
+l267:
 	VADDPS (R9)(BX*4), Z0, Z0
 	CMPQ   DI, CX
-	JNE    l254
-	JMP    l255
+	JNE    l258
+	JMP    l259
 
-l262:
+l266:
 	MOVQ         $+6, R10
 	CMPQ         R10, R8
-	JL           l264
+	JL           l268
 	VPBROADCASTD (R9), Z16
 	VADDPS       Z16, Z0, Z0
 	CMPQ         DI, CX
-	JNE          l254
-	JMP          l255
+	JNE          l258
+	JMP          l259
 
-l264:
+l268:
 	VSUBPS (R9)(BX*4), Z0, Z0
 	CMPQ   DI, CX
-	JNE    l254
-	JMP    l255
+	JNE    l258
+	JMP    l259
 
-l258:
-	MOVQ         $+10, R10
+l262:
+	MOVQ         $+11, R10
 	CMPQ         R10, R8
-	JL           l265
+	JL           l269
+	MOVQ         $+9, R10
+	CMPQ         R10, R8
+	JL           l270
 	MOVQ         $+8, R10
 	CMPQ         R10, R8
-	JL           l266
+	JL           l271
 	VPBROADCASTD (R9), Z16
 	VSUBPS       Z16, Z0, Z0
 	CMPQ         DI, CX
-	JNE          l254
-	JMP          l255
+	JNE          l258
+	JMP          l259
 
-l266:
-	MOVQ      $+9, R10
-	CMPQ      R10, R8
-	JL        l267
+l271:
 	VMOVDQU64 (R9)(BX*4), Z16
 	VSUBPS    Z0, Z16, Z0
 	CMPQ      DI, CX
-	JNE       l254
-	JMP       l255
+	JNE       l258
+	JMP       l259
 
-l267:
+l270:
+	MOVQ         $+10, R10
+	CMPQ         R10, R8
+	JL           l272
 	VPBROADCASTD (R9), Z16
 	VSUBPS       Z0, Z16, Z0
 	CMPQ         DI, CX
-	JNE          l254
-	JMP          l255
+	JNE          l258
+	JMP          l259
 
-l265:
-	MOVQ   $+12, R10
-	CMPQ   R10, R8
-	JL     l268
-	MOVQ   $+11, R10
-	CMPQ   R10, R8
-	JL     l269
+l272:
 	VMULPS (R9)(BX*4), Z0, Z0
 	CMPQ   DI, CX
-	JNE    l254
-	JMP    l255
+	JNE    l258
+	JMP    l259
 
 l269:
-	VPBROADCASTD (R9), Z16
-	VMULPS       Z16, Z0, Z0
-	CMPQ         DI, CX
-	JNE          l254
-	JMP          l255
-
-l268:
-	MOVQ   $+13, R10
-	CMPQ   R10, R8
-	JL     l270
-	VDIVPS (R9)(BX*4), Z0, Z0
-	CMPQ   DI, CX
-	JNE    l254
-	JMP    l255
-
-l270:
-	VPBROADCASTD (R9), Z16
-	VDIVPS       Z16, Z0, Z0
-	CMPQ         DI, CX
-	JNE          l254
-	JMP          l255
-
-l257:
-	MOVQ      $+21, R10
-	CMPQ      R10, R8
-	JL        l271
-	MOVQ      $+17, R10
-	CMPQ      R10, R8
-	JL        l272
-	MOVQ      $+15, R10
-	CMPQ      R10, R8
-	JL        l273
-	VMOVDQU64 (R9)(BX*4), Z16
-	VDIVPS    Z0, Z16, Z0
-	CMPQ      DI, CX
-	JNE       l254
-	JMP       l255
-
-l273:
-	MOVQ         $+16, R10
+	MOVQ         $+13, R10
+	CMPQ         R10, R8
+	JL           l273
+	MOVQ         $+12, R10
 	CMPQ         R10, R8
 	JL           l274
 	VPBROADCASTD (R9), Z16
-	VDIVPS       Z0, Z16, Z0
+	VMULPS       Z16, Z0, Z0
 	CMPQ         DI, CX
-	JNE          l254
-	JMP          l255
+	JNE          l258
+	JMP          l259
 
 l274:
+	VDIVPS (R9)(BX*4), Z0, Z0
+	CMPQ   DI, CX
+	JNE    l258
+	JMP    l259
+
+l273:
+	MOVQ         $+14, R10
+	CMPQ         R10, R8
+	JL           l275
+	VPBROADCASTD (R9), Z16
+	VDIVPS       Z16, Z0, Z0
+	CMPQ         DI, CX
+	JNE          l258
+	JMP          l259
+
+l275:
+	VMOVDQU64 (R9)(BX*4), Z16
+	VDIVPS    Z0, Z16, Z0
+	CMPQ      DI, CX
+	JNE       l258
+	JMP       l259
+
+l261:
+	MOVQ         $+22, R10
+	CMPQ         R10, R8
+	JL           l276
+	MOVQ         $+18, R10
+	CMPQ         R10, R8
+	JL           l277
+	MOVQ         $+16, R10
+	CMPQ         R10, R8
+	JL           l278
+	VPBROADCASTD (R9), Z16
+	VDIVPS       Z0, Z16, Z0
+	CMPQ         DI, CX
+	JNE          l258
+	JMP          l259
+
+l278:
+	MOVQ      $+17, R10
+	CMPQ      R10, R8
+	JL        l279
 	VMOVDQU64 (R9)(BX*4), Z16
 	VMINPS    Z16, Z0, Z17
 	VMINPS    Z0, Z16, Z0
 	VPORQ     Z0, Z17, Z0
 	CMPQ      DI, CX
-	JNE       l254
-	JMP       l255
+	JNE       l258
+	JMP       l259
 
-l272:
-	MOVQ         $+19, R10
-	CMPQ         R10, R8
-	JL           l275
-	MOVQ         $+18, R10
-	CMPQ         R10, R8
-	JL           l276
+l279:
 	VPBROADCASTD (R9), Z16
 	VMINPS       Z16, Z0, Z17
 	VMINPS       Z0, Z16, Z0
 	VPORQ        Z0, Z17, Z0
 	CMPQ         DI, CX
-	JNE          l254
-	JMP          l255
+	JNE          l258
+	JMP          l259
 
-l276:
+l277:
+	MOVQ            $+20, R10
+	CMPQ            R10, R8
+	JL              l280
+	MOVQ            $+19, R10
+	CMPQ            R10, R8
+	JL              l281
 	VMOVDQU64       (R9)(BX*4), Z16
 	VMAXPS          Z16, Z0, Z17
 	VMAXPS          Z0, Z16, Z0
 	VPTERNLOGQ.BCST $0xd4, bits8000000080000000<>+0(SB), Z0, Z17
 	VMOVDQU64       Z17, Z0
 	CMPQ            DI, CX
-	JNE             l254
-	JMP             l255
+	JNE             l258
+	JMP             l259
 
-l275:
-	MOVQ            $+20, R10
-	CMPQ            R10, R8
-	JL              l277
+l281:
 	VPBROADCASTD    (R9), Z16
 	VMAXPS          Z16, Z0, Z17
 	VMAXPS          Z0, Z16, Z0
 	VPTERNLOGQ.BCST $0xd4, bits8000000080000000<>+0(SB), Z0, Z17
 	VMOVDQU64       Z17, Z0
 	CMPQ            DI, CX
-	JNE             l254
-	JMP             l255
+	JNE             l258
+	JMP             l259
 
-l277:
+l280:
+	MOVQ         $+21, R10
+	CMPQ         R10, R8
+	JL           l282
 	VPBROADCASTD (R9), Z16
 	VPBROADCASTD 4(R9), Z17
 	VMAXPS       Z0, Z16, Z0
@@ -99161,189 +99437,189 @@ l277:
 	VPBLENDMD    Z0, Z17, K2, Z0
 	VPBLENDMD    Z0, Z16, K1, Z0
 	CMPQ         DI, CX
-	JNE          l254
-	JMP          l255
+	JNE          l258
+	JMP          l259
 
-l271:
-	MOVQ         $+25, R10
-	CMPQ         R10, R8
-	JL           l278
-	MOVQ         $+23, R10
-	CMPQ         R10, R8
-	JL           l279
-	MOVQ         $+22, R10
-	CMPQ         R10, R8
-	JL           l280
+l282:
 	VMOVDQU64    (R9)(BX*4), Z16
 	VCMPPS       $0x01, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VPBLENDMD    Z0, Z16, K1, Z0
 	CMPQ         DI, CX
-	JNE          l254
-	JMP          l255
+	JNE          l258
+	JMP          l259
 
-l280:
-	VPBROADCASTD (R9), Z16
-	VCMPPS       $0x01, Z16, Z0, K1
-	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
-	VPBLENDMD    Z0, Z16, K1, Z0
-	CMPQ         DI, CX
-	JNE          l254
-	JMP          l255
-
-l279:
-	MOVQ         $+24, R10
-	CMPQ         R10, R8
-	JL           l281
-	VMOVDQU64    (R9)(BX*4), Z16
-	VCMPPS       $0x01, Z0, Z16, K1
-	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
-	VPBLENDMD    Z0, Z16, K1, Z0
-	CMPQ         DI, CX
-	JNE          l254
-	JMP          l255
-
-l281:
-	VPBROADCASTD (R9), Z16
-	VCMPPS       $0x01, Z0, Z16, K1
-	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
-	VPBLENDMD    Z0, Z16, K1, Z0
-	CMPQ         DI, CX
-	JNE          l254
-	JMP          l255
-
-l278:
-	MOVQ         $+27, R10
-	CMPQ         R10, R8
-	JL           l282
+l276:
 	MOVQ         $+26, R10
 	CMPQ         R10, R8
 	JL           l283
-	VMOVDQU64    (R9)(BX*4), Z16
-	VCMPPS       $0x02, Z16, Z0, K1
-	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
-	VPBLENDMD    Z0, Z16, K1, Z0
-	CMPQ         DI, CX
-	JNE          l254
-	JMP          l255
-
-l283:
-	VPBROADCASTD (R9), Z16
-	VCMPPS       $0x02, Z16, Z0, K1
-	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
-	VPBLENDMD    Z0, Z16, K1, Z0
-	CMPQ         DI, CX
-	JNE          l254
-	JMP          l255
-
-l282:
-	MOVQ         $+28, R10
+	MOVQ         $+24, R10
 	CMPQ         R10, R8
 	JL           l284
-	VMOVDQU64    (R9)(BX*4), Z16
-	VCMPPS       $0x02, Z0, Z16, K1
-	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
-	VPBLENDMD    Z0, Z16, K1, Z0
-	CMPQ         DI, CX
-	JNE          l254
-	JMP          l255
-
-l284:
-	VPBROADCASTD (R9), Z16
-	VCMPPS       $0x02, Z0, Z16, K1
-	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
-	VPBLENDMD    Z0, Z16, K1, Z0
-	CMPQ         DI, CX
-	JNE          l254
-	JMP          l255
-
-l256:
-	MOVQ         $+44, R10
+	MOVQ         $+23, R10
 	CMPQ         R10, R8
 	JL           l285
-	MOVQ         $+36, R10
-	CMPQ         R10, R8
-	JL           l286
-	MOVQ         $+32, R10
-	CMPQ         R10, R8
-	JL           l287
-	MOVQ         $+30, R10
-	CMPQ         R10, R8
-	JL           l288
-	VMOVDQU64    (R9)(BX*4), Z16
-	VCMPPS       $0x00, Z16, Z0, K1
+	VPBROADCASTD (R9), Z16
+	VCMPPS       $0x01, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VPBLENDMD    Z0, Z16, K1, Z0
 	CMPQ         DI, CX
-	JNE          l254
-	JMP          l255
+	JNE          l258
+	JMP          l259
+
+l285:
+	VMOVDQU64    (R9)(BX*4), Z16
+	VCMPPS       $0x01, Z0, Z16, K1
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
+	VPBLENDMD    Z0, Z16, K1, Z0
+	CMPQ         DI, CX
+	JNE          l258
+	JMP          l259
+
+l284:
+	MOVQ         $+25, R10
+	CMPQ         R10, R8
+	JL           l286
+	VPBROADCASTD (R9), Z16
+	VCMPPS       $0x01, Z0, Z16, K1
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
+	VPBLENDMD    Z0, Z16, K1, Z0
+	CMPQ         DI, CX
+	JNE          l258
+	JMP          l259
+
+l286:
+	VMOVDQU64    (R9)(BX*4), Z16
+	VCMPPS       $0x02, Z16, Z0, K1
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
+	VPBLENDMD    Z0, Z16, K1, Z0
+	CMPQ         DI, CX
+	JNE          l258
+	JMP          l259
+
+l283:
+	MOVQ         $+28, R10
+	CMPQ         R10, R8
+	JL           l287
+	MOVQ         $+27, R10
+	CMPQ         R10, R8
+	JL           l288
+	VPBROADCASTD (R9), Z16
+	VCMPPS       $0x02, Z16, Z0, K1
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
+	VPBLENDMD    Z0, Z16, K1, Z0
+	CMPQ         DI, CX
+	JNE          l258
+	JMP          l259
 
 l288:
-	MOVQ         $+31, R10
+	VMOVDQU64    (R9)(BX*4), Z16
+	VCMPPS       $0x02, Z0, Z16, K1
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
+	VPBLENDMD    Z0, Z16, K1, Z0
+	CMPQ         DI, CX
+	JNE          l258
+	JMP          l259
+
+l287:
+	MOVQ         $+29, R10
 	CMPQ         R10, R8
 	JL           l289
 	VPBROADCASTD (R9), Z16
+	VCMPPS       $0x02, Z0, Z16, K1
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
+	VPBLENDMD    Z0, Z16, K1, Z0
+	CMPQ         DI, CX
+	JNE          l258
+	JMP          l259
+
+l289:
+	VMOVDQU64    (R9)(BX*4), Z16
 	VCMPPS       $0x00, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VPBLENDMD    Z0, Z16, K1, Z0
 	CMPQ         DI, CX
-	JNE          l254
-	JMP          l255
+	JNE          l258
+	JMP          l259
 
-l289:
+l260:
+	MOVQ         $+45, R10
+	CMPQ         R10, R8
+	JL           l290
+	MOVQ         $+37, R10
+	CMPQ         R10, R8
+	JL           l291
+	MOVQ         $+33, R10
+	CMPQ         R10, R8
+	JL           l292
+	MOVQ         $+31, R10
+	CMPQ         R10, R8
+	JL           l293
+	VPBROADCASTD (R9), Z16
+	VCMPPS       $0x00, Z16, Z0, K1
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
+	VPBLENDMD    Z0, Z16, K1, Z0
+	CMPQ         DI, CX
+	JNE          l258
+	JMP          l259
+
+l293:
+	MOVQ         $+32, R10
+	CMPQ         R10, R8
+	JL           l294
 	VMOVDQU64    (R9)(BX*4), Z16
 	VCMPPS       $0x04, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VPBLENDMD    Z0, Z16, K1, Z0
 	CMPQ         DI, CX
-	JNE          l254
-	JMP          l255
+	JNE          l258
+	JMP          l259
 
-l287:
-	MOVQ         $+34, R10
-	CMPQ         R10, R8
-	JL           l290
-	MOVQ         $+33, R10
-	CMPQ         R10, R8
-	JL           l291
+l294:
 	VPBROADCASTD (R9), Z16
 	VCMPPS       $0x04, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VPBLENDMD    Z0, Z16, K1, Z0
 	CMPQ         DI, CX
-	JNE          l254
-	JMP          l255
+	JNE          l258
+	JMP          l259
 
-l291:
+l292:
+	MOVQ         $+35, R9
+	CMPQ         R9, R8
+	JL           l295
+	MOVQ         $+34, R9
+	CMPQ         R9, R8
+	JL           l296
 	VPBROADCASTQ bits8000000080000000<>+0(SB), Z16
 	VPXORQ       Z16, Z0, Z0
 	CMPQ         DI, CX
-	JNE          l254
-	JMP          l255
+	JNE          l258
+	JMP          l259
 
-l290:
-	MOVQ         $+35, R9
-	CMPQ         R9, R8
-	JL           l292
+l296:
 	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z16
 	VPANDQ       Z16, Z0, Z0
 	CMPQ         DI, CX
-	JNE          l254
-	JMP          l255
+	JNE          l258
+	JMP          l259
 
-l292:
+l295:
+	MOVQ         $+36, R9
+	CMPQ         R9, R8
+	JL           l297
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPS       $0x01, Z0, Z16, K1
 	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z17
@@ -99354,55 +99630,49 @@ l292:
 	VPBLENDMD    Z16, Z0, K2, Z0
 	VPBLENDMD    Z17, Z0, K1, Z0
 	CMPQ         DI, CX
-	JNE          l254
-	JMP          l255
+	JNE          l258
+	JMP          l259
 
-l286:
-	MOVQ         $+40, R10
-	CMPQ         R10, R8
-	JL           l293
-	MOVQ         $+38, R9
-	CMPQ         R9, R8
-	JL           l294
-	MOVQ         $+37, R9
-	CMPQ         R9, R8
-	JL           l295
+l297:
 	VPBROADCASTQ bits8000000080000000<>+0(SB), Z16
 	VPXORQ       Z16, Z0, Z0
 	VRNDSCALEPS  $0x09, Z0, Z0
 	VPXORQ       Z16, Z0, Z0
 	CMPQ         DI, CX
-	JNE          l254
-	JMP          l255
+	JNE          l258
+	JMP          l259
 
-l295:
+l291:
+	MOVQ        $+41, R10
+	CMPQ        R10, R8
+	JL          l298
+	MOVQ        $+39, R10
+	CMPQ        R10, R8
+	JL          l299
+	MOVQ        $+38, R9
+	CMPQ        R9, R8
+	JL          l300
 	VRNDSCALEPS $0x09, Z0, Z0
 	CMPQ        DI, CX
-	JNE         l254
-	JMP         l255
+	JNE         l258
+	JMP         l259
 
-l294:
-	MOVQ        $+39, R9
-	CMPQ        R9, R8
-	JL          l296
+l300:
 	VRNDSCALEPS $0x08, Z0, Z0
 	CMPQ        DI, CX
-	JNE         l254
-	JMP         l255
+	JNE         l258
+	JMP         l259
 
-l296:
+l299:
+	MOVQ    $+40, R10
+	CMPQ    R10, R8
+	JL      l301
 	VSQRTPS Z0, Z0
 	CMPQ    DI, CX
-	JNE     l254
-	JMP     l255
+	JNE     l258
+	JMP     l259
 
-l293:
-	MOVQ      $+42, R10
-	CMPQ      R10, R8
-	JL        l297
-	MOVQ      $+41, R10
-	CMPQ      R10, R8
-	JL        l298
+l301:
 	MOVQ      8(DI), R8
 	MOVQ      16(DI), R10
 	IMULQ     AX, R10
@@ -99413,10 +99683,16 @@ l293:
 	VPMOVD2M  Z0, K1
 	VPBLENDMD Z16, Z17, K1, Z0
 	CMPQ      DI, CX
-	JNE       l254
-	JMP       l255
+	JNE       l258
+	JMP       l259
 
 l298:
+	MOVQ         $+43, R10
+	CMPQ         R10, R8
+	JL           l302
+	MOVQ         $+42, R10
+	CMPQ         R10, R8
+	JL           l303
 	MOVQ         8(DI), R8
 	MOVQ         16(DI), R10
 	IMULQ        AX, R10
@@ -99427,13 +99703,10 @@ l298:
 	VPMOVD2M     Z0, K1
 	VPBLENDMD    Z16, Z17, K1, Z0
 	CMPQ         DI, CX
-	JNE          l254
-	JMP          l255
+	JNE          l258
+	JMP          l259
 
-l297:
-	MOVQ         $+43, R10
-	CMPQ         R10, R8
-	JL           l299
+l303:
 	MOVQ         8(DI), R8
 	MOVQ         16(DI), R10
 	IMULQ        AX, R10
@@ -99444,10 +99717,13 @@ l297:
 	VPMOVD2M     Z0, K1
 	VPBLENDMD    Z16, Z17, K1, Z0
 	CMPQ         DI, CX
-	JNE          l254
-	JMP          l255
+	JNE          l258
+	JMP          l259
 
-l299:
+l302:
+	MOVQ         $+44, R10
+	CMPQ         R10, R8
+	JL           l304
 	MOVQ         8(DI), R8
 	MOVQ         16(DI), R10
 	IMULQ        AX, R10
@@ -99458,37 +99734,52 @@ l299:
 	VPMOVD2M     Z0, K1
 	VPBLENDMD    Z16, Z17, K1, Z0
 	CMPQ         DI, CX
-	JNE          l254
-	JMP          l255
+	JNE          l258
+	JMP          l259
 
-l285:
-	MOVQ         $+51, R10
+l304:
+	VPBROADCASTD (R9), Z16
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z17
+	VDIVPS       Z16, Z17, Z18
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Z19
+	VPXORQ       Z19, Z18, Z19
+	VFMADD213PS  Z17, Z19, Z16
+	VMULPS       Z18, Z16, Z16
+	VMULPS       Z16, Z0, Z16
+	VFMADD213PS  Z16, Z0, Z18
+	VMOVDQU64    Z18, Z0
+	CMPQ         DI, CX
+	JNE          l258
+	JMP          l259
+
+l290:
+	MOVQ         $+52, R10
 	CMPQ         R10, R8
-	JL           l300
-	MOVQ         $+47, R10
+	JL           l305
+	MOVQ         $+48, R10
 	CMPQ         R10, R8
-	JL           l301
-	MOVQ         $+45, R10
+	JL           l306
+	MOVQ         $+46, R10
 	CMPQ         R10, R8
-	JL           l302
+	JL           l307
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
 	VPMOVZXBD    (R9)(BX*1), Z16
 	VPSUBD       Z16, Z0, Z0
 	CMPQ         DI, CX
-	JNE          l254
-	JMP          l255
+	JNE          l258
+	JMP          l259
 
-l302:
-	MOVQ      $+46, R10
+l307:
+	MOVQ      $+47, R10
 	CMPQ      R10, R8
-	JL        l303
+	JL        l308
 	VPMOVZXBD (R9)(BX*1), Z0
 	VCVTDQ2PS Z0, Z0
 	CMPQ      DI, CX
-	JNE       l254
-	JMP       l255
+	JNE       l258
+	JMP       l259
 
-l303:
+l308:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPS       $0x01, Z0, Z16, K1
 	VPBLENDMD    Z0, Z16, K1, Z16
@@ -99498,23 +99789,23 @@ l303:
 	VPMOVDB      Z16, X16
 	VMOVDQU64    X16, (R9)(BX*1)
 	CMPQ         DI, CX
-	JNE          l254
-	JMP          l255
+	JNE          l258
+	JMP          l259
 
-l301:
+l306:
+	MOVQ      $+50, R10
+	CMPQ      R10, R8
+	JL        l309
 	MOVQ      $+49, R10
 	CMPQ      R10, R8
-	JL        l304
-	MOVQ      $+48, R10
-	CMPQ      R10, R8
-	JL        l305
+	JL        l310
 	VPMOVZXWD (R9)(BX*2), Z0
 	VCVTDQ2PS Z0, Z0
 	CMPQ      DI, CX
-	JNE       l254
-	JMP       l255
+	JNE       l258
+	JMP       l259
 
-l305:
+l310:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPS       $0x01, Z0, Z16, K1
 	VPBLENDMD    Z0, Z16, K1, Z16
@@ -99524,20 +99815,20 @@ l305:
 	VPMOVDW      Z16, Y16
 	VMOVDQU64    Y16, (R9)(BX*2)
 	CMPQ         DI, CX
-	JNE          l254
-	JMP          l255
+	JNE          l258
+	JMP          l259
 
-l304:
-	MOVQ      $+50, R10
+l309:
+	MOVQ      $+51, R10
 	CMPQ      R10, R8
-	JL        l306
+	JL        l311
 	VPMOVSXBD (R9)(BX*1), Z0
 	VCVTDQ2PS Z0, Z0
 	CMPQ      DI, CX
-	JNE       l254
-	JMP       l255
+	JNE       l258
+	JMP       l259
 
-l306:
+l311:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPS       $0x00, Z0, Z0, K1
 	VPBLENDMD    Z0, Z16, K1, Z16
@@ -99549,26 +99840,26 @@ l306:
 	VPMOVDB      Z16, X16
 	VMOVDQU64    X16, (R9)(BX*1)
 	CMPQ         DI, CX
-	JNE          l254
-	JMP          l255
+	JNE          l258
+	JMP          l259
 
-l300:
-	MOVQ      $+55, R10
+l305:
+	MOVQ      $+56, R10
 	CMPQ      R10, R8
-	JL        l307
+	JL        l312
+	MOVQ      $+54, R10
+	CMPQ      R10, R8
+	JL        l313
 	MOVQ      $+53, R10
 	CMPQ      R10, R8
-	JL        l308
-	MOVQ      $+52, R10
-	CMPQ      R10, R8
-	JL        l309
+	JL        l314
 	VPMOVSXWD (R9)(BX*2), Z0
 	VCVTDQ2PS Z0, Z0
 	CMPQ      DI, CX
-	JNE       l254
-	JMP       l255
+	JNE       l258
+	JMP       l259
 
-l309:
+l314:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPS       $0x00, Z0, Z0, K1
 	VPBLENDMD    Z0, Z16, K1, Z16
@@ -99580,20 +99871,20 @@ l309:
 	VPMOVDW      Z16, Y16
 	VMOVDQU64    Y16, (R9)(BX*2)
 	CMPQ         DI, CX
-	JNE          l254
-	JMP          l255
+	JNE          l258
+	JMP          l259
 
-l308:
-	MOVQ      $+54, R10
+l313:
+	MOVQ      $+55, R10
 	CMPQ      R10, R8
-	JL        l310
+	JL        l315
 	VMOVDQU64 (R9)(BX*4), Z0
 	VCVTDQ2PS Z0, Z0
 	CMPQ      DI, CX
-	JNE       l254
-	JMP       l255
+	JNE       l258
+	JMP       l259
 
-l310:
+l315:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPS       $0x00, Z0, Z0, K1
 	VPBLENDMD    Z0, Z16, K1, Z16
@@ -99606,40 +99897,40 @@ l310:
 	VPBLENDMD    Z16, Z17, K1, Z16
 	VMOVDQU64    Z16, (R9)(BX*4)
 	CMPQ         DI, CX
-	JNE          l254
-	JMP          l255
+	JNE          l258
+	JMP          l259
 
-l307:
+l312:
+	MOVQ      $+58, R10
+	CMPQ      R10, R8
+	JL        l316
 	MOVQ      $+57, R10
 	CMPQ      R10, R8
-	JL        l311
-	MOVQ      $+56, R10
-	CMPQ      R10, R8
-	JL        l312
+	JL        l317
 	VMOVDQU64 (R9)(BX*2), Y0
 	VCVTPH2PS Y0, Z0
 	CMPQ      DI, CX
-	JNE       l254
-	JMP       l255
+	JNE       l258
+	JMP       l259
 
-l312:
+l317:
 	VCVTPS2PH $0x00, Z0, Y16
 	VMOVDQU64 Y16, (R9)(BX*2)
 	CMPQ      DI, CX
-	JNE       l254
-	JMP       l255
+	JNE       l258
+	JMP       l259
 
-l311:
-	MOVQ      $+58, R10
+l316:
+	MOVQ      $+59, R10
 	CMPQ      R10, R8
-	JL        l313
+	JL        l318
 	VPMOVSXWD (R9)(BX*2), Z0
 	VPSLLD    $0x10, Z0, Z0
 	CMPQ      DI, CX
-	JNE       l254
-	JMP       l255
+	JNE       l258
+	JMP       l259
 
-l313:
+l318:
 	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Z16
 	VPADDD       Z16, Z0, Z16
 	VPSRLD       $0x10, Z0, Z17
@@ -99654,59 +99945,59 @@ l313:
 	VPMOVDW      Z16, Y16
 	VMOVDQU64    Y16, (R9)(BX*2)
 	CMPQ         DI, CX
-	JNE          l254
+	JNE          l258
 
-l255:
+l259:
 	LEAQ 16(BX), BX
 	LEAQ -16(SI), SI
 	MOVQ $+0, DI
 	CMPQ DI, SI
-	JLE  l252
+	JLE  l256
 
-l253:
+l257:
 	LEAQ  16(SI), SI
 	TESTQ SI, SI
 	JE    l3
 	LEAQ  -16(BX)(SI*1), BX
 	MOVQ  first+0(FP), DI
 
-l314:
+l319:
 	MOVQ      (DI), R8
 	MOVQ      8(DI), R9
 	MOVQ      16(DI), R10
 	IMULQ     AX, R10
 	LEAQ      (R9)(R10*1), R9
 	LEAQ      24(DI), DI
-	MOVQ      $+29, R10
+	MOVQ      $+30, R10
 	CMPQ      R10, R8
-	JL        l316
-	MOVQ      $+14, R10
+	JL        l321
+	MOVQ      $+15, R10
 	CMPQ      R10, R8
-	JL        l317
+	JL        l322
 	MOVQ      $+7, R10
 	CMPQ      R10, R8
-	JL        l318
+	JL        l323
 	MOVQ      $+3, R10
 	CMPQ      R10, R8
-	JL        l319
+	JL        l324
 	MOVQ      $+1, R10
 	CMPQ      R10, R8
-	JL        l320
+	JL        l325
 	VMOVDQU64 (R9)(BX*4), Z0
 	CMPQ      DI, CX
-	JNE       l314
-	JMP       l315
+	JNE       l319
+	JMP       l320
 
-l320:
+l325:
 	MOVQ         $+2, R10
 	CMPQ         R10, R8
-	JL           l321
+	JL           l326
 	VPBROADCASTD (R9), Z0
 	CMPQ         DI, CX
-	JNE          l314
-	JMP          l315
+	JNE          l319
+	JMP          l320
 
-l321:
+l326:
 	LEAQ         table24bd191b21bccfbc91929660af80544d<>+0(SB), R8
 	VMOVDQU64    (R8)(SI*4), Z16
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z17
@@ -99715,16 +100006,16 @@ l321:
 	VPBLENDMD    Z16, Z0, K1, Z16
 	VMOVDQU64    Z16, (R9)(BX*4)
 	CMPQ         DI, CX
-	JNE          l314
-	JMP          l315
+	JNE          l319
+	JMP          l320
 
-l319:
+l324:
 	MOVQ         $+5, R10
 	CMPQ         R10, R8
-	JL           l322
+	JL           l327
 	MOVQ         $+4, R10
 	CMPQ         R10, R8
-	JL           l323
+	JL           l328
 	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z17
 	VPBROADCASTQ bits1111110011111100<>+0(SB), Z16
 	VFIXUPIMMPS  $0x00, Z16, Z0, Z17
@@ -99737,170 +100028,173 @@ l319:
 	VMOVDQU64    Z0, (R9)(BX*4)
 	VMOVDQU64    Z17, Z0
 	CMPQ         DI, CX
-	JNE          l314
-	JMP          l315
+	JNE          l319
+	JMP          l320
 
-l323:
+l328:
 	VADDPS (R9)(BX*4), Z0, Z0
 	CMPQ   DI, CX
-	JNE    l314
-	JMP    l315
+	JNE    l319
+	JMP    l320
 
-l322:
+l327:
 	MOVQ         $+6, R10
 	CMPQ         R10, R8
-	JL           l324
+	JL           l329
 	VPBROADCASTD (R9), Z16
 	VADDPS       Z16, Z0, Z0
 	CMPQ         DI, CX
-	JNE          l314
-	JMP          l315
+	JNE          l319
+	JMP          l320
 
-l324:
+l329:
 	VSUBPS (R9)(BX*4), Z0, Z0
 	CMPQ   DI, CX
-	JNE    l314
-	JMP    l315
+	JNE    l319
+	JMP    l320
 
-l318:
-	MOVQ         $+10, R10
+l323:
+	MOVQ         $+11, R10
 	CMPQ         R10, R8
-	JL           l325
+	JL           l330
+	MOVQ         $+9, R10
+	CMPQ         R10, R8
+	JL           l331
 	MOVQ         $+8, R10
 	CMPQ         R10, R8
-	JL           l326
+	JL           l332
 	VPBROADCASTD (R9), Z16
 	VSUBPS       Z16, Z0, Z0
 	CMPQ         DI, CX
-	JNE          l314
-	JMP          l315
+	JNE          l319
+	JMP          l320
 
-l326:
-	MOVQ      $+9, R10
-	CMPQ      R10, R8
-	JL        l327
+l332:
 	VMOVDQU64 (R9)(BX*4), Z16
 	VSUBPS    Z0, Z16, Z0
 	CMPQ      DI, CX
-	JNE       l314
-	JMP       l315
+	JNE       l319
+	JMP       l320
 
-l327:
+l331:
+	MOVQ         $+10, R10
+	CMPQ         R10, R8
+	JL           l333
 	VPBROADCASTD (R9), Z16
 	VSUBPS       Z0, Z16, Z0
 	CMPQ         DI, CX
-	JNE          l314
-	JMP          l315
+	JNE          l319
+	JMP          l320
 
-l325:
-	MOVQ   $+12, R10
-	CMPQ   R10, R8
-	JL     l328
-	MOVQ   $+11, R10
-	CMPQ   R10, R8
-	JL     l329
+l333:
 	VMULPS (R9)(BX*4), Z0, Z0
 	CMPQ   DI, CX
-	JNE    l314
-	JMP    l315
+	JNE    l319
+	JMP    l320
 
-l329:
+l330:
+	MOVQ         $+13, R10
+	CMPQ         R10, R8
+	JL           l334
+	MOVQ         $+12, R10
+	CMPQ         R10, R8
+	JL           l335
 	VPBROADCASTD (R9), Z16
 	VMULPS       Z16, Z0, Z0
 	CMPQ         DI, CX
-	JNE          l314
-	JMP          l315
+	JNE          l319
+	JMP          l320
 
-l328:
-	MOVQ   $+13, R10
-	CMPQ   R10, R8
-	JL     l330
+l335:
 	VDIVPS (R9)(BX*4), Z0, Z0
 	CMPQ   DI, CX
-	JNE    l314
-	JMP    l315
+	JNE    l319
+	JMP    l320
 
-l330:
+l334:
+	MOVQ         $+14, R10
+	CMPQ         R10, R8
+	JL           l336
 	VPBROADCASTD (R9), Z16
 	VDIVPS       Z16, Z0, Z0
 	CMPQ         DI, CX
-	JNE          l314
-	JMP          l315
+	JNE          l319
+	JMP          l320
 
-l317:
-	MOVQ      $+21, R10
-	CMPQ      R10, R8
-	JL        l331
-	MOVQ      $+17, R10
-	CMPQ      R10, R8
-	JL        l332
-	MOVQ      $+15, R10
-	CMPQ      R10, R8
-	JL        l333
+l336:
 	VMOVDQU64 (R9)(BX*4), Z16
 	VDIVPS    Z0, Z16, Z0
 	CMPQ      DI, CX
-	JNE       l314
-	JMP       l315
+	JNE       l319
+	JMP       l320
 
-l333:
+l322:
+	MOVQ         $+22, R10
+	CMPQ         R10, R8
+	JL           l337
+	MOVQ         $+18, R10
+	CMPQ         R10, R8
+	JL           l338
 	MOVQ         $+16, R10
 	CMPQ         R10, R8
-	JL           l334
+	JL           l339
 	VPBROADCASTD (R9), Z16
 	VDIVPS       Z0, Z16, Z0
 	CMPQ         DI, CX
-	JNE          l314
-	JMP          l315
+	JNE          l319
+	JMP          l320
 
-l334:
+l339:
+	MOVQ      $+17, R10
+	CMPQ      R10, R8
+	JL        l340
 	VMOVDQU64 (R9)(BX*4), Z16
 	VMINPS    Z16, Z0, Z17
 	VMINPS    Z0, Z16, Z0
 	VPORQ     Z0, Z17, Z0
 	CMPQ      DI, CX
-	JNE       l314
-	JMP       l315
+	JNE       l319
+	JMP       l320
 
-l332:
-	MOVQ         $+19, R10
-	CMPQ         R10, R8
-	JL           l335
-	MOVQ         $+18, R10
-	CMPQ         R10, R8
-	JL           l336
+l340:
 	VPBROADCASTD (R9), Z16
 	VMINPS       Z16, Z0, Z17
 	VMINPS       Z0, Z16, Z0
 	VPORQ        Z0, Z17, Z0
 	CMPQ         DI, CX
-	JNE          l314
-	JMP          l315
+	JNE          l319
+	JMP          l320
 
-l336:
+l338:
+	MOVQ            $+20, R10
+	CMPQ            R10, R8
+	JL              l341
+	MOVQ            $+19, R10
+	CMPQ            R10, R8
+	JL              l342
 	VMOVDQU64       (R9)(BX*4), Z16
 	VMAXPS          Z16, Z0, Z17
 	VMAXPS          Z0, Z16, Z0
 	VPTERNLOGQ.BCST $0xd4, bits8000000080000000<>+0(SB), Z0, Z17
 	VMOVDQU64       Z17, Z0
 	CMPQ            DI, CX
-	JNE             l314
-	JMP             l315
+	JNE             l319
+	JMP             l320
 
-l335:
-	MOVQ            $+20, R10
-	CMPQ            R10, R8
-	JL              l337
+l342:
 	VPBROADCASTD    (R9), Z16
 	VMAXPS          Z16, Z0, Z17
 	VMAXPS          Z0, Z16, Z0
 	VPTERNLOGQ.BCST $0xd4, bits8000000080000000<>+0(SB), Z0, Z17
 	VMOVDQU64       Z17, Z0
 	CMPQ            DI, CX
-	JNE             l314
-	JMP             l315
+	JNE             l319
+	JMP             l320
 
-l337:
+l341:
+	MOVQ         $+21, R10
+	CMPQ         R10, R8
+	JL           l343
 	VPBROADCASTD (R9), Z16
 	VPBROADCASTD 4(R9), Z17
 	VMAXPS       Z0, Z16, Z0
@@ -99910,189 +100204,189 @@ l337:
 	VPBLENDMD    Z0, Z17, K2, Z0
 	VPBLENDMD    Z0, Z16, K1, Z0
 	CMPQ         DI, CX
-	JNE          l314
-	JMP          l315
-
-l331:
-	MOVQ         $+25, R10
-	CMPQ         R10, R8
-	JL           l338
-	MOVQ         $+23, R10
-	CMPQ         R10, R8
-	JL           l339
-	MOVQ         $+22, R10
-	CMPQ         R10, R8
-	JL           l340
-	VMOVDQU64    (R9)(BX*4), Z16
-	VCMPPS       $0x01, Z16, Z0, K1
-	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
-	VPBLENDMD    Z0, Z16, K1, Z0
-	CMPQ         DI, CX
-	JNE          l314
-	JMP          l315
-
-l340:
-	VPBROADCASTD (R9), Z16
-	VCMPPS       $0x01, Z16, Z0, K1
-	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
-	VPBLENDMD    Z0, Z16, K1, Z0
-	CMPQ         DI, CX
-	JNE          l314
-	JMP          l315
-
-l339:
-	MOVQ         $+24, R10
-	CMPQ         R10, R8
-	JL           l341
-	VMOVDQU64    (R9)(BX*4), Z16
-	VCMPPS       $0x01, Z0, Z16, K1
-	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
-	VPBLENDMD    Z0, Z16, K1, Z0
-	CMPQ         DI, CX
-	JNE          l314
-	JMP          l315
-
-l341:
-	VPBROADCASTD (R9), Z16
-	VCMPPS       $0x01, Z0, Z16, K1
-	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
-	VPBLENDMD    Z0, Z16, K1, Z0
-	CMPQ         DI, CX
-	JNE          l314
-	JMP          l315
-
-l338:
-	MOVQ         $+27, R10
-	CMPQ         R10, R8
-	JL           l342
-	MOVQ         $+26, R10
-	CMPQ         R10, R8
-	JL           l343
-	VMOVDQU64    (R9)(BX*4), Z16
-	VCMPPS       $0x02, Z16, Z0, K1
-	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
-	VPBLENDMD    Z0, Z16, K1, Z0
-	CMPQ         DI, CX
-	JNE          l314
-	JMP          l315
+	JNE          l319
+	JMP          l320
 
 l343:
+	VMOVDQU64    (R9)(BX*4), Z16
+	VCMPPS       $0x01, Z16, Z0, K1
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
+	VPBLENDMD    Z0, Z16, K1, Z0
+	CMPQ         DI, CX
+	JNE          l319
+	JMP          l320
+
+l337:
+	MOVQ         $+26, R10
+	CMPQ         R10, R8
+	JL           l344
+	MOVQ         $+24, R10
+	CMPQ         R10, R8
+	JL           l345
+	MOVQ         $+23, R10
+	CMPQ         R10, R8
+	JL           l346
 	VPBROADCASTD (R9), Z16
+	VCMPPS       $0x01, Z16, Z0, K1
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
+	VPBLENDMD    Z0, Z16, K1, Z0
+	CMPQ         DI, CX
+	JNE          l319
+	JMP          l320
+
+l346:
+	VMOVDQU64    (R9)(BX*4), Z16
+	VCMPPS       $0x01, Z0, Z16, K1
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
+	VPBLENDMD    Z0, Z16, K1, Z0
+	CMPQ         DI, CX
+	JNE          l319
+	JMP          l320
+
+l345:
+	MOVQ         $+25, R10
+	CMPQ         R10, R8
+	JL           l347
+	VPBROADCASTD (R9), Z16
+	VCMPPS       $0x01, Z0, Z16, K1
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
+	VPBLENDMD    Z0, Z16, K1, Z0
+	CMPQ         DI, CX
+	JNE          l319
+	JMP          l320
+
+l347:
+	VMOVDQU64    (R9)(BX*4), Z16
 	VCMPPS       $0x02, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VPBLENDMD    Z0, Z16, K1, Z0
 	CMPQ         DI, CX
-	JNE          l314
-	JMP          l315
-
-l342:
-	MOVQ         $+28, R10
-	CMPQ         R10, R8
-	JL           l344
-	VMOVDQU64    (R9)(BX*4), Z16
-	VCMPPS       $0x02, Z0, Z16, K1
-	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
-	VPBLENDMD    Z0, Z16, K1, Z0
-	CMPQ         DI, CX
-	JNE          l314
-	JMP          l315
+	JNE          l319
+	JMP          l320
 
 l344:
-	VPBROADCASTD (R9), Z16
-	VCMPPS       $0x02, Z0, Z16, K1
-	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
-	VPBLENDMD    Z0, Z16, K1, Z0
-	CMPQ         DI, CX
-	JNE          l314
-	JMP          l315
-
-l316:
-	MOVQ         $+44, R10
-	CMPQ         R10, R8
-	JL           l345
-	MOVQ         $+36, R10
-	CMPQ         R10, R8
-	JL           l346
-	MOVQ         $+32, R10
-	CMPQ         R10, R8
-	JL           l347
-	MOVQ         $+30, R10
+	MOVQ         $+28, R10
 	CMPQ         R10, R8
 	JL           l348
-	VMOVDQU64    (R9)(BX*4), Z16
-	VCMPPS       $0x00, Z16, Z0, K1
-	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
-	VPBLENDMD    Z0, Z16, K1, Z0
-	CMPQ         DI, CX
-	JNE          l314
-	JMP          l315
-
-l348:
-	MOVQ         $+31, R10
+	MOVQ         $+27, R10
 	CMPQ         R10, R8
 	JL           l349
 	VPBROADCASTD (R9), Z16
+	VCMPPS       $0x02, Z16, Z0, K1
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
+	VPBLENDMD    Z0, Z16, K1, Z0
+	CMPQ         DI, CX
+	JNE          l319
+	JMP          l320
+
+l349:
+	VMOVDQU64    (R9)(BX*4), Z16
+	VCMPPS       $0x02, Z0, Z16, K1
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
+	VPBLENDMD    Z0, Z16, K1, Z0
+	CMPQ         DI, CX
+	JNE          l319
+	JMP          l320
+
+l348:
+	MOVQ         $+29, R10
+	CMPQ         R10, R8
+	JL           l350
+	VPBROADCASTD (R9), Z16
+	VCMPPS       $0x02, Z0, Z16, K1
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
+	VPBLENDMD    Z0, Z16, K1, Z0
+	CMPQ         DI, CX
+	JNE          l319
+	JMP          l320
+
+l350:
+	VMOVDQU64    (R9)(BX*4), Z16
 	VCMPPS       $0x00, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VPBLENDMD    Z0, Z16, K1, Z0
 	CMPQ         DI, CX
-	JNE          l314
-	JMP          l315
+	JNE          l319
+	JMP          l320
 
-l349:
+l321:
+	MOVQ         $+45, R10
+	CMPQ         R10, R8
+	JL           l351
+	MOVQ         $+37, R10
+	CMPQ         R10, R8
+	JL           l352
+	MOVQ         $+33, R10
+	CMPQ         R10, R8
+	JL           l353
+	MOVQ         $+31, R10
+	CMPQ         R10, R8
+	JL           l354
+	VPBROADCASTD (R9), Z16
+	VCMPPS       $0x00, Z16, Z0, K1
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
+	VPBLENDMD    Z0, Z16, K1, Z0
+	CMPQ         DI, CX
+	JNE          l319
+	JMP          l320
+
+l354:
+	MOVQ         $+32, R10
+	CMPQ         R10, R8
+	JL           l355
 	VMOVDQU64    (R9)(BX*4), Z16
 	VCMPPS       $0x04, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VPBLENDMD    Z0, Z16, K1, Z0
 	CMPQ         DI, CX
-	JNE          l314
-	JMP          l315
+	JNE          l319
+	JMP          l320
 
-l347:
-	MOVQ         $+34, R10
-	CMPQ         R10, R8
-	JL           l350
-	MOVQ         $+33, R10
-	CMPQ         R10, R8
-	JL           l351
+l355:
 	VPBROADCASTD (R9), Z16
 	VCMPPS       $0x04, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VPBLENDMD    Z0, Z16, K1, Z0
 	CMPQ         DI, CX
-	JNE          l314
-	JMP          l315
+	JNE          l319
+	JMP          l320
 
-l351:
+l353:
+	MOVQ         $+35, R9
+	CMPQ         R9, R8
+	JL           l356
+	MOVQ         $+34, R9
+	CMPQ         R9, R8
+	JL           l357
 	VPBROADCASTQ bits8000000080000000<>+0(SB), Z16
 	VPXORQ       Z16, Z0, Z0
 	CMPQ         DI, CX
-	JNE          l314
-	JMP          l315
+	JNE          l319
+	JMP          l320
 
-l350:
-	MOVQ         $+35, R9
-	CMPQ         R9, R8
-	JL           l352
+l357:
 	VPBROADCASTQ bits7fffffff7fffffff<>+0(SB), Z16
 	VPANDQ       Z16, Z0, Z0
 	CMPQ         DI, CX
-	JNE          l314
-	JMP          l315
+	JNE          l319
+	JMP          l320
 
-l352:
+l356:
+	MOVQ         $+36, R9
+	CMPQ         R9, R8
+	JL           l358
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPS       $0x01, Z0, Z16, K1
 	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z17
@@ -100103,55 +100397,49 @@ l352:
 	VPBLENDMD    Z16, Z0, K2, Z0
 	VPBLENDMD    Z17, Z0, K1, Z0
 	CMPQ         DI, CX
-	JNE          l314
-	JMP          l315
+	JNE          l319
+	JMP          l320
 
-l346:
-	MOVQ         $+40, R10
-	CMPQ         R10, R8
-	JL           l353
-	MOVQ         $+38, R9
-	CMPQ         R9, R8
-	JL           l354
-	MOVQ         $+37, R9
-	CMPQ         R9, R8
-	JL           l355
+l358:
 	VPBROADCASTQ bits8000000080000000<>+0(SB), Z16
 	VPXORQ       Z16, Z0, Z0
 	VRNDSCALEPS  $0x09, Z0, Z0
 	VPXORQ       Z16, Z0, Z0
 	CMPQ         DI, CX
-	JNE          l314
-	JMP          l315
+	JNE          l319
+	JMP          l320
 
-l355:
+l352:
+	MOVQ        $+41, R10
+	CMPQ        R10, R8
+	JL          l359
+	MOVQ        $+39, R10
+	CMPQ        R10, R8
+	JL          l360
+	MOVQ        $+38, R9
+	CMPQ        R9, R8
+	JL          l361
 	VRNDSCALEPS $0x09, Z0, Z0
 	CMPQ        DI, CX
-	JNE         l314
-	JMP         l315
+	JNE         l319
+	JMP         l320
 
-l354:
-	MOVQ        $+39, R9
-	CMPQ        R9, R8
-	JL          l356
+l361:
 	VRNDSCALEPS $0x08, Z0, Z0
 	CMPQ        DI, CX
-	JNE         l314
-	JMP         l315
+	JNE         l319
+	JMP         l320
 
-l356:
+l360:
+	MOVQ    $+40, R10
+	CMPQ    R10, R8
+	JL      l362
 	VSQRTPS Z0, Z0
 	CMPQ    DI, CX
-	JNE     l314
-	JMP     l315
+	JNE     l319
+	JMP     l320
 
-l353:
-	MOVQ      $+42, R10
-	CMPQ      R10, R8
-	JL        l357
-	MOVQ      $+41, R10
-	CMPQ      R10, R8
-	JL        l358
+l362:
 	MOVQ      8(DI), R8
 	MOVQ      16(DI), R10
 	IMULQ     AX, R10
@@ -100162,10 +100450,16 @@ l353:
 	VPMOVD2M  Z0, K1
 	VPBLENDMD Z16, Z17, K1, Z0
 	CMPQ      DI, CX
-	JNE       l314
-	JMP       l315
+	JNE       l319
+	JMP       l320
 
-l358:
+l359:
+	MOVQ         $+43, R10
+	CMPQ         R10, R8
+	JL           l363
+	MOVQ         $+42, R10
+	CMPQ         R10, R8
+	JL           l364
 	MOVQ         8(DI), R8
 	MOVQ         16(DI), R10
 	IMULQ        AX, R10
@@ -100176,13 +100470,10 @@ l358:
 	VPMOVD2M     Z0, K1
 	VPBLENDMD    Z16, Z17, K1, Z0
 	CMPQ         DI, CX
-	JNE          l314
-	JMP          l315
+	JNE          l319
+	JMP          l320
 
-l357:
-	MOVQ         $+43, R10
-	CMPQ         R10, R8
-	JL           l359
+l364:
 	MOVQ         8(DI), R8
 	MOVQ         16(DI), R10
 	IMULQ        AX, R10
@@ -100193,10 +100484,13 @@ l357:
 	VPMOVD2M     Z0, K1
 	VPBLENDMD    Z16, Z17, K1, Z0
 	CMPQ         DI, CX
-	JNE          l314
-	JMP          l315
+	JNE          l319
+	JMP          l320
 
-l359:
+l363:
+	MOVQ         $+44, R10
+	CMPQ         R10, R8
+	JL           l365
 	MOVQ         8(DI), R8
 	MOVQ         16(DI), R10
 	IMULQ        AX, R10
@@ -100207,37 +100501,52 @@ l359:
 	VPMOVD2M     Z0, K1
 	VPBLENDMD    Z16, Z17, K1, Z0
 	CMPQ         DI, CX
-	JNE          l314
-	JMP          l315
+	JNE          l319
+	JMP          l320
 
-l345:
-	MOVQ         $+51, R10
+l365:
+	VPBROADCASTD (R9), Z16
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z17
+	VDIVPS       Z16, Z17, Z18
+	VPBROADCASTQ bits8000000080000000<>+0(SB), Z19
+	VPXORQ       Z19, Z18, Z19
+	VFMADD213PS  Z17, Z19, Z16
+	VMULPS       Z18, Z16, Z16
+	VMULPS       Z16, Z0, Z16
+	VFMADD213PS  Z16, Z0, Z18
+	VMOVDQU64    Z18, Z0
+	CMPQ         DI, CX
+	JNE          l319
+	JMP          l320
+
+l351:
+	MOVQ         $+52, R10
 	CMPQ         R10, R8
-	JL           l360
-	MOVQ         $+47, R10
+	JL           l366
+	MOVQ         $+48, R10
 	CMPQ         R10, R8
-	JL           l361
-	MOVQ         $+45, R10
+	JL           l367
+	MOVQ         $+46, R10
 	CMPQ         R10, R8
-	JL           l362
+	JL           l368
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
 	VPMOVZXBD    (R9)(BX*1), Z16
 	VPSUBD       Z16, Z0, Z0
 	CMPQ         DI, CX
-	JNE          l314
-	JMP          l315
+	JNE          l319
+	JMP          l320
 
-l362:
-	MOVQ      $+46, R10
+l368:
+	MOVQ      $+47, R10
 	CMPQ      R10, R8
-	JL        l363
+	JL        l369
 	VPMOVZXBD (R9)(BX*1), Z0
 	VCVTDQ2PS Z0, Z0
 	CMPQ      DI, CX
-	JNE       l314
-	JMP       l315
+	JNE       l319
+	JMP       l320
 
-l363:
+l369:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPS       $0x01, Z0, Z16, K1
 	VPBLENDMD    Z0, Z16, K1, Z16
@@ -100253,23 +100562,23 @@ l363:
 	VPBLENDMB    Z17, Z16, K1, Z16
 	VMOVDQU64    X16, (R9)(BX*1)
 	CMPQ         DI, CX
-	JNE          l314
-	JMP          l315
+	JNE          l319
+	JMP          l320
 
-l361:
+l367:
+	MOVQ      $+50, R10
+	CMPQ      R10, R8
+	JL        l370
 	MOVQ      $+49, R10
 	CMPQ      R10, R8
-	JL        l364
-	MOVQ      $+48, R10
-	CMPQ      R10, R8
-	JL        l365
+	JL        l371
 	VPMOVZXWD (R9)(BX*2), Z0
 	VCVTDQ2PS Z0, Z0
 	CMPQ      DI, CX
-	JNE       l314
-	JMP       l315
+	JNE       l319
+	JMP       l320
 
-l365:
+l371:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPS       $0x01, Z0, Z16, K1
 	VPBLENDMD    Z0, Z16, K1, Z16
@@ -100285,20 +100594,20 @@ l365:
 	VPBLENDMW    Z17, Z16, K1, Z16
 	VMOVDQU64    Y16, (R9)(BX*2)
 	CMPQ         DI, CX
-	JNE          l314
-	JMP          l315
+	JNE          l319
+	JMP          l320
 
-l364:
-	MOVQ      $+50, R10
+l370:
+	MOVQ      $+51, R10
 	CMPQ      R10, R8
-	JL        l366
+	JL        l372
 	VPMOVSXBD (R9)(BX*1), Z0
 	VCVTDQ2PS Z0, Z0
 	CMPQ      DI, CX
-	JNE       l314
-	JMP       l315
+	JNE       l319
+	JMP       l320
 
-l366:
+l372:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPS       $0x00, Z0, Z0, K1
 	VPBLENDMD    Z0, Z16, K1, Z16
@@ -100316,26 +100625,26 @@ l366:
 	VPBLENDMB    Z17, Z16, K1, Z16
 	VMOVDQU64    X16, (R9)(BX*1)
 	CMPQ         DI, CX
-	JNE          l314
-	JMP          l315
+	JNE          l319
+	JMP          l320
 
-l360:
-	MOVQ      $+55, R10
+l366:
+	MOVQ      $+56, R10
 	CMPQ      R10, R8
-	JL        l367
+	JL        l373
+	MOVQ      $+54, R10
+	CMPQ      R10, R8
+	JL        l374
 	MOVQ      $+53, R10
 	CMPQ      R10, R8
-	JL        l368
-	MOVQ      $+52, R10
-	CMPQ      R10, R8
-	JL        l369
+	JL        l375
 	VPMOVSXWD (R9)(BX*2), Z0
 	VCVTDQ2PS Z0, Z0
 	CMPQ      DI, CX
-	JNE       l314
-	JMP       l315
+	JNE       l319
+	JMP       l320
 
-l369:
+l375:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPS       $0x00, Z0, Z0, K1
 	VPBLENDMD    Z0, Z16, K1, Z16
@@ -100353,20 +100662,20 @@ l369:
 	VPBLENDMW    Z17, Z16, K1, Z16
 	VMOVDQU64    Y16, (R9)(BX*2)
 	CMPQ         DI, CX
-	JNE          l314
-	JMP          l315
+	JNE          l319
+	JMP          l320
 
-l368:
-	MOVQ      $+54, R10
+l374:
+	MOVQ      $+55, R10
 	CMPQ      R10, R8
-	JL        l370
+	JL        l376
 	VMOVDQU64 (R9)(BX*4), Z0
 	VCVTDQ2PS Z0, Z0
 	CMPQ      DI, CX
-	JNE       l314
-	JMP       l315
+	JNE       l319
+	JMP       l320
 
-l370:
+l376:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPS       $0x00, Z0, Z0, K1
 	VPBLENDMD    Z0, Z16, K1, Z17
@@ -100384,23 +100693,23 @@ l370:
 	VPBLENDMD    Z16, Z17, K1, Z16
 	VMOVDQU64    Z16, (R9)(BX*4)
 	CMPQ         DI, CX
-	JNE          l314
-	JMP          l315
+	JNE          l319
+	JMP          l320
 
-l367:
+l373:
+	MOVQ      $+58, R10
+	CMPQ      R10, R8
+	JL        l377
 	MOVQ      $+57, R10
 	CMPQ      R10, R8
-	JL        l371
-	MOVQ      $+56, R10
-	CMPQ      R10, R8
-	JL        l372
+	JL        l378
 	VMOVDQU64 (R9)(BX*2), Y0
 	VCVTPH2PS Y0, Z0
 	CMPQ      DI, CX
-	JNE       l314
-	JMP       l315
+	JNE       l319
+	JMP       l320
 
-l372:
+l378:
 	VCVTPS2PH    $0x00, Z0, Y16
 	LEAQ         table24bd191b21bccfbc91929660af80544d<>+0(SB), R8
 	VMOVDQU64    32(R8)(SI*2), Y17
@@ -100410,20 +100719,20 @@ l372:
 	VPBLENDMW    Z17, Z16, K1, Z16
 	VMOVDQU64    Y16, (R9)(BX*2)
 	CMPQ         DI, CX
-	JNE          l314
-	JMP          l315
+	JNE          l319
+	JMP          l320
 
-l371:
-	MOVQ      $+58, R10
+l377:
+	MOVQ      $+59, R10
 	CMPQ      R10, R8
-	JL        l373
+	JL        l379
 	VPMOVSXWD (R9)(BX*2), Z0
 	VPSLLD    $0x10, Z0, Z0
 	CMPQ      DI, CX
-	JNE       l314
-	JMP       l315
+	JNE       l319
+	JMP       l320
 
-l373:
+l379:
 	VPBROADCASTQ bits00007fff00007fff<>+0(SB), Z16
 	VPADDD       Z16, Z0, Z16
 	VPSRLD       $0x10, Z0, Z17
@@ -100444,9 +100753,9 @@ l373:
 	VPBLENDMW    Z17, Z16, K1, Z16
 	VMOVDQU64    Y16, (R9)(BX*2)
 	CMPQ         DI, CX
-	JNE          l314
+	JNE          l319
 
-l315:
+l320:
 l3:
 	LEAQ 1(AX), AX
 	CMPQ AX, DX
@@ -127219,7 +127528,7 @@ l2:
 	RET
 
 // func chainFloat64AVX2(first uintptr, last uintptr, n int, rows int)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, FMA3
 TEXT ·chainFloat64AVX2(SB), NOSPLIT, $0-32
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y1
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y2
@@ -127253,13 +127562,13 @@ l6:
 	IMULQ   AX, R10
 	LEAQ    (R9)(R10*1), R9
 	LEAQ    24(DI), DI
-	MOVQ    $+27, R10
+	MOVQ    $+28, R10
 	CMPQ    R10, R8
 	JL      l8
-	MOVQ    $+13, R10
+	MOVQ    $+14, R10
 	CMPQ    R10, R8
 	JL      l9
-	MOVQ    $+6, R10
+	MOVQ    $+7, R10
 	CMPQ    R10, R8
 	JL      l10
 	MOVQ    $+3, R10
@@ -127310,9 +127619,12 @@ l13:
 	JMP     l7
 
 l11:
-	MOVQ         $+4, R10
+	MOVQ         $+5, R10
 	CMPQ         R10, R8
 	JL           l14
+	MOVQ         $+4, R10
+	CMPQ         R10, R8
+	JL           l15
 	VCMPPD       $0x00, Y1, Y1, Y0
 	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y9
 	VPBLENDVB    Y0, Y1, Y9, Y1
@@ -127342,10 +127654,7 @@ l11:
 	JNE          l6
 	JMP          l7
 
-l14:
-	MOVQ   $+5, R10
-	CMPQ   R10, R8
-	JL     l15
+l15:
 	VADDPD (R9)(BX*8), Y1, Y1
 	VADDPD 32(R9)(BX*8), Y2, Y2
 	VADDPD 64(R9)(BX*8), Y3, Y3
@@ -127358,7 +127667,10 @@ l14:
 	JNE    l6
 	JMP    l7
 
-l15:
+l14:
+	MOVQ         $+6, R10
+	CMPQ         R10, R8
+	JL           l16
 	VPBROADCASTQ (R9), Y0
 	VADDPD       Y0, Y1, Y1
 	VADDPD       Y0, Y2, Y2
@@ -127372,13 +127684,7 @@ l15:
 	JNE          l6
 	JMP          l7
 
-l10:
-	MOVQ   $+9, R10
-	CMPQ   R10, R8
-	JL     l16
-	MOVQ   $+7, R10
-	CMPQ   R10, R8
-	JL     l17
+l16:
 	VSUBPD (R9)(BX*8), Y1, Y1
 	VSUBPD 32(R9)(BX*8), Y2, Y2
 	VSUBPD 64(R9)(BX*8), Y3, Y3
@@ -127391,7 +127697,10 @@ l10:
 	JNE    l6
 	JMP    l7
 
-l17:
+l10:
+	MOVQ         $+10, R10
+	CMPQ         R10, R8
+	JL           l17
 	MOVQ         $+8, R10
 	CMPQ         R10, R8
 	JL           l18
@@ -127409,6 +127718,9 @@ l17:
 	JMP          l7
 
 l18:
+	MOVQ    $+9, R10
+	CMPQ    R10, R8
+	JL      l19
 	VMOVDQU (R9)(BX*8), Y0
 	VSUBPD  Y1, Y0, Y1
 	VMOVDQU 32(R9)(BX*8), Y0
@@ -127429,13 +127741,7 @@ l18:
 	JNE     l6
 	JMP     l7
 
-l16:
-	MOVQ         $+11, R10
-	CMPQ         R10, R8
-	JL           l19
-	MOVQ         $+10, R10
-	CMPQ         R10, R8
-	JL           l20
+l19:
 	VPBROADCASTQ (R9), Y0
 	VSUBPD       Y1, Y0, Y1
 	VSUBPD       Y2, Y0, Y2
@@ -127449,7 +127755,13 @@ l16:
 	JNE          l6
 	JMP          l7
 
-l20:
+l17:
+	MOVQ   $+12, R10
+	CMPQ   R10, R8
+	JL     l20
+	MOVQ   $+11, R10
+	CMPQ   R10, R8
+	JL     l21
 	VMULPD (R9)(BX*8), Y1, Y1
 	VMULPD 32(R9)(BX*8), Y2, Y2
 	VMULPD 64(R9)(BX*8), Y3, Y3
@@ -127462,10 +127774,7 @@ l20:
 	JNE    l6
 	JMP    l7
 
-l19:
-	MOVQ         $+12, R10
-	CMPQ         R10, R8
-	JL           l21
+l21:
 	VPBROADCASTQ (R9), Y0
 	VMULPD       Y0, Y1, Y1
 	VMULPD       Y0, Y2, Y2
@@ -127479,7 +127788,10 @@ l19:
 	JNE          l6
 	JMP          l7
 
-l21:
+l20:
+	MOVQ   $+13, R10
+	CMPQ   R10, R8
+	JL     l22
 	VDIVPD (R9)(BX*8), Y1, Y1
 	VDIVPD 32(R9)(BX*8), Y2, Y2
 	VDIVPD 64(R9)(BX*8), Y3, Y3
@@ -127492,16 +127804,7 @@ l21:
 	JNE    l6
 	JMP    l7
 
-l9:
-	MOVQ         $+20, R10
-	CMPQ         R10, R8
-	JL           l22
-	MOVQ         $+16, R10
-	CMPQ         R10, R8
-	JL           l23
-	MOVQ         $+14, R10
-	CMPQ         R10, R8
-	JL           l24
+l22:
 	VPBROADCASTQ (R9), Y0
 	VDIVPD       Y0, Y1, Y1
 	VDIVPD       Y0, Y2, Y2
@@ -127515,7 +127818,13 @@ l9:
 	JNE          l6
 	JMP          l7
 
-l24:
+l9:
+	MOVQ    $+21, R10
+	CMPQ    R10, R8
+	JL      l23
+	MOVQ    $+17, R10
+	CMPQ    R10, R8
+	JL      l24
 	MOVQ    $+15, R10
 	CMPQ    R10, R8
 	JL      l25
@@ -127540,6 +127849,9 @@ l24:
 	JMP     l7
 
 l25:
+	MOVQ         $+16, R10
+	CMPQ         R10, R8
+	JL           l26
 	VPBROADCASTQ (R9), Y0
 	VDIVPD       Y1, Y0, Y1
 	VDIVPD       Y2, Y0, Y2
@@ -127553,13 +127865,7 @@ l25:
 	JNE          l6
 	JMP          l7
 
-l23:
-	MOVQ    $+18, R10
-	CMPQ    R10, R8
-	JL      l26
-	MOVQ    $+17, R10
-	CMPQ    R10, R8
-	JL      l27
+l26:
 	VMOVDQU (R9)(BX*8), Y0
 	VMINPD  Y0, Y1, Y9
 	VMINPD  Y1, Y0, Y0
@@ -127596,7 +127902,13 @@ l23:
 	JNE     l6
 	JMP     l7
 
-l27:
+l24:
+	MOVQ         $+19, R10
+	CMPQ         R10, R8
+	JL           l27
+	MOVQ         $+18, R10
+	CMPQ         R10, R8
+	JL           l28
 	VPBROADCASTQ (R9), Y0
 	VMINPD       Y0, Y1, Y9
 	VMINPD       Y1, Y0, Y1
@@ -127626,10 +127938,7 @@ l27:
 	JNE          l6
 	JMP          l7
 
-l26:
-	MOVQ    $+19, R10
-	CMPQ    R10, R8
-	JL      l28
+l28:
 	VMOVDQU (R9)(BX*8), Y0
 	VMAXPD  Y0, Y1, Y9
 	VMAXPD  Y1, Y0, Y10
@@ -127682,7 +127991,10 @@ l26:
 	JNE     l6
 	JMP     l7
 
-l28:
+l27:
+	MOVQ         $+20, R10
+	CMPQ         R10, R8
+	JL           l29
 	VPBROADCASTQ (R9), Y0
 	VMAXPD       Y0, Y1, Y9
 	VMAXPD       Y1, Y0, Y10
@@ -127728,13 +128040,7 @@ l28:
 	JNE          l6
 	JMP          l7
 
-l22:
-	MOVQ         $+23, R10
-	CMPQ         R10, R8
-	JL           l29
-	MOVQ         $+21, R10
-	CMPQ         R10, R8
-	JL           l30
+l29:
 	VPBROADCASTQ (R9), Y0
 	VPBROADCASTQ 8(R9), Y9
 	VMAXPD       Y1, Y0, Y1
@@ -127789,7 +128095,10 @@ l22:
 	JNE          l6
 	JMP          l7
 
-l30:
+l23:
+	MOVQ         $+24, R10
+	CMPQ         R10, R8
+	JL           l30
 	MOVQ         $+22, R10
 	CMPQ         R10, R8
 	JL           l31
@@ -127824,6 +128133,9 @@ l30:
 	JMP          l7
 
 l31:
+	MOVQ         $+23, R10
+	CMPQ         R10, R8
+	JL           l32
 	VPBROADCASTQ (R9), Y0
 	VCMPPD       $0x01, Y0, Y1, Y1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y9
@@ -127847,13 +128159,7 @@ l31:
 	JNE          l6
 	JMP          l7
 
-l29:
-	MOVQ         $+25, R10
-	CMPQ         R10, R8
-	JL           l32
-	MOVQ         $+24, R10
-	CMPQ         R10, R8
-	JL           l33
+l32:
 	VMOVDQU      (R9)(BX*8), Y0
 	VCMPPD       $0x01, Y1, Y0, Y1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y0
@@ -127884,7 +128190,13 @@ l29:
 	JNE          l6
 	JMP          l7
 
-l33:
+l30:
+	MOVQ         $+26, R10
+	CMPQ         R10, R8
+	JL           l33
+	MOVQ         $+25, R10
+	CMPQ         R10, R8
+	JL           l34
 	VPBROADCASTQ (R9), Y0
 	VCMPPD       $0x01, Y1, Y0, Y1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y9
@@ -127908,10 +128220,7 @@ l33:
 	JNE          l6
 	JMP          l7
 
-l32:
-	MOVQ         $+26, R10
-	CMPQ         R10, R8
-	JL           l34
+l34:
 	VMOVDQU      (R9)(BX*8), Y0
 	VCMPPD       $0x02, Y0, Y1, Y1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y0
@@ -127942,7 +128251,10 @@ l32:
 	JNE          l6
 	JMP          l7
 
-l34:
+l33:
+	MOVQ         $+27, R10
+	CMPQ         R10, R8
+	JL           l35
 	VPBROADCASTQ (R9), Y0
 	VCMPPD       $0x02, Y0, Y1, Y1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y9
@@ -127966,19 +128278,7 @@ l34:
 	JNE          l6
 	JMP          l7
 
-l8:
-	MOVQ         $+41, R10
-	CMPQ         R10, R8
-	JL           l35
-	MOVQ         $+34, R10
-	CMPQ         R10, R8
-	JL           l36
-	MOVQ         $+30, R10
-	CMPQ         R10, R8
-	JL           l37
-	MOVQ         $+28, R10
-	CMPQ         R10, R8
-	JL           l38
+l35:
 	VMOVDQU      (R9)(BX*8), Y0
 	VCMPPD       $0x02, Y1, Y0, Y1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y0
@@ -128009,7 +128309,16 @@ l8:
 	JNE          l6
 	JMP          l7
 
-l38:
+l8:
+	MOVQ         $+42, R10
+	CMPQ         R10, R8
+	JL           l36
+	MOVQ         $+35, R10
+	CMPQ         R10, R8
+	JL           l37
+	MOVQ         $+31, R10
+	CMPQ         R10, R8
+	JL           l38
 	MOVQ         $+29, R10
 	CMPQ         R10, R8
 	JL           l39
@@ -128037,6 +128346,9 @@ l38:
 	JMP          l7
 
 l39:
+	MOVQ         $+30, R10
+	CMPQ         R10, R8
+	JL           l40
 	VMOVDQU      (R9)(BX*8), Y0
 	VCMPPD       $0x00, Y0, Y1, Y1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y0
@@ -128067,13 +128379,7 @@ l39:
 	JNE          l6
 	JMP          l7
 
-l37:
-	MOVQ         $+32, R10
-	CMPQ         R10, R8
-	JL           l40
-	MOVQ         $+31, R10
-	CMPQ         R10, R8
-	JL           l41
+l40:
 	VPBROADCASTQ (R9), Y0
 	VCMPPD       $0x00, Y0, Y1, Y1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y9
@@ -128097,7 +128403,13 @@ l37:
 	JNE          l6
 	JMP          l7
 
-l41:
+l38:
+	MOVQ         $+33, R10
+	CMPQ         R10, R8
+	JL           l41
+	MOVQ         $+32, R10
+	CMPQ         R10, R8
+	JL           l42
 	VMOVDQU      (R9)(BX*8), Y0
 	VCMPPD       $0x04, Y0, Y1, Y1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y0
@@ -128128,10 +128440,7 @@ l41:
 	JNE          l6
 	JMP          l7
 
-l40:
-	MOVQ         $+33, R10
-	CMPQ         R10, R8
-	JL           l42
+l42:
 	VPBROADCASTQ (R9), Y0
 	VCMPPD       $0x04, Y0, Y1, Y1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y9
@@ -128155,7 +128464,10 @@ l40:
 	JNE          l6
 	JMP          l7
 
-l42:
+l41:
+	MOVQ         $+34, R9
+	CMPQ         R9, R8
+	JL           l43
 	VPBROADCASTQ bits8000000000000000<>+0(SB), Y0
 	VPXOR        Y0, Y1, Y1
 	VPXOR        Y0, Y2, Y2
@@ -128169,13 +128481,7 @@ l42:
 	JNE          l6
 	JMP          l7
 
-l36:
-	MOVQ         $+37, R10
-	CMPQ         R10, R8
-	JL           l43
-	MOVQ         $+35, R9
-	CMPQ         R9, R8
-	JL           l44
+l43:
 	VPBROADCASTQ bits7fffffffffffffff<>+0(SB), Y0
 	VPAND        Y0, Y1, Y1
 	VPAND        Y0, Y2, Y2
@@ -128189,7 +128495,10 @@ l36:
 	JNE          l6
 	JMP          l7
 
-l44:
+l37:
+	MOVQ         $+38, R10
+	CMPQ         R10, R8
+	JL           l44
 	MOVQ         $+36, R9
 	CMPQ         R9, R8
 	JL           l45
@@ -128242,6 +128551,9 @@ l44:
 	JMP          l7
 
 l45:
+	MOVQ         $+37, R9
+	CMPQ         R9, R8
+	JL           l46
 	VPBROADCASTQ bits8000000000000000<>+0(SB), Y0
 	VPXOR        Y0, Y1, Y1
 	VROUNDPD     $0x09, Y1, Y1
@@ -128271,13 +128583,7 @@ l45:
 	JNE          l6
 	JMP          l7
 
-l43:
-	MOVQ     $+39, R10
-	CMPQ     R10, R8
-	JL       l46
-	MOVQ     $+38, R9
-	CMPQ     R9, R8
-	JL       l47
+l46:
 	VROUNDPD $0x09, Y1, Y1
 	VROUNDPD $0x09, Y2, Y2
 	VROUNDPD $0x09, Y3, Y3
@@ -128290,7 +128596,13 @@ l43:
 	JNE      l6
 	JMP      l7
 
-l47:
+l44:
+	MOVQ     $+40, R10
+	CMPQ     R10, R8
+	JL       l47
+	MOVQ     $+39, R9
+	CMPQ     R9, R8
+	JL       l48
 	VROUNDPD $0x08, Y1, Y1
 	VROUNDPD $0x08, Y2, Y2
 	VROUNDPD $0x08, Y3, Y3
@@ -128303,10 +128615,7 @@ l47:
 	JNE      l6
 	JMP      l7
 
-l46:
-	MOVQ    $+40, R10
-	CMPQ    R10, R8
-	JL      l48
+l48:
 	VSQRTPD Y1, Y1
 	VSQRTPD Y2, Y2
 	VSQRTPD Y3, Y3
@@ -128319,7 +128628,10 @@ l46:
 	JNE     l6
 	JMP     l7
 
-l48:
+l47:
+	MOVQ      $+41, R10
+	CMPQ      R10, R8
+	JL        l49
 	MOVQ      8(DI), R8
 	MOVQ      16(DI), R10
 	IMULQ     AX, R10
@@ -128353,16 +128665,7 @@ l48:
 	JNE       l6
 	JMP       l7
 
-l35:
-	MOVQ         $+48, R10
-	CMPQ         R10, R8
-	JL           l49
-	MOVQ         $+44, R10
-	CMPQ         R10, R8
-	JL           l50
-	MOVQ         $+42, R10
-	CMPQ         R10, R8
-	JL           l51
+l49:
 	MOVQ         8(DI), R8
 	MOVQ         16(DI), R10
 	IMULQ        AX, R10
@@ -128389,7 +128692,13 @@ l35:
 	JNE          l6
 	JMP          l7
 
-l51:
+l36:
+	MOVQ         $+49, R10
+	CMPQ         R10, R8
+	JL           l50
+	MOVQ         $+45, R10
+	CMPQ         R10, R8
+	JL           l51
 	MOVQ         $+43, R10
 	CMPQ         R10, R8
 	JL           l52
@@ -128398,28 +128707,31 @@ l51:
 	IMULQ        AX, R10
 	LEAQ         (R8)(R10*1), R8
 	LEAQ         24(DI), DI
-	VPBROADCASTQ (R9), Y0
-	VMOVDQU      (R8)(BX*8), Y9
-	VBLENDVPD    Y1, Y0, Y9, Y1
-	VMOVDQU      32(R8)(BX*8), Y9
-	VBLENDVPD    Y2, Y0, Y9, Y2
-	VMOVDQU      64(R8)(BX*8), Y9
-	VBLENDVPD    Y3, Y0, Y9, Y3
-	VMOVDQU      96(R8)(BX*8), Y9
-	VBLENDVPD    Y4, Y0, Y9, Y4
-	VMOVDQU      128(R8)(BX*8), Y9
-	VBLENDVPD    Y5, Y0, Y9, Y5
-	VMOVDQU      160(R8)(BX*8), Y9
-	VBLENDVPD    Y6, Y0, Y9, Y6
-	VMOVDQU      192(R8)(BX*8), Y9
-	VBLENDVPD    Y7, Y0, Y9, Y7
-	VMOVDQU      224(R8)(BX*8), Y9
-	VBLENDVPD    Y8, Y0, Y9, Y8
+	VPBROADCASTQ (R9), Y9
+	VMOVDQU      (R8)(BX*8), Y0
+	VBLENDVPD    Y1, Y9, Y0, Y1
+	VMOVDQU      32(R8)(BX*8), Y0
+	VBLENDVPD    Y2, Y9, Y0, Y2
+	VMOVDQU      64(R8)(BX*8), Y0
+	VBLENDVPD    Y3, Y9, Y0, Y3
+	VMOVDQU      96(R8)(BX*8), Y0
+	VBLENDVPD    Y4, Y9, Y0, Y4
+	VMOVDQU      128(R8)(BX*8), Y0
+	VBLENDVPD    Y5, Y9, Y0, Y5
+	VMOVDQU      160(R8)(BX*8), Y0
+	VBLENDVPD    Y6, Y9, Y0, Y6
+	VMOVDQU      192(R8)(BX*8), Y0
+	VBLENDVPD    Y7, Y9, Y0, Y7
+	VMOVDQU      224(R8)(BX*8), Y0
+	VBLENDVPD    Y8, Y9, Y0, Y8
 	CMPQ         DI, CX
 	JNE          l6
 	JMP          l7
 
 l52:
+	MOVQ         $+44, R10
+	CMPQ         R10, R8
+	JL           l53
 	MOVQ         8(DI), R8
 	MOVQ         16(DI), R10
 	IMULQ        AX, R10
@@ -128439,13 +128751,49 @@ l52:
 	JNE          l6
 	JMP          l7
 
-l50:
-	MOVQ         $+46, R10
-	CMPQ         R10, R8
-	JL           l53
-	MOVQ         $+45, R10
+l53:
+	VPBROADCASTQ (R9), Y0
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y11
+	VDIVPD       Y0, Y11, Y9
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Y10
+	VPXOR        Y10, Y9, Y10
+	VFMADD231PD  Y0, Y10, Y11
+	VMULPD       Y9, Y11, Y0
+	VMULPD       Y0, Y1, Y10
+	VFMADD231PD  Y9, Y1, Y10
+	VMOVDQU      Y10, Y1
+	VMULPD       Y0, Y2, Y10
+	VFMADD231PD  Y9, Y2, Y10
+	VMOVDQU      Y10, Y2
+	VMULPD       Y0, Y3, Y10
+	VFMADD231PD  Y9, Y3, Y10
+	VMOVDQU      Y10, Y3
+	VMULPD       Y0, Y4, Y10
+	VFMADD231PD  Y9, Y4, Y10
+	VMOVDQU      Y10, Y4
+	VMULPD       Y0, Y5, Y10
+	VFMADD231PD  Y9, Y5, Y10
+	VMOVDQU      Y10, Y5
+	VMULPD       Y0, Y6, Y10
+	VFMADD231PD  Y9, Y6, Y10
+	VMOVDQU      Y10, Y6
+	VMULPD       Y0, Y7, Y10
+	VFMADD231PD  Y9, Y7, Y10
+	VMOVDQU      Y10, Y7
+	VMULPD       Y0, Y8, Y0
+	VFMADD231PD  Y9, Y8, Y0
+	VMOVDQU      Y0, Y8
+	CMPQ         DI, CX
+	JNE          l6
+	JMP          l7
+
+l51:
+	MOVQ         $+47, R10
 	CMPQ         R10, R8
 	JL           l54
+	MOVQ         $+46, R10
+	CMPQ         R10, R8
+	JL           l55
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
 	VPMOVZXBQ    (R9)(BX*1), Y1
 	VPSUBQ       Y1, Y0, Y1
@@ -128467,7 +128815,7 @@ l50:
 	JNE          l6
 	JMP          l7
 
-l54:
+l55:
 	VPMOVZXBQ    (R9)(BX*1), Y1
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Y0
 	VPADDQ       Y0, Y1, Y1
@@ -128497,10 +128845,10 @@ l54:
 	JNE          l6
 	JMP          l7
 
-l53:
-	MOVQ         $+47, R10
+l54:
+	MOVQ         $+48, R10
 	CMPQ         R10, R8
-	JL           l55
+	JL           l56
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
 	VCMPPD       $0x01, Y1, Y0, Y9
 	VPAND        Y1, Y9, Y9
@@ -128571,7 +128919,7 @@ l53:
 	JNE          l6
 	JMP          l7
 
-l55:
+l56:
 	VPMOVZXWQ    (R9)(BX*2), Y1
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Y0
 	VPADDQ       Y0, Y1, Y1
@@ -128601,72 +128949,72 @@ l55:
 	JNE          l6
 	JMP          l7
 
-l49:
-	MOVQ         $+51, R10
-	CMPQ         R10, R8
-	JL           l56
-	MOVQ         $+49, R10
+l50:
+	MOVQ         $+52, R10
 	CMPQ         R10, R8
 	JL           l57
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
-	VCMPPD       $0x01, Y1, Y9, Y0
-	VPAND        Y1, Y0, Y0
+	MOVQ         $+50, R10
+	CMPQ         R10, R8
+	JL           l58
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
+	VCMPPD       $0x01, Y1, Y0, Y9
+	VPAND        Y1, Y9, Y9
 	VPBROADCASTQ bits40efffe000000000<>+0(SB), Y10
-	VMINPD       Y0, Y10, Y0
-	VCVTTPD2DQY  Y0, X0
-	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
-	VEXTRACTI128 $0x01, Y0, X11
-	VPUNPCKLQDQ  X11, X0, X0
-	VMOVQ        X0, (R9)(BX*2)
-	VCMPPD       $0x01, Y2, Y9, Y0
-	VPAND        Y2, Y0, Y0
-	VMINPD       Y0, Y10, Y0
-	VCVTTPD2DQY  Y0, X0
-	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
-	VEXTRACTI128 $0x01, Y0, X11
-	VPUNPCKLQDQ  X11, X0, X0
-	VMOVQ        X0, 8(R9)(BX*2)
-	VCMPPD       $0x01, Y3, Y9, Y0
-	VPAND        Y3, Y0, Y0
-	VMINPD       Y0, Y10, Y0
-	VCVTTPD2DQY  Y0, X0
-	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
-	VEXTRACTI128 $0x01, Y0, X11
-	VPUNPCKLQDQ  X11, X0, X0
-	VMOVQ        X0, 16(R9)(BX*2)
-	VCMPPD       $0x01, Y4, Y9, Y0
-	VPAND        Y4, Y0, Y0
-	VMINPD       Y0, Y10, Y0
-	VCVTTPD2DQY  Y0, X0
-	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
-	VEXTRACTI128 $0x01, Y0, X11
-	VPUNPCKLQDQ  X11, X0, X0
-	VMOVQ        X0, 24(R9)(BX*2)
-	VCMPPD       $0x01, Y5, Y9, Y0
-	VPAND        Y5, Y0, Y0
-	VMINPD       Y0, Y10, Y0
-	VCVTTPD2DQY  Y0, X0
-	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
-	VEXTRACTI128 $0x01, Y0, X11
-	VPUNPCKLQDQ  X11, X0, X0
-	VMOVQ        X0, 32(R9)(BX*2)
-	VCMPPD       $0x01, Y6, Y9, Y0
-	VPAND        Y6, Y0, Y0
-	VMINPD       Y0, Y10, Y0
-	VCVTTPD2DQY  Y0, X0
-	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
-	VEXTRACTI128 $0x01, Y0, X11
-	VPUNPCKLQDQ  X11, X0, X0
-	VMOVQ        X0, 40(R9)(BX*2)
-	VCMPPD       $0x01, Y7, Y9, Y0
-	VPAND        Y7, Y0, Y0
-	VMINPD       Y0, Y10, Y0
-	VCVTTPD2DQY  Y0, X0
-	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
-	VEXTRACTI128 $0x01, Y0, X11
-	VPUNPCKLQDQ  X11, X0, X0
-	VMOVQ        X0, 48(R9)(BX*2)
-	VCMPPD       $0x01, Y8, Y9, Y0
+	VMINPD       Y9, Y10, Y9
+	VCVTTPD2DQY  Y9, X9
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y9, Y9
+	VEXTRACTI128 $0x01, Y9, X11
+	VPUNPCKLQDQ  X11, X9, X9
+	VMOVQ        X9, (R9)(BX*2)
+	VCMPPD       $0x01, Y2, Y0, Y9
+	VPAND        Y2, Y9, Y9
+	VMINPD       Y9, Y10, Y9
+	VCVTTPD2DQY  Y9, X9
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y9, Y9
+	VEXTRACTI128 $0x01, Y9, X11
+	VPUNPCKLQDQ  X11, X9, X9
+	VMOVQ        X9, 8(R9)(BX*2)
+	VCMPPD       $0x01, Y3, Y0, Y9
+	VPAND        Y3, Y9, Y9
+	VMINPD       Y9, Y10, Y9
+	VCVTTPD2DQY  Y9, X9
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y9, Y9
+	VEXTRACTI128 $0x01, Y9, X11
+	VPUNPCKLQDQ  X11, X9, X9
+	VMOVQ        X9, 16(R9)(BX*2)
+	VCMPPD       $0x01, Y4, Y0, Y9
+	VPAND        Y4, Y9, Y9
+	VMINPD       Y9, Y10, Y9
+	VCVTTPD2DQY  Y9, X9
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y9, Y9
+	VEXTRACTI128 $0x01, Y9, X11
+	VPUNPCKLQDQ  X11, X9, X9
+	VMOVQ        X9, 24(R9)(BX*2)
+	VCMPPD       $0x01, Y5, Y0, Y9
+	VPAND        Y5, Y9, Y9
+	VMINPD       Y9, Y10, Y9
+	VCVTTPD2DQY  Y9, X9
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y9, Y9
+	VEXTRACTI128 $0x01, Y9, X11
+	VPUNPCKLQDQ  X11, X9, X9
+	VMOVQ        X9, 32(R9)(BX*2)
+	VCMPPD       $0x01, Y6, Y0, Y9
+	VPAND        Y6, Y9, Y9
+	VMINPD       Y9, Y10, Y9
+	VCVTTPD2DQY  Y9, X9
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y9, Y9
+	VEXTRACTI128 $0x01, Y9, X11
+	VPUNPCKLQDQ  X11, X9, X9
+	VMOVQ        X9, 40(R9)(BX*2)
+	VCMPPD       $0x01, Y7, Y0, Y9
+	VPAND        Y7, Y9, Y9
+	VMINPD       Y9, Y10, Y9
+	VCVTTPD2DQY  Y9, X9
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y9, Y9
+	VEXTRACTI128 $0x01, Y9, X11
+	VPUNPCKLQDQ  X11, X9, X9
+	VMOVQ        X9, 48(R9)(BX*2)
+	VCMPPD       $0x01, Y8, Y0, Y0
 	VPAND        Y8, Y0, Y0
 	VMINPD       Y0, Y10, Y0
 	VCVTTPD2DQY  Y0, X0
@@ -128678,10 +129026,10 @@ l49:
 	JNE          l6
 	JMP          l7
 
-l57:
-	MOVQ         $+50, R10
+l58:
+	MOVQ         $+51, R10
 	CMPQ         R10, R8
-	JL           l58
+	JL           l59
 	VPMOVSXBQ    (R9)(BX*1), Y1
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Y0
 	VPADDQ       Y0, Y1, Y1
@@ -128711,7 +129059,7 @@ l57:
 	JNE          l6
 	JMP          l7
 
-l58:
+l59:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
 	VCMPPD       $0x00, Y1, Y1, Y0
 	VPAND        Y1, Y0, Y0
@@ -128791,13 +129139,13 @@ l58:
 	JNE          l6
 	JMP          l7
 
-l56:
-	MOVQ         $+53, R10
-	CMPQ         R10, R8
-	JL           l59
-	MOVQ         $+52, R10
+l57:
+	MOVQ         $+54, R10
 	CMPQ         R10, R8
 	JL           l60
+	MOVQ         $+53, R10
+	CMPQ         R10, R8
+	JL           l61
 	VPMOVSXWQ    (R9)(BX*2), Y1
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Y0
 	VPADDQ       Y0, Y1, Y1
@@ -128827,7 +129175,7 @@ l56:
 	JNE          l6
 	JMP          l7
 
-l60:
+l61:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
 	VCMPPD       $0x00, Y1, Y1, Y0
 	VPAND        Y1, Y0, Y0
@@ -128907,10 +129255,10 @@ l60:
 	JNE          l6
 	JMP          l7
 
-l59:
-	MOVQ         $+54, R10
+l60:
+	MOVQ         $+55, R10
 	CMPQ         R10, R8
-	JL           l61
+	JL           l62
 	VPMOVSXDQ    (R9)(BX*4), Y1
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Y0
 	VPADDQ       Y0, Y1, Y1
@@ -128940,7 +129288,7 @@ l59:
 	JNE          l6
 	JMP          l7
 
-l61:
+l62:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
 	VCMPPD       $0x00, Y1, Y1, Y0
 	VPAND        Y1, Y0, Y0
@@ -129008,66 +129356,69 @@ l5:
 	JE    l3
 	LEAQ  -16(SI), SI
 	TESTQ SI, SI
-	JL    l63
+	JL    l64
 
-l62:
+l63:
 	MOVQ first+0(FP), DI
 
-l64:
+l65:
 	MOVQ    (DI), R8
 	MOVQ    8(DI), R9
 	MOVQ    16(DI), R10
 	IMULQ   AX, R10
 	LEAQ    (R9)(R10*1), R9
 	LEAQ    24(DI), DI
-	MOVQ    $+27, R10
-	CMPQ    R10, R8
-	JL      l66
-	MOVQ    $+13, R10
+	MOVQ    $+28, R10
 	CMPQ    R10, R8
 	JL      l67
-	MOVQ    $+6, R10
+	MOVQ    $+14, R10
 	CMPQ    R10, R8
 	JL      l68
-	MOVQ    $+3, R10
+	MOVQ    $+7, R10
 	CMPQ    R10, R8
 	JL      l69
-	MOVQ    $+1, R10
+	MOVQ    $+3, R10
 	CMPQ    R10, R8
 	JL      l70
+	MOVQ    $+1, R10
+	CMPQ    R10, R8
+	JL      l71
 	VMOVDQU (R9)(BX*8), Y1
 	VMOVDQU 32(R9)(BX*8), Y2
 	VMOVDQU 64(R9)(BX*8), Y3
 	VMOVDQU 96(R9)(BX*8), Y4
 	CMPQ    DI, CX
-	JNE     l64
-	JMP     l65
+	JNE     l65
+	JMP     l66
 
-l70:
+l71:
 	MOVQ         $+2, R10
 	CMPQ         R10, R8
-	JL           l71
+	JL           l72
 	VPBROADCASTQ (R9), Y4
 	VMOVDQU      Y4, Y1
 	VMOVDQU      Y4, Y2
 	VMOVDQU      Y4, Y3
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l71:
+l72:
 	VMOVDQU Y1, (R9)(BX*8)
 	VMOVDQU Y2, 32(R9)(BX*8)
 	VMOVDQU Y3, 64(R9)(BX*8)
 	VMOVDQU Y4, 96(R9)(BX*8)
 	CMPQ    DI, CX
-	JNE     l64
-	JMP     l65
+	JNE     l65
+	JMP     l66
 
-l69:
+l70:
+	MOVQ         $+5, R10
+	CMPQ         R10, R8
+	JL           l73
 	MOVQ         $+4, R10
 	CMPQ         R10, R8
-	JL           l72
+	JL           l74
 	VCMPPD       $0x00, Y1, Y1, Y0
 	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y9
 	VPBLENDVB    Y0, Y1, Y9, Y1
@@ -129082,60 +129433,60 @@ l69:
 	VPBLENDVB    Y0, Y4, Y9, Y4
 	VMOVDQU      Y4, 96(R9)(BX*8)
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l72:
-	MOVQ   $+5, R10
-	CMPQ   R10, R8
-	JL     l73
+l74:
 	VADDPD (R9)(BX*8), Y1, Y1
 	VADDPD 32(R9)(BX*8), Y2, Y2
 	VADDPD 64(R9)(BX*8), Y3, Y3
 	VADDPD 96(R9)(BX*8), Y4, Y4
 	CMPQ   DI, CX
-	JNE    l64
-	JMP    l65
+	JNE    l65
+	JMP    l66
 
 l73:
+	MOVQ         $+6, R10
+	CMPQ         R10, R8
+	JL           l75
 	VPBROADCASTQ (R9), Y0
 	VADDPD       Y0, Y1, Y1
 	VADDPD       Y0, Y2, Y2
 	VADDPD       Y0, Y3, Y3
 	VADDPD       Y0, Y4, Y4
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l68:
-	MOVQ   $+9, R10
-	CMPQ   R10, R8
-	JL     l74
-	MOVQ   $+7, R10
-	CMPQ   R10, R8
-	JL     l75
+l75:
 	VSUBPD (R9)(BX*8), Y1, Y1
 	VSUBPD 32(R9)(BX*8), Y2, Y2
 	VSUBPD 64(R9)(BX*8), Y3, Y3
 	VSUBPD 96(R9)(BX*8), Y4, Y4
 	CMPQ   DI, CX
-	JNE    l64
-	JMP    l65
+	JNE    l65
+	JMP    l66
 
-l75:
-	MOVQ         $+8, R10
+l69:
+	MOVQ         $+10, R10
 	CMPQ         R10, R8
 	JL           l76
+	MOVQ         $+8, R10
+	CMPQ         R10, R8
+	JL           l77
 	VPBROADCASTQ (R9), Y0
 	VSUBPD       Y0, Y1, Y1
 	VSUBPD       Y0, Y2, Y2
 	VSUBPD       Y0, Y3, Y3
 	VSUBPD       Y0, Y4, Y4
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l76:
+l77:
+	MOVQ    $+9, R10
+	CMPQ    R10, R8
+	JL      l78
 	VMOVDQU (R9)(BX*8), Y0
 	VSUBPD  Y1, Y0, Y1
 	VMOVDQU 32(R9)(BX*8), Y0
@@ -129145,79 +129496,76 @@ l76:
 	VMOVDQU 96(R9)(BX*8), Y0
 	VSUBPD  Y4, Y0, Y4
 	CMPQ    DI, CX
-	JNE     l64
-	JMP     l65
+	JNE     l65
+	JMP     l66
 
-l74:
-	MOVQ         $+11, R10
-	CMPQ         R10, R8
-	JL           l77
-	MOVQ         $+10, R10
-	CMPQ         R10, R8
-	JL           l78
+l78:
 	VPBROADCASTQ (R9), Y0
 	VSUBPD       Y1, Y0, Y1
 	VSUBPD       Y2, Y0, Y2
 	VSUBPD       Y3, Y0, Y3
 	VSUBPD       Y4, Y0, Y4
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l78:
+l76:
+	MOVQ   $+12, R10
+	CMPQ   R10, R8
+	JL     l79
+	MOVQ   $+11, R10
+	CMPQ   R10, R8
+	JL     l80
 	VMULPD (R9)(BX*8), Y1, Y1
 	VMULPD 32(R9)(BX*8), Y2, Y2
 	VMULPD 64(R9)(BX*8), Y3, Y3
 	VMULPD 96(R9)(BX*8), Y4, Y4
 	CMPQ   DI, CX
-	JNE    l64
-	JMP    l65
+	JNE    l65
+	JMP    l66
 
-l77:
-	MOVQ         $+12, R10
-	CMPQ         R10, R8
-	JL           l79
+l80:
 	VPBROADCASTQ (R9), Y0
 	VMULPD       Y0, Y1, Y1
 	VMULPD       Y0, Y2, Y2
 	VMULPD       Y0, Y3, Y3
 	VMULPD       Y0, Y4, Y4
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
 l79:
+	MOVQ   $+13, R10
+	CMPQ   R10, R8
+	JL     l81
 	VDIVPD (R9)(BX*8), Y1, Y1
 	VDIVPD 32(R9)(BX*8), Y2, Y2
 	VDIVPD 64(R9)(BX*8), Y3, Y3
 	VDIVPD 96(R9)(BX*8), Y4, Y4
 	CMPQ   DI, CX
-	JNE    l64
-	JMP    l65
+	JNE    l65
+	JMP    l66
 
-l67:
-	MOVQ         $+20, R10
-	CMPQ         R10, R8
-	JL           l80
-	MOVQ         $+16, R10
-	CMPQ         R10, R8
-	JL           l81
-	MOVQ         $+14, R10
-	CMPQ         R10, R8
-	JL           l82
+l81:
 	VPBROADCASTQ (R9), Y0
 	VDIVPD       Y0, Y1, Y1
 	VDIVPD       Y0, Y2, Y2
 	VDIVPD       Y0, Y3, Y3
 	VDIVPD       Y0, Y4, Y4
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l82:
-	MOVQ    $+15, R10
+l68:
+	MOVQ    $+21, R10
+	CMPQ    R10, R8
+	JL      l82
+	MOVQ    $+17, R10
 	CMPQ    R10, R8
 	JL      l83
+	MOVQ    $+15, R10
+	CMPQ    R10, R8
+	JL      l84
 	VMOVDQU (R9)(BX*8), Y0
 	VDIVPD  Y1, Y0, Y1
 	VMOVDQU 32(R9)(BX*8), Y0
@@ -129227,26 +129575,23 @@ l82:
 	VMOVDQU 96(R9)(BX*8), Y0
 	VDIVPD  Y4, Y0, Y4
 	CMPQ    DI, CX
-	JNE     l64
-	JMP     l65
+	JNE     l65
+	JMP     l66
 
-l83:
+l84:
+	MOVQ         $+16, R10
+	CMPQ         R10, R8
+	JL           l85
 	VPBROADCASTQ (R9), Y0
 	VDIVPD       Y1, Y0, Y1
 	VDIVPD       Y2, Y0, Y2
 	VDIVPD       Y3, Y0, Y3
 	VDIVPD       Y4, Y0, Y4
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l81:
-	MOVQ    $+18, R10
-	CMPQ    R10, R8
-	JL      l84
-	MOVQ    $+17, R10
-	CMPQ    R10, R8
-	JL      l85
+l85:
 	VMOVDQU (R9)(BX*8), Y0
 	VMINPD  Y0, Y1, Y9
 	VMINPD  Y1, Y0, Y0
@@ -129264,10 +129609,16 @@ l81:
 	VMINPD  Y4, Y0, Y0
 	VPOR    Y0, Y9, Y4
 	CMPQ    DI, CX
-	JNE     l64
-	JMP     l65
+	JNE     l65
+	JMP     l66
 
-l85:
+l83:
+	MOVQ         $+19, R10
+	CMPQ         R10, R8
+	JL           l86
+	MOVQ         $+18, R10
+	CMPQ         R10, R8
+	JL           l87
 	VPBROADCASTQ (R9), Y0
 	VMINPD       Y0, Y1, Y9
 	VMINPD       Y1, Y0, Y1
@@ -129282,13 +129633,10 @@ l85:
 	VMINPD       Y4, Y0, Y0
 	VPOR         Y0, Y9, Y4
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l84:
-	MOVQ    $+19, R10
-	CMPQ    R10, R8
-	JL      l86
+l87:
 	VMOVDQU (R9)(BX*8), Y0
 	VMAXPD  Y0, Y1, Y9
 	VMAXPD  Y1, Y0, Y10
@@ -129314,10 +129662,13 @@ l84:
 	VCMPPD  $0x03, Y0, Y4, Y0
 	VPOR    Y0, Y9, Y4
 	CMPQ    DI, CX
-	JNE     l64
-	JMP     l65
+	JNE     l65
+	JMP     l66
 
 l86:
+	MOVQ         $+20, R10
+	CMPQ         R10, R8
+	JL           l88
 	VPBROADCASTQ (R9), Y0
 	VMAXPD       Y0, Y1, Y9
 	VMAXPD       Y1, Y0, Y10
@@ -129340,16 +129691,10 @@ l86:
 	VCMPPD       $0x03, Y0, Y4, Y0
 	VPOR         Y0, Y9, Y4
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l80:
-	MOVQ         $+23, R10
-	CMPQ         R10, R8
-	JL           l87
-	MOVQ         $+21, R10
-	CMPQ         R10, R8
-	JL           l88
+l88:
 	VPBROADCASTQ (R9), Y0
 	VPBROADCASTQ 8(R9), Y9
 	VMAXPD       Y1, Y0, Y1
@@ -129377,13 +129722,16 @@ l80:
 	VPBLENDVB    Y11, Y4, Y9, Y4
 	VPBLENDVB    Y10, Y4, Y0, Y4
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l88:
-	MOVQ         $+22, R10
+l82:
+	MOVQ         $+24, R10
 	CMPQ         R10, R8
 	JL           l89
+	MOVQ         $+22, R10
+	CMPQ         R10, R8
+	JL           l90
 	VMOVDQU      (R9)(BX*8), Y0
 	VCMPPD       $0x01, Y0, Y1, Y1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y0
@@ -129399,10 +129747,13 @@ l88:
 	VCMPPD       $0x01, Y9, Y4, Y4
 	VPAND        Y0, Y4, Y4
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l89:
+l90:
+	MOVQ         $+23, R10
+	CMPQ         R10, R8
+	JL           l91
 	VPBROADCASTQ (R9), Y0
 	VCMPPD       $0x01, Y0, Y1, Y1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y9
@@ -129415,16 +129766,10 @@ l89:
 	VCMPPD       $0x01, Y0, Y4, Y0
 	VPAND        Y9, Y0, Y4
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l87:
-	MOVQ         $+25, R10
-	CMPQ         R10, R8
-	JL           l90
-	MOVQ         $+24, R10
-	CMPQ         R10, R8
-	JL           l91
+l91:
 	VMOVDQU      (R9)(BX*8), Y0
 	VCMPPD       $0x01, Y1, Y0, Y1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y0
@@ -129440,10 +129785,16 @@ l87:
 	VCMPPD       $0x01, Y4, Y9, Y4
 	VPAND        Y0, Y4, Y4
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l91:
+l89:
+	MOVQ         $+26, R10
+	CMPQ         R10, R8
+	JL           l92
+	MOVQ         $+25, R10
+	CMPQ         R10, R8
+	JL           l93
 	VPBROADCASTQ (R9), Y0
 	VCMPPD       $0x01, Y1, Y0, Y1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y9
@@ -129456,13 +129807,10 @@ l91:
 	VCMPPD       $0x01, Y4, Y0, Y0
 	VPAND        Y9, Y0, Y4
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l90:
-	MOVQ         $+26, R10
-	CMPQ         R10, R8
-	JL           l92
+l93:
 	VMOVDQU      (R9)(BX*8), Y0
 	VCMPPD       $0x02, Y0, Y1, Y1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y0
@@ -129478,10 +129826,13 @@ l90:
 	VCMPPD       $0x02, Y9, Y4, Y4
 	VPAND        Y0, Y4, Y4
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
 l92:
+	MOVQ         $+27, R10
+	CMPQ         R10, R8
+	JL           l94
 	VPBROADCASTQ (R9), Y0
 	VCMPPD       $0x02, Y0, Y1, Y1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y9
@@ -129494,22 +129845,10 @@ l92:
 	VCMPPD       $0x02, Y0, Y4, Y0
 	VPAND        Y9, Y0, Y4
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l66:
-	MOVQ         $+41, R10
-	CMPQ         R10, R8
-	JL           l93
-	MOVQ         $+34, R10
-	CMPQ         R10, R8
-	JL           l94
-	MOVQ         $+30, R10
-	CMPQ         R10, R8
-	JL           l95
-	MOVQ         $+28, R10
-	CMPQ         R10, R8
-	JL           l96
+l94:
 	VMOVDQU      (R9)(BX*8), Y0
 	VCMPPD       $0x02, Y1, Y0, Y1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y0
@@ -129525,13 +129864,22 @@ l66:
 	VCMPPD       $0x02, Y4, Y9, Y4
 	VPAND        Y0, Y4, Y4
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l96:
-	MOVQ         $+29, R10
+l67:
+	MOVQ         $+42, R10
+	CMPQ         R10, R8
+	JL           l95
+	MOVQ         $+35, R10
+	CMPQ         R10, R8
+	JL           l96
+	MOVQ         $+31, R10
 	CMPQ         R10, R8
 	JL           l97
+	MOVQ         $+29, R10
+	CMPQ         R10, R8
+	JL           l98
 	VPBROADCASTQ (R9), Y0
 	VCMPPD       $0x02, Y1, Y0, Y1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y9
@@ -129544,10 +129892,13 @@ l96:
 	VCMPPD       $0x02, Y4, Y0, Y0
 	VPAND        Y9, Y0, Y4
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l97:
+l98:
+	MOVQ         $+30, R10
+	CMPQ         R10, R8
+	JL           l99
 	VMOVDQU      (R9)(BX*8), Y0
 	VCMPPD       $0x00, Y0, Y1, Y1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y0
@@ -129563,16 +129914,10 @@ l97:
 	VCMPPD       $0x00, Y9, Y4, Y4
 	VPAND        Y0, Y4, Y4
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l95:
-	MOVQ         $+32, R10
-	CMPQ         R10, R8
-	JL           l98
-	MOVQ         $+31, R10
-	CMPQ         R10, R8
-	JL           l99
+l99:
 	VPBROADCASTQ (R9), Y0
 	VCMPPD       $0x00, Y0, Y1, Y1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y9
@@ -129585,10 +129930,16 @@ l95:
 	VCMPPD       $0x00, Y0, Y4, Y0
 	VPAND        Y9, Y0, Y4
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l99:
+l97:
+	MOVQ         $+33, R10
+	CMPQ         R10, R8
+	JL           l100
+	MOVQ         $+32, R10
+	CMPQ         R10, R8
+	JL           l101
 	VMOVDQU      (R9)(BX*8), Y0
 	VCMPPD       $0x04, Y0, Y1, Y1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y0
@@ -129604,13 +129955,10 @@ l99:
 	VCMPPD       $0x04, Y9, Y4, Y4
 	VPAND        Y0, Y4, Y4
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l98:
-	MOVQ         $+33, R10
-	CMPQ         R10, R8
-	JL           l100
+l101:
 	VPBROADCASTQ (R9), Y0
 	VCMPPD       $0x04, Y0, Y1, Y1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y9
@@ -129623,39 +129971,39 @@ l98:
 	VCMPPD       $0x04, Y0, Y4, Y0
 	VPAND        Y9, Y0, Y4
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
 l100:
+	MOVQ         $+34, R9
+	CMPQ         R9, R8
+	JL           l102
 	VPBROADCASTQ bits8000000000000000<>+0(SB), Y0
 	VPXOR        Y0, Y1, Y1
 	VPXOR        Y0, Y2, Y2
 	VPXOR        Y0, Y3, Y3
 	VPXOR        Y0, Y4, Y4
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l94:
-	MOVQ         $+37, R10
-	CMPQ         R10, R8
-	JL           l101
-	MOVQ         $+35, R9
-	CMPQ         R9, R8
-	JL           l102
+l102:
 	VPBROADCASTQ bits7fffffffffffffff<>+0(SB), Y0
 	VPAND        Y0, Y1, Y1
 	VPAND        Y0, Y2, Y2
 	VPAND        Y0, Y3, Y3
 	VPAND        Y0, Y4, Y4
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l102:
+l96:
+	MOVQ         $+38, R10
+	CMPQ         R10, R8
+	JL           l103
 	MOVQ         $+36, R9
 	CMPQ         R9, R8
-	JL           l103
+	JL           l104
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
 	VCMPPD       $0x01, Y1, Y0, Y9
 	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y10
@@ -129681,10 +130029,13 @@ l102:
 	VPBLENDVB    Y0, Y12, Y4, Y0
 	VPBLENDVB    Y9, Y10, Y0, Y4
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l103:
+l104:
+	MOVQ         $+37, R9
+	CMPQ         R9, R8
+	JL           l105
 	VPBROADCASTQ bits8000000000000000<>+0(SB), Y0
 	VPXOR        Y0, Y1, Y1
 	VROUNDPD     $0x09, Y1, Y1
@@ -129699,46 +130050,46 @@ l103:
 	VROUNDPD     $0x09, Y4, Y4
 	VPXOR        Y0, Y4, Y4
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l101:
-	MOVQ     $+39, R10
-	CMPQ     R10, R8
-	JL       l104
-	MOVQ     $+38, R9
-	CMPQ     R9, R8
-	JL       l105
+l105:
 	VROUNDPD $0x09, Y1, Y1
 	VROUNDPD $0x09, Y2, Y2
 	VROUNDPD $0x09, Y3, Y3
 	VROUNDPD $0x09, Y4, Y4
 	CMPQ     DI, CX
-	JNE      l64
-	JMP      l65
+	JNE      l65
+	JMP      l66
 
-l105:
+l103:
+	MOVQ     $+40, R10
+	CMPQ     R10, R8
+	JL       l106
+	MOVQ     $+39, R9
+	CMPQ     R9, R8
+	JL       l107
 	VROUNDPD $0x08, Y1, Y1
 	VROUNDPD $0x08, Y2, Y2
 	VROUNDPD $0x08, Y3, Y3
 	VROUNDPD $0x08, Y4, Y4
 	CMPQ     DI, CX
-	JNE      l64
-	JMP      l65
+	JNE      l65
+	JMP      l66
 
-l104:
-	MOVQ    $+40, R10
-	CMPQ    R10, R8
-	JL      l106
+l107:
 	VSQRTPD Y1, Y1
 	VSQRTPD Y2, Y2
 	VSQRTPD Y3, Y3
 	VSQRTPD Y4, Y4
 	CMPQ    DI, CX
-	JNE     l64
-	JMP     l65
+	JNE     l65
+	JMP     l66
 
 l106:
+	MOVQ      $+41, R10
+	CMPQ      R10, R8
+	JL        l108
 	MOVQ      8(DI), R8
 	MOVQ      16(DI), R10
 	IMULQ     AX, R10
@@ -129757,19 +130108,10 @@ l106:
 	VMOVDQU   96(R8)(BX*8), Y9
 	VBLENDVPD Y4, Y0, Y9, Y4
 	CMPQ      DI, CX
-	JNE       l64
-	JMP       l65
+	JNE       l65
+	JMP       l66
 
-l93:
-	MOVQ         $+48, R10
-	CMPQ         R10, R8
-	JL           l107
-	MOVQ         $+44, R10
-	CMPQ         R10, R8
-	JL           l108
-	MOVQ         $+42, R10
-	CMPQ         R10, R8
-	JL           l109
+l108:
 	MOVQ         8(DI), R8
 	MOVQ         16(DI), R10
 	IMULQ        AX, R10
@@ -129785,13 +130127,19 @@ l93:
 	VMOVDQU      96(R9)(BX*8), Y0
 	VBLENDVPD    Y4, Y0, Y9, Y4
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l109:
-	MOVQ         $+43, R10
+l95:
+	MOVQ         $+49, R10
+	CMPQ         R10, R8
+	JL           l109
+	MOVQ         $+45, R10
 	CMPQ         R10, R8
 	JL           l110
+	MOVQ         $+43, R10
+	CMPQ         R10, R8
+	JL           l111
 	MOVQ         8(DI), R8
 	MOVQ         16(DI), R10
 	IMULQ        AX, R10
@@ -129807,10 +130155,13 @@ l109:
 	VMOVDQU      96(R8)(BX*8), Y9
 	VBLENDVPD    Y4, Y0, Y9, Y4
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l110:
+l111:
+	MOVQ         $+44, R10
+	CMPQ         R10, R8
+	JL           l112
 	MOVQ         8(DI), R8
 	MOVQ         16(DI), R10
 	IMULQ        AX, R10
@@ -129823,16 +130174,40 @@ l110:
 	VBLENDVPD    Y3, Y0, Y9, Y3
 	VBLENDVPD    Y4, Y0, Y9, Y4
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l108:
+l112:
+	VPBROADCASTQ (R9), Y0
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y11
+	VDIVPD       Y0, Y11, Y9
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Y10
+	VPXOR        Y10, Y9, Y10
+	VFMADD231PD  Y0, Y10, Y11
+	VMULPD       Y9, Y11, Y0
+	VMULPD       Y0, Y1, Y10
+	VFMADD231PD  Y9, Y1, Y10
+	VMOVDQU      Y10, Y1
+	VMULPD       Y0, Y2, Y10
+	VFMADD231PD  Y9, Y2, Y10
+	VMOVDQU      Y10, Y2
+	VMULPD       Y0, Y3, Y10
+	VFMADD231PD  Y9, Y3, Y10
+	VMOVDQU      Y10, Y3
+	VMULPD       Y0, Y4, Y0
+	VFMADD231PD  Y9, Y4, Y0
+	VMOVDQU      Y0, Y4
+	CMPQ         DI, CX
+	JNE          l65
+	JMP          l66
+
+l110:
+	MOVQ         $+47, R10
+	CMPQ         R10, R8
+	JL           l113
 	MOVQ         $+46, R10
 	CMPQ         R10, R8
-	JL           l111
-	MOVQ         $+45, R10
-	CMPQ         R10, R8
-	JL           l112
+	JL           l114
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
 	VPMOVZXBQ    (R9)(BX*1), Y1
 	VPSUBQ       Y1, Y0, Y1
@@ -129843,10 +130218,10 @@ l108:
 	VPMOVZXBQ    12(R9)(BX*1), Y4
 	VPSUBQ       Y4, Y0, Y4
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l112:
+l114:
 	VPMOVZXBQ    (R9)(BX*1), Y1
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Y0
 	VPADDQ       Y0, Y1, Y1
@@ -129861,13 +130236,13 @@ l112:
 	VPADDQ       Y0, Y4, Y4
 	VSUBPD       Y0, Y4, Y4
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l111:
-	MOVQ         $+47, R10
+l113:
+	MOVQ         $+48, R10
 	CMPQ         R10, R8
-	JL           l113
+	JL           l115
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
 	VCMPPD       $0x01, Y1, Y0, Y9
 	VPAND        Y1, Y9, Y9
@@ -129903,10 +130278,10 @@ l111:
 	VPUNPCKLDQ   X9, X0, X0
 	VMOVD        X0, 12(R9)(BX*1)
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l113:
+l115:
 	VPMOVZXWQ    (R9)(BX*2), Y1
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Y0
 	VPADDQ       Y0, Y1, Y1
@@ -129921,16 +130296,16 @@ l113:
 	VPADDQ       Y0, Y4, Y4
 	VSUBPD       Y0, Y4, Y4
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l107:
-	MOVQ         $+51, R10
+l109:
+	MOVQ         $+52, R10
 	CMPQ         R10, R8
-	JL           l114
-	MOVQ         $+49, R10
+	JL           l116
+	MOVQ         $+50, R10
 	CMPQ         R10, R8
-	JL           l115
+	JL           l117
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
 	VCMPPD       $0x01, Y1, Y0, Y9
 	VPAND        Y1, Y9, Y9
@@ -129966,13 +130341,13 @@ l107:
 	VPUNPCKLQDQ  X9, X0, X0
 	VMOVQ        X0, 24(R9)(BX*2)
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l115:
-	MOVQ         $+50, R10
+l117:
+	MOVQ         $+51, R10
 	CMPQ         R10, R8
-	JL           l116
+	JL           l118
 	VPMOVSXBQ    (R9)(BX*1), Y1
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Y0
 	VPADDQ       Y0, Y1, Y1
@@ -129987,10 +130362,10 @@ l115:
 	VPADDQ       Y0, Y4, Y4
 	VSUBPD       Y0, Y4, Y4
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l116:
+l118:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
 	VCMPPD       $0x00, Y1, Y1, Y0
 	VPAND        Y1, Y0, Y0
@@ -130031,16 +130406,16 @@ l116:
 	VPUNPCKLDQ   X9, X0, X0
 	VMOVD        X0, 12(R9)(BX*1)
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l114:
+l116:
+	MOVQ         $+54, R10
+	CMPQ         R10, R8
+	JL           l119
 	MOVQ         $+53, R10
 	CMPQ         R10, R8
-	JL           l117
-	MOVQ         $+52, R10
-	CMPQ         R10, R8
-	JL           l118
+	JL           l120
 	VPMOVSXWQ    (R9)(BX*2), Y1
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Y0
 	VPADDQ       Y0, Y1, Y1
@@ -130055,10 +130430,10 @@ l114:
 	VPADDQ       Y0, Y4, Y4
 	VSUBPD       Y0, Y4, Y4
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l118:
+l120:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
 	VCMPPD       $0x00, Y1, Y1, Y0
 	VPAND        Y1, Y0, Y0
@@ -130099,13 +130474,13 @@ l118:
 	VPUNPCKLQDQ  X9, X0, X0
 	VMOVQ        X0, 24(R9)(BX*2)
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l117:
-	MOVQ         $+54, R10
+l119:
+	MOVQ         $+55, R10
 	CMPQ         R10, R8
-	JL           l119
+	JL           l121
 	VPMOVSXDQ    (R9)(BX*4), Y1
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Y0
 	VPADDQ       Y0, Y1, Y1
@@ -130120,10 +130495,10 @@ l117:
 	VPADDQ       Y0, Y4, Y4
 	VSUBPD       Y0, Y4, Y4
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l119:
+l121:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
 	VCMPPD       $0x00, Y1, Y1, Y0
 	VPAND        Y1, Y0, Y0
@@ -130152,75 +130527,78 @@ l119:
 	VCVTTPD2DQY  Y0, X0
 	VMOVDQU      X0, 48(R9)(BX*4)
 	CMPQ         DI, CX
-	JNE          l64
+	JNE          l65
 
-l65:
+l66:
 	LEAQ 16(BX), BX
 	LEAQ -16(SI), SI
 	MOVQ $+0, DI
 	CMPQ DI, SI
-	JLE  l62
+	JLE  l63
 
-l63:
+l64:
 	LEAQ  16(SI), SI
 	TESTQ SI, SI
 	JE    l3
 	LEAQ  -8(SI), SI
 	TESTQ SI, SI
-	JL    l121
-
-l120:
-	MOVQ first+0(FP), DI
+	JL    l123
 
 l122:
+	MOVQ first+0(FP), DI
+
+l124:
 	MOVQ    (DI), R8
 	MOVQ    8(DI), R9
 	MOVQ    16(DI), R10
 	IMULQ   AX, R10
 	LEAQ    (R9)(R10*1), R9
 	LEAQ    24(DI), DI
-	MOVQ    $+27, R10
-	CMPQ    R10, R8
-	JL      l124
-	MOVQ    $+13, R10
-	CMPQ    R10, R8
-	JL      l125
-	MOVQ    $+6, R10
+	MOVQ    $+28, R10
 	CMPQ    R10, R8
 	JL      l126
-	MOVQ    $+3, R10
+	MOVQ    $+14, R10
 	CMPQ    R10, R8
 	JL      l127
-	MOVQ    $+1, R10
+	MOVQ    $+7, R10
 	CMPQ    R10, R8
 	JL      l128
+	MOVQ    $+3, R10
+	CMPQ    R10, R8
+	JL      l129
+	MOVQ    $+1, R10
+	CMPQ    R10, R8
+	JL      l130
 	VMOVDQU (R9)(BX*8), Y1
 	VMOVDQU 32(R9)(BX*8), Y2
 	CMPQ    DI, CX
-	JNE     l122
-	JMP     l123
+	JNE     l124
+	JMP     l125
 
-l128:
+l130:
 	MOVQ         $+2, R10
 	CMPQ         R10, R8
-	JL           l129
+	JL           l131
 	VPBROADCASTQ (R9), Y2
 	VMOVDQU      Y2, Y1
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l129:
+l131:
 	VMOVDQU Y1, (R9)(BX*8)
 	VMOVDQU Y2, 32(R9)(BX*8)
 	CMPQ    DI, CX
-	JNE     l122
-	JMP     l123
+	JNE     l124
+	JMP     l125
 
-l127:
+l129:
+	MOVQ         $+5, R10
+	CMPQ         R10, R8
+	JL           l132
 	MOVQ         $+4, R10
 	CMPQ         R10, R8
-	JL           l130
+	JL           l133
 	VCMPPD       $0x00, Y1, Y1, Y0
 	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y9
 	VPBLENDVB    Y0, Y1, Y9, Y1
@@ -130229,143 +130607,137 @@ l127:
 	VPBLENDVB    Y0, Y2, Y9, Y2
 	VMOVDQU      Y2, 32(R9)(BX*8)
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l130:
-	MOVQ   $+5, R10
-	CMPQ   R10, R8
-	JL     l131
+l133:
 	VADDPD (R9)(BX*8), Y1, Y1
 	VADDPD 32(R9)(BX*8), Y2, Y2
 	CMPQ   DI, CX
-	JNE    l122
-	JMP    l123
+	JNE    l124
+	JMP    l125
 
-l131:
+l132:
+	MOVQ         $+6, R10
+	CMPQ         R10, R8
+	JL           l134
 	VPBROADCASTQ (R9), Y0
 	VADDPD       Y0, Y1, Y1
 	VADDPD       Y0, Y2, Y2
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l126:
-	MOVQ   $+9, R10
-	CMPQ   R10, R8
-	JL     l132
-	MOVQ   $+7, R10
-	CMPQ   R10, R8
-	JL     l133
+l134:
 	VSUBPD (R9)(BX*8), Y1, Y1
 	VSUBPD 32(R9)(BX*8), Y2, Y2
 	CMPQ   DI, CX
-	JNE    l122
-	JMP    l123
+	JNE    l124
+	JMP    l125
 
-l133:
+l128:
+	MOVQ         $+10, R10
+	CMPQ         R10, R8
+	JL           l135
 	MOVQ         $+8, R10
 	CMPQ         R10, R8
-	JL           l134
+	JL           l136
 	VPBROADCASTQ (R9), Y0
 	VSUBPD       Y0, Y1, Y1
 	VSUBPD       Y0, Y2, Y2
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l134:
+l136:
+	MOVQ    $+9, R10
+	CMPQ    R10, R8
+	JL      l137
 	VMOVDQU (R9)(BX*8), Y0
 	VSUBPD  Y1, Y0, Y1
 	VMOVDQU 32(R9)(BX*8), Y0
 	VSUBPD  Y2, Y0, Y2
 	CMPQ    DI, CX
-	JNE     l122
-	JMP     l123
+	JNE     l124
+	JMP     l125
 
-l132:
-	MOVQ         $+11, R10
-	CMPQ         R10, R8
-	JL           l135
-	MOVQ         $+10, R10
-	CMPQ         R10, R8
-	JL           l136
+l137:
 	VPBROADCASTQ (R9), Y0
 	VSUBPD       Y1, Y0, Y1
 	VSUBPD       Y2, Y0, Y2
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l136:
+l135:
+	MOVQ   $+12, R10
+	CMPQ   R10, R8
+	JL     l138
+	MOVQ   $+11, R10
+	CMPQ   R10, R8
+	JL     l139
 	VMULPD (R9)(BX*8), Y1, Y1
 	VMULPD 32(R9)(BX*8), Y2, Y2
 	CMPQ   DI, CX
-	JNE    l122
-	JMP    l123
+	JNE    l124
+	JMP    l125
 
-l135:
-	MOVQ         $+12, R10
-	CMPQ         R10, R8
-	JL           l137
+l139:
 	VPBROADCASTQ (R9), Y0
 	VMULPD       Y0, Y1, Y1
 	VMULPD       Y0, Y2, Y2
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l137:
+l138:
+	MOVQ   $+13, R10
+	CMPQ   R10, R8
+	JL     l140
 	VDIVPD (R9)(BX*8), Y1, Y1
 	VDIVPD 32(R9)(BX*8), Y2, Y2
 	CMPQ   DI, CX
-	JNE    l122
-	JMP    l123
+	JNE    l124
+	JMP    l125
 
-l125:
-	MOVQ         $+20, R10
-	CMPQ         R10, R8
-	JL           l138
-	MOVQ         $+16, R10
-	CMPQ         R10, R8
-	JL           l139
-	MOVQ         $+14, R10
-	CMPQ         R10, R8
-	JL           l140
+l140:
 	VPBROADCASTQ (R9), Y0
 	VDIVPD       Y0, Y1, Y1
 	VDIVPD       Y0, Y2, Y2
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l140:
-	MOVQ    $+15, R10
+l127:
+	MOVQ    $+21, R10
 	CMPQ    R10, R8
 	JL      l141
+	MOVQ    $+17, R10
+	CMPQ    R10, R8
+	JL      l142
+	MOVQ    $+15, R10
+	CMPQ    R10, R8
+	JL      l143
 	VMOVDQU (R9)(BX*8), Y0
 	VDIVPD  Y1, Y0, Y1
 	VMOVDQU 32(R9)(BX*8), Y0
 	VDIVPD  Y2, Y0, Y2
 	CMPQ    DI, CX
-	JNE     l122
-	JMP     l123
+	JNE     l124
+	JMP     l125
 
-l141:
+l143:
+	MOVQ         $+16, R10
+	CMPQ         R10, R8
+	JL           l144
 	VPBROADCASTQ (R9), Y0
 	VDIVPD       Y1, Y0, Y1
 	VDIVPD       Y2, Y0, Y2
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l139:
-	MOVQ    $+18, R10
-	CMPQ    R10, R8
-	JL      l142
-	MOVQ    $+17, R10
-	CMPQ    R10, R8
-	JL      l143
+l144:
 	VMOVDQU (R9)(BX*8), Y0
 	VMINPD  Y0, Y1, Y9
 	VMINPD  Y1, Y0, Y0
@@ -130375,10 +130747,16 @@ l139:
 	VMINPD  Y2, Y0, Y0
 	VPOR    Y0, Y9, Y2
 	CMPQ    DI, CX
-	JNE     l122
-	JMP     l123
+	JNE     l124
+	JMP     l125
 
-l143:
+l142:
+	MOVQ         $+19, R10
+	CMPQ         R10, R8
+	JL           l145
+	MOVQ         $+18, R10
+	CMPQ         R10, R8
+	JL           l146
 	VPBROADCASTQ (R9), Y0
 	VMINPD       Y0, Y1, Y9
 	VMINPD       Y1, Y0, Y1
@@ -130387,13 +130765,10 @@ l143:
 	VMINPD       Y2, Y0, Y0
 	VPOR         Y0, Y9, Y2
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l142:
-	MOVQ    $+19, R10
-	CMPQ    R10, R8
-	JL      l144
+l146:
 	VMOVDQU (R9)(BX*8), Y0
 	VMAXPD  Y0, Y1, Y9
 	VMAXPD  Y1, Y0, Y10
@@ -130407,10 +130782,13 @@ l142:
 	VCMPPD  $0x03, Y0, Y2, Y0
 	VPOR    Y0, Y9, Y2
 	CMPQ    DI, CX
-	JNE     l122
-	JMP     l123
+	JNE     l124
+	JMP     l125
 
-l144:
+l145:
+	MOVQ         $+20, R10
+	CMPQ         R10, R8
+	JL           l147
 	VPBROADCASTQ (R9), Y0
 	VMAXPD       Y0, Y1, Y9
 	VMAXPD       Y1, Y0, Y10
@@ -130423,16 +130801,10 @@ l144:
 	VCMPPD       $0x03, Y0, Y2, Y0
 	VPOR         Y0, Y9, Y2
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l138:
-	MOVQ         $+23, R10
-	CMPQ         R10, R8
-	JL           l145
-	MOVQ         $+21, R10
-	CMPQ         R10, R8
-	JL           l146
+l147:
 	VPBROADCASTQ (R9), Y0
 	VPBROADCASTQ 8(R9), Y9
 	VMAXPD       Y1, Y0, Y1
@@ -130448,13 +130820,16 @@ l138:
 	VPBLENDVB    Y11, Y2, Y9, Y2
 	VPBLENDVB    Y10, Y2, Y0, Y2
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l146:
+l141:
+	MOVQ         $+24, R10
+	CMPQ         R10, R8
+	JL           l148
 	MOVQ         $+22, R10
 	CMPQ         R10, R8
-	JL           l147
+	JL           l149
 	VMOVDQU      (R9)(BX*8), Y0
 	VCMPPD       $0x01, Y0, Y1, Y1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y0
@@ -130464,10 +130839,13 @@ l146:
 	VCMPPD       $0x01, Y9, Y2, Y2
 	VPAND        Y0, Y2, Y2
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l147:
+l149:
+	MOVQ         $+23, R10
+	CMPQ         R10, R8
+	JL           l150
 	VPBROADCASTQ (R9), Y0
 	VCMPPD       $0x01, Y0, Y1, Y1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y9
@@ -130476,16 +130854,10 @@ l147:
 	VCMPPD       $0x01, Y0, Y2, Y0
 	VPAND        Y9, Y0, Y2
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l145:
-	MOVQ         $+25, R10
-	CMPQ         R10, R8
-	JL           l148
-	MOVQ         $+24, R10
-	CMPQ         R10, R8
-	JL           l149
+l150:
 	VMOVDQU      (R9)(BX*8), Y0
 	VCMPPD       $0x01, Y1, Y0, Y1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y0
@@ -130495,10 +130867,16 @@ l145:
 	VCMPPD       $0x01, Y2, Y9, Y2
 	VPAND        Y0, Y2, Y2
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l149:
+l148:
+	MOVQ         $+26, R10
+	CMPQ         R10, R8
+	JL           l151
+	MOVQ         $+25, R10
+	CMPQ         R10, R8
+	JL           l152
 	VPBROADCASTQ (R9), Y0
 	VCMPPD       $0x01, Y1, Y0, Y1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y9
@@ -130507,13 +130885,10 @@ l149:
 	VCMPPD       $0x01, Y2, Y0, Y0
 	VPAND        Y9, Y0, Y2
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l148:
-	MOVQ         $+26, R10
-	CMPQ         R10, R8
-	JL           l150
+l152:
 	VMOVDQU      (R9)(BX*8), Y0
 	VCMPPD       $0x02, Y0, Y1, Y1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y0
@@ -130523,10 +130898,13 @@ l148:
 	VCMPPD       $0x02, Y9, Y2, Y2
 	VPAND        Y0, Y2, Y2
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l150:
+l151:
+	MOVQ         $+27, R10
+	CMPQ         R10, R8
+	JL           l153
 	VPBROADCASTQ (R9), Y0
 	VCMPPD       $0x02, Y0, Y1, Y1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y9
@@ -130535,22 +130913,10 @@ l150:
 	VCMPPD       $0x02, Y0, Y2, Y0
 	VPAND        Y9, Y0, Y2
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l124:
-	MOVQ         $+41, R10
-	CMPQ         R10, R8
-	JL           l151
-	MOVQ         $+34, R10
-	CMPQ         R10, R8
-	JL           l152
-	MOVQ         $+30, R10
-	CMPQ         R10, R8
-	JL           l153
-	MOVQ         $+28, R10
-	CMPQ         R10, R8
-	JL           l154
+l153:
 	VMOVDQU      (R9)(BX*8), Y0
 	VCMPPD       $0x02, Y1, Y0, Y1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y0
@@ -130560,13 +130926,22 @@ l124:
 	VCMPPD       $0x02, Y2, Y9, Y2
 	VPAND        Y0, Y2, Y2
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l154:
-	MOVQ         $+29, R10
+l126:
+	MOVQ         $+42, R10
+	CMPQ         R10, R8
+	JL           l154
+	MOVQ         $+35, R10
 	CMPQ         R10, R8
 	JL           l155
+	MOVQ         $+31, R10
+	CMPQ         R10, R8
+	JL           l156
+	MOVQ         $+29, R10
+	CMPQ         R10, R8
+	JL           l157
 	VPBROADCASTQ (R9), Y0
 	VCMPPD       $0x02, Y1, Y0, Y1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y9
@@ -130575,10 +130950,13 @@ l154:
 	VCMPPD       $0x02, Y2, Y0, Y0
 	VPAND        Y9, Y0, Y2
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l155:
+l157:
+	MOVQ         $+30, R10
+	CMPQ         R10, R8
+	JL           l158
 	VMOVDQU      (R9)(BX*8), Y0
 	VCMPPD       $0x00, Y0, Y1, Y1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y0
@@ -130588,16 +130966,10 @@ l155:
 	VCMPPD       $0x00, Y9, Y2, Y2
 	VPAND        Y0, Y2, Y2
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l153:
-	MOVQ         $+32, R10
-	CMPQ         R10, R8
-	JL           l156
-	MOVQ         $+31, R10
-	CMPQ         R10, R8
-	JL           l157
+l158:
 	VPBROADCASTQ (R9), Y0
 	VCMPPD       $0x00, Y0, Y1, Y1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y9
@@ -130606,10 +130978,16 @@ l153:
 	VCMPPD       $0x00, Y0, Y2, Y0
 	VPAND        Y9, Y0, Y2
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l157:
+l156:
+	MOVQ         $+33, R10
+	CMPQ         R10, R8
+	JL           l159
+	MOVQ         $+32, R10
+	CMPQ         R10, R8
+	JL           l160
 	VMOVDQU      (R9)(BX*8), Y0
 	VCMPPD       $0x04, Y0, Y1, Y1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y0
@@ -130619,13 +130997,10 @@ l157:
 	VCMPPD       $0x04, Y9, Y2, Y2
 	VPAND        Y0, Y2, Y2
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l156:
-	MOVQ         $+33, R10
-	CMPQ         R10, R8
-	JL           l158
+l160:
 	VPBROADCASTQ (R9), Y0
 	VCMPPD       $0x04, Y0, Y1, Y1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y9
@@ -130634,35 +131009,35 @@ l156:
 	VCMPPD       $0x04, Y0, Y2, Y0
 	VPAND        Y9, Y0, Y2
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l158:
+l159:
+	MOVQ         $+34, R9
+	CMPQ         R9, R8
+	JL           l161
 	VPBROADCASTQ bits8000000000000000<>+0(SB), Y0
 	VPXOR        Y0, Y1, Y1
 	VPXOR        Y0, Y2, Y2
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l152:
-	MOVQ         $+37, R10
-	CMPQ         R10, R8
-	JL           l159
-	MOVQ         $+35, R9
-	CMPQ         R9, R8
-	JL           l160
+l161:
 	VPBROADCASTQ bits7fffffffffffffff<>+0(SB), Y0
 	VPAND        Y0, Y1, Y1
 	VPAND        Y0, Y2, Y2
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l160:
+l155:
+	MOVQ         $+38, R10
+	CMPQ         R10, R8
+	JL           l162
 	MOVQ         $+36, R9
 	CMPQ         R9, R8
-	JL           l161
+	JL           l163
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
 	VCMPPD       $0x01, Y1, Y0, Y9
 	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y10
@@ -130678,10 +131053,13 @@ l160:
 	VPBLENDVB    Y0, Y12, Y2, Y0
 	VPBLENDVB    Y9, Y10, Y0, Y2
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l161:
+l163:
+	MOVQ         $+37, R9
+	CMPQ         R9, R8
+	JL           l164
 	VPBROADCASTQ bits8000000000000000<>+0(SB), Y0
 	VPXOR        Y0, Y1, Y1
 	VROUNDPD     $0x09, Y1, Y1
@@ -130690,40 +131068,40 @@ l161:
 	VROUNDPD     $0x09, Y2, Y2
 	VPXOR        Y0, Y2, Y2
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l159:
-	MOVQ     $+39, R10
-	CMPQ     R10, R8
-	JL       l162
-	MOVQ     $+38, R9
-	CMPQ     R9, R8
-	JL       l163
+l164:
 	VROUNDPD $0x09, Y1, Y1
 	VROUNDPD $0x09, Y2, Y2
 	CMPQ     DI, CX
-	JNE      l122
-	JMP      l123
+	JNE      l124
+	JMP      l125
 
-l163:
+l162:
+	MOVQ     $+40, R10
+	CMPQ     R10, R8
+	JL       l165
+	MOVQ     $+39, R9
+	CMPQ     R9, R8
+	JL       l166
 	VROUNDPD $0x08, Y1, Y1
 	VROUNDPD $0x08, Y2, Y2
 	CMPQ     DI, CX
-	JNE      l122
-	JMP      l123
+	JNE      l124
+	JMP      l125
 
-l162:
-	MOVQ    $+40, R10
-	CMPQ    R10, R8
-	JL      l164
+l166:
 	VSQRTPD Y1, Y1
 	VSQRTPD Y2, Y2
 	CMPQ    DI, CX
-	JNE     l122
-	JMP     l123
+	JNE     l124
+	JMP     l125
 
-l164:
+l165:
+	MOVQ      $+41, R10
+	CMPQ      R10, R8
+	JL        l167
 	MOVQ      8(DI), R8
 	MOVQ      16(DI), R10
 	IMULQ     AX, R10
@@ -130736,19 +131114,10 @@ l164:
 	VMOVDQU   32(R8)(BX*8), Y9
 	VBLENDVPD Y2, Y0, Y9, Y2
 	CMPQ      DI, CX
-	JNE       l122
-	JMP       l123
+	JNE       l124
+	JMP       l125
 
-l151:
-	MOVQ         $+48, R10
-	CMPQ         R10, R8
-	JL           l165
-	MOVQ         $+44, R10
-	CMPQ         R10, R8
-	JL           l166
-	MOVQ         $+42, R10
-	CMPQ         R10, R8
-	JL           l167
+l167:
 	MOVQ         8(DI), R8
 	MOVQ         16(DI), R10
 	IMULQ        AX, R10
@@ -130760,13 +131129,19 @@ l151:
 	VMOVDQU      32(R9)(BX*8), Y0
 	VBLENDVPD    Y2, Y0, Y9, Y2
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l167:
-	MOVQ         $+43, R10
+l154:
+	MOVQ         $+49, R10
 	CMPQ         R10, R8
 	JL           l168
+	MOVQ         $+45, R10
+	CMPQ         R10, R8
+	JL           l169
+	MOVQ         $+43, R10
+	CMPQ         R10, R8
+	JL           l170
 	MOVQ         8(DI), R8
 	MOVQ         16(DI), R10
 	IMULQ        AX, R10
@@ -130778,10 +131153,13 @@ l167:
 	VMOVDQU      32(R8)(BX*8), Y9
 	VBLENDVPD    Y2, Y0, Y9, Y2
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l168:
+l170:
+	MOVQ         $+44, R10
+	CMPQ         R10, R8
+	JL           l171
 	MOVQ         8(DI), R8
 	MOVQ         16(DI), R10
 	IMULQ        AX, R10
@@ -130792,26 +131170,44 @@ l168:
 	VBLENDVPD    Y1, Y0, Y9, Y1
 	VBLENDVPD    Y2, Y0, Y9, Y2
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l166:
+l171:
+	VPBROADCASTQ (R9), Y0
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y11
+	VDIVPD       Y0, Y11, Y9
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Y10
+	VPXOR        Y10, Y9, Y10
+	VFMADD231PD  Y0, Y10, Y11
+	VMULPD       Y9, Y11, Y0
+	VMULPD       Y0, Y1, Y10
+	VFMADD231PD  Y9, Y1, Y10
+	VMOVDQU      Y10, Y1
+	VMULPD       Y0, Y2, Y0
+	VFMADD231PD  Y9, Y2, Y0
+	VMOVDQU      Y0, Y2
+	CMPQ         DI, CX
+	JNE          l124
+	JMP          l125
+
+l169:
+	MOVQ         $+47, R10
+	CMPQ         R10, R8
+	JL           l172
 	MOVQ         $+46, R10
 	CMPQ         R10, R8
-	JL           l169
-	MOVQ         $+45, R10
-	CMPQ         R10, R8
-	JL           l170
+	JL           l173
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
 	VPMOVZXBQ    (R9)(BX*1), Y1
 	VPSUBQ       Y1, Y0, Y1
 	VPMOVZXBQ    4(R9)(BX*1), Y2
 	VPSUBQ       Y2, Y0, Y2
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l170:
+l173:
 	VPMOVZXBQ    (R9)(BX*1), Y1
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Y0
 	VPADDQ       Y0, Y1, Y1
@@ -130820,13 +131216,13 @@ l170:
 	VPADDQ       Y0, Y2, Y2
 	VSUBPD       Y0, Y2, Y2
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l169:
-	MOVQ         $+47, R10
+l172:
+	MOVQ         $+48, R10
 	CMPQ         R10, R8
-	JL           l171
+	JL           l174
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
 	VCMPPD       $0x01, Y1, Y0, Y9
 	VPAND        Y1, Y9, Y9
@@ -130846,10 +131242,10 @@ l169:
 	VPUNPCKLDQ   X9, X0, X0
 	VMOVD        X0, 4(R9)(BX*1)
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l171:
+l174:
 	VPMOVZXWQ    (R9)(BX*2), Y1
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Y0
 	VPADDQ       Y0, Y1, Y1
@@ -130858,16 +131254,16 @@ l171:
 	VPADDQ       Y0, Y2, Y2
 	VSUBPD       Y0, Y2, Y2
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l165:
-	MOVQ         $+51, R10
+l168:
+	MOVQ         $+52, R10
 	CMPQ         R10, R8
-	JL           l172
-	MOVQ         $+49, R10
+	JL           l175
+	MOVQ         $+50, R10
 	CMPQ         R10, R8
-	JL           l173
+	JL           l176
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
 	VCMPPD       $0x01, Y1, Y0, Y9
 	VPAND        Y1, Y9, Y9
@@ -130887,13 +131283,13 @@ l165:
 	VPUNPCKLQDQ  X9, X0, X0
 	VMOVQ        X0, 8(R9)(BX*2)
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l173:
-	MOVQ         $+50, R10
+l176:
+	MOVQ         $+51, R10
 	CMPQ         R10, R8
-	JL           l174
+	JL           l177
 	VPMOVSXBQ    (R9)(BX*1), Y1
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Y0
 	VPADDQ       Y0, Y1, Y1
@@ -130902,10 +131298,10 @@ l173:
 	VPADDQ       Y0, Y2, Y2
 	VSUBPD       Y0, Y2, Y2
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l174:
+l177:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
 	VCMPPD       $0x00, Y1, Y1, Y0
 	VPAND        Y1, Y0, Y0
@@ -130928,16 +131324,16 @@ l174:
 	VPUNPCKLDQ   X9, X0, X0
 	VMOVD        X0, 4(R9)(BX*1)
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l172:
+l175:
+	MOVQ         $+54, R10
+	CMPQ         R10, R8
+	JL           l178
 	MOVQ         $+53, R10
 	CMPQ         R10, R8
-	JL           l175
-	MOVQ         $+52, R10
-	CMPQ         R10, R8
-	JL           l176
+	JL           l179
 	VPMOVSXWQ    (R9)(BX*2), Y1
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Y0
 	VPADDQ       Y0, Y1, Y1
@@ -130946,10 +131342,10 @@ l172:
 	VPADDQ       Y0, Y2, Y2
 	VSUBPD       Y0, Y2, Y2
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l176:
+l179:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
 	VCMPPD       $0x00, Y1, Y1, Y0
 	VPAND        Y1, Y0, Y0
@@ -130972,13 +131368,13 @@ l176:
 	VPUNPCKLQDQ  X9, X0, X0
 	VMOVQ        X0, 8(R9)(BX*2)
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l175:
-	MOVQ         $+54, R10
+l178:
+	MOVQ         $+55, R10
 	CMPQ         R10, R8
-	JL           l177
+	JL           l180
 	VPMOVSXDQ    (R9)(BX*4), Y1
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Y0
 	VPADDQ       Y0, Y1, Y1
@@ -130987,10 +131383,10 @@ l175:
 	VPADDQ       Y0, Y2, Y2
 	VSUBPD       Y0, Y2, Y2
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l177:
+l180:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
 	VCMPPD       $0x00, Y1, Y1, Y0
 	VPAND        Y1, Y0, Y0
@@ -131007,221 +131403,221 @@ l177:
 	VCVTTPD2DQY  Y0, X0
 	VMOVDQU      X0, 16(R9)(BX*4)
 	CMPQ         DI, CX
-	JNE          l122
+	JNE          l124
 
-l123:
+l125:
 	LEAQ 8(BX), BX
 	LEAQ -8(SI), SI
 	MOVQ $+0, DI
 	CMPQ DI, SI
-	JLE  l120
+	JLE  l122
 
-l121:
+l123:
 	LEAQ  8(SI), SI
 	TESTQ SI, SI
 	JE    l3
 	LEAQ  -4(SI), SI
 	TESTQ SI, SI
-	JL    l179
+	JL    l182
 
-l178:
+l181:
 	MOVQ first+0(FP), DI
 
-l180:
+l183:
 	MOVQ    (DI), R8
 	MOVQ    8(DI), R9
 	MOVQ    16(DI), R10
 	IMULQ   AX, R10
 	LEAQ    (R9)(R10*1), R9
 	LEAQ    24(DI), DI
-	MOVQ    $+27, R10
-	CMPQ    R10, R8
-	JL      l182
-	MOVQ    $+13, R10
-	CMPQ    R10, R8
-	JL      l183
-	MOVQ    $+6, R10
-	CMPQ    R10, R8
-	JL      l184
-	MOVQ    $+3, R10
+	MOVQ    $+28, R10
 	CMPQ    R10, R8
 	JL      l185
-	MOVQ    $+1, R10
+	MOVQ    $+14, R10
 	CMPQ    R10, R8
 	JL      l186
+	MOVQ    $+7, R10
+	CMPQ    R10, R8
+	JL      l187
+	MOVQ    $+3, R10
+	CMPQ    R10, R8
+	JL      l188
+	MOVQ    $+1, R10
+	CMPQ    R10, R8
+	JL      l189
 	VMOVDQU (R9)(BX*8), Y1
 	CMPQ    DI, CX
-	JNE     l180
-	JMP     l181
+	JNE     l183
+	JMP     l184
 
-l186:
+l189:
 	MOVQ         $+2, R10
 	CMPQ         R10, R8
-	JL           l187
+	JL           l190
 	VPBROADCASTQ (R9), Y1
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
-l187:
+l190:
 	VMOVDQU Y1, (R9)(BX*8)
 	CMPQ    DI, CX
-	JNE     l180
-	JMP     l181
+	JNE     l183
+	JMP     l184
 
-l185:
+l188:
+	MOVQ         $+5, R10
+	CMPQ         R10, R8
+	JL           l191
 	MOVQ         $+4, R10
 	CMPQ         R10, R8
-	JL           l188
+	JL           l192
 	VCMPPD       $0x00, Y1, Y1, Y0
 	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y9
 	VPBLENDVB    Y0, Y1, Y9, Y1
 	VMOVDQU      Y1, (R9)(BX*8)
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
-l188:
-	MOVQ   $+5, R10
-	CMPQ   R10, R8
-	JL     l189
+l192:
 	VADDPD (R9)(BX*8), Y1, Y1
 	CMPQ   DI, CX
-	JNE    l180
-	JMP    l181
+	JNE    l183
+	JMP    l184
 
-l189:
+l191:
+	MOVQ         $+6, R10
+	CMPQ         R10, R8
+	JL           l193
 	VPBROADCASTQ (R9), Y0
 	VADDPD       Y0, Y1, Y1
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
-l184:
-	MOVQ   $+9, R10
-	CMPQ   R10, R8
-	JL     l190
-	MOVQ   $+7, R10
-	CMPQ   R10, R8
-	JL     l191
+l193:
 	VSUBPD (R9)(BX*8), Y1, Y1
 	CMPQ   DI, CX
-	JNE    l180
-	JMP    l181
+	JNE    l183
+	JMP    l184
 
-l191:
-	MOVQ         $+8, R10
-	CMPQ         R10, R8
-	JL           l192
-	VPBROADCASTQ (R9), Y0
-	VSUBPD       Y0, Y1, Y1
-	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
-
-l192:
-	VMOVDQU (R9)(BX*8), Y0
-	VSUBPD  Y1, Y0, Y1
-	CMPQ    DI, CX
-	JNE     l180
-	JMP     l181
-
-l190:
-	MOVQ         $+11, R10
-	CMPQ         R10, R8
-	JL           l193
+l187:
 	MOVQ         $+10, R10
 	CMPQ         R10, R8
 	JL           l194
-	VPBROADCASTQ (R9), Y0
-	VSUBPD       Y1, Y0, Y1
-	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
-
-l194:
-	VMULPD (R9)(BX*8), Y1, Y1
-	CMPQ   DI, CX
-	JNE    l180
-	JMP    l181
-
-l193:
-	MOVQ         $+12, R10
+	MOVQ         $+8, R10
 	CMPQ         R10, R8
 	JL           l195
 	VPBROADCASTQ (R9), Y0
-	VMULPD       Y0, Y1, Y1
+	VSUBPD       Y0, Y1, Y1
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
 l195:
-	VDIVPD (R9)(BX*8), Y1, Y1
-	CMPQ   DI, CX
-	JNE    l180
-	JMP    l181
+	MOVQ    $+9, R10
+	CMPQ    R10, R8
+	JL      l196
+	VMOVDQU (R9)(BX*8), Y0
+	VSUBPD  Y1, Y0, Y1
+	CMPQ    DI, CX
+	JNE     l183
+	JMP     l184
 
-l183:
-	MOVQ         $+20, R10
-	CMPQ         R10, R8
-	JL           l196
-	MOVQ         $+16, R10
-	CMPQ         R10, R8
-	JL           l197
-	MOVQ         $+14, R10
-	CMPQ         R10, R8
-	JL           l198
+l196:
 	VPBROADCASTQ (R9), Y0
-	VDIVPD       Y0, Y1, Y1
+	VSUBPD       Y1, Y0, Y1
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
+
+l194:
+	MOVQ   $+12, R10
+	CMPQ   R10, R8
+	JL     l197
+	MOVQ   $+11, R10
+	CMPQ   R10, R8
+	JL     l198
+	VMULPD (R9)(BX*8), Y1, Y1
+	CMPQ   DI, CX
+	JNE    l183
+	JMP    l184
 
 l198:
-	MOVQ    $+15, R10
-	CMPQ    R10, R8
-	JL      l199
-	VMOVDQU (R9)(BX*8), Y0
-	VDIVPD  Y1, Y0, Y1
-	CMPQ    DI, CX
-	JNE     l180
-	JMP     l181
+	VPBROADCASTQ (R9), Y0
+	VMULPD       Y0, Y1, Y1
+	CMPQ         DI, CX
+	JNE          l183
+	JMP          l184
+
+l197:
+	MOVQ   $+13, R10
+	CMPQ   R10, R8
+	JL     l199
+	VDIVPD (R9)(BX*8), Y1, Y1
+	CMPQ   DI, CX
+	JNE    l183
+	JMP    l184
 
 l199:
 	VPBROADCASTQ (R9), Y0
-	VDIVPD       Y1, Y0, Y1
+	VDIVPD       Y0, Y1, Y1
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
-l197:
-	MOVQ    $+18, R10
+l186:
+	MOVQ    $+21, R10
 	CMPQ    R10, R8
 	JL      l200
 	MOVQ    $+17, R10
 	CMPQ    R10, R8
 	JL      l201
+	MOVQ    $+15, R10
+	CMPQ    R10, R8
+	JL      l202
+	VMOVDQU (R9)(BX*8), Y0
+	VDIVPD  Y1, Y0, Y1
+	CMPQ    DI, CX
+	JNE     l183
+	JMP     l184
+
+l202:
+	MOVQ         $+16, R10
+	CMPQ         R10, R8
+	JL           l203
+	VPBROADCASTQ (R9), Y0
+	VDIVPD       Y1, Y0, Y1
+	CMPQ         DI, CX
+	JNE          l183
+	JMP          l184
+
+l203:
 	VMOVDQU (R9)(BX*8), Y0
 	VMINPD  Y0, Y1, Y9
 	VMINPD  Y1, Y0, Y0
 	VPOR    Y0, Y9, Y1
 	CMPQ    DI, CX
-	JNE     l180
-	JMP     l181
+	JNE     l183
+	JMP     l184
 
 l201:
+	MOVQ         $+19, R10
+	CMPQ         R10, R8
+	JL           l204
+	MOVQ         $+18, R10
+	CMPQ         R10, R8
+	JL           l205
 	VPBROADCASTQ (R9), Y0
 	VMINPD       Y0, Y1, Y9
 	VMINPD       Y1, Y0, Y0
 	VPOR         Y0, Y9, Y1
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
-l200:
-	MOVQ    $+19, R10
-	CMPQ    R10, R8
-	JL      l202
+l205:
 	VMOVDQU (R9)(BX*8), Y0
 	VMAXPD  Y0, Y1, Y9
 	VMAXPD  Y1, Y0, Y10
@@ -131229,10 +131625,13 @@ l200:
 	VCMPPD  $0x03, Y0, Y1, Y0
 	VPOR    Y0, Y9, Y1
 	CMPQ    DI, CX
-	JNE     l180
-	JMP     l181
+	JNE     l183
+	JMP     l184
 
-l202:
+l204:
+	MOVQ         $+20, R10
+	CMPQ         R10, R8
+	JL           l206
 	VPBROADCASTQ (R9), Y0
 	VMAXPD       Y0, Y1, Y9
 	VMAXPD       Y1, Y0, Y10
@@ -131240,16 +131639,10 @@ l202:
 	VCMPPD       $0x03, Y0, Y1, Y0
 	VPOR         Y0, Y9, Y1
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
-l196:
-	MOVQ         $+23, R10
-	CMPQ         R10, R8
-	JL           l203
-	MOVQ         $+21, R10
-	CMPQ         R10, R8
-	JL           l204
+l206:
 	VPBROADCASTQ (R9), Y0
 	VPBROADCASTQ 8(R9), Y9
 	VMAXPD       Y1, Y0, Y1
@@ -131259,189 +131652,192 @@ l196:
 	VPBLENDVB    Y11, Y1, Y9, Y1
 	VPBLENDVB    Y10, Y1, Y0, Y1
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
-l204:
-	MOVQ         $+22, R10
-	CMPQ         R10, R8
-	JL           l205
-	VMOVDQU      (R9)(BX*8), Y0
-	VCMPPD       $0x01, Y0, Y1, Y0
-	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y1
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
-	VPAND        Y1, Y0, Y1
-	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
-
-l205:
-	VPBROADCASTQ (R9), Y0
-	VCMPPD       $0x01, Y0, Y1, Y0
-	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y1
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
-	VPAND        Y1, Y0, Y1
-	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
-
-l203:
-	MOVQ         $+25, R10
-	CMPQ         R10, R8
-	JL           l206
+l200:
 	MOVQ         $+24, R10
 	CMPQ         R10, R8
 	JL           l207
-	VMOVDQU      (R9)(BX*8), Y0
-	VCMPPD       $0x01, Y1, Y0, Y0
-	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y1
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
-	VPAND        Y1, Y0, Y1
-	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
-
-l207:
-	VPBROADCASTQ (R9), Y0
-	VCMPPD       $0x01, Y1, Y0, Y0
-	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y1
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
-	VPAND        Y1, Y0, Y1
-	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
-
-l206:
-	MOVQ         $+26, R10
+	MOVQ         $+22, R10
 	CMPQ         R10, R8
 	JL           l208
 	VMOVDQU      (R9)(BX*8), Y0
-	VCMPPD       $0x02, Y0, Y1, Y0
+	VCMPPD       $0x01, Y0, Y1, Y0
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y1
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
 	VPAND        Y1, Y0, Y1
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
 l208:
+	MOVQ         $+23, R10
+	CMPQ         R10, R8
+	JL           l209
+	VPBROADCASTQ (R9), Y0
+	VCMPPD       $0x01, Y0, Y1, Y0
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
+	VPAND        Y1, Y0, Y1
+	CMPQ         DI, CX
+	JNE          l183
+	JMP          l184
+
+l209:
+	VMOVDQU      (R9)(BX*8), Y0
+	VCMPPD       $0x01, Y1, Y0, Y0
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
+	VPAND        Y1, Y0, Y1
+	CMPQ         DI, CX
+	JNE          l183
+	JMP          l184
+
+l207:
+	MOVQ         $+26, R10
+	CMPQ         R10, R8
+	JL           l210
+	MOVQ         $+25, R10
+	CMPQ         R10, R8
+	JL           l211
+	VPBROADCASTQ (R9), Y0
+	VCMPPD       $0x01, Y1, Y0, Y0
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
+	VPAND        Y1, Y0, Y1
+	CMPQ         DI, CX
+	JNE          l183
+	JMP          l184
+
+l211:
+	VMOVDQU      (R9)(BX*8), Y0
+	VCMPPD       $0x02, Y0, Y1, Y0
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
+	VPAND        Y1, Y0, Y1
+	CMPQ         DI, CX
+	JNE          l183
+	JMP          l184
+
+l210:
+	MOVQ         $+27, R10
+	CMPQ         R10, R8
+	JL           l212
 	VPBROADCASTQ (R9), Y0
 	VCMPPD       $0x02, Y0, Y1, Y0
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y1
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
 	VPAND        Y1, Y0, Y1
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
-
-l182:
-	MOVQ         $+41, R10
-	CMPQ         R10, R8
-	JL           l209
-	MOVQ         $+34, R10
-	CMPQ         R10, R8
-	JL           l210
-	MOVQ         $+30, R10
-	CMPQ         R10, R8
-	JL           l211
-	MOVQ         $+28, R10
-	CMPQ         R10, R8
-	JL           l212
-	VMOVDQU      (R9)(BX*8), Y0
-	VCMPPD       $0x02, Y1, Y0, Y0
-	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y1
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
-	VPAND        Y1, Y0, Y1
-	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
 l212:
-	MOVQ         $+29, R10
-	CMPQ         R10, R8
-	JL           l213
-	VPBROADCASTQ (R9), Y0
+	VMOVDQU      (R9)(BX*8), Y0
 	VCMPPD       $0x02, Y1, Y0, Y0
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y1
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
 	VPAND        Y1, Y0, Y1
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
-l213:
-	VMOVDQU      (R9)(BX*8), Y0
-	VCMPPD       $0x00, Y0, Y1, Y0
-	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y1
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
-	VPAND        Y1, Y0, Y1
-	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
-
-l211:
-	MOVQ         $+32, R10
+l185:
+	MOVQ         $+42, R10
+	CMPQ         R10, R8
+	JL           l213
+	MOVQ         $+35, R10
 	CMPQ         R10, R8
 	JL           l214
 	MOVQ         $+31, R10
 	CMPQ         R10, R8
 	JL           l215
+	MOVQ         $+29, R10
+	CMPQ         R10, R8
+	JL           l216
+	VPBROADCASTQ (R9), Y0
+	VCMPPD       $0x02, Y1, Y0, Y0
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
+	VPAND        Y1, Y0, Y1
+	CMPQ         DI, CX
+	JNE          l183
+	JMP          l184
+
+l216:
+	MOVQ         $+30, R10
+	CMPQ         R10, R8
+	JL           l217
+	VMOVDQU      (R9)(BX*8), Y0
+	VCMPPD       $0x00, Y0, Y1, Y0
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
+	VPAND        Y1, Y0, Y1
+	CMPQ         DI, CX
+	JNE          l183
+	JMP          l184
+
+l217:
 	VPBROADCASTQ (R9), Y0
 	VCMPPD       $0x00, Y0, Y1, Y0
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y1
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
 	VPAND        Y1, Y0, Y1
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
 l215:
+	MOVQ         $+33, R10
+	CMPQ         R10, R8
+	JL           l218
+	MOVQ         $+32, R10
+	CMPQ         R10, R8
+	JL           l219
 	VMOVDQU      (R9)(BX*8), Y0
 	VCMPPD       $0x04, Y0, Y1, Y0
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y1
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
 	VPAND        Y1, Y0, Y1
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
-l214:
-	MOVQ         $+33, R10
-	CMPQ         R10, R8
-	JL           l216
+l219:
 	VPBROADCASTQ (R9), Y0
 	VCMPPD       $0x04, Y0, Y1, Y0
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y1
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
 	VPAND        Y1, Y0, Y1
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
-l216:
+l218:
+	MOVQ         $+34, R9
+	CMPQ         R9, R8
+	JL           l220
 	VPBROADCASTQ bits8000000000000000<>+0(SB), Y0
 	VPXOR        Y0, Y1, Y1
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
-l210:
-	MOVQ         $+37, R10
-	CMPQ         R10, R8
-	JL           l217
-	MOVQ         $+35, R9
-	CMPQ         R9, R8
-	JL           l218
+l220:
 	VPBROADCASTQ bits7fffffffffffffff<>+0(SB), Y0
 	VPAND        Y0, Y1, Y1
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
-l218:
+l214:
+	MOVQ         $+38, R10
+	CMPQ         R10, R8
+	JL           l221
 	MOVQ         $+36, R9
 	CMPQ         R9, R8
-	JL           l219
+	JL           l222
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
 	VCMPPD       $0x01, Y1, Y0, Y9
 	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y10
@@ -131452,46 +131848,49 @@ l218:
 	VPBLENDVB    Y0, Y11, Y1, Y0
 	VPBLENDVB    Y9, Y10, Y0, Y1
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
-l219:
+l222:
+	MOVQ         $+37, R9
+	CMPQ         R9, R8
+	JL           l223
 	VPBROADCASTQ bits8000000000000000<>+0(SB), Y0
 	VPXOR        Y0, Y1, Y1
 	VROUNDPD     $0x09, Y1, Y1
 	VPXOR        Y0, Y1, Y1
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
-l217:
-	MOVQ     $+39, R10
-	CMPQ     R10, R8
-	JL       l220
-	MOVQ     $+38, R9
-	CMPQ     R9, R8
-	JL       l221
+l223:
 	VROUNDPD $0x09, Y1, Y1
 	CMPQ     DI, CX
-	JNE      l180
-	JMP      l181
+	JNE      l183
+	JMP      l184
 
 l221:
+	MOVQ     $+40, R10
+	CMPQ     R10, R8
+	JL       l224
+	MOVQ     $+39, R9
+	CMPQ     R9, R8
+	JL       l225
 	VROUNDPD $0x08, Y1, Y1
 	CMPQ     DI, CX
-	JNE      l180
-	JMP      l181
+	JNE      l183
+	JMP      l184
 
-l220:
-	MOVQ    $+40, R10
-	CMPQ    R10, R8
-	JL      l222
+l225:
 	VSQRTPD Y1, Y1
 	CMPQ    DI, CX
-	JNE     l180
-	JMP     l181
+	JNE     l183
+	JMP     l184
 
-l222:
+l224:
+	MOVQ      $+41, R10
+	CMPQ      R10, R8
+	JL        l226
 	MOVQ      8(DI), R8
 	MOVQ      16(DI), R10
 	IMULQ     AX, R10
@@ -131501,19 +131900,10 @@ l222:
 	VMOVDQU   (R8)(BX*8), Y9
 	VBLENDVPD Y1, Y0, Y9, Y1
 	CMPQ      DI, CX
-	JNE       l180
-	JMP       l181
+	JNE       l183
+	JMP       l184
 
-l209:
-	MOVQ         $+48, R10
-	CMPQ         R10, R8
-	JL           l223
-	MOVQ         $+44, R10
-	CMPQ         R10, R8
-	JL           l224
-	MOVQ         $+42, R10
-	CMPQ         R10, R8
-	JL           l225
+l226:
 	MOVQ         8(DI), R8
 	MOVQ         16(DI), R10
 	IMULQ        AX, R10
@@ -131523,13 +131913,19 @@ l209:
 	VPBROADCASTQ (R8), Y9
 	VBLENDVPD    Y1, Y0, Y9, Y1
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
-l225:
+l213:
+	MOVQ         $+49, R10
+	CMPQ         R10, R8
+	JL           l227
+	MOVQ         $+45, R10
+	CMPQ         R10, R8
+	JL           l228
 	MOVQ         $+43, R10
 	CMPQ         R10, R8
-	JL           l226
+	JL           l229
 	MOVQ         8(DI), R8
 	MOVQ         16(DI), R10
 	IMULQ        AX, R10
@@ -131539,10 +131935,13 @@ l225:
 	VMOVDQU      (R8)(BX*8), Y9
 	VBLENDVPD    Y1, Y0, Y9, Y1
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
-l226:
+l229:
+	MOVQ         $+44, R10
+	CMPQ         R10, R8
+	JL           l230
 	MOVQ         8(DI), R8
 	MOVQ         16(DI), R10
 	IMULQ        AX, R10
@@ -131552,36 +131951,51 @@ l226:
 	VPBROADCASTQ (R8), Y9
 	VBLENDVPD    Y1, Y0, Y9, Y1
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
-l224:
+l230:
+	VPBROADCASTQ (R9), Y0
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y11
+	VDIVPD       Y0, Y11, Y9
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Y10
+	VPXOR        Y10, Y9, Y10
+	VFMADD231PD  Y0, Y10, Y11
+	VMULPD       Y9, Y11, Y0
+	VMULPD       Y0, Y1, Y0
+	VFMADD231PD  Y9, Y1, Y0
+	VMOVDQU      Y0, Y1
+	CMPQ         DI, CX
+	JNE          l183
+	JMP          l184
+
+l228:
+	MOVQ         $+47, R10
+	CMPQ         R10, R8
+	JL           l231
 	MOVQ         $+46, R10
 	CMPQ         R10, R8
-	JL           l227
-	MOVQ         $+45, R10
-	CMPQ         R10, R8
-	JL           l228
+	JL           l232
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
 	VPMOVZXBQ    (R9)(BX*1), Y1
 	VPSUBQ       Y1, Y0, Y1
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
-l228:
+l232:
 	VPMOVZXBQ    (R9)(BX*1), Y0
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Y1
 	VPADDQ       Y1, Y0, Y0
 	VSUBPD       Y1, Y0, Y1
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
-l227:
-	MOVQ         $+47, R10
+l231:
+	MOVQ         $+48, R10
 	CMPQ         R10, R8
-	JL           l229
+	JL           l233
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
 	VCMPPD       $0x01, Y1, Y0, Y0
 	VPAND        Y1, Y0, Y0
@@ -131593,25 +132007,25 @@ l227:
 	VPUNPCKLDQ   X9, X0, X0
 	VMOVD        X0, (R9)(BX*1)
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
-l229:
+l233:
 	VPMOVZXWQ    (R9)(BX*2), Y0
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Y1
 	VPADDQ       Y1, Y0, Y0
 	VSUBPD       Y1, Y0, Y1
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
-l223:
-	MOVQ         $+51, R10
+l227:
+	MOVQ         $+52, R10
 	CMPQ         R10, R8
-	JL           l230
-	MOVQ         $+49, R10
+	JL           l234
+	MOVQ         $+50, R10
 	CMPQ         R10, R8
-	JL           l231
+	JL           l235
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
 	VCMPPD       $0x01, Y1, Y0, Y0
 	VPAND        Y1, Y0, Y0
@@ -131623,22 +132037,22 @@ l223:
 	VPUNPCKLQDQ  X9, X0, X0
 	VMOVQ        X0, (R9)(BX*2)
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
-l231:
-	MOVQ         $+50, R10
+l235:
+	MOVQ         $+51, R10
 	CMPQ         R10, R8
-	JL           l232
+	JL           l236
 	VPMOVSXBQ    (R9)(BX*1), Y0
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Y1
 	VPADDQ       Y1, Y0, Y0
 	VSUBPD       Y1, Y0, Y1
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
-l232:
+l236:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
 	VCMPPD       $0x00, Y1, Y1, Y0
 	VPAND        Y1, Y0, Y0
@@ -131652,25 +132066,25 @@ l232:
 	VPUNPCKLDQ   X9, X0, X0
 	VMOVD        X0, (R9)(BX*1)
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
-l230:
+l234:
+	MOVQ         $+54, R10
+	CMPQ         R10, R8
+	JL           l237
 	MOVQ         $+53, R10
 	CMPQ         R10, R8
-	JL           l233
-	MOVQ         $+52, R10
-	CMPQ         R10, R8
-	JL           l234
+	JL           l238
 	VPMOVSXWQ    (R9)(BX*2), Y0
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Y1
 	VPADDQ       Y1, Y0, Y0
 	VSUBPD       Y1, Y0, Y1
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
-l234:
+l238:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
 	VCMPPD       $0x00, Y1, Y1, Y0
 	VPAND        Y1, Y0, Y0
@@ -131684,22 +132098,22 @@ l234:
 	VPUNPCKLQDQ  X9, X0, X0
 	VMOVQ        X0, (R9)(BX*2)
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
-l233:
-	MOVQ         $+54, R10
+l237:
+	MOVQ         $+55, R10
 	CMPQ         R10, R8
-	JL           l235
+	JL           l239
 	VPMOVSXDQ    (R9)(BX*4), Y0
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Y1
 	VPADDQ       Y1, Y0, Y0
 	VSUBPD       Y1, Y0, Y1
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
-l235:
+l239:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
 	VCMPPD       $0x00, Y1, Y1, Y0
 	VPAND        Y1, Y0, Y0
@@ -131710,59 +132124,59 @@ l235:
 	VCVTTPD2DQY  Y0, X0
 	VMOVDQU      X0, (R9)(BX*4)
 	CMPQ         DI, CX
-	JNE          l180
+	JNE          l183
 
-l181:
+l184:
 	LEAQ 4(BX), BX
 	LEAQ -4(SI), SI
 	MOVQ $+0, DI
 	CMPQ DI, SI
-	JLE  l178
+	JLE  l181
 
-l179:
+l182:
 	LEAQ  4(SI), SI
 	TESTQ SI, SI
 	JE    l3
 	LEAQ  -4(BX)(SI*1), BX
 	MOVQ  first+0(FP), DI
 
-l236:
+l240:
 	MOVQ    (DI), R8
 	MOVQ    8(DI), R9
 	MOVQ    16(DI), R10
 	IMULQ   AX, R10
 	LEAQ    (R9)(R10*1), R9
 	LEAQ    24(DI), DI
-	MOVQ    $+27, R10
-	CMPQ    R10, R8
-	JL      l238
-	MOVQ    $+13, R10
-	CMPQ    R10, R8
-	JL      l239
-	MOVQ    $+6, R10
-	CMPQ    R10, R8
-	JL      l240
-	MOVQ    $+3, R10
-	CMPQ    R10, R8
-	JL      l241
-	MOVQ    $+1, R10
+	MOVQ    $+28, R10
 	CMPQ    R10, R8
 	JL      l242
+	MOVQ    $+14, R10
+	CMPQ    R10, R8
+	JL      l243
+	MOVQ    $+7, R10
+	CMPQ    R10, R8
+	JL      l244
+	MOVQ    $+3, R10
+	CMPQ    R10, R8
+	JL      l245
+	MOVQ    $+1, R10
+	CMPQ    R10, R8
+	JL      l246
 	VMOVDQU (R9)(BX*8), Y1
 	CMPQ    DI, CX
-	JNE     l236
-	JMP     l237
+	JNE     l240
+	JMP     l241
 
-l242:
+l246:
 	MOVQ         $+2, R10
 	CMPQ         R10, R8
-	JL           l243
+	JL           l247
 	VPBROADCASTQ (R9), Y1
 	CMPQ         DI, CX
-	JNE          l236
-	JMP          l237
+	JNE          l240
+	JMP          l241
 
-l243:
+l247:
 	LEAQ         table24bd191b21bccfbc91929660af80544d<>+0(SB), R8
 	VMOVDQU      32(R8)(SI*8), Y0
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
@@ -131771,13 +132185,16 @@ l243:
 	VPBLENDVB    Y0, Y9, Y1, Y0
 	VMOVDQU      Y0, (R9)(BX*8)
 	CMPQ         DI, CX
-	JNE          l236
-	JMP          l237
+	JNE          l240
+	JMP          l241
 
-l241:
+l245:
+	MOVQ         $+5, R10
+	CMPQ         R10, R8
+	JL           l248
 	MOVQ         $+4, R10
 	CMPQ         R10, R8
-	JL           l244
+	JL           l249
 	VCMPPD       $0x00, Y1, Y1, Y0
 	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Y9
 	VPBLENDVB    Y0, Y1, Y9, Y1
@@ -131789,150 +132206,147 @@ l241:
 	VPBLENDVB    Y0, Y9, Y1, Y0
 	VMOVDQU      Y0, (R9)(BX*8)
 	CMPQ         DI, CX
-	JNE          l236
-	JMP          l237
+	JNE          l240
+	JMP          l241
 
-l244:
-	MOVQ   $+5, R10
-	CMPQ   R10, R8
-	JL     l245
+l249:
 	VADDPD (R9)(BX*8), Y1, Y1
 	CMPQ   DI, CX
-	JNE    l236
-	JMP    l237
-
-l245:
-	VPBROADCASTQ (R9), Y0
-	VADDPD       Y0, Y1, Y1
-	CMPQ         DI, CX
-	JNE          l236
-	JMP          l237
-
-l240:
-	MOVQ   $+9, R10
-	CMPQ   R10, R8
-	JL     l246
-	MOVQ   $+7, R10
-	CMPQ   R10, R8
-	JL     l247
-	VSUBPD (R9)(BX*8), Y1, Y1
-	CMPQ   DI, CX
-	JNE    l236
-	JMP    l237
-
-l247:
-	MOVQ         $+8, R10
-	CMPQ         R10, R8
-	JL           l248
-	VPBROADCASTQ (R9), Y0
-	VSUBPD       Y0, Y1, Y1
-	CMPQ         DI, CX
-	JNE          l236
-	JMP          l237
+	JNE    l240
+	JMP    l241
 
 l248:
-	VMOVDQU (R9)(BX*8), Y0
-	VSUBPD  Y1, Y0, Y1
-	CMPQ    DI, CX
-	JNE     l236
-	JMP     l237
-
-l246:
-	MOVQ         $+11, R10
-	CMPQ         R10, R8
-	JL           l249
-	MOVQ         $+10, R10
+	MOVQ         $+6, R10
 	CMPQ         R10, R8
 	JL           l250
 	VPBROADCASTQ (R9), Y0
-	VSUBPD       Y1, Y0, Y1
+	VADDPD       Y0, Y1, Y1
 	CMPQ         DI, CX
-	JNE          l236
-	JMP          l237
+	JNE          l240
+	JMP          l241
 
 l250:
-	VMULPD (R9)(BX*8), Y1, Y1
+	VSUBPD (R9)(BX*8), Y1, Y1
 	CMPQ   DI, CX
-	JNE    l236
-	JMP    l237
+	JNE    l240
+	JMP    l241
 
-l249:
-	MOVQ         $+12, R10
+l244:
+	MOVQ         $+10, R10
 	CMPQ         R10, R8
 	JL           l251
-	VPBROADCASTQ (R9), Y0
-	VMULPD       Y0, Y1, Y1
-	CMPQ         DI, CX
-	JNE          l236
-	JMP          l237
-
-l251:
-	VDIVPD (R9)(BX*8), Y1, Y1
-	CMPQ   DI, CX
-	JNE    l236
-	JMP    l237
-
-l239:
-	MOVQ         $+20, R10
+	MOVQ         $+8, R10
 	CMPQ         R10, R8
 	JL           l252
-	MOVQ         $+16, R10
-	CMPQ         R10, R8
-	JL           l253
-	MOVQ         $+14, R10
-	CMPQ         R10, R8
-	JL           l254
 	VPBROADCASTQ (R9), Y0
-	VDIVPD       Y0, Y1, Y1
+	VSUBPD       Y0, Y1, Y1
 	CMPQ         DI, CX
-	JNE          l236
-	JMP          l237
+	JNE          l240
+	JMP          l241
 
-l254:
-	MOVQ    $+15, R10
+l252:
+	MOVQ    $+9, R10
 	CMPQ    R10, R8
-	JL      l255
+	JL      l253
 	VMOVDQU (R9)(BX*8), Y0
-	VDIVPD  Y1, Y0, Y1
+	VSUBPD  Y1, Y0, Y1
 	CMPQ    DI, CX
-	JNE     l236
-	JMP     l237
+	JNE     l240
+	JMP     l241
+
+l253:
+	VPBROADCASTQ (R9), Y0
+	VSUBPD       Y1, Y0, Y1
+	CMPQ         DI, CX
+	JNE          l240
+	JMP          l241
+
+l251:
+	MOVQ   $+12, R10
+	CMPQ   R10, R8
+	JL     l254
+	MOVQ   $+11, R10
+	CMPQ   R10, R8
+	JL     l255
+	VMULPD (R9)(BX*8), Y1, Y1
+	CMPQ   DI, CX
+	JNE    l240
+	JMP    l241
 
 l255:
 	VPBROADCASTQ (R9), Y0
-	VDIVPD       Y1, Y0, Y1
+	VMULPD       Y0, Y1, Y1
 	CMPQ         DI, CX
-	JNE          l236
-	JMP          l237
+	JNE          l240
+	JMP          l241
 
-l253:
-	MOVQ    $+18, R10
-	CMPQ    R10, R8
-	JL      l256
-	MOVQ    $+17, R10
+l254:
+	MOVQ   $+13, R10
+	CMPQ   R10, R8
+	JL     l256
+	VDIVPD (R9)(BX*8), Y1, Y1
+	CMPQ   DI, CX
+	JNE    l240
+	JMP    l241
+
+l256:
+	VPBROADCASTQ (R9), Y0
+	VDIVPD       Y0, Y1, Y1
+	CMPQ         DI, CX
+	JNE          l240
+	JMP          l241
+
+l243:
+	MOVQ    $+21, R10
 	CMPQ    R10, R8
 	JL      l257
+	MOVQ    $+17, R10
+	CMPQ    R10, R8
+	JL      l258
+	MOVQ    $+15, R10
+	CMPQ    R10, R8
+	JL      l259
+	VMOVDQU (R9)(BX*8), Y0
+	VDIVPD  Y1, Y0, Y1
+	CMPQ    DI, CX
+	JNE     l240
+	JMP     l241
+
+l259:
+	MOVQ         $+16, R10
+	CMPQ         R10, R8
+	JL           l260
+	VPBROADCASTQ (R9), Y0
+	VDIVPD       Y1, Y0, Y1
+	CMPQ         DI, CX
+	JNE          l240
+	JMP          l241
+
+l260:
 	VMOVDQU (R9)(BX*8), Y0
 	VMINPD  Y0, Y1, Y9
 	VMINPD  Y1, Y0, Y0
 	VPOR    Y0, Y9, Y1
 	CMPQ    DI, CX
-	JNE     l236
-	JMP     l237
+	JNE     l240
+	JMP     l241
 
-l257:
+l258:
+	MOVQ         $+19, R10
+	CMPQ         R10, R8
+	JL           l261
+	MOVQ         $+18, R10
+	CMPQ         R10, R8
+	JL           l262
 	VPBROADCASTQ (R9), Y0
 	VMINPD       Y0, Y1, Y9
 	VMINPD       Y1, Y0, Y0
 	VPOR         Y0, Y9, Y1
 	CMPQ         DI, CX
-	JNE          l236
-	JMP          l237
+	JNE          l240
+	JMP          l241
 
-l256:
-	MOVQ    $+19, R10
-	CMPQ    R10, R8
-	JL      l258
+l262:
 	VMOVDQU (R9)(BX*8), Y0
 	VMAXPD  Y0, Y1, Y9
 	VMAXPD  Y1, Y0, Y10
@@ -131940,10 +132354,13 @@ l256:
 	VCMPPD  $0x03, Y0, Y1, Y0
 	VPOR    Y0, Y9, Y1
 	CMPQ    DI, CX
-	JNE     l236
-	JMP     l237
+	JNE     l240
+	JMP     l241
 
-l258:
+l261:
+	MOVQ         $+20, R10
+	CMPQ         R10, R8
+	JL           l263
 	VPBROADCASTQ (R9), Y0
 	VMAXPD       Y0, Y1, Y9
 	VMAXPD       Y1, Y0, Y10
@@ -131951,16 +132368,10 @@ l258:
 	VCMPPD       $0x03, Y0, Y1, Y0
 	VPOR         Y0, Y9, Y1
 	CMPQ         DI, CX
-	JNE          l236
-	JMP          l237
+	JNE          l240
+	JMP          l241
 
-l252:
-	MOVQ         $+23, R10
-	CMPQ         R10, R8
-	JL           l259
-	MOVQ         $+21, R10
-	CMPQ         R10, R8
-	JL           l260
+l263:
 	VPBROADCASTQ (R9), Y0
 	VPBROADCASTQ 8(R9), Y9
 	VMAXPD       Y1, Y0, Y1
@@ -131970,189 +132381,192 @@ l252:
 	VPBLENDVB    Y11, Y1, Y9, Y1
 	VPBLENDVB    Y10, Y1, Y0, Y1
 	CMPQ         DI, CX
-	JNE          l236
-	JMP          l237
+	JNE          l240
+	JMP          l241
 
-l260:
-	MOVQ         $+22, R10
-	CMPQ         R10, R8
-	JL           l261
-	VMOVDQU      (R9)(BX*8), Y0
-	VCMPPD       $0x01, Y0, Y1, Y0
-	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y1
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
-	VPAND        Y1, Y0, Y1
-	CMPQ         DI, CX
-	JNE          l236
-	JMP          l237
-
-l261:
-	VPBROADCASTQ (R9), Y0
-	VCMPPD       $0x01, Y0, Y1, Y0
-	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y1
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
-	VPAND        Y1, Y0, Y1
-	CMPQ         DI, CX
-	JNE          l236
-	JMP          l237
-
-l259:
-	MOVQ         $+25, R10
-	CMPQ         R10, R8
-	JL           l262
+l257:
 	MOVQ         $+24, R10
 	CMPQ         R10, R8
-	JL           l263
-	VMOVDQU      (R9)(BX*8), Y0
-	VCMPPD       $0x01, Y1, Y0, Y0
-	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y1
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
-	VPAND        Y1, Y0, Y1
-	CMPQ         DI, CX
-	JNE          l236
-	JMP          l237
-
-l263:
-	VPBROADCASTQ (R9), Y0
-	VCMPPD       $0x01, Y1, Y0, Y0
-	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y1
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
-	VPAND        Y1, Y0, Y1
-	CMPQ         DI, CX
-	JNE          l236
-	JMP          l237
-
-l262:
-	MOVQ         $+26, R10
-	CMPQ         R10, R8
 	JL           l264
-	VMOVDQU      (R9)(BX*8), Y0
-	VCMPPD       $0x02, Y0, Y1, Y0
-	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y1
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
-	VPAND        Y1, Y0, Y1
-	CMPQ         DI, CX
-	JNE          l236
-	JMP          l237
-
-l264:
-	VPBROADCASTQ (R9), Y0
-	VCMPPD       $0x02, Y0, Y1, Y0
-	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y1
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
-	VPAND        Y1, Y0, Y1
-	CMPQ         DI, CX
-	JNE          l236
-	JMP          l237
-
-l238:
-	MOVQ         $+41, R10
+	MOVQ         $+22, R10
 	CMPQ         R10, R8
 	JL           l265
-	MOVQ         $+34, R10
-	CMPQ         R10, R8
-	JL           l266
-	MOVQ         $+30, R10
-	CMPQ         R10, R8
-	JL           l267
-	MOVQ         $+28, R10
-	CMPQ         R10, R8
-	JL           l268
 	VMOVDQU      (R9)(BX*8), Y0
-	VCMPPD       $0x02, Y1, Y0, Y0
+	VCMPPD       $0x01, Y0, Y1, Y0
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y1
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
 	VPAND        Y1, Y0, Y1
 	CMPQ         DI, CX
-	JNE          l236
-	JMP          l237
+	JNE          l240
+	JMP          l241
+
+l265:
+	MOVQ         $+23, R10
+	CMPQ         R10, R8
+	JL           l266
+	VPBROADCASTQ (R9), Y0
+	VCMPPD       $0x01, Y0, Y1, Y0
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
+	VPAND        Y1, Y0, Y1
+	CMPQ         DI, CX
+	JNE          l240
+	JMP          l241
+
+l266:
+	VMOVDQU      (R9)(BX*8), Y0
+	VCMPPD       $0x01, Y1, Y0, Y0
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
+	VPAND        Y1, Y0, Y1
+	CMPQ         DI, CX
+	JNE          l240
+	JMP          l241
+
+l264:
+	MOVQ         $+26, R10
+	CMPQ         R10, R8
+	JL           l267
+	MOVQ         $+25, R10
+	CMPQ         R10, R8
+	JL           l268
+	VPBROADCASTQ (R9), Y0
+	VCMPPD       $0x01, Y1, Y0, Y0
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
+	VPAND        Y1, Y0, Y1
+	CMPQ         DI, CX
+	JNE          l240
+	JMP          l241
 
 l268:
-	MOVQ         $+29, R10
+	VMOVDQU      (R9)(BX*8), Y0
+	VCMPPD       $0x02, Y0, Y1, Y0
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
+	VPAND        Y1, Y0, Y1
+	CMPQ         DI, CX
+	JNE          l240
+	JMP          l241
+
+l267:
+	MOVQ         $+27, R10
 	CMPQ         R10, R8
 	JL           l269
 	VPBROADCASTQ (R9), Y0
+	VCMPPD       $0x02, Y0, Y1, Y0
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
+	VPAND        Y1, Y0, Y1
+	CMPQ         DI, CX
+	JNE          l240
+	JMP          l241
+
+l269:
+	VMOVDQU      (R9)(BX*8), Y0
 	VCMPPD       $0x02, Y1, Y0, Y0
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y1
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
 	VPAND        Y1, Y0, Y1
 	CMPQ         DI, CX
-	JNE          l236
-	JMP          l237
+	JNE          l240
+	JMP          l241
 
-l269:
-	VMOVDQU      (R9)(BX*8), Y0
-	VCMPPD       $0x00, Y0, Y1, Y0
-	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y1
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
-	VPAND        Y1, Y0, Y1
-	CMPQ         DI, CX
-	JNE          l236
-	JMP          l237
-
-l267:
-	MOVQ         $+32, R10
+l242:
+	MOVQ         $+42, R10
 	CMPQ         R10, R8
 	JL           l270
-	MOVQ         $+31, R10
+	MOVQ         $+35, R10
 	CMPQ         R10, R8
 	JL           l271
+	MOVQ         $+31, R10
+	CMPQ         R10, R8
+	JL           l272
+	MOVQ         $+29, R10
+	CMPQ         R10, R8
+	JL           l273
+	VPBROADCASTQ (R9), Y0
+	VCMPPD       $0x02, Y1, Y0, Y0
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
+	VPAND        Y1, Y0, Y1
+	CMPQ         DI, CX
+	JNE          l240
+	JMP          l241
+
+l273:
+	MOVQ         $+30, R10
+	CMPQ         R10, R8
+	JL           l274
+	VMOVDQU      (R9)(BX*8), Y0
+	VCMPPD       $0x00, Y0, Y1, Y0
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
+	VPAND        Y1, Y0, Y1
+	CMPQ         DI, CX
+	JNE          l240
+	JMP          l241
+
+l274:
 	VPBROADCASTQ (R9), Y0
 	VCMPPD       $0x00, Y0, Y1, Y0
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y1
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
 	VPAND        Y1, Y0, Y1
 	CMPQ         DI, CX
-	JNE          l236
-	JMP          l237
+	JNE          l240
+	JMP          l241
 
-l271:
+l272:
+	MOVQ         $+33, R10
+	CMPQ         R10, R8
+	JL           l275
+	MOVQ         $+32, R10
+	CMPQ         R10, R8
+	JL           l276
 	VMOVDQU      (R9)(BX*8), Y0
 	VCMPPD       $0x04, Y0, Y1, Y0
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y1
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
 	VPAND        Y1, Y0, Y1
 	CMPQ         DI, CX
-	JNE          l236
-	JMP          l237
+	JNE          l240
+	JMP          l241
 
-l270:
-	MOVQ         $+33, R10
-	CMPQ         R10, R8
-	JL           l272
+l276:
 	VPBROADCASTQ (R9), Y0
 	VCMPPD       $0x04, Y0, Y1, Y0
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y1
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
 	VPAND        Y1, Y0, Y1
 	CMPQ         DI, CX
-	JNE          l236
-	JMP          l237
+	JNE          l240
+	JMP          l241
 
-l272:
+l275:
+	MOVQ         $+34, R9
+	CMPQ         R9, R8
+	JL           l277
 	VPBROADCASTQ bits8000000000000000<>+0(SB), Y0
 	VPXOR        Y0, Y1, Y1
 	CMPQ         DI, CX
-	JNE          l236
-	JMP          l237
+	JNE          l240
+	JMP          l241
 
-l266:
-	MOVQ         $+37, R10
-	CMPQ         R10, R8
-	JL           l273
-	MOVQ         $+35, R9
-	CMPQ         R9, R8
-	JL           l274
+l277:
 	VPBROADCASTQ bits7fffffffffffffff<>+0(SB), Y0
 	VPAND        Y0, Y1, Y1
 	CMPQ         DI, CX
-	JNE          l236
-	JMP          l237
+	JNE          l240
+	JMP          l241
 
-l274:
+l271:
+	MOVQ         $+38, R10
+	CMPQ         R10, R8
+	JL           l278
 	MOVQ         $+36, R9
 	CMPQ         R9, R8
-	JL           l275
+	JL           l279
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
 	VCMPPD       $0x01, Y1, Y0, Y9
 	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y10
@@ -132163,46 +132577,49 @@ l274:
 	VPBLENDVB    Y0, Y11, Y1, Y0
 	VPBLENDVB    Y9, Y10, Y0, Y1
 	CMPQ         DI, CX
-	JNE          l236
-	JMP          l237
+	JNE          l240
+	JMP          l241
 
-l275:
+l279:
+	MOVQ         $+37, R9
+	CMPQ         R9, R8
+	JL           l280
 	VPBROADCASTQ bits8000000000000000<>+0(SB), Y0
 	VPXOR        Y0, Y1, Y1
 	VROUNDPD     $0x09, Y1, Y1
 	VPXOR        Y0, Y1, Y1
 	CMPQ         DI, CX
-	JNE          l236
-	JMP          l237
+	JNE          l240
+	JMP          l241
 
-l273:
-	MOVQ     $+39, R10
-	CMPQ     R10, R8
-	JL       l276
-	MOVQ     $+38, R9
-	CMPQ     R9, R8
-	JL       l277
+l280:
 	VROUNDPD $0x09, Y1, Y1
 	CMPQ     DI, CX
-	JNE      l236
-	JMP      l237
-
-l277:
-	VROUNDPD $0x08, Y1, Y1
-	CMPQ     DI, CX
-	JNE      l236
-	JMP      l237
-
-l276:
-	MOVQ    $+40, R10
-	CMPQ    R10, R8
-	JL      l278
-	VSQRTPD Y1, Y1
-	CMPQ    DI, CX
-	JNE     l236
-	JMP     l237
+	JNE      l240
+	JMP      l241
 
 l278:
+	MOVQ     $+40, R10
+	CMPQ     R10, R8
+	JL       l281
+	MOVQ     $+39, R9
+	CMPQ     R9, R8
+	JL       l282
+	VROUNDPD $0x08, Y1, Y1
+	CMPQ     DI, CX
+	JNE      l240
+	JMP      l241
+
+l282:
+	VSQRTPD Y1, Y1
+	CMPQ    DI, CX
+	JNE     l240
+	JMP     l241
+
+l281:
+	MOVQ      $+41, R10
+	CMPQ      R10, R8
+	JL        l283
 	MOVQ      8(DI), R8
 	MOVQ      16(DI), R10
 	IMULQ     AX, R10
@@ -132212,19 +132629,10 @@ l278:
 	VMOVDQU   (R8)(BX*8), Y9
 	VBLENDVPD Y1, Y0, Y9, Y1
 	CMPQ      DI, CX
-	JNE       l236
-	JMP       l237
+	JNE       l240
+	JMP       l241
 
-l265:
-	MOVQ         $+48, R10
-	CMPQ         R10, R8
-	JL           l279
-	MOVQ         $+44, R10
-	CMPQ         R10, R8
-	JL           l280
-	MOVQ         $+42, R10
-	CMPQ         R10, R8
-	JL           l281
+l283:
 	MOVQ         8(DI), R8
 	MOVQ         16(DI), R10
 	IMULQ        AX, R10
@@ -132234,13 +132642,19 @@ l265:
 	VPBROADCASTQ (R8), Y9
 	VBLENDVPD    Y1, Y0, Y9, Y1
 	CMPQ         DI, CX
-	JNE          l236
-	JMP          l237
+	JNE          l240
+	JMP          l241
 
-l281:
+l270:
+	MOVQ         $+49, R10
+	CMPQ         R10, R8
+	JL           l284
+	MOVQ         $+45, R10
+	CMPQ         R10, R8
+	JL           l285
 	MOVQ         $+43, R10
 	CMPQ         R10, R8
-	JL           l282
+	JL           l286
 	MOVQ         8(DI), R8
 	MOVQ         16(DI), R10
 	IMULQ        AX, R10
@@ -132250,10 +132664,13 @@ l281:
 	VMOVDQU      (R8)(BX*8), Y9
 	VBLENDVPD    Y1, Y0, Y9, Y1
 	CMPQ         DI, CX
-	JNE          l236
-	JMP          l237
+	JNE          l240
+	JMP          l241
 
-l282:
+l286:
+	MOVQ         $+44, R10
+	CMPQ         R10, R8
+	JL           l287
 	MOVQ         8(DI), R8
 	MOVQ         16(DI), R10
 	IMULQ        AX, R10
@@ -132263,36 +132680,51 @@ l282:
 	VPBROADCASTQ (R8), Y9
 	VBLENDVPD    Y1, Y0, Y9, Y1
 	CMPQ         DI, CX
-	JNE          l236
-	JMP          l237
+	JNE          l240
+	JMP          l241
 
-l280:
+l287:
+	VPBROADCASTQ (R9), Y0
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Y11
+	VDIVPD       Y0, Y11, Y9
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Y10
+	VPXOR        Y10, Y9, Y10
+	VFMADD231PD  Y0, Y10, Y11
+	VMULPD       Y9, Y11, Y0
+	VMULPD       Y0, Y1, Y0
+	VFMADD231PD  Y9, Y1, Y0
+	VMOVDQU      Y0, Y1
+	CMPQ         DI, CX
+	JNE          l240
+	JMP          l241
+
+l285:
+	MOVQ         $+47, R10
+	CMPQ         R10, R8
+	JL           l288
 	MOVQ         $+46, R10
 	CMPQ         R10, R8
-	JL           l283
-	MOVQ         $+45, R10
-	CMPQ         R10, R8
-	JL           l284
+	JL           l289
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
 	VPMOVZXBQ    (R9)(BX*1), Y1
 	VPSUBQ       Y1, Y0, Y1
 	CMPQ         DI, CX
-	JNE          l236
-	JMP          l237
+	JNE          l240
+	JMP          l241
 
-l284:
+l289:
 	VPMOVZXBQ    (R9)(BX*1), Y0
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Y1
 	VPADDQ       Y1, Y0, Y0
 	VSUBPD       Y1, Y0, Y1
 	CMPQ         DI, CX
-	JNE          l236
-	JMP          l237
+	JNE          l240
+	JMP          l241
 
-l283:
-	MOVQ         $+47, R10
+l288:
+	MOVQ         $+48, R10
 	CMPQ         R10, R8
-	JL           l285
+	JL           l290
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
 	VCMPPD       $0x01, Y1, Y0, Y0
 	VPAND        Y1, Y0, Y0
@@ -132310,25 +132742,25 @@ l283:
 	VPBLENDVB    Y9, Y10, Y0, Y0
 	VMOVD        X0, (R9)(BX*1)
 	CMPQ         DI, CX
-	JNE          l236
-	JMP          l237
+	JNE          l240
+	JMP          l241
 
-l285:
+l290:
 	VPMOVZXWQ    (R9)(BX*2), Y0
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Y1
 	VPADDQ       Y1, Y0, Y0
 	VSUBPD       Y1, Y0, Y1
 	CMPQ         DI, CX
-	JNE          l236
-	JMP          l237
+	JNE          l240
+	JMP          l241
 
-l279:
-	MOVQ         $+51, R10
+l284:
+	MOVQ         $+52, R10
 	CMPQ         R10, R8
-	JL           l286
-	MOVQ         $+49, R10
+	JL           l291
+	MOVQ         $+50, R10
 	CMPQ         R10, R8
-	JL           l287
+	JL           l292
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
 	VCMPPD       $0x01, Y1, Y0, Y0
 	VPAND        Y1, Y0, Y0
@@ -132346,22 +132778,22 @@ l279:
 	VPBLENDVB    Y9, Y10, Y0, Y0
 	VMOVQ        X0, (R9)(BX*2)
 	CMPQ         DI, CX
-	JNE          l236
-	JMP          l237
+	JNE          l240
+	JMP          l241
 
-l287:
-	MOVQ         $+50, R10
+l292:
+	MOVQ         $+51, R10
 	CMPQ         R10, R8
-	JL           l288
+	JL           l293
 	VPMOVSXBQ    (R9)(BX*1), Y0
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Y1
 	VPADDQ       Y1, Y0, Y0
 	VSUBPD       Y1, Y0, Y1
 	CMPQ         DI, CX
-	JNE          l236
-	JMP          l237
+	JNE          l240
+	JMP          l241
 
-l288:
+l293:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
 	VCMPPD       $0x00, Y1, Y1, Y0
 	VPAND        Y1, Y0, Y0
@@ -132381,25 +132813,25 @@ l288:
 	VPBLENDVB    Y9, Y10, Y0, Y0
 	VMOVD        X0, (R9)(BX*1)
 	CMPQ         DI, CX
-	JNE          l236
-	JMP          l237
+	JNE          l240
+	JMP          l241
 
-l286:
+l291:
+	MOVQ         $+54, R10
+	CMPQ         R10, R8
+	JL           l294
 	MOVQ         $+53, R10
 	CMPQ         R10, R8
-	JL           l289
-	MOVQ         $+52, R10
-	CMPQ         R10, R8
-	JL           l290
+	JL           l295
 	VPMOVSXWQ    (R9)(BX*2), Y0
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Y1
 	VPADDQ       Y1, Y0, Y0
 	VSUBPD       Y1, Y0, Y1
 	CMPQ         DI, CX
-	JNE          l236
-	JMP          l237
+	JNE          l240
+	JMP          l241
 
-l290:
+l295:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
 	VCMPPD       $0x00, Y1, Y1, Y0
 	VPAND        Y1, Y0, Y0
@@ -132419,22 +132851,22 @@ l290:
 	VPBLENDVB    Y9, Y10, Y0, Y0
 	VMOVQ        X0, (R9)(BX*2)
 	CMPQ         DI, CX
-	JNE          l236
-	JMP          l237
+	JNE          l240
+	JMP          l241
 
-l289:
-	MOVQ         $+54, R10
+l294:
+	MOVQ         $+55, R10
 	CMPQ         R10, R8
-	JL           l291
+	JL           l296
 	VPMOVSXDQ    (R9)(BX*4), Y0
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Y1
 	VPADDQ       Y1, Y0, Y0
 	VSUBPD       Y1, Y0, Y1
 	CMPQ         DI, CX
-	JNE          l236
-	JMP          l237
+	JNE          l240
+	JMP          l241
 
-l291:
+l296:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y0
 	VCMPPD       $0x00, Y1, Y1, Y0
 	VPAND        Y1, Y0, Y0
@@ -132451,9 +132883,9 @@ l291:
 	VPBLENDVB    Y9, Y10, Y0, Y0
 	VMOVDQU      X0, (R9)(BX*4)
 	CMPQ         DI, CX
-	JNE          l236
+	JNE          l240
 
-l237:
+l241:
 l3:
 	LEAQ 1(AX), AX
 	CMPQ AX, DX
@@ -132530,13 +132962,13 @@ l6:
 	IMULQ     AX, R10
 	LEAQ      (R9)(R10*1), R9
 	LEAQ      24(DI), DI
-	MOVQ      $+27, R10
+	MOVQ      $+28, R10
 	CMPQ      R10, R8
 	JL        l8
-	MOVQ      $+13, R10
+	MOVQ      $+14, R10
 	CMPQ      R10, R8
 	JL        l9
-	MOVQ      $+6, R10
+	MOVQ      $+7, R10
 	CMPQ      R10, R8
 	JL        l10
 	MOVQ      $+3, R10
@@ -132611,9 +133043,12 @@ l13:
 	JMP       l7
 
 l11:
-	MOVQ         $+4, R10
+	MOVQ         $+5, R10
 	CMPQ         R10, R8
 	JL           l14
+	MOVQ         $+4, R10
+	CMPQ         R10, R8
+	JL           l15
 	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z18
 	VPBROADCASTQ bits0000000011111100<>+0(SB), Z16
 	VMOVDQU64    Z18, Z17
@@ -132683,10 +133118,7 @@ l11:
 	JNE          l6
 	JMP          l7
 
-l14:
-	MOVQ   $+5, R10
-	CMPQ   R10, R8
-	JL     l15
+l15:
 	VADDPD (R9)(BX*8), Z0, Z0
 	VADDPD 64(R9)(BX*8), Z1, Z1
 	VADDPD 128(R9)(BX*8), Z2, Z2
@@ -132707,7 +133139,10 @@ l14:
 	JNE    l6
 	JMP    l7
 
-l15:
+l14:
+	MOVQ         $+6, R10
+	CMPQ         R10, R8
+	JL           l16
 	VPBROADCASTQ (R9), Z16
 	VADDPD       Z16, Z0, Z0
 	VADDPD       Z16, Z1, Z1
@@ -132729,13 +133164,7 @@ l15:
 	JNE          l6
 	JMP          l7
 
-l10:
-	MOVQ   $+9, R10
-	CMPQ   R10, R8
-	JL     l16
-	MOVQ   $+7, R10
-	CMPQ   R10, R8
-	JL     l17
+l16:
 	VSUBPD (R9)(BX*8), Z0, Z0
 	VSUBPD 64(R9)(BX*8), Z1, Z1
 	VSUBPD 128(R9)(BX*8), Z2, Z2
@@ -132756,7 +133185,10 @@ l10:
 	JNE    l6
 	JMP    l7
 
-l17:
+l10:
+	MOVQ         $+10, R10
+	CMPQ         R10, R8
+	JL           l17
 	MOVQ         $+8, R10
 	CMPQ         R10, R8
 	JL           l18
@@ -132782,6 +133214,9 @@ l17:
 	JMP          l7
 
 l18:
+	MOVQ      $+9, R10
+	CMPQ      R10, R8
+	JL        l19
 	VMOVDQU64 (R9)(BX*8), Z16
 	VSUBPD    Z0, Z16, Z0
 	VMOVDQU64 64(R9)(BX*8), Z16
@@ -132818,13 +133253,7 @@ l18:
 	JNE       l6
 	JMP       l7
 
-l16:
-	MOVQ         $+11, R10
-	CMPQ         R10, R8
-	JL           l19
-	MOVQ         $+10, R10
-	CMPQ         R10, R8
-	JL           l20
+l19:
 	VPBROADCASTQ (R9), Z16
 	VSUBPD       Z0, Z16, Z0
 	VSUBPD       Z1, Z16, Z1
@@ -132846,7 +133275,13 @@ l16:
 	JNE          l6
 	JMP          l7
 
-l20:
+l17:
+	MOVQ   $+12, R10
+	CMPQ   R10, R8
+	JL     l20
+	MOVQ   $+11, R10
+	CMPQ   R10, R8
+	JL     l21
 	VMULPD (R9)(BX*8), Z0, Z0
 	VMULPD 64(R9)(BX*8), Z1, Z1
 	VMULPD 128(R9)(BX*8), Z2, Z2
@@ -132867,10 +133302,7 @@ l20:
 	JNE    l6
 	JMP    l7
 
-l19:
-	MOVQ         $+12, R10
-	CMPQ         R10, R8
-	JL           l21
+l21:
 	VPBROADCASTQ (R9), Z16
 	VMULPD       Z16, Z0, Z0
 	VMULPD       Z16, Z1, Z1
@@ -132892,7 +133324,10 @@ l19:
 	JNE          l6
 	JMP          l7
 
-l21:
+l20:
+	MOVQ   $+13, R10
+	CMPQ   R10, R8
+	JL     l22
 	VDIVPD (R9)(BX*8), Z0, Z0
 	VDIVPD 64(R9)(BX*8), Z1, Z1
 	VDIVPD 128(R9)(BX*8), Z2, Z2
@@ -132913,16 +133348,7 @@ l21:
 	JNE    l6
 	JMP    l7
 
-l9:
-	MOVQ         $+20, R10
-	CMPQ         R10, R8
-	JL           l22
-	MOVQ         $+16, R10
-	CMPQ         R10, R8
-	JL           l23
-	MOVQ         $+14, R10
-	CMPQ         R10, R8
-	JL           l24
+l22:
 	VPBROADCASTQ (R9), Z16
 	VDIVPD       Z16, Z0, Z0
 	VDIVPD       Z16, Z1, Z1
@@ -132944,7 +133370,13 @@ l9:
 	JNE          l6
 	JMP          l7
 
-l24:
+l9:
+	MOVQ      $+21, R10
+	CMPQ      R10, R8
+	JL        l23
+	MOVQ      $+17, R10
+	CMPQ      R10, R8
+	JL        l24
 	MOVQ      $+15, R10
 	CMPQ      R10, R8
 	JL        l25
@@ -132985,6 +133417,9 @@ l24:
 	JMP       l7
 
 l25:
+	MOVQ         $+16, R10
+	CMPQ         R10, R8
+	JL           l26
 	VPBROADCASTQ (R9), Z16
 	VDIVPD       Z0, Z16, Z0
 	VDIVPD       Z1, Z16, Z1
@@ -133006,13 +133441,7 @@ l25:
 	JNE          l6
 	JMP          l7
 
-l23:
-	MOVQ      $+18, R10
-	CMPQ      R10, R8
-	JL        l26
-	MOVQ      $+17, R10
-	CMPQ      R10, R8
-	JL        l27
+l26:
 	VMOVDQU64 (R9)(BX*8), Z16
 	VMINPD    Z16, Z0, Z17
 	VMINPD    Z0, Z16, Z0
@@ -133081,7 +133510,13 @@ l23:
 	JNE       l6
 	JMP       l7
 
-l27:
+l24:
+	MOVQ         $+19, R10
+	CMPQ         R10, R8
+	JL           l27
+	MOVQ         $+18, R10
+	CMPQ         R10, R8
+	JL           l28
 	VPBROADCASTQ (R9), Z16
 	VMINPD       Z16, Z0, Z17
 	VMINPD       Z0, Z16, Z0
@@ -133135,10 +133570,7 @@ l27:
 	JNE          l6
 	JMP          l7
 
-l26:
-	MOVQ            $+19, R10
-	CMPQ            R10, R8
-	JL              l28
+l28:
 	VMOVDQU64       (R9)(BX*8), Z16
 	VMAXPD          Z16, Z0, Z17
 	VMAXPD          Z0, Z16, Z0
@@ -133223,7 +133655,10 @@ l26:
 	JNE             l6
 	JMP             l7
 
-l28:
+l27:
+	MOVQ            $+20, R10
+	CMPQ            R10, R8
+	JL              l29
 	VPBROADCASTQ    (R9), Z16
 	VMAXPD          Z16, Z0, Z17
 	VMAXPD          Z0, Z16, Z0
@@ -133293,13 +133728,7 @@ l28:
 	JNE             l6
 	JMP             l7
 
-l22:
-	MOVQ         $+23, R10
-	CMPQ         R10, R8
-	JL           l29
-	MOVQ         $+21, R10
-	CMPQ         R10, R8
-	JL           l30
+l29:
 	VPBROADCASTQ (R9), Z16
 	VPBROADCASTQ 8(R9), Z17
 	VMAXPD       Z0, Z16, Z0
@@ -133402,7 +133831,10 @@ l22:
 	JNE          l6
 	JMP          l7
 
-l30:
+l23:
+	MOVQ         $+24, R10
+	CMPQ         R10, R8
+	JL           l30
 	MOVQ         $+22, R10
 	CMPQ         R10, R8
 	JL           l31
@@ -133461,6 +133893,9 @@ l30:
 	JMP          l7
 
 l31:
+	MOVQ         $+23, R10
+	CMPQ         R10, R8
+	JL           l32
 	VPBROADCASTQ (R9), Z16
 	VCMPPD       $0x01, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z17
@@ -133500,13 +133935,7 @@ l31:
 	JNE          l6
 	JMP          l7
 
-l29:
-	MOVQ         $+25, R10
-	CMPQ         R10, R8
-	JL           l32
-	MOVQ         $+24, R10
-	CMPQ         R10, R8
-	JL           l33
+l32:
 	VMOVDQU64    (R9)(BX*8), Z16
 	VCMPPD       $0x01, Z0, Z16, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z16
@@ -133561,7 +133990,13 @@ l29:
 	JNE          l6
 	JMP          l7
 
-l33:
+l30:
+	MOVQ         $+26, R10
+	CMPQ         R10, R8
+	JL           l33
+	MOVQ         $+25, R10
+	CMPQ         R10, R8
+	JL           l34
 	VPBROADCASTQ (R9), Z16
 	VCMPPD       $0x01, Z0, Z16, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z17
@@ -133601,10 +134036,7 @@ l33:
 	JNE          l6
 	JMP          l7
 
-l32:
-	MOVQ         $+26, R10
-	CMPQ         R10, R8
-	JL           l34
+l34:
 	VMOVDQU64    (R9)(BX*8), Z16
 	VCMPPD       $0x02, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z16
@@ -133659,7 +134091,10 @@ l32:
 	JNE          l6
 	JMP          l7
 
-l34:
+l33:
+	MOVQ         $+27, R10
+	CMPQ         R10, R8
+	JL           l35
 	VPBROADCASTQ (R9), Z16
 	VCMPPD       $0x02, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z17
@@ -133699,19 +134134,7 @@ l34:
 	JNE          l6
 	JMP          l7
 
-l8:
-	MOVQ         $+41, R10
-	CMPQ         R10, R8
-	JL           l35
-	MOVQ         $+34, R10
-	CMPQ         R10, R8
-	JL           l36
-	MOVQ         $+30, R10
-	CMPQ         R10, R8
-	JL           l37
-	MOVQ         $+28, R10
-	CMPQ         R10, R8
-	JL           l38
+l35:
 	VMOVDQU64    (R9)(BX*8), Z16
 	VCMPPD       $0x02, Z0, Z16, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z16
@@ -133766,7 +134189,16 @@ l8:
 	JNE          l6
 	JMP          l7
 
-l38:
+l8:
+	MOVQ         $+42, R10
+	CMPQ         R10, R8
+	JL           l36
+	MOVQ         $+35, R10
+	CMPQ         R10, R8
+	JL           l37
+	MOVQ         $+31, R10
+	CMPQ         R10, R8
+	JL           l38
 	MOVQ         $+29, R10
 	CMPQ         R10, R8
 	JL           l39
@@ -133810,6 +134242,9 @@ l38:
 	JMP          l7
 
 l39:
+	MOVQ         $+30, R10
+	CMPQ         R10, R8
+	JL           l40
 	VMOVDQU64    (R9)(BX*8), Z16
 	VCMPPD       $0x00, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z16
@@ -133864,13 +134299,7 @@ l39:
 	JNE          l6
 	JMP          l7
 
-l37:
-	MOVQ         $+32, R10
-	CMPQ         R10, R8
-	JL           l40
-	MOVQ         $+31, R10
-	CMPQ         R10, R8
-	JL           l41
+l40:
 	VPBROADCASTQ (R9), Z16
 	VCMPPD       $0x00, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z17
@@ -133910,7 +134339,13 @@ l37:
 	JNE          l6
 	JMP          l7
 
-l41:
+l38:
+	MOVQ         $+33, R10
+	CMPQ         R10, R8
+	JL           l41
+	MOVQ         $+32, R10
+	CMPQ         R10, R8
+	JL           l42
 	VMOVDQU64    (R9)(BX*8), Z16
 	VCMPPD       $0x04, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z16
@@ -133965,10 +134400,7 @@ l41:
 	JNE          l6
 	JMP          l7
 
-l40:
-	MOVQ         $+33, R10
-	CMPQ         R10, R8
-	JL           l42
+l42:
 	VPBROADCASTQ (R9), Z16
 	VCMPPD       $0x04, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z17
@@ -134008,7 +134440,10 @@ l40:
 	JNE          l6
 	JMP          l7
 
-l42:
+l41:
+	MOVQ         $+34, R9
+	CMPQ         R9, R8
+	JL           l43
 	VPBROADCASTQ bits8000000000000000<>+0(SB), Z16
 	VPXORQ       Z16, Z0, Z0
 	VPXORQ       Z16, Z1, Z1
@@ -134030,13 +134465,7 @@ l42:
 	JNE          l6
 	JMP          l7
 
-l36:
-	MOVQ         $+37, R10
-	CMPQ         R10, R8
-	JL           l43
-	MOVQ         $+35, R9
-	CMPQ         R9, R8
-	JL           l44
+l43:
 	VPBROADCASTQ bits7fffffffffffffff<>+0(SB), Z16
 	VPANDQ       Z16, Z0, Z0
 	VPANDQ       Z16, Z1, Z1
@@ -134058,7 +134487,10 @@ l36:
 	JNE          l6
 	JMP          l7
 
-l44:
+l37:
+	MOVQ         $+38, R10
+	CMPQ         R10, R8
+	JL           l44
 	MOVQ         $+36, R9
 	CMPQ         R9, R8
 	JL           l45
@@ -134151,6 +134583,9 @@ l44:
 	JMP          l7
 
 l45:
+	MOVQ         $+37, R9
+	CMPQ         R9, R8
+	JL           l46
 	VPBROADCASTQ bits8000000000000000<>+0(SB), Z16
 	VPXORQ       Z16, Z0, Z0
 	VRNDSCALEPD  $0x09, Z0, Z0
@@ -134204,13 +134639,7 @@ l45:
 	JNE          l6
 	JMP          l7
 
-l43:
-	MOVQ        $+39, R10
-	CMPQ        R10, R8
-	JL          l46
-	MOVQ        $+38, R9
-	CMPQ        R9, R8
-	JL          l47
+l46:
 	VRNDSCALEPD $0x09, Z0, Z0
 	VRNDSCALEPD $0x09, Z1, Z1
 	VRNDSCALEPD $0x09, Z2, Z2
@@ -134231,7 +134660,13 @@ l43:
 	JNE         l6
 	JMP         l7
 
-l47:
+l44:
+	MOVQ        $+40, R10
+	CMPQ        R10, R8
+	JL          l47
+	MOVQ        $+39, R9
+	CMPQ        R9, R8
+	JL          l48
 	VRNDSCALEPD $0x08, Z0, Z0
 	VRNDSCALEPD $0x08, Z1, Z1
 	VRNDSCALEPD $0x08, Z2, Z2
@@ -134252,10 +134687,7 @@ l47:
 	JNE         l6
 	JMP         l7
 
-l46:
-	MOVQ    $+40, R10
-	CMPQ    R10, R8
-	JL      l48
+l48:
 	VSQRTPD Z0, Z0
 	VSQRTPD Z1, Z1
 	VSQRTPD Z2, Z2
@@ -134276,7 +134708,10 @@ l46:
 	JNE     l6
 	JMP     l7
 
-l48:
+l47:
+	MOVQ      $+41, R10
+	CMPQ      R10, R8
+	JL        l49
 	MOVQ      8(DI), R8
 	MOVQ      16(DI), R10
 	IMULQ     AX, R10
@@ -134350,16 +134785,7 @@ l48:
 	JNE       l6
 	JMP       l7
 
-l35:
-	MOVQ         $+48, R10
-	CMPQ         R10, R8
-	JL           l49
-	MOVQ         $+44, R10
-	CMPQ         R10, R8
-	JL           l50
-	MOVQ         $+42, R10
-	CMPQ         R10, R8
-	JL           l51
+l49:
 	MOVQ         8(DI), R8
 	MOVQ         16(DI), R10
 	IMULQ        AX, R10
@@ -134418,7 +134844,13 @@ l35:
 	JNE          l6
 	JMP          l7
 
-l51:
+l36:
+	MOVQ         $+49, R10
+	CMPQ         R10, R8
+	JL           l50
+	MOVQ         $+45, R10
+	CMPQ         R10, R8
+	JL           l51
 	MOVQ         $+43, R10
 	CMPQ         R10, R8
 	JL           l52
@@ -134481,6 +134913,9 @@ l51:
 	JMP          l7
 
 l52:
+	MOVQ         $+44, R10
+	CMPQ         R10, R8
+	JL           l53
 	MOVQ         8(DI), R8
 	MOVQ         16(DI), R10
 	IMULQ        AX, R10
@@ -134524,13 +134959,73 @@ l52:
 	JNE          l6
 	JMP          l7
 
-l50:
-	MOVQ         $+46, R10
-	CMPQ         R10, R8
-	JL           l53
-	MOVQ         $+45, R10
+l53:
+	VPBROADCASTQ (R9), Z16
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Z19
+	VDIVPD       Z16, Z19, Z17
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Z18
+	VPXORQ       Z18, Z17, Z18
+	VFMADD231PD  Z16, Z18, Z19
+	VMULPD       Z17, Z19, Z16
+	VMULPD       Z16, Z0, Z18
+	VFMADD231PD  Z17, Z0, Z18
+	VMOVDQU64    Z18, Z0
+	VMULPD       Z16, Z1, Z18
+	VFMADD231PD  Z17, Z1, Z18
+	VMOVDQU64    Z18, Z1
+	VMULPD       Z16, Z2, Z18
+	VFMADD231PD  Z17, Z2, Z18
+	VMOVDQU64    Z18, Z2
+	VMULPD       Z16, Z3, Z18
+	VFMADD231PD  Z17, Z3, Z18
+	VMOVDQU64    Z18, Z3
+	VMULPD       Z16, Z4, Z18
+	VFMADD231PD  Z17, Z4, Z18
+	VMOVDQU64    Z18, Z4
+	VMULPD       Z16, Z5, Z18
+	VFMADD231PD  Z17, Z5, Z18
+	VMOVDQU64    Z18, Z5
+	VMULPD       Z16, Z6, Z18
+	VFMADD231PD  Z17, Z6, Z18
+	VMOVDQU64    Z18, Z6
+	VMULPD       Z16, Z7, Z18
+	VFMADD231PD  Z17, Z7, Z18
+	VMOVDQU64    Z18, Z7
+	VMULPD       Z16, Z8, Z18
+	VFMADD231PD  Z17, Z8, Z18
+	VMOVDQU64    Z18, Z8
+	VMULPD       Z16, Z9, Z18
+	VFMADD231PD  Z17, Z9, Z18
+	VMOVDQU64    Z18, Z9
+	VMULPD       Z16, Z10, Z18
+	VFMADD231PD  Z17, Z10, Z18
+	VMOVDQU64    Z18, Z10
+	VMULPD       Z16, Z11, Z18
+	VFMADD231PD  Z17, Z11, Z18
+	VMOVDQU64    Z18, Z11
+	VMULPD       Z16, Z12, Z18
+	VFMADD231PD  Z17, Z12, Z18
+	VMOVDQU64    Z18, Z12
+	VMULPD       Z16, Z13, Z18
+	VFMADD231PD  Z17, Z13, Z18
+	VMOVDQU64    Z18, Z13
+	VMULPD       Z16, Z14, Z18
+	VFMADD231PD  Z17, Z14, Z18
+	VMOVDQU64    Z18, Z14
+	VMULPD       Z16, Z15, Z16
+	VFMADD231PD  Z17, Z15, Z16
+	VMOVDQU64    Z16, Z15
+	CMPQ         DI, CX
+	JNE          l6
+	JMP          l7
+
+l51:
+	MOVQ         $+47, R10
 	CMPQ         R10, R8
 	JL           l54
+	MOVQ         $+46, R10
+	CMPQ         R10, R8
+	JL           l55
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z15
 	VPMOVZXBQ    (R9)(BX*1), Z0
 	VPSUBQ       Z0, Z15, Z0
@@ -134568,7 +135063,7 @@ l50:
 	JNE          l6
 	JMP          l7
 
-l54:
+l55:
 	VPMOVZXBQ    (R9)(BX*1), Z0
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Z15
 	VPADDQ       Z15, Z0, Z0
@@ -134622,10 +135117,10 @@ l54:
 	JNE          l6
 	JMP          l7
 
-l53:
-	MOVQ         $+47, R10
+l54:
+	MOVQ         $+48, R10
 	CMPQ         R10, R8
-	JL           l55
+	JL           l56
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPD       $0x01, Z0, Z16, K1
 	VPBLENDMQ    Z0, Z16, K1, Z17
@@ -134728,7 +135223,7 @@ l53:
 	JNE          l6
 	JMP          l7
 
-l55:
+l56:
 	VPMOVZXWQ    (R9)(BX*2), Z0
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Z15
 	VPADDQ       Z15, Z0, Z0
@@ -134782,13 +135277,13 @@ l55:
 	JNE          l6
 	JMP          l7
 
-l49:
-	MOVQ         $+51, R10
-	CMPQ         R10, R8
-	JL           l56
-	MOVQ         $+49, R10
+l50:
+	MOVQ         $+52, R10
 	CMPQ         R10, R8
 	JL           l57
+	MOVQ         $+50, R10
+	CMPQ         R10, R8
+	JL           l58
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPD       $0x01, Z0, Z16, K1
 	VPBLENDMQ    Z0, Z16, K1, Z17
@@ -134891,10 +135386,10 @@ l49:
 	JNE          l6
 	JMP          l7
 
-l57:
-	MOVQ         $+50, R10
+l58:
+	MOVQ         $+51, R10
 	CMPQ         R10, R8
-	JL           l58
+	JL           l59
 	VPMOVSXBQ    (R9)(BX*1), Z0
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Z15
 	VPADDQ       Z15, Z0, Z0
@@ -134948,7 +135443,7 @@ l57:
 	JNE          l6
 	JMP          l7
 
-l58:
+l59:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPD       $0x00, Z0, Z0, K1
 	VPBLENDMQ    Z0, Z16, K1, Z17
@@ -135068,13 +135563,13 @@ l58:
 	JNE          l6
 	JMP          l7
 
-l56:
-	MOVQ         $+53, R10
-	CMPQ         R10, R8
-	JL           l59
-	MOVQ         $+52, R10
+l57:
+	MOVQ         $+54, R10
 	CMPQ         R10, R8
 	JL           l60
+	MOVQ         $+53, R10
+	CMPQ         R10, R8
+	JL           l61
 	VPMOVSXWQ    (R9)(BX*2), Z0
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Z15
 	VPADDQ       Z15, Z0, Z0
@@ -135128,7 +135623,7 @@ l56:
 	JNE          l6
 	JMP          l7
 
-l60:
+l61:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPD       $0x00, Z0, Z0, K1
 	VPBLENDMQ    Z0, Z16, K1, Z17
@@ -135248,10 +135743,10 @@ l60:
 	JNE          l6
 	JMP          l7
 
-l59:
-	MOVQ         $+54, R10
+l60:
+	MOVQ         $+55, R10
 	CMPQ         R10, R8
-	JL           l61
+	JL           l62
 	VPMOVSXDQ    (R9)(BX*4), Z0
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Z15
 	VPADDQ       Z15, Z0, Z0
@@ -135305,7 +135800,7 @@ l59:
 	JNE          l6
 	JMP          l7
 
-l61:
+l62:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPD       $0x00, Z0, Z0, K1
 	VPBLENDMQ    Z0, Z16, K1, Z17
@@ -135421,33 +135916,33 @@ l5:
 	JE    l3
 	LEAQ  -64(SI), SI
 	TESTQ SI, SI
-	JL    l63
+	JL    l64
 
-l62:
+l63:
 	MOVQ first+0(FP), DI
 
-l64:
+l65:
 	MOVQ      (DI), R8
 	MOVQ      8(DI), R9
 	MOVQ      16(DI), R10
 	IMULQ     AX, R10
 	LEAQ      (R9)(R10*1), R9
 	LEAQ      24(DI), DI
-	MOVQ      $+27, R10
-	CMPQ      R10, R8
-	JL        l66
-	MOVQ      $+13, R10
+	MOVQ      $+28, R10
 	CMPQ      R10, R8
 	JL        l67
-	MOVQ      $+6, R10
+	MOVQ      $+14, R10
 	CMPQ      R10, R8
 	JL        l68
-	MOVQ      $+3, R10
+	MOVQ      $+7, R10
 	CMPQ      R10, R8
 	JL        l69
-	MOVQ      $+1, R10
+	MOVQ      $+3, R10
 	CMPQ      R10, R8
 	JL        l70
+	MOVQ      $+1, R10
+	CMPQ      R10, R8
+	JL        l71
 	VMOVDQU64 (R9)(BX*8), Z0
 	VMOVDQU64 64(R9)(BX*8), Z1
 	VMOVDQU64 128(R9)(BX*8), Z2
@@ -135457,13 +135952,13 @@ l64:
 	VMOVDQU64 384(R9)(BX*8), Z6
 	VMOVDQU64 448(R9)(BX*8), Z7
 	CMPQ      DI, CX
-	JNE       l64
-	JMP       l65
+	JNE       l65
+	JMP       l66
 
-l70:
+l71:
 	MOVQ         $+2, R10
 	CMPQ         R10, R8
-	JL           l71
+	JL           l72
 	VPBROADCASTQ (R9), Z7
 	VMOVDQU64    Z7, Z0
 	VMOVDQU64    Z7, Z1
@@ -135473,10 +135968,10 @@ l70:
 	VMOVDQU64    Z7, Z5
 	VMOVDQU64    Z7, Z6
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l71:
+l72:
 	VMOVDQU64 Z0, (R9)(BX*8)
 	VMOVDQU64 Z1, 64(R9)(BX*8)
 	VMOVDQU64 Z2, 128(R9)(BX*8)
@@ -135486,13 +135981,16 @@ l71:
 	VMOVDQU64 Z6, 384(R9)(BX*8)
 	VMOVDQU64 Z7, 448(R9)(BX*8)
 	CMPQ      DI, CX
-	JNE       l64
-	JMP       l65
+	JNE       l65
+	JMP       l66
 
-l69:
+l70:
+	MOVQ         $+5, R10
+	CMPQ         R10, R8
+	JL           l73
 	MOVQ         $+4, R10
 	CMPQ         R10, R8
-	JL           l72
+	JL           l74
 	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z18
 	VPBROADCASTQ bits0000000011111100<>+0(SB), Z16
 	VMOVDQU64    Z18, Z17
@@ -135527,13 +136025,10 @@ l69:
 	VMOVDQU64    Z18, 448(R9)(BX*8)
 	VMOVDQU64    Z18, Z7
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l72:
-	MOVQ   $+5, R10
-	CMPQ   R10, R8
-	JL     l73
+l74:
 	VADDPD (R9)(BX*8), Z0, Z0
 	VADDPD 64(R9)(BX*8), Z1, Z1
 	VADDPD 128(R9)(BX*8), Z2, Z2
@@ -135543,10 +136038,13 @@ l72:
 	VADDPD 384(R9)(BX*8), Z6, Z6
 	VADDPD 448(R9)(BX*8), Z7, Z7
 	CMPQ   DI, CX
-	JNE    l64
-	JMP    l65
+	JNE    l65
+	JMP    l66
 
 l73:
+	MOVQ         $+6, R10
+	CMPQ         R10, R8
+	JL           l75
 	VPBROADCASTQ (R9), Z16
 	VADDPD       Z16, Z0, Z0
 	VADDPD       Z16, Z1, Z1
@@ -135557,16 +136055,10 @@ l73:
 	VADDPD       Z16, Z6, Z6
 	VADDPD       Z16, Z7, Z7
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l68:
-	MOVQ   $+9, R10
-	CMPQ   R10, R8
-	JL     l74
-	MOVQ   $+7, R10
-	CMPQ   R10, R8
-	JL     l75
+l75:
 	VSUBPD (R9)(BX*8), Z0, Z0
 	VSUBPD 64(R9)(BX*8), Z1, Z1
 	VSUBPD 128(R9)(BX*8), Z2, Z2
@@ -135576,13 +136068,16 @@ l68:
 	VSUBPD 384(R9)(BX*8), Z6, Z6
 	VSUBPD 448(R9)(BX*8), Z7, Z7
 	CMPQ   DI, CX
-	JNE    l64
-	JMP    l65
+	JNE    l65
+	JMP    l66
 
-l75:
-	MOVQ         $+8, R10
+l69:
+	MOVQ         $+10, R10
 	CMPQ         R10, R8
 	JL           l76
+	MOVQ         $+8, R10
+	CMPQ         R10, R8
+	JL           l77
 	VPBROADCASTQ (R9), Z16
 	VSUBPD       Z16, Z0, Z0
 	VSUBPD       Z16, Z1, Z1
@@ -135593,10 +136088,13 @@ l75:
 	VSUBPD       Z16, Z6, Z6
 	VSUBPD       Z16, Z7, Z7
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l76:
+l77:
+	MOVQ      $+9, R10
+	CMPQ      R10, R8
+	JL        l78
 	VMOVDQU64 (R9)(BX*8), Z16
 	VSUBPD    Z0, Z16, Z0
 	VMOVDQU64 64(R9)(BX*8), Z16
@@ -135614,16 +136112,10 @@ l76:
 	VMOVDQU64 448(R9)(BX*8), Z16
 	VSUBPD    Z7, Z16, Z7
 	CMPQ      DI, CX
-	JNE       l64
-	JMP       l65
+	JNE       l65
+	JMP       l66
 
-l74:
-	MOVQ         $+11, R10
-	CMPQ         R10, R8
-	JL           l77
-	MOVQ         $+10, R10
-	CMPQ         R10, R8
-	JL           l78
+l78:
 	VPBROADCASTQ (R9), Z16
 	VSUBPD       Z0, Z16, Z0
 	VSUBPD       Z1, Z16, Z1
@@ -135634,10 +136126,16 @@ l74:
 	VSUBPD       Z6, Z16, Z6
 	VSUBPD       Z7, Z16, Z7
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l78:
+l76:
+	MOVQ   $+12, R10
+	CMPQ   R10, R8
+	JL     l79
+	MOVQ   $+11, R10
+	CMPQ   R10, R8
+	JL     l80
 	VMULPD (R9)(BX*8), Z0, Z0
 	VMULPD 64(R9)(BX*8), Z1, Z1
 	VMULPD 128(R9)(BX*8), Z2, Z2
@@ -135647,13 +136145,10 @@ l78:
 	VMULPD 384(R9)(BX*8), Z6, Z6
 	VMULPD 448(R9)(BX*8), Z7, Z7
 	CMPQ   DI, CX
-	JNE    l64
-	JMP    l65
+	JNE    l65
+	JMP    l66
 
-l77:
-	MOVQ         $+12, R10
-	CMPQ         R10, R8
-	JL           l79
+l80:
 	VPBROADCASTQ (R9), Z16
 	VMULPD       Z16, Z0, Z0
 	VMULPD       Z16, Z1, Z1
@@ -135664,10 +136159,13 @@ l77:
 	VMULPD       Z16, Z6, Z6
 	VMULPD       Z16, Z7, Z7
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
 l79:
+	MOVQ   $+13, R10
+	CMPQ   R10, R8
+	JL     l81
 	VDIVPD (R9)(BX*8), Z0, Z0
 	VDIVPD 64(R9)(BX*8), Z1, Z1
 	VDIVPD 128(R9)(BX*8), Z2, Z2
@@ -135677,19 +136175,10 @@ l79:
 	VDIVPD 384(R9)(BX*8), Z6, Z6
 	VDIVPD 448(R9)(BX*8), Z7, Z7
 	CMPQ   DI, CX
-	JNE    l64
-	JMP    l65
+	JNE    l65
+	JMP    l66
 
-l67:
-	MOVQ         $+20, R10
-	CMPQ         R10, R8
-	JL           l80
-	MOVQ         $+16, R10
-	CMPQ         R10, R8
-	JL           l81
-	MOVQ         $+14, R10
-	CMPQ         R10, R8
-	JL           l82
+l81:
 	VPBROADCASTQ (R9), Z16
 	VDIVPD       Z16, Z0, Z0
 	VDIVPD       Z16, Z1, Z1
@@ -135700,13 +136189,19 @@ l67:
 	VDIVPD       Z16, Z6, Z6
 	VDIVPD       Z16, Z7, Z7
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l82:
-	MOVQ      $+15, R10
+l68:
+	MOVQ      $+21, R10
+	CMPQ      R10, R8
+	JL        l82
+	MOVQ      $+17, R10
 	CMPQ      R10, R8
 	JL        l83
+	MOVQ      $+15, R10
+	CMPQ      R10, R8
+	JL        l84
 	VMOVDQU64 (R9)(BX*8), Z16
 	VDIVPD    Z0, Z16, Z0
 	VMOVDQU64 64(R9)(BX*8), Z16
@@ -135724,10 +136219,13 @@ l82:
 	VMOVDQU64 448(R9)(BX*8), Z16
 	VDIVPD    Z7, Z16, Z7
 	CMPQ      DI, CX
-	JNE       l64
-	JMP       l65
+	JNE       l65
+	JMP       l66
 
-l83:
+l84:
+	MOVQ         $+16, R10
+	CMPQ         R10, R8
+	JL           l85
 	VPBROADCASTQ (R9), Z16
 	VDIVPD       Z0, Z16, Z0
 	VDIVPD       Z1, Z16, Z1
@@ -135738,16 +136236,10 @@ l83:
 	VDIVPD       Z6, Z16, Z6
 	VDIVPD       Z7, Z16, Z7
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l81:
-	MOVQ      $+18, R10
-	CMPQ      R10, R8
-	JL        l84
-	MOVQ      $+17, R10
-	CMPQ      R10, R8
-	JL        l85
+l85:
 	VMOVDQU64 (R9)(BX*8), Z16
 	VMINPD    Z16, Z0, Z17
 	VMINPD    Z0, Z16, Z0
@@ -135781,10 +136273,16 @@ l81:
 	VMINPD    Z7, Z16, Z7
 	VPORQ     Z7, Z17, Z7
 	CMPQ      DI, CX
-	JNE       l64
-	JMP       l65
+	JNE       l65
+	JMP       l66
 
-l85:
+l83:
+	MOVQ         $+19, R10
+	CMPQ         R10, R8
+	JL           l86
+	MOVQ         $+18, R10
+	CMPQ         R10, R8
+	JL           l87
 	VPBROADCASTQ (R9), Z16
 	VMINPD       Z16, Z0, Z17
 	VMINPD       Z0, Z16, Z0
@@ -135811,13 +136309,10 @@ l85:
 	VMINPD       Z7, Z16, Z7
 	VPORQ        Z7, Z17, Z7
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l84:
-	MOVQ            $+19, R10
-	CMPQ            R10, R8
-	JL              l86
+l87:
 	VMOVDQU64       (R9)(BX*8), Z16
 	VMAXPD          Z16, Z0, Z17
 	VMAXPD          Z0, Z16, Z0
@@ -135859,10 +136354,13 @@ l84:
 	VPTERNLOGQ.BCST $0xd4, bits8000000000000000<>+0(SB), Z7, Z17
 	VMOVDQU64       Z17, Z7
 	CMPQ            DI, CX
-	JNE             l64
-	JMP             l65
+	JNE             l65
+	JMP             l66
 
 l86:
+	MOVQ            $+20, R10
+	CMPQ            R10, R8
+	JL              l88
 	VPBROADCASTQ    (R9), Z16
 	VMAXPD          Z16, Z0, Z17
 	VMAXPD          Z0, Z16, Z0
@@ -135897,16 +136395,10 @@ l86:
 	VPTERNLOGQ.BCST $0xd4, bits8000000000000000<>+0(SB), Z7, Z17
 	VMOVDQU64       Z17, Z7
 	CMPQ            DI, CX
-	JNE             l64
-	JMP             l65
+	JNE             l65
+	JMP             l66
 
-l80:
-	MOVQ         $+23, R10
-	CMPQ         R10, R8
-	JL           l87
-	MOVQ         $+21, R10
-	CMPQ         R10, R8
-	JL           l88
+l88:
 	VPBROADCASTQ (R9), Z16
 	VPBROADCASTQ 8(R9), Z17
 	VMAXPD       Z0, Z16, Z0
@@ -135958,13 +136450,16 @@ l80:
 	VPBLENDMQ    Z7, Z17, K2, Z7
 	VPBLENDMQ    Z7, Z16, K1, Z7
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l88:
-	MOVQ         $+22, R10
+l82:
+	MOVQ         $+24, R10
 	CMPQ         R10, R8
 	JL           l89
+	MOVQ         $+22, R10
+	CMPQ         R10, R8
+	JL           l90
 	VMOVDQU64    (R9)(BX*8), Z16
 	VCMPPD       $0x01, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z16
@@ -135992,10 +136487,13 @@ l88:
 	VCMPPD       $0x01, Z18, Z7, K1
 	VPBLENDMQ    Z16, Z17, K1, Z7
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l89:
+l90:
+	MOVQ         $+23, R10
+	CMPQ         R10, R8
+	JL           l91
 	VPBROADCASTQ (R9), Z16
 	VCMPPD       $0x01, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z17
@@ -136016,16 +136514,10 @@ l89:
 	VCMPPD       $0x01, Z16, Z7, K1
 	VPBLENDMQ    Z17, Z18, K1, Z7
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l87:
-	MOVQ         $+25, R10
-	CMPQ         R10, R8
-	JL           l90
-	MOVQ         $+24, R10
-	CMPQ         R10, R8
-	JL           l91
+l91:
 	VMOVDQU64    (R9)(BX*8), Z16
 	VCMPPD       $0x01, Z0, Z16, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z16
@@ -136053,10 +136545,16 @@ l87:
 	VCMPPD       $0x01, Z7, Z18, K1
 	VPBLENDMQ    Z16, Z17, K1, Z7
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l91:
+l89:
+	MOVQ         $+26, R10
+	CMPQ         R10, R8
+	JL           l92
+	MOVQ         $+25, R10
+	CMPQ         R10, R8
+	JL           l93
 	VPBROADCASTQ (R9), Z16
 	VCMPPD       $0x01, Z0, Z16, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z17
@@ -136077,13 +136575,10 @@ l91:
 	VCMPPD       $0x01, Z7, Z16, K1
 	VPBLENDMQ    Z17, Z18, K1, Z7
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l90:
-	MOVQ         $+26, R10
-	CMPQ         R10, R8
-	JL           l92
+l93:
 	VMOVDQU64    (R9)(BX*8), Z16
 	VCMPPD       $0x02, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z16
@@ -136111,10 +136606,13 @@ l90:
 	VCMPPD       $0x02, Z18, Z7, K1
 	VPBLENDMQ    Z16, Z17, K1, Z7
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
 l92:
+	MOVQ         $+27, R10
+	CMPQ         R10, R8
+	JL           l94
 	VPBROADCASTQ (R9), Z16
 	VCMPPD       $0x02, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z17
@@ -136135,22 +136633,10 @@ l92:
 	VCMPPD       $0x02, Z16, Z7, K1
 	VPBLENDMQ    Z17, Z18, K1, Z7
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l66:
-	MOVQ         $+41, R10
-	CMPQ         R10, R8
-	JL           l93
-	MOVQ         $+34, R10
-	CMPQ         R10, R8
-	JL           l94
-	MOVQ         $+30, R10
-	CMPQ         R10, R8
-	JL           l95
-	MOVQ         $+28, R10
-	CMPQ         R10, R8
-	JL           l96
+l94:
 	VMOVDQU64    (R9)(BX*8), Z16
 	VCMPPD       $0x02, Z0, Z16, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z16
@@ -136178,13 +136664,22 @@ l66:
 	VCMPPD       $0x02, Z7, Z18, K1
 	VPBLENDMQ    Z16, Z17, K1, Z7
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l96:
-	MOVQ         $+29, R10
+l67:
+	MOVQ         $+42, R10
+	CMPQ         R10, R8
+	JL           l95
+	MOVQ         $+35, R10
+	CMPQ         R10, R8
+	JL           l96
+	MOVQ         $+31, R10
 	CMPQ         R10, R8
 	JL           l97
+	MOVQ         $+29, R10
+	CMPQ         R10, R8
+	JL           l98
 	VPBROADCASTQ (R9), Z16
 	VCMPPD       $0x02, Z0, Z16, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z17
@@ -136205,10 +136700,13 @@ l96:
 	VCMPPD       $0x02, Z7, Z16, K1
 	VPBLENDMQ    Z17, Z18, K1, Z7
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l97:
+l98:
+	MOVQ         $+30, R10
+	CMPQ         R10, R8
+	JL           l99
 	VMOVDQU64    (R9)(BX*8), Z16
 	VCMPPD       $0x00, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z16
@@ -136236,16 +136734,10 @@ l97:
 	VCMPPD       $0x00, Z18, Z7, K1
 	VPBLENDMQ    Z16, Z17, K1, Z7
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l95:
-	MOVQ         $+32, R10
-	CMPQ         R10, R8
-	JL           l98
-	MOVQ         $+31, R10
-	CMPQ         R10, R8
-	JL           l99
+l99:
 	VPBROADCASTQ (R9), Z16
 	VCMPPD       $0x00, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z17
@@ -136266,10 +136758,16 @@ l95:
 	VCMPPD       $0x00, Z16, Z7, K1
 	VPBLENDMQ    Z17, Z18, K1, Z7
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l99:
+l97:
+	MOVQ         $+33, R10
+	CMPQ         R10, R8
+	JL           l100
+	MOVQ         $+32, R10
+	CMPQ         R10, R8
+	JL           l101
 	VMOVDQU64    (R9)(BX*8), Z16
 	VCMPPD       $0x04, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z16
@@ -136297,13 +136795,10 @@ l99:
 	VCMPPD       $0x04, Z18, Z7, K1
 	VPBLENDMQ    Z16, Z17, K1, Z7
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l98:
-	MOVQ         $+33, R10
-	CMPQ         R10, R8
-	JL           l100
+l101:
 	VPBROADCASTQ (R9), Z16
 	VCMPPD       $0x04, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z17
@@ -136324,10 +136819,13 @@ l98:
 	VCMPPD       $0x04, Z16, Z7, K1
 	VPBLENDMQ    Z17, Z18, K1, Z7
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
 l100:
+	MOVQ         $+34, R9
+	CMPQ         R9, R8
+	JL           l102
 	VPBROADCASTQ bits8000000000000000<>+0(SB), Z16
 	VPXORQ       Z16, Z0, Z0
 	VPXORQ       Z16, Z1, Z1
@@ -136338,16 +136836,10 @@ l100:
 	VPXORQ       Z16, Z6, Z6
 	VPXORQ       Z16, Z7, Z7
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l94:
-	MOVQ         $+37, R10
-	CMPQ         R10, R8
-	JL           l101
-	MOVQ         $+35, R9
-	CMPQ         R9, R8
-	JL           l102
+l102:
 	VPBROADCASTQ bits7fffffffffffffff<>+0(SB), Z16
 	VPANDQ       Z16, Z0, Z0
 	VPANDQ       Z16, Z1, Z1
@@ -136358,13 +136850,16 @@ l94:
 	VPANDQ       Z16, Z6, Z6
 	VPANDQ       Z16, Z7, Z7
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l102:
+l96:
+	MOVQ         $+38, R10
+	CMPQ         R10, R8
+	JL           l103
 	MOVQ         $+36, R9
 	CMPQ         R9, R8
-	JL           l103
+	JL           l104
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPD       $0x01, Z0, Z16, K1
 	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Z17
@@ -136410,10 +136905,13 @@ l102:
 	VPBLENDMQ    Z18, Z7, K2, Z7
 	VPBLENDMQ    Z17, Z7, K1, Z7
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l103:
+l104:
+	MOVQ         $+37, R9
+	CMPQ         R9, R8
+	JL           l105
 	VPBROADCASTQ bits8000000000000000<>+0(SB), Z16
 	VPXORQ       Z16, Z0, Z0
 	VRNDSCALEPD  $0x09, Z0, Z0
@@ -136440,16 +136938,10 @@ l103:
 	VRNDSCALEPD  $0x09, Z7, Z7
 	VPXORQ       Z16, Z7, Z7
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l101:
-	MOVQ        $+39, R10
-	CMPQ        R10, R8
-	JL          l104
-	MOVQ        $+38, R9
-	CMPQ        R9, R8
-	JL          l105
+l105:
 	VRNDSCALEPD $0x09, Z0, Z0
 	VRNDSCALEPD $0x09, Z1, Z1
 	VRNDSCALEPD $0x09, Z2, Z2
@@ -136459,10 +136951,16 @@ l101:
 	VRNDSCALEPD $0x09, Z6, Z6
 	VRNDSCALEPD $0x09, Z7, Z7
 	CMPQ        DI, CX
-	JNE         l64
-	JMP         l65
+	JNE         l65
+	JMP         l66
 
-l105:
+l103:
+	MOVQ        $+40, R10
+	CMPQ        R10, R8
+	JL          l106
+	MOVQ        $+39, R9
+	CMPQ        R9, R8
+	JL          l107
 	VRNDSCALEPD $0x08, Z0, Z0
 	VRNDSCALEPD $0x08, Z1, Z1
 	VRNDSCALEPD $0x08, Z2, Z2
@@ -136472,13 +136970,10 @@ l105:
 	VRNDSCALEPD $0x08, Z6, Z6
 	VRNDSCALEPD $0x08, Z7, Z7
 	CMPQ        DI, CX
-	JNE         l64
-	JMP         l65
+	JNE         l65
+	JMP         l66
 
-l104:
-	MOVQ    $+40, R10
-	CMPQ    R10, R8
-	JL      l106
+l107:
 	VSQRTPD Z0, Z0
 	VSQRTPD Z1, Z1
 	VSQRTPD Z2, Z2
@@ -136488,10 +136983,13 @@ l104:
 	VSQRTPD Z6, Z6
 	VSQRTPD Z7, Z7
 	CMPQ    DI, CX
-	JNE     l64
-	JMP     l65
+	JNE     l65
+	JMP     l66
 
 l106:
+	MOVQ      $+41, R10
+	CMPQ      R10, R8
+	JL        l108
 	MOVQ      8(DI), R8
 	MOVQ      16(DI), R10
 	IMULQ     AX, R10
@@ -136530,19 +137028,10 @@ l106:
 	VPMOVQ2M  Z7, K1
 	VPBLENDMQ Z16, Z17, K1, Z7
 	CMPQ      DI, CX
-	JNE       l64
-	JMP       l65
+	JNE       l65
+	JMP       l66
 
-l93:
-	MOVQ         $+48, R10
-	CMPQ         R10, R8
-	JL           l107
-	MOVQ         $+44, R10
-	CMPQ         R10, R8
-	JL           l108
-	MOVQ         $+42, R10
-	CMPQ         R10, R8
-	JL           l109
+l108:
 	MOVQ         8(DI), R8
 	MOVQ         16(DI), R10
 	IMULQ        AX, R10
@@ -136574,13 +137063,19 @@ l93:
 	VPMOVQ2M     Z7, K1
 	VPBLENDMQ    Z16, Z17, K1, Z7
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l109:
-	MOVQ         $+43, R10
+l95:
+	MOVQ         $+49, R10
+	CMPQ         R10, R8
+	JL           l109
+	MOVQ         $+45, R10
 	CMPQ         R10, R8
 	JL           l110
+	MOVQ         $+43, R10
+	CMPQ         R10, R8
+	JL           l111
 	MOVQ         8(DI), R8
 	MOVQ         16(DI), R10
 	IMULQ        AX, R10
@@ -136612,10 +137107,13 @@ l109:
 	VPMOVQ2M     Z7, K1
 	VPBLENDMQ    Z16, Z17, K1, Z7
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l110:
+l111:
+	MOVQ         $+44, R10
+	CMPQ         R10, R8
+	JL           l112
 	MOVQ         8(DI), R8
 	MOVQ         16(DI), R10
 	IMULQ        AX, R10
@@ -136640,16 +137138,52 @@ l110:
 	VPMOVQ2M     Z7, K1
 	VPBLENDMQ    Z16, Z17, K1, Z7
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l108:
+l112:
+	VPBROADCASTQ (R9), Z16
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Z19
+	VDIVPD       Z16, Z19, Z17
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Z18
+	VPXORQ       Z18, Z17, Z18
+	VFMADD231PD  Z16, Z18, Z19
+	VMULPD       Z17, Z19, Z16
+	VMULPD       Z16, Z0, Z18
+	VFMADD231PD  Z17, Z0, Z18
+	VMOVDQU64    Z18, Z0
+	VMULPD       Z16, Z1, Z18
+	VFMADD231PD  Z17, Z1, Z18
+	VMOVDQU64    Z18, Z1
+	VMULPD       Z16, Z2, Z18
+	VFMADD231PD  Z17, Z2, Z18
+	VMOVDQU64    Z18, Z2
+	VMULPD       Z16, Z3, Z18
+	VFMADD231PD  Z17, Z3, Z18
+	VMOVDQU64    Z18, Z3
+	VMULPD       Z16, Z4, Z18
+	VFMADD231PD  Z17, Z4, Z18
+	VMOVDQU64    Z18, Z4
+	VMULPD       Z16, Z5, Z18
+	VFMADD231PD  Z17, Z5, Z18
+	VMOVDQU64    Z18, Z5
+	VMULPD       Z16, Z6, Z18
+	VFMADD231PD  Z17, Z6, Z18
+	VMOVDQU64    Z18, Z6
+	VMULPD       Z16, Z7, Z16
+	VFMADD231PD  Z17, Z7, Z16
+	VMOVDQU64    Z16, Z7
+	CMPQ         DI, CX
+	JNE          l65
+	JMP          l66
+
+l110:
+	MOVQ         $+47, R10
+	CMPQ         R10, R8
+	JL           l113
 	MOVQ         $+46, R10
 	CMPQ         R10, R8
-	JL           l111
-	MOVQ         $+45, R10
-	CMPQ         R10, R8
-	JL           l112
+	JL           l114
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z7
 	VPMOVZXBQ    (R9)(BX*1), Z0
 	VPSUBQ       Z0, Z7, Z0
@@ -136668,10 +137202,10 @@ l108:
 	VPMOVZXBQ    56(R9)(BX*1), Z16
 	VPSUBQ       Z16, Z7, Z7
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l112:
+l114:
 	VPMOVZXBQ    (R9)(BX*1), Z0
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Z7
 	VPADDQ       Z7, Z0, Z0
@@ -136698,13 +137232,13 @@ l112:
 	VPADDQ       Z7, Z16, Z16
 	VSUBPD       Z7, Z16, Z7
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l111:
-	MOVQ         $+47, R10
+l113:
+	MOVQ         $+48, R10
 	CMPQ         R10, R8
-	JL           l113
+	JL           l115
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPD       $0x01, Z0, Z16, K1
 	VPBLENDMQ    Z0, Z16, K1, Z17
@@ -136756,10 +137290,10 @@ l111:
 	VPMOVDB      Z16, X16
 	VMOVQ        X16, 56(R9)(BX*1)
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l113:
+l115:
 	VPMOVZXWQ    (R9)(BX*2), Z0
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Z7
 	VPADDQ       Z7, Z0, Z0
@@ -136786,16 +137320,16 @@ l113:
 	VPADDQ       Z7, Z16, Z16
 	VSUBPD       Z7, Z16, Z7
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l107:
-	MOVQ         $+51, R10
+l109:
+	MOVQ         $+52, R10
 	CMPQ         R10, R8
-	JL           l114
-	MOVQ         $+49, R10
+	JL           l116
+	MOVQ         $+50, R10
 	CMPQ         R10, R8
-	JL           l115
+	JL           l117
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPD       $0x01, Z0, Z16, K1
 	VPBLENDMQ    Z0, Z16, K1, Z17
@@ -136847,13 +137381,13 @@ l107:
 	VPMOVDW      Z16, Y16
 	VMOVDQU64    X16, 112(R9)(BX*2)
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l115:
-	MOVQ         $+50, R10
+l117:
+	MOVQ         $+51, R10
 	CMPQ         R10, R8
-	JL           l116
+	JL           l118
 	VPMOVSXBQ    (R9)(BX*1), Z0
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Z7
 	VPADDQ       Z7, Z0, Z0
@@ -136880,10 +137414,10 @@ l115:
 	VPADDQ       Z7, Z16, Z16
 	VSUBPD       Z7, Z16, Z7
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l116:
+l118:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPD       $0x00, Z0, Z0, K1
 	VPBLENDMQ    Z0, Z16, K1, Z17
@@ -136944,16 +137478,16 @@ l116:
 	VPMOVDB      Z16, X16
 	VMOVQ        X16, 56(R9)(BX*1)
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l114:
+l116:
+	MOVQ         $+54, R10
+	CMPQ         R10, R8
+	JL           l119
 	MOVQ         $+53, R10
 	CMPQ         R10, R8
-	JL           l117
-	MOVQ         $+52, R10
-	CMPQ         R10, R8
-	JL           l118
+	JL           l120
 	VPMOVSXWQ    (R9)(BX*2), Z0
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Z7
 	VPADDQ       Z7, Z0, Z0
@@ -136980,10 +137514,10 @@ l114:
 	VPADDQ       Z7, Z16, Z16
 	VSUBPD       Z7, Z16, Z7
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l118:
+l120:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPD       $0x00, Z0, Z0, K1
 	VPBLENDMQ    Z0, Z16, K1, Z17
@@ -137044,13 +137578,13 @@ l118:
 	VPMOVDW      Z16, Y16
 	VMOVDQU64    X16, 112(R9)(BX*2)
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l117:
-	MOVQ         $+54, R10
+l119:
+	MOVQ         $+55, R10
 	CMPQ         R10, R8
-	JL           l119
+	JL           l121
 	VPMOVSXDQ    (R9)(BX*4), Z0
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Z7
 	VPADDQ       Z7, Z0, Z0
@@ -137077,10 +137611,10 @@ l117:
 	VPADDQ       Z7, Z16, Z16
 	VSUBPD       Z7, Z16, Z7
 	CMPQ         DI, CX
-	JNE          l64
-	JMP          l65
+	JNE          l65
+	JMP          l66
 
-l119:
+l121:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPD       $0x00, Z0, Z0, K1
 	VPBLENDMQ    Z0, Z16, K1, Z17
@@ -137133,81 +137667,84 @@ l119:
 	VCVTTPD2DQ   Z16, Y16
 	VMOVDQU64    Y16, 224(R9)(BX*4)
 	CMPQ         DI, CX
-	JNE          l64
+	JNE          l65
 
-l65:
+l66:
 	LEAQ 64(BX), BX
 	LEAQ -64(SI), SI
 	MOVQ $+0, DI
 	CMPQ DI, SI
-	JLE  l62
+	JLE  l63
 
-l63:
+l64:
 	LEAQ  64(SI), SI
 	TESTQ SI, SI
 	JE    l3
 	LEAQ  -32(SI), SI
 	TESTQ SI, SI
-	JL    l121
-
-l120:
-	MOVQ first+0(FP), DI
+	JL    l123
 
 l122:
+	MOVQ first+0(FP), DI
+
+l124:
 	MOVQ      (DI), R8
 	MOVQ      8(DI), R9
 	MOVQ      16(DI), R10
 	IMULQ     AX, R10
 	LEAQ      (R9)(R10*1), R9
 	LEAQ      24(DI), DI
-	MOVQ      $+27, R10
-	CMPQ      R10, R8
-	JL        l124
-	MOVQ      $+13, R10
-	CMPQ      R10, R8
-	JL        l125
-	MOVQ      $+6, R10
+	MOVQ      $+28, R10
 	CMPQ      R10, R8
 	JL        l126
-	MOVQ      $+3, R10
+	MOVQ      $+14, R10
 	CMPQ      R10, R8
 	JL        l127
-	MOVQ      $+1, R10
+	MOVQ      $+7, R10
 	CMPQ      R10, R8
 	JL        l128
+	MOVQ      $+3, R10
+	CMPQ      R10, R8
+	JL        l129
+	MOVQ      $+1, R10
+	CMPQ      R10, R8
+	JL        l130
 	VMOVDQU64 (R9)(BX*8), Z0
 	VMOVDQU64 64(R9)(BX*8), Z1
 	VMOVDQU64 128(R9)(BX*8), Z2
 	VMOVDQU64 192(R9)(BX*8), Z3
 	CMPQ      DI, CX
-	JNE       l122
-	JMP       l123
+	JNE       l124
+	JMP       l125
 
-l128:
+l130:
 	MOVQ         $+2, R10
 	CMPQ         R10, R8
-	JL           l129
+	JL           l131
 	VPBROADCASTQ (R9), Z3
 	VMOVDQU64    Z3, Z0
 	VMOVDQU64    Z3, Z1
 	VMOVDQU64    Z3, Z2
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l129:
+l131:
 	VMOVDQU64 Z0, (R9)(BX*8)
 	VMOVDQU64 Z1, 64(R9)(BX*8)
 	VMOVDQU64 Z2, 128(R9)(BX*8)
 	VMOVDQU64 Z3, 192(R9)(BX*8)
 	CMPQ      DI, CX
-	JNE       l122
-	JMP       l123
+	JNE       l124
+	JMP       l125
 
-l127:
+l129:
+	MOVQ         $+5, R10
+	CMPQ         R10, R8
+	JL           l132
 	MOVQ         $+4, R10
 	CMPQ         R10, R8
-	JL           l130
+	JL           l133
 	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z18
 	VPBROADCASTQ bits0000000011111100<>+0(SB), Z16
 	VMOVDQU64    Z18, Z17
@@ -137226,60 +137763,60 @@ l127:
 	VMOVDQU64    Z18, 192(R9)(BX*8)
 	VMOVDQU64    Z18, Z3
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l130:
-	MOVQ   $+5, R10
-	CMPQ   R10, R8
-	JL     l131
+l133:
 	VADDPD (R9)(BX*8), Z0, Z0
 	VADDPD 64(R9)(BX*8), Z1, Z1
 	VADDPD 128(R9)(BX*8), Z2, Z2
 	VADDPD 192(R9)(BX*8), Z3, Z3
 	CMPQ   DI, CX
-	JNE    l122
-	JMP    l123
+	JNE    l124
+	JMP    l125
 
-l131:
+l132:
+	MOVQ         $+6, R10
+	CMPQ         R10, R8
+	JL           l134
 	VPBROADCASTQ (R9), Z16
 	VADDPD       Z16, Z0, Z0
 	VADDPD       Z16, Z1, Z1
 	VADDPD       Z16, Z2, Z2
 	VADDPD       Z16, Z3, Z3
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l126:
-	MOVQ   $+9, R10
-	CMPQ   R10, R8
-	JL     l132
-	MOVQ   $+7, R10
-	CMPQ   R10, R8
-	JL     l133
+l134:
 	VSUBPD (R9)(BX*8), Z0, Z0
 	VSUBPD 64(R9)(BX*8), Z1, Z1
 	VSUBPD 128(R9)(BX*8), Z2, Z2
 	VSUBPD 192(R9)(BX*8), Z3, Z3
 	CMPQ   DI, CX
-	JNE    l122
-	JMP    l123
+	JNE    l124
+	JMP    l125
 
-l133:
+l128:
+	MOVQ         $+10, R10
+	CMPQ         R10, R8
+	JL           l135
 	MOVQ         $+8, R10
 	CMPQ         R10, R8
-	JL           l134
+	JL           l136
 	VPBROADCASTQ (R9), Z16
 	VSUBPD       Z16, Z0, Z0
 	VSUBPD       Z16, Z1, Z1
 	VSUBPD       Z16, Z2, Z2
 	VSUBPD       Z16, Z3, Z3
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l134:
+l136:
+	MOVQ      $+9, R10
+	CMPQ      R10, R8
+	JL        l137
 	VMOVDQU64 (R9)(BX*8), Z16
 	VSUBPD    Z0, Z16, Z0
 	VMOVDQU64 64(R9)(BX*8), Z16
@@ -137289,79 +137826,76 @@ l134:
 	VMOVDQU64 192(R9)(BX*8), Z16
 	VSUBPD    Z3, Z16, Z3
 	CMPQ      DI, CX
-	JNE       l122
-	JMP       l123
+	JNE       l124
+	JMP       l125
 
-l132:
-	MOVQ         $+11, R10
-	CMPQ         R10, R8
-	JL           l135
-	MOVQ         $+10, R10
-	CMPQ         R10, R8
-	JL           l136
+l137:
 	VPBROADCASTQ (R9), Z16
 	VSUBPD       Z0, Z16, Z0
 	VSUBPD       Z1, Z16, Z1
 	VSUBPD       Z2, Z16, Z2
 	VSUBPD       Z3, Z16, Z3
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l136:
+l135:
+	MOVQ   $+12, R10
+	CMPQ   R10, R8
+	JL     l138
+	MOVQ   $+11, R10
+	CMPQ   R10, R8
+	JL     l139
 	VMULPD (R9)(BX*8), Z0, Z0
 	VMULPD 64(R9)(BX*8), Z1, Z1
 	VMULPD 128(R9)(BX*8), Z2, Z2
 	VMULPD 192(R9)(BX*8), Z3, Z3
 	CMPQ   DI, CX
-	JNE    l122
-	JMP    l123
+	JNE    l124
+	JMP    l125
 
-l135:
-	MOVQ         $+12, R10
-	CMPQ         R10, R8
-	JL           l137
+l139:
 	VPBROADCASTQ (R9), Z16
 	VMULPD       Z16, Z0, Z0
 	VMULPD       Z16, Z1, Z1
 	VMULPD       Z16, Z2, Z2
 	VMULPD       Z16, Z3, Z3
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l137:
+l138:
+	MOVQ   $+13, R10
+	CMPQ   R10, R8
+	JL     l140
 	VDIVPD (R9)(BX*8), Z0, Z0
 	VDIVPD 64(R9)(BX*8), Z1, Z1
 	VDIVPD 128(R9)(BX*8), Z2, Z2
 	VDIVPD 192(R9)(BX*8), Z3, Z3
 	CMPQ   DI, CX
-	JNE    l122
-	JMP    l123
+	JNE    l124
+	JMP    l125
 
-l125:
-	MOVQ         $+20, R10
-	CMPQ         R10, R8
-	JL           l138
-	MOVQ         $+16, R10
-	CMPQ         R10, R8
-	JL           l139
-	MOVQ         $+14, R10
-	CMPQ         R10, R8
-	JL           l140
+l140:
 	VPBROADCASTQ (R9), Z16
 	VDIVPD       Z16, Z0, Z0
 	VDIVPD       Z16, Z1, Z1
 	VDIVPD       Z16, Z2, Z2
 	VDIVPD       Z16, Z3, Z3
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l140:
-	MOVQ      $+15, R10
+l127:
+	MOVQ      $+21, R10
 	CMPQ      R10, R8
 	JL        l141
+	MOVQ      $+17, R10
+	CMPQ      R10, R8
+	JL        l142
+	MOVQ      $+15, R10
+	CMPQ      R10, R8
+	JL        l143
 	VMOVDQU64 (R9)(BX*8), Z16
 	VDIVPD    Z0, Z16, Z0
 	VMOVDQU64 64(R9)(BX*8), Z16
@@ -137371,26 +137905,23 @@ l140:
 	VMOVDQU64 192(R9)(BX*8), Z16
 	VDIVPD    Z3, Z16, Z3
 	CMPQ      DI, CX
-	JNE       l122
-	JMP       l123
+	JNE       l124
+	JMP       l125
 
-l141:
+l143:
+	MOVQ         $+16, R10
+	CMPQ         R10, R8
+	JL           l144
 	VPBROADCASTQ (R9), Z16
 	VDIVPD       Z0, Z16, Z0
 	VDIVPD       Z1, Z16, Z1
 	VDIVPD       Z2, Z16, Z2
 	VDIVPD       Z3, Z16, Z3
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l139:
-	MOVQ      $+18, R10
-	CMPQ      R10, R8
-	JL        l142
-	MOVQ      $+17, R10
-	CMPQ      R10, R8
-	JL        l143
+l144:
 	VMOVDQU64 (R9)(BX*8), Z16
 	VMINPD    Z16, Z0, Z17
 	VMINPD    Z0, Z16, Z0
@@ -137408,10 +137939,16 @@ l139:
 	VMINPD    Z3, Z16, Z3
 	VPORQ     Z3, Z17, Z3
 	CMPQ      DI, CX
-	JNE       l122
-	JMP       l123
+	JNE       l124
+	JMP       l125
 
-l143:
+l142:
+	MOVQ         $+19, R10
+	CMPQ         R10, R8
+	JL           l145
+	MOVQ         $+18, R10
+	CMPQ         R10, R8
+	JL           l146
 	VPBROADCASTQ (R9), Z16
 	VMINPD       Z16, Z0, Z17
 	VMINPD       Z0, Z16, Z0
@@ -137426,13 +137963,10 @@ l143:
 	VMINPD       Z3, Z16, Z3
 	VPORQ        Z3, Z17, Z3
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l142:
-	MOVQ            $+19, R10
-	CMPQ            R10, R8
-	JL              l144
+l146:
 	VMOVDQU64       (R9)(BX*8), Z16
 	VMAXPD          Z16, Z0, Z17
 	VMAXPD          Z0, Z16, Z0
@@ -137454,10 +137988,13 @@ l142:
 	VPTERNLOGQ.BCST $0xd4, bits8000000000000000<>+0(SB), Z3, Z17
 	VMOVDQU64       Z17, Z3
 	CMPQ            DI, CX
-	JNE             l122
-	JMP             l123
+	JNE             l124
+	JMP             l125
 
-l144:
+l145:
+	MOVQ            $+20, R10
+	CMPQ            R10, R8
+	JL              l147
 	VPBROADCASTQ    (R9), Z16
 	VMAXPD          Z16, Z0, Z17
 	VMAXPD          Z0, Z16, Z0
@@ -137476,16 +138013,10 @@ l144:
 	VPTERNLOGQ.BCST $0xd4, bits8000000000000000<>+0(SB), Z3, Z17
 	VMOVDQU64       Z17, Z3
 	CMPQ            DI, CX
-	JNE             l122
-	JMP             l123
+	JNE             l124
+	JMP             l125
 
-l138:
-	MOVQ         $+23, R10
-	CMPQ         R10, R8
-	JL           l145
-	MOVQ         $+21, R10
-	CMPQ         R10, R8
-	JL           l146
+l147:
 	VPBROADCASTQ (R9), Z16
 	VPBROADCASTQ 8(R9), Z17
 	VMAXPD       Z0, Z16, Z0
@@ -137513,13 +138044,16 @@ l138:
 	VPBLENDMQ    Z3, Z17, K2, Z3
 	VPBLENDMQ    Z3, Z16, K1, Z3
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l146:
+l141:
+	MOVQ         $+24, R10
+	CMPQ         R10, R8
+	JL           l148
 	MOVQ         $+22, R10
 	CMPQ         R10, R8
-	JL           l147
+	JL           l149
 	VMOVDQU64    (R9)(BX*8), Z16
 	VCMPPD       $0x01, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z16
@@ -137535,10 +138069,13 @@ l146:
 	VCMPPD       $0x01, Z18, Z3, K1
 	VPBLENDMQ    Z16, Z17, K1, Z3
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l147:
+l149:
+	MOVQ         $+23, R10
+	CMPQ         R10, R8
+	JL           l150
 	VPBROADCASTQ (R9), Z16
 	VCMPPD       $0x01, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z17
@@ -137551,16 +138088,10 @@ l147:
 	VCMPPD       $0x01, Z16, Z3, K1
 	VPBLENDMQ    Z17, Z18, K1, Z3
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l145:
-	MOVQ         $+25, R10
-	CMPQ         R10, R8
-	JL           l148
-	MOVQ         $+24, R10
-	CMPQ         R10, R8
-	JL           l149
+l150:
 	VMOVDQU64    (R9)(BX*8), Z16
 	VCMPPD       $0x01, Z0, Z16, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z16
@@ -137576,10 +138107,16 @@ l145:
 	VCMPPD       $0x01, Z3, Z18, K1
 	VPBLENDMQ    Z16, Z17, K1, Z3
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l149:
+l148:
+	MOVQ         $+26, R10
+	CMPQ         R10, R8
+	JL           l151
+	MOVQ         $+25, R10
+	CMPQ         R10, R8
+	JL           l152
 	VPBROADCASTQ (R9), Z16
 	VCMPPD       $0x01, Z0, Z16, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z17
@@ -137592,13 +138129,10 @@ l149:
 	VCMPPD       $0x01, Z3, Z16, K1
 	VPBLENDMQ    Z17, Z18, K1, Z3
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l148:
-	MOVQ         $+26, R10
-	CMPQ         R10, R8
-	JL           l150
+l152:
 	VMOVDQU64    (R9)(BX*8), Z16
 	VCMPPD       $0x02, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z16
@@ -137614,10 +138148,13 @@ l148:
 	VCMPPD       $0x02, Z18, Z3, K1
 	VPBLENDMQ    Z16, Z17, K1, Z3
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l150:
+l151:
+	MOVQ         $+27, R10
+	CMPQ         R10, R8
+	JL           l153
 	VPBROADCASTQ (R9), Z16
 	VCMPPD       $0x02, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z17
@@ -137630,22 +138167,10 @@ l150:
 	VCMPPD       $0x02, Z16, Z3, K1
 	VPBLENDMQ    Z17, Z18, K1, Z3
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l124:
-	MOVQ         $+41, R10
-	CMPQ         R10, R8
-	JL           l151
-	MOVQ         $+34, R10
-	CMPQ         R10, R8
-	JL           l152
-	MOVQ         $+30, R10
-	CMPQ         R10, R8
-	JL           l153
-	MOVQ         $+28, R10
-	CMPQ         R10, R8
-	JL           l154
+l153:
 	VMOVDQU64    (R9)(BX*8), Z16
 	VCMPPD       $0x02, Z0, Z16, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z16
@@ -137661,13 +138186,22 @@ l124:
 	VCMPPD       $0x02, Z3, Z18, K1
 	VPBLENDMQ    Z16, Z17, K1, Z3
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l154:
-	MOVQ         $+29, R10
+l126:
+	MOVQ         $+42, R10
+	CMPQ         R10, R8
+	JL           l154
+	MOVQ         $+35, R10
 	CMPQ         R10, R8
 	JL           l155
+	MOVQ         $+31, R10
+	CMPQ         R10, R8
+	JL           l156
+	MOVQ         $+29, R10
+	CMPQ         R10, R8
+	JL           l157
 	VPBROADCASTQ (R9), Z16
 	VCMPPD       $0x02, Z0, Z16, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z17
@@ -137680,10 +138214,13 @@ l154:
 	VCMPPD       $0x02, Z3, Z16, K1
 	VPBLENDMQ    Z17, Z18, K1, Z3
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l155:
+l157:
+	MOVQ         $+30, R10
+	CMPQ         R10, R8
+	JL           l158
 	VMOVDQU64    (R9)(BX*8), Z16
 	VCMPPD       $0x00, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z16
@@ -137699,16 +138236,10 @@ l155:
 	VCMPPD       $0x00, Z18, Z3, K1
 	VPBLENDMQ    Z16, Z17, K1, Z3
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l153:
-	MOVQ         $+32, R10
-	CMPQ         R10, R8
-	JL           l156
-	MOVQ         $+31, R10
-	CMPQ         R10, R8
-	JL           l157
+l158:
 	VPBROADCASTQ (R9), Z16
 	VCMPPD       $0x00, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z17
@@ -137721,10 +138252,16 @@ l153:
 	VCMPPD       $0x00, Z16, Z3, K1
 	VPBLENDMQ    Z17, Z18, K1, Z3
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l157:
+l156:
+	MOVQ         $+33, R10
+	CMPQ         R10, R8
+	JL           l159
+	MOVQ         $+32, R10
+	CMPQ         R10, R8
+	JL           l160
 	VMOVDQU64    (R9)(BX*8), Z16
 	VCMPPD       $0x04, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z16
@@ -137740,13 +138277,10 @@ l157:
 	VCMPPD       $0x04, Z18, Z3, K1
 	VPBLENDMQ    Z16, Z17, K1, Z3
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l156:
-	MOVQ         $+33, R10
-	CMPQ         R10, R8
-	JL           l158
+l160:
 	VPBROADCASTQ (R9), Z16
 	VCMPPD       $0x04, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z17
@@ -137759,39 +138293,39 @@ l156:
 	VCMPPD       $0x04, Z16, Z3, K1
 	VPBLENDMQ    Z17, Z18, K1, Z3
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l158:
+l159:
+	MOVQ         $+34, R9
+	CMPQ         R9, R8
+	JL           l161
 	VPBROADCASTQ bits8000000000000000<>+0(SB), Z16
 	VPXORQ       Z16, Z0, Z0
 	VPXORQ       Z16, Z1, Z1
 	VPXORQ       Z16, Z2, Z2
 	VPXORQ       Z16, Z3, Z3
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l152:
-	MOVQ         $+37, R10
-	CMPQ         R10, R8
-	JL           l159
-	MOVQ         $+35, R9
-	CMPQ         R9, R8
-	JL           l160
+l161:
 	VPBROADCASTQ bits7fffffffffffffff<>+0(SB), Z16
 	VPANDQ       Z16, Z0, Z0
 	VPANDQ       Z16, Z1, Z1
 	VPANDQ       Z16, Z2, Z2
 	VPANDQ       Z16, Z3, Z3
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l160:
+l155:
+	MOVQ         $+38, R10
+	CMPQ         R10, R8
+	JL           l162
 	MOVQ         $+36, R9
 	CMPQ         R9, R8
-	JL           l161
+	JL           l163
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPD       $0x01, Z0, Z16, K1
 	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Z17
@@ -137817,10 +138351,13 @@ l160:
 	VPBLENDMQ    Z18, Z3, K2, Z3
 	VPBLENDMQ    Z17, Z3, K1, Z3
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l161:
+l163:
+	MOVQ         $+37, R9
+	CMPQ         R9, R8
+	JL           l164
 	VPBROADCASTQ bits8000000000000000<>+0(SB), Z16
 	VPXORQ       Z16, Z0, Z0
 	VRNDSCALEPD  $0x09, Z0, Z0
@@ -137835,46 +138372,46 @@ l161:
 	VRNDSCALEPD  $0x09, Z3, Z3
 	VPXORQ       Z16, Z3, Z3
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l159:
-	MOVQ        $+39, R10
-	CMPQ        R10, R8
-	JL          l162
-	MOVQ        $+38, R9
-	CMPQ        R9, R8
-	JL          l163
+l164:
 	VRNDSCALEPD $0x09, Z0, Z0
 	VRNDSCALEPD $0x09, Z1, Z1
 	VRNDSCALEPD $0x09, Z2, Z2
 	VRNDSCALEPD $0x09, Z3, Z3
 	CMPQ        DI, CX
-	JNE         l122
-	JMP         l123
+	JNE         l124
+	JMP         l125
 
-l163:
+l162:
+	MOVQ        $+40, R10
+	CMPQ        R10, R8
+	JL          l165
+	MOVQ        $+39, R9
+	CMPQ        R9, R8
+	JL          l166
 	VRNDSCALEPD $0x08, Z0, Z0
 	VRNDSCALEPD $0x08, Z1, Z1
 	VRNDSCALEPD $0x08, Z2, Z2
 	VRNDSCALEPD $0x08, Z3, Z3
 	CMPQ        DI, CX
-	JNE         l122
-	JMP         l123
+	JNE         l124
+	JMP         l125
 
-l162:
-	MOVQ    $+40, R10
-	CMPQ    R10, R8
-	JL      l164
+l166:
 	VSQRTPD Z0, Z0
 	VSQRTPD Z1, Z1
 	VSQRTPD Z2, Z2
 	VSQRTPD Z3, Z3
 	CMPQ    DI, CX
-	JNE     l122
-	JMP     l123
+	JNE     l124
+	JMP     l125
 
-l164:
+l165:
+	MOVQ      $+41, R10
+	CMPQ      R10, R8
+	JL        l167
 	MOVQ      8(DI), R8
 	MOVQ      16(DI), R10
 	IMULQ     AX, R10
@@ -137897,19 +138434,10 @@ l164:
 	VPMOVQ2M  Z3, K1
 	VPBLENDMQ Z16, Z17, K1, Z3
 	CMPQ      DI, CX
-	JNE       l122
-	JMP       l123
+	JNE       l124
+	JMP       l125
 
-l151:
-	MOVQ         $+48, R10
-	CMPQ         R10, R8
-	JL           l165
-	MOVQ         $+44, R10
-	CMPQ         R10, R8
-	JL           l166
-	MOVQ         $+42, R10
-	CMPQ         R10, R8
-	JL           l167
+l167:
 	MOVQ         8(DI), R8
 	MOVQ         16(DI), R10
 	IMULQ        AX, R10
@@ -137929,13 +138457,19 @@ l151:
 	VPMOVQ2M     Z3, K1
 	VPBLENDMQ    Z16, Z17, K1, Z3
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l167:
-	MOVQ         $+43, R10
+l154:
+	MOVQ         $+49, R10
 	CMPQ         R10, R8
 	JL           l168
+	MOVQ         $+45, R10
+	CMPQ         R10, R8
+	JL           l169
+	MOVQ         $+43, R10
+	CMPQ         R10, R8
+	JL           l170
 	MOVQ         8(DI), R8
 	MOVQ         16(DI), R10
 	IMULQ        AX, R10
@@ -137955,10 +138489,13 @@ l167:
 	VPMOVQ2M     Z3, K1
 	VPBLENDMQ    Z16, Z17, K1, Z3
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l168:
+l170:
+	MOVQ         $+44, R10
+	CMPQ         R10, R8
+	JL           l171
 	MOVQ         8(DI), R8
 	MOVQ         16(DI), R10
 	IMULQ        AX, R10
@@ -137975,16 +138512,40 @@ l168:
 	VPMOVQ2M     Z3, K1
 	VPBLENDMQ    Z16, Z17, K1, Z3
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l166:
+l171:
+	VPBROADCASTQ (R9), Z16
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Z19
+	VDIVPD       Z16, Z19, Z17
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Z18
+	VPXORQ       Z18, Z17, Z18
+	VFMADD231PD  Z16, Z18, Z19
+	VMULPD       Z17, Z19, Z16
+	VMULPD       Z16, Z0, Z18
+	VFMADD231PD  Z17, Z0, Z18
+	VMOVDQU64    Z18, Z0
+	VMULPD       Z16, Z1, Z18
+	VFMADD231PD  Z17, Z1, Z18
+	VMOVDQU64    Z18, Z1
+	VMULPD       Z16, Z2, Z18
+	VFMADD231PD  Z17, Z2, Z18
+	VMOVDQU64    Z18, Z2
+	VMULPD       Z16, Z3, Z16
+	VFMADD231PD  Z17, Z3, Z16
+	VMOVDQU64    Z16, Z3
+	CMPQ         DI, CX
+	JNE          l124
+	JMP          l125
+
+l169:
+	MOVQ         $+47, R10
+	CMPQ         R10, R8
+	JL           l172
 	MOVQ         $+46, R10
 	CMPQ         R10, R8
-	JL           l169
-	MOVQ         $+45, R10
-	CMPQ         R10, R8
-	JL           l170
+	JL           l173
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z3
 	VPMOVZXBQ    (R9)(BX*1), Z0
 	VPSUBQ       Z0, Z3, Z0
@@ -137995,10 +138556,10 @@ l166:
 	VPMOVZXBQ    24(R9)(BX*1), Z16
 	VPSUBQ       Z16, Z3, Z3
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l170:
+l173:
 	VPMOVZXBQ    (R9)(BX*1), Z0
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Z3
 	VPADDQ       Z3, Z0, Z0
@@ -138013,13 +138574,13 @@ l170:
 	VPADDQ       Z3, Z16, Z16
 	VSUBPD       Z3, Z16, Z3
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l169:
-	MOVQ         $+47, R10
+l172:
+	MOVQ         $+48, R10
 	CMPQ         R10, R8
-	JL           l171
+	JL           l174
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPD       $0x01, Z0, Z16, K1
 	VPBLENDMQ    Z0, Z16, K1, Z17
@@ -138047,10 +138608,10 @@ l169:
 	VPMOVDB      Z16, X16
 	VMOVQ        X16, 24(R9)(BX*1)
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l171:
+l174:
 	VPMOVZXWQ    (R9)(BX*2), Z0
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Z3
 	VPADDQ       Z3, Z0, Z0
@@ -138065,16 +138626,16 @@ l171:
 	VPADDQ       Z3, Z16, Z16
 	VSUBPD       Z3, Z16, Z3
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l165:
-	MOVQ         $+51, R10
+l168:
+	MOVQ         $+52, R10
 	CMPQ         R10, R8
-	JL           l172
-	MOVQ         $+49, R10
+	JL           l175
+	MOVQ         $+50, R10
 	CMPQ         R10, R8
-	JL           l173
+	JL           l176
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPD       $0x01, Z0, Z16, K1
 	VPBLENDMQ    Z0, Z16, K1, Z17
@@ -138102,13 +138663,13 @@ l165:
 	VPMOVDW      Z16, Y16
 	VMOVDQU64    X16, 48(R9)(BX*2)
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l173:
-	MOVQ         $+50, R10
+l176:
+	MOVQ         $+51, R10
 	CMPQ         R10, R8
-	JL           l174
+	JL           l177
 	VPMOVSXBQ    (R9)(BX*1), Z0
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Z3
 	VPADDQ       Z3, Z0, Z0
@@ -138123,10 +138684,10 @@ l173:
 	VPADDQ       Z3, Z16, Z16
 	VSUBPD       Z3, Z16, Z3
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l174:
+l177:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPD       $0x00, Z0, Z0, K1
 	VPBLENDMQ    Z0, Z16, K1, Z17
@@ -138159,16 +138720,16 @@ l174:
 	VPMOVDB      Z16, X16
 	VMOVQ        X16, 24(R9)(BX*1)
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l172:
+l175:
+	MOVQ         $+54, R10
+	CMPQ         R10, R8
+	JL           l178
 	MOVQ         $+53, R10
 	CMPQ         R10, R8
-	JL           l175
-	MOVQ         $+52, R10
-	CMPQ         R10, R8
-	JL           l176
+	JL           l179
 	VPMOVSXWQ    (R9)(BX*2), Z0
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Z3
 	VPADDQ       Z3, Z0, Z0
@@ -138183,10 +138744,10 @@ l172:
 	VPADDQ       Z3, Z16, Z16
 	VSUBPD       Z3, Z16, Z3
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l176:
+l179:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPD       $0x00, Z0, Z0, K1
 	VPBLENDMQ    Z0, Z16, K1, Z17
@@ -138219,13 +138780,13 @@ l176:
 	VPMOVDW      Z16, Y16
 	VMOVDQU64    X16, 48(R9)(BX*2)
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l175:
-	MOVQ         $+54, R10
+l178:
+	MOVQ         $+55, R10
 	CMPQ         R10, R8
-	JL           l177
+	JL           l180
 	VPMOVSXDQ    (R9)(BX*4), Z0
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Z3
 	VPADDQ       Z3, Z0, Z0
@@ -138240,10 +138801,10 @@ l175:
 	VPADDQ       Z3, Z16, Z16
 	VSUBPD       Z3, Z16, Z3
 	CMPQ         DI, CX
-	JNE          l122
-	JMP          l123
+	JNE          l124
+	JMP          l125
 
-l177:
+l180:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPD       $0x00, Z0, Z0, K1
 	VPBLENDMQ    Z0, Z16, K1, Z17
@@ -138272,75 +138833,78 @@ l177:
 	VCVTTPD2DQ   Z16, Y16
 	VMOVDQU64    Y16, 96(R9)(BX*4)
 	CMPQ         DI, CX
-	JNE          l122
+	JNE          l124
 
-l123:
+l125:
 	LEAQ 32(BX), BX
 	LEAQ -32(SI), SI
 	MOVQ $+0, DI
 	CMPQ DI, SI
-	JLE  l120
+	JLE  l122
 
-l121:
+l123:
 	LEAQ  32(SI), SI
 	TESTQ SI, SI
 	JE    l3
 	LEAQ  -16(SI), SI
 	TESTQ SI, SI
-	JL    l179
+	JL    l182
 
-l178:
+l181:
 	MOVQ first+0(FP), DI
 
-l180:
+l183:
 	MOVQ      (DI), R8
 	MOVQ      8(DI), R9
 	MOVQ      16(DI), R10
 	IMULQ     AX, R10
 	LEAQ      (R9)(R10*1), R9
 	LEAQ      24(DI), DI
-	MOVQ      $+27, R10
-	CMPQ      R10, R8
-	JL        l182
-	MOVQ      $+13, R10
-	CMPQ      R10, R8
-	JL        l183
-	MOVQ      $+6, R10
-	CMPQ      R10, R8
-	JL        l184
-	MOVQ      $+3, R10
+	MOVQ      $+28, R10
 	CMPQ      R10, R8
 	JL        l185
-	MOVQ      $+1, R10
+	MOVQ      $+14, R10
 	CMPQ      R10, R8
 	JL        l186
+	MOVQ      $+7, R10
+	CMPQ      R10, R8
+	JL        l187
+	MOVQ      $+3, R10
+	CMPQ      R10, R8
+	JL        l188
+	MOVQ      $+1, R10
+	CMPQ      R10, R8
+	JL        l189
 	VMOVDQU64 (R9)(BX*8), Z0
 	VMOVDQU64 64(R9)(BX*8), Z1
 	CMPQ      DI, CX
-	JNE       l180
-	JMP       l181
+	JNE       l183
+	JMP       l184
 
-l186:
+l189:
 	MOVQ         $+2, R10
 	CMPQ         R10, R8
-	JL           l187
+	JL           l190
 	VPBROADCASTQ (R9), Z1
 	VMOVDQU64    Z1, Z0
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
-l187:
+l190:
 	VMOVDQU64 Z0, (R9)(BX*8)
 	VMOVDQU64 Z1, 64(R9)(BX*8)
 	CMPQ      DI, CX
-	JNE       l180
-	JMP       l181
+	JNE       l183
+	JMP       l184
 
-l185:
+l188:
+	MOVQ         $+5, R10
+	CMPQ         R10, R8
+	JL           l191
 	MOVQ         $+4, R10
 	CMPQ         R10, R8
-	JL           l188
+	JL           l192
 	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z18
 	VPBROADCASTQ bits0000000011111100<>+0(SB), Z16
 	VMOVDQU64    Z18, Z17
@@ -138351,143 +138915,137 @@ l185:
 	VMOVDQU64    Z18, 64(R9)(BX*8)
 	VMOVDQU64    Z18, Z1
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
-l188:
-	MOVQ   $+5, R10
-	CMPQ   R10, R8
-	JL     l189
+l192:
 	VADDPD (R9)(BX*8), Z0, Z0
 	VADDPD 64(R9)(BX*8), Z1, Z1
 	CMPQ   DI, CX
-	JNE    l180
-	JMP    l181
+	JNE    l183
+	JMP    l184
 
-l189:
+l191:
+	MOVQ         $+6, R10
+	CMPQ         R10, R8
+	JL           l193
 	VPBROADCASTQ (R9), Z16
 	VADDPD       Z16, Z0, Z0
 	VADDPD       Z16, Z1, Z1
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
-l184:
-	MOVQ   $+9, R10
-	CMPQ   R10, R8
-	JL     l190
-	MOVQ   $+7, R10
-	CMPQ   R10, R8
-	JL     l191
+l193:
 	VSUBPD (R9)(BX*8), Z0, Z0
 	VSUBPD 64(R9)(BX*8), Z1, Z1
 	CMPQ   DI, CX
-	JNE    l180
-	JMP    l181
+	JNE    l183
+	JMP    l184
 
-l191:
+l187:
+	MOVQ         $+10, R10
+	CMPQ         R10, R8
+	JL           l194
 	MOVQ         $+8, R10
 	CMPQ         R10, R8
-	JL           l192
+	JL           l195
 	VPBROADCASTQ (R9), Z16
 	VSUBPD       Z16, Z0, Z0
 	VSUBPD       Z16, Z1, Z1
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
-l192:
+l195:
+	MOVQ      $+9, R10
+	CMPQ      R10, R8
+	JL        l196
 	VMOVDQU64 (R9)(BX*8), Z16
 	VSUBPD    Z0, Z16, Z0
 	VMOVDQU64 64(R9)(BX*8), Z16
 	VSUBPD    Z1, Z16, Z1
 	CMPQ      DI, CX
-	JNE       l180
-	JMP       l181
+	JNE       l183
+	JMP       l184
 
-l190:
-	MOVQ         $+11, R10
-	CMPQ         R10, R8
-	JL           l193
-	MOVQ         $+10, R10
-	CMPQ         R10, R8
-	JL           l194
+l196:
 	VPBROADCASTQ (R9), Z16
 	VSUBPD       Z0, Z16, Z0
 	VSUBPD       Z1, Z16, Z1
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
 l194:
+	MOVQ   $+12, R10
+	CMPQ   R10, R8
+	JL     l197
+	MOVQ   $+11, R10
+	CMPQ   R10, R8
+	JL     l198
 	VMULPD (R9)(BX*8), Z0, Z0
 	VMULPD 64(R9)(BX*8), Z1, Z1
 	CMPQ   DI, CX
-	JNE    l180
-	JMP    l181
+	JNE    l183
+	JMP    l184
 
-l193:
-	MOVQ         $+12, R10
-	CMPQ         R10, R8
-	JL           l195
+l198:
 	VPBROADCASTQ (R9), Z16
 	VMULPD       Z16, Z0, Z0
 	VMULPD       Z16, Z1, Z1
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
-l195:
+l197:
+	MOVQ   $+13, R10
+	CMPQ   R10, R8
+	JL     l199
 	VDIVPD (R9)(BX*8), Z0, Z0
 	VDIVPD 64(R9)(BX*8), Z1, Z1
 	CMPQ   DI, CX
-	JNE    l180
-	JMP    l181
+	JNE    l183
+	JMP    l184
 
-l183:
-	MOVQ         $+20, R10
-	CMPQ         R10, R8
-	JL           l196
-	MOVQ         $+16, R10
-	CMPQ         R10, R8
-	JL           l197
-	MOVQ         $+14, R10
-	CMPQ         R10, R8
-	JL           l198
+l199:
 	VPBROADCASTQ (R9), Z16
 	VDIVPD       Z16, Z0, Z0
 	VDIVPD       Z16, Z1, Z1
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
-l198:
-	MOVQ      $+15, R10
-	CMPQ      R10, R8
-	JL        l199
-	VMOVDQU64 (R9)(BX*8), Z16
-	VDIVPD    Z0, Z16, Z0
-	VMOVDQU64 64(R9)(BX*8), Z16
-	VDIVPD    Z1, Z16, Z1
-	CMPQ      DI, CX
-	JNE       l180
-	JMP       l181
-
-l199:
-	VPBROADCASTQ (R9), Z16
-	VDIVPD       Z0, Z16, Z0
-	VDIVPD       Z1, Z16, Z1
-	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
-
-l197:
-	MOVQ      $+18, R10
+l186:
+	MOVQ      $+21, R10
 	CMPQ      R10, R8
 	JL        l200
 	MOVQ      $+17, R10
 	CMPQ      R10, R8
 	JL        l201
+	MOVQ      $+15, R10
+	CMPQ      R10, R8
+	JL        l202
+	VMOVDQU64 (R9)(BX*8), Z16
+	VDIVPD    Z0, Z16, Z0
+	VMOVDQU64 64(R9)(BX*8), Z16
+	VDIVPD    Z1, Z16, Z1
+	CMPQ      DI, CX
+	JNE       l183
+	JMP       l184
+
+l202:
+	MOVQ         $+16, R10
+	CMPQ         R10, R8
+	JL           l203
+	VPBROADCASTQ (R9), Z16
+	VDIVPD       Z0, Z16, Z0
+	VDIVPD       Z1, Z16, Z1
+	CMPQ         DI, CX
+	JNE          l183
+	JMP          l184
+
+l203:
 	VMOVDQU64 (R9)(BX*8), Z16
 	VMINPD    Z16, Z0, Z17
 	VMINPD    Z0, Z16, Z0
@@ -138497,10 +139055,16 @@ l197:
 	VMINPD    Z1, Z16, Z1
 	VPORQ     Z1, Z17, Z1
 	CMPQ      DI, CX
-	JNE       l180
-	JMP       l181
+	JNE       l183
+	JMP       l184
 
 l201:
+	MOVQ         $+19, R10
+	CMPQ         R10, R8
+	JL           l204
+	MOVQ         $+18, R10
+	CMPQ         R10, R8
+	JL           l205
 	VPBROADCASTQ (R9), Z16
 	VMINPD       Z16, Z0, Z17
 	VMINPD       Z0, Z16, Z0
@@ -138509,13 +139073,10 @@ l201:
 	VMINPD       Z1, Z16, Z1
 	VPORQ        Z1, Z17, Z1
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
-l200:
-	MOVQ            $+19, R10
-	CMPQ            R10, R8
-	JL              l202
+l205:
 	VMOVDQU64       (R9)(BX*8), Z16
 	VMAXPD          Z16, Z0, Z17
 	VMAXPD          Z0, Z16, Z0
@@ -138527,10 +139088,13 @@ l200:
 	VPTERNLOGQ.BCST $0xd4, bits8000000000000000<>+0(SB), Z1, Z17
 	VMOVDQU64       Z17, Z1
 	CMPQ            DI, CX
-	JNE             l180
-	JMP             l181
+	JNE             l183
+	JMP             l184
 
-l202:
+l204:
+	MOVQ            $+20, R10
+	CMPQ            R10, R8
+	JL              l206
 	VPBROADCASTQ    (R9), Z16
 	VMAXPD          Z16, Z0, Z17
 	VMAXPD          Z0, Z16, Z0
@@ -138541,16 +139105,10 @@ l202:
 	VPTERNLOGQ.BCST $0xd4, bits8000000000000000<>+0(SB), Z1, Z17
 	VMOVDQU64       Z17, Z1
 	CMPQ            DI, CX
-	JNE             l180
-	JMP             l181
+	JNE             l183
+	JMP             l184
 
-l196:
-	MOVQ         $+23, R10
-	CMPQ         R10, R8
-	JL           l203
-	MOVQ         $+21, R10
-	CMPQ         R10, R8
-	JL           l204
+l206:
 	VPBROADCASTQ (R9), Z16
 	VPBROADCASTQ 8(R9), Z17
 	VMAXPD       Z0, Z16, Z0
@@ -138566,13 +139124,16 @@ l196:
 	VPBLENDMQ    Z1, Z17, K2, Z1
 	VPBLENDMQ    Z1, Z16, K1, Z1
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
-l204:
+l200:
+	MOVQ         $+24, R10
+	CMPQ         R10, R8
+	JL           l207
 	MOVQ         $+22, R10
 	CMPQ         R10, R8
-	JL           l205
+	JL           l208
 	VMOVDQU64    (R9)(BX*8), Z16
 	VCMPPD       $0x01, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z16
@@ -138582,10 +139143,13 @@ l204:
 	VCMPPD       $0x01, Z18, Z1, K1
 	VPBLENDMQ    Z16, Z17, K1, Z1
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
-l205:
+l208:
+	MOVQ         $+23, R10
+	CMPQ         R10, R8
+	JL           l209
 	VPBROADCASTQ (R9), Z16
 	VCMPPD       $0x01, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z17
@@ -138594,16 +139158,10 @@ l205:
 	VCMPPD       $0x01, Z16, Z1, K1
 	VPBLENDMQ    Z17, Z18, K1, Z1
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
-l203:
-	MOVQ         $+25, R10
-	CMPQ         R10, R8
-	JL           l206
-	MOVQ         $+24, R10
-	CMPQ         R10, R8
-	JL           l207
+l209:
 	VMOVDQU64    (R9)(BX*8), Z16
 	VCMPPD       $0x01, Z0, Z16, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z16
@@ -138613,10 +139171,16 @@ l203:
 	VCMPPD       $0x01, Z1, Z18, K1
 	VPBLENDMQ    Z16, Z17, K1, Z1
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
 l207:
+	MOVQ         $+26, R10
+	CMPQ         R10, R8
+	JL           l210
+	MOVQ         $+25, R10
+	CMPQ         R10, R8
+	JL           l211
 	VPBROADCASTQ (R9), Z16
 	VCMPPD       $0x01, Z0, Z16, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z17
@@ -138625,13 +139189,10 @@ l207:
 	VCMPPD       $0x01, Z1, Z16, K1
 	VPBLENDMQ    Z17, Z18, K1, Z1
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
-l206:
-	MOVQ         $+26, R10
-	CMPQ         R10, R8
-	JL           l208
+l211:
 	VMOVDQU64    (R9)(BX*8), Z16
 	VCMPPD       $0x02, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z16
@@ -138641,10 +139202,13 @@ l206:
 	VCMPPD       $0x02, Z18, Z1, K1
 	VPBLENDMQ    Z16, Z17, K1, Z1
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
-l208:
+l210:
+	MOVQ         $+27, R10
+	CMPQ         R10, R8
+	JL           l212
 	VPBROADCASTQ (R9), Z16
 	VCMPPD       $0x02, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z17
@@ -138653,22 +139217,10 @@ l208:
 	VCMPPD       $0x02, Z16, Z1, K1
 	VPBLENDMQ    Z17, Z18, K1, Z1
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
-l182:
-	MOVQ         $+41, R10
-	CMPQ         R10, R8
-	JL           l209
-	MOVQ         $+34, R10
-	CMPQ         R10, R8
-	JL           l210
-	MOVQ         $+30, R10
-	CMPQ         R10, R8
-	JL           l211
-	MOVQ         $+28, R10
-	CMPQ         R10, R8
-	JL           l212
+l212:
 	VMOVDQU64    (R9)(BX*8), Z16
 	VCMPPD       $0x02, Z0, Z16, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z16
@@ -138678,13 +139230,22 @@ l182:
 	VCMPPD       $0x02, Z1, Z18, K1
 	VPBLENDMQ    Z16, Z17, K1, Z1
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
-l212:
-	MOVQ         $+29, R10
+l185:
+	MOVQ         $+42, R10
 	CMPQ         R10, R8
 	JL           l213
+	MOVQ         $+35, R10
+	CMPQ         R10, R8
+	JL           l214
+	MOVQ         $+31, R10
+	CMPQ         R10, R8
+	JL           l215
+	MOVQ         $+29, R10
+	CMPQ         R10, R8
+	JL           l216
 	VPBROADCASTQ (R9), Z16
 	VCMPPD       $0x02, Z0, Z16, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z17
@@ -138693,10 +139254,13 @@ l212:
 	VCMPPD       $0x02, Z1, Z16, K1
 	VPBLENDMQ    Z17, Z18, K1, Z1
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
-l213:
+l216:
+	MOVQ         $+30, R10
+	CMPQ         R10, R8
+	JL           l217
 	VMOVDQU64    (R9)(BX*8), Z16
 	VCMPPD       $0x00, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z16
@@ -138706,16 +139270,10 @@ l213:
 	VCMPPD       $0x00, Z18, Z1, K1
 	VPBLENDMQ    Z16, Z17, K1, Z1
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
-l211:
-	MOVQ         $+32, R10
-	CMPQ         R10, R8
-	JL           l214
-	MOVQ         $+31, R10
-	CMPQ         R10, R8
-	JL           l215
+l217:
 	VPBROADCASTQ (R9), Z16
 	VCMPPD       $0x00, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z17
@@ -138724,10 +139282,16 @@ l211:
 	VCMPPD       $0x00, Z16, Z1, K1
 	VPBLENDMQ    Z17, Z18, K1, Z1
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
 l215:
+	MOVQ         $+33, R10
+	CMPQ         R10, R8
+	JL           l218
+	MOVQ         $+32, R10
+	CMPQ         R10, R8
+	JL           l219
 	VMOVDQU64    (R9)(BX*8), Z16
 	VCMPPD       $0x04, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z16
@@ -138737,13 +139301,10 @@ l215:
 	VCMPPD       $0x04, Z18, Z1, K1
 	VPBLENDMQ    Z16, Z17, K1, Z1
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
-l214:
-	MOVQ         $+33, R10
-	CMPQ         R10, R8
-	JL           l216
+l219:
 	VPBROADCASTQ (R9), Z16
 	VCMPPD       $0x04, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z17
@@ -138752,35 +139313,35 @@ l214:
 	VCMPPD       $0x04, Z16, Z1, K1
 	VPBLENDMQ    Z17, Z18, K1, Z1
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
-l216:
+l218:
+	MOVQ         $+34, R9
+	CMPQ         R9, R8
+	JL           l220
 	VPBROADCASTQ bits8000000000000000<>+0(SB), Z16
 	VPXORQ       Z16, Z0, Z0
 	VPXORQ       Z16, Z1, Z1
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
-l210:
-	MOVQ         $+37, R10
-	CMPQ         R10, R8
-	JL           l217
-	MOVQ         $+35, R9
-	CMPQ         R9, R8
-	JL           l218
+l220:
 	VPBROADCASTQ bits7fffffffffffffff<>+0(SB), Z16
 	VPANDQ       Z16, Z0, Z0
 	VPANDQ       Z16, Z1, Z1
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
-l218:
+l214:
+	MOVQ         $+38, R10
+	CMPQ         R10, R8
+	JL           l221
 	MOVQ         $+36, R9
 	CMPQ         R9, R8
-	JL           l219
+	JL           l222
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPD       $0x01, Z0, Z16, K1
 	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Z17
@@ -138796,10 +139357,13 @@ l218:
 	VPBLENDMQ    Z18, Z1, K2, Z1
 	VPBLENDMQ    Z17, Z1, K1, Z1
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
-l219:
+l222:
+	MOVQ         $+37, R9
+	CMPQ         R9, R8
+	JL           l223
 	VPBROADCASTQ bits8000000000000000<>+0(SB), Z16
 	VPXORQ       Z16, Z0, Z0
 	VRNDSCALEPD  $0x09, Z0, Z0
@@ -138808,40 +139372,40 @@ l219:
 	VRNDSCALEPD  $0x09, Z1, Z1
 	VPXORQ       Z16, Z1, Z1
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
-l217:
-	MOVQ        $+39, R10
-	CMPQ        R10, R8
-	JL          l220
-	MOVQ        $+38, R9
-	CMPQ        R9, R8
-	JL          l221
+l223:
 	VRNDSCALEPD $0x09, Z0, Z0
 	VRNDSCALEPD $0x09, Z1, Z1
 	CMPQ        DI, CX
-	JNE         l180
-	JMP         l181
+	JNE         l183
+	JMP         l184
 
 l221:
+	MOVQ        $+40, R10
+	CMPQ        R10, R8
+	JL          l224
+	MOVQ        $+39, R9
+	CMPQ        R9, R8
+	JL          l225
 	VRNDSCALEPD $0x08, Z0, Z0
 	VRNDSCALEPD $0x08, Z1, Z1
 	CMPQ        DI, CX
-	JNE         l180
-	JMP         l181
+	JNE         l183
+	JMP         l184
 
-l220:
-	MOVQ    $+40, R10
-	CMPQ    R10, R8
-	JL      l222
+l225:
 	VSQRTPD Z0, Z0
 	VSQRTPD Z1, Z1
 	CMPQ    DI, CX
-	JNE     l180
-	JMP     l181
+	JNE     l183
+	JMP     l184
 
-l222:
+l224:
+	MOVQ      $+41, R10
+	CMPQ      R10, R8
+	JL        l226
 	MOVQ      8(DI), R8
 	MOVQ      16(DI), R10
 	IMULQ     AX, R10
@@ -138856,19 +139420,10 @@ l222:
 	VPMOVQ2M  Z1, K1
 	VPBLENDMQ Z16, Z17, K1, Z1
 	CMPQ      DI, CX
-	JNE       l180
-	JMP       l181
+	JNE       l183
+	JMP       l184
 
-l209:
-	MOVQ         $+48, R10
-	CMPQ         R10, R8
-	JL           l223
-	MOVQ         $+44, R10
-	CMPQ         R10, R8
-	JL           l224
-	MOVQ         $+42, R10
-	CMPQ         R10, R8
-	JL           l225
+l226:
 	MOVQ         8(DI), R8
 	MOVQ         16(DI), R10
 	IMULQ        AX, R10
@@ -138882,13 +139437,19 @@ l209:
 	VPMOVQ2M     Z1, K1
 	VPBLENDMQ    Z16, Z17, K1, Z1
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
-l225:
+l213:
+	MOVQ         $+49, R10
+	CMPQ         R10, R8
+	JL           l227
+	MOVQ         $+45, R10
+	CMPQ         R10, R8
+	JL           l228
 	MOVQ         $+43, R10
 	CMPQ         R10, R8
-	JL           l226
+	JL           l229
 	MOVQ         8(DI), R8
 	MOVQ         16(DI), R10
 	IMULQ        AX, R10
@@ -138902,10 +139463,13 @@ l225:
 	VPMOVQ2M     Z1, K1
 	VPBLENDMQ    Z16, Z17, K1, Z1
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
-l226:
+l229:
+	MOVQ         $+44, R10
+	CMPQ         R10, R8
+	JL           l230
 	MOVQ         8(DI), R8
 	MOVQ         16(DI), R10
 	IMULQ        AX, R10
@@ -138918,26 +139482,44 @@ l226:
 	VPMOVQ2M     Z1, K1
 	VPBLENDMQ    Z16, Z17, K1, Z1
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
-l224:
+l230:
+	VPBROADCASTQ (R9), Z16
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Z19
+	VDIVPD       Z16, Z19, Z17
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Z18
+	VPXORQ       Z18, Z17, Z18
+	VFMADD231PD  Z16, Z18, Z19
+	VMULPD       Z17, Z19, Z16
+	VMULPD       Z16, Z0, Z18
+	VFMADD231PD  Z17, Z0, Z18
+	VMOVDQU64    Z18, Z0
+	VMULPD       Z16, Z1, Z16
+	VFMADD231PD  Z17, Z1, Z16
+	VMOVDQU64    Z16, Z1
+	CMPQ         DI, CX
+	JNE          l183
+	JMP          l184
+
+l228:
+	MOVQ         $+47, R10
+	CMPQ         R10, R8
+	JL           l231
 	MOVQ         $+46, R10
 	CMPQ         R10, R8
-	JL           l227
-	MOVQ         $+45, R10
-	CMPQ         R10, R8
-	JL           l228
+	JL           l232
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z1
 	VPMOVZXBQ    (R9)(BX*1), Z0
 	VPSUBQ       Z0, Z1, Z0
 	VPMOVZXBQ    8(R9)(BX*1), Z16
 	VPSUBQ       Z16, Z1, Z1
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
-l228:
+l232:
 	VPMOVZXBQ    (R9)(BX*1), Z0
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Z1
 	VPADDQ       Z1, Z0, Z0
@@ -138946,13 +139528,13 @@ l228:
 	VPADDQ       Z1, Z16, Z16
 	VSUBPD       Z1, Z16, Z1
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
-l227:
-	MOVQ         $+47, R10
+l231:
+	MOVQ         $+48, R10
 	CMPQ         R10, R8
-	JL           l229
+	JL           l233
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPD       $0x01, Z0, Z16, K1
 	VPBLENDMQ    Z0, Z16, K1, Z17
@@ -138968,10 +139550,10 @@ l227:
 	VPMOVDB      Z16, X16
 	VMOVQ        X16, 8(R9)(BX*1)
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
-l229:
+l233:
 	VPMOVZXWQ    (R9)(BX*2), Z0
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Z1
 	VPADDQ       Z1, Z0, Z0
@@ -138980,16 +139562,16 @@ l229:
 	VPADDQ       Z1, Z16, Z16
 	VSUBPD       Z1, Z16, Z1
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
-l223:
-	MOVQ         $+51, R10
+l227:
+	MOVQ         $+52, R10
 	CMPQ         R10, R8
-	JL           l230
-	MOVQ         $+49, R10
+	JL           l234
+	MOVQ         $+50, R10
 	CMPQ         R10, R8
-	JL           l231
+	JL           l235
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPD       $0x01, Z0, Z16, K1
 	VPBLENDMQ    Z0, Z16, K1, Z17
@@ -139005,13 +139587,13 @@ l223:
 	VPMOVDW      Z16, Y16
 	VMOVDQU64    X16, 16(R9)(BX*2)
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
-l231:
-	MOVQ         $+50, R10
+l235:
+	MOVQ         $+51, R10
 	CMPQ         R10, R8
-	JL           l232
+	JL           l236
 	VPMOVSXBQ    (R9)(BX*1), Z0
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Z1
 	VPADDQ       Z1, Z0, Z0
@@ -139020,10 +139602,10 @@ l231:
 	VPADDQ       Z1, Z16, Z16
 	VSUBPD       Z1, Z16, Z1
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
-l232:
+l236:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPD       $0x00, Z0, Z0, K1
 	VPBLENDMQ    Z0, Z16, K1, Z17
@@ -139042,16 +139624,16 @@ l232:
 	VPMOVDB      Z16, X16
 	VMOVQ        X16, 8(R9)(BX*1)
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
-l230:
+l234:
+	MOVQ         $+54, R10
+	CMPQ         R10, R8
+	JL           l237
 	MOVQ         $+53, R10
 	CMPQ         R10, R8
-	JL           l233
-	MOVQ         $+52, R10
-	CMPQ         R10, R8
-	JL           l234
+	JL           l238
 	VPMOVSXWQ    (R9)(BX*2), Z0
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Z1
 	VPADDQ       Z1, Z0, Z0
@@ -139060,10 +139642,10 @@ l230:
 	VPADDQ       Z1, Z16, Z16
 	VSUBPD       Z1, Z16, Z1
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
-l234:
+l238:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPD       $0x00, Z0, Z0, K1
 	VPBLENDMQ    Z0, Z16, K1, Z17
@@ -139082,13 +139664,13 @@ l234:
 	VPMOVDW      Z16, Y16
 	VMOVDQU64    X16, 16(R9)(BX*2)
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
-l233:
-	MOVQ         $+54, R10
+l237:
+	MOVQ         $+55, R10
 	CMPQ         R10, R8
-	JL           l235
+	JL           l239
 	VPMOVSXDQ    (R9)(BX*4), Z0
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Z1
 	VPADDQ       Z1, Z0, Z0
@@ -139097,10 +139679,10 @@ l233:
 	VPADDQ       Z1, Z16, Z16
 	VSUBPD       Z1, Z16, Z1
 	CMPQ         DI, CX
-	JNE          l180
-	JMP          l181
+	JNE          l183
+	JMP          l184
 
-l235:
+l239:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPD       $0x00, Z0, Z0, K1
 	VPBLENDMQ    Z0, Z16, K1, Z17
@@ -139117,248 +139699,245 @@ l235:
 	VCVTTPD2DQ   Z16, Y16
 	VMOVDQU64    Y16, 32(R9)(BX*4)
 	CMPQ         DI, CX
-	JNE          l180
+	JNE          l183
 
-l181:
+l184:
 	LEAQ 16(BX), BX
 	LEAQ -16(SI), SI
 	MOVQ $+0, DI
 	CMPQ DI, SI
-	JLE  l178
+	JLE  l181
 
-l179:
+l182:
 	LEAQ  16(SI), SI
 	TESTQ SI, SI
 	JE    l3
 	LEAQ  -8(SI), SI
 	TESTQ SI, SI
-	JL    l237
+	JL    l241
 
-l236:
+l240:
 	MOVQ first+0(FP), DI
 
-l238:
+l242:
 	MOVQ      (DI), R8
 	MOVQ      8(DI), R9
 	MOVQ      16(DI), R10
 	IMULQ     AX, R10
 	LEAQ      (R9)(R10*1), R9
 	LEAQ      24(DI), DI
-	MOVQ      $+27, R10
-	CMPQ      R10, R8
-	JL        l240
-	MOVQ      $+13, R10
-	CMPQ      R10, R8
-	JL        l241
-	MOVQ      $+6, R10
-	CMPQ      R10, R8
-	JL        l242
-	MOVQ      $+3, R10
-	CMPQ      R10, R8
-	JL        l243
-	MOVQ      $+1, R10
+	MOVQ      $+28, R10
 	CMPQ      R10, R8
 	JL        l244
+	MOVQ      $+14, R10
+	CMPQ      R10, R8
+	JL        l245
+	MOVQ      $+7, R10
+	CMPQ      R10, R8
+	JL        l246
+	MOVQ      $+3, R10
+	CMPQ      R10, R8
+	JL        l247
+	MOVQ      $+1, R10
+	CMPQ      R10, R8
+	JL        l248
 	VMOVDQU64 (R9)(BX*8), Z0
 	CMPQ      DI, CX
-	JNE       l238
-	JMP       l239
+	JNE       l242
+	JMP       l243
 
-l244:
+l248:
 	MOVQ         $+2, R10
 	CMPQ         R10, R8
-	JL           l245
+	JL           l249
 	VPBROADCASTQ (R9), Z0
 	CMPQ         DI, CX
-	JNE          l238
-	JMP          l239
+	JNE          l242
+	JMP          l243
 
-l245:
+l249:
 	VMOVDQU64 Z0, (R9)(BX*8)
 	CMPQ      DI, CX
-	JNE       l238
-	JMP       l239
+	JNE       l242
+	JMP       l243
 
-l243:
+l247:
+	MOVQ         $+5, R10
+	CMPQ         R10, R8
+	JL           l250
 	MOVQ         $+4, R10
 	CMPQ         R10, R8
-	JL           l246
+	JL           l251
 	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z17
 	VPBROADCASTQ bits0000000011111100<>+0(SB), Z16
 	VFIXUPIMMPD  $0x00, Z16, Z0, Z17
 	VMOVDQU64    Z17, (R9)(BX*8)
 	VMOVDQU64    Z17, Z0
 	CMPQ         DI, CX
-	JNE          l238
-	JMP          l239
+	JNE          l242
+	JMP          l243
 
-l246:
-	MOVQ   $+5, R10
-	CMPQ   R10, R8
-	JL     l247
+l251:
 	VADDPD (R9)(BX*8), Z0, Z0
 	CMPQ   DI, CX
-	JNE    l238
-	JMP    l239
-
-l247:
-	VPBROADCASTQ (R9), Z16
-	VADDPD       Z16, Z0, Z0
-	CMPQ         DI, CX
-	JNE          l238
-	JMP          l239
-
-l242:
-	MOVQ   $+9, R10
-	CMPQ   R10, R8
-	JL     l248
-	MOVQ   $+7, R10
-	CMPQ   R10, R8
-	JL     l249
-	VSUBPD (R9)(BX*8), Z0, Z0
-	CMPQ   DI, CX
-	JNE    l238
-	JMP    l239
-
-l249:
-	MOVQ         $+8, R10
-	CMPQ         R10, R8
-	JL           l250
-	VPBROADCASTQ (R9), Z16
-	VSUBPD       Z16, Z0, Z0
-	CMPQ         DI, CX
-	JNE          l238
-	JMP          l239
+	JNE    l242
+	JMP    l243
 
 l250:
-	VMOVDQU64 (R9)(BX*8), Z16
-	VSUBPD    Z0, Z16, Z0
-	CMPQ      DI, CX
-	JNE       l238
-	JMP       l239
-
-l248:
-	MOVQ         $+11, R10
-	CMPQ         R10, R8
-	JL           l251
-	MOVQ         $+10, R10
+	MOVQ         $+6, R10
 	CMPQ         R10, R8
 	JL           l252
 	VPBROADCASTQ (R9), Z16
-	VSUBPD       Z0, Z16, Z0
+	VADDPD       Z16, Z0, Z0
 	CMPQ         DI, CX
-	JNE          l238
-	JMP          l239
+	JNE          l242
+	JMP          l243
 
 l252:
-	VMULPD (R9)(BX*8), Z0, Z0
+	VSUBPD (R9)(BX*8), Z0, Z0
 	CMPQ   DI, CX
-	JNE    l238
-	JMP    l239
+	JNE    l242
+	JMP    l243
 
-l251:
-	MOVQ         $+12, R10
+l246:
+	MOVQ         $+10, R10
 	CMPQ         R10, R8
 	JL           l253
-	VPBROADCASTQ (R9), Z16
-	VMULPD       Z16, Z0, Z0
-	CMPQ         DI, CX
-	JNE          l238
-	JMP          l239
-
-l253:
-	VDIVPD (R9)(BX*8), Z0, Z0
-	CMPQ   DI, CX
-	JNE    l238
-	JMP    l239
-
-l241:
-	MOVQ         $+20, R10
+	MOVQ         $+8, R10
 	CMPQ         R10, R8
 	JL           l254
-	MOVQ         $+16, R10
-	CMPQ         R10, R8
-	JL           l255
-	MOVQ         $+14, R10
-	CMPQ         R10, R8
-	JL           l256
 	VPBROADCASTQ (R9), Z16
-	VDIVPD       Z16, Z0, Z0
+	VSUBPD       Z16, Z0, Z0
 	CMPQ         DI, CX
-	JNE          l238
-	JMP          l239
+	JNE          l242
+	JMP          l243
 
-l256:
-	MOVQ      $+15, R10
+l254:
+	MOVQ      $+9, R10
 	CMPQ      R10, R8
-	JL        l257
+	JL        l255
 	VMOVDQU64 (R9)(BX*8), Z16
-	VDIVPD    Z0, Z16, Z0
+	VSUBPD    Z0, Z16, Z0
 	CMPQ      DI, CX
-	JNE       l238
-	JMP       l239
+	JNE       l242
+	JMP       l243
+
+l255:
+	VPBROADCASTQ (R9), Z16
+	VSUBPD       Z0, Z16, Z0
+	CMPQ         DI, CX
+	JNE          l242
+	JMP          l243
+
+l253:
+	MOVQ   $+12, R10
+	CMPQ   R10, R8
+	JL     l256
+	MOVQ   $+11, R10
+	CMPQ   R10, R8
+	JL     l257
+	VMULPD (R9)(BX*8), Z0, Z0
+	CMPQ   DI, CX
+	JNE    l242
+	JMP    l243
 
 l257:
 	VPBROADCASTQ (R9), Z16
-	VDIVPD       Z0, Z16, Z0
+	VMULPD       Z16, Z0, Z0
 	CMPQ         DI, CX
-	JNE          l238
-	JMP          l239
+	JNE          l242
+	JMP          l243
 
-l255:
-	MOVQ      $+18, R10
-	CMPQ      R10, R8
-	JL        l258
-	MOVQ      $+17, R10
+l256:
+	MOVQ   $+13, R10
+	CMPQ   R10, R8
+	JL     l258
+	VDIVPD (R9)(BX*8), Z0, Z0
+	CMPQ   DI, CX
+	JNE    l242
+	JMP    l243
+
+l258:
+	VPBROADCASTQ (R9), Z16
+	VDIVPD       Z16, Z0, Z0
+	CMPQ         DI, CX
+	JNE          l242
+	JMP          l243
+
+l245:
+	MOVQ      $+21, R10
 	CMPQ      R10, R8
 	JL        l259
+	MOVQ      $+17, R10
+	CMPQ      R10, R8
+	JL        l260
+	MOVQ      $+15, R10
+	CMPQ      R10, R8
+	JL        l261
+	VMOVDQU64 (R9)(BX*8), Z16
+	VDIVPD    Z0, Z16, Z0
+	CMPQ      DI, CX
+	JNE       l242
+	JMP       l243
+
+l261:
+	MOVQ         $+16, R10
+	CMPQ         R10, R8
+	JL           l262
+	VPBROADCASTQ (R9), Z16
+	VDIVPD       Z0, Z16, Z0
+	CMPQ         DI, CX
+	JNE          l242
+	JMP          l243
+
+l262:
 	VMOVDQU64 (R9)(BX*8), Z16
 	VMINPD    Z16, Z0, Z17
 	VMINPD    Z0, Z16, Z0
 	VPORQ     Z0, Z17, Z0
 	CMPQ      DI, CX
-	JNE       l238
-	JMP       l239
+	JNE       l242
+	JMP       l243
 
-l259:
+l260:
+	MOVQ         $+19, R10
+	CMPQ         R10, R8
+	JL           l263
+	MOVQ         $+18, R10
+	CMPQ         R10, R8
+	JL           l264
 	VPBROADCASTQ (R9), Z16
 	VMINPD       Z16, Z0, Z17
 	VMINPD       Z0, Z16, Z0
 	VPORQ        Z0, Z17, Z0
 	CMPQ         DI, CX
-	JNE          l238
-	JMP          l239
+	JNE          l242
+	JMP          l243
 
-l258:
-	MOVQ            $+19, R10
-	CMPQ            R10, R8
-	JL              l260
+l264:
 	VMOVDQU64       (R9)(BX*8), Z16
 	VMAXPD          Z16, Z0, Z17
 	VMAXPD          Z0, Z16, Z0
 	VPTERNLOGQ.BCST $0xd4, bits8000000000000000<>+0(SB), Z0, Z17
 	VMOVDQU64       Z17, Z0
 	CMPQ            DI, CX
-	JNE             l238
-	JMP             l239
+	JNE             l242
+	JMP             l243
 
-l260:
+l263:
+	MOVQ            $+20, R10
+	CMPQ            R10, R8
+	JL              l265
 	VPBROADCASTQ    (R9), Z16
 	VMAXPD          Z16, Z0, Z17
 	VMAXPD          Z0, Z16, Z0
 	VPTERNLOGQ.BCST $0xd4, bits8000000000000000<>+0(SB), Z0, Z17
 	VMOVDQU64       Z17, Z0
 	CMPQ            DI, CX
-	JNE             l238
-	JMP             l239
+	JNE             l242
+	JMP             l243
 
-l254:
-	MOVQ         $+23, R10
-	CMPQ         R10, R8
-	JL           l261
-	MOVQ         $+21, R10
-	CMPQ         R10, R8
-	JL           l262
+l265:
 	VPBROADCASTQ (R9), Z16
 	VPBROADCASTQ 8(R9), Z17
 	VMAXPD       Z0, Z16, Z0
@@ -139368,189 +139947,192 @@ l254:
 	VPBLENDMQ    Z0, Z17, K2, Z0
 	VPBLENDMQ    Z0, Z16, K1, Z0
 	CMPQ         DI, CX
-	JNE          l238
-	JMP          l239
+	JNE          l242
+	JMP          l243
 
-l262:
-	MOVQ         $+22, R10
-	CMPQ         R10, R8
-	JL           l263
-	VMOVDQU64    (R9)(BX*8), Z16
-	VCMPPD       $0x01, Z16, Z0, K1
-	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
-	VPBLENDMQ    Z0, Z16, K1, Z0
-	CMPQ         DI, CX
-	JNE          l238
-	JMP          l239
-
-l263:
-	VPBROADCASTQ (R9), Z16
-	VCMPPD       $0x01, Z16, Z0, K1
-	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
-	VPBLENDMQ    Z0, Z16, K1, Z0
-	CMPQ         DI, CX
-	JNE          l238
-	JMP          l239
-
-l261:
-	MOVQ         $+25, R10
-	CMPQ         R10, R8
-	JL           l264
+l259:
 	MOVQ         $+24, R10
 	CMPQ         R10, R8
-	JL           l265
-	VMOVDQU64    (R9)(BX*8), Z16
-	VCMPPD       $0x01, Z0, Z16, K1
-	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
-	VPBLENDMQ    Z0, Z16, K1, Z0
-	CMPQ         DI, CX
-	JNE          l238
-	JMP          l239
-
-l265:
-	VPBROADCASTQ (R9), Z16
-	VCMPPD       $0x01, Z0, Z16, K1
-	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
-	VPBLENDMQ    Z0, Z16, K1, Z0
-	CMPQ         DI, CX
-	JNE          l238
-	JMP          l239
-
-l264:
-	MOVQ         $+26, R10
-	CMPQ         R10, R8
 	JL           l266
-	VMOVDQU64    (R9)(BX*8), Z16
-	VCMPPD       $0x02, Z16, Z0, K1
-	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
-	VPBLENDMQ    Z0, Z16, K1, Z0
-	CMPQ         DI, CX
-	JNE          l238
-	JMP          l239
-
-l266:
-	VPBROADCASTQ (R9), Z16
-	VCMPPD       $0x02, Z16, Z0, K1
-	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
-	VPBLENDMQ    Z0, Z16, K1, Z0
-	CMPQ         DI, CX
-	JNE          l238
-	JMP          l239
-
-l240:
-	MOVQ         $+41, R10
+	MOVQ         $+22, R10
 	CMPQ         R10, R8
 	JL           l267
-	MOVQ         $+34, R10
-	CMPQ         R10, R8
-	JL           l268
-	MOVQ         $+30, R10
-	CMPQ         R10, R8
-	JL           l269
-	MOVQ         $+28, R10
-	CMPQ         R10, R8
-	JL           l270
 	VMOVDQU64    (R9)(BX*8), Z16
-	VCMPPD       $0x02, Z0, Z16, K1
+	VCMPPD       $0x01, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VPBLENDMQ    Z0, Z16, K1, Z0
 	CMPQ         DI, CX
-	JNE          l238
-	JMP          l239
+	JNE          l242
+	JMP          l243
+
+l267:
+	MOVQ         $+23, R10
+	CMPQ         R10, R8
+	JL           l268
+	VPBROADCASTQ (R9), Z16
+	VCMPPD       $0x01, Z16, Z0, K1
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
+	VPBLENDMQ    Z0, Z16, K1, Z0
+	CMPQ         DI, CX
+	JNE          l242
+	JMP          l243
+
+l268:
+	VMOVDQU64    (R9)(BX*8), Z16
+	VCMPPD       $0x01, Z0, Z16, K1
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
+	VPBLENDMQ    Z0, Z16, K1, Z0
+	CMPQ         DI, CX
+	JNE          l242
+	JMP          l243
+
+l266:
+	MOVQ         $+26, R10
+	CMPQ         R10, R8
+	JL           l269
+	MOVQ         $+25, R10
+	CMPQ         R10, R8
+	JL           l270
+	VPBROADCASTQ (R9), Z16
+	VCMPPD       $0x01, Z0, Z16, K1
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
+	VPBLENDMQ    Z0, Z16, K1, Z0
+	CMPQ         DI, CX
+	JNE          l242
+	JMP          l243
 
 l270:
-	MOVQ         $+29, R10
+	VMOVDQU64    (R9)(BX*8), Z16
+	VCMPPD       $0x02, Z16, Z0, K1
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
+	VPBLENDMQ    Z0, Z16, K1, Z0
+	CMPQ         DI, CX
+	JNE          l242
+	JMP          l243
+
+l269:
+	MOVQ         $+27, R10
 	CMPQ         R10, R8
 	JL           l271
 	VPBROADCASTQ (R9), Z16
+	VCMPPD       $0x02, Z16, Z0, K1
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
+	VPBLENDMQ    Z0, Z16, K1, Z0
+	CMPQ         DI, CX
+	JNE          l242
+	JMP          l243
+
+l271:
+	VMOVDQU64    (R9)(BX*8), Z16
 	VCMPPD       $0x02, Z0, Z16, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VPBLENDMQ    Z0, Z16, K1, Z0
 	CMPQ         DI, CX
-	JNE          l238
-	JMP          l239
+	JNE          l242
+	JMP          l243
 
-l271:
-	VMOVDQU64    (R9)(BX*8), Z16
-	VCMPPD       $0x00, Z16, Z0, K1
-	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
-	VPBLENDMQ    Z0, Z16, K1, Z0
-	CMPQ         DI, CX
-	JNE          l238
-	JMP          l239
-
-l269:
-	MOVQ         $+32, R10
+l244:
+	MOVQ         $+42, R10
 	CMPQ         R10, R8
 	JL           l272
-	MOVQ         $+31, R10
+	MOVQ         $+35, R10
 	CMPQ         R10, R8
 	JL           l273
+	MOVQ         $+31, R10
+	CMPQ         R10, R8
+	JL           l274
+	MOVQ         $+29, R10
+	CMPQ         R10, R8
+	JL           l275
+	VPBROADCASTQ (R9), Z16
+	VCMPPD       $0x02, Z0, Z16, K1
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
+	VPBLENDMQ    Z0, Z16, K1, Z0
+	CMPQ         DI, CX
+	JNE          l242
+	JMP          l243
+
+l275:
+	MOVQ         $+30, R10
+	CMPQ         R10, R8
+	JL           l276
+	VMOVDQU64    (R9)(BX*8), Z16
+	VCMPPD       $0x00, Z16, Z0, K1
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
+	VPBLENDMQ    Z0, Z16, K1, Z0
+	CMPQ         DI, CX
+	JNE          l242
+	JMP          l243
+
+l276:
 	VPBROADCASTQ (R9), Z16
 	VCMPPD       $0x00, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VPBLENDMQ    Z0, Z16, K1, Z0
 	CMPQ         DI, CX
-	JNE          l238
-	JMP          l239
+	JNE          l242
+	JMP          l243
 
-l273:
+l274:
+	MOVQ         $+33, R10
+	CMPQ         R10, R8
+	JL           l277
+	MOVQ         $+32, R10
+	CMPQ         R10, R8
+	JL           l278
 	VMOVDQU64    (R9)(BX*8), Z16
 	VCMPPD       $0x04, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VPBLENDMQ    Z0, Z16, K1, Z0
 	CMPQ         DI, CX
-	JNE          l238
-	JMP          l239
+	JNE          l242
+	JMP          l243
 
-l272:
-	MOVQ         $+33, R10
-	CMPQ         R10, R8
-	JL           l274
+l278:
 	VPBROADCASTQ (R9), Z16
 	VCMPPD       $0x04, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VPBLENDMQ    Z0, Z16, K1, Z0
 	CMPQ         DI, CX
-	JNE          l238
-	JMP          l239
+	JNE          l242
+	JMP          l243
 
-l274:
+l277:
+	MOVQ         $+34, R9
+	CMPQ         R9, R8
+	JL           l279
 	VPBROADCASTQ bits8000000000000000<>+0(SB), Z16
 	VPXORQ       Z16, Z0, Z0
 	CMPQ         DI, CX
-	JNE          l238
-	JMP          l239
+	JNE          l242
+	JMP          l243
 
-l268:
-	MOVQ         $+37, R10
-	CMPQ         R10, R8
-	JL           l275
-	MOVQ         $+35, R9
-	CMPQ         R9, R8
-	JL           l276
+l279:
 	VPBROADCASTQ bits7fffffffffffffff<>+0(SB), Z16
 	VPANDQ       Z16, Z0, Z0
 	CMPQ         DI, CX
-	JNE          l238
-	JMP          l239
+	JNE          l242
+	JMP          l243
 
-l276:
+l273:
+	MOVQ         $+38, R10
+	CMPQ         R10, R8
+	JL           l280
 	MOVQ         $+36, R9
 	CMPQ         R9, R8
-	JL           l277
+	JL           l281
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPD       $0x01, Z0, Z16, K1
 	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Z17
@@ -139561,46 +140143,49 @@ l276:
 	VPBLENDMQ    Z16, Z0, K2, Z0
 	VPBLENDMQ    Z17, Z0, K1, Z0
 	CMPQ         DI, CX
-	JNE          l238
-	JMP          l239
+	JNE          l242
+	JMP          l243
 
-l277:
+l281:
+	MOVQ         $+37, R9
+	CMPQ         R9, R8
+	JL           l282
 	VPBROADCASTQ bits8000000000000000<>+0(SB), Z16
 	VPXORQ       Z16, Z0, Z0
 	VRNDSCALEPD  $0x09, Z0, Z0
 	VPXORQ       Z16, Z0, Z0
 	CMPQ         DI, CX
-	JNE          l238
-	JMP          l239
+	JNE          l242
+	JMP          l243
 
-l275:
-	MOVQ        $+39, R10
-	CMPQ        R10, R8
-	JL          l278
-	MOVQ        $+38, R9
-	CMPQ        R9, R8
-	JL          l279
+l282:
 	VRNDSCALEPD $0x09, Z0, Z0
 	CMPQ        DI, CX
-	JNE         l238
-	JMP         l239
-
-l279:
-	VRNDSCALEPD $0x08, Z0, Z0
-	CMPQ        DI, CX
-	JNE         l238
-	JMP         l239
-
-l278:
-	MOVQ    $+40, R10
-	CMPQ    R10, R8
-	JL      l280
-	VSQRTPD Z0, Z0
-	CMPQ    DI, CX
-	JNE     l238
-	JMP     l239
+	JNE         l242
+	JMP         l243
 
 l280:
+	MOVQ        $+40, R10
+	CMPQ        R10, R8
+	JL          l283
+	MOVQ        $+39, R9
+	CMPQ        R9, R8
+	JL          l284
+	VRNDSCALEPD $0x08, Z0, Z0
+	CMPQ        DI, CX
+	JNE         l242
+	JMP         l243
+
+l284:
+	VSQRTPD Z0, Z0
+	CMPQ    DI, CX
+	JNE     l242
+	JMP     l243
+
+l283:
+	MOVQ      $+41, R10
+	CMPQ      R10, R8
+	JL        l285
 	MOVQ      8(DI), R8
 	MOVQ      16(DI), R10
 	IMULQ     AX, R10
@@ -139611,19 +140196,10 @@ l280:
 	VPMOVQ2M  Z0, K1
 	VPBLENDMQ Z16, Z17, K1, Z0
 	CMPQ      DI, CX
-	JNE       l238
-	JMP       l239
+	JNE       l242
+	JMP       l243
 
-l267:
-	MOVQ         $+48, R10
-	CMPQ         R10, R8
-	JL           l281
-	MOVQ         $+44, R10
-	CMPQ         R10, R8
-	JL           l282
-	MOVQ         $+42, R10
-	CMPQ         R10, R8
-	JL           l283
+l285:
 	MOVQ         8(DI), R8
 	MOVQ         16(DI), R10
 	IMULQ        AX, R10
@@ -139634,13 +140210,19 @@ l267:
 	VPMOVQ2M     Z0, K1
 	VPBLENDMQ    Z16, Z17, K1, Z0
 	CMPQ         DI, CX
-	JNE          l238
-	JMP          l239
+	JNE          l242
+	JMP          l243
 
-l283:
+l272:
+	MOVQ         $+49, R10
+	CMPQ         R10, R8
+	JL           l286
+	MOVQ         $+45, R10
+	CMPQ         R10, R8
+	JL           l287
 	MOVQ         $+43, R10
 	CMPQ         R10, R8
-	JL           l284
+	JL           l288
 	MOVQ         8(DI), R8
 	MOVQ         16(DI), R10
 	IMULQ        AX, R10
@@ -139651,10 +140233,13 @@ l283:
 	VPMOVQ2M     Z0, K1
 	VPBLENDMQ    Z16, Z17, K1, Z0
 	CMPQ         DI, CX
-	JNE          l238
-	JMP          l239
+	JNE          l242
+	JMP          l243
 
-l284:
+l288:
+	MOVQ         $+44, R10
+	CMPQ         R10, R8
+	JL           l289
 	MOVQ         8(DI), R8
 	MOVQ         16(DI), R10
 	IMULQ        AX, R10
@@ -139665,36 +140250,51 @@ l284:
 	VPMOVQ2M     Z0, K1
 	VPBLENDMQ    Z16, Z17, K1, Z0
 	CMPQ         DI, CX
-	JNE          l238
-	JMP          l239
+	JNE          l242
+	JMP          l243
 
-l282:
+l289:
+	VPBROADCASTQ (R9), Z16
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Z19
+	VDIVPD       Z16, Z19, Z17
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Z18
+	VPXORQ       Z18, Z17, Z18
+	VFMADD231PD  Z16, Z18, Z19
+	VMULPD       Z17, Z19, Z16
+	VMULPD       Z16, Z0, Z16
+	VFMADD231PD  Z17, Z0, Z16
+	VMOVDQU64    Z16, Z0
+	CMPQ         DI, CX
+	JNE          l242
+	JMP          l243
+
+l287:
+	MOVQ         $+47, R10
+	CMPQ         R10, R8
+	JL           l290
 	MOVQ         $+46, R10
 	CMPQ         R10, R8
-	JL           l285
-	MOVQ         $+45, R10
-	CMPQ         R10, R8
-	JL           l286
+	JL           l291
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
 	VPMOVZXBQ    (R9)(BX*1), Z16
 	VPSUBQ       Z16, Z0, Z0
 	CMPQ         DI, CX
-	JNE          l238
-	JMP          l239
+	JNE          l242
+	JMP          l243
 
-l286:
+l291:
 	VPMOVZXBQ    (R9)(BX*1), Z0
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Z16
 	VPADDQ       Z16, Z0, Z0
 	VSUBPD       Z16, Z0, Z0
 	CMPQ         DI, CX
-	JNE          l238
-	JMP          l239
+	JNE          l242
+	JMP          l243
 
-l285:
-	MOVQ         $+47, R10
+l290:
+	MOVQ         $+48, R10
 	CMPQ         R10, R8
-	JL           l287
+	JL           l292
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPD       $0x01, Z0, Z16, K1
 	VPBLENDMQ    Z0, Z16, K1, Z16
@@ -139704,25 +140304,25 @@ l285:
 	VPMOVDB      Z16, X16
 	VMOVQ        X16, (R9)(BX*1)
 	CMPQ         DI, CX
-	JNE          l238
-	JMP          l239
+	JNE          l242
+	JMP          l243
 
-l287:
+l292:
 	VPMOVZXWQ    (R9)(BX*2), Z0
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Z16
 	VPADDQ       Z16, Z0, Z0
 	VSUBPD       Z16, Z0, Z0
 	CMPQ         DI, CX
-	JNE          l238
-	JMP          l239
+	JNE          l242
+	JMP          l243
 
-l281:
-	MOVQ         $+51, R10
+l286:
+	MOVQ         $+52, R10
 	CMPQ         R10, R8
-	JL           l288
-	MOVQ         $+49, R10
+	JL           l293
+	MOVQ         $+50, R10
 	CMPQ         R10, R8
-	JL           l289
+	JL           l294
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPD       $0x01, Z0, Z16, K1
 	VPBLENDMQ    Z0, Z16, K1, Z16
@@ -139732,22 +140332,22 @@ l281:
 	VPMOVDW      Z16, Y16
 	VMOVDQU64    X16, (R9)(BX*2)
 	CMPQ         DI, CX
-	JNE          l238
-	JMP          l239
+	JNE          l242
+	JMP          l243
 
-l289:
-	MOVQ         $+50, R10
+l294:
+	MOVQ         $+51, R10
 	CMPQ         R10, R8
-	JL           l290
+	JL           l295
 	VPMOVSXBQ    (R9)(BX*1), Z0
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Z16
 	VPADDQ       Z16, Z0, Z0
 	VSUBPD       Z16, Z0, Z0
 	CMPQ         DI, CX
-	JNE          l238
-	JMP          l239
+	JNE          l242
+	JMP          l243
 
-l290:
+l295:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPD       $0x00, Z0, Z0, K1
 	VPBLENDMQ    Z0, Z16, K1, Z16
@@ -139759,25 +140359,25 @@ l290:
 	VPMOVDB      Z16, X16
 	VMOVQ        X16, (R9)(BX*1)
 	CMPQ         DI, CX
-	JNE          l238
-	JMP          l239
+	JNE          l242
+	JMP          l243
 
-l288:
+l293:
+	MOVQ         $+54, R10
+	CMPQ         R10, R8
+	JL           l296
 	MOVQ         $+53, R10
 	CMPQ         R10, R8
-	JL           l291
-	MOVQ         $+52, R10
-	CMPQ         R10, R8
-	JL           l292
+	JL           l297
 	VPMOVSXWQ    (R9)(BX*2), Z0
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Z16
 	VPADDQ       Z16, Z0, Z0
 	VSUBPD       Z16, Z0, Z0
 	CMPQ         DI, CX
-	JNE          l238
-	JMP          l239
+	JNE          l242
+	JMP          l243
 
-l292:
+l297:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPD       $0x00, Z0, Z0, K1
 	VPBLENDMQ    Z0, Z16, K1, Z16
@@ -139789,22 +140389,22 @@ l292:
 	VPMOVDW      Z16, Y16
 	VMOVDQU64    X16, (R9)(BX*2)
 	CMPQ         DI, CX
-	JNE          l238
-	JMP          l239
+	JNE          l242
+	JMP          l243
 
-l291:
-	MOVQ         $+54, R10
+l296:
+	MOVQ         $+55, R10
 	CMPQ         R10, R8
-	JL           l293
+	JL           l298
 	VPMOVSXDQ    (R9)(BX*4), Z0
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Z16
 	VPADDQ       Z16, Z0, Z0
 	VSUBPD       Z16, Z0, Z0
 	CMPQ         DI, CX
-	JNE          l238
-	JMP          l239
+	JNE          l242
+	JMP          l243
 
-l293:
+l298:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPD       $0x00, Z0, Z0, K1
 	VPBLENDMQ    Z0, Z16, K1, Z16
@@ -139815,59 +140415,59 @@ l293:
 	VCVTTPD2DQ   Z16, Y16
 	VMOVDQU64    Y16, (R9)(BX*4)
 	CMPQ         DI, CX
-	JNE          l238
+	JNE          l242
 
-l239:
+l243:
 	LEAQ 8(BX), BX
 	LEAQ -8(SI), SI
 	MOVQ $+0, DI
 	CMPQ DI, SI
-	JLE  l236
+	JLE  l240
 
-l237:
+l241:
 	LEAQ  8(SI), SI
 	TESTQ SI, SI
 	JE    l3
 	LEAQ  -8(BX)(SI*1), BX
 	MOVQ  first+0(FP), DI
 
-l294:
+l299:
 	MOVQ      (DI), R8
 	MOVQ      8(DI), R9
 	MOVQ      16(DI), R10
 	IMULQ     AX, R10
 	LEAQ      (R9)(R10*1), R9
 	LEAQ      24(DI), DI
-	MOVQ      $+27, R10
+	MOVQ      $+28, R10
 	CMPQ      R10, R8
-	JL        l296
-	MOVQ      $+13, R10
+	JL        l301
+	MOVQ      $+14, R10
 	CMPQ      R10, R8
-	JL        l297
-	MOVQ      $+6, R10
+	JL        l302
+	MOVQ      $+7, R10
 	CMPQ      R10, R8
-	JL        l298
+	JL        l303
 	MOVQ      $+3, R10
 	CMPQ      R10, R8
-	JL        l299
+	JL        l304
 	MOVQ      $+1, R10
 	CMPQ      R10, R8
-	JL        l300
+	JL        l305
 	VMOVDQU64 (R9)(BX*8), Z0
 	CMPQ      DI, CX
-	JNE       l294
-	JMP       l295
+	JNE       l299
+	JMP       l300
 
-l300:
+l305:
 	MOVQ         $+2, R10
 	CMPQ         R10, R8
-	JL           l301
+	JL           l306
 	VPBROADCASTQ (R9), Z0
 	CMPQ         DI, CX
-	JNE          l294
-	JMP          l295
+	JNE          l299
+	JMP          l300
 
-l301:
+l306:
 	LEAQ         table24bd191b21bccfbc91929660af80544d<>+0(SB), R8
 	VMOVDQU64    (R8)(SI*8), Z16
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z17
@@ -139876,13 +140476,16 @@ l301:
 	VPBLENDMQ    Z16, Z0, K1, Z16
 	VMOVDQU64    Z16, (R9)(BX*8)
 	CMPQ         DI, CX
-	JNE          l294
-	JMP          l295
+	JNE          l299
+	JMP          l300
 
-l299:
+l304:
+	MOVQ         $+5, R10
+	CMPQ         R10, R8
+	JL           l307
 	MOVQ         $+4, R10
 	CMPQ         R10, R8
-	JL           l302
+	JL           l308
 	VPBROADCASTQ bits7ff8000000000000<>+0(SB), Z17
 	VPBROADCASTQ bits0000000011111100<>+0(SB), Z16
 	VFIXUPIMMPD  $0x00, Z16, Z0, Z17
@@ -139895,176 +140498,170 @@ l299:
 	VMOVDQU64    Z0, (R9)(BX*8)
 	VMOVDQU64    Z17, Z0
 	CMPQ         DI, CX
-	JNE          l294
-	JMP          l295
-
-l302:
-	MOVQ   $+5, R10
-	CMPQ   R10, R8
-	JL     l303
-	VADDPD (R9)(BX*8), Z0, Z0
-	CMPQ   DI, CX
-	JNE    l294
-	JMP    l295
-
-l303:
-	VPBROADCASTQ (R9), Z16
-	VADDPD       Z16, Z0, Z0
-	CMPQ         DI, CX
-	JNE          l294
-	JMP          l295
-
-l298:
-	MOVQ   $+9, R10
-	CMPQ   R10, R8
-	JL     l304
-	MOVQ   $+7, R10
-	CMPQ   R10, R8
-	JL     l305
-	VSUBPD (R9)(BX*8), Z0, Z0
-	CMPQ   DI, CX
-	JNE    l294
-	JMP    l295
-
-l305:
-	MOVQ         $+8, R10
-	CMPQ         R10, R8
-	JL           l306
-	VPBROADCASTQ (R9), Z16
-	VSUBPD       Z16, Z0, Z0
-	CMPQ         DI, CX
-	JNE          l294
-	JMP          l295
-
-l306:
-	VMOVDQU64 (R9)(BX*8), Z16
-	VSUBPD    Z0, Z16, Z0
-	CMPQ      DI, CX
-	JNE       l294
-	JMP       l295
-
-l304:
-	MOVQ         $+11, R10
-	CMPQ         R10, R8
-	JL           l307
-	MOVQ         $+10, R10
-	CMPQ         R10, R8
-	JL           l308
-	VPBROADCASTQ (R9), Z16
-	VSUBPD       Z0, Z16, Z0
-	CMPQ         DI, CX
-	JNE          l294
-	JMP          l295
+	JNE          l299
+	JMP          l300
 
 l308:
-	VMULPD (R9)(BX*8), Z0, Z0
+	VADDPD (R9)(BX*8), Z0, Z0
 	CMPQ   DI, CX
-	JNE    l294
-	JMP    l295
+	JNE    l299
+	JMP    l300
 
 l307:
-	MOVQ         $+12, R10
+	MOVQ         $+6, R10
 	CMPQ         R10, R8
 	JL           l309
 	VPBROADCASTQ (R9), Z16
-	VMULPD       Z16, Z0, Z0
+	VADDPD       Z16, Z0, Z0
 	CMPQ         DI, CX
-	JNE          l294
-	JMP          l295
+	JNE          l299
+	JMP          l300
 
 l309:
-	VDIVPD (R9)(BX*8), Z0, Z0
+	VSUBPD (R9)(BX*8), Z0, Z0
 	CMPQ   DI, CX
-	JNE    l294
-	JMP    l295
+	JNE    l299
+	JMP    l300
 
-l297:
-	MOVQ         $+20, R10
+l303:
+	MOVQ         $+10, R10
 	CMPQ         R10, R8
 	JL           l310
-	MOVQ         $+16, R10
+	MOVQ         $+8, R10
 	CMPQ         R10, R8
 	JL           l311
-	MOVQ         $+14, R10
-	CMPQ         R10, R8
-	JL           l312
+	VPBROADCASTQ (R9), Z16
+	VSUBPD       Z16, Z0, Z0
+	CMPQ         DI, CX
+	JNE          l299
+	JMP          l300
+
+l311:
+	MOVQ      $+9, R10
+	CMPQ      R10, R8
+	JL        l312
+	VMOVDQU64 (R9)(BX*8), Z16
+	VSUBPD    Z0, Z16, Z0
+	CMPQ      DI, CX
+	JNE       l299
+	JMP       l300
+
+l312:
+	VPBROADCASTQ (R9), Z16
+	VSUBPD       Z0, Z16, Z0
+	CMPQ         DI, CX
+	JNE          l299
+	JMP          l300
+
+l310:
+	MOVQ   $+12, R10
+	CMPQ   R10, R8
+	JL     l313
+	MOVQ   $+11, R10
+	CMPQ   R10, R8
+	JL     l314
+	VMULPD (R9)(BX*8), Z0, Z0
+	CMPQ   DI, CX
+	JNE    l299
+	JMP    l300
+
+l314:
+	VPBROADCASTQ (R9), Z16
+	VMULPD       Z16, Z0, Z0
+	CMPQ         DI, CX
+	JNE          l299
+	JMP          l300
+
+l313:
+	MOVQ   $+13, R10
+	CMPQ   R10, R8
+	JL     l315
+	VDIVPD (R9)(BX*8), Z0, Z0
+	CMPQ   DI, CX
+	JNE    l299
+	JMP    l300
+
+l315:
 	VPBROADCASTQ (R9), Z16
 	VDIVPD       Z16, Z0, Z0
 	CMPQ         DI, CX
-	JNE          l294
-	JMP          l295
+	JNE          l299
+	JMP          l300
 
-l312:
+l302:
+	MOVQ      $+21, R10
+	CMPQ      R10, R8
+	JL        l316
+	MOVQ      $+17, R10
+	CMPQ      R10, R8
+	JL        l317
 	MOVQ      $+15, R10
 	CMPQ      R10, R8
-	JL        l313
+	JL        l318
 	VMOVDQU64 (R9)(BX*8), Z16
 	VDIVPD    Z0, Z16, Z0
 	CMPQ      DI, CX
-	JNE       l294
-	JMP       l295
+	JNE       l299
+	JMP       l300
 
-l313:
+l318:
+	MOVQ         $+16, R10
+	CMPQ         R10, R8
+	JL           l319
 	VPBROADCASTQ (R9), Z16
 	VDIVPD       Z0, Z16, Z0
 	CMPQ         DI, CX
-	JNE          l294
-	JMP          l295
+	JNE          l299
+	JMP          l300
 
-l311:
-	MOVQ      $+18, R10
-	CMPQ      R10, R8
-	JL        l314
-	MOVQ      $+17, R10
-	CMPQ      R10, R8
-	JL        l315
+l319:
 	VMOVDQU64 (R9)(BX*8), Z16
 	VMINPD    Z16, Z0, Z17
 	VMINPD    Z0, Z16, Z0
 	VPORQ     Z0, Z17, Z0
 	CMPQ      DI, CX
-	JNE       l294
-	JMP       l295
+	JNE       l299
+	JMP       l300
 
-l315:
+l317:
+	MOVQ         $+19, R10
+	CMPQ         R10, R8
+	JL           l320
+	MOVQ         $+18, R10
+	CMPQ         R10, R8
+	JL           l321
 	VPBROADCASTQ (R9), Z16
 	VMINPD       Z16, Z0, Z17
 	VMINPD       Z0, Z16, Z0
 	VPORQ        Z0, Z17, Z0
 	CMPQ         DI, CX
-	JNE          l294
-	JMP          l295
+	JNE          l299
+	JMP          l300
 
-l314:
-	MOVQ            $+19, R10
-	CMPQ            R10, R8
-	JL              l316
+l321:
 	VMOVDQU64       (R9)(BX*8), Z16
 	VMAXPD          Z16, Z0, Z17
 	VMAXPD          Z0, Z16, Z0
 	VPTERNLOGQ.BCST $0xd4, bits8000000000000000<>+0(SB), Z0, Z17
 	VMOVDQU64       Z17, Z0
 	CMPQ            DI, CX
-	JNE             l294
-	JMP             l295
+	JNE             l299
+	JMP             l300
 
-l316:
+l320:
+	MOVQ            $+20, R10
+	CMPQ            R10, R8
+	JL              l322
 	VPBROADCASTQ    (R9), Z16
 	VMAXPD          Z16, Z0, Z17
 	VMAXPD          Z0, Z16, Z0
 	VPTERNLOGQ.BCST $0xd4, bits8000000000000000<>+0(SB), Z0, Z17
 	VMOVDQU64       Z17, Z0
 	CMPQ            DI, CX
-	JNE             l294
-	JMP             l295
+	JNE             l299
+	JMP             l300
 
-l310:
-	MOVQ         $+23, R10
-	CMPQ         R10, R8
-	JL           l317
-	MOVQ         $+21, R10
-	CMPQ         R10, R8
-	JL           l318
+l322:
 	VPBROADCASTQ (R9), Z16
 	VPBROADCASTQ 8(R9), Z17
 	VMAXPD       Z0, Z16, Z0
@@ -140074,189 +140671,192 @@ l310:
 	VPBLENDMQ    Z0, Z17, K2, Z0
 	VPBLENDMQ    Z0, Z16, K1, Z0
 	CMPQ         DI, CX
-	JNE          l294
-	JMP          l295
+	JNE          l299
+	JMP          l300
 
-l318:
-	MOVQ         $+22, R10
-	CMPQ         R10, R8
-	JL           l319
-	VMOVDQU64    (R9)(BX*8), Z16
-	VCMPPD       $0x01, Z16, Z0, K1
-	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
-	VPBLENDMQ    Z0, Z16, K1, Z0
-	CMPQ         DI, CX
-	JNE          l294
-	JMP          l295
-
-l319:
-	VPBROADCASTQ (R9), Z16
-	VCMPPD       $0x01, Z16, Z0, K1
-	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
-	VPBLENDMQ    Z0, Z16, K1, Z0
-	CMPQ         DI, CX
-	JNE          l294
-	JMP          l295
-
-l317:
-	MOVQ         $+25, R10
-	CMPQ         R10, R8
-	JL           l320
+l316:
 	MOVQ         $+24, R10
 	CMPQ         R10, R8
-	JL           l321
-	VMOVDQU64    (R9)(BX*8), Z16
-	VCMPPD       $0x01, Z0, Z16, K1
-	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
-	VPBLENDMQ    Z0, Z16, K1, Z0
-	CMPQ         DI, CX
-	JNE          l294
-	JMP          l295
-
-l321:
-	VPBROADCASTQ (R9), Z16
-	VCMPPD       $0x01, Z0, Z16, K1
-	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
-	VPBLENDMQ    Z0, Z16, K1, Z0
-	CMPQ         DI, CX
-	JNE          l294
-	JMP          l295
-
-l320:
-	MOVQ         $+26, R10
-	CMPQ         R10, R8
-	JL           l322
-	VMOVDQU64    (R9)(BX*8), Z16
-	VCMPPD       $0x02, Z16, Z0, K1
-	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
-	VPBLENDMQ    Z0, Z16, K1, Z0
-	CMPQ         DI, CX
-	JNE          l294
-	JMP          l295
-
-l322:
-	VPBROADCASTQ (R9), Z16
-	VCMPPD       $0x02, Z16, Z0, K1
-	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
-	VPBLENDMQ    Z0, Z16, K1, Z0
-	CMPQ         DI, CX
-	JNE          l294
-	JMP          l295
-
-l296:
-	MOVQ         $+41, R10
-	CMPQ         R10, R8
 	JL           l323
-	MOVQ         $+34, R10
+	MOVQ         $+22, R10
 	CMPQ         R10, R8
 	JL           l324
-	MOVQ         $+30, R10
-	CMPQ         R10, R8
-	JL           l325
-	MOVQ         $+28, R10
-	CMPQ         R10, R8
-	JL           l326
 	VMOVDQU64    (R9)(BX*8), Z16
-	VCMPPD       $0x02, Z0, Z16, K1
+	VCMPPD       $0x01, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VPBLENDMQ    Z0, Z16, K1, Z0
 	CMPQ         DI, CX
-	JNE          l294
-	JMP          l295
+	JNE          l299
+	JMP          l300
 
-l326:
-	MOVQ         $+29, R10
+l324:
+	MOVQ         $+23, R10
+	CMPQ         R10, R8
+	JL           l325
+	VPBROADCASTQ (R9), Z16
+	VCMPPD       $0x01, Z16, Z0, K1
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
+	VPBLENDMQ    Z0, Z16, K1, Z0
+	CMPQ         DI, CX
+	JNE          l299
+	JMP          l300
+
+l325:
+	VMOVDQU64    (R9)(BX*8), Z16
+	VCMPPD       $0x01, Z0, Z16, K1
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
+	VPBLENDMQ    Z0, Z16, K1, Z0
+	CMPQ         DI, CX
+	JNE          l299
+	JMP          l300
+
+l323:
+	MOVQ         $+26, R10
+	CMPQ         R10, R8
+	JL           l326
+	MOVQ         $+25, R10
 	CMPQ         R10, R8
 	JL           l327
 	VPBROADCASTQ (R9), Z16
+	VCMPPD       $0x01, Z0, Z16, K1
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
+	VPBLENDMQ    Z0, Z16, K1, Z0
+	CMPQ         DI, CX
+	JNE          l299
+	JMP          l300
+
+l327:
+	VMOVDQU64    (R9)(BX*8), Z16
+	VCMPPD       $0x02, Z16, Z0, K1
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
+	VPBLENDMQ    Z0, Z16, K1, Z0
+	CMPQ         DI, CX
+	JNE          l299
+	JMP          l300
+
+l326:
+	MOVQ         $+27, R10
+	CMPQ         R10, R8
+	JL           l328
+	VPBROADCASTQ (R9), Z16
+	VCMPPD       $0x02, Z16, Z0, K1
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
+	VPBLENDMQ    Z0, Z16, K1, Z0
+	CMPQ         DI, CX
+	JNE          l299
+	JMP          l300
+
+l328:
+	VMOVDQU64    (R9)(BX*8), Z16
 	VCMPPD       $0x02, Z0, Z16, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VPBLENDMQ    Z0, Z16, K1, Z0
 	CMPQ         DI, CX
-	JNE          l294
-	JMP          l295
+	JNE          l299
+	JMP          l300
 
-l327:
-	VMOVDQU64    (R9)(BX*8), Z16
-	VCMPPD       $0x00, Z16, Z0, K1
-	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
-	VPBLENDMQ    Z0, Z16, K1, Z0
-	CMPQ         DI, CX
-	JNE          l294
-	JMP          l295
-
-l325:
-	MOVQ         $+32, R10
-	CMPQ         R10, R8
-	JL           l328
-	MOVQ         $+31, R10
+l301:
+	MOVQ         $+42, R10
 	CMPQ         R10, R8
 	JL           l329
+	MOVQ         $+35, R10
+	CMPQ         R10, R8
+	JL           l330
+	MOVQ         $+31, R10
+	CMPQ         R10, R8
+	JL           l331
+	MOVQ         $+29, R10
+	CMPQ         R10, R8
+	JL           l332
+	VPBROADCASTQ (R9), Z16
+	VCMPPD       $0x02, Z0, Z16, K1
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
+	VPBLENDMQ    Z0, Z16, K1, Z0
+	CMPQ         DI, CX
+	JNE          l299
+	JMP          l300
+
+l332:
+	MOVQ         $+30, R10
+	CMPQ         R10, R8
+	JL           l333
+	VMOVDQU64    (R9)(BX*8), Z16
+	VCMPPD       $0x00, Z16, Z0, K1
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
+	VPBLENDMQ    Z0, Z16, K1, Z0
+	CMPQ         DI, CX
+	JNE          l299
+	JMP          l300
+
+l333:
 	VPBROADCASTQ (R9), Z16
 	VCMPPD       $0x00, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VPBLENDMQ    Z0, Z16, K1, Z0
 	CMPQ         DI, CX
-	JNE          l294
-	JMP          l295
+	JNE          l299
+	JMP          l300
 
-l329:
+l331:
+	MOVQ         $+33, R10
+	CMPQ         R10, R8
+	JL           l334
+	MOVQ         $+32, R10
+	CMPQ         R10, R8
+	JL           l335
 	VMOVDQU64    (R9)(BX*8), Z16
 	VCMPPD       $0x04, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VPBLENDMQ    Z0, Z16, K1, Z0
 	CMPQ         DI, CX
-	JNE          l294
-	JMP          l295
+	JNE          l299
+	JMP          l300
 
-l328:
-	MOVQ         $+33, R10
-	CMPQ         R10, R8
-	JL           l330
+l335:
 	VPBROADCASTQ (R9), Z16
 	VCMPPD       $0x04, Z16, Z0, K1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z0
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VPBLENDMQ    Z0, Z16, K1, Z0
 	CMPQ         DI, CX
-	JNE          l294
-	JMP          l295
+	JNE          l299
+	JMP          l300
 
-l330:
+l334:
+	MOVQ         $+34, R9
+	CMPQ         R9, R8
+	JL           l336
 	VPBROADCASTQ bits8000000000000000<>+0(SB), Z16
 	VPXORQ       Z16, Z0, Z0
 	CMPQ         DI, CX
-	JNE          l294
-	JMP          l295
+	JNE          l299
+	JMP          l300
 
-l324:
-	MOVQ         $+37, R10
-	CMPQ         R10, R8
-	JL           l331
-	MOVQ         $+35, R9
-	CMPQ         R9, R8
-	JL           l332
+l336:
 	VPBROADCASTQ bits7fffffffffffffff<>+0(SB), Z16
 	VPANDQ       Z16, Z0, Z0
 	CMPQ         DI, CX
-	JNE          l294
-	JMP          l295
+	JNE          l299
+	JMP          l300
 
-l332:
+l330:
+	MOVQ         $+38, R10
+	CMPQ         R10, R8
+	JL           l337
 	MOVQ         $+36, R9
 	CMPQ         R9, R8
-	JL           l333
+	JL           l338
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPD       $0x01, Z0, Z16, K1
 	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Z17
@@ -140267,46 +140867,49 @@ l332:
 	VPBLENDMQ    Z16, Z0, K2, Z0
 	VPBLENDMQ    Z17, Z0, K1, Z0
 	CMPQ         DI, CX
-	JNE          l294
-	JMP          l295
+	JNE          l299
+	JMP          l300
 
-l333:
+l338:
+	MOVQ         $+37, R9
+	CMPQ         R9, R8
+	JL           l339
 	VPBROADCASTQ bits8000000000000000<>+0(SB), Z16
 	VPXORQ       Z16, Z0, Z0
 	VRNDSCALEPD  $0x09, Z0, Z0
 	VPXORQ       Z16, Z0, Z0
 	CMPQ         DI, CX
-	JNE          l294
-	JMP          l295
+	JNE          l299
+	JMP          l300
 
-l331:
-	MOVQ        $+39, R10
-	CMPQ        R10, R8
-	JL          l334
-	MOVQ        $+38, R9
-	CMPQ        R9, R8
-	JL          l335
+l339:
 	VRNDSCALEPD $0x09, Z0, Z0
 	CMPQ        DI, CX
-	JNE         l294
-	JMP         l295
+	JNE         l299
+	JMP         l300
 
-l335:
+l337:
+	MOVQ        $+40, R10
+	CMPQ        R10, R8
+	JL          l340
+	MOVQ        $+39, R9
+	CMPQ        R9, R8
+	JL          l341
 	VRNDSCALEPD $0x08, Z0, Z0
 	CMPQ        DI, CX
-	JNE         l294
-	JMP         l295
+	JNE         l299
+	JMP         l300
 
-l334:
-	MOVQ    $+40, R10
-	CMPQ    R10, R8
-	JL      l336
+l341:
 	VSQRTPD Z0, Z0
 	CMPQ    DI, CX
-	JNE     l294
-	JMP     l295
+	JNE     l299
+	JMP     l300
 
-l336:
+l340:
+	MOVQ      $+41, R10
+	CMPQ      R10, R8
+	JL        l342
 	MOVQ      8(DI), R8
 	MOVQ      16(DI), R10
 	IMULQ     AX, R10
@@ -140317,19 +140920,10 @@ l336:
 	VPMOVQ2M  Z0, K1
 	VPBLENDMQ Z16, Z17, K1, Z0
 	CMPQ      DI, CX
-	JNE       l294
-	JMP       l295
+	JNE       l299
+	JMP       l300
 
-l323:
-	MOVQ         $+48, R10
-	CMPQ         R10, R8
-	JL           l337
-	MOVQ         $+44, R10
-	CMPQ         R10, R8
-	JL           l338
-	MOVQ         $+42, R10
-	CMPQ         R10, R8
-	JL           l339
+l342:
 	MOVQ         8(DI), R8
 	MOVQ         16(DI), R10
 	IMULQ        AX, R10
@@ -140340,13 +140934,19 @@ l323:
 	VPMOVQ2M     Z0, K1
 	VPBLENDMQ    Z16, Z17, K1, Z0
 	CMPQ         DI, CX
-	JNE          l294
-	JMP          l295
+	JNE          l299
+	JMP          l300
 
-l339:
+l329:
+	MOVQ         $+49, R10
+	CMPQ         R10, R8
+	JL           l343
+	MOVQ         $+45, R10
+	CMPQ         R10, R8
+	JL           l344
 	MOVQ         $+43, R10
 	CMPQ         R10, R8
-	JL           l340
+	JL           l345
 	MOVQ         8(DI), R8
 	MOVQ         16(DI), R10
 	IMULQ        AX, R10
@@ -140357,10 +140957,13 @@ l339:
 	VPMOVQ2M     Z0, K1
 	VPBLENDMQ    Z16, Z17, K1, Z0
 	CMPQ         DI, CX
-	JNE          l294
-	JMP          l295
+	JNE          l299
+	JMP          l300
 
-l340:
+l345:
+	MOVQ         $+44, R10
+	CMPQ         R10, R8
+	JL           l346
 	MOVQ         8(DI), R8
 	MOVQ         16(DI), R10
 	IMULQ        AX, R10
@@ -140371,36 +140974,51 @@ l340:
 	VPMOVQ2M     Z0, K1
 	VPBLENDMQ    Z16, Z17, K1, Z0
 	CMPQ         DI, CX
-	JNE          l294
-	JMP          l295
+	JNE          l299
+	JMP          l300
 
-l338:
+l346:
+	VPBROADCASTQ (R9), Z16
+	VPBROADCASTQ bits3ff0000000000000<>+0(SB), Z19
+	VDIVPD       Z16, Z19, Z17
+	VPBROADCASTQ bits8000000000000000<>+0(SB), Z18
+	VPXORQ       Z18, Z17, Z18
+	VFMADD231PD  Z16, Z18, Z19
+	VMULPD       Z17, Z19, Z16
+	VMULPD       Z16, Z0, Z16
+	VFMADD231PD  Z17, Z0, Z16
+	VMOVDQU64    Z16, Z0
+	CMPQ         DI, CX
+	JNE          l299
+	JMP          l300
+
+l344:
+	MOVQ         $+47, R10
+	CMPQ         R10, R8
+	JL           l347
 	MOVQ         $+46, R10
 	CMPQ         R10, R8
-	JL           l341
-	MOVQ         $+45, R10
-	CMPQ         R10, R8
-	JL           l342
+	JL           l348
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
 	VPMOVZXBQ    (R9)(BX*1), Z16
 	VPSUBQ       Z16, Z0, Z0
 	CMPQ         DI, CX
-	JNE          l294
-	JMP          l295
+	JNE          l299
+	JMP          l300
 
-l342:
+l348:
 	VPMOVZXBQ    (R9)(BX*1), Z0
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Z16
 	VPADDQ       Z16, Z0, Z0
 	VSUBPD       Z16, Z0, Z0
 	CMPQ         DI, CX
-	JNE          l294
-	JMP          l295
+	JNE          l299
+	JMP          l300
 
-l341:
-	MOVQ         $+47, R10
+l347:
+	MOVQ         $+48, R10
 	CMPQ         R10, R8
-	JL           l343
+	JL           l349
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPD       $0x01, Z0, Z16, K1
 	VPBLENDMQ    Z0, Z16, K1, Z16
@@ -140416,25 +141034,25 @@ l341:
 	VPBLENDMB    Z17, Z16, K1, Z16
 	VMOVQ        X16, (R9)(BX*1)
 	CMPQ         DI, CX
-	JNE          l294
-	JMP          l295
+	JNE          l299
+	JMP          l300
 
-l343:
+l349:
 	VPMOVZXWQ    (R9)(BX*2), Z0
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Z16
 	VPADDQ       Z16, Z0, Z0
 	VSUBPD       Z16, Z0, Z0
 	CMPQ         DI, CX
-	JNE          l294
-	JMP          l295
+	JNE          l299
+	JMP          l300
 
-l337:
-	MOVQ         $+51, R10
+l343:
+	MOVQ         $+52, R10
 	CMPQ         R10, R8
-	JL           l344
-	MOVQ         $+49, R10
+	JL           l350
+	MOVQ         $+50, R10
 	CMPQ         R10, R8
-	JL           l345
+	JL           l351
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPD       $0x01, Z0, Z16, K1
 	VPBLENDMQ    Z0, Z16, K1, Z16
@@ -140450,22 +141068,22 @@ l337:
 	VPBLENDMW    Z17, Z16, K1, Z16
 	VMOVDQU64    X16, (R9)(BX*2)
 	CMPQ         DI, CX
-	JNE          l294
-	JMP          l295
+	JNE          l299
+	JMP          l300
 
-l345:
-	MOVQ         $+50, R10
+l351:
+	MOVQ         $+51, R10
 	CMPQ         R10, R8
-	JL           l346
+	JL           l352
 	VPMOVSXBQ    (R9)(BX*1), Z0
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Z16
 	VPADDQ       Z16, Z0, Z0
 	VSUBPD       Z16, Z0, Z0
 	CMPQ         DI, CX
-	JNE          l294
-	JMP          l295
+	JNE          l299
+	JMP          l300
 
-l346:
+l352:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPD       $0x00, Z0, Z0, K1
 	VPBLENDMQ    Z0, Z16, K1, Z16
@@ -140483,25 +141101,25 @@ l346:
 	VPBLENDMB    Z17, Z16, K1, Z16
 	VMOVQ        X16, (R9)(BX*1)
 	CMPQ         DI, CX
-	JNE          l294
-	JMP          l295
+	JNE          l299
+	JMP          l300
 
-l344:
+l350:
+	MOVQ         $+54, R10
+	CMPQ         R10, R8
+	JL           l353
 	MOVQ         $+53, R10
 	CMPQ         R10, R8
-	JL           l347
-	MOVQ         $+52, R10
-	CMPQ         R10, R8
-	JL           l348
+	JL           l354
 	VPMOVSXWQ    (R9)(BX*2), Z0
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Z16
 	VPADDQ       Z16, Z0, Z0
 	VSUBPD       Z16, Z0, Z0
 	CMPQ         DI, CX
-	JNE          l294
-	JMP          l295
+	JNE          l299
+	JMP          l300
 
-l348:
+l354:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPD       $0x00, Z0, Z0, K1
 	VPBLENDMQ    Z0, Z16, K1, Z16
@@ -140519,22 +141137,22 @@ l348:
 	VPBLENDMW    Z17, Z16, K1, Z16
 	VMOVDQU64    X16, (R9)(BX*2)
 	CMPQ         DI, CX
-	JNE          l294
-	JMP          l295
+	JNE          l299
+	JMP          l300
 
-l347:
-	MOVQ         $+54, R10
+l353:
+	MOVQ         $+55, R10
 	CMPQ         R10, R8
-	JL           l349
+	JL           l355
 	VPMOVSXDQ    (R9)(BX*4), Z0
 	VPBROADCASTQ bits4338000000000000<>+0(SB), Z16
 	VPADDQ       Z16, Z0, Z0
 	VSUBPD       Z16, Z0, Z0
 	CMPQ         DI, CX
-	JNE          l294
-	JMP          l295
+	JNE          l299
+	JMP          l300
 
-l349:
+l355:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z16
 	VCMPPD       $0x00, Z0, Z0, K1
 	VPBLENDMQ    Z0, Z16, K1, Z16
@@ -140551,9 +141169,9 @@ l349:
 	VPBLENDMD    Z17, Z16, K1, Z16
 	VMOVDQU64    Y16, (R9)(BX*4)
 	CMPQ         DI, CX
-	JNE          l294
+	JNE          l299
 
-l295:
+l300:
 l3:
 	LEAQ 1(AX), AX
 	CMPQ AX, DX

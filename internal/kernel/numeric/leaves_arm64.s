@@ -33606,10 +33606,10 @@ l6:
 	MUL R8, R0, R8
 	ADD R8<<0, R7, R7
 	ADD $24, R5, R5
-	MOVD $29, R8
+	MOVD $30, R8
 	CMP R6, R8
 	BLT l8
-	MOVD $14, R8
+	MOVD $15, R8
 	CMP R6, R8
 	BLT l9
 	MOVD $7, R8
@@ -33823,12 +33823,15 @@ l16:
 	BNE l6
 	B l7
 l10:
-	MOVD $10, R8
+	MOVD $11, R8
 	CMP R6, R8
 	BLT l17
-	MOVD $8, R8
+	MOVD $9, R8
 	CMP R6, R8
 	BLT l18
+	MOVD $8, R8
+	CMP R6, R8
+	BLT l19
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x4eb0d421 // fsub v1.4s, v1.4s, v16.4s
@@ -33850,10 +33853,7 @@ l10:
 	CMP R1, R5
 	BNE l6
 	B l7
-l18:
-	MOVD $9, R8
-	CMP R6, R8
-	BLT l19
+l19:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4ea1d601 // fsub v1.4s, v16.4s, v1.4s
@@ -33882,7 +33882,10 @@ l18:
 	CMP R1, R5
 	BNE l6
 	B l7
-l19:
+l18:
+	MOVD $10, R8
+	CMP R6, R8
+	BLT l20
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x4ea1d601 // fsub v1.4s, v16.4s, v1.4s
@@ -33904,13 +33907,7 @@ l19:
 	CMP R1, R5
 	BNE l6
 	B l7
-l17:
-	MOVD $12, R8
-	CMP R6, R8
-	BLT l20
-	MOVD $11, R8
-	CMP R6, R8
-	BLT l21
+l20:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x6e30dc21 // fmul v1.4s, v1.4s, v16.4s
@@ -33939,7 +33936,13 @@ l17:
 	CMP R1, R5
 	BNE l6
 	B l7
-l21:
+l17:
+	MOVD $13, R8
+	CMP R6, R8
+	BLT l21
+	MOVD $12, R8
+	CMP R6, R8
+	BLT l22
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x6e30dc21 // fmul v1.4s, v1.4s, v16.4s
@@ -33961,10 +33964,7 @@ l21:
 	CMP R1, R5
 	BNE l6
 	B l7
-l20:
-	MOVD $13, R8
-	CMP R6, R8
-	BLT l22
+l22:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x6e30fc21 // fdiv v1.4s, v1.4s, v16.4s
@@ -33993,7 +33993,10 @@ l20:
 	CMP R1, R5
 	BNE l6
 	B l7
-l22:
+l21:
+	MOVD $14, R8
+	CMP R6, R8
+	BLT l23
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x6e30fc21 // fdiv v1.4s, v1.4s, v16.4s
@@ -34015,16 +34018,7 @@ l22:
 	CMP R1, R5
 	BNE l6
 	B l7
-l9:
-	MOVD $21, R8
-	CMP R6, R8
-	BLT l23
-	MOVD $17, R8
-	CMP R6, R8
-	BLT l24
-	MOVD $15, R8
-	CMP R6, R8
-	BLT l25
+l23:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x6e21fe01 // fdiv v1.4s, v16.4s, v1.4s
@@ -34053,7 +34047,13 @@ l9:
 	CMP R1, R5
 	BNE l6
 	B l7
-l25:
+l9:
+	MOVD $22, R8
+	CMP R6, R8
+	BLT l24
+	MOVD $18, R8
+	CMP R6, R8
+	BLT l25
 	MOVD $16, R8
 	CMP R6, R8
 	BLT l26
@@ -34079,6 +34079,9 @@ l25:
 	BNE l6
 	B l7
 l26:
+	MOVD $17, R8
+	CMP R6, R8
+	BLT l27
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4eb0f421 // fmin v1.4s, v1.4s, v16.4s
@@ -34107,13 +34110,7 @@ l26:
 	CMP R1, R5
 	BNE l6
 	B l7
-l24:
-	MOVD $19, R8
-	CMP R6, R8
-	BLT l27
-	MOVD $18, R8
-	CMP R6, R8
-	BLT l28
+l27:
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x4eb0f421 // fmin v1.4s, v1.4s, v16.4s
@@ -34135,7 +34132,13 @@ l24:
 	CMP R1, R5
 	BNE l6
 	B l7
-l28:
+l25:
+	MOVD $20, R8
+	CMP R6, R8
+	BLT l28
+	MOVD $19, R8
+	CMP R6, R8
+	BLT l29
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4e30f421 // fmax v1.4s, v1.4s, v16.4s
@@ -34164,10 +34167,7 @@ l28:
 	CMP R1, R5
 	BNE l6
 	B l7
-l27:
-	MOVD $20, R8
-	CMP R6, R8
-	BLT l29
+l29:
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x4e30f421 // fmax v1.4s, v1.4s, v16.4s
@@ -34189,7 +34189,10 @@ l27:
 	CMP R1, R5
 	BNE l6
 	B l7
-l29:
+l28:
+	MOVD $21, R8
+	CMP R6, R8
+	BLT l30
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	ADD $4, R7, R8
@@ -34333,16 +34336,7 @@ l29:
 	CMP R1, R5
 	BNE l6
 	B l7
-l23:
-	MOVD $25, R8
-	CMP R6, R8
-	BLT l30
-	MOVD $23, R8
-	CMP R6, R8
-	BLT l31
-	MOVD $22, R8
-	CMP R6, R8
-	BLT l32
+l30:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x6ea1e610 // fcmgt v16.4s, v16.4s, v1.4s
@@ -34391,7 +34385,16 @@ l23:
 	CMP R1, R5
 	BNE l6
 	B l7
-l32:
+l24:
+	MOVD $26, R8
+	CMP R6, R8
+	BLT l31
+	MOVD $24, R8
+	CMP R6, R8
+	BLT l32
+	MOVD $23, R8
+	CMP R6, R8
+	BLT l33
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x6ea1e611 // fcmgt v17.4s, v16.4s, v1.4s
@@ -34433,10 +34436,7 @@ l32:
 	CMP R1, R5
 	BNE l6
 	B l7
-l31:
-	MOVD $24, R8
-	CMP R6, R8
-	BLT l33
+l33:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x6eb0e430 // fcmgt v16.4s, v1.4s, v16.4s
@@ -34485,7 +34485,10 @@ l31:
 	CMP R1, R5
 	BNE l6
 	B l7
-l33:
+l32:
+	MOVD $25, R8
+	CMP R6, R8
+	BLT l34
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x6eb0e431 // fcmgt v17.4s, v1.4s, v16.4s
@@ -34527,13 +34530,7 @@ l33:
 	CMP R1, R5
 	BNE l6
 	B l7
-l30:
-	MOVD $27, R8
-	CMP R6, R8
-	BLT l34
-	MOVD $26, R8
-	CMP R6, R8
-	BLT l35
+l34:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x6e21e610 // fcmge v16.4s, v16.4s, v1.4s
@@ -34582,7 +34579,13 @@ l30:
 	CMP R1, R5
 	BNE l6
 	B l7
-l35:
+l31:
+	MOVD $28, R8
+	CMP R6, R8
+	BLT l35
+	MOVD $27, R8
+	CMP R6, R8
+	BLT l36
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x6e21e611 // fcmge v17.4s, v16.4s, v1.4s
@@ -34624,10 +34627,7 @@ l35:
 	CMP R1, R5
 	BNE l6
 	B l7
-l34:
-	MOVD $28, R8
-	CMP R6, R8
-	BLT l36
+l36:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x6e30e430 // fcmge v16.4s, v1.4s, v16.4s
@@ -34676,7 +34676,10 @@ l34:
 	CMP R1, R5
 	BNE l6
 	B l7
-l36:
+l35:
+	MOVD $29, R8
+	CMP R6, R8
+	BLT l37
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x6e30e431 // fcmge v17.4s, v1.4s, v16.4s
@@ -34718,19 +34721,7 @@ l36:
 	CMP R1, R5
 	BNE l6
 	B l7
-l8:
-	MOVD $44, R8
-	CMP R6, R8
-	BLT l37
-	MOVD $36, R8
-	CMP R6, R8
-	BLT l38
-	MOVD $32, R8
-	CMP R6, R8
-	BLT l39
-	MOVD $30, R8
-	CMP R6, R8
-	BLT l40
+l37:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4e21e610 // fcmeq v16.4s, v16.4s, v1.4s
@@ -34779,7 +34770,16 @@ l8:
 	CMP R1, R5
 	BNE l6
 	B l7
-l40:
+l8:
+	MOVD $45, R8
+	CMP R6, R8
+	BLT l38
+	MOVD $37, R8
+	CMP R6, R8
+	BLT l39
+	MOVD $33, R8
+	CMP R6, R8
+	BLT l40
 	MOVD $31, R8
 	CMP R6, R8
 	BLT l41
@@ -34825,6 +34825,9 @@ l40:
 	BNE l6
 	B l7
 l41:
+	MOVD $32, R8
+	CMP R6, R8
+	BLT l42
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4e21e610 // fcmeq v16.4s, v16.4s, v1.4s
@@ -34873,13 +34876,7 @@ l41:
 	CMP R1, R5
 	BNE l6
 	B l7
-l39:
-	MOVD $34, R8
-	CMP R6, R8
-	BLT l42
-	MOVD $33, R8
-	CMP R6, R8
-	BLT l43
+l42:
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x4e21e611 // fcmeq v17.4s, v16.4s, v1.4s
@@ -34921,7 +34918,13 @@ l39:
 	CMP R1, R5
 	BNE l6
 	B l7
-l43:
+l40:
+	MOVD $35, R8
+	CMP R6, R8
+	BLT l43
+	MOVD $34, R8
+	CMP R6, R8
+	BLT l44
 	MOVD $2147483648, R8
 	VDUP R8, V16.S4
 	WORD $0x6e301c21 // eor v1.16b, v1.16b, v16.16b
@@ -34943,10 +34946,7 @@ l43:
 	CMP R1, R5
 	BNE l6
 	B l7
-l42:
-	MOVD $35, R8
-	CMP R6, R8
-	BLT l44
+l44:
 	MOVD $2147483647, R8
 	VDUP R8, V16.S4
 	WORD $0x4e301c21 // and v1.16b, v1.16b, v16.16b
@@ -34968,7 +34968,10 @@ l42:
 	CMP R1, R5
 	BNE l6
 	B l7
-l44:
+l43:
+	MOVD $36, R8
+	CMP R6, R8
+	BLT l45
 	MOVD $0, R8
 	VDUP R8, V16.S4
 	WORD $0x6eb0e431 // fcmgt v17.4s, v1.4s, v16.4s
@@ -35076,16 +35079,7 @@ l44:
 	CMP R1, R5
 	BNE l6
 	B l7
-l38:
-	MOVD $40, R8
-	CMP R6, R8
-	BLT l45
-	MOVD $38, R8
-	CMP R6, R8
-	BLT l46
-	MOVD $37, R8
-	CMP R6, R8
-	BLT l47
+l45:
 	MOVD $2147483648, R8
 	VDUP R8, V16.S4
 	WORD $0x6e301c31 // eor v17.16b, v1.16b, v16.16b
@@ -35139,7 +35133,16 @@ l38:
 	CMP R1, R5
 	BNE l6
 	B l7
-l47:
+l39:
+	MOVD $41, R8
+	CMP R6, R8
+	BLT l46
+	MOVD $39, R8
+	CMP R6, R8
+	BLT l47
+	MOVD $38, R8
+	CMP R6, R8
+	BLT l48
 	WORD $0x4e219821 // frintm v1.4s, v1.4s
 	WORD $0x4e219800 // frintm v0.4s, v0.4s
 	WORD $0x4e219863 // frintm v3.4s, v3.4s
@@ -35159,10 +35162,7 @@ l47:
 	CMP R1, R5
 	BNE l6
 	B l7
-l46:
-	MOVD $39, R8
-	CMP R6, R8
-	BLT l48
+l48:
 	WORD $0x4e218821 // frintn v1.4s, v1.4s
 	WORD $0x4e218800 // frintn v0.4s, v0.4s
 	WORD $0x4e218863 // frintn v3.4s, v3.4s
@@ -35182,7 +35182,10 @@ l46:
 	CMP R1, R5
 	BNE l6
 	B l7
-l48:
+l47:
+	MOVD $40, R8
+	CMP R6, R8
+	BLT l49
 	WORD $0x6ea1f821 // fsqrt v1.4s, v1.4s
 	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
 	WORD $0x6ea1f863 // fsqrt v3.4s, v3.4s
@@ -35202,13 +35205,7 @@ l48:
 	CMP R1, R5
 	BNE l6
 	B l7
-l45:
-	MOVD $42, R8
-	CMP R6, R8
-	BLT l49
-	MOVD $41, R8
-	CMP R6, R8
-	BLT l50
+l49:
 	MOVD 8(R5), R8
 	MOVD 16(R5), R9
 	MUL R9, R0, R9
@@ -35283,7 +35280,13 @@ l45:
 	CMP R1, R5
 	BNE l6
 	B l7
-l50:
+l46:
+	MOVD $43, R8
+	CMP R6, R8
+	BLT l50
+	MOVD $42, R8
+	CMP R6, R8
+	BLT l51
 	MOVD 8(R5), R8
 	MOVD 16(R5), R9
 	MUL R9, R0, R9
@@ -35351,10 +35354,7 @@ l50:
 	CMP R1, R5
 	BNE l6
 	B l7
-l49:
-	MOVD $43, R8
-	CMP R6, R8
-	BLT l51
+l51:
 	MOVD 8(R5), R8
 	MOVD 16(R5), R9
 	MUL R9, R0, R9
@@ -35422,7 +35422,10 @@ l49:
 	CMP R1, R5
 	BNE l6
 	B l7
-l51:
+l50:
+	MOVD $44, R8
+	CMP R6, R8
+	BLT l52
 	MOVD 8(R5), R8
 	MOVD 16(R5), R9
 	MUL R9, R0, R9
@@ -35482,16 +35485,78 @@ l51:
 	CMP R1, R5
 	BNE l6
 	B l7
-l37:
-	MOVD $51, R8
-	CMP R6, R8
-	BLT l52
-	MOVD $47, R8
+l52:
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	MOVD $1065353216, R8
+	VDUP R8, V17.S4
+	WORD $0x6e30fe32 // fdiv v18.4s, v17.4s, v16.4s
+	MOVD $2147483648, R8
+	VDUP R8, V19.S4
+	WORD $0x6e331e53 // eor v19.16b, v18.16b, v19.16b
+	WORD $0x4e30ce71 // fmla v17.4s, v19.4s, v16.4s
+	WORD $0x6e32de30 // fmul v16.4s, v17.4s, v18.4s
+	WORD $0x6e30dc31 // fmul v17.4s, v1.4s, v16.4s
+	WORD $0x6e30dc13 // fmul v19.4s, v0.4s, v16.4s
+	WORD $0x4e32cc31 // fmla v17.4s, v1.4s, v18.4s
+	WORD $0x4e32cc13 // fmla v19.4s, v0.4s, v18.4s
+	VMOV V17.B16, V1.B16
+	VMOV V19.B16, V0.B16
+	WORD $0x6e30dc71 // fmul v17.4s, v3.4s, v16.4s
+	WORD $0x6e30dc53 // fmul v19.4s, v2.4s, v16.4s
+	WORD $0x4e32cc71 // fmla v17.4s, v3.4s, v18.4s
+	WORD $0x4e32cc53 // fmla v19.4s, v2.4s, v18.4s
+	VMOV V17.B16, V3.B16
+	VMOV V19.B16, V2.B16
+	WORD $0x6e30dcb1 // fmul v17.4s, v5.4s, v16.4s
+	WORD $0x6e30dc93 // fmul v19.4s, v4.4s, v16.4s
+	WORD $0x4e32ccb1 // fmla v17.4s, v5.4s, v18.4s
+	WORD $0x4e32cc93 // fmla v19.4s, v4.4s, v18.4s
+	VMOV V17.B16, V5.B16
+	VMOV V19.B16, V4.B16
+	WORD $0x6e30dcf1 // fmul v17.4s, v7.4s, v16.4s
+	WORD $0x6e30dcd3 // fmul v19.4s, v6.4s, v16.4s
+	WORD $0x4e32ccf1 // fmla v17.4s, v7.4s, v18.4s
+	WORD $0x4e32ccd3 // fmla v19.4s, v6.4s, v18.4s
+	VMOV V17.B16, V7.B16
+	VMOV V19.B16, V6.B16
+	WORD $0x6e30dd31 // fmul v17.4s, v9.4s, v16.4s
+	WORD $0x6e30dd13 // fmul v19.4s, v8.4s, v16.4s
+	WORD $0x4e32cd31 // fmla v17.4s, v9.4s, v18.4s
+	WORD $0x4e32cd13 // fmla v19.4s, v8.4s, v18.4s
+	VMOV V17.B16, V9.B16
+	VMOV V19.B16, V8.B16
+	WORD $0x6e30dd71 // fmul v17.4s, v11.4s, v16.4s
+	WORD $0x6e30dd53 // fmul v19.4s, v10.4s, v16.4s
+	WORD $0x4e32cd71 // fmla v17.4s, v11.4s, v18.4s
+	WORD $0x4e32cd53 // fmla v19.4s, v10.4s, v18.4s
+	VMOV V17.B16, V11.B16
+	VMOV V19.B16, V10.B16
+	WORD $0x6e30ddb1 // fmul v17.4s, v13.4s, v16.4s
+	WORD $0x6e30dd93 // fmul v19.4s, v12.4s, v16.4s
+	WORD $0x4e32cdb1 // fmla v17.4s, v13.4s, v18.4s
+	WORD $0x4e32cd93 // fmla v19.4s, v12.4s, v18.4s
+	VMOV V17.B16, V13.B16
+	VMOV V19.B16, V12.B16
+	WORD $0x6e30ddf1 // fmul v17.4s, v15.4s, v16.4s
+	WORD $0x6e30ddd0 // fmul v16.4s, v14.4s, v16.4s
+	WORD $0x4e32cdf1 // fmla v17.4s, v15.4s, v18.4s
+	WORD $0x4e32cdd0 // fmla v16.4s, v14.4s, v18.4s
+	VMOV V17.B16, V15.B16
+	VMOV V16.B16, V14.B16
+	CMP R1, R5
+	BNE l6
+	B l7
+l38:
+	MOVD $52, R8
 	CMP R6, R8
 	BLT l53
-	MOVD $45, R8
+	MOVD $48, R8
 	CMP R6, R8
 	BLT l54
+	MOVD $46, R8
+	CMP R6, R8
+	BLT l55
 	MOVD $0, R8
 	VDUP R8, V16.S4
 	ADD R3<<0, R7, R8
@@ -35546,10 +35611,10 @@ l37:
 	CMP R1, R5
 	BNE l6
 	B l7
-l54:
-	MOVD $46, R8
+l55:
+	MOVD $47, R8
 	CMP R6, R8
-	BLT l55
+	BLT l56
 	ADD R3<<0, R7, R8
 	FMOVD 0(R8), F16
 	WORD $0x2f08a610 // uxtl v16.8h, v16.8b
@@ -35602,7 +35667,7 @@ l54:
 	CMP R1, R5
 	BNE l6
 	B l7
-l55:
+l56:
 	MOVD $0, R8
 	VDUP R8, V16.S4
 	WORD $0x6eb0e431 // fcmgt v17.4s, v1.4s, v16.4s
@@ -35699,13 +35764,13 @@ l55:
 	CMP R1, R5
 	BNE l6
 	B l7
-l53:
-	MOVD $49, R8
-	CMP R6, R8
-	BLT l56
-	MOVD $48, R8
+l54:
+	MOVD $50, R8
 	CMP R6, R8
 	BLT l57
+	MOVD $49, R8
+	CMP R6, R8
+	BLT l58
 	ADD R3<<1, R7, R8
 	FMOVQ 0(R8), F16
 	WORD $0x2f10a611 // uxtl v17.4s, v16.4h
@@ -35750,7 +35815,7 @@ l53:
 	CMP R1, R5
 	BNE l6
 	B l7
-l57:
+l58:
 	MOVD $0, R8
 	VDUP R8, V16.S4
 	WORD $0x6eb0e431 // fcmgt v17.4s, v1.4s, v16.4s
@@ -35839,10 +35904,10 @@ l57:
 	CMP R1, R5
 	BNE l6
 	B l7
-l56:
-	MOVD $50, R8
+l57:
+	MOVD $51, R8
 	CMP R6, R8
-	BLT l58
+	BLT l59
 	ADD R3<<0, R7, R8
 	FMOVD 0(R8), F16
 	WORD $0x0f08a610 // sxtl v16.8h, v16.8b
@@ -35895,7 +35960,7 @@ l56:
 	CMP R1, R5
 	BNE l6
 	B l7
-l58:
+l59:
 	MOVD $0, R8
 	VDUP R8, V16.S4
 	WORD $0x4e21e430 // fcmeq v16.4s, v1.4s, v1.4s
@@ -36010,16 +36075,16 @@ l58:
 	CMP R1, R5
 	BNE l6
 	B l7
-l52:
-	MOVD $55, R8
-	CMP R6, R8
-	BLT l59
-	MOVD $53, R8
+l53:
+	MOVD $56, R8
 	CMP R6, R8
 	BLT l60
-	MOVD $52, R8
+	MOVD $54, R8
 	CMP R6, R8
 	BLT l61
+	MOVD $53, R8
+	CMP R6, R8
+	BLT l62
 	ADD R3<<1, R7, R8
 	FMOVQ 0(R8), F16
 	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
@@ -36064,7 +36129,7 @@ l52:
 	CMP R1, R5
 	BNE l6
 	B l7
-l61:
+l62:
 	MOVD $0, R8
 	VDUP R8, V16.S4
 	WORD $0x4e21e430 // fcmeq v16.4s, v1.4s, v1.4s
@@ -36171,10 +36236,10 @@ l61:
 	CMP R1, R5
 	BNE l6
 	B l7
-l60:
-	MOVD $54, R8
+l61:
+	MOVD $55, R8
 	CMP R6, R8
-	BLT l62
+	BLT l63
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4e21da01 // scvtf v1.4s, v16.4s
@@ -36203,7 +36268,7 @@ l60:
 	CMP R1, R5
 	BNE l6
 	B l7
-l62:
+l63:
 	MOVD $0, R8
 	VDUP R8, V16.S4
 	WORD $0x4e21e430 // fcmeq v16.4s, v1.4s, v1.4s
@@ -36320,13 +36385,13 @@ l62:
 	CMP R1, R5
 	BNE l6
 	B l7
-l59:
-	MOVD $57, R8
-	CMP R6, R8
-	BLT l63
-	MOVD $56, R8
+l60:
+	MOVD $58, R8
 	CMP R6, R8
 	BLT l64
+	MOVD $57, R8
+	CMP R6, R8
+	BLT l65
 	ADD R3<<1, R7, R8
 	FMOVQ 0(R8), F16
 	WORD $0x0e217a01 // fcvtl v1.4s, v16.4h
@@ -36355,7 +36420,7 @@ l59:
 	CMP R1, R5
 	BNE l6
 	B l7
-l64:
+l65:
 	WORD $0x0e216830 // fcvtn v16.4h, v1.4s
 	WORD $0x4e216810 // fcvtn2 v16.8h, v0.4s
 	ADD R3<<1, R7, R8
@@ -36384,10 +36449,10 @@ l64:
 	CMP R1, R5
 	BNE l6
 	B l7
-l63:
-	MOVD $58, R8
+l64:
+	MOVD $59, R8
 	CMP R6, R8
-	BLT l65
+	BLT l66
 	ADD R3<<1, R7, R6
 	FMOVQ 0(R6), F16
 	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
@@ -36432,7 +36497,7 @@ l63:
 	CMP R1, R5
 	BNE l6
 	B l7
-l65:
+l66:
 	MOVD $32767, R6
 	VDUP R6, V16.S4
 	WORD $0x4eb08431 // add v17.4s, v1.4s, v16.4s
@@ -36599,43 +36664,43 @@ l5:
 	BEQ l3
 	ADD $-32, R4, R4
 	CMP $0, R4
-	BLT l67
-l66:
+	BLT l68
+l67:
 	MOVD first+0(FP), R5
-l68:
+l69:
 	MOVD 0(R5), R6
 	MOVD 8(R5), R7
 	MOVD 16(R5), R8
 	MUL R8, R0, R8
 	ADD R8<<0, R7, R7
 	ADD $24, R5, R5
-	MOVD $29, R8
-	CMP R6, R8
-	BLT l70
-	MOVD $14, R8
+	MOVD $30, R8
 	CMP R6, R8
 	BLT l71
-	MOVD $7, R8
+	MOVD $15, R8
 	CMP R6, R8
 	BLT l72
-	MOVD $3, R8
+	MOVD $7, R8
 	CMP R6, R8
 	BLT l73
-	MOVD $1, R8
+	MOVD $3, R8
 	CMP R6, R8
 	BLT l74
+	MOVD $1, R8
+	CMP R6, R8
+	BLT l75
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F1, F0)
 	FLDPQ 32(R8), (F3, F2)
 	FLDPQ 64(R8), (F5, F4)
 	FLDPQ 96(R8), (F7, F6)
 	CMP R1, R5
-	BNE l68
-	B l69
-l74:
+	BNE l69
+	B l70
+l75:
 	MOVD $2, R8
 	CMP R6, R8
-	BLT l75
+	BLT l76
 	MOVD R7, R8
 	VLD1R (R8), [V6.S4]
 	VMOV V6.B16, V1.B16
@@ -36646,24 +36711,24 @@ l74:
 	VMOV V6.B16, V4.B16
 	VMOV V6.B16, V7.B16
 	CMP R1, R5
-	BNE l68
-	B l69
-l75:
+	BNE l69
+	B l70
+l76:
 	ADD R3<<2, R7, R8
 	FSTPQ (F1, F0), 0(R8)
 	FSTPQ (F3, F2), 32(R8)
 	FSTPQ (F5, F4), 64(R8)
 	FSTPQ (F7, F6), 96(R8)
 	CMP R1, R5
-	BNE l68
-	B l69
-l73:
+	BNE l69
+	B l70
+l74:
 	MOVD $5, R8
 	CMP R6, R8
-	BLT l76
+	BLT l77
 	MOVD $4, R8
 	CMP R6, R8
-	BLT l77
+	BLT l78
 	WORD $0x4e21e430 // fcmeq v16.4s, v1.4s, v1.4s
 	WORD $0x4e20e411 // fcmeq v17.4s, v0.4s, v0.4s
 	MOVD $2143289344, R8
@@ -36696,9 +36761,9 @@ l73:
 	VMOV V16.B16, V7.B16
 	VMOV V17.B16, V6.B16
 	CMP R1, R5
-	BNE l68
-	B l69
-l77:
+	BNE l69
+	B l70
+l78:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4e30d421 // fadd v1.4s, v1.4s, v16.4s
@@ -36713,12 +36778,12 @@ l77:
 	WORD $0x4e30d4e7 // fadd v7.4s, v7.4s, v16.4s
 	WORD $0x4e31d4c6 // fadd v6.4s, v6.4s, v17.4s
 	CMP R1, R5
-	BNE l68
-	B l69
-l76:
+	BNE l69
+	B l70
+l77:
 	MOVD $6, R8
 	CMP R6, R8
-	BLT l78
+	BLT l79
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x4e30d421 // fadd v1.4s, v1.4s, v16.4s
@@ -36730,9 +36795,9 @@ l76:
 	WORD $0x4e30d4e7 // fadd v7.4s, v7.4s, v16.4s
 	WORD $0x4e30d4c6 // fadd v6.4s, v6.4s, v16.4s
 	CMP R1, R5
-	BNE l68
-	B l69
-l78:
+	BNE l69
+	B l70
+l79:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4eb0d421 // fsub v1.4s, v1.4s, v16.4s
@@ -36747,15 +36812,18 @@ l78:
 	WORD $0x4eb0d4e7 // fsub v7.4s, v7.4s, v16.4s
 	WORD $0x4eb1d4c6 // fsub v6.4s, v6.4s, v17.4s
 	CMP R1, R5
-	BNE l68
-	B l69
-l72:
-	MOVD $10, R8
-	CMP R6, R8
-	BLT l79
-	MOVD $8, R8
+	BNE l69
+	B l70
+l73:
+	MOVD $11, R8
 	CMP R6, R8
 	BLT l80
+	MOVD $9, R8
+	CMP R6, R8
+	BLT l81
+	MOVD $8, R8
+	CMP R6, R8
+	BLT l82
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x4eb0d421 // fsub v1.4s, v1.4s, v16.4s
@@ -36767,12 +36835,9 @@ l72:
 	WORD $0x4eb0d4e7 // fsub v7.4s, v7.4s, v16.4s
 	WORD $0x4eb0d4c6 // fsub v6.4s, v6.4s, v16.4s
 	CMP R1, R5
-	BNE l68
-	B l69
-l80:
-	MOVD $9, R8
-	CMP R6, R8
-	BLT l81
+	BNE l69
+	B l70
+l82:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4ea1d601 // fsub v1.4s, v16.4s, v1.4s
@@ -36787,9 +36852,12 @@ l80:
 	WORD $0x4ea7d607 // fsub v7.4s, v16.4s, v7.4s
 	WORD $0x4ea6d626 // fsub v6.4s, v17.4s, v6.4s
 	CMP R1, R5
-	BNE l68
-	B l69
+	BNE l69
+	B l70
 l81:
+	MOVD $10, R8
+	CMP R6, R8
+	BLT l83
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x4ea1d601 // fsub v1.4s, v16.4s, v1.4s
@@ -36801,15 +36869,9 @@ l81:
 	WORD $0x4ea7d607 // fsub v7.4s, v16.4s, v7.4s
 	WORD $0x4ea6d606 // fsub v6.4s, v16.4s, v6.4s
 	CMP R1, R5
-	BNE l68
-	B l69
-l79:
-	MOVD $12, R8
-	CMP R6, R8
-	BLT l82
-	MOVD $11, R8
-	CMP R6, R8
-	BLT l83
+	BNE l69
+	B l70
+l83:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x6e30dc21 // fmul v1.4s, v1.4s, v16.4s
@@ -36824,9 +36886,15 @@ l79:
 	WORD $0x6e30dce7 // fmul v7.4s, v7.4s, v16.4s
 	WORD $0x6e31dcc6 // fmul v6.4s, v6.4s, v17.4s
 	CMP R1, R5
-	BNE l68
-	B l69
-l83:
+	BNE l69
+	B l70
+l80:
+	MOVD $13, R8
+	CMP R6, R8
+	BLT l84
+	MOVD $12, R8
+	CMP R6, R8
+	BLT l85
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x6e30dc21 // fmul v1.4s, v1.4s, v16.4s
@@ -36838,12 +36906,9 @@ l83:
 	WORD $0x6e30dce7 // fmul v7.4s, v7.4s, v16.4s
 	WORD $0x6e30dcc6 // fmul v6.4s, v6.4s, v16.4s
 	CMP R1, R5
-	BNE l68
-	B l69
-l82:
-	MOVD $13, R8
-	CMP R6, R8
-	BLT l84
+	BNE l69
+	B l70
+l85:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x6e30fc21 // fdiv v1.4s, v1.4s, v16.4s
@@ -36858,9 +36923,12 @@ l82:
 	WORD $0x6e30fce7 // fdiv v7.4s, v7.4s, v16.4s
 	WORD $0x6e31fcc6 // fdiv v6.4s, v6.4s, v17.4s
 	CMP R1, R5
-	BNE l68
-	B l69
+	BNE l69
+	B l70
 l84:
+	MOVD $14, R8
+	CMP R6, R8
+	BLT l86
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x6e30fc21 // fdiv v1.4s, v1.4s, v16.4s
@@ -36872,18 +36940,9 @@ l84:
 	WORD $0x6e30fce7 // fdiv v7.4s, v7.4s, v16.4s
 	WORD $0x6e30fcc6 // fdiv v6.4s, v6.4s, v16.4s
 	CMP R1, R5
-	BNE l68
-	B l69
-l71:
-	MOVD $21, R8
-	CMP R6, R8
-	BLT l85
-	MOVD $17, R8
-	CMP R6, R8
-	BLT l86
-	MOVD $15, R8
-	CMP R6, R8
-	BLT l87
+	BNE l69
+	B l70
+l86:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x6e21fe01 // fdiv v1.4s, v16.4s, v1.4s
@@ -36898,12 +36957,18 @@ l71:
 	WORD $0x6e27fe07 // fdiv v7.4s, v16.4s, v7.4s
 	WORD $0x6e26fe26 // fdiv v6.4s, v17.4s, v6.4s
 	CMP R1, R5
-	BNE l68
-	B l69
-l87:
-	MOVD $16, R8
+	BNE l69
+	B l70
+l72:
+	MOVD $22, R8
+	CMP R6, R8
+	BLT l87
+	MOVD $18, R8
 	CMP R6, R8
 	BLT l88
+	MOVD $16, R8
+	CMP R6, R8
+	BLT l89
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x6e21fe01 // fdiv v1.4s, v16.4s, v1.4s
@@ -36915,9 +36980,12 @@ l87:
 	WORD $0x6e27fe07 // fdiv v7.4s, v16.4s, v7.4s
 	WORD $0x6e26fe06 // fdiv v6.4s, v16.4s, v6.4s
 	CMP R1, R5
-	BNE l68
-	B l69
-l88:
+	BNE l69
+	B l70
+l89:
+	MOVD $17, R8
+	CMP R6, R8
+	BLT l90
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4eb0f421 // fmin v1.4s, v1.4s, v16.4s
@@ -36932,15 +37000,9 @@ l88:
 	WORD $0x4eb0f4e7 // fmin v7.4s, v7.4s, v16.4s
 	WORD $0x4eb1f4c6 // fmin v6.4s, v6.4s, v17.4s
 	CMP R1, R5
-	BNE l68
-	B l69
-l86:
-	MOVD $19, R8
-	CMP R6, R8
-	BLT l89
-	MOVD $18, R8
-	CMP R6, R8
-	BLT l90
+	BNE l69
+	B l70
+l90:
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x4eb0f421 // fmin v1.4s, v1.4s, v16.4s
@@ -36952,9 +37014,15 @@ l86:
 	WORD $0x4eb0f4e7 // fmin v7.4s, v7.4s, v16.4s
 	WORD $0x4eb0f4c6 // fmin v6.4s, v6.4s, v16.4s
 	CMP R1, R5
-	BNE l68
-	B l69
-l90:
+	BNE l69
+	B l70
+l88:
+	MOVD $20, R8
+	CMP R6, R8
+	BLT l91
+	MOVD $19, R8
+	CMP R6, R8
+	BLT l92
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4e30f421 // fmax v1.4s, v1.4s, v16.4s
@@ -36969,12 +37037,9 @@ l90:
 	WORD $0x4e30f4e7 // fmax v7.4s, v7.4s, v16.4s
 	WORD $0x4e31f4c6 // fmax v6.4s, v6.4s, v17.4s
 	CMP R1, R5
-	BNE l68
-	B l69
-l89:
-	MOVD $20, R8
-	CMP R6, R8
-	BLT l91
+	BNE l69
+	B l70
+l92:
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x4e30f421 // fmax v1.4s, v1.4s, v16.4s
@@ -36986,9 +37051,12 @@ l89:
 	WORD $0x4e30f4e7 // fmax v7.4s, v7.4s, v16.4s
 	WORD $0x4e30f4c6 // fmax v6.4s, v6.4s, v16.4s
 	CMP R1, R5
-	BNE l68
-	B l69
+	BNE l69
+	B l70
 l91:
+	MOVD $21, R8
+	CMP R6, R8
+	BLT l93
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	ADD $4, R7, R8
@@ -37062,18 +37130,9 @@ l91:
 	VMOV V18.B16, V6.B16
 	WORD $0x6e701e66 // bsl v6.16b, v19.16b, v16.16b
 	CMP R1, R5
-	BNE l68
-	B l69
-l85:
-	MOVD $25, R8
-	CMP R6, R8
-	BLT l92
-	MOVD $23, R8
-	CMP R6, R8
-	BLT l93
-	MOVD $22, R8
-	CMP R6, R8
-	BLT l94
+	BNE l69
+	B l70
+l93:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x6ea1e610 // fcmgt v16.4s, v16.4s, v1.4s
@@ -37100,9 +37159,18 @@ l85:
 	WORD $0x4e301e47 // and v7.16b, v18.16b, v16.16b
 	WORD $0x4e311e46 // and v6.16b, v18.16b, v17.16b
 	CMP R1, R5
-	BNE l68
-	B l69
-l94:
+	BNE l69
+	B l70
+l87:
+	MOVD $26, R8
+	CMP R6, R8
+	BLT l94
+	MOVD $24, R8
+	CMP R6, R8
+	BLT l95
+	MOVD $23, R8
+	CMP R6, R8
+	BLT l96
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x6ea1e611 // fcmgt v17.4s, v16.4s, v1.4s
@@ -37126,12 +37194,9 @@ l94:
 	WORD $0x4e311e67 // and v7.16b, v19.16b, v17.16b
 	WORD $0x4e301e66 // and v6.16b, v19.16b, v16.16b
 	CMP R1, R5
-	BNE l68
-	B l69
-l93:
-	MOVD $24, R8
-	CMP R6, R8
-	BLT l95
+	BNE l69
+	B l70
+l96:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x6eb0e430 // fcmgt v16.4s, v1.4s, v16.4s
@@ -37158,9 +37223,12 @@ l93:
 	WORD $0x4e301e47 // and v7.16b, v18.16b, v16.16b
 	WORD $0x4e311e46 // and v6.16b, v18.16b, v17.16b
 	CMP R1, R5
-	BNE l68
-	B l69
+	BNE l69
+	B l70
 l95:
+	MOVD $25, R8
+	CMP R6, R8
+	BLT l97
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x6eb0e431 // fcmgt v17.4s, v1.4s, v16.4s
@@ -37184,15 +37252,9 @@ l95:
 	WORD $0x4e311e67 // and v7.16b, v19.16b, v17.16b
 	WORD $0x4e301e66 // and v6.16b, v19.16b, v16.16b
 	CMP R1, R5
-	BNE l68
-	B l69
-l92:
-	MOVD $27, R8
-	CMP R6, R8
-	BLT l96
-	MOVD $26, R8
-	CMP R6, R8
-	BLT l97
+	BNE l69
+	B l70
+l97:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x6e21e610 // fcmge v16.4s, v16.4s, v1.4s
@@ -37219,9 +37281,15 @@ l92:
 	WORD $0x4e301e47 // and v7.16b, v18.16b, v16.16b
 	WORD $0x4e311e46 // and v6.16b, v18.16b, v17.16b
 	CMP R1, R5
-	BNE l68
-	B l69
-l97:
+	BNE l69
+	B l70
+l94:
+	MOVD $28, R8
+	CMP R6, R8
+	BLT l98
+	MOVD $27, R8
+	CMP R6, R8
+	BLT l99
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x6e21e611 // fcmge v17.4s, v16.4s, v1.4s
@@ -37245,12 +37313,9 @@ l97:
 	WORD $0x4e311e67 // and v7.16b, v19.16b, v17.16b
 	WORD $0x4e301e66 // and v6.16b, v19.16b, v16.16b
 	CMP R1, R5
-	BNE l68
-	B l69
-l96:
-	MOVD $28, R8
-	CMP R6, R8
-	BLT l98
+	BNE l69
+	B l70
+l99:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x6e30e430 // fcmge v16.4s, v1.4s, v16.4s
@@ -37277,9 +37342,12 @@ l96:
 	WORD $0x4e301e47 // and v7.16b, v18.16b, v16.16b
 	WORD $0x4e311e46 // and v6.16b, v18.16b, v17.16b
 	CMP R1, R5
-	BNE l68
-	B l69
+	BNE l69
+	B l70
 l98:
+	MOVD $29, R8
+	CMP R6, R8
+	BLT l100
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x6e30e431 // fcmge v17.4s, v1.4s, v16.4s
@@ -37303,21 +37371,9 @@ l98:
 	WORD $0x4e311e67 // and v7.16b, v19.16b, v17.16b
 	WORD $0x4e301e66 // and v6.16b, v19.16b, v16.16b
 	CMP R1, R5
-	BNE l68
-	B l69
-l70:
-	MOVD $44, R8
-	CMP R6, R8
-	BLT l99
-	MOVD $36, R8
-	CMP R6, R8
-	BLT l100
-	MOVD $32, R8
-	CMP R6, R8
-	BLT l101
-	MOVD $30, R8
-	CMP R6, R8
-	BLT l102
+	BNE l69
+	B l70
+l100:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4e21e610 // fcmeq v16.4s, v16.4s, v1.4s
@@ -37344,12 +37400,21 @@ l70:
 	WORD $0x4e301e47 // and v7.16b, v18.16b, v16.16b
 	WORD $0x4e311e46 // and v6.16b, v18.16b, v17.16b
 	CMP R1, R5
-	BNE l68
-	B l69
-l102:
-	MOVD $31, R8
+	BNE l69
+	B l70
+l71:
+	MOVD $45, R8
+	CMP R6, R8
+	BLT l101
+	MOVD $37, R8
+	CMP R6, R8
+	BLT l102
+	MOVD $33, R8
 	CMP R6, R8
 	BLT l103
+	MOVD $31, R8
+	CMP R6, R8
+	BLT l104
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x4e21e611 // fcmeq v17.4s, v16.4s, v1.4s
@@ -37373,9 +37438,12 @@ l102:
 	WORD $0x4e311e67 // and v7.16b, v19.16b, v17.16b
 	WORD $0x4e301e66 // and v6.16b, v19.16b, v16.16b
 	CMP R1, R5
-	BNE l68
-	B l69
-l103:
+	BNE l69
+	B l70
+l104:
+	MOVD $32, R8
+	CMP R6, R8
+	BLT l105
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4e21e610 // fcmeq v16.4s, v16.4s, v1.4s
@@ -37402,15 +37470,9 @@ l103:
 	WORD $0x4e701e47 // bic v7.16b, v18.16b, v16.16b
 	WORD $0x4e711e46 // bic v6.16b, v18.16b, v17.16b
 	CMP R1, R5
-	BNE l68
-	B l69
-l101:
-	MOVD $34, R8
-	CMP R6, R8
-	BLT l104
-	MOVD $33, R8
-	CMP R6, R8
-	BLT l105
+	BNE l69
+	B l70
+l105:
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x4e21e611 // fcmeq v17.4s, v16.4s, v1.4s
@@ -37434,9 +37496,15 @@ l101:
 	WORD $0x4e711e67 // bic v7.16b, v19.16b, v17.16b
 	WORD $0x4e701e66 // bic v6.16b, v19.16b, v16.16b
 	CMP R1, R5
-	BNE l68
-	B l69
-l105:
+	BNE l69
+	B l70
+l103:
+	MOVD $35, R8
+	CMP R6, R8
+	BLT l106
+	MOVD $34, R8
+	CMP R6, R8
+	BLT l107
 	MOVD $2147483648, R8
 	VDUP R8, V16.S4
 	WORD $0x6e301c21 // eor v1.16b, v1.16b, v16.16b
@@ -37448,12 +37516,9 @@ l105:
 	WORD $0x6e301ce7 // eor v7.16b, v7.16b, v16.16b
 	WORD $0x6e301cc6 // eor v6.16b, v6.16b, v16.16b
 	CMP R1, R5
-	BNE l68
-	B l69
-l104:
-	MOVD $35, R8
-	CMP R6, R8
-	BLT l106
+	BNE l69
+	B l70
+l107:
 	MOVD $2147483647, R8
 	VDUP R8, V16.S4
 	WORD $0x4e301c21 // and v1.16b, v1.16b, v16.16b
@@ -37465,9 +37530,12 @@ l104:
 	WORD $0x4e301ce7 // and v7.16b, v7.16b, v16.16b
 	WORD $0x4e301cc6 // and v6.16b, v6.16b, v16.16b
 	CMP R1, R5
-	BNE l68
-	B l69
+	BNE l69
+	B l70
 l106:
+	MOVD $36, R8
+	CMP R6, R8
+	BLT l108
 	MOVD $0, R8
 	VDUP R8, V16.S4
 	WORD $0x6eb0e431 // fcmgt v17.4s, v1.4s, v16.4s
@@ -37525,18 +37593,9 @@ l106:
 	VMOV V18.B16, V6.B16
 	WORD $0x6e701e66 // bsl v6.16b, v19.16b, v16.16b
 	CMP R1, R5
-	BNE l68
-	B l69
-l100:
-	MOVD $40, R8
-	CMP R6, R8
-	BLT l107
-	MOVD $38, R8
-	CMP R6, R8
-	BLT l108
-	MOVD $37, R8
-	CMP R6, R8
-	BLT l109
+	BNE l69
+	B l70
+l108:
 	MOVD $2147483648, R8
 	VDUP R8, V16.S4
 	WORD $0x6e301c31 // eor v17.16b, v1.16b, v16.16b
@@ -37564,9 +37623,18 @@ l100:
 	WORD $0x6e301e27 // eor v7.16b, v17.16b, v16.16b
 	WORD $0x6e301e46 // eor v6.16b, v18.16b, v16.16b
 	CMP R1, R5
-	BNE l68
-	B l69
-l109:
+	BNE l69
+	B l70
+l102:
+	MOVD $41, R8
+	CMP R6, R8
+	BLT l109
+	MOVD $39, R8
+	CMP R6, R8
+	BLT l110
+	MOVD $38, R8
+	CMP R6, R8
+	BLT l111
 	WORD $0x4e219821 // frintm v1.4s, v1.4s
 	WORD $0x4e219800 // frintm v0.4s, v0.4s
 	WORD $0x4e219863 // frintm v3.4s, v3.4s
@@ -37576,12 +37644,9 @@ l109:
 	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
 	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
 	CMP R1, R5
-	BNE l68
-	B l69
-l108:
-	MOVD $39, R8
-	CMP R6, R8
-	BLT l110
+	BNE l69
+	B l70
+l111:
 	WORD $0x4e218821 // frintn v1.4s, v1.4s
 	WORD $0x4e218800 // frintn v0.4s, v0.4s
 	WORD $0x4e218863 // frintn v3.4s, v3.4s
@@ -37591,9 +37656,12 @@ l108:
 	WORD $0x4e2188e7 // frintn v7.4s, v7.4s
 	WORD $0x4e2188c6 // frintn v6.4s, v6.4s
 	CMP R1, R5
-	BNE l68
-	B l69
+	BNE l69
+	B l70
 l110:
+	MOVD $40, R8
+	CMP R6, R8
+	BLT l112
 	WORD $0x6ea1f821 // fsqrt v1.4s, v1.4s
 	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
 	WORD $0x6ea1f863 // fsqrt v3.4s, v3.4s
@@ -37603,15 +37671,9 @@ l110:
 	WORD $0x6ea1f8e7 // fsqrt v7.4s, v7.4s
 	WORD $0x6ea1f8c6 // fsqrt v6.4s, v6.4s
 	CMP R1, R5
-	BNE l68
-	B l69
-l107:
-	MOVD $42, R8
-	CMP R6, R8
-	BLT l111
-	MOVD $41, R8
-	CMP R6, R8
-	BLT l112
+	BNE l69
+	B l70
+l112:
 	MOVD 8(R5), R8
 	MOVD 16(R5), R9
 	MUL R9, R0, R9
@@ -37652,9 +37714,15 @@ l107:
 	VMOV V21.B16, V6.B16
 	WORD $0x6e731e26 // bsl v6.16b, v17.16b, v19.16b
 	CMP R1, R5
-	BNE l68
-	B l69
-l112:
+	BNE l69
+	B l70
+l109:
+	MOVD $43, R8
+	CMP R6, R8
+	BLT l113
+	MOVD $42, R8
+	CMP R6, R8
+	BLT l114
 	MOVD 8(R5), R8
 	MOVD 16(R5), R9
 	MUL R9, R0, R9
@@ -37692,12 +37760,9 @@ l112:
 	VMOV V20.B16, V6.B16
 	WORD $0x6e721e26 // bsl v6.16b, v17.16b, v18.16b
 	CMP R1, R5
-	BNE l68
-	B l69
-l111:
-	MOVD $43, R8
-	CMP R6, R8
-	BLT l113
+	BNE l69
+	B l70
+l114:
 	MOVD 8(R5), R8
 	MOVD 16(R5), R9
 	MUL R9, R0, R9
@@ -37735,9 +37800,12 @@ l111:
 	VMOV V20.B16, V6.B16
 	WORD $0x6e721e06 // bsl v6.16b, v16.16b, v18.16b
 	CMP R1, R5
-	BNE l68
-	B l69
+	BNE l69
+	B l70
 l113:
+	MOVD $44, R8
+	CMP R6, R8
+	BLT l115
 	MOVD 8(R5), R8
 	MOVD 16(R5), R9
 	MUL R9, R0, R9
@@ -37771,18 +37839,56 @@ l113:
 	VMOV V19.B16, V6.B16
 	WORD $0x6e711e06 // bsl v6.16b, v16.16b, v17.16b
 	CMP R1, R5
-	BNE l68
-	B l69
-l99:
-	MOVD $51, R8
-	CMP R6, R8
-	BLT l114
-	MOVD $47, R8
-	CMP R6, R8
-	BLT l115
-	MOVD $45, R8
+	BNE l69
+	B l70
+l115:
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	MOVD $1065353216, R8
+	VDUP R8, V17.S4
+	WORD $0x6e30fe32 // fdiv v18.4s, v17.4s, v16.4s
+	MOVD $2147483648, R8
+	VDUP R8, V19.S4
+	WORD $0x6e331e53 // eor v19.16b, v18.16b, v19.16b
+	WORD $0x4e30ce71 // fmla v17.4s, v19.4s, v16.4s
+	WORD $0x6e32de30 // fmul v16.4s, v17.4s, v18.4s
+	WORD $0x6e30dc31 // fmul v17.4s, v1.4s, v16.4s
+	WORD $0x6e30dc13 // fmul v19.4s, v0.4s, v16.4s
+	WORD $0x4e32cc31 // fmla v17.4s, v1.4s, v18.4s
+	WORD $0x4e32cc13 // fmla v19.4s, v0.4s, v18.4s
+	VMOV V17.B16, V1.B16
+	VMOV V19.B16, V0.B16
+	WORD $0x6e30dc71 // fmul v17.4s, v3.4s, v16.4s
+	WORD $0x6e30dc53 // fmul v19.4s, v2.4s, v16.4s
+	WORD $0x4e32cc71 // fmla v17.4s, v3.4s, v18.4s
+	WORD $0x4e32cc53 // fmla v19.4s, v2.4s, v18.4s
+	VMOV V17.B16, V3.B16
+	VMOV V19.B16, V2.B16
+	WORD $0x6e30dcb1 // fmul v17.4s, v5.4s, v16.4s
+	WORD $0x6e30dc93 // fmul v19.4s, v4.4s, v16.4s
+	WORD $0x4e32ccb1 // fmla v17.4s, v5.4s, v18.4s
+	WORD $0x4e32cc93 // fmla v19.4s, v4.4s, v18.4s
+	VMOV V17.B16, V5.B16
+	VMOV V19.B16, V4.B16
+	WORD $0x6e30dcf1 // fmul v17.4s, v7.4s, v16.4s
+	WORD $0x6e30dcd0 // fmul v16.4s, v6.4s, v16.4s
+	WORD $0x4e32ccf1 // fmla v17.4s, v7.4s, v18.4s
+	WORD $0x4e32ccd0 // fmla v16.4s, v6.4s, v18.4s
+	VMOV V17.B16, V7.B16
+	VMOV V16.B16, V6.B16
+	CMP R1, R5
+	BNE l69
+	B l70
+l101:
+	MOVD $52, R8
 	CMP R6, R8
 	BLT l116
+	MOVD $48, R8
+	CMP R6, R8
+	BLT l117
+	MOVD $46, R8
+	CMP R6, R8
+	BLT l118
 	MOVD $0, R8
 	VDUP R8, V16.S4
 	ADD R3<<0, R7, R8
@@ -37811,12 +37917,12 @@ l99:
 	WORD $0x6eb28607 // sub v7.4s, v16.4s, v18.4s
 	WORD $0x6eb18606 // sub v6.4s, v16.4s, v17.4s
 	CMP R1, R5
-	BNE l68
-	B l69
-l116:
-	MOVD $46, R8
+	BNE l69
+	B l70
+l118:
+	MOVD $47, R8
 	CMP R6, R8
-	BLT l117
+	BLT l119
 	ADD R3<<0, R7, R8
 	FMOVD 0(R8), F16
 	WORD $0x2f08a610 // uxtl v16.8h, v16.8b
@@ -37843,9 +37949,9 @@ l116:
 	WORD $0x4e21da27 // scvtf v7.4s, v17.4s
 	WORD $0x4e21da06 // scvtf v6.4s, v16.4s
 	CMP R1, R5
-	BNE l68
-	B l69
-l117:
+	BNE l69
+	B l70
+l119:
 	MOVD $0, R8
 	VDUP R8, V16.S4
 	WORD $0x6eb0e431 // fcmgt v17.4s, v1.4s, v16.4s
@@ -37896,15 +38002,15 @@ l117:
 	WORD $0x4e101a10 // uzp1 v16.16b, v16.16b, v16.16b
 	FMOVD F16, 24(R8)
 	CMP R1, R5
-	BNE l68
-	B l69
-l115:
+	BNE l69
+	B l70
+l117:
+	MOVD $50, R8
+	CMP R6, R8
+	BLT l120
 	MOVD $49, R8
 	CMP R6, R8
-	BLT l118
-	MOVD $48, R8
-	CMP R6, R8
-	BLT l119
+	BLT l121
 	ADD R3<<1, R7, R8
 	FMOVQ 0(R8), F16
 	WORD $0x2f10a611 // uxtl v17.4s, v16.4h
@@ -37927,9 +38033,9 @@ l115:
 	WORD $0x4e21da27 // scvtf v7.4s, v17.4s
 	WORD $0x4e21da06 // scvtf v6.4s, v16.4s
 	CMP R1, R5
-	BNE l68
-	B l69
-l119:
+	BNE l69
+	B l70
+l121:
 	MOVD $0, R8
 	VDUP R8, V16.S4
 	WORD $0x6eb0e431 // fcmgt v17.4s, v1.4s, v16.4s
@@ -37976,12 +38082,12 @@ l119:
 	WORD $0x4e501a30 // uzp1 v16.8h, v17.8h, v16.8h
 	FMOVQ F16, 48(R8)
 	CMP R1, R5
-	BNE l68
-	B l69
-l118:
-	MOVD $50, R8
+	BNE l69
+	B l70
+l120:
+	MOVD $51, R8
 	CMP R6, R8
-	BLT l120
+	BLT l122
 	ADD R3<<0, R7, R8
 	FMOVD 0(R8), F16
 	WORD $0x0f08a610 // sxtl v16.8h, v16.8b
@@ -38008,9 +38114,9 @@ l118:
 	WORD $0x4e21da27 // scvtf v7.4s, v17.4s
 	WORD $0x4e21da06 // scvtf v6.4s, v16.4s
 	CMP R1, R5
-	BNE l68
-	B l69
-l120:
+	BNE l69
+	B l70
+l122:
 	MOVD $0, R8
 	VDUP R8, V16.S4
 	WORD $0x4e21e430 // fcmeq v16.4s, v1.4s, v1.4s
@@ -38071,18 +38177,18 @@ l120:
 	WORD $0x4e101a10 // uzp1 v16.16b, v16.16b, v16.16b
 	FMOVD F16, 24(R8)
 	CMP R1, R5
-	BNE l68
-	B l69
-l114:
-	MOVD $55, R8
-	CMP R6, R8
-	BLT l121
-	MOVD $53, R8
-	CMP R6, R8
-	BLT l122
-	MOVD $52, R8
+	BNE l69
+	B l70
+l116:
+	MOVD $56, R8
 	CMP R6, R8
 	BLT l123
+	MOVD $54, R8
+	CMP R6, R8
+	BLT l124
+	MOVD $53, R8
+	CMP R6, R8
+	BLT l125
 	ADD R3<<1, R7, R8
 	FMOVQ 0(R8), F16
 	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
@@ -38105,9 +38211,9 @@ l114:
 	WORD $0x4e21da27 // scvtf v7.4s, v17.4s
 	WORD $0x4e21da06 // scvtf v6.4s, v16.4s
 	CMP R1, R5
-	BNE l68
-	B l69
-l123:
+	BNE l69
+	B l70
+l125:
 	MOVD $0, R8
 	VDUP R8, V16.S4
 	WORD $0x4e21e430 // fcmeq v16.4s, v1.4s, v1.4s
@@ -38164,12 +38270,12 @@ l123:
 	WORD $0x4e511a10 // uzp1 v16.8h, v16.8h, v17.8h
 	FMOVQ F16, 48(R8)
 	CMP R1, R5
-	BNE l68
-	B l69
-l122:
-	MOVD $54, R8
+	BNE l69
+	B l70
+l124:
+	MOVD $55, R8
 	CMP R6, R8
-	BLT l124
+	BLT l126
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4e21da01 // scvtf v1.4s, v16.4s
@@ -38184,9 +38290,9 @@ l122:
 	WORD $0x4e21da07 // scvtf v7.4s, v16.4s
 	WORD $0x4e21da26 // scvtf v6.4s, v17.4s
 	CMP R1, R5
-	BNE l68
-	B l69
-l124:
+	BNE l69
+	B l70
+l126:
 	MOVD $0, R8
 	VDUP R8, V16.S4
 	WORD $0x4e21e430 // fcmeq v16.4s, v1.4s, v1.4s
@@ -38249,15 +38355,15 @@ l124:
 	WORD $0x6e761e33 // bsl v19.16b, v17.16b, v22.16b
 	FSTPQ (F18, F19), 96(R8)
 	CMP R1, R5
-	BNE l68
-	B l69
-l121:
+	BNE l69
+	B l70
+l123:
+	MOVD $58, R8
+	CMP R6, R8
+	BLT l127
 	MOVD $57, R8
 	CMP R6, R8
-	BLT l125
-	MOVD $56, R8
-	CMP R6, R8
-	BLT l126
+	BLT l128
 	ADD R3<<1, R7, R8
 	FMOVQ 0(R8), F16
 	WORD $0x0e217a01 // fcvtl v1.4s, v16.4h
@@ -38272,9 +38378,9 @@ l121:
 	WORD $0x0e217a07 // fcvtl v7.4s, v16.4h
 	WORD $0x4e217a06 // fcvtl2 v6.4s, v16.8h
 	CMP R1, R5
-	BNE l68
-	B l69
-l126:
+	BNE l69
+	B l70
+l128:
 	WORD $0x0e216830 // fcvtn v16.4h, v1.4s
 	WORD $0x4e216810 // fcvtn2 v16.8h, v0.4s
 	ADD R3<<1, R7, R8
@@ -38289,12 +38395,12 @@ l126:
 	WORD $0x4e2168d0 // fcvtn2 v16.8h, v6.4s
 	FMOVQ F16, 48(R8)
 	CMP R1, R5
-	BNE l68
-	B l69
-l125:
-	MOVD $58, R8
+	BNE l69
+	B l70
+l127:
+	MOVD $59, R8
 	CMP R6, R8
-	BLT l127
+	BLT l129
 	ADD R3<<1, R7, R6
 	FMOVQ 0(R6), F16
 	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
@@ -38317,9 +38423,9 @@ l125:
 	WORD $0x4f305627 // shl v7.4s, v17.4s, #16
 	WORD $0x4f305606 // shl v6.4s, v16.4s, #16
 	CMP R1, R5
-	BNE l68
-	B l69
-l127:
+	BNE l69
+	B l70
+l129:
 	MOVD $32767, R6
 	VDUP R6, V16.S4
 	WORD $0x4eb08431 // add v17.4s, v1.4s, v16.4s
@@ -38400,77 +38506,77 @@ l127:
 	WORD $0x4e511a10 // uzp1 v16.8h, v16.8h, v17.8h
 	FMOVQ F16, 48(R6)
 	CMP R1, R5
-	BNE l68
-	B l69
-l69:
+	BNE l69
+	B l70
+l70:
 	ADD $32, R3, R3
 	ADD $-32, R4, R4
 	MOVD $0, R5
 	CMP R4, R5
-	BLE l66
-l67:
+	BLE l67
+l68:
 	ADD $32, R4, R4
 	CMP $0, R4
 	BEQ l3
 	ADD $-16, R4, R4
 	CMP $0, R4
-	BLT l129
-l128:
-	MOVD first+0(FP), R5
+	BLT l131
 l130:
+	MOVD first+0(FP), R5
+l132:
 	MOVD 0(R5), R6
 	MOVD 8(R5), R7
 	MOVD 16(R5), R8
 	MUL R8, R0, R8
 	ADD R8<<0, R7, R7
 	ADD $24, R5, R5
-	MOVD $29, R8
-	CMP R6, R8
-	BLT l132
-	MOVD $14, R8
-	CMP R6, R8
-	BLT l133
-	MOVD $7, R8
+	MOVD $30, R8
 	CMP R6, R8
 	BLT l134
-	MOVD $3, R8
+	MOVD $15, R8
 	CMP R6, R8
 	BLT l135
-	MOVD $1, R8
+	MOVD $7, R8
 	CMP R6, R8
 	BLT l136
+	MOVD $3, R8
+	CMP R6, R8
+	BLT l137
+	MOVD $1, R8
+	CMP R6, R8
+	BLT l138
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F1, F0)
 	FLDPQ 32(R8), (F3, F2)
 	CMP R1, R5
-	BNE l130
-	B l131
-l136:
+	BNE l132
+	B l133
+l138:
 	MOVD $2, R8
 	CMP R6, R8
-	BLT l137
+	BLT l139
 	MOVD R7, R8
 	VLD1R (R8), [V2.S4]
 	VMOV V2.B16, V1.B16
 	VMOV V2.B16, V0.B16
 	VMOV V2.B16, V3.B16
 	CMP R1, R5
-	BNE l130
-	B l131
-l137:
+	BNE l132
+	B l133
+l139:
 	ADD R3<<2, R7, R8
 	FSTPQ (F1, F0), 0(R8)
 	FSTPQ (F3, F2), 32(R8)
 	CMP R1, R5
-	BNE l130
-	B l131
-l135:
+	BNE l132
+	B l133
+l137:
 	MOVD $5, R8
 	CMP R6, R8
-	BLT l138
+	BLT l140
 	MOVD $4, R8
 	CMP R6, R8
-	BLT l139
+	BLT l141
 	WORD $0x4e21e430 // fcmeq v16.4s, v1.4s, v1.4s
 	WORD $0x4e20e411 // fcmeq v17.4s, v0.4s, v0.4s
 	MOVD $2143289344, R8
@@ -38489,9 +38595,9 @@ l135:
 	VMOV V16.B16, V3.B16
 	VMOV V17.B16, V2.B16
 	CMP R1, R5
-	BNE l130
-	B l131
-l139:
+	BNE l132
+	B l133
+l141:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4e30d421 // fadd v1.4s, v1.4s, v16.4s
@@ -38500,12 +38606,12 @@ l139:
 	WORD $0x4e30d463 // fadd v3.4s, v3.4s, v16.4s
 	WORD $0x4e31d442 // fadd v2.4s, v2.4s, v17.4s
 	CMP R1, R5
-	BNE l130
-	B l131
-l138:
+	BNE l132
+	B l133
+l140:
 	MOVD $6, R8
 	CMP R6, R8
-	BLT l140
+	BLT l142
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x4e30d421 // fadd v1.4s, v1.4s, v16.4s
@@ -38513,9 +38619,9 @@ l138:
 	WORD $0x4e30d463 // fadd v3.4s, v3.4s, v16.4s
 	WORD $0x4e30d442 // fadd v2.4s, v2.4s, v16.4s
 	CMP R1, R5
-	BNE l130
-	B l131
-l140:
+	BNE l132
+	B l133
+l142:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4eb0d421 // fsub v1.4s, v1.4s, v16.4s
@@ -38524,15 +38630,18 @@ l140:
 	WORD $0x4eb0d463 // fsub v3.4s, v3.4s, v16.4s
 	WORD $0x4eb1d442 // fsub v2.4s, v2.4s, v17.4s
 	CMP R1, R5
-	BNE l130
-	B l131
-l134:
-	MOVD $10, R8
+	BNE l132
+	B l133
+l136:
+	MOVD $11, R8
 	CMP R6, R8
-	BLT l141
+	BLT l143
+	MOVD $9, R8
+	CMP R6, R8
+	BLT l144
 	MOVD $8, R8
 	CMP R6, R8
-	BLT l142
+	BLT l145
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x4eb0d421 // fsub v1.4s, v1.4s, v16.4s
@@ -38540,12 +38649,9 @@ l134:
 	WORD $0x4eb0d463 // fsub v3.4s, v3.4s, v16.4s
 	WORD $0x4eb0d442 // fsub v2.4s, v2.4s, v16.4s
 	CMP R1, R5
-	BNE l130
-	B l131
-l142:
-	MOVD $9, R8
-	CMP R6, R8
-	BLT l143
+	BNE l132
+	B l133
+l145:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4ea1d601 // fsub v1.4s, v16.4s, v1.4s
@@ -38554,9 +38660,12 @@ l142:
 	WORD $0x4ea3d603 // fsub v3.4s, v16.4s, v3.4s
 	WORD $0x4ea2d622 // fsub v2.4s, v17.4s, v2.4s
 	CMP R1, R5
-	BNE l130
-	B l131
-l143:
+	BNE l132
+	B l133
+l144:
+	MOVD $10, R8
+	CMP R6, R8
+	BLT l146
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x4ea1d601 // fsub v1.4s, v16.4s, v1.4s
@@ -38564,15 +38673,9 @@ l143:
 	WORD $0x4ea3d603 // fsub v3.4s, v16.4s, v3.4s
 	WORD $0x4ea2d602 // fsub v2.4s, v16.4s, v2.4s
 	CMP R1, R5
-	BNE l130
-	B l131
-l141:
-	MOVD $12, R8
-	CMP R6, R8
-	BLT l144
-	MOVD $11, R8
-	CMP R6, R8
-	BLT l145
+	BNE l132
+	B l133
+l146:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x6e30dc21 // fmul v1.4s, v1.4s, v16.4s
@@ -38581,9 +38684,15 @@ l141:
 	WORD $0x6e30dc63 // fmul v3.4s, v3.4s, v16.4s
 	WORD $0x6e31dc42 // fmul v2.4s, v2.4s, v17.4s
 	CMP R1, R5
-	BNE l130
-	B l131
-l145:
+	BNE l132
+	B l133
+l143:
+	MOVD $13, R8
+	CMP R6, R8
+	BLT l147
+	MOVD $12, R8
+	CMP R6, R8
+	BLT l148
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x6e30dc21 // fmul v1.4s, v1.4s, v16.4s
@@ -38591,12 +38700,9 @@ l145:
 	WORD $0x6e30dc63 // fmul v3.4s, v3.4s, v16.4s
 	WORD $0x6e30dc42 // fmul v2.4s, v2.4s, v16.4s
 	CMP R1, R5
-	BNE l130
-	B l131
-l144:
-	MOVD $13, R8
-	CMP R6, R8
-	BLT l146
+	BNE l132
+	B l133
+l148:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x6e30fc21 // fdiv v1.4s, v1.4s, v16.4s
@@ -38605,9 +38711,12 @@ l144:
 	WORD $0x6e30fc63 // fdiv v3.4s, v3.4s, v16.4s
 	WORD $0x6e31fc42 // fdiv v2.4s, v2.4s, v17.4s
 	CMP R1, R5
-	BNE l130
-	B l131
-l146:
+	BNE l132
+	B l133
+l147:
+	MOVD $14, R8
+	CMP R6, R8
+	BLT l149
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x6e30fc21 // fdiv v1.4s, v1.4s, v16.4s
@@ -38615,18 +38724,9 @@ l146:
 	WORD $0x6e30fc63 // fdiv v3.4s, v3.4s, v16.4s
 	WORD $0x6e30fc42 // fdiv v2.4s, v2.4s, v16.4s
 	CMP R1, R5
-	BNE l130
-	B l131
-l133:
-	MOVD $21, R8
-	CMP R6, R8
-	BLT l147
-	MOVD $17, R8
-	CMP R6, R8
-	BLT l148
-	MOVD $15, R8
-	CMP R6, R8
-	BLT l149
+	BNE l132
+	B l133
+l149:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x6e21fe01 // fdiv v1.4s, v16.4s, v1.4s
@@ -38635,12 +38735,18 @@ l133:
 	WORD $0x6e23fe03 // fdiv v3.4s, v16.4s, v3.4s
 	WORD $0x6e22fe22 // fdiv v2.4s, v17.4s, v2.4s
 	CMP R1, R5
-	BNE l130
-	B l131
-l149:
-	MOVD $16, R8
+	BNE l132
+	B l133
+l135:
+	MOVD $22, R8
 	CMP R6, R8
 	BLT l150
+	MOVD $18, R8
+	CMP R6, R8
+	BLT l151
+	MOVD $16, R8
+	CMP R6, R8
+	BLT l152
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x6e21fe01 // fdiv v1.4s, v16.4s, v1.4s
@@ -38648,9 +38754,12 @@ l149:
 	WORD $0x6e23fe03 // fdiv v3.4s, v16.4s, v3.4s
 	WORD $0x6e22fe02 // fdiv v2.4s, v16.4s, v2.4s
 	CMP R1, R5
-	BNE l130
-	B l131
-l150:
+	BNE l132
+	B l133
+l152:
+	MOVD $17, R8
+	CMP R6, R8
+	BLT l153
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4eb0f421 // fmin v1.4s, v1.4s, v16.4s
@@ -38659,15 +38768,9 @@ l150:
 	WORD $0x4eb0f463 // fmin v3.4s, v3.4s, v16.4s
 	WORD $0x4eb1f442 // fmin v2.4s, v2.4s, v17.4s
 	CMP R1, R5
-	BNE l130
-	B l131
-l148:
-	MOVD $19, R8
-	CMP R6, R8
-	BLT l151
-	MOVD $18, R8
-	CMP R6, R8
-	BLT l152
+	BNE l132
+	B l133
+l153:
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x4eb0f421 // fmin v1.4s, v1.4s, v16.4s
@@ -38675,9 +38778,15 @@ l148:
 	WORD $0x4eb0f463 // fmin v3.4s, v3.4s, v16.4s
 	WORD $0x4eb0f442 // fmin v2.4s, v2.4s, v16.4s
 	CMP R1, R5
-	BNE l130
-	B l131
-l152:
+	BNE l132
+	B l133
+l151:
+	MOVD $20, R8
+	CMP R6, R8
+	BLT l154
+	MOVD $19, R8
+	CMP R6, R8
+	BLT l155
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4e30f421 // fmax v1.4s, v1.4s, v16.4s
@@ -38686,12 +38795,9 @@ l152:
 	WORD $0x4e30f463 // fmax v3.4s, v3.4s, v16.4s
 	WORD $0x4e31f442 // fmax v2.4s, v2.4s, v17.4s
 	CMP R1, R5
-	BNE l130
-	B l131
-l151:
-	MOVD $20, R8
-	CMP R6, R8
-	BLT l153
+	BNE l132
+	B l133
+l155:
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x4e30f421 // fmax v1.4s, v1.4s, v16.4s
@@ -38699,9 +38805,12 @@ l151:
 	WORD $0x4e30f463 // fmax v3.4s, v3.4s, v16.4s
 	WORD $0x4e30f442 // fmax v2.4s, v2.4s, v16.4s
 	CMP R1, R5
-	BNE l130
-	B l131
-l153:
+	BNE l132
+	B l133
+l154:
+	MOVD $21, R8
+	CMP R6, R8
+	BLT l156
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	ADD $4, R7, R8
@@ -38741,18 +38850,9 @@ l153:
 	VMOV V18.B16, V2.B16
 	WORD $0x6e701e62 // bsl v2.16b, v19.16b, v16.16b
 	CMP R1, R5
-	BNE l130
-	B l131
-l147:
-	MOVD $25, R8
-	CMP R6, R8
-	BLT l154
-	MOVD $23, R8
-	CMP R6, R8
-	BLT l155
-	MOVD $22, R8
-	CMP R6, R8
-	BLT l156
+	BNE l132
+	B l133
+l156:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x6ea1e610 // fcmgt v16.4s, v16.4s, v1.4s
@@ -38769,9 +38869,18 @@ l147:
 	WORD $0x4e301e43 // and v3.16b, v18.16b, v16.16b
 	WORD $0x4e311e42 // and v2.16b, v18.16b, v17.16b
 	CMP R1, R5
-	BNE l130
-	B l131
-l156:
+	BNE l132
+	B l133
+l150:
+	MOVD $26, R8
+	CMP R6, R8
+	BLT l157
+	MOVD $24, R8
+	CMP R6, R8
+	BLT l158
+	MOVD $23, R8
+	CMP R6, R8
+	BLT l159
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x6ea1e611 // fcmgt v17.4s, v16.4s, v1.4s
@@ -38787,12 +38896,9 @@ l156:
 	WORD $0x4e311e63 // and v3.16b, v19.16b, v17.16b
 	WORD $0x4e301e62 // and v2.16b, v19.16b, v16.16b
 	CMP R1, R5
-	BNE l130
-	B l131
-l155:
-	MOVD $24, R8
-	CMP R6, R8
-	BLT l157
+	BNE l132
+	B l133
+l159:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x6eb0e430 // fcmgt v16.4s, v1.4s, v16.4s
@@ -38809,9 +38915,12 @@ l155:
 	WORD $0x4e301e43 // and v3.16b, v18.16b, v16.16b
 	WORD $0x4e311e42 // and v2.16b, v18.16b, v17.16b
 	CMP R1, R5
-	BNE l130
-	B l131
-l157:
+	BNE l132
+	B l133
+l158:
+	MOVD $25, R8
+	CMP R6, R8
+	BLT l160
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x6eb0e431 // fcmgt v17.4s, v1.4s, v16.4s
@@ -38827,15 +38936,9 @@ l157:
 	WORD $0x4e311e63 // and v3.16b, v19.16b, v17.16b
 	WORD $0x4e301e62 // and v2.16b, v19.16b, v16.16b
 	CMP R1, R5
-	BNE l130
-	B l131
-l154:
-	MOVD $27, R8
-	CMP R6, R8
-	BLT l158
-	MOVD $26, R8
-	CMP R6, R8
-	BLT l159
+	BNE l132
+	B l133
+l160:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x6e21e610 // fcmge v16.4s, v16.4s, v1.4s
@@ -38852,9 +38955,15 @@ l154:
 	WORD $0x4e301e43 // and v3.16b, v18.16b, v16.16b
 	WORD $0x4e311e42 // and v2.16b, v18.16b, v17.16b
 	CMP R1, R5
-	BNE l130
-	B l131
-l159:
+	BNE l132
+	B l133
+l157:
+	MOVD $28, R8
+	CMP R6, R8
+	BLT l161
+	MOVD $27, R8
+	CMP R6, R8
+	BLT l162
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x6e21e611 // fcmge v17.4s, v16.4s, v1.4s
@@ -38870,12 +38979,9 @@ l159:
 	WORD $0x4e311e63 // and v3.16b, v19.16b, v17.16b
 	WORD $0x4e301e62 // and v2.16b, v19.16b, v16.16b
 	CMP R1, R5
-	BNE l130
-	B l131
-l158:
-	MOVD $28, R8
-	CMP R6, R8
-	BLT l160
+	BNE l132
+	B l133
+l162:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x6e30e430 // fcmge v16.4s, v1.4s, v16.4s
@@ -38892,9 +38998,12 @@ l158:
 	WORD $0x4e301e43 // and v3.16b, v18.16b, v16.16b
 	WORD $0x4e311e42 // and v2.16b, v18.16b, v17.16b
 	CMP R1, R5
-	BNE l130
-	B l131
-l160:
+	BNE l132
+	B l133
+l161:
+	MOVD $29, R8
+	CMP R6, R8
+	BLT l163
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x6e30e431 // fcmge v17.4s, v1.4s, v16.4s
@@ -38910,21 +39019,9 @@ l160:
 	WORD $0x4e311e63 // and v3.16b, v19.16b, v17.16b
 	WORD $0x4e301e62 // and v2.16b, v19.16b, v16.16b
 	CMP R1, R5
-	BNE l130
-	B l131
-l132:
-	MOVD $44, R8
-	CMP R6, R8
-	BLT l161
-	MOVD $36, R8
-	CMP R6, R8
-	BLT l162
-	MOVD $32, R8
-	CMP R6, R8
-	BLT l163
-	MOVD $30, R8
-	CMP R6, R8
-	BLT l164
+	BNE l132
+	B l133
+l163:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4e21e610 // fcmeq v16.4s, v16.4s, v1.4s
@@ -38941,12 +39038,21 @@ l132:
 	WORD $0x4e301e43 // and v3.16b, v18.16b, v16.16b
 	WORD $0x4e311e42 // and v2.16b, v18.16b, v17.16b
 	CMP R1, R5
-	BNE l130
-	B l131
-l164:
-	MOVD $31, R8
+	BNE l132
+	B l133
+l134:
+	MOVD $45, R8
+	CMP R6, R8
+	BLT l164
+	MOVD $37, R8
 	CMP R6, R8
 	BLT l165
+	MOVD $33, R8
+	CMP R6, R8
+	BLT l166
+	MOVD $31, R8
+	CMP R6, R8
+	BLT l167
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x4e21e611 // fcmeq v17.4s, v16.4s, v1.4s
@@ -38962,9 +39068,12 @@ l164:
 	WORD $0x4e311e63 // and v3.16b, v19.16b, v17.16b
 	WORD $0x4e301e62 // and v2.16b, v19.16b, v16.16b
 	CMP R1, R5
-	BNE l130
-	B l131
-l165:
+	BNE l132
+	B l133
+l167:
+	MOVD $32, R8
+	CMP R6, R8
+	BLT l168
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4e21e610 // fcmeq v16.4s, v16.4s, v1.4s
@@ -38981,15 +39090,9 @@ l165:
 	WORD $0x4e701e43 // bic v3.16b, v18.16b, v16.16b
 	WORD $0x4e711e42 // bic v2.16b, v18.16b, v17.16b
 	CMP R1, R5
-	BNE l130
-	B l131
-l163:
-	MOVD $34, R8
-	CMP R6, R8
-	BLT l166
-	MOVD $33, R8
-	CMP R6, R8
-	BLT l167
+	BNE l132
+	B l133
+l168:
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x4e21e611 // fcmeq v17.4s, v16.4s, v1.4s
@@ -39005,9 +39108,15 @@ l163:
 	WORD $0x4e711e63 // bic v3.16b, v19.16b, v17.16b
 	WORD $0x4e701e62 // bic v2.16b, v19.16b, v16.16b
 	CMP R1, R5
-	BNE l130
-	B l131
-l167:
+	BNE l132
+	B l133
+l166:
+	MOVD $35, R8
+	CMP R6, R8
+	BLT l169
+	MOVD $34, R8
+	CMP R6, R8
+	BLT l170
 	MOVD $2147483648, R8
 	VDUP R8, V16.S4
 	WORD $0x6e301c21 // eor v1.16b, v1.16b, v16.16b
@@ -39015,12 +39124,9 @@ l167:
 	WORD $0x6e301c63 // eor v3.16b, v3.16b, v16.16b
 	WORD $0x6e301c42 // eor v2.16b, v2.16b, v16.16b
 	CMP R1, R5
-	BNE l130
-	B l131
-l166:
-	MOVD $35, R8
-	CMP R6, R8
-	BLT l168
+	BNE l132
+	B l133
+l170:
 	MOVD $2147483647, R8
 	VDUP R8, V16.S4
 	WORD $0x4e301c21 // and v1.16b, v1.16b, v16.16b
@@ -39028,9 +39134,12 @@ l166:
 	WORD $0x4e301c63 // and v3.16b, v3.16b, v16.16b
 	WORD $0x4e301c42 // and v2.16b, v2.16b, v16.16b
 	CMP R1, R5
-	BNE l130
-	B l131
-l168:
+	BNE l132
+	B l133
+l169:
+	MOVD $36, R8
+	CMP R6, R8
+	BLT l171
 	MOVD $0, R8
 	VDUP R8, V16.S4
 	WORD $0x6eb0e431 // fcmgt v17.4s, v1.4s, v16.4s
@@ -39064,18 +39173,9 @@ l168:
 	VMOV V18.B16, V2.B16
 	WORD $0x6e701e62 // bsl v2.16b, v19.16b, v16.16b
 	CMP R1, R5
-	BNE l130
-	B l131
-l162:
-	MOVD $40, R8
-	CMP R6, R8
-	BLT l169
-	MOVD $38, R8
-	CMP R6, R8
-	BLT l170
-	MOVD $37, R8
-	CMP R6, R8
-	BLT l171
+	BNE l132
+	B l133
+l171:
 	MOVD $2147483648, R8
 	VDUP R8, V16.S4
 	WORD $0x6e301c31 // eor v17.16b, v1.16b, v16.16b
@@ -39091,42 +39191,45 @@ l162:
 	WORD $0x6e301e23 // eor v3.16b, v17.16b, v16.16b
 	WORD $0x6e301e42 // eor v2.16b, v18.16b, v16.16b
 	CMP R1, R5
-	BNE l130
-	B l131
-l171:
+	BNE l132
+	B l133
+l165:
+	MOVD $41, R8
+	CMP R6, R8
+	BLT l172
+	MOVD $39, R8
+	CMP R6, R8
+	BLT l173
+	MOVD $38, R8
+	CMP R6, R8
+	BLT l174
 	WORD $0x4e219821 // frintm v1.4s, v1.4s
 	WORD $0x4e219800 // frintm v0.4s, v0.4s
 	WORD $0x4e219863 // frintm v3.4s, v3.4s
 	WORD $0x4e219842 // frintm v2.4s, v2.4s
 	CMP R1, R5
-	BNE l130
-	B l131
-l170:
-	MOVD $39, R8
-	CMP R6, R8
-	BLT l172
+	BNE l132
+	B l133
+l174:
 	WORD $0x4e218821 // frintn v1.4s, v1.4s
 	WORD $0x4e218800 // frintn v0.4s, v0.4s
 	WORD $0x4e218863 // frintn v3.4s, v3.4s
 	WORD $0x4e218842 // frintn v2.4s, v2.4s
 	CMP R1, R5
-	BNE l130
-	B l131
-l172:
+	BNE l132
+	B l133
+l173:
+	MOVD $40, R8
+	CMP R6, R8
+	BLT l175
 	WORD $0x6ea1f821 // fsqrt v1.4s, v1.4s
 	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
 	WORD $0x6ea1f863 // fsqrt v3.4s, v3.4s
 	WORD $0x6ea1f842 // fsqrt v2.4s, v2.4s
 	CMP R1, R5
-	BNE l130
-	B l131
-l169:
-	MOVD $42, R8
-	CMP R6, R8
-	BLT l173
-	MOVD $41, R8
-	CMP R6, R8
-	BLT l174
+	BNE l132
+	B l133
+l175:
 	MOVD 8(R5), R8
 	MOVD 16(R5), R9
 	MUL R9, R0, R9
@@ -39151,9 +39254,15 @@ l169:
 	VMOV V21.B16, V2.B16
 	WORD $0x6e731e22 // bsl v2.16b, v17.16b, v19.16b
 	CMP R1, R5
-	BNE l130
-	B l131
-l174:
+	BNE l132
+	B l133
+l172:
+	MOVD $43, R8
+	CMP R6, R8
+	BLT l176
+	MOVD $42, R8
+	CMP R6, R8
+	BLT l177
 	MOVD 8(R5), R8
 	MOVD 16(R5), R9
 	MUL R9, R0, R9
@@ -39177,12 +39286,9 @@ l174:
 	VMOV V20.B16, V2.B16
 	WORD $0x6e721e22 // bsl v2.16b, v17.16b, v18.16b
 	CMP R1, R5
-	BNE l130
-	B l131
-l173:
-	MOVD $43, R8
-	CMP R6, R8
-	BLT l175
+	BNE l132
+	B l133
+l177:
 	MOVD 8(R5), R8
 	MOVD 16(R5), R9
 	MUL R9, R0, R9
@@ -39206,9 +39312,12 @@ l173:
 	VMOV V20.B16, V2.B16
 	WORD $0x6e721e02 // bsl v2.16b, v16.16b, v18.16b
 	CMP R1, R5
-	BNE l130
-	B l131
-l175:
+	BNE l132
+	B l133
+l176:
+	MOVD $44, R8
+	CMP R6, R8
+	BLT l178
 	MOVD 8(R5), R8
 	MOVD 16(R5), R9
 	MUL R9, R0, R9
@@ -39230,18 +39339,44 @@ l175:
 	VMOV V19.B16, V2.B16
 	WORD $0x6e711e02 // bsl v2.16b, v16.16b, v17.16b
 	CMP R1, R5
-	BNE l130
-	B l131
-l161:
-	MOVD $51, R8
+	BNE l132
+	B l133
+l178:
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	MOVD $1065353216, R8
+	VDUP R8, V17.S4
+	WORD $0x6e30fe32 // fdiv v18.4s, v17.4s, v16.4s
+	MOVD $2147483648, R8
+	VDUP R8, V19.S4
+	WORD $0x6e331e53 // eor v19.16b, v18.16b, v19.16b
+	WORD $0x4e30ce71 // fmla v17.4s, v19.4s, v16.4s
+	WORD $0x6e32de30 // fmul v16.4s, v17.4s, v18.4s
+	WORD $0x6e30dc31 // fmul v17.4s, v1.4s, v16.4s
+	WORD $0x6e30dc13 // fmul v19.4s, v0.4s, v16.4s
+	WORD $0x4e32cc31 // fmla v17.4s, v1.4s, v18.4s
+	WORD $0x4e32cc13 // fmla v19.4s, v0.4s, v18.4s
+	VMOV V17.B16, V1.B16
+	VMOV V19.B16, V0.B16
+	WORD $0x6e30dc71 // fmul v17.4s, v3.4s, v16.4s
+	WORD $0x6e30dc50 // fmul v16.4s, v2.4s, v16.4s
+	WORD $0x4e32cc71 // fmla v17.4s, v3.4s, v18.4s
+	WORD $0x4e32cc50 // fmla v16.4s, v2.4s, v18.4s
+	VMOV V17.B16, V3.B16
+	VMOV V16.B16, V2.B16
+	CMP R1, R5
+	BNE l132
+	B l133
+l164:
+	MOVD $52, R8
 	CMP R6, R8
-	BLT l176
-	MOVD $47, R8
+	BLT l179
+	MOVD $48, R8
 	CMP R6, R8
-	BLT l177
-	MOVD $45, R8
+	BLT l180
+	MOVD $46, R8
 	CMP R6, R8
-	BLT l178
+	BLT l181
 	MOVD $0, R8
 	VDUP R8, V16.S4
 	ADD R3<<0, R7, R8
@@ -39258,12 +39393,12 @@ l161:
 	WORD $0x6eb28603 // sub v3.4s, v16.4s, v18.4s
 	WORD $0x6eb18602 // sub v2.4s, v16.4s, v17.4s
 	CMP R1, R5
-	BNE l130
-	B l131
-l178:
-	MOVD $46, R8
+	BNE l132
+	B l133
+l181:
+	MOVD $47, R8
 	CMP R6, R8
-	BLT l179
+	BLT l182
 	ADD R3<<0, R7, R8
 	FMOVD 0(R8), F16
 	WORD $0x2f08a610 // uxtl v16.8h, v16.8b
@@ -39278,9 +39413,9 @@ l178:
 	WORD $0x4e21da23 // scvtf v3.4s, v17.4s
 	WORD $0x4e21da02 // scvtf v2.4s, v16.4s
 	CMP R1, R5
-	BNE l130
-	B l131
-l179:
+	BNE l132
+	B l133
+l182:
 	MOVD $0, R8
 	VDUP R8, V16.S4
 	WORD $0x6eb0e431 // fcmgt v17.4s, v1.4s, v16.4s
@@ -39309,15 +39444,15 @@ l179:
 	WORD $0x4e101a10 // uzp1 v16.16b, v16.16b, v16.16b
 	FMOVD F16, 8(R8)
 	CMP R1, R5
-	BNE l130
-	B l131
-l177:
+	BNE l132
+	B l133
+l180:
+	MOVD $50, R8
+	CMP R6, R8
+	BLT l183
 	MOVD $49, R8
 	CMP R6, R8
-	BLT l180
-	MOVD $48, R8
-	CMP R6, R8
-	BLT l181
+	BLT l184
 	ADD R3<<1, R7, R8
 	FMOVQ 0(R8), F16
 	WORD $0x2f10a611 // uxtl v17.4s, v16.4h
@@ -39330,9 +39465,9 @@ l177:
 	WORD $0x4e21da23 // scvtf v3.4s, v17.4s
 	WORD $0x4e21da02 // scvtf v2.4s, v16.4s
 	CMP R1, R5
-	BNE l130
-	B l131
-l181:
+	BNE l132
+	B l133
+l184:
 	MOVD $0, R8
 	VDUP R8, V16.S4
 	WORD $0x6eb0e431 // fcmgt v17.4s, v1.4s, v16.4s
@@ -39359,12 +39494,12 @@ l181:
 	WORD $0x4e501a30 // uzp1 v16.8h, v17.8h, v16.8h
 	FMOVQ F16, 16(R8)
 	CMP R1, R5
-	BNE l130
-	B l131
-l180:
-	MOVD $50, R8
+	BNE l132
+	B l133
+l183:
+	MOVD $51, R8
 	CMP R6, R8
-	BLT l182
+	BLT l185
 	ADD R3<<0, R7, R8
 	FMOVD 0(R8), F16
 	WORD $0x0f08a610 // sxtl v16.8h, v16.8b
@@ -39379,9 +39514,9 @@ l180:
 	WORD $0x4e21da23 // scvtf v3.4s, v17.4s
 	WORD $0x4e21da02 // scvtf v2.4s, v16.4s
 	CMP R1, R5
-	BNE l130
-	B l131
-l182:
+	BNE l132
+	B l133
+l185:
 	MOVD $0, R8
 	VDUP R8, V16.S4
 	WORD $0x4e21e430 // fcmeq v16.4s, v1.4s, v1.4s
@@ -39416,18 +39551,18 @@ l182:
 	WORD $0x4e101a10 // uzp1 v16.16b, v16.16b, v16.16b
 	FMOVD F16, 8(R8)
 	CMP R1, R5
-	BNE l130
-	B l131
-l176:
-	MOVD $55, R8
+	BNE l132
+	B l133
+l179:
+	MOVD $56, R8
 	CMP R6, R8
-	BLT l183
+	BLT l186
+	MOVD $54, R8
+	CMP R6, R8
+	BLT l187
 	MOVD $53, R8
 	CMP R6, R8
-	BLT l184
-	MOVD $52, R8
-	CMP R6, R8
-	BLT l185
+	BLT l188
 	ADD R3<<1, R7, R8
 	FMOVQ 0(R8), F16
 	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
@@ -39440,9 +39575,9 @@ l176:
 	WORD $0x4e21da23 // scvtf v3.4s, v17.4s
 	WORD $0x4e21da02 // scvtf v2.4s, v16.4s
 	CMP R1, R5
-	BNE l130
-	B l131
-l185:
+	BNE l132
+	B l133
+l188:
 	MOVD $0, R8
 	VDUP R8, V16.S4
 	WORD $0x4e21e430 // fcmeq v16.4s, v1.4s, v1.4s
@@ -39475,12 +39610,12 @@ l185:
 	WORD $0x4e511a10 // uzp1 v16.8h, v16.8h, v17.8h
 	FMOVQ F16, 16(R8)
 	CMP R1, R5
-	BNE l130
-	B l131
-l184:
-	MOVD $54, R8
+	BNE l132
+	B l133
+l187:
+	MOVD $55, R8
 	CMP R6, R8
-	BLT l186
+	BLT l189
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4e21da01 // scvtf v1.4s, v16.4s
@@ -39489,9 +39624,9 @@ l184:
 	WORD $0x4e21da03 // scvtf v3.4s, v16.4s
 	WORD $0x4e21da22 // scvtf v2.4s, v17.4s
 	CMP R1, R5
-	BNE l130
-	B l131
-l186:
+	BNE l132
+	B l133
+l189:
 	MOVD $0, R8
 	VDUP R8, V16.S4
 	WORD $0x4e21e430 // fcmeq v16.4s, v1.4s, v1.4s
@@ -39528,15 +39663,15 @@ l186:
 	WORD $0x6e761e33 // bsl v19.16b, v17.16b, v22.16b
 	FSTPQ (F18, F19), 32(R8)
 	CMP R1, R5
-	BNE l130
-	B l131
-l183:
+	BNE l132
+	B l133
+l186:
+	MOVD $58, R8
+	CMP R6, R8
+	BLT l190
 	MOVD $57, R8
 	CMP R6, R8
-	BLT l187
-	MOVD $56, R8
-	CMP R6, R8
-	BLT l188
+	BLT l191
 	ADD R3<<1, R7, R8
 	FMOVQ 0(R8), F16
 	WORD $0x0e217a01 // fcvtl v1.4s, v16.4h
@@ -39545,9 +39680,9 @@ l183:
 	WORD $0x0e217a03 // fcvtl v3.4s, v16.4h
 	WORD $0x4e217a02 // fcvtl2 v2.4s, v16.8h
 	CMP R1, R5
-	BNE l130
-	B l131
-l188:
+	BNE l132
+	B l133
+l191:
 	WORD $0x0e216830 // fcvtn v16.4h, v1.4s
 	WORD $0x4e216810 // fcvtn2 v16.8h, v0.4s
 	ADD R3<<1, R7, R8
@@ -39556,12 +39691,12 @@ l188:
 	WORD $0x4e216850 // fcvtn2 v16.8h, v2.4s
 	FMOVQ F16, 16(R8)
 	CMP R1, R5
-	BNE l130
-	B l131
-l187:
-	MOVD $58, R8
+	BNE l132
+	B l133
+l190:
+	MOVD $59, R8
 	CMP R6, R8
-	BLT l189
+	BLT l192
 	ADD R3<<1, R7, R6
 	FMOVQ 0(R6), F16
 	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
@@ -39574,9 +39709,9 @@ l187:
 	WORD $0x4f305623 // shl v3.4s, v17.4s, #16
 	WORD $0x4f305602 // shl v2.4s, v16.4s, #16
 	CMP R1, R5
-	BNE l130
-	B l131
-l189:
+	BNE l132
+	B l133
+l192:
 	MOVD $32767, R6
 	VDUP R6, V16.S4
 	WORD $0x4eb08431 // add v17.4s, v1.4s, v16.4s
@@ -39621,73 +39756,73 @@ l189:
 	WORD $0x4e511a10 // uzp1 v16.8h, v16.8h, v17.8h
 	FMOVQ F16, 16(R6)
 	CMP R1, R5
-	BNE l130
-	B l131
-l131:
+	BNE l132
+	B l133
+l133:
 	ADD $16, R3, R3
 	ADD $-16, R4, R4
 	MOVD $0, R5
 	CMP R4, R5
-	BLE l128
-l129:
+	BLE l130
+l131:
 	ADD $16, R4, R4
 	CMP $0, R4
 	BEQ l3
 	ADD $-8, R4, R4
 	CMP $0, R4
-	BLT l191
-l190:
+	BLT l194
+l193:
 	MOVD first+0(FP), R5
-l192:
+l195:
 	MOVD 0(R5), R6
 	MOVD 8(R5), R7
 	MOVD 16(R5), R8
 	MUL R8, R0, R8
 	ADD R8<<0, R7, R7
 	ADD $24, R5, R5
-	MOVD $29, R8
-	CMP R6, R8
-	BLT l194
-	MOVD $14, R8
-	CMP R6, R8
-	BLT l195
-	MOVD $7, R8
-	CMP R6, R8
-	BLT l196
-	MOVD $3, R8
+	MOVD $30, R8
 	CMP R6, R8
 	BLT l197
-	MOVD $1, R8
+	MOVD $15, R8
 	CMP R6, R8
 	BLT l198
+	MOVD $7, R8
+	CMP R6, R8
+	BLT l199
+	MOVD $3, R8
+	CMP R6, R8
+	BLT l200
+	MOVD $1, R8
+	CMP R6, R8
+	BLT l201
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F1, F0)
 	CMP R1, R5
-	BNE l192
-	B l193
-l198:
+	BNE l195
+	B l196
+l201:
 	MOVD $2, R8
 	CMP R6, R8
-	BLT l199
+	BLT l202
 	MOVD R7, R8
 	VLD1R (R8), [V0.S4]
 	VMOV V0.B16, V1.B16
 	CMP R1, R5
-	BNE l192
-	B l193
-l199:
+	BNE l195
+	B l196
+l202:
 	ADD R3<<2, R7, R8
 	FSTPQ (F1, F0), 0(R8)
 	CMP R1, R5
-	BNE l192
-	B l193
-l197:
+	BNE l195
+	B l196
+l200:
 	MOVD $5, R8
 	CMP R6, R8
-	BLT l200
+	BLT l203
 	MOVD $4, R8
 	CMP R6, R8
-	BLT l201
+	BLT l204
 	WORD $0x4e21e430 // fcmeq v16.4s, v1.4s, v1.4s
 	WORD $0x4e20e411 // fcmeq v17.4s, v0.4s, v0.4s
 	MOVD $2143289344, R8
@@ -39699,179 +39834,182 @@ l197:
 	VMOV V16.B16, V1.B16
 	VMOV V17.B16, V0.B16
 	CMP R1, R5
-	BNE l192
-	B l193
-l201:
+	BNE l195
+	B l196
+l204:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4e30d421 // fadd v1.4s, v1.4s, v16.4s
 	WORD $0x4e31d400 // fadd v0.4s, v0.4s, v17.4s
 	CMP R1, R5
-	BNE l192
-	B l193
-l200:
+	BNE l195
+	B l196
+l203:
 	MOVD $6, R8
 	CMP R6, R8
-	BLT l202
+	BLT l205
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x4e30d421 // fadd v1.4s, v1.4s, v16.4s
 	WORD $0x4e30d400 // fadd v0.4s, v0.4s, v16.4s
 	CMP R1, R5
-	BNE l192
-	B l193
-l202:
+	BNE l195
+	B l196
+l205:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4eb0d421 // fsub v1.4s, v1.4s, v16.4s
 	WORD $0x4eb1d400 // fsub v0.4s, v0.4s, v17.4s
 	CMP R1, R5
-	BNE l192
-	B l193
-l196:
-	MOVD $10, R8
+	BNE l195
+	B l196
+l199:
+	MOVD $11, R8
 	CMP R6, R8
-	BLT l203
+	BLT l206
+	MOVD $9, R8
+	CMP R6, R8
+	BLT l207
 	MOVD $8, R8
 	CMP R6, R8
-	BLT l204
+	BLT l208
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x4eb0d421 // fsub v1.4s, v1.4s, v16.4s
 	WORD $0x4eb0d400 // fsub v0.4s, v0.4s, v16.4s
 	CMP R1, R5
-	BNE l192
-	B l193
-l204:
-	MOVD $9, R8
-	CMP R6, R8
-	BLT l205
+	BNE l195
+	B l196
+l208:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4ea1d601 // fsub v1.4s, v16.4s, v1.4s
 	WORD $0x4ea0d620 // fsub v0.4s, v17.4s, v0.4s
 	CMP R1, R5
-	BNE l192
-	B l193
-l205:
+	BNE l195
+	B l196
+l207:
+	MOVD $10, R8
+	CMP R6, R8
+	BLT l209
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x4ea1d601 // fsub v1.4s, v16.4s, v1.4s
 	WORD $0x4ea0d600 // fsub v0.4s, v16.4s, v0.4s
 	CMP R1, R5
-	BNE l192
-	B l193
-l203:
-	MOVD $12, R8
-	CMP R6, R8
-	BLT l206
-	MOVD $11, R8
-	CMP R6, R8
-	BLT l207
+	BNE l195
+	B l196
+l209:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x6e30dc21 // fmul v1.4s, v1.4s, v16.4s
 	WORD $0x6e31dc00 // fmul v0.4s, v0.4s, v17.4s
 	CMP R1, R5
-	BNE l192
-	B l193
-l207:
+	BNE l195
+	B l196
+l206:
+	MOVD $13, R8
+	CMP R6, R8
+	BLT l210
+	MOVD $12, R8
+	CMP R6, R8
+	BLT l211
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x6e30dc21 // fmul v1.4s, v1.4s, v16.4s
 	WORD $0x6e30dc00 // fmul v0.4s, v0.4s, v16.4s
 	CMP R1, R5
-	BNE l192
-	B l193
-l206:
-	MOVD $13, R8
-	CMP R6, R8
-	BLT l208
+	BNE l195
+	B l196
+l211:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x6e30fc21 // fdiv v1.4s, v1.4s, v16.4s
 	WORD $0x6e31fc00 // fdiv v0.4s, v0.4s, v17.4s
 	CMP R1, R5
-	BNE l192
-	B l193
-l208:
+	BNE l195
+	B l196
+l210:
+	MOVD $14, R8
+	CMP R6, R8
+	BLT l212
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x6e30fc21 // fdiv v1.4s, v1.4s, v16.4s
 	WORD $0x6e30fc00 // fdiv v0.4s, v0.4s, v16.4s
 	CMP R1, R5
-	BNE l192
-	B l193
-l195:
-	MOVD $21, R8
-	CMP R6, R8
-	BLT l209
-	MOVD $17, R8
-	CMP R6, R8
-	BLT l210
-	MOVD $15, R8
-	CMP R6, R8
-	BLT l211
+	BNE l195
+	B l196
+l212:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x6e21fe01 // fdiv v1.4s, v16.4s, v1.4s
 	WORD $0x6e20fe20 // fdiv v0.4s, v17.4s, v0.4s
 	CMP R1, R5
-	BNE l192
-	B l193
-l211:
-	MOVD $16, R8
-	CMP R6, R8
-	BLT l212
-	MOVD R7, R8
-	VLD1R (R8), [V16.S4]
-	WORD $0x6e21fe01 // fdiv v1.4s, v16.4s, v1.4s
-	WORD $0x6e20fe00 // fdiv v0.4s, v16.4s, v0.4s
-	CMP R1, R5
-	BNE l192
-	B l193
-l212:
-	ADD R3<<2, R7, R8
-	FLDPQ 0(R8), (F16, F17)
-	WORD $0x4eb0f421 // fmin v1.4s, v1.4s, v16.4s
-	WORD $0x4eb1f400 // fmin v0.4s, v0.4s, v17.4s
-	CMP R1, R5
-	BNE l192
-	B l193
-l210:
-	MOVD $19, R8
+	BNE l195
+	B l196
+l198:
+	MOVD $22, R8
 	CMP R6, R8
 	BLT l213
 	MOVD $18, R8
 	CMP R6, R8
 	BLT l214
+	MOVD $16, R8
+	CMP R6, R8
+	BLT l215
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	WORD $0x6e21fe01 // fdiv v1.4s, v16.4s, v1.4s
+	WORD $0x6e20fe00 // fdiv v0.4s, v16.4s, v0.4s
+	CMP R1, R5
+	BNE l195
+	B l196
+l215:
+	MOVD $17, R8
+	CMP R6, R8
+	BLT l216
+	ADD R3<<2, R7, R8
+	FLDPQ 0(R8), (F16, F17)
+	WORD $0x4eb0f421 // fmin v1.4s, v1.4s, v16.4s
+	WORD $0x4eb1f400 // fmin v0.4s, v0.4s, v17.4s
+	CMP R1, R5
+	BNE l195
+	B l196
+l216:
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x4eb0f421 // fmin v1.4s, v1.4s, v16.4s
 	WORD $0x4eb0f400 // fmin v0.4s, v0.4s, v16.4s
 	CMP R1, R5
-	BNE l192
-	B l193
+	BNE l195
+	B l196
 l214:
+	MOVD $20, R8
+	CMP R6, R8
+	BLT l217
+	MOVD $19, R8
+	CMP R6, R8
+	BLT l218
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4e30f421 // fmax v1.4s, v1.4s, v16.4s
 	WORD $0x4e31f400 // fmax v0.4s, v0.4s, v17.4s
 	CMP R1, R5
-	BNE l192
-	B l193
-l213:
-	MOVD $20, R8
-	CMP R6, R8
-	BLT l215
+	BNE l195
+	B l196
+l218:
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x4e30f421 // fmax v1.4s, v1.4s, v16.4s
 	WORD $0x4e30f400 // fmax v0.4s, v0.4s, v16.4s
 	CMP R1, R5
-	BNE l192
-	B l193
-l215:
+	BNE l195
+	B l196
+l217:
+	MOVD $21, R8
+	CMP R6, R8
+	BLT l219
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	ADD $4, R7, R8
@@ -39894,18 +40032,9 @@ l215:
 	VMOV V18.B16, V0.B16
 	WORD $0x6e701e60 // bsl v0.16b, v19.16b, v16.16b
 	CMP R1, R5
-	BNE l192
-	B l193
-l209:
-	MOVD $25, R8
-	CMP R6, R8
-	BLT l216
-	MOVD $23, R8
-	CMP R6, R8
-	BLT l217
-	MOVD $22, R8
-	CMP R6, R8
-	BLT l218
+	BNE l195
+	B l196
+l219:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x6ea1e610 // fcmgt v16.4s, v16.4s, v1.4s
@@ -39917,9 +40046,18 @@ l209:
 	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
 	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
 	CMP R1, R5
-	BNE l192
-	B l193
-l218:
+	BNE l195
+	B l196
+l213:
+	MOVD $26, R8
+	CMP R6, R8
+	BLT l220
+	MOVD $24, R8
+	CMP R6, R8
+	BLT l221
+	MOVD $23, R8
+	CMP R6, R8
+	BLT l222
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x6ea1e611 // fcmgt v17.4s, v16.4s, v1.4s
@@ -39931,12 +40069,9 @@ l218:
 	WORD $0x4e311e41 // and v1.16b, v18.16b, v17.16b
 	WORD $0x4e301e40 // and v0.16b, v18.16b, v16.16b
 	CMP R1, R5
-	BNE l192
-	B l193
-l217:
-	MOVD $24, R8
-	CMP R6, R8
-	BLT l219
+	BNE l195
+	B l196
+l222:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x6eb0e430 // fcmgt v16.4s, v1.4s, v16.4s
@@ -39948,9 +40083,12 @@ l217:
 	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
 	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
 	CMP R1, R5
-	BNE l192
-	B l193
-l219:
+	BNE l195
+	B l196
+l221:
+	MOVD $25, R8
+	CMP R6, R8
+	BLT l223
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x6eb0e431 // fcmgt v17.4s, v1.4s, v16.4s
@@ -39962,15 +40100,9 @@ l219:
 	WORD $0x4e311e41 // and v1.16b, v18.16b, v17.16b
 	WORD $0x4e301e40 // and v0.16b, v18.16b, v16.16b
 	CMP R1, R5
-	BNE l192
-	B l193
-l216:
-	MOVD $27, R8
-	CMP R6, R8
-	BLT l220
-	MOVD $26, R8
-	CMP R6, R8
-	BLT l221
+	BNE l195
+	B l196
+l223:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x6e21e610 // fcmge v16.4s, v16.4s, v1.4s
@@ -39982,9 +40114,15 @@ l216:
 	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
 	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
 	CMP R1, R5
-	BNE l192
-	B l193
-l221:
+	BNE l195
+	B l196
+l220:
+	MOVD $28, R8
+	CMP R6, R8
+	BLT l224
+	MOVD $27, R8
+	CMP R6, R8
+	BLT l225
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x6e21e611 // fcmge v17.4s, v16.4s, v1.4s
@@ -39996,12 +40134,9 @@ l221:
 	WORD $0x4e311e41 // and v1.16b, v18.16b, v17.16b
 	WORD $0x4e301e40 // and v0.16b, v18.16b, v16.16b
 	CMP R1, R5
-	BNE l192
-	B l193
-l220:
-	MOVD $28, R8
-	CMP R6, R8
-	BLT l222
+	BNE l195
+	B l196
+l225:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x6e30e430 // fcmge v16.4s, v1.4s, v16.4s
@@ -40013,9 +40148,12 @@ l220:
 	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
 	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
 	CMP R1, R5
-	BNE l192
-	B l193
-l222:
+	BNE l195
+	B l196
+l224:
+	MOVD $29, R8
+	CMP R6, R8
+	BLT l226
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x6e30e431 // fcmge v17.4s, v1.4s, v16.4s
@@ -40027,21 +40165,9 @@ l222:
 	WORD $0x4e311e41 // and v1.16b, v18.16b, v17.16b
 	WORD $0x4e301e40 // and v0.16b, v18.16b, v16.16b
 	CMP R1, R5
-	BNE l192
-	B l193
-l194:
-	MOVD $44, R8
-	CMP R6, R8
-	BLT l223
-	MOVD $36, R8
-	CMP R6, R8
-	BLT l224
-	MOVD $32, R8
-	CMP R6, R8
-	BLT l225
-	MOVD $30, R8
-	CMP R6, R8
-	BLT l226
+	BNE l195
+	B l196
+l226:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4e21e610 // fcmeq v16.4s, v16.4s, v1.4s
@@ -40053,12 +40179,21 @@ l194:
 	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
 	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
 	CMP R1, R5
-	BNE l192
-	B l193
-l226:
-	MOVD $31, R8
+	BNE l195
+	B l196
+l197:
+	MOVD $45, R8
 	CMP R6, R8
 	BLT l227
+	MOVD $37, R8
+	CMP R6, R8
+	BLT l228
+	MOVD $33, R8
+	CMP R6, R8
+	BLT l229
+	MOVD $31, R8
+	CMP R6, R8
+	BLT l230
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x4e21e611 // fcmeq v17.4s, v16.4s, v1.4s
@@ -40070,9 +40205,12 @@ l226:
 	WORD $0x4e311e41 // and v1.16b, v18.16b, v17.16b
 	WORD $0x4e301e40 // and v0.16b, v18.16b, v16.16b
 	CMP R1, R5
-	BNE l192
-	B l193
-l227:
+	BNE l195
+	B l196
+l230:
+	MOVD $32, R8
+	CMP R6, R8
+	BLT l231
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4e21e610 // fcmeq v16.4s, v16.4s, v1.4s
@@ -40084,15 +40222,9 @@ l227:
 	WORD $0x4e701e41 // bic v1.16b, v18.16b, v16.16b
 	WORD $0x4e711e40 // bic v0.16b, v18.16b, v17.16b
 	CMP R1, R5
-	BNE l192
-	B l193
-l225:
-	MOVD $34, R8
-	CMP R6, R8
-	BLT l228
-	MOVD $33, R8
-	CMP R6, R8
-	BLT l229
+	BNE l195
+	B l196
+l231:
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x4e21e611 // fcmeq v17.4s, v16.4s, v1.4s
@@ -40104,28 +40236,34 @@ l225:
 	WORD $0x4e711e41 // bic v1.16b, v18.16b, v17.16b
 	WORD $0x4e701e40 // bic v0.16b, v18.16b, v16.16b
 	CMP R1, R5
-	BNE l192
-	B l193
+	BNE l195
+	B l196
 l229:
+	MOVD $35, R8
+	CMP R6, R8
+	BLT l232
+	MOVD $34, R8
+	CMP R6, R8
+	BLT l233
 	MOVD $2147483648, R8
 	VDUP R8, V16.S4
 	WORD $0x6e301c21 // eor v1.16b, v1.16b, v16.16b
 	WORD $0x6e301c00 // eor v0.16b, v0.16b, v16.16b
 	CMP R1, R5
-	BNE l192
-	B l193
-l228:
-	MOVD $35, R8
-	CMP R6, R8
-	BLT l230
+	BNE l195
+	B l196
+l233:
 	MOVD $2147483647, R8
 	VDUP R8, V16.S4
 	WORD $0x4e301c21 // and v1.16b, v1.16b, v16.16b
 	WORD $0x4e301c00 // and v0.16b, v0.16b, v16.16b
 	CMP R1, R5
-	BNE l192
-	B l193
-l230:
+	BNE l195
+	B l196
+l232:
+	MOVD $36, R8
+	CMP R6, R8
+	BLT l234
 	MOVD $0, R8
 	VDUP R8, V16.S4
 	WORD $0x6eb0e431 // fcmgt v17.4s, v1.4s, v16.4s
@@ -40147,18 +40285,9 @@ l230:
 	VMOV V18.B16, V0.B16
 	WORD $0x6e701e60 // bsl v0.16b, v19.16b, v16.16b
 	CMP R1, R5
-	BNE l192
-	B l193
-l224:
-	MOVD $40, R8
-	CMP R6, R8
-	BLT l231
-	MOVD $38, R8
-	CMP R6, R8
-	BLT l232
-	MOVD $37, R8
-	CMP R6, R8
-	BLT l233
+	BNE l195
+	B l196
+l234:
 	MOVD $2147483648, R8
 	VDUP R8, V16.S4
 	WORD $0x6e301c31 // eor v17.16b, v1.16b, v16.16b
@@ -40168,36 +40297,39 @@ l224:
 	WORD $0x6e301e21 // eor v1.16b, v17.16b, v16.16b
 	WORD $0x6e301e40 // eor v0.16b, v18.16b, v16.16b
 	CMP R1, R5
-	BNE l192
-	B l193
-l233:
+	BNE l195
+	B l196
+l228:
+	MOVD $41, R8
+	CMP R6, R8
+	BLT l235
+	MOVD $39, R8
+	CMP R6, R8
+	BLT l236
+	MOVD $38, R8
+	CMP R6, R8
+	BLT l237
 	WORD $0x4e219821 // frintm v1.4s, v1.4s
 	WORD $0x4e219800 // frintm v0.4s, v0.4s
 	CMP R1, R5
-	BNE l192
-	B l193
-l232:
-	MOVD $39, R8
-	CMP R6, R8
-	BLT l234
+	BNE l195
+	B l196
+l237:
 	WORD $0x4e218821 // frintn v1.4s, v1.4s
 	WORD $0x4e218800 // frintn v0.4s, v0.4s
 	CMP R1, R5
-	BNE l192
-	B l193
-l234:
+	BNE l195
+	B l196
+l236:
+	MOVD $40, R8
+	CMP R6, R8
+	BLT l238
 	WORD $0x6ea1f821 // fsqrt v1.4s, v1.4s
 	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
 	CMP R1, R5
-	BNE l192
-	B l193
-l231:
-	MOVD $42, R8
-	CMP R6, R8
-	BLT l235
-	MOVD $41, R8
-	CMP R6, R8
-	BLT l236
+	BNE l195
+	B l196
+l238:
 	MOVD 8(R5), R8
 	MOVD 16(R5), R9
 	MUL R9, R0, R9
@@ -40214,9 +40346,15 @@ l231:
 	VMOV V21.B16, V0.B16
 	WORD $0x6e731e20 // bsl v0.16b, v17.16b, v19.16b
 	CMP R1, R5
-	BNE l192
-	B l193
-l236:
+	BNE l195
+	B l196
+l235:
+	MOVD $43, R8
+	CMP R6, R8
+	BLT l239
+	MOVD $42, R8
+	CMP R6, R8
+	BLT l240
 	MOVD 8(R5), R8
 	MOVD 16(R5), R9
 	MUL R9, R0, R9
@@ -40232,12 +40370,9 @@ l236:
 	VMOV V20.B16, V0.B16
 	WORD $0x6e721e20 // bsl v0.16b, v17.16b, v18.16b
 	CMP R1, R5
-	BNE l192
-	B l193
-l235:
-	MOVD $43, R8
-	CMP R6, R8
-	BLT l237
+	BNE l195
+	B l196
+l240:
 	MOVD 8(R5), R8
 	MOVD 16(R5), R9
 	MUL R9, R0, R9
@@ -40254,9 +40389,12 @@ l235:
 	VMOV V20.B16, V0.B16
 	WORD $0x6e721e00 // bsl v0.16b, v16.16b, v18.16b
 	CMP R1, R5
-	BNE l192
-	B l193
-l237:
+	BNE l195
+	B l196
+l239:
+	MOVD $44, R8
+	CMP R6, R8
+	BLT l241
 	MOVD 8(R5), R8
 	MOVD 16(R5), R9
 	MUL R9, R0, R9
@@ -40272,18 +40410,38 @@ l237:
 	VMOV V19.B16, V0.B16
 	WORD $0x6e711e00 // bsl v0.16b, v16.16b, v17.16b
 	CMP R1, R5
-	BNE l192
-	B l193
-l223:
-	MOVD $51, R8
+	BNE l195
+	B l196
+l241:
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	MOVD $1065353216, R8
+	VDUP R8, V17.S4
+	WORD $0x6e30fe32 // fdiv v18.4s, v17.4s, v16.4s
+	MOVD $2147483648, R8
+	VDUP R8, V19.S4
+	WORD $0x6e331e53 // eor v19.16b, v18.16b, v19.16b
+	WORD $0x4e30ce71 // fmla v17.4s, v19.4s, v16.4s
+	WORD $0x6e32de30 // fmul v16.4s, v17.4s, v18.4s
+	WORD $0x6e30dc31 // fmul v17.4s, v1.4s, v16.4s
+	WORD $0x6e30dc10 // fmul v16.4s, v0.4s, v16.4s
+	WORD $0x4e32cc31 // fmla v17.4s, v1.4s, v18.4s
+	WORD $0x4e32cc10 // fmla v16.4s, v0.4s, v18.4s
+	VMOV V17.B16, V1.B16
+	VMOV V16.B16, V0.B16
+	CMP R1, R5
+	BNE l195
+	B l196
+l227:
+	MOVD $52, R8
 	CMP R6, R8
-	BLT l238
-	MOVD $47, R8
+	BLT l242
+	MOVD $48, R8
 	CMP R6, R8
-	BLT l239
-	MOVD $45, R8
+	BLT l243
+	MOVD $46, R8
 	CMP R6, R8
-	BLT l240
+	BLT l244
 	MOVD $0, R8
 	VDUP R8, V16.S4
 	ADD R3<<0, R7, R8
@@ -40294,12 +40452,12 @@ l223:
 	WORD $0x6eb28601 // sub v1.4s, v16.4s, v18.4s
 	WORD $0x6eb18600 // sub v0.4s, v16.4s, v17.4s
 	CMP R1, R5
-	BNE l192
-	B l193
-l240:
-	MOVD $46, R8
+	BNE l195
+	B l196
+l244:
+	MOVD $47, R8
 	CMP R6, R8
-	BLT l241
+	BLT l245
 	ADD R3<<0, R7, R8
 	FMOVD 0(R8), F16
 	WORD $0x2f08a610 // uxtl v16.8h, v16.8b
@@ -40308,9 +40466,9 @@ l240:
 	WORD $0x4e21da21 // scvtf v1.4s, v17.4s
 	WORD $0x4e21da00 // scvtf v0.4s, v16.4s
 	CMP R1, R5
-	BNE l192
-	B l193
-l241:
+	BNE l195
+	B l196
+l245:
 	MOVD $0, R8
 	VDUP R8, V16.S4
 	WORD $0x6eb0e431 // fcmgt v17.4s, v1.4s, v16.4s
@@ -40328,15 +40486,15 @@ l241:
 	ADD R3<<0, R7, R8
 	FMOVD F16, 0(R8)
 	CMP R1, R5
-	BNE l192
-	B l193
-l239:
+	BNE l195
+	B l196
+l243:
+	MOVD $50, R8
+	CMP R6, R8
+	BLT l246
 	MOVD $49, R8
 	CMP R6, R8
-	BLT l242
-	MOVD $48, R8
-	CMP R6, R8
-	BLT l243
+	BLT l247
 	ADD R3<<1, R7, R8
 	FMOVQ 0(R8), F16
 	WORD $0x2f10a611 // uxtl v17.4s, v16.4h
@@ -40344,9 +40502,9 @@ l239:
 	WORD $0x4e21da21 // scvtf v1.4s, v17.4s
 	WORD $0x4e21da00 // scvtf v0.4s, v16.4s
 	CMP R1, R5
-	BNE l192
-	B l193
-l243:
+	BNE l195
+	B l196
+l247:
 	MOVD $0, R8
 	VDUP R8, V16.S4
 	WORD $0x6eb0e431 // fcmgt v17.4s, v1.4s, v16.4s
@@ -40363,12 +40521,12 @@ l243:
 	ADD R3<<1, R7, R8
 	FMOVQ F16, 0(R8)
 	CMP R1, R5
-	BNE l192
-	B l193
-l242:
-	MOVD $50, R8
+	BNE l195
+	B l196
+l246:
+	MOVD $51, R8
 	CMP R6, R8
-	BLT l244
+	BLT l248
 	ADD R3<<0, R7, R8
 	FMOVD 0(R8), F16
 	WORD $0x0f08a610 // sxtl v16.8h, v16.8b
@@ -40377,9 +40535,9 @@ l242:
 	WORD $0x4e21da21 // scvtf v1.4s, v17.4s
 	WORD $0x4e21da00 // scvtf v0.4s, v16.4s
 	CMP R1, R5
-	BNE l192
-	B l193
-l244:
+	BNE l195
+	B l196
+l248:
 	MOVD $0, R8
 	VDUP R8, V16.S4
 	WORD $0x4e21e430 // fcmeq v16.4s, v1.4s, v1.4s
@@ -40401,18 +40559,18 @@ l244:
 	ADD R3<<0, R7, R8
 	FMOVD F16, 0(R8)
 	CMP R1, R5
-	BNE l192
-	B l193
-l238:
-	MOVD $55, R8
+	BNE l195
+	B l196
+l242:
+	MOVD $56, R8
 	CMP R6, R8
-	BLT l245
+	BLT l249
+	MOVD $54, R8
+	CMP R6, R8
+	BLT l250
 	MOVD $53, R8
 	CMP R6, R8
-	BLT l246
-	MOVD $52, R8
-	CMP R6, R8
-	BLT l247
+	BLT l251
 	ADD R3<<1, R7, R8
 	FMOVQ 0(R8), F16
 	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
@@ -40420,9 +40578,9 @@ l238:
 	WORD $0x4e21da21 // scvtf v1.4s, v17.4s
 	WORD $0x4e21da00 // scvtf v0.4s, v16.4s
 	CMP R1, R5
-	BNE l192
-	B l193
-l247:
+	BNE l195
+	B l196
+l251:
 	MOVD $0, R8
 	VDUP R8, V16.S4
 	WORD $0x4e21e430 // fcmeq v16.4s, v1.4s, v1.4s
@@ -40443,20 +40601,20 @@ l247:
 	ADD R3<<1, R7, R8
 	FMOVQ F16, 0(R8)
 	CMP R1, R5
-	BNE l192
-	B l193
-l246:
-	MOVD $54, R8
+	BNE l195
+	B l196
+l250:
+	MOVD $55, R8
 	CMP R6, R8
-	BLT l248
+	BLT l252
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4e21da01 // scvtf v1.4s, v16.4s
 	WORD $0x4e21da20 // scvtf v0.4s, v17.4s
 	CMP R1, R5
-	BNE l192
-	B l193
-l248:
+	BNE l195
+	B l196
+l252:
 	MOVD $0, R8
 	VDUP R8, V16.S4
 	WORD $0x4e21e430 // fcmeq v16.4s, v1.4s, v1.4s
@@ -40480,34 +40638,34 @@ l248:
 	ADD R3<<2, R7, R8
 	FSTPQ (F19, F18), 0(R8)
 	CMP R1, R5
-	BNE l192
-	B l193
-l245:
+	BNE l195
+	B l196
+l249:
+	MOVD $58, R8
+	CMP R6, R8
+	BLT l253
 	MOVD $57, R8
 	CMP R6, R8
-	BLT l249
-	MOVD $56, R8
-	CMP R6, R8
-	BLT l250
+	BLT l254
 	ADD R3<<1, R7, R8
 	FMOVQ 0(R8), F16
 	WORD $0x0e217a01 // fcvtl v1.4s, v16.4h
 	WORD $0x4e217a00 // fcvtl2 v0.4s, v16.8h
 	CMP R1, R5
-	BNE l192
-	B l193
-l250:
+	BNE l195
+	B l196
+l254:
 	WORD $0x0e216830 // fcvtn v16.4h, v1.4s
 	WORD $0x4e216810 // fcvtn2 v16.8h, v0.4s
 	ADD R3<<1, R7, R8
 	FMOVQ F16, 0(R8)
 	CMP R1, R5
-	BNE l192
-	B l193
-l249:
-	MOVD $58, R8
+	BNE l195
+	B l196
+l253:
+	MOVD $59, R8
 	CMP R6, R8
-	BLT l251
+	BLT l255
 	ADD R3<<1, R7, R6
 	FMOVQ 0(R6), F16
 	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
@@ -40515,9 +40673,9 @@ l249:
 	WORD $0x4f305621 // shl v1.4s, v17.4s, #16
 	WORD $0x4f305600 // shl v0.4s, v16.4s, #16
 	CMP R1, R5
-	BNE l192
-	B l193
-l251:
+	BNE l195
+	B l196
+l255:
 	MOVD $32767, R6
 	VDUP R6, V16.S4
 	WORD $0x4eb08431 // add v17.4s, v1.4s, v16.4s
@@ -40544,59 +40702,59 @@ l251:
 	ADD R3<<1, R7, R6
 	FMOVQ F16, 0(R6)
 	CMP R1, R5
-	BNE l192
-	B l193
-l193:
+	BNE l195
+	B l196
+l196:
 	ADD $8, R3, R3
 	ADD $-8, R4, R4
 	MOVD $0, R5
 	CMP R4, R5
-	BLE l190
-l191:
+	BLE l193
+l194:
 	ADD $8, R4, R4
 	CMP $0, R4
 	BEQ l3
 	ADD R4<<0, R3, R3
 	ADD $-8, R3, R3
 	MOVD first+0(FP), R5
-l252:
+l256:
 	MOVD 0(R5), R6
 	MOVD 8(R5), R7
 	MOVD 16(R5), R8
 	MUL R8, R0, R8
 	ADD R8<<0, R7, R7
 	ADD $24, R5, R5
-	MOVD $29, R8
-	CMP R6, R8
-	BLT l254
-	MOVD $14, R8
-	CMP R6, R8
-	BLT l255
-	MOVD $7, R8
-	CMP R6, R8
-	BLT l256
-	MOVD $3, R8
-	CMP R6, R8
-	BLT l257
-	MOVD $1, R8
+	MOVD $30, R8
 	CMP R6, R8
 	BLT l258
+	MOVD $15, R8
+	CMP R6, R8
+	BLT l259
+	MOVD $7, R8
+	CMP R6, R8
+	BLT l260
+	MOVD $3, R8
+	CMP R6, R8
+	BLT l261
+	MOVD $1, R8
+	CMP R6, R8
+	BLT l262
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F1, F0)
 	CMP R1, R5
-	BNE l252
-	B l253
-l258:
+	BNE l256
+	B l257
+l262:
 	MOVD $2, R8
 	CMP R6, R8
-	BLT l259
+	BLT l263
 	MOVD R7, R8
 	VLD1R (R8), [V0.S4]
 	VMOV V0.B16, V1.B16
 	CMP R1, R5
-	BNE l252
-	B l253
-l259:
+	BNE l256
+	B l257
+l263:
 	MOVD $data4f3bbc79078eb2e5<>(SB), R8
 	ADD R4<<2, R8, R8
 	FLDPQ 32(R8), (F16, F17)
@@ -40610,15 +40768,15 @@ l259:
 	WORD $0x6e601e71 // bsl v17.16b, v19.16b, v0.16b
 	FSTPQ (F16, F17), 0(R8)
 	CMP R1, R5
-	BNE l252
-	B l253
-l257:
+	BNE l256
+	B l257
+l261:
 	MOVD $5, R8
 	CMP R6, R8
-	BLT l260
+	BLT l264
 	MOVD $4, R8
 	CMP R6, R8
-	BLT l261
+	BLT l265
 	WORD $0x4e21e430 // fcmeq v16.4s, v1.4s, v1.4s
 	WORD $0x4e20e411 // fcmeq v17.4s, v0.4s, v0.4s
 	MOVD $2143289344, R8
@@ -40640,179 +40798,182 @@ l257:
 	VMOV V16.B16, V1.B16
 	VMOV V17.B16, V0.B16
 	CMP R1, R5
-	BNE l252
-	B l253
-l261:
+	BNE l256
+	B l257
+l265:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4e30d421 // fadd v1.4s, v1.4s, v16.4s
 	WORD $0x4e31d400 // fadd v0.4s, v0.4s, v17.4s
 	CMP R1, R5
-	BNE l252
-	B l253
-l260:
+	BNE l256
+	B l257
+l264:
 	MOVD $6, R8
 	CMP R6, R8
-	BLT l262
+	BLT l266
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x4e30d421 // fadd v1.4s, v1.4s, v16.4s
 	WORD $0x4e30d400 // fadd v0.4s, v0.4s, v16.4s
 	CMP R1, R5
-	BNE l252
-	B l253
-l262:
+	BNE l256
+	B l257
+l266:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4eb0d421 // fsub v1.4s, v1.4s, v16.4s
 	WORD $0x4eb1d400 // fsub v0.4s, v0.4s, v17.4s
 	CMP R1, R5
-	BNE l252
-	B l253
-l256:
-	MOVD $10, R8
+	BNE l256
+	B l257
+l260:
+	MOVD $11, R8
 	CMP R6, R8
-	BLT l263
+	BLT l267
+	MOVD $9, R8
+	CMP R6, R8
+	BLT l268
 	MOVD $8, R8
 	CMP R6, R8
-	BLT l264
+	BLT l269
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x4eb0d421 // fsub v1.4s, v1.4s, v16.4s
 	WORD $0x4eb0d400 // fsub v0.4s, v0.4s, v16.4s
 	CMP R1, R5
-	BNE l252
-	B l253
-l264:
-	MOVD $9, R8
-	CMP R6, R8
-	BLT l265
+	BNE l256
+	B l257
+l269:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4ea1d601 // fsub v1.4s, v16.4s, v1.4s
 	WORD $0x4ea0d620 // fsub v0.4s, v17.4s, v0.4s
 	CMP R1, R5
-	BNE l252
-	B l253
-l265:
+	BNE l256
+	B l257
+l268:
+	MOVD $10, R8
+	CMP R6, R8
+	BLT l270
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x4ea1d601 // fsub v1.4s, v16.4s, v1.4s
 	WORD $0x4ea0d600 // fsub v0.4s, v16.4s, v0.4s
 	CMP R1, R5
-	BNE l252
-	B l253
-l263:
-	MOVD $12, R8
-	CMP R6, R8
-	BLT l266
-	MOVD $11, R8
-	CMP R6, R8
-	BLT l267
+	BNE l256
+	B l257
+l270:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x6e30dc21 // fmul v1.4s, v1.4s, v16.4s
 	WORD $0x6e31dc00 // fmul v0.4s, v0.4s, v17.4s
 	CMP R1, R5
-	BNE l252
-	B l253
+	BNE l256
+	B l257
 l267:
+	MOVD $13, R8
+	CMP R6, R8
+	BLT l271
+	MOVD $12, R8
+	CMP R6, R8
+	BLT l272
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x6e30dc21 // fmul v1.4s, v1.4s, v16.4s
 	WORD $0x6e30dc00 // fmul v0.4s, v0.4s, v16.4s
 	CMP R1, R5
-	BNE l252
-	B l253
-l266:
-	MOVD $13, R8
-	CMP R6, R8
-	BLT l268
+	BNE l256
+	B l257
+l272:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x6e30fc21 // fdiv v1.4s, v1.4s, v16.4s
 	WORD $0x6e31fc00 // fdiv v0.4s, v0.4s, v17.4s
 	CMP R1, R5
-	BNE l252
-	B l253
-l268:
+	BNE l256
+	B l257
+l271:
+	MOVD $14, R8
+	CMP R6, R8
+	BLT l273
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x6e30fc21 // fdiv v1.4s, v1.4s, v16.4s
 	WORD $0x6e30fc00 // fdiv v0.4s, v0.4s, v16.4s
 	CMP R1, R5
-	BNE l252
-	B l253
-l255:
-	MOVD $21, R8
-	CMP R6, R8
-	BLT l269
-	MOVD $17, R8
-	CMP R6, R8
-	BLT l270
-	MOVD $15, R8
-	CMP R6, R8
-	BLT l271
+	BNE l256
+	B l257
+l273:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x6e21fe01 // fdiv v1.4s, v16.4s, v1.4s
 	WORD $0x6e20fe20 // fdiv v0.4s, v17.4s, v0.4s
 	CMP R1, R5
-	BNE l252
-	B l253
-l271:
+	BNE l256
+	B l257
+l259:
+	MOVD $22, R8
+	CMP R6, R8
+	BLT l274
+	MOVD $18, R8
+	CMP R6, R8
+	BLT l275
 	MOVD $16, R8
 	CMP R6, R8
-	BLT l272
+	BLT l276
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x6e21fe01 // fdiv v1.4s, v16.4s, v1.4s
 	WORD $0x6e20fe00 // fdiv v0.4s, v16.4s, v0.4s
 	CMP R1, R5
-	BNE l252
-	B l253
-l272:
+	BNE l256
+	B l257
+l276:
+	MOVD $17, R8
+	CMP R6, R8
+	BLT l277
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4eb0f421 // fmin v1.4s, v1.4s, v16.4s
 	WORD $0x4eb1f400 // fmin v0.4s, v0.4s, v17.4s
 	CMP R1, R5
-	BNE l252
-	B l253
-l270:
-	MOVD $19, R8
-	CMP R6, R8
-	BLT l273
-	MOVD $18, R8
-	CMP R6, R8
-	BLT l274
+	BNE l256
+	B l257
+l277:
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x4eb0f421 // fmin v1.4s, v1.4s, v16.4s
 	WORD $0x4eb0f400 // fmin v0.4s, v0.4s, v16.4s
 	CMP R1, R5
-	BNE l252
-	B l253
-l274:
+	BNE l256
+	B l257
+l275:
+	MOVD $20, R8
+	CMP R6, R8
+	BLT l278
+	MOVD $19, R8
+	CMP R6, R8
+	BLT l279
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4e30f421 // fmax v1.4s, v1.4s, v16.4s
 	WORD $0x4e31f400 // fmax v0.4s, v0.4s, v17.4s
 	CMP R1, R5
-	BNE l252
-	B l253
-l273:
-	MOVD $20, R8
-	CMP R6, R8
-	BLT l275
+	BNE l256
+	B l257
+l279:
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x4e30f421 // fmax v1.4s, v1.4s, v16.4s
 	WORD $0x4e30f400 // fmax v0.4s, v0.4s, v16.4s
 	CMP R1, R5
-	BNE l252
-	B l253
-l275:
+	BNE l256
+	B l257
+l278:
+	MOVD $21, R8
+	CMP R6, R8
+	BLT l280
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	ADD $4, R7, R8
@@ -40835,18 +40996,9 @@ l275:
 	VMOV V18.B16, V0.B16
 	WORD $0x6e701e60 // bsl v0.16b, v19.16b, v16.16b
 	CMP R1, R5
-	BNE l252
-	B l253
-l269:
-	MOVD $25, R8
-	CMP R6, R8
-	BLT l276
-	MOVD $23, R8
-	CMP R6, R8
-	BLT l277
-	MOVD $22, R8
-	CMP R6, R8
-	BLT l278
+	BNE l256
+	B l257
+l280:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x6ea1e610 // fcmgt v16.4s, v16.4s, v1.4s
@@ -40858,9 +41010,18 @@ l269:
 	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
 	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
 	CMP R1, R5
-	BNE l252
-	B l253
-l278:
+	BNE l256
+	B l257
+l274:
+	MOVD $26, R8
+	CMP R6, R8
+	BLT l281
+	MOVD $24, R8
+	CMP R6, R8
+	BLT l282
+	MOVD $23, R8
+	CMP R6, R8
+	BLT l283
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x6ea1e611 // fcmgt v17.4s, v16.4s, v1.4s
@@ -40872,12 +41033,9 @@ l278:
 	WORD $0x4e311e41 // and v1.16b, v18.16b, v17.16b
 	WORD $0x4e301e40 // and v0.16b, v18.16b, v16.16b
 	CMP R1, R5
-	BNE l252
-	B l253
-l277:
-	MOVD $24, R8
-	CMP R6, R8
-	BLT l279
+	BNE l256
+	B l257
+l283:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x6eb0e430 // fcmgt v16.4s, v1.4s, v16.4s
@@ -40889,9 +41047,12 @@ l277:
 	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
 	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
 	CMP R1, R5
-	BNE l252
-	B l253
-l279:
+	BNE l256
+	B l257
+l282:
+	MOVD $25, R8
+	CMP R6, R8
+	BLT l284
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x6eb0e431 // fcmgt v17.4s, v1.4s, v16.4s
@@ -40903,15 +41064,9 @@ l279:
 	WORD $0x4e311e41 // and v1.16b, v18.16b, v17.16b
 	WORD $0x4e301e40 // and v0.16b, v18.16b, v16.16b
 	CMP R1, R5
-	BNE l252
-	B l253
-l276:
-	MOVD $27, R8
-	CMP R6, R8
-	BLT l280
-	MOVD $26, R8
-	CMP R6, R8
-	BLT l281
+	BNE l256
+	B l257
+l284:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x6e21e610 // fcmge v16.4s, v16.4s, v1.4s
@@ -40923,9 +41078,15 @@ l276:
 	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
 	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
 	CMP R1, R5
-	BNE l252
-	B l253
+	BNE l256
+	B l257
 l281:
+	MOVD $28, R8
+	CMP R6, R8
+	BLT l285
+	MOVD $27, R8
+	CMP R6, R8
+	BLT l286
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x6e21e611 // fcmge v17.4s, v16.4s, v1.4s
@@ -40937,12 +41098,9 @@ l281:
 	WORD $0x4e311e41 // and v1.16b, v18.16b, v17.16b
 	WORD $0x4e301e40 // and v0.16b, v18.16b, v16.16b
 	CMP R1, R5
-	BNE l252
-	B l253
-l280:
-	MOVD $28, R8
-	CMP R6, R8
-	BLT l282
+	BNE l256
+	B l257
+l286:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x6e30e430 // fcmge v16.4s, v1.4s, v16.4s
@@ -40954,9 +41112,12 @@ l280:
 	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
 	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
 	CMP R1, R5
-	BNE l252
-	B l253
-l282:
+	BNE l256
+	B l257
+l285:
+	MOVD $29, R8
+	CMP R6, R8
+	BLT l287
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x6e30e431 // fcmge v17.4s, v1.4s, v16.4s
@@ -40968,21 +41129,9 @@ l282:
 	WORD $0x4e311e41 // and v1.16b, v18.16b, v17.16b
 	WORD $0x4e301e40 // and v0.16b, v18.16b, v16.16b
 	CMP R1, R5
-	BNE l252
-	B l253
-l254:
-	MOVD $44, R8
-	CMP R6, R8
-	BLT l283
-	MOVD $36, R8
-	CMP R6, R8
-	BLT l284
-	MOVD $32, R8
-	CMP R6, R8
-	BLT l285
-	MOVD $30, R8
-	CMP R6, R8
-	BLT l286
+	BNE l256
+	B l257
+l287:
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4e21e610 // fcmeq v16.4s, v16.4s, v1.4s
@@ -40994,12 +41143,21 @@ l254:
 	WORD $0x4e301e41 // and v1.16b, v18.16b, v16.16b
 	WORD $0x4e311e40 // and v0.16b, v18.16b, v17.16b
 	CMP R1, R5
-	BNE l252
-	B l253
-l286:
+	BNE l256
+	B l257
+l258:
+	MOVD $45, R8
+	CMP R6, R8
+	BLT l288
+	MOVD $37, R8
+	CMP R6, R8
+	BLT l289
+	MOVD $33, R8
+	CMP R6, R8
+	BLT l290
 	MOVD $31, R8
 	CMP R6, R8
-	BLT l287
+	BLT l291
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x4e21e611 // fcmeq v17.4s, v16.4s, v1.4s
@@ -41011,9 +41169,12 @@ l286:
 	WORD $0x4e311e41 // and v1.16b, v18.16b, v17.16b
 	WORD $0x4e301e40 // and v0.16b, v18.16b, v16.16b
 	CMP R1, R5
-	BNE l252
-	B l253
-l287:
+	BNE l256
+	B l257
+l291:
+	MOVD $32, R8
+	CMP R6, R8
+	BLT l292
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4e21e610 // fcmeq v16.4s, v16.4s, v1.4s
@@ -41025,15 +41186,9 @@ l287:
 	WORD $0x4e701e41 // bic v1.16b, v18.16b, v16.16b
 	WORD $0x4e711e40 // bic v0.16b, v18.16b, v17.16b
 	CMP R1, R5
-	BNE l252
-	B l253
-l285:
-	MOVD $34, R8
-	CMP R6, R8
-	BLT l288
-	MOVD $33, R8
-	CMP R6, R8
-	BLT l289
+	BNE l256
+	B l257
+l292:
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
 	WORD $0x4e21e611 // fcmeq v17.4s, v16.4s, v1.4s
@@ -41045,28 +41200,34 @@ l285:
 	WORD $0x4e711e41 // bic v1.16b, v18.16b, v17.16b
 	WORD $0x4e701e40 // bic v0.16b, v18.16b, v16.16b
 	CMP R1, R5
-	BNE l252
-	B l253
-l289:
+	BNE l256
+	B l257
+l290:
+	MOVD $35, R8
+	CMP R6, R8
+	BLT l293
+	MOVD $34, R8
+	CMP R6, R8
+	BLT l294
 	MOVD $2147483648, R8
 	VDUP R8, V16.S4
 	WORD $0x6e301c21 // eor v1.16b, v1.16b, v16.16b
 	WORD $0x6e301c00 // eor v0.16b, v0.16b, v16.16b
 	CMP R1, R5
-	BNE l252
-	B l253
-l288:
-	MOVD $35, R8
-	CMP R6, R8
-	BLT l290
+	BNE l256
+	B l257
+l294:
 	MOVD $2147483647, R8
 	VDUP R8, V16.S4
 	WORD $0x4e301c21 // and v1.16b, v1.16b, v16.16b
 	WORD $0x4e301c00 // and v0.16b, v0.16b, v16.16b
 	CMP R1, R5
-	BNE l252
-	B l253
-l290:
+	BNE l256
+	B l257
+l293:
+	MOVD $36, R8
+	CMP R6, R8
+	BLT l295
 	MOVD $0, R8
 	VDUP R8, V16.S4
 	WORD $0x6eb0e431 // fcmgt v17.4s, v1.4s, v16.4s
@@ -41088,18 +41249,9 @@ l290:
 	VMOV V18.B16, V0.B16
 	WORD $0x6e701e60 // bsl v0.16b, v19.16b, v16.16b
 	CMP R1, R5
-	BNE l252
-	B l253
-l284:
-	MOVD $40, R8
-	CMP R6, R8
-	BLT l291
-	MOVD $38, R8
-	CMP R6, R8
-	BLT l292
-	MOVD $37, R8
-	CMP R6, R8
-	BLT l293
+	BNE l256
+	B l257
+l295:
 	MOVD $2147483648, R8
 	VDUP R8, V16.S4
 	WORD $0x6e301c31 // eor v17.16b, v1.16b, v16.16b
@@ -41109,36 +41261,39 @@ l284:
 	WORD $0x6e301e21 // eor v1.16b, v17.16b, v16.16b
 	WORD $0x6e301e40 // eor v0.16b, v18.16b, v16.16b
 	CMP R1, R5
-	BNE l252
-	B l253
-l293:
-	WORD $0x4e219821 // frintm v1.4s, v1.4s
-	WORD $0x4e219800 // frintm v0.4s, v0.4s
-	CMP R1, R5
-	BNE l252
-	B l253
-l292:
-	MOVD $39, R8
-	CMP R6, R8
-	BLT l294
-	WORD $0x4e218821 // frintn v1.4s, v1.4s
-	WORD $0x4e218800 // frintn v0.4s, v0.4s
-	CMP R1, R5
-	BNE l252
-	B l253
-l294:
-	WORD $0x6ea1f821 // fsqrt v1.4s, v1.4s
-	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
-	CMP R1, R5
-	BNE l252
-	B l253
-l291:
-	MOVD $42, R8
-	CMP R6, R8
-	BLT l295
+	BNE l256
+	B l257
+l289:
 	MOVD $41, R8
 	CMP R6, R8
 	BLT l296
+	MOVD $39, R8
+	CMP R6, R8
+	BLT l297
+	MOVD $38, R8
+	CMP R6, R8
+	BLT l298
+	WORD $0x4e219821 // frintm v1.4s, v1.4s
+	WORD $0x4e219800 // frintm v0.4s, v0.4s
+	CMP R1, R5
+	BNE l256
+	B l257
+l298:
+	WORD $0x4e218821 // frintn v1.4s, v1.4s
+	WORD $0x4e218800 // frintn v0.4s, v0.4s
+	CMP R1, R5
+	BNE l256
+	B l257
+l297:
+	MOVD $40, R8
+	CMP R6, R8
+	BLT l299
+	WORD $0x6ea1f821 // fsqrt v1.4s, v1.4s
+	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
+	CMP R1, R5
+	BNE l256
+	B l257
+l299:
 	MOVD 8(R5), R8
 	MOVD 16(R5), R9
 	MUL R9, R0, R9
@@ -41155,9 +41310,15 @@ l291:
 	VMOV V21.B16, V0.B16
 	WORD $0x6e731e20 // bsl v0.16b, v17.16b, v19.16b
 	CMP R1, R5
-	BNE l252
-	B l253
+	BNE l256
+	B l257
 l296:
+	MOVD $43, R8
+	CMP R6, R8
+	BLT l300
+	MOVD $42, R8
+	CMP R6, R8
+	BLT l301
 	MOVD 8(R5), R8
 	MOVD 16(R5), R9
 	MUL R9, R0, R9
@@ -41173,12 +41334,9 @@ l296:
 	VMOV V20.B16, V0.B16
 	WORD $0x6e721e20 // bsl v0.16b, v17.16b, v18.16b
 	CMP R1, R5
-	BNE l252
-	B l253
-l295:
-	MOVD $43, R8
-	CMP R6, R8
-	BLT l297
+	BNE l256
+	B l257
+l301:
 	MOVD 8(R5), R8
 	MOVD 16(R5), R9
 	MUL R9, R0, R9
@@ -41195,9 +41353,12 @@ l295:
 	VMOV V20.B16, V0.B16
 	WORD $0x6e721e00 // bsl v0.16b, v16.16b, v18.16b
 	CMP R1, R5
-	BNE l252
-	B l253
-l297:
+	BNE l256
+	B l257
+l300:
+	MOVD $44, R8
+	CMP R6, R8
+	BLT l302
 	MOVD 8(R5), R8
 	MOVD 16(R5), R9
 	MUL R9, R0, R9
@@ -41213,18 +41374,38 @@ l297:
 	VMOV V19.B16, V0.B16
 	WORD $0x6e711e00 // bsl v0.16b, v16.16b, v17.16b
 	CMP R1, R5
-	BNE l252
-	B l253
-l283:
-	MOVD $51, R8
+	BNE l256
+	B l257
+l302:
+	MOVD R7, R8
+	VLD1R (R8), [V16.S4]
+	MOVD $1065353216, R8
+	VDUP R8, V17.S4
+	WORD $0x6e30fe32 // fdiv v18.4s, v17.4s, v16.4s
+	MOVD $2147483648, R8
+	VDUP R8, V19.S4
+	WORD $0x6e331e53 // eor v19.16b, v18.16b, v19.16b
+	WORD $0x4e30ce71 // fmla v17.4s, v19.4s, v16.4s
+	WORD $0x6e32de30 // fmul v16.4s, v17.4s, v18.4s
+	WORD $0x6e30dc31 // fmul v17.4s, v1.4s, v16.4s
+	WORD $0x6e30dc10 // fmul v16.4s, v0.4s, v16.4s
+	WORD $0x4e32cc31 // fmla v17.4s, v1.4s, v18.4s
+	WORD $0x4e32cc10 // fmla v16.4s, v0.4s, v18.4s
+	VMOV V17.B16, V1.B16
+	VMOV V16.B16, V0.B16
+	CMP R1, R5
+	BNE l256
+	B l257
+l288:
+	MOVD $52, R8
 	CMP R6, R8
-	BLT l298
-	MOVD $47, R8
+	BLT l303
+	MOVD $48, R8
 	CMP R6, R8
-	BLT l299
-	MOVD $45, R8
+	BLT l304
+	MOVD $46, R8
 	CMP R6, R8
-	BLT l300
+	BLT l305
 	MOVD $0, R8
 	VDUP R8, V16.S4
 	ADD R3<<0, R7, R8
@@ -41235,12 +41416,12 @@ l283:
 	WORD $0x6eb28601 // sub v1.4s, v16.4s, v18.4s
 	WORD $0x6eb18600 // sub v0.4s, v16.4s, v17.4s
 	CMP R1, R5
-	BNE l252
-	B l253
-l300:
-	MOVD $46, R8
+	BNE l256
+	B l257
+l305:
+	MOVD $47, R8
 	CMP R6, R8
-	BLT l301
+	BLT l306
 	ADD R3<<0, R7, R8
 	FMOVD 0(R8), F16
 	WORD $0x2f08a610 // uxtl v16.8h, v16.8b
@@ -41249,9 +41430,9 @@ l300:
 	WORD $0x4e21da21 // scvtf v1.4s, v17.4s
 	WORD $0x4e21da00 // scvtf v0.4s, v16.4s
 	CMP R1, R5
-	BNE l252
-	B l253
-l301:
+	BNE l256
+	B l257
+l306:
 	MOVD $0, R8
 	VDUP R8, V16.S4
 	WORD $0x6eb0e431 // fcmgt v17.4s, v1.4s, v16.4s
@@ -41277,15 +41458,15 @@ l301:
 	WORD $0x6e701e51 // bsl v17.16b, v18.16b, v16.16b
 	FMOVD F17, 0(R8)
 	CMP R1, R5
-	BNE l252
-	B l253
-l299:
+	BNE l256
+	B l257
+l304:
+	MOVD $50, R8
+	CMP R6, R8
+	BLT l307
 	MOVD $49, R8
 	CMP R6, R8
-	BLT l302
-	MOVD $48, R8
-	CMP R6, R8
-	BLT l303
+	BLT l308
 	ADD R3<<1, R7, R8
 	FMOVQ 0(R8), F16
 	WORD $0x2f10a611 // uxtl v17.4s, v16.4h
@@ -41293,9 +41474,9 @@ l299:
 	WORD $0x4e21da21 // scvtf v1.4s, v17.4s
 	WORD $0x4e21da00 // scvtf v0.4s, v16.4s
 	CMP R1, R5
-	BNE l252
-	B l253
-l303:
+	BNE l256
+	B l257
+l308:
 	MOVD $0, R8
 	VDUP R8, V16.S4
 	WORD $0x6eb0e431 // fcmgt v17.4s, v1.4s, v16.4s
@@ -41320,12 +41501,12 @@ l303:
 	WORD $0x6e701e51 // bsl v17.16b, v18.16b, v16.16b
 	FMOVQ F17, 0(R8)
 	CMP R1, R5
-	BNE l252
-	B l253
-l302:
-	MOVD $50, R8
+	BNE l256
+	B l257
+l307:
+	MOVD $51, R8
 	CMP R6, R8
-	BLT l304
+	BLT l309
 	ADD R3<<0, R7, R8
 	FMOVD 0(R8), F16
 	WORD $0x0f08a610 // sxtl v16.8h, v16.8b
@@ -41334,9 +41515,9 @@ l302:
 	WORD $0x4e21da21 // scvtf v1.4s, v17.4s
 	WORD $0x4e21da00 // scvtf v0.4s, v16.4s
 	CMP R1, R5
-	BNE l252
-	B l253
-l304:
+	BNE l256
+	B l257
+l309:
 	MOVD $0, R8
 	VDUP R8, V16.S4
 	WORD $0x4e21e430 // fcmeq v16.4s, v1.4s, v1.4s
@@ -41366,18 +41547,18 @@ l304:
 	WORD $0x6e701e51 // bsl v17.16b, v18.16b, v16.16b
 	FMOVD F17, 0(R8)
 	CMP R1, R5
-	BNE l252
-	B l253
-l298:
-	MOVD $55, R8
+	BNE l256
+	B l257
+l303:
+	MOVD $56, R8
 	CMP R6, R8
-	BLT l305
+	BLT l310
+	MOVD $54, R8
+	CMP R6, R8
+	BLT l311
 	MOVD $53, R8
 	CMP R6, R8
-	BLT l306
-	MOVD $52, R8
-	CMP R6, R8
-	BLT l307
+	BLT l312
 	ADD R3<<1, R7, R8
 	FMOVQ 0(R8), F16
 	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
@@ -41385,9 +41566,9 @@ l298:
 	WORD $0x4e21da21 // scvtf v1.4s, v17.4s
 	WORD $0x4e21da00 // scvtf v0.4s, v16.4s
 	CMP R1, R5
-	BNE l252
-	B l253
-l307:
+	BNE l256
+	B l257
+l312:
 	MOVD $0, R8
 	VDUP R8, V16.S4
 	WORD $0x4e21e430 // fcmeq v16.4s, v1.4s, v1.4s
@@ -41416,20 +41597,20 @@ l307:
 	WORD $0x6e701e51 // bsl v17.16b, v18.16b, v16.16b
 	FMOVQ F17, 0(R8)
 	CMP R1, R5
-	BNE l252
-	B l253
-l306:
-	MOVD $54, R8
+	BNE l256
+	B l257
+l311:
+	MOVD $55, R8
 	CMP R6, R8
-	BLT l308
+	BLT l313
 	ADD R3<<2, R7, R8
 	FLDPQ 0(R8), (F16, F17)
 	WORD $0x4e21da01 // scvtf v1.4s, v16.4s
 	WORD $0x4e21da20 // scvtf v0.4s, v17.4s
 	CMP R1, R5
-	BNE l252
-	B l253
-l308:
+	BNE l256
+	B l257
+l313:
 	MOVD $0, R8
 	VDUP R8, V16.S4
 	WORD $0x4e21e431 // fcmeq v17.4s, v1.4s, v1.4s
@@ -41461,23 +41642,23 @@ l308:
 	WORD $0x6e731eb0 // bsl v16.16b, v21.16b, v19.16b
 	FSTPQ (F17, F16), 0(R8)
 	CMP R1, R5
-	BNE l252
-	B l253
-l305:
+	BNE l256
+	B l257
+l310:
+	MOVD $58, R8
+	CMP R6, R8
+	BLT l314
 	MOVD $57, R8
 	CMP R6, R8
-	BLT l309
-	MOVD $56, R8
-	CMP R6, R8
-	BLT l310
+	BLT l315
 	ADD R3<<1, R7, R8
 	FMOVQ 0(R8), F16
 	WORD $0x0e217a01 // fcvtl v1.4s, v16.4h
 	WORD $0x4e217a00 // fcvtl2 v0.4s, v16.8h
 	CMP R1, R5
-	BNE l252
-	B l253
-l310:
+	BNE l256
+	B l257
+l315:
 	WORD $0x0e216830 // fcvtn v16.4h, v1.4s
 	WORD $0x4e216810 // fcvtn2 v16.8h, v0.4s
 	MOVD $data4f3bbc79078eb2e5<>(SB), R8
@@ -41491,12 +41672,12 @@ l310:
 	WORD $0x6e701e51 // bsl v17.16b, v18.16b, v16.16b
 	FMOVQ F17, 0(R8)
 	CMP R1, R5
-	BNE l252
-	B l253
-l309:
-	MOVD $58, R8
+	BNE l256
+	B l257
+l314:
+	MOVD $59, R8
 	CMP R6, R8
-	BLT l311
+	BLT l316
 	ADD R3<<1, R7, R6
 	FMOVQ 0(R6), F16
 	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
@@ -41504,9 +41685,9 @@ l309:
 	WORD $0x4f305621 // shl v1.4s, v17.4s, #16
 	WORD $0x4f305600 // shl v0.4s, v16.4s, #16
 	CMP R1, R5
-	BNE l252
-	B l253
-l311:
+	BNE l256
+	B l257
+l316:
 	MOVD $32767, R6
 	VDUP R6, V16.S4
 	WORD $0x4eb08431 // add v17.4s, v1.4s, v16.4s
@@ -41541,9 +41722,9 @@ l311:
 	WORD $0x6e701e51 // bsl v17.16b, v18.16b, v16.16b
 	FMOVQ F17, 0(R6)
 	CMP R1, R5
-	BNE l252
-	B l253
-l253:
+	BNE l256
+	B l257
+l257:
 l3:
 	ADD $1, R0, R0
 	CMP R2, R0

@@ -253,7 +253,8 @@ func testAccuracy[T float32 | float64](t *testing.T) {
 func runningTotal[T number](r Reduction, row []T) (totals []T, fits bool) {
 	total, wide, fits := row[0], float64(row[0]), true
 	for i, v := range row {
-		switch ok := true; {
+		var ok bool
+		switch {
 		case i == 0:
 		case r == Sum && isFloat[T]():
 			wide += float64(v)

@@ -11,7 +11,7 @@ import (
 // the whole product can overflow or underflow. The powers of partial results are in the scratch array high, if any is not 0.
 type scaled[F constraints.Float] struct{}
 
-func isFinite[F number](x F) bool { return x-x == 0 } //nolint:gocritic,staticcheck // false of NaN and infinities
+func isFinite[F number](x F) bool { return x-x == 0 } //nolint:gocritic // false of NaN and infinities
 
 // times multiplies value * 2**power by x. It rounds as F would if its exponent had no limits.
 func times[F constraints.Float](value F, power int64, x F) (F, int64) {
