@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/ndkernel/ndkernel/calc"
-	"github.com/ndkernel/ndkernel/internal/op/formula"
+	"github.com/ndkernel/ndkernel/internal/formula/sizes"
 	"github.com/ndkernel/ndkernel/nd"
 	"github.com/ndkernel/ndkernel/props/proptest"
 )
@@ -18,7 +18,7 @@ func TestBitsDoNotDependOnLayout(t *testing.T) {
 // anyLayout reduces operands of any layout, and row-major copies of them.
 func anyLayout[T nd.Real](c *proptest.Case) {
 	shrink := proptest.OneOf(c, 1, 4, 16, 64, 256, 256)
-	defer formula.Shrink(shrink)()
+	defer sizes.Shrink(shrink)()
 	shape := c.Shape(2)
 	axes, reduction, form := c.Perm(len(shape))[:c.Between(1, len(shape)-1)], c.IntN(5), c.IntN(7)
 	c.Note("thresholds divided by", shrink, "axes", axes, "reduction", reduction, "formula", form)

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/ndkernel/ndkernel/calc"
-	"github.com/ndkernel/ndkernel/internal/op/formula"
+	"github.com/ndkernel/ndkernel/internal/formula/sizes"
 	"github.com/ndkernel/ndkernel/nd"
 	"github.com/ndkernel/ndkernel/props/proptest"
 	"github.com/ndkernel/ndkernel/props/ref"
@@ -27,7 +27,7 @@ func TestRandomFormulas(t *testing.T) {
 // randomFormula takes random steps, each on earlier ones, and checks the last.
 func randomFormula[T nd.Real](c *proptest.Case) {
 	shrink := proptest.OneOf(c, 1, 4, 16, 64, 64, 256, 256)
-	defer formula.Shrink(shrink)()
+	defer sizes.Shrink(shrink)()
 	c.Note("thresholds divided by", shrink)
 	g := generator{Case: c, world: worldOf[T]()}
 	shape := c.Shape(proptest.OneOf(c, 0, 1, 2, 2, 3))

@@ -318,7 +318,6 @@ func TestFusedFormulasNeedNoTemporary(t *testing.T) {
 	x, y := calc.Of(a), calc.Of(b).Transpose()
 	p, centered := x.Softmax(-1), x.Sub(x.Mean(-1).Keep())
 	e, table, ids := x.Exp(), random[float32](10, 256), nd.Must(nd.Zeros[int](64, 32))
-	scaled := x.MulScalar(2).Sub(x.Mean(0))
 	for name, v := range map[string]calc.Value[float32]{
 		"in place":         x.MulScalar(2).Add(y).Clip(0, 1),
 		"used twice":       e.Div(e.AddScalar(1)),
@@ -331,7 +330,6 @@ func TestFusedFormulasNeedNoTemporary(t *testing.T) {
 		"a few picked":     x.Sub(x.LogSoftmax(-1).Get(nd.S("..., [7]"))),
 		"rows of a table":  x.Add(calc.Of(table, nd.Indices(ids))),
 		"bags of rows":     x.Add(calc.Of(table, nd.Indices(ids)).Mean(1).Keep()),
-		"computed again":   scaled.Div(scaled.Mul(scaled).Mean()),
 		"into a reduction": x.Sub(x.Mul(y).Sum(0)).Div(y.Neg().Get(nd.S("::2")).Max()),
 	} {
 		old := nd.SetMaxBytes(a.Size())

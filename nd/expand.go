@@ -92,6 +92,15 @@ type expander struct {
 	items   []index.Item
 	strings int  // met so far, which bounds those that contain themselves
 	closed  bool // a selector and its items have been added
+	inCalc  bool // formulas are allowed
+}
+
+func init() {
+	index.Expand = func(room, items []index.Item) ([]index.Item, error) {
+		e := expander{items: room, inCalc: true}
+		err := view.Hide(&e).add(constant(items))
+		return e.items, err
+	}
 }
 
 // grow adds an item for the caller to set, or returns nil if there are too many.
@@ -107,7 +116,7 @@ func (e *expander) grow() *index.Item {
 func (e *expander) add(items []index.Item) (err error) {
 	for i := 0; i < len(items) && err == nil; i++ {
 		switch it := &items[i]; {
-		case !it.Valid():
+		case !it.Valid() && (it.Kind != index.Formula || !e.inCalc):
 			err = it.Fault()
 		case e.closed:
 			err = index.NotAlone(e.items[0].Kind)

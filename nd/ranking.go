@@ -96,18 +96,12 @@ func BottomKInto[T Real](values []T, positions []int, a Array[T], k, axis int) (
 }
 
 func firstK[T any](values destination[T], positions destination[int], a *Array[T], k, axis int, largest bool) (Array[T], Array[int], error) {
-	axis, err := view.Axis(axis, a.v.Rank())
+	var buf shapeBuffer
+	shape := buf.of(&a.v)
+	axis, err := rank.Shorten(shape, k, axis, largest)
 	if err != nil {
 		return Array[T]{}, Array[int]{}, err
 	}
-	var buf shapeBuffer
-	shape := buf.of(&a.v)
-	if k < 0 || k > shape[axis] {
-		e := errs.New(ErrShape, "cannot take the %s %d of axis %d with size %d", map[bool]string{true: "top", false: "bottom"}[largest], k, axis, shape[axis])
-		e.Axis, e.Size, e.Need = axis, shape[axis], k
-		return Array[T]{}, Array[int]{}, e
-	}
-	shape[axis] = k
 	if values.given && frontsOverlap(values.buf, positions.buf, shape) {
 		return Array[T]{}, Array[int]{}, errs.New(ErrShape, "the buffers for values and positions overlap")
 	}

@@ -3,6 +3,7 @@ package nd
 import (
 	"math"
 
+	"github.com/ndkernel/ndkernel/internal/array/errs"
 	"github.com/ndkernel/ndkernel/internal/array/view"
 	"github.com/ndkernel/ndkernel/internal/index/syntax"
 	"github.com/ndkernel/ndkernel/internal/op/arrange"
@@ -115,14 +116,14 @@ func lengthAfterRepeat(axis, n int, counts []int) (length int, err error) {
 		return repeatedLength(axis, n, counts[0])
 	}
 	if len(counts) != n {
-		return 0, axisError(ErrShape, axis, n, "takes one count, or one for each position, but got %d", len(counts))
+		return 0, errs.OnAxis(ErrShape, axis, n, "takes one count, or one for each position, but got %d", len(counts))
 	}
 	for i, count := range counts {
 		if count < 0 {
-			return 0, axisError(ErrShape, axis, n, "has the negative count %d at position %d", count, i)
+			return 0, errs.OnAxis(ErrShape, axis, n, "has the negative count %d at position %d", count, i)
 		}
 		if count > math.MaxInt-length {
-			return 0, axisError(ErrTooLarge, axis, n, "would be longer than an int can count")
+			return 0, errs.OnAxis(ErrTooLarge, axis, n, "would be longer than an int can count")
 		}
 		length += count
 	}
@@ -132,11 +133,11 @@ func lengthAfterRepeat(axis, n int, counts []int) (length int, err error) {
 // repeatedLength returns n times count, for an axis of length n.
 func repeatedLength(axis, n, count int) (int, error) {
 	if count < 0 {
-		return 0, axisError(ErrShape, axis, n, "has the negative count %d", count)
+		return 0, errs.OnAxis(ErrShape, axis, n, "has the negative count %d", count)
 	}
 	length, ok := view.Mul(n, count)
 	if !ok {
-		return 0, axisError(ErrTooLarge, axis, n, "would be longer than an int can count")
+		return 0, errs.OnAxis(ErrTooLarge, axis, n, "would be longer than an int can count")
 	}
 	return length, nil
 }

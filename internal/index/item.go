@@ -27,6 +27,7 @@ const (
 	NewAxis            //
 	List               // Ref is a Go slice of A entries of Type, perhaps on the stack
 	Array              // Ref is a *view.View; Type is Bool for a mask
+	Formula            // Ref is a formula of package calc. Once computed, it is an item of Kind B, with this A.
 	Text               // a string with arguments, which only package nd reads
 	Gather             // Ref is a *view.View of positions, and A the axis
 	Pick               // the same
@@ -38,7 +39,7 @@ const (
 )
 
 func (k Kind) String() string {
-	return [...]string{"the zero Index", "Point", "Slice", "Ellipsis", "NewAxis", "a list", "an array", "a string",
+	return [...]string{"the zero Index", "Point", "Slice", "Ellipsis", "NewAxis", "a list", "an array", "a formula", "a string",
 		"Gather", "Pick", "PickBroadcast", "Coords", "On", "Flat", "Outer"}[k]
 }
 
@@ -71,6 +72,10 @@ type Tag struct {
 	Flags Flags
 	Type  dtype.Type
 }
+
+// Expand appends to room, which holds MaxItems and a selector, the flat list that items stand for. It lets
+// formulas through. Package nd sets it, as only that can read the arguments of a string.
+var Expand func(room, items []Item) ([]Item, error)
 
 // WithStep returns it with the given step.
 func (it Item) WithStep(step int) Item {
@@ -114,13 +119,17 @@ func (it *Item) View() *view.View {
 }
 
 // Valid reports whether it was built properly. Only then do its fields mean what Kind says.
-func (it *Item) Valid() bool { return it.Kind != Zero && it.Flags&^allowed[it.Kind] == 0 }
+func (it *Item) Valid() bool {
+	return it.Kind != Zero && it.Kind != Formula && it.Flags&^allowed[it.Kind] == 0
+}
 
 // Fault says why it is not Valid.
 func (it *Item) Fault() error {
 	switch extra := it.Flags &^ allowed[it.Kind]; {
 	case it.Kind == Zero:
 		return errs.New(errs.ErrIndex, "the zero Index selects nothing; use All() for a whole axis")
+	case it.Kind == Formula:
+		return errs.New(errs.ErrIndex, "an index made from a formula works only in package calc; Eval the formula first")
 	case extra&Keep != 0:
 		return errs.New(errs.ErrIndex, "Keep applies to Point and Pick, not to %s", it.Kind.String())
 	}

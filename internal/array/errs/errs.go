@@ -64,6 +64,20 @@ func BadAxis(axis, rank int) error {
 	return e
 }
 
+// OnAxis reports a fault of an axis of the given size.
+func OnAxis(kind error, axis, size int, format string, args ...any) error {
+	e := New(kind, "axis %d with size %d "+format, append([]any{axis, size}, args...)...)
+	e.Axis, e.Size = axis, size
+	return e
+}
+
+// TooManyForRank reports n arguments, such as shifts, where each needs an axis.
+func TooManyForRank(n int, what string, rank int) error {
+	e := New(ErrShape, "got %d %s for an array of rank %d", n, what, rank)
+	e.Need, e.Size = n, rank
+	return e
+}
+
 // Mismatch reports two shapes that do not fit. The format has a %s for each.
 func Mismatch(kind error, format string, shape, want []int) *Error {
 	e := New(kind, format, Tuple(shape), Tuple(want))

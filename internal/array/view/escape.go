@@ -7,7 +7,7 @@ import (
 // Hide returns p, unknown to escape analysis, so that what it points to can
 // stay on the caller's stack through indirect calls.
 //
-// It is used only where a call enters package nd, in the small-call paths, and for buffers lent to a leaf.
+// It is used only where a call enters package nd or calc's Store, in the small-call paths, and for buffers lent to a leaf.
 // The result must never be stored on the heap, reach another goroutine or
 // outlive p, whatever its size. Element data is exempt only because Escape has put it on the heap.
 //

@@ -14,9 +14,9 @@ const (
 	Constant
 )
 
-// period returns the distance at which an axis of length n repeats once it is
+// Period returns the distance at which an axis of length n repeats once it is
 // extended, or 0 if it does not, or only at a distance that no axis reaches.
-func (b Border) period(n int) int {
+func (b Border) Period(n int) int {
 	switch {
 	case b == Edge || b == Constant || n == 1 || n > math.MaxInt/2:
 		return 0
@@ -28,10 +28,10 @@ func (b Border) period(n int) int {
 	return n
 }
 
-// run describes an extended axis of length n from position i on, which may be beyond either
+// Run describes an extended axis of length n from position i on, which may be beyond either
 // end. The next length positions are those of the axis from first on, step apart.
 // If they hold the constant, first is -1.
-func (b Border) run(i, n int) (first, step, length int) {
+func (b Border) Run(i, n int) (first, step, length int) {
 	switch {
 	case b != Constant && n == 1:
 		return 0, 0, math.MaxInt

@@ -110,7 +110,7 @@ func (b *boxes) cut(a *layout, axis, rank, to, from int) {
 		return
 	}
 	at, end := a.span(axis)
-	if period := b.border.period(a.from[axis].N); period > 0 && (end-at)/2 >= period {
+	if period := b.border.Period(a.from[axis].N); period > 0 && (end-at)/2 >= period {
 		times := (end - at) / period
 		b.cutRuns(a, axis, at, at+period, b.add(rank, times, period*a.to[axis].Stride, 0), to, from)
 		at += times * period
@@ -122,7 +122,7 @@ func (b *boxes) cut(a *layout, axis, rank, to, from int) {
 func (b *boxes) cutRuns(a *layout, axis, at, end, rank, to, from int) {
 	d, s := a.to[axis], a.from[axis]
 	for at < end {
-		first, step, n := b.border.run(at-a.starts[axis], s.N)
+		first, step, n := b.border.Run(at-a.starts[axis], s.N)
 		n = min(n, end-at)
 		deeper := b.add(rank, n, d.Stride, step*s.Stride)
 		if first >= 0 {

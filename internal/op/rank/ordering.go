@@ -66,10 +66,10 @@ func Sort(k Keyer, to Results, ints walk.Element, src *walk.Source, axis int) er
 	return o.run(to, ints, src, axis)
 }
 
-// First sets the values and the positions to the first of src in order along axis, the greatest or
+// First sets the positions, and any values, to the first of src in order along axis, the greatest or
 // else the lowest. Equal elements keep their order. The results' length on that axis says how many.
 func First(ascending, descending Keyer, to Results, ints walk.Element, src *walk.Source, axis int, greatest bool) error {
-	if to.Values.Size() == 0 {
+	if to.Positions.Size() == 0 {
 		return nil
 	}
 	if err := checkVisit(src, axis); err != nil {
@@ -77,7 +77,7 @@ func First(ascending, descending Keyer, to Results, ints walk.Element, src *walk
 	}
 	o := orderings.Get()
 	defer orderings.Put(o)
-	if o.Keyer, o.best, o.k = ascending, descending, to.Values.Dims()[axis].N; greatest {
+	if o.Keyer, o.best, o.k = ascending, descending, to.Positions.Dims()[axis].N; greatest {
 		o.best, o.invert = ascending, math.MaxUint64
 	}
 	return o.run(to, ints, src, axis)

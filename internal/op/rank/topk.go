@@ -29,7 +29,9 @@ func findFew[K sorting.Key](o *ordering, b block, m *memory) {
 			Keys(&o.Keyer, keys, x, 0)
 			typed.SearchOf[K]().Top(best, unsafe.Pointer(&keys[0]), n)
 		}
-		sorting.Pick(unsafe.Add(b.values, r*k*o.Width), x, best, o.Width, o.Width)
+		if b.values != nil {
+			sorting.Pick(unsafe.Add(b.values, r*k*o.Width), x, best, o.Width, o.Width)
+		}
 	}
 }
 
@@ -82,7 +84,9 @@ func selectRows[K sorting.Key](o *ordering, t *walk.Tile, b block, m *memory) {
 		for i, candidate := range order[:o.k] {
 			best[i] = int(min(uint(c.at[candidate]), uint(o.N-1)))
 		}
-		sorting.Pick(unsafe.Add(b.values, r*o.k*o.Width), x, best, o.Width, step)
+		if b.values != nil {
+			sorting.Pick(unsafe.Add(b.values, r*o.k*o.Width), x, best, o.Width, step)
+		}
 		led = best[0] == 0 && best[o.k-1] == o.k-1
 	}
 }

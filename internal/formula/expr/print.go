@@ -1,0 +1,73 @@
+package expr
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/ndkernel/ndkernel/internal/array/errs"
+	"github.com/ndkernel/ndkernel/internal/array/view"
+)
+
+// Names numbers values in the order in which they are printed: a1, a2 for arrays, and v1, v2 for the rest.
+type Names struct {
+	given            map[*Value]string
+	arrays, computed int
+}
+
+// Of returns the name of v. A constant has none of its own.
+func (n *Names) Of(v *Value) string {
+	switch {
+	case v.isConstant:
+		return "const"
+	case n.given == nil:
+		n.given = map[*Value]string{}
+	case n.given[v] != "":
+		return n.given[v]
+	}
+	if v.Kind == Array {
+		n.arrays++
+		n.given[v] = fmt.Sprint("a", n.arrays)
+	} else {
+		n.computed++
+		n.given[v] = fmt.Sprint("v", n.computed)
+	}
+	return n.given[v]
+}
+
+// Line returns how v is computed, as in "v2 = Sum(v1) float32 (32,)".
+func (n *Names) Line(v *Value) string {
+	args := make([]string, len(v.Args))
+	for i, arg := range v.Args {
+		args[i] = n.Of(arg)
+	}
+	return fmt.Sprintf("%s = %s(%s) %s", n.Of(v), v.operation(), strings.Join(args, ", "), v)
+}
+
+// String returns the type and shape of v.
+func (v *Value) String() string {
+	return fmt.Sprint(v.Type.DType, " ", errs.Tuple(view.ShapeOf(v.Dims)))
+}
+
+func (v *Value) operation() string {
+	switch v.Kind {
+	case Arithmetic:
+		return v.Op.String()
+	case Reduce:
+		return v.Reduction.String()
+	case Scan, Call:
+		return v.node.step.name()
+	}
+	return [...]string{Cast: "Cast", Where: "Where", View: "View", Reshape: "Reshape", Join: "Join", Gather: "Gather", Resize: "Resize", Sample: "Sample"}[v.Kind]
+}
+
+// String lists the values that have yet to be computed, apart from those that a rewrite has replaced.
+func (g *Graph) String() string {
+	var names Names
+	var lines []string
+	for _, v := range g.Values {
+		if !v.InMemory() && v.Users > 0 {
+			lines = append(lines, names.Line(v))
+		}
+	}
+	return strings.Join(lines, "\n")
+}

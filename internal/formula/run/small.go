@@ -1,0 +1,175 @@
+package run
+
+import (
+	"unsafe"
+
+	"github.com/ndkernel/ndkernel/internal/array/view"
+	"github.com/ndkernel/ndkernel/internal/formula/arena"
+	"github.com/ndkernel/ndkernel/internal/formula/expr"
+	"github.com/ndkernel/ndkernel/internal/formula/plan"
+	"github.com/ndkernel/ndkernel/internal/formula/sizes"
+	"github.com/ndkernel/ndkernel/internal/kernel/numeric"
+	"github.com/ndkernel/ndkernel/internal/kernel/typed"
+)
+
+// A Small pass has no program and no walk. Each of its values is computed whole, by one call
+// of the loop that a Fused pass would use, into memory that lasts until the pass ends.
+
+// smallMemory is that memory.
+type smallMemory struct {
+	words  arena.Arena[uint64]
+	totals numeric.Work
+}
+
+func (m *smallMemory) take(n, width int) unsafe.Pointer {
+	return unsafe.Pointer(&m.words.Take(n*width/8 + 1)[0])
+}
+
+func isSmall(v *expr.Value) bool { return v.Size <= sizes.Tuning.Small }
+
+// runSmall computes every step before it stores any, so an error writes nothing, and operands may overlap the result.
+func (r *Runner) runSmall(s *plan.Pass) error {
+	r.small.words.Reset()
+	for _, step := range s.Steps {
+		if err := r.computeSmall(step.Value, &r.places[step.ID].elements); err != nil {
+			return err
+		}
+	}
+	for _, step := range s.Steps {
+		p := &r.places[step.ID]
+		computed := p.elements
+		p.elements = (elements{})
+		if step.Stored {
+			out, err := r.reserve(step)
+			if err != nil {
+				return err
+			}
+			copySmall(out, computed, step.Type.Width)
+		}
+	}
+	return nil
+}
+
+func (r *Runner) computeSmall(v *expr.Value, out *elements) error {
+	switch v.Kind {
+	case expr.View:
+		x := r.elementsOf(v.Args[0])
+		out.dims = r.dims.Copy(v.Dims)
+		out.data = unsafe.Add(x.data, v.Map.Follow(out.dims, x.dims))
+		return nil
+	case expr.Reshape:
+		*out = elements{r.dense(v.Args[0], v.Args[0]), v.Dims}
+		return nil
+	}
+	*out = elements{r.small.take(v.Size, v.Type.Width), v.Dims}
+	ok := true
+	switch v.Kind {
+	case expr.Arithmetic:
+		ok = r.smallArithmetic(v, out.data)
+	case expr.Cast:
+		v.Loop.Run(out.data, r.dense(v.Args[0], v), nil, nil, v.Size)
+	case expr.Where:
+		v.Loop.Run(out.data, r.dense(v.Args[0], v), r.dense(v.Args[1], v), r.dense(v.Args[2], v), v.Size)
+	case expr.Reduce:
+		ok = r.smallReduction(v, out.data)
+	case expr.Scan:
+		ok = r.smallScan(v, out.data)
+	default:
+		return r.operate(v, *out)
+	}
+	if !ok {
+		return v.Failure()
+	}
+	return nil
+}
+
+// dense returns the elements of x, broadcast to the shape of v, in row-major order.
+func (r *Runner) dense(x, v *expr.Value) unsafe.Pointer {
+	e := r.elementsOf(x)
+	if x.Size != v.Size {
+		e.dims = expr.Stretch(r.dims.Copy(v.Dims), e.dims)
+	}
+	return r.packed(e, v.Size, x.Type.Width)
+}
+
+// packed returns the given number of elements in row-major order, in place if they lie so.
+func (r *Runner) packed(e elements, size, width int) unsafe.Pointer {
+	if view.IsDense(e.dims, width) {
+		return e.data
+	}
+	to := elements{r.small.take(size, width), r.dims.Copy(e.dims)}
+	view.Pack(to.dims, width)
+	copySmall(to, e, width)
+	return to.data
+}
+
+func (r *Runner) smallArithmetic(v *expr.Value, dst unsafe.Pointer) bool {
+	x, y := v.Args[0], v.Args[len(v.Args)-1]
+	var left, right unsafe.Pointer
+	form := numeric.Arrays
+	switch {
+	case len(v.Args) == 2 && y.Size == 1:
+		form, left, right = numeric.ScalarY, r.dense(x, v), r.Address(y)
+	case len(v.Args) == 2 && x.Size == 1:
+		form, left, right = numeric.ScalarX, r.Address(x), r.dense(y, v)
+	case x == y:
+		left = r.dense(x, v)
+		right = left
+	default:
+		left, right = r.dense(x, v), r.dense(y, v)
+	}
+	return x.Type.Steps.Step(v.Op, form).Run(dst, left, right, v.Size, 1, 0, 0, 0)
+}
+
+// asMatrix returns the elements of x with a set of its axes moved to the end, in row-major order.
+func (r *Runner) asMatrix(x *expr.Value, last uint64) unsafe.Pointer {
+	e := r.elementsOf(x)
+	e.dims = plan.MovedToEnd(r.dims.Take(len(e.dims)), e.dims, last)
+	return r.packed(e, x.Size, x.Type.Width)
+}
+
+func (r *Runner) smallReduction(v *expr.Value, dst unsafe.Pointer) bool {
+	x := v.Args[0]
+	reducer, length := x.Type.Reductions.Reducer(v.Reduction), x.Size/v.Size
+	if plan.AsColumns(v) {
+		return r.small.totals.Columns(reducer, dst, r.asMatrix(x, ^v.Axes), v.Size, length, v.Size*x.Type.Width)
+	}
+	return r.small.totals.Rows(reducer, dst, r.asMatrix(x, v.Axes), length, v.Size, length*x.Type.Width)
+}
+
+func (r *Runner) smallScan(v *expr.Value, dst unsafe.Pointer) bool {
+	x, along, loops := r.dense(v.Args[0], v), v.Dims[v.Axis()], v.Type.Reductions
+	columns, plane := along.Stride/v.Type.Width, along.N*along.Stride
+	carry := r.small.take(columns, numeric.CarryWidth)
+	if columns == 1 {
+		return loops.RunningRows(v.Reduction, dst, x, carry, false, along.N, v.Size/along.N, plane, plane)
+	}
+	ok := true
+	for done := 0; done < v.Size*v.Type.Width && ok; done += plane {
+		ok = loops.RunningColumns(v.Reduction, unsafe.Add(dst, done), unsafe.Add(x, done), carry, false, columns, along.N, along.Stride, along.Stride)
+	}
+	return ok
+}
+
+// copySmall copies between two layouts of one shape, which lie apart. For so few elements, the walker would take longer to plan.
+func copySmall(to, from elements, width int) {
+	switch {
+	case view.IsDense(to.dims, width) && view.IsDense(from.dims, width):
+		bytes := view.SizeOfDims(to.dims) * width
+		copy(bytesAt(to.data, bytes), bytesAt(from.data, bytes))
+	case len(to.dims) > 1:
+		for i := range to.dims[0].N {
+			copySmall(to.at(i), from.at(i), width)
+		}
+	default:
+		toStride, fromStride := to.dims[0].Stride, from.dims[0].Stride
+		for i := range to.dims[0].N {
+			typed.Store(unsafe.Add(to.data, i*toStride), width, typed.Load(unsafe.Add(from.data, i*fromStride), width))
+		}
+	}
+}
+
+// at returns the elements at one position of the first axis.
+func (e elements) at(i int) elements {
+	return elements{unsafe.Add(e.data, i*e.dims[0].Stride), e.dims[1:]}
+}
