@@ -159,7 +159,7 @@ func (z *Archive) entry(m *member) (Entry, error) {
 		yield(withData(m, func(d arrayio.Data) (arrayio.Raw, error) { return d.AsBytes().Raw() }))
 	}
 	if m.Method == zip.Store && failure == nil {
-		s = arrayio.Stored(m.name, s.Layout, packed.Part(int(s.Offset), int(s.Size)))
+		s = arrayio.Stored(m.name, s.Layout, packed.Narrow(0, int(s.Offset), int(s.Size)))
 	}
 	s.Member = &arrayio.Member{FileHeader: m.FileHeader, Packed: packed}
 	return Entry(s.Entry()), nil

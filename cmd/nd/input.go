@@ -39,8 +39,7 @@ type input struct {
 // open opens a file, a folder, a pipe, or standard input if path is "-".
 func open(path string, stdin io.Reader) (*input, error) {
 	in := &input{path: path}
-	err := in.open(stdin)
-	if err != nil {
+	if err := in.open(stdin); err != nil {
 		in.close()
 		return nil, in.explain(err)
 	}
@@ -158,7 +157,7 @@ func (in *input) formatOf(start []byte) string {
 	case arrayio.Safetensors:
 		return ".safetensors"
 	}
-	if format := extension(in.path); slices.Contains([]string{".npy", ".npz", ".safetensors"}, format) {
+	if format := extension(in.path); slices.Contains(binaryFormats, format) {
 		return format
 	}
 	return ""

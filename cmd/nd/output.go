@@ -13,8 +13,11 @@ import (
 	"github.com/ndkernel/ndkernel/safetensors"
 )
 
-// formats lists the extensions that OUT may have.
-var formats = []string{".npy", ".npz", ".safetensors", ".csv", ".json", ".png"}
+// The extensions of the files that can be read, and those that OUT may have.
+var (
+	binaryFormats = []string{".npy", ".npz", ".safetensors"}
+	formats       = slices.Concat(binaryFormats, []string{".csv", ".json", ".png"})
+)
 
 // writeOne writes a file of one array.
 func (r request) writeOne(o *outputs, in *input, result arrayio.Source) error {
@@ -36,7 +39,7 @@ func writeFile(o *outputs, path, format string, metadata map[string]string, arra
 	for _, s := range arrays {
 		if s.Member != nil {
 			size += int64(s.Member.CompressedSize64)
-		} else if !s.Deflate && slices.Contains(formats[:3], format) {
+		} else if !s.Deflate && slices.Contains(binaryFormats, format) {
 			size += s.Size
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"sort"
 
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
+	"github.com/ndkernel/ndkernel/internal/kernel/typed"
 	"github.com/ndkernel/ndkernel/nd"
 )
 
@@ -74,7 +75,7 @@ func convert(dst, src []byte, to, from dtype.Type) {
 	if to == from || to.IsInteger() && from.IsInteger() && to.Width() == from.Width() {
 		copy(dst, src)
 	} else {
-		runStep(castStep(to, from), dst, src, len(src)/from.Width())
+		runStep(typed.CastBetween(to, from), dst, src, len(src)/from.Width())
 	}
 }
 

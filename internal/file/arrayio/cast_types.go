@@ -4,78 +4,8 @@ package arrayio
 
 import (
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
-	"github.com/ndkernel/ndkernel/internal/kernel/typed"
 	"github.com/ndkernel/ndkernel/nd"
 )
-
-// castStep returns the loop of nd.Cast between two real types.
-func castStep(to, from dtype.Type) typed.Step {
-	switch to {
-	case dtype.Int8:
-		return castStepTo[int8](from)
-	case dtype.Int16:
-		return castStepTo[int16](from)
-	case dtype.Int32:
-		return castStepTo[int32](from)
-	case dtype.Int64:
-		return castStepTo[int64](from)
-	case dtype.Uint8:
-		return castStepTo[uint8](from)
-	case dtype.Uint16:
-		return castStepTo[uint16](from)
-	case dtype.Uint32:
-		return castStepTo[uint32](from)
-	case dtype.Uint64:
-		return castStepTo[uint64](from)
-	case dtype.Float8E4M3:
-		return castStepTo[nd.Float8E4M3](from)
-	case dtype.Float8E5M2:
-		return castStepTo[nd.Float8E5M2](from)
-	case dtype.Float16:
-		return castStepTo[nd.Float16](from)
-	case dtype.BFloat16:
-		return castStepTo[nd.BFloat16](from)
-	case dtype.Float32:
-		return castStepTo[float32](from)
-	case dtype.Float64:
-		return castStepTo[float64](from)
-	}
-	panic("arrayio: " + to.String() + " is not real")
-}
-
-func castStepTo[U nd.Real](from dtype.Type) typed.Step {
-	switch from {
-	case dtype.Int8:
-		return typed.Cast[U, int8]()
-	case dtype.Int16:
-		return typed.Cast[U, int16]()
-	case dtype.Int32:
-		return typed.Cast[U, int32]()
-	case dtype.Int64:
-		return typed.Cast[U, int64]()
-	case dtype.Uint8:
-		return typed.Cast[U, uint8]()
-	case dtype.Uint16:
-		return typed.Cast[U, uint16]()
-	case dtype.Uint32:
-		return typed.Cast[U, uint32]()
-	case dtype.Uint64:
-		return typed.Cast[U, uint64]()
-	case dtype.Float8E4M3:
-		return typed.Cast[U, nd.Float8E4M3]()
-	case dtype.Float8E5M2:
-		return typed.Cast[U, nd.Float8E5M2]()
-	case dtype.Float16:
-		return typed.Cast[U, nd.Float16]()
-	case dtype.BFloat16:
-		return typed.Cast[U, nd.BFloat16]()
-	case dtype.Float32:
-		return typed.Cast[U, float32]()
-	case dtype.Float64:
-		return typed.Cast[U, float64]()
-	}
-	panic("arrayio: " + from.String() + " is not real")
-}
 
 // sliceOf returns b, which must be aligned, as a slice of t's Go type.
 func sliceOf(t dtype.Type, b []byte) any {

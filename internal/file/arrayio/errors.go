@@ -15,24 +15,14 @@ var (
 	ErrName   = errors.New("bad array name")
 )
 
-// A kindError matches its kinds in errors.Is without repeating their text.
-type kindError struct {
-	text  string
-	kinds []error
-}
-
-func (e *kindError) Error() string   { return e.text }
-func (e *kindError) Unwrap() []error { return e.kinds }
-
-// Errorf returns an error of the given kind.
+// Errorf returns an error of the given kind. The verb %.0w matches that in errors.Is without repeating its text.
 func Errorf(kind error, format string, args ...any) error {
-	return &kindError{fmt.Sprintf(format, args...), []error{kind}}
+	return fmt.Errorf("%s%.0w", fmt.Sprintf(format, args...), kind)
 }
 
 // Truncated reports that only have of the need bytes of some part are there.
 func Truncated[N int64 | uint64](part string, need, have N) error {
-	text := fmt.Sprintf("truncated: the %s needs %d bytes, but only %d are there", part, need, have)
-	return &kindError{text, []error{ErrFormat, io.ErrUnexpectedEOF}}
+	return Errorf(errors.Join(ErrFormat, io.ErrUnexpectedEOF), "truncated: the %s needs %d bytes, but only %d are there", part, need, have)
 }
 
 // NotFound reports that name is not among names.

@@ -6,20 +6,18 @@
 package arrayio
 
 import (
-	"encoding/binary"
 	"math"
 	"math/bits"
 	"reflect"
 	"slices"
+
+	"golang.org/x/sys/cpu"
 
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/array/errs"
 	"github.com/ndkernel/ndkernel/internal/array/view"
 	"github.com/ndkernel/ndkernel/nd"
 )
-
-// HostBigEndian is the byte order of this machine.
-var HostBigEndian = binary.NativeEndian.Uint16([]byte{0, 1}) == 1
 
 // Value is any Go type that elements can be loaded as.
 type Value interface{ nd.Element | ~string }
@@ -78,7 +76,7 @@ func (f Field) dims() []view.Dim {
 
 // Native returns the Type of t in this machine's memory.
 func Native(t dtype.Type) Type {
-	return Type{Kind: Number, Name: t.String(), Number: t, Bits: 8 * int64(t.Width()), BigEndian: HostBigEndian}
+	return Type{Kind: Number, Name: t.String(), Number: t, Bits: 8 * int64(t.Width()), BigEndian: cpu.IsBigEndian}
 }
 
 // Width returns the whole bytes in one element.

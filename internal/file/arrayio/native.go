@@ -3,6 +3,8 @@ package arrayio
 import (
 	"encoding/binary"
 
+	"golang.org/x/sys/cpu"
+
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
 )
 
@@ -18,7 +20,7 @@ func (t Type) word() int {
 }
 
 // foreign reports whether the bytes of each element need swapping on this machine.
-func (t Type) foreign() bool { return t.BigEndian != HostBigEndian && t.word() > 1 }
+func (t Type) foreign() bool { return t.BigEndian != cpu.IsBigEndian && t.word() > 1 }
 
 // toNative turns whole elements, as t stores them, into Go values in place.
 func (t Type) toNative(b []byte) {

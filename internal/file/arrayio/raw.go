@@ -68,42 +68,30 @@ func (r Raw) Field(f Field) (Raw, error) {
 	return rawOver(f.Type, v), nil
 }
 
-// Part views n positions of the first axis from start, which must exist.
-func (r Raw) Part(start, n int) Raw { return r.narrow(0, start, n) }
-
 // Halves returns the views of each half of an axis.
 func (r Raw) Halves(axis int) (first, second Raw) {
 	n := r.v.Dims()[axis].N
-	return r.narrow(axis, 0, n/2), r.narrow(axis, n/2, n-n/2)
+	return r.Narrow(axis, 0, n/2), r.Narrow(axis, n/2, n-n/2)
 }
 
-func (r Raw) narrow(axis, start, n int) Raw {
+// Narrow views n positions of an axis from start, which must exist.
+func (r Raw) Narrow(axis, start, n int) Raw {
 	part := Raw{Type: r.Type}
 	part.v.Narrow(&r.v, axis, start, n)
 	return part
 }
 
-// Transpose views r with the given order of all its axes.
+// Transpose views r with the given order of all its axes, or with them reversed if there is none.
 func (r Raw) Transpose(axes []int) Raw {
 	t := Raw{Type: r.Type}
-	dims := t.v.Derive(&r.v, len(axes))
-	for i, axis := range axes {
-		dims[i] = r.v.Dims()[axis]
-	}
+	nd.Must(0, t.v.Transpose(&r.v, axes))
 	return t
 }
 
 // Broadcast views r with a shape that it must broadcast to.
 func (r Raw) Broadcast(shape []int) Raw {
 	b := Raw{Type: r.Type}
-	dims := b.v.Derive(&r.v, len(shape))
-	for i, n := range shape {
-		dims[i].N = n
-		if j := i - len(shape) + r.v.Rank(); j >= 0 && r.v.Dims()[j].N == n {
-			dims[i].Stride = r.v.Dims()[j].Stride
-		}
-	}
-	b.v.ReadOnly = true
+	nd.Must(0, b.v.Broadcast(&r.v, shape))
 	return b
 }
 
@@ -116,11 +104,11 @@ func (r Raw) Get(buf []byte, idx ...nd.Index) (Raw, error) {
 		return Raw{}, err
 	}
 	if unit == r.Type.Width() {
-		v, err = getUnits(v, buf, idx)
+		v, err = byWidth[unit].get(v, buf, idx)
 		return Raw{r.Type, v}, err
 	}
 	// The last item keeps an ellipsis off the added axis, which so stays last, and contiguous.
-	if v, err = getUnits(v, buf, append(slices.Clip(idx), nd.All())); err != nil {
+	if v, err = byWidth[unit].get(v, buf, append(slices.Clip(idx), nd.All())); err != nil {
 		return Raw{}, err
 	}
 	var elements view.View
@@ -196,19 +184,16 @@ func (r Raw) inUnits(unit int) (view.View, error) {
 	return v, nil
 }
 
-// getUnits calls Get or GetInto on the nd.Array of v's width.
-func getUnits(v view.View, buf []byte, idx []nd.Index) (view.View, error) {
-	switch v.Width {
-	case 1:
-		return getAs[uint8](v, buf, idx)
-	case 2:
-		return getAs[uint16](v, buf, idx)
-	case 4:
-		return getAs[uint32](v, buf, idx)
-	case 8:
-		return getAs[uint64](v, buf, idx)
-	}
-	return getAs[complex128](v, buf, idx)
+// byWidth has Get, or GetInto, and Set of the nd.Array whose elements have each width.
+var byWidth = [...]struct {
+	get func(v view.View, buf []byte, idx []nd.Index) (view.View, error)
+	set func(dst, src view.View) error
+}{
+	1:  {getAs[uint8], setAs[uint8]},
+	2:  {getAs[uint16], setAs[uint16]},
+	4:  {getAs[uint32], setAs[uint32]},
+	8:  {getAs[uint64], setAs[uint64]},
+	16: {getAs[complex128], setAs[complex128]},
 }
 
 func getAs[T nd.Element](v view.View, buf []byte, idx []nd.Index) (view.View, error) {
@@ -221,21 +206,6 @@ func getAs[T nd.Element](v view.View, buf []byte, idx []nd.Index) (view.View, er
 		a, err = a.Get(idx...)
 	}
 	return viewOf(a), err
-}
-
-// setUnits calls Set on the nd.Arrays of the views' width.
-func setUnits(dst, src view.View) error {
-	switch src.Width {
-	case 1:
-		return setAs[uint8](dst, src)
-	case 2:
-		return setAs[uint16](dst, src)
-	case 4:
-		return setAs[uint32](dst, src)
-	case 8:
-		return setAs[uint64](dst, src)
-	}
-	return setAs[complex128](dst, src)
 }
 
 func setAs[T nd.Element](dst, src view.View) error {

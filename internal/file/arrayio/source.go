@@ -138,10 +138,7 @@ func CountRows(shape, row []int) (int, error) {
 func (r Raw) Source(name string, anyOrder bool) Source {
 	inOrder, columnMajor := r, anyOrder && r.columnMajor()
 	if columnMajor {
-		inOrder.v = view.View{}
-		dims := inOrder.v.Derive(&r.v, r.v.Rank())
-		copy(dims, r.v.Dims())
-		slices.Reverse(dims)
+		inOrder = r.Transpose(nil)
 	}
 	s := NewSource(name, r.Type, r.Shape(), func(yield func(Raw, error) bool) { yield(inOrder, nil) })
 	s.ColumnMajor, s.Whole = columnMajor, func() (Raw, error) { return r, nil }

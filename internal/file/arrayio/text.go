@@ -5,9 +5,10 @@ import (
 	"fmt"
 	"math"
 	"math/bits"
-	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"golang.org/x/sys/cpu"
 
 	"github.com/ndkernel/ndkernel/internal/array/view"
 	"github.com/ndkernel/ndkernel/internal/kernel/typed"
@@ -18,12 +19,12 @@ import (
 func textType(kind Kind, n int) Type {
 	name, code, bits := "bytes", "|S", int64(8)
 	if kind == Text {
-		if name, code, bits = "string", "<U", 32; HostBigEndian {
+		if name, code, bits = "string", "<U", 32; cpu.IsBigEndian {
 			code = ">U"
 		}
 	}
 	descr := fmt.Sprint(code, n)
-	return Type{Kind: kind, Name: name + " (" + descr + ")", Descr: "'" + descr + "'", Bits: bits * int64(n), BigEndian: HostBigEndian}
+	return Type{Kind: kind, Name: name + " (" + descr + ")", Descr: "'" + descr + "'", Bits: bits * int64(n), BigEndian: cpu.IsBigEndian}
 }
 
 // chars returns the code points or bytes in one element of Text or Bytes.
@@ -105,14 +106,9 @@ func textSource(name string, a nd.Array[string]) Source {
 // measure returns the narrowest type that holds every string of a.
 func measure(a nd.Array[string]) (t Type, err error) {
 	defer nd.Catch(&err)
-	distinct := viewOf(a)
-	for axis, d := range slices.Clone(distinct.Dims()) {
-		if d.Stride == 0 && d.N > 1 {
-			var first view.View
-			first.Narrow(&distinct, axis, 0, 1)
-			distinct = first
-		}
-	}
+	var distinct view.View
+	all := viewOf(a)
+	distinct.Distinct(&all)
 	valid, runes, size := true, 1, 1
 	for s := range nd.Must(arrayOf[string](distinct, nil)).Values() {
 		if size = max(size, len(s)); len(s) > runes {

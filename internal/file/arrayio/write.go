@@ -99,7 +99,7 @@ func gather(dst, src Raw) error {
 		return err
 	}
 	to, _ := dst.inUnits(unit) // It has the same rank.
-	return setUnits(to, from)
+	return byWidth[unit].set(to, from)
 }
 
 // sprawls reports whether r is mapped, and reaches over more than limit bytes of its file.

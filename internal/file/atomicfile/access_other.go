@@ -11,5 +11,3 @@ func copyAccess(f *os.File, _ string, old fs.FileInfo) error {
 	_ = f.Chmod(old.Mode().Perm()) // File systems without permissions refuse.
 	return nil
 }
-
-func checkReplaceable(string) error { return nil }

@@ -43,15 +43,12 @@ type File struct {
 // Write calls fill with a new File, and commits it if fill succeeds.
 // Otherwise it discards the File, even if fill panics.
 func Write(path string, size int64, fill func(*File) error) error {
-	f, err := Create(path, size)
-	if err != nil {
+	var b Batch
+	defer b.Discard()
+	if err := b.Write(path, size, fill); err != nil {
 		return err
 	}
-	defer f.Discard()
-	if err := fill(f); err != nil {
-		return err
-	}
-	return f.Commit()
+	return b.Commit()
 }
 
 // Create starts a File that is to replace path. A symbolic link is followed, and an existing

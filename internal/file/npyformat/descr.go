@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/sys/cpu"
+
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/file/arrayio"
 	"github.com/ndkernel/ndkernel/nd"
@@ -43,7 +45,7 @@ var (
 
 // parseCode returns the element type that a string such as "<f4" names.
 func parseCode(descr string) arrayio.Type {
-	code, bigEndian := descr, arrayio.HostBigEndian
+	code, bigEndian := descr, cpu.IsBigEndian
 	if strings.IndexAny(descr, "<>|=") == 0 {
 		code = descr[1:]
 		bigEndian = descr[0] == '>' || descr[0] != '<' && bigEndian

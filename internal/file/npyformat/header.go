@@ -11,6 +11,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/ndkernel/ndkernel/internal/array/errs"
 	"github.com/ndkernel/ndkernel/internal/file/arrayio"
 	"github.com/ndkernel/ndkernel/nd"
 )
@@ -150,20 +151,13 @@ func FormatHeader(l arrayio.Layout) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	lengths := make([]string, len(l.Shape))
-	for i, n := range l.Shape {
-		lengths[i] = strconv.Itoa(n)
-	}
-	shape, order, outermost := strings.Join(lengths, ", "), "False", 0
-	if len(lengths) == 1 {
-		shape += ","
-	}
+	order, outermost := "False", 0
 	if l.ColumnMajor {
-		order, outermost = "True", len(lengths)-1
+		order, outermost = "True", len(l.Shape)-1
 	}
-	text := fmt.Sprintf("{'descr': %s, 'fortran_order': %s, 'shape': (%s), }", descr, order, shape)
-	if len(lengths) > 0 {
-		text += strings.Repeat(" ", growthDigits-len(lengths[outermost]))
+	text := fmt.Sprintf("{'descr': %s, 'fortran_order': %s, 'shape': %s, }", descr, order, errs.Tuple(l.Shape))
+	if len(l.Shape) > 0 {
+		text += strings.Repeat(" ", growthDigits-len(strconv.Itoa(l.Shape[outermost])))
 	}
 
 	// Only the fields of a structured type can be too many for version 1, or not ASCII.

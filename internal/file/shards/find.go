@@ -108,7 +108,7 @@ func matching(names []string, pattern string) []string {
 // choose returns which of the names in a folder stands for its model. The folder ends in a separator.
 // As in transformers, a single file comes before an index, unless it is one of that index's shards.
 func choose(folder string, names []string) (string, error) {
-	for _, pattern := range append(indexPatterns, "*"+extension) {
+	for _, pattern := range slices.Concat(indexPatterns, []string{"*" + extension}) {
 		found := matching(names, pattern)
 		if len(found) == 0 {
 			continue

@@ -1,0 +1,5 @@
+//go:build !linux && !windows
+
+package atomicfile
+
+func checkReplaceable(string) error { return nil }
