@@ -231,8 +231,10 @@ func TestWhichModelAFolderMeans(t *testing.T) {
 	filetest.OK(t, os.Rename("m/model.safetensors.index.fp16.json", "m/"+index))
 	filetest.OK(t, safetensors.Save("m/model.safetensors", nil, number("single", 1)))
 	holds(t, "m", "single:1")
-	write(t, "m/"+index, `{"weight_map": {"a": "gone.safetensors"}}`)
-	holds(t, "m", "single:1")
+	for _, stale := range []string{"gone.safetensors", "model.safetensors"} {
+		write(t, "m/"+index, `{"weight_map": {"a": "`+stale+`"}}`)
+		holds(t, "m", "single:1")
+	}
 	write(t, "m/"+index, `{"weight_map": {"single": "model.safetensors", "c": "2.safetensors"}}`)
 	holds(t, "m", "c:3 single:1")
 

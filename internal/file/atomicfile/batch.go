@@ -73,7 +73,7 @@ func content(b []byte) func(*File) error {
 // makeFolderFor makes the folder of a file, and any that are missing above it.
 func (b *Batch) makeFolderFor(file string) error {
 	path, _ := filepath.Split(file)
-	path = strings.TrimRight(path, "/"+string(filepath.Separator))
+	path = strings.TrimRight(filepath.FromSlash(path), string(filepath.Separator))
 	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) || path == filepath.VolumeName(path) {
 		return nil // Creating the file reports any other trouble.
 	}

@@ -29,7 +29,8 @@ var indexPatterns = []string{"*.safetensors.index.json", "*.index.json", "*.safe
 
 // Find returns the model at path, which is an index, a single file, or a folder that holds one of either.
 func Find(path string) (m *Model, err error) {
-	if isFolder(path) {
+	inFolder := isFolder(path)
+	if inFolder {
 		names, err := list(path)
 		if err != nil {
 			return nil, err
@@ -61,6 +62,9 @@ func Find(path string) (m *Model, err error) {
 	}
 	if m.folder = folder; m.members != nil {
 		m.Index = name
+	}
+	if inFolder && slices.Equal(m.Shards, []string{usualSingle}) {
+		m.ShardOf = nil // That file is the model, even if its index is stale.
 	}
 	return m, f.Close()
 }

@@ -125,8 +125,9 @@ func (s Save) replace(b *atomicfile.Batch, old *Model, names []string) error {
 	}
 	dropsShard := slices.ContainsFunc(like.Shards, func(shard string) bool { return placed[shard] == nil })
 	ownMetadata := maps.Equal(s.Metadata, like.Metadata) && !dropsShard // Then the shards' own still add up to it.
+	changed := map[string]map[string]string{} // the metadata of each shard to write
 	for _, shard := range slices.Sorted(maps.Keys(placed)) {
-		path, metadata := old.PathOf(shard), s.Metadata
+		metadata := s.Metadata
 		if content, ok := like.Contents[shard]; ok && ownMetadata {
 			metadata = content.Metadata
 		}
@@ -136,7 +137,10 @@ func (s Save) replace(b *atomicfile.Batch, old *Model, names []string) error {
 		if !owned[shard] && !old.isVacant(shard) {
 			return inTheWay("a shard would replace %s, which does not belong to %s alone; choose another folder", shard, old.Index)
 		}
-		if err := s.write(b, path, metadata, placed[shard]); err != nil {
+		changed[shard] = metadata
+	}
+	for _, shard := range slices.Sorted(maps.Keys(changed)) {
+		if err := s.write(b, old.PathOf(shard), changed[shard], placed[shard]); err != nil {
 			return err
 		}
 	}
