@@ -91,6 +91,7 @@ func BenchmarkBags(b *testing.B) {
 func BenchmarkBuilding(b *testing.B) {
 	a, row, buf := random[float32](8, 16), random[float32](16), make([]float32, 128)
 	for name, build := range map[string]func() calc.Value[float32]{
+		"add":     func() calc.Value[float32] { return calc.Of(a).Add(calc.Of(a)) },
 		"scale":   func() calc.Value[float32] { return calc.Of(a).MulScalar(2).AddScalar(1) },
 		"sum":     func() calc.Value[float32] { return calc.Of(a).Sum(1) },
 		"softmax": func() calc.Value[float32] { return calc.Of(a).Softmax(-1) },

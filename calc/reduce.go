@@ -49,6 +49,12 @@ func (x Value[T]) LogSumExp(axes ...int) Value[T] {
 	return Value[T]{node: expr.LogSumExp(x.node, axes)}
 }
 
+// Quantile is the value that a share q, from 0 to 1, of x lies below, along the axes or along all if none are
+// given (np.quantile). It interpolates between the two nearest elements, and a NaN spreads. It needs floats.
+func (x Value[T]) Quantile(q float64, axes ...int) Value[T] {
+	return Value[T]{node: expr.Quantile(x.node, q, axes)}
+}
+
 // Keep leaves the axes of the reduction x in place, with length 1, so that it
 // broadcasts with what was reduced (keepdims=True). It must come straight after the reduction.
 func (x Value[T]) Keep() Value[T] { return Value[T]{node: expr.Keep(x.node)} }

@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"github.com/ndkernel/ndkernel/internal/array/errs"
 	"github.com/ndkernel/ndkernel/internal/array/view"
 	"github.com/ndkernel/ndkernel/internal/index"
 	"github.com/ndkernel/ndkernel/internal/op/elementwise"
@@ -69,4 +70,27 @@ func TopK[T any](x *Node, k, axis int) (values, positions *Node) {
 			return rank.First(rank.Ascending[T](), rank.Descending[T](), rank.Results{Positions: dst}, ints.Element, &walk.Source{View: x[0], Element: t.Element}, axis, true)
 		}, x)
 	return get("TopK", x, []index.Item{AsIndex(index.Pick, positions, axis)}), positions
+}
+
+// Quantile returns the node of the quantile q of x along the axes.
+func Quantile(x *Node, q float64, axes []int) *Node {
+	run := func(dst *view.View, x []view.View) error {
+		element := TypeOf[float32]().Element
+		if dst.Width == 8 {
+			element = TypeOf[float64]().Element
+		}
+		return rank.Quantile(dst, &walk.Source{View: x[0], Element: element}, q)
+	}
+	quantile := func(g *Graph, x *Value, axes uint64) *Value {
+		dims, ofNothing := g.reducedShape(x, axes)
+		switch {
+		case !(0 <= q && q <= 1):
+			return g.fail(errs.New(errs.ErrValue, "q is %v, but must be from 0 to 1; for a percentile, divide by 100", q), x)
+		case ofNothing:
+			return g.fail(errOfNothing(errs.ErrValue, "Quantile", x), x)
+		}
+		src, _ := g.numbered(x)
+		return g.call(x.Type, dims, run, g.viewAt(x, 0, MovedToEnd(g.dims.Take(len(x.Dims)), src.Dims(), axes)))
+	}
+	return withList("Quantile", func(g *Graph, x *Value, axes []int) *Value { return g.ofFloats(quantile, x, g.reducedAxes(x, axes)) }, x, axes...)
 }

@@ -34,6 +34,19 @@ func Stretch(out, dims []view.Dim) []view.Dim {
 	return out
 }
 
+// MovedToEnd sets out to dims with a set of axes moved to the end.
+func MovedToEnd(out, dims []view.Dim, axes uint64) []view.Dim {
+	out = out[:0]
+	for bit := range uint64(2) {
+		for axis, d := range dims {
+			if axes>>axis&1 == bit {
+				out = append(out, d)
+			}
+		}
+	}
+	return out
+}
+
 // Follow sets the strides of out, which has the view's lengths, so that it is the view of
 // dims: a layout that broadcasts to the argument. It returns how far the first element has moved.
 func (m *Map) Follow(out, dims []view.Dim) (offset int) {

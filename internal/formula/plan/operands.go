@@ -92,20 +92,7 @@ func (s *Pass) inWalkOrder(out, dims []view.Dim) []view.Dim {
 	if len(dims) == 0 {
 		return append(out[:0], view.Dim{N: 1})
 	}
-	return MovedToEnd(out, dims, s.Rows.Axes)
-}
-
-// MovedToEnd sets out to dims with a set of axes moved to the end.
-func MovedToEnd(out, dims []view.Dim, axes uint64) []view.Dim {
-	out = out[:0]
-	for bit := range uint64(2) {
-		for axis, d := range dims {
-			if axes>>axis&1 == bit {
-				out = append(out, d)
-			}
-		}
-	}
-	return out
+	return expr.MovedToEnd(out, dims, s.Rows.Axes)
 }
 
 // Widths returns those of the narrowest and the widest type that a block of the pass holds.

@@ -124,7 +124,7 @@ func (r *Runner) smallArithmetic(v *expr.Value, dst unsafe.Pointer) bool {
 // asMatrix returns the elements of x with a set of its axes moved to the end, in row-major order.
 func (r *Runner) asMatrix(x *expr.Value, last uint64) unsafe.Pointer {
 	e := r.elementsOf(x)
-	e.dims = plan.MovedToEnd(r.dims.Take(len(e.dims)), e.dims, last)
+	e.dims = expr.MovedToEnd(r.dims.Take(len(e.dims)), e.dims, last)
 	return r.packed(e, x.Size, x.Type.Width)
 }
 
