@@ -9,7 +9,6 @@ import (
 	"github.com/ndkernel/ndkernel/internal/formula/plan"
 	"github.com/ndkernel/ndkernel/internal/formula/sizes"
 	"github.com/ndkernel/ndkernel/internal/kernel/numeric"
-	"github.com/ndkernel/ndkernel/internal/kernel/typed"
 )
 
 // A Small pass has no program and no walk. Each of its values is computed whole, by one call
@@ -103,22 +102,47 @@ func (r *Runner) packed(e elements, size, width int) unsafe.Pointer {
 	return to.data
 }
 
+// smallArithmetic takes v as rows along its last axis if an operand is broadcast or strided, and otherwise as one row.
 func (r *Runner) smallArithmetic(v *expr.Value, dst unsafe.Pointer) bool {
+	const shortRow = 8 // below this, copying the operands costs less than a loop for each row
 	x, y := v.Args[0], v.Args[len(v.Args)-1]
-	var left, right unsafe.Pointer
-	form := numeric.Arrays
-	switch {
-	case len(v.Args) == 2 && y.Size == 1:
-		form, left, right = numeric.ScalarY, r.dense(x, v), r.Address(y)
-	case len(v.Args) == 2 && x.Size == 1:
-		form, left, right = numeric.ScalarX, r.Address(x), r.dense(y, v)
-	case x == y:
-		left = r.dense(x, v)
-		right = left
-	default:
-		left, right = r.dense(x, v), r.dense(y, v)
+	n, form := v.Size, numeric.Arrays
+	if last := len(v.Dims) - 1; last > 0 && v.Dims[last].N >= shortRow && !(r.isOneRow(x, v) && r.isOneRow(y, v)) {
+		n = v.Dims[last].N
 	}
-	return x.Type.Steps.Step(v.Op, form).Run(dst, left, right, v.Size, 1, 0, 0, 0)
+	right, rightStride, isScalar := r.asRows(y, v, n, len(v.Args) == 2)
+	left, leftStride := right, rightStride
+	if isScalar {
+		form = numeric.ScalarY
+	}
+	if x != y || isScalar {
+		left, leftStride, isScalar = r.asRows(x, v, n, form == numeric.Arrays)
+		if isScalar {
+			form = numeric.ScalarX
+		}
+	}
+	return x.Type.Steps.Step(v.Op, form).Run(dst, left, right, n, v.Size/n, n*v.Type.Width, leftStride, rightStride)
+}
+
+func (r *Runner) isOneRow(x, v *expr.Value) bool {
+	return x.Size == 1 || x.Size == v.Size && view.IsDense(r.elementsOf(x).dims, x.Type.Width)
+}
+
+// asRows returns the elements of x, broadcast to the shape of v, as rows of n, and the distance between those.
+// If it may, it returns one element for each row, where they are all the same.
+func (r *Runner) asRows(x, v *expr.Value, n int, mayBeScalar bool) (data unsafe.Pointer, stride int, isScalar bool) {
+	if x.Size == 1 && mayBeScalar {
+		return r.Address(x), 0, true
+	}
+	if n < v.Size {
+		e, last := r.elementsOf(x), len(v.Dims)-1
+		dims := expr.Stretch(r.dims.Copy(v.Dims), e.dims)
+		isScalar = mayBeScalar && dims[last].Stride == 0
+		if down, even := line(dims[:last]); even && (isScalar || dims[last].Stride == x.Type.Width) {
+			return e.data, down.Stride, isScalar
+		}
+	}
+	return r.dense(x, v), n * x.Type.Width, false
 }
 
 // asMatrix returns the elements of x with a set of its axes moved to the end, in row-major order.
@@ -161,11 +185,21 @@ func copySmall(to, from elements, width int) {
 		for i := range to.dims[0].N {
 			copySmall(to.at(i), from.at(i), width)
 		}
+	case width == 1:
+		copyLine[uint8](to, from)
+	case width == 2:
+		copyLine[uint16](to, from)
+	case width == 4:
+		copyLine[uint32](to, from)
 	default:
-		toStride, fromStride := to.dims[0].Stride, from.dims[0].Stride
-		for i := range to.dims[0].N {
-			typed.Store(unsafe.Add(to.data, i*toStride), width, typed.Load(unsafe.Add(from.data, i*fromStride), width))
-		}
+		copyLine[uint64](to, from)
+	}
+}
+
+func copyLine[T any](to, from elements) {
+	toStride, fromStride := to.dims[0].Stride, from.dims[0].Stride
+	for i := range to.dims[0].N {
+		*(*T)(unsafe.Add(to.data, i*toStride)) = *(*T)(unsafe.Add(from.data, i*fromStride))
 	}
 }
 
