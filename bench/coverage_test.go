@@ -22,7 +22,7 @@ const module = "github.com/ndkernel/ndkernel/"
 // The packages of the API, and those that describe what is timed.
 var (
 	apiPackages   = []string{"nd", "calc", "ndimage", "npy", "safetensors"}
-	timedPackages = []string{"bench/internal/work", "bench/internal/jobs", "bench/files"}
+	timedPackages = []string{"bench/internal/work", "bench/files"}
 )
 
 // touchesNoElements lists the rest of the API: what makes views or indexes, describes, or converts one scalar.
@@ -37,6 +37,7 @@ var touchesNoElements = strings.Fields(`
 	nd.All nd.Bools nd.Ellipsis nd.NewAxis nd.To nd.Index nd.Expr nd.Resolve nd.Selection
 	nd.List.Erase nd.List.Len nd.List.Name nd.Op nd.Side
 	nd.BroadcastShapes nd.Catch nd.Dims nd.ShapeAs nd.SetMaxBytes nd.SetMaxThreads
+	calc.Value.Explain calc.Value.Shape calc.Value.String calc.Cond.As calc.Cond.Explain calc.Cond.Shape calc.Cond.String
 	ndimage.Depth npy.Stat npy.Info npy.NewArchive npy.Entry.Info npy.Entry.Renamed npy.Writer.Abort
 	npy.Archive.Close npy.Archive.Entries npy.Archive.List npy.Archive.Names npy.Archive.Stat
 	safetensors.NewFile safetensors.Entry.Info safetensors.Entry.Renamed

@@ -40,7 +40,7 @@ var (
 	profile     = flag.String("cpuprofile", "", "in place of a race, profile the library reusing memory into this `file`")
 )
 
-const usualSets = "jobs"
+const usualSets = "pipelines,jobs"
 
 func main() {
 	flag.Parse()

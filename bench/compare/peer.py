@@ -8,6 +8,7 @@ A spelling is Python over these names:
   out, out2...  room for the results      shape, dtype  those of the first
   axis, k       the Spec's Axis and Count     threads  1 or 2
   np, and the library: torch and F, jax, jnp and lax, cv2, Image, pl, pa and pc, numba, or ort and onnx_call
+  the functions of bench/internal/work/python/shared.py
 It leaves its results in out and out2, or else calls them r (a tuple, for several).
 If it has a line "# ---", what comes before runs once and is not timed.
 A spelling for JAX that has no such line defines a function f of some of the inputs: see jax_spellings.
@@ -26,6 +27,7 @@ import timeit
 
 import numpy as np
 
+np.seterr(over="ignore")  # as in the sigmoid of a very negative number
 LIBRARY, THREADS = sys.argv[1], int(sys.argv[2])
 IMPORTS = {
     "NumPy": {"np": "numpy"},
@@ -49,7 +51,8 @@ if torch:
 if LIBRARY == "OpenCV":
     MODULES["cv2"].setNumThreads(THREADS)
 
-COMMON = dict(MODULES, np=np, onnx_call=onnx_call, threads=THREADS)
+globals().update(MODULES)  # for the functions of shared.py
+COMMON = dict(globals(), threads=THREADS)
 
 # NumPy lacks these types, so their bits travel as integers.
 STORED_AS = {"bfloat16": "uint16", "float8_e4m3fn": "uint8", "float8_e5m2": "uint8"}
@@ -99,7 +102,7 @@ class Operation:
     """A job whose spellings come with it."""
 
     def __init__(self, load, arrays, want):
-        self.load, self.codes, self.prelude = load, load["Spellings"], load["Prelude"]
+        self.load, self.codes = load, load["Spellings"]
         self.want = [as_numpy(own_form(array, operand)) for array, operand in zip(want, load["Want"])]
         self.names = {o["Name"]: own_form(arrays[o["Name"]], o) for o in load["Operands"]}
         self.outs = ["out", "out2", "out3"][:len(want)]
@@ -128,8 +131,6 @@ class Operation:
 
 class Selection:
     """A job of one of the indexing families."""
-
-    prelude = ""
 
     def __init__(self, load, arrays, want):
         self.job, self.want, self.buffer = Indexing(load), want[0], arrays["a"]
@@ -167,12 +168,12 @@ def allocates(code):
 def prepare(job, spelling):
     """Runs a spelling once from dirty outputs. Returns a report on it, and its timer if it ran."""
     setup, _, code = textwrap.dedent(spelling).strip().rpartition("\n# ---\n")
-    report, names = {"Code": "; ".join(code.splitlines()), "Allocates": allocates(code)}, dict(job.names, **COMMON)
+    report, names = {"Code": "; ".join(code.splitlines()), "Allocates": allocates(code)}, dict(COMMON, **job.names)
     for name in job.outs:
         (names[name].view(-1).view(torch.uint8).numpy() if torch else as_bytes(names[name])).fill(0xA5)
     before = None if job.target is None else job.target.copy()
     try:
-        exec(job.prelude + "\n" + setup, names)
+        exec(setup, names)
         scope = dict(names)
         start = time.perf_counter()
         exec(code, scope)
@@ -183,7 +184,7 @@ def prepare(job, spelling):
         if before is not None:
             job.target[...] = before
     # The code is timed inline, with its names as locals, and frees its result at once.
-    local = "; ".join(f"{name} = names['{name}']" for name in names if name != "__builtins__")
+    local = "; ".join(f"{name} = names['{name}']" for name in names if re.search(rf"\b{name}\b", code))
     return report, timeit.Timer(code + ("\ndel r" if report["Allocates"] else ""), local, globals={"names": names})
 
 

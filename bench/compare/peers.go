@@ -15,7 +15,6 @@ import (
 	"github.com/ndkernel/ndkernel/internal/kernel/isa"
 )
 
-// The peers' program is these three files, end to end.
 var (
 	//go:embed indexing.py
 	indexingScript string
@@ -23,6 +22,8 @@ var (
 	onnxScript string
 	//go:embed peer.py
 	peerScript string
+
+	program = work.SharedPython + indexingScript + onnxScript + peerScript
 )
 
 // A rival is a library on a number of threads. Each gets a process, so that none shares a thread pool or a heap.
@@ -78,7 +79,7 @@ func (r *referee) entrants(job *work.Job) (entrants []rival, err error) {
 		if r.peers[who] != nil {
 			continue
 		}
-		p, err := peer.Start(who.library, exec.Command(who.interpreter(), "-c", indexingScript+onnxScript+peerScript, who.library, fmt.Sprint(who.threads)))
+		p, err := peer.Start(who.library, exec.Command(who.interpreter(), "-c", program, who.library, fmt.Sprint(who.threads)))
 		if err != nil {
 			return nil, err
 		}

@@ -132,7 +132,7 @@ func (r *referee) enter(who rival, job *work.Job, want []spec.Operand) (entries 
 	spellings, err := p.Load(peer.Load{
 		Spec: job.Spec, Result: job.Result, Operands: job.Operands(), Want: want,
 		Indexing: job.IsIndexing(), Spellings: job.Spellings[who.library],
-		Prelude: job.Prelude, Target: job.Target, Error: job.Error, Distance: job.Distance, Outliers: job.Outliers,
+		Target: job.Target, Error: job.Error, Distance: job.Distance, Outliers: job.Outliers,
 	}, r.budget/15)
 	if err != nil {
 		return nil, err

@@ -257,7 +257,9 @@ func arithmetic[T any]() (all []trial) {
 		add("reductions", func(x unsafe.Pointer, scale int) {
 			l.RunningColumns(numeric.Sum, result, x, spare, false, unit*scale, 2, unit*scale*width, 0)
 		})
-		add("reductions", func(x unsafe.Pointer, scale int) { l.RunningRows(numeric.Sum, result, x, spare, false, unit*scale, 1, 0, 0) })
+		add("reductions", func(x unsafe.Pointer, scale int) {
+			l.RunningRows(numeric.Sum, result, x, spare, false, unit*scale, 1, 0, 0)
+		})
 	case t.IsFloat():
 		add("steps", func(x unsafe.Pointer, scale int) { chain(l, x, unit*scale) })
 		add("reductions", func(x unsafe.Pointer, scale int) {

@@ -23,7 +23,7 @@ type Load struct {
 	Spellings []string // which NumPy and PyTorch work out themselves for such a family
 
 	// These are for the other rows: see work.Job.
-	Prelude, Target string
+	Target          string
 	Error, Distance float64
 	Outliers        int
 }

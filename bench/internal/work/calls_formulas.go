@@ -10,16 +10,12 @@ import (
 
 // This file has the single steps of package calc. Each formula is built inside the timing.
 
-// value is a formula of the commonest type.
-type value = calc.Value[float32]
-
 var formulaStepRows = []Row{
 	{"add arrays", shape(512, 512), binary(value.Add, "add(a, b)")},
 	{"add a transposed array", shape(600, 500).T(1, 0), binary(value.Add, "add(a, b)")},
 	{"divide doubles", shape(256, 256), binary(calc.Value[float64].Div, "divide(a, b)")},
 	{"brighter of two photos", shape(480, 640, 3), binary(calc.Value[uint8].Maximum, "maximum(a, b)")},
 	{"multiply halves", shape(512, 512), binary(calc.Value[nd.Float16].Mul, "multiply(a, b)")},
-	{"add small", shape(8, 10), binary(value.Add, "add(a, b)")},
 	{"scale channels", shape(224, 224, 3).On(2), scales},
 	{"scale rows", shape(512, 384).On(0), scales},
 	{"clip", shape(512, 512), unary(func(x value) value { return x.Clip(7, 64) }, 100, "clip(a, 7, 64)")},
@@ -41,7 +37,6 @@ var formulaStepRows = []Row{
 	{"darkest channel", shape(480, 640, 3).On(2), reduces(calc.Value[uint8].Min, "amin")},
 	{"sum ids", shape(256, 512).On(1), reduces(calc.Value[int64].Sum, "sum")},
 	{"sum pairs of ids", shape(1e6, 2).On(1), reduces(calc.Value[int64].Sum, "sum")},
-	{"sum small", shape(8, 10).On(1), reduces(value.Sum, "sum")},
 	{"count in rows", shape(1024, 1024).On(1), countsTrue},
 	{"any in columns", shape(1024, 1024).Share(0.001).On(0), anyTrue},
 	{"running sums", shape(64, 4096).On(1), runningSums[float32]},
@@ -57,6 +52,15 @@ var otherStepRows = []Row{
 	step("Mod", value.Mod, "a % b"),
 	step("ModScalar", func(x, _ value) value { return x.ModScalar(3) }, "a % 3"),
 	step("Tanh", func(x, _ value) value { return x.Tanh() }, "np.tanh(a)"),
+	step("FloorDiv", value.FloorDiv, "a // b"),
+	step("Pow", value.Pow, "a ** b"),
+	step("PowScalar", func(x, _ value) value { return x.PowScalar(2.2) }, "a ** 2.2"),
+	step("Ceil", func(x, _ value) value { return x.Ceil() }, "np.ceil(a)"),
+	step("IsFinite", func(x, _ value) calc.Cond { return x.IsFinite() }, "np.isfinite(a)"),
+	step("CumMin", func(x, _ value) value { return x.CumMin(1) }, "np.minimum.accumulate(a, 1)"),
+	step("ArgMin", func(x, _ value) indices { return x.ArgMin(1) }, "a.argmin(1)"),
+	step("Pick", func(x, y value) value { return x.Get(calc.Pick(1, y.ArgMax(1))) }, "a[np.arange(512), b.argmax(1)]"),
+	step("Coords", func(x, y value) value { return x.Get(calc.Coords(calc.Cast[int](y.Reshape(-1, 2)), 0)) }, "a[tuple(b.reshape(-1, 2).astype(int).T)]"),
 	step("Greater", value.Greater, "a > b"),
 	step("Equal", value.Equal, "a == b"),
 	step("LessEqualScalar", func(x, _ value) calc.Cond { return x.LessEqualScalar(4) }, "a <= 4"),
@@ -77,6 +81,11 @@ var otherStepRows = []Row{
 		into(k, all.EvalInto)
 		k.numpy("r = a.all(1, keepdims=True)")
 	}},
+	{"Item of a condition", shape(512, 512).Share(1), func(k *call) {
+		a := k.mask("a")
+		oursScalar(k, func() (bool, error) { return calc.Mask(a).All().Item() })
+		k.numpy("r = a.all()")
+	}},
 	{"store a condition", shape(512, 512), func(k *call) {
 		a, b := k.mask("a"), k.mask("b")
 		k.writes(func() error { return calc.Mask(a).And(calc.Mask(b)).Store(a) })
@@ -84,29 +93,27 @@ var otherStepRows = []Row{
 	}},
 }
 
-// evaluable is a calc.Value or a calc.Cond.
-type evaluable[T any] interface {
-	Eval() (nd.Array[T], error)
-	EvalInto([]T) (nd.Array[T], error)
-}
-
 // computes gives a formula as the library's call, on the heap and into a buffer.
-func computes[T any, V evaluable[T]](k *call, formula func() V) {
-	ours(k, func() (nd.Array[T], error) { return formula().Eval() })
-	into(k, func(buf []T) (nd.Array[T], error) { return formula().EvalInto(buf) })
+func computes[T any, V evaluable[T]](k *call, build func() V) {
+	formula(k, build)
+	into(k, func(buf []T) (nd.Array[T], error) { return build().EvalInto(buf) })
 }
 
 // roundingError is how far floats differ that are summed in another order.
 const roundingError = 1e-3
 
 // step returns a row for a formula on two matrices of positive numbers, with NumPy's expression for it.
-func step[T any, V evaluable[T]](name string, formula func(x, y value) V, numpy string) Row {
-	return Row{name, shape(512, 512), func(k *call) {
+func step[T any, V evaluable[T]](name string, build func(x, y value) V, numpy string) Row {
+	return Row{name, shape(512, 512), onTwoArrays(build, "r = "+numpy)}
+}
+
+func onTwoArrays[T any, V evaluable[T]](build func(x, y value) V, numpy ...string) func(*call) {
+	return func(k *call) {
 		a, b := inputIn[float32](k, "a", 0.25, 16), inputIn[float32](k, "b", 1, 8)
-		computes(k, func() V { return formula(calc.Of(a), calc.Of(b)) })
+		computes(k, func() V { return build(calc.Of(a), calc.Of(b)) })
 		k.Error = roundingError
-		k.numpy("r = " + numpy)
-	}}
+		k.numpy(numpy...)
+	}
 }
 
 func unary[T nd.Real](step func(calc.Value[T]) calc.Value[T], high float64, python string) func(*call) {

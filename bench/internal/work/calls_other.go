@@ -68,6 +68,7 @@ var otherCallRows = []Row{
 	onMatrix("nd.Zeros", func(a floats) (floats, error) { return nd.Zeros[float32](a.Size()) }, "np.zeros(a.size, a.dtype)"),
 	onMatrix("nd.Full", func(a floats) (floats, error) { return nd.Full[float32](7, a.Size()) }, "np.full(a.size, 7, a.dtype)"),
 	onMatrix("nd.Arange", func(a floats) (floats, error) { return nd.Arange[float32](a.Size()) }, "np.arange(a.size, dtype=a.dtype)"),
+	onMatrix("nd.FromRows", func(a floats) (floats, error) { return nd.FromRows(nd.Must(a.ToRows())) }, "np.array(a.tolist(), a.dtype)"),
 	onMatrix("nd.Along", func(a floats) (last floats, err error) {
 		rows, err := a.Along(0)
 		for last = range nd.Must(rows, err) {

@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/ndkernel/ndkernel/bench/internal/spec"
+	"github.com/ndkernel/ndkernel/calc"
 	"github.com/ndkernel/ndkernel/nd"
 )
 
@@ -30,6 +31,24 @@ var smallCallRows = []Row{
 	{"small Where", shape(8, 10), where},
 	{"small Concat", shape(8, 10).On(1), concatenates},
 	{"small element", shape(8, 10), changes(func(a floats) error { return a.SetAt(a.At(1, 2), 3, 4) }, "a[3, 4] = a[1, 2]")},
+}
+
+// smallFormulaRows have under 100 elements, and are built on each call.
+var smallFormulaRows = []Row{
+	{"add small", shape(8, 10), binary(value.Add, "add(a, b)")},
+	{"sum small", shape(8, 10).On(1), reduces(value.Sum, "sum")},
+	{"exp small", shape(64), unary(value.Exp, 4, "exp(a)")},
+	{"softmax small", shape(8, 10).On(1), softmax},
+	{"scale and shift", shape(4, 4), onTwoArrays(func(x, y value) value { return x.MulScalar(0.5).Add(y) }, "np.multiply(a, 0.5, out); out += b")},
+	{"unit vector", shape(96), onTwoArrays(func(x, _ value) value { return x.Div(x.Mul(x).Sum().Sqrt()) }, "np.divide(a, np.sqrt(a.dot(a)), out)")},
+	{"nearest centre", shape(16, 3), onTwoArrays(func(x, y value) indices { return x.Sub(y).Abs().Sum(1).ArgMin(0) }, "r = abs(a - b).sum(1).argmin()")},
+	{"above a threshold", shape(80), onTwoArrays(func(x, y value) value { return x.Get(y.GreaterScalar(4).Index()) }, "r = a[b > 4]")},
+	{"join two", shape(10, 2), onTwoArrays(func(x, y value) value { return calc.Concat(1, x.Sub(y), x.Add(y)) }, "np.concatenate((a - b, a + b), 1, out)")},
+	{"one number", shape(32), func(k *call) {
+		a := input[float32](k, "a")
+		oursScalar(k, func() (float32, error) { return calc.Of(a).Max().Item() })
+		k.numpy("r = a.max().item()")
+	}},
 }
 
 func threeRows(get func(a floats, rows nd.Array[int]) (floats, error)) func(*call) {

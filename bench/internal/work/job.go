@@ -36,7 +36,6 @@ type Job struct {
 
 	// Spellings has the row's Python, by library. That of the indexing families is in bench/compare.
 	Spellings map[string][]string
-	Prelude   string // Python that defines what the spellings share
 	Target    string // the input that the job writes, if any
 	Tolerance
 }

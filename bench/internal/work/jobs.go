@@ -1,14 +1,18 @@
 package work
 
 import (
+	"maps"
 	"math"
 	"math/rand/v2"
 
 	"github.com/ndkernel/ndkernel/bench/internal/plain"
+	"github.com/ndkernel/ndkernel/calc"
+	"github.com/ndkernel/ndkernel/nd"
 )
 
-// The library's side of each whole job is in package jobs. Every contestant takes the steps that the job's
-// description names, but may fuse them, fold constants, and make beforehand any table that does not depend on the data.
+// A job is a few steps from before or after a model, and a pipeline is all of them. Our side is written as a
+// user would write it. Every contestant takes the steps that the description names, but the others may fuse
+// them, fold constants, and make beforehand any table that does not depend on the data.
 
 var jobRows = []Row{
 	{"normalise", shape(), normaliseJob},
@@ -22,11 +26,8 @@ var jobRows = []Row{
 	{"frames", shape(), framesJob},
 	{"experts", shape(), expertsJob},
 	{"windows", shape(), shiftedWindowsJob},
-	{"patches", shape(), patchesJob},
 	{"stability", shape(), stabilityJob},
 	{"boxes", shape(), boxesJob},
-	{"letterbox", shape(), letterboxJob},
-	{"detector", shape(), detectJob},
 	{"crop masks", shape(), cropMasksJob},
 	{"voxels", shape(), voxelsJob},
 	{"layer norm", shape(), layerNormJob},
@@ -40,7 +41,6 @@ var jobRows = []Row{
 	{"loudness", shape(), loudnessJob},
 	{"equalise", shape(), equaliseJob},
 	{"beam step", shape(), beamStepJob},
-	{"keypoints", shape(), keypointsJob},
 	{"transcribe", shape(), transcribeJob},
 	{"confusion", shape(), confusionJob},
 	{"resize", shape(), resizeJob},
@@ -54,7 +54,44 @@ var jobRows = []Row{
 // job describes a pipeline or a job, whose floats may differ by rounding.
 func (k *call) job(about string) {
 	k.Whole, k.About, k.Error = true, about, 1e-5
-	k.pythonFromFiles()
+	maps.Copy(k.Spellings, spellingsByRow()[k.Name])
+}
+
+// These are the commonest formulas.
+type (
+	value   = calc.Value[float32]
+	pixels  = calc.Value[uint8]
+	indices = calc.Value[int]
+)
+
+// evaluable is a calc.Value or a calc.Cond.
+type evaluable[T any] interface {
+	Eval() (nd.Array[T], error)
+	EvalInto([]T) (nd.Array[T], error)
+	As(*nd.Array[T]) calc.Result
+}
+
+// formula gives as the library's call the building and computing of a formula.
+func formula[T any, V evaluable[T]](k *call, build func() V) {
+	ours(k, func() (nd.Array[T], error) { return build().Eval() })
+}
+
+// formula2 is formula for two results.
+func formula2[T, U any, V evaluable[T], W evaluable[U]](k *call, build func() (V, W)) {
+	ours2(k, func() (a nd.Array[T], b nd.Array[U], err error) {
+		x, y := build()
+		err = calc.EvalAll(x.As(&a), y.As(&b))
+		return a, b, err
+	})
+}
+
+// formula3 is formula for three results.
+func formula3[T, U, S any, V evaluable[T], W evaluable[U], X evaluable[S]](k *call, build func() (V, W, X)) {
+	ours3(k, func() (a nd.Array[T], b nd.Array[U], c nd.Array[S], err error) {
+		x, y, z := build()
+		err = calc.EvalAll(x.As(&a), y.As(&b), z.As(&c))
+		return a, b, c, err
+	})
 }
 
 var negInf = float32(math.Inf(-1))

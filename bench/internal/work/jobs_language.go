@@ -5,9 +5,26 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/ndkernel/ndkernel/bench/internal/jobs"
+	"github.com/ndkernel/ndkernel/calc"
 	"github.com/ndkernel/ndkernel/nd"
 )
+
+func classifyJob(k *call) {
+	k.job("f32 (32,1000): softmax, then the top 5")
+	const classes = 1000
+	logits, x := table(k, "x", logit, 32, classes)
+	formula2(k, func() (value, indices) { return calc.Of(logits).Softmax(-1).TopK(5, -1) })
+	e := make([]float32, classes)
+	loop2(k, func(top []float32, at []int) {
+		for i := range 32 {
+			sum, best := exponentials(e, x[i*classes:][:classes]), top[5*i:][:5]
+			topOf(best, at[5*i:], e)
+			for j := range best {
+				best[j] /= sum
+			}
+		}
+	})
+}
 
 func poolJob(k *call) {
 	k.job("f32 (32,128,384): the mean of the tokens that a mask keeps")
@@ -20,7 +37,10 @@ func poolJob(k *call) {
 		}
 		return int64(min(1, max(0, length-i%tokens)))
 	}, batch, tokens)
-	ours(k, func() (nd.Array[float32], error) { return jobs.Pool(hidden, attention) })
+	formula(k, func() value {
+		kept := calc.Cast[float32](calc.Of(attention, nd.S("..., None")))
+		return calc.Of(hidden).Mul(kept).Sum(1).Div(kept.Sum(1))
+	})
 	loop(k, func(out []float32) {
 		clear(out)
 		for b := range batch {
@@ -45,7 +65,11 @@ const vocabulary = 128256
 func topKFilterJob(k *call) {
 	k.job("f32 (8,128256): −Inf under each row's 50th largest")
 	logits, x := table(k, "x", logit, 8, vocabulary)
-	ours(k, func() (nd.Array[float32], error) { return jobs.TopKFilter(logits, 50) })
+	formula(k, func() value {
+		x := calc.Of(logits)
+		top, _ := x.TopK(50, -1)
+		return calc.Where(x.Less(top.Get(nd.S(":, -1:"))), calc.Const(negInf), x)
+	})
 	top, at := make([]float32, 50), make([]int, 50)
 	loop(k, func(out []float32) {
 		for i := 0; i < len(x); i += vocabulary {
@@ -59,7 +83,11 @@ func minPJob(k *call) {
 	k.job("the same: −Inf where the softmax is under 0.05 of its row's largest")
 	k.Outliers = 2
 	logits, x := table(k, "x", logit, 8, vocabulary)
-	ours(k, func() (nd.Array[float32], error) { return jobs.MinP(logits, 0.05) })
+	formula(k, func() value {
+		x := calc.Of(logits)
+		p := x.Softmax(-1)
+		return calc.Where(p.Less(p.Max(-1).Keep().MulScalar(0.05)), calc.Const(negInf), x)
+	})
 	loop(k, func(out []float32) { // the softmax's divisor cancels
 		for i := 0; i < len(x); i += vocabulary {
 			most := largest(x[i:][:vocabulary])
@@ -77,7 +105,13 @@ func topPJob(k *call) {
 	k.job("the same: −Inf outside the likeliest tokens whose softmax sums to 0.9")
 	k.Outliers = 40 // rounding moves each row's boundary by a few tokens
 	logits, x := table(k, "x", logit, 8, vocabulary)
-	ours(k, func() (nd.Array[float32], error) { return jobs.TopP(logits, 0.9) })
+	formula(k, func() value {
+		x := calc.Of(logits)
+		rising := x.Sort(-1)
+		kept := rising.Softmax(-1).CumSum(-1).GreaterScalar(1 - 0.9)
+		least := calc.Where(kept, rising, calc.Const(-negInf)).Min(-1).Keep()
+		return calc.Where(x.Less(least), calc.Const(negInf), x)
+	})
 	sorted, e := make([]float32, vocabulary), make([]float32, vocabulary)
 	loop(k, func(out []float32) {
 		for i := 0; i < len(x); i += vocabulary {
@@ -92,6 +126,52 @@ func topPJob(k *call) {
 	})
 }
 
+// penalised returns a copy of logits in which the seen tokens are less likely.
+func penalised(logits floats, seen nd.Index) (floats, error) {
+	out, x := logits.Clone(), calc.Of(logits, seen)
+	return out, calc.Where(x.LessScalar(0), x.MulScalar(1.2), x.DivScalar(1.2)).Store(out, seen)
+}
+
+func penaliseJob(k *call) {
+	k.job("f32 (8,50257): a copy in which each row's 512 seen tokens are less likely")
+	const n = 50257
+	logits, x := table(k, "x", logit, 8, n)
+	seen, y := k.positions("y", n, 8, 512)
+	ours(k, func() (floats, error) { return penalised(logits, nd.Pick(1, seen)) })
+	loop(k, func(out []float32) {
+		copy(out, x)
+		for i, token := range y {
+			at := i/512*n + int(token)
+			out[at] = min(x[at]*1.2, x[at]/1.2)
+		}
+	})
+}
+
+func beamStepJob(k *call) {
+	k.job("f32 (4,4,32000): add each beam's score to its log softmax, and take each request's 8 best")
+	const beams, n, best = 4, 32000, 8
+	logits, x := table(k, "x", logit, 4, beams, n)
+	sofar, s := table(k, "s", normal, 4, beams, 1)
+	formula2(k, func() (value, indices) {
+		scores, at := calc.Of(logits).LogSoftmax(-1).Add(calc.Of(sofar)).Reshape(-1, beams*n).TopK(best, 1)
+		return scores, calc.Stack(2, at.FloorDivScalar(n), at.ModScalar(n))
+	})
+	all, at := make([]float32, beams*n), make([]int, best)
+	loop2(k, func(scores []float32, chosen []int) {
+		for request := range 4 {
+			for b := range beams {
+				row, out := x[(request*beams+b)*n:][:n], all[b*n:][:n]
+				shift := s[request*beams+b] - row[0] + float32(math.Log(1/float64(exponentials(out, row))*float64(out[0])))
+				convert(out, row, func(v float32) float32 { return v + shift })
+			}
+			topOf(scores[request*best:][:best], at, all)
+			for i, j := range at {
+				chosen[2*(request*best+i)], chosen[2*(request*best+i)+1] = j/n, j%n
+			}
+		}
+	})
+}
+
 func collateJob(k *call) {
 	k.job("16 sequences of 100–256 ids: pad, number the positions, build the causal mask")
 	const n, longest = 16, 256
@@ -101,7 +181,16 @@ func collateJob(k *call) {
 	for i, length := range lengths {
 		sequences = append(sequences, nd.Must(all.Get(nd.Point(i), nd.To(length))))
 	}
-	ours3(k, func() (nd.Array[int64], nd.Array[int64], nd.Array[bool], error) { return jobs.Collate(sequences) })
+	formula3(k, func() (ids, positions calc.Value[int64], causal calc.Cond) {
+		length, rows := slices.Max(lengths), make([]calc.Value[int64], n)
+		for i, s := range sequences {
+			rows[i] = calc.Of(s).Pad(0, [2]int{length - s.Size(), 0})
+		}
+		ids = calc.Stack(0, rows...)
+		token, at := ids.NotEqualScalar(0), calc.Arange[int32](length)
+		positions = calc.FromMask[int64](token).CumSum(1).SubScalar(1).MaximumScalar(0)
+		return ids, positions, token.Reshape(-1, 1, 1, length).And(at.LessEqual(at.Unsqueeze(1)))
+	})
 	loop3(k, func(ids, positions []int64, causal []bool) {
 		length := slices.Max(lengths)
 		ones := slices.Repeat([]bool{true}, length)
@@ -124,7 +213,11 @@ func spansJob(k *call) {
 	const n, longest = 384, 15
 	starts, s := table(k, "s", logit, n)
 	ends, e := table(k, "e", logit, n)
-	ours2(k, func() (nd.Array[float32], nd.Array[int], error) { return jobs.Spans(starts, ends, longest, 5) })
+	formula2(k, func() (value, indices) {
+		following := calc.Of(ends).Softmax(0).Pad(0, [2]int{0, longest - 1}).Windows(0, longest, 1)
+		scores, best := calc.Of(starts).Softmax(0).Unsqueeze(1).Mul(following).Reshape(-1).TopK(5, 0)
+		return scores, calc.Stack(1, best.FloorDivScalar(longest), best.ModScalar(longest))
+	})
 	p, q := make([]float32, n), make([]float32, n)
 	loop2(k, func(top []float32, spans []int) {
 		divisor := exponentials(p, s) * exponentials(q, e)
@@ -142,59 +235,6 @@ func spansJob(k *call) {
 		}
 		for j := range top {
 			top[j] /= divisor
-		}
-	})
-}
-
-func expertsJob(k *call) {
-	k.job("f32 (512,1024), 8 experts: route each row to its top 2, weight it, add it back")
-	const tokens, width, experts = 512, 1024, 8
-	rows, x := table(k, "x", normal, tokens, width)
-	gate, g := table(k, "g", normal, tokens, experts)
-	ours(k, func() (nd.Array[float32], error) { return jobs.Experts(rows, gate) })
-	weights, chosen, e := make([]float32, 2*tokens), make([]int, 2*tokens), make([]float32, experts)
-	loop(k, func(out []float32) {
-		for t := range tokens {
-			sum, top := exponentials(e, g[t*experts:][:experts]), weights[2*t:][:2]
-			topOf(top, chosen[2*t:], e)
-			top[0], top[1] = top[0]/sum, top[1]/sum
-		}
-		clear(out)
-		for expert := range experts {
-			for i, to := range chosen {
-				if to == expert {
-					sum, w := out[i/2*width:][:width], weights[i]
-					for j, v := range x[i/2*width:][:width] {
-						sum[j] += w * v
-					}
-				}
-			}
-		}
-	})
-}
-
-func framesJob(k *call) {
-	k.job("f32 (400000): pad, reflect, cut windows of 400 every 160, and taper them")
-	const length, size, step = 480000, 400, 160
-	audio, x := table(k, "x", normal, 400000)
-	taper, w := table(k, "w", func(_ *rand.Rand, i int) float32 { return float32(0.5 - 0.5*math.Cos(2*math.Pi*float64(i)/size)) }, size)
-	ours(k, func() (nd.Array[float32], error) { return jobs.Frames(audio, taper, length, step) })
-	loop(k, func(out []float32) {
-		for start := -size / 2; len(out) > 0; start, out = start+step, out[size:] {
-			switch frame := out[:size]; {
-			case start >= 0 && start+size <= len(x):
-				combine(frame, x[start:], w, func(x, w float32) float32 { return x * w })
-			case start >= len(x):
-				clear(frame)
-			default:
-				for i := range frame {
-					if at := max(start+i, -start-i); at < len(x) {
-						frame[i] = x[at] * w[i]
-					} else {
-						frame[i] = 0
-					}
-				}
-			}
 		}
 	})
 }

@@ -41,29 +41,24 @@ func (k *call) both(code string) {
 //go:embed python
 var pythonFiles embed.FS
 
-// A cell is a spelling in one of those files. It starts with a line "# %% row: library".
-// One that names no library defines what the row's spellings share.
-type cell struct{ library, code string }
-
-var cellsByRow = sync.OnceValue(func() map[string][]cell {
-	header, cells := regexp.MustCompile(`(?m)^# %% ([^:\r\n]+):? *([^\r\n]*)`), map[string][]cell{}
+// spellingsByRow has the spellings in those files. Each starts with a line "# %% row: library".
+var spellingsByRow = sync.OnceValue(func() map[string]map[string][]string {
+	header, rows := regexp.MustCompile(`(?m)^# %% (.+): (\w+)`), map[string]map[string][]string{}
 	for _, name := range nd.Must(fs.Glob(pythonFiles, "python/*.py")) {
 		text := string(nd.Must(pythonFiles.ReadFile(name)))
 		codes := header.Split(text, -1)[1:]
 		for i, h := range header.FindAllStringSubmatch(text, -1) {
-			cells[h[1]] = append(cells[h[1]], cell{h[2], codes[i]})
+			row, library := h[1], h[2]
+			if rows[row] == nil {
+				rows[row] = map[string][]string{}
+			}
+			rows[row][library] = append(rows[row][library], codes[i])
 		}
 	}
-	return cells
+	return rows
 })
 
-// pythonFromFiles gives the spellings that stand under the row's name in the folder python.
-func (k *call) pythonFromFiles() {
-	for _, c := range cellsByRow()[k.Name] {
-		if c.library == "" {
-			k.Prelude = c.code
-		} else {
-			k.python(c.library, c.code)
-		}
-	}
-}
+// SharedPython defines the functions that the spellings of several rows call.
+//
+//go:embed python/shared.py
+var SharedPython string

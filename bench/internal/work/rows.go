@@ -23,7 +23,11 @@ type Set struct {
 }
 
 var sets = []Set{
+	{"pipelines", pipelineRows},
+	{"untuned pipelines", untunedRows},
 	{"jobs", jobRows},
+	{"resizing", resizingRows},
+	{"small formulas", smallFormulaRows},
 	{"single calls", singleCallRows},
 	{"odd shapes", oddShapeRows},
 	{"small calls", smallCallRows},
