@@ -2,6 +2,7 @@ package expr
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/ndkernel/ndkernel/internal/array/errs"
@@ -60,12 +61,21 @@ func (v *Value) operation() string {
 	return [...]string{Cast: "Cast", Where: "Where", View: "View", Reshape: "Reshape", Join: "Join", Gather: "Gather", Resize: "Resize", Sample: "Sample"}[v.Kind]
 }
 
-// String lists the values that have yet to be computed, apart from those that a rewrite has replaced.
+// String lists the values that must be computed for the results.
 func (g *Graph) String() string {
+	needed := make([]bool, len(g.Values))
+	for _, v := range g.Results {
+		needed[v.ID] = true
+	}
+	for _, v := range slices.Backward(g.Values) {
+		for _, arg := range v.Args {
+			needed[arg.ID] = needed[arg.ID] || needed[v.ID]
+		}
+	}
 	var names Names
 	var lines []string
 	for _, v := range g.Values {
-		if !v.InMemory() && v.Users > 0 {
+		if !v.InMemory() && needed[v.ID] {
 			lines = append(lines, names.Line(v))
 		}
 	}
