@@ -117,4 +117,3 @@ func Item(n *expr.Node) (uint64, error) {
 	}
 	return e.word, nil
 }
-

@@ -4,8 +4,9 @@ package arena
 // Arena hands out slices that last until the next Reset. The zero Arena is ready.
 type Arena[T any] struct {
 	chunk []T
-	used  int // of chunk
-	total int // handed out since the reset
+	used  int   // of chunk
+	total int   // handed out since the reset
+	full  [][]T // the earlier chunks of those
 }
 
 // Take returns n values with arbitrary contents.
@@ -13,6 +14,7 @@ func (a *Arena[T]) Take(n int) []T {
 	const least = 64
 	a.total += n
 	if a.used+n > len(a.chunk) {
+		a.full = append(a.full, a.chunk)
 		a.chunk, a.used = make([]T, max(2*a.total, least)), 0
 	}
 	a.used += n
@@ -29,12 +31,15 @@ func (a *Arena[T]) Copy(list []T) []T {
 }
 
 // Reset takes everything back. The last chunk is kept, so that soon one chunk is enough.
-func (a *Arena[T]) Reset() { a.used, a.total = 0, 0 }
+func (a *Arena[T]) Reset() { a.used, a.total, a.full = 0, 0, nil }
 
 // Clear is Reset for values that hold pointers. If only Clear is used, Take returns zero values.
 func (a *Arena[T]) Clear() {
 	if a.used > 0 {
 		clear(a.chunk[:a.used])
+	}
+	for _, chunk := range a.full { // a pooled list may still point into it
+		clear(chunk)
 	}
 	a.Reset()
 }

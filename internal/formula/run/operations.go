@@ -23,13 +23,12 @@ func (r *Runner) operate(v *expr.Value, out elements) (err error) {
 	default:
 		r.assemble(v, out)
 	}
-	r.headers, r.result = arena.Emptied(r.headers), view.View{}
 	return v.Blame(err)
 }
 
 // describeOperands sets r.headers to those of v's arguments, and r.result to that of out.
 func (r *Runner) describeOperands(v *expr.Value, out elements) {
-	r.headers = arena.Extended(r.headers, len(v.Args))
+	r.headers = arena.Extended(arena.Emptied(r.headers), len(v.Args))
 	for i, arg := range v.Args {
 		r.Describe(&r.headers[i], arg)
 	}
@@ -66,14 +65,13 @@ func (r *Runner) gather(v *expr.Value, how verb.Verb, out elements) error {
 	r.describeOperands(v, out)
 	x := r.elementsOf(v.Args[0])
 	v.Args[0].Describe(&r.headers[0], x.data, expr.Stretch(r.dims.Copy(v.Over), x.dims))
-	r.items = append(r.items, v.Index...)
+	r.items = append(arena.Emptied(r.items), v.Index...)
 	expr.Bind(r.items, r.headers[1:])
 	r.call = verb.Call{Verb: how, Elem: v.Type.Element, Array: &r.headers[0], Other: &r.result, Room: v.Size}
 	var err error
 	if !r.call.Quick(r.items) {
 		err = r.call.Do(r.items)
 	}
-	r.items = arena.Emptied(r.items)
 	if err == nil && r.result.Size() != v.Size {
 		return errChanged()
 	}

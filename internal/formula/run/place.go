@@ -157,7 +157,6 @@ func (r *Runner) readsFrom(s *plan.Pass, span view.Span) (reads bool) {
 	if v := s.Result; v.Kind == expr.Gather && len(v.Args) == 1 {
 		r.describePositions(&r.result, v.Value)
 		reads = reads || span.Overlaps(r.result.Span())
-		r.result = view.View{}
 	}
 	return reads
 }

@@ -60,6 +60,7 @@ func (r *Runner) Reset() {
 		r.places[i].scratch.Return()
 	}
 	r.places, r.inPlace = arena.Emptied(r.places), nil
+	r.headers, r.items, r.result = arena.Emptied(r.headers), arena.Emptied(r.items), view.View{}
 	r.dims.Reset()
 }
 
