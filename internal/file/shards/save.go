@@ -125,7 +125,7 @@ func (s Save) replace(b *atomicfile.Batch, old *Model, names []string) error {
 	}
 	dropsShard := slices.ContainsFunc(like.Shards, func(shard string) bool { return placed[shard] == nil })
 	ownMetadata := maps.Equal(s.Metadata, like.Metadata) && !dropsShard // Then the shards' own still add up to it.
-	changed := map[string]map[string]string{} // the metadata of each shard to write
+	changed := map[string]map[string]string{}                           // the metadata of each shard to write
 	for _, shard := range slices.Sorted(maps.Keys(placed)) {
 		metadata := s.Metadata
 		if content, ok := like.Contents[shard]; ok && ownMetadata {
