@@ -12,7 +12,7 @@ import (
 )
 
 // MarshalJSON writes a as nested lists (json.dumps(a.tolist())), and an array of rank 0
-// as its element. Numbers read back exactly, a whole float is 1.0, and uint8 is a number too. The lists end
+// as its element. Numbers read back exactly, and uint8 is a number too. The lists end
 // at an axis of length 0, so shape (0, 3) gives [], which reads back with shape (0).
 //
 // An element that JSON cannot hold is [ErrValue], with its position: a NaN, an
@@ -22,7 +22,7 @@ func (a Array[T]) MarshalJSON() (text []byte, err error) {
 	if err := codec.CheckJSONSize(a.Shape()); err != nil {
 		return nil, err
 	}
-	return codec.WriteJSON(a.flat(), a.Shape())
+	return codec.WriteJSON(a.flat(), a.Shape(), codec.ForGo)
 }
 
 // UnmarshalJSON makes a a new row-major array from nested lists (np.array(json.loads(text), T)).

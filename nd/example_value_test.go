@@ -16,7 +16,7 @@ func ExampleArray_UnmarshalJSON() {
 	// Output:
 	// [[ 0.50 12.00]
 	//  [ 3.00  4.00]]
-	// {"Boxes":[[0.5,12.0],[3.0,4.0]]}
+	// {"Boxes":[[0.5,12],[3,4]]}
 	// nd: cannot read the JSON element null at [1, 1] as float32: it is not a number
 }
 

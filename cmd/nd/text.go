@@ -73,7 +73,7 @@ func writeJSON(w io.Writer, s arrayio.Source) error {
 	if err != nil {
 		return err
 	}
-	text, err := codec.WriteJSON(elements, s.Shape)
+	text, err := codec.WriteJSON(elements, s.Shape, codec.ForPython)
 	if err == nil {
 		_, err = w.Write(append(text, '\n'))
 	}

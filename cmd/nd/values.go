@@ -197,7 +197,7 @@ func (r record) MarshalJSON() ([]byte, error) {
 	members := make([]string, len(r.fields))
 	for k, f := range r.fields {
 		name, _ := json.Marshal(f.Name) // Any string can be.
-		value, _, err := codec.Lists(r.field(k), f.Shape)
+		value, _, err := codec.Lists(r.field(k), f.Shape, codec.ForPython)
 		if err != nil {
 			return nil, fmt.Errorf("field %.200q: %w", f.Name, err)
 		}

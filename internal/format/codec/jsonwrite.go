@@ -33,9 +33,18 @@ func CheckJSONSize(shape []int) error {
 	return alloc.Check(items, len("0,"))
 }
 
+// Style says how a whole float is written.
+type Style uint8
+
+// The styles.
+const (
+	ForPython Style = iota // as 1.0, since a reader with no type to fill would take 1 for an integer
+	ForGo                  // as 1, like package json; but -0.0 keeps its point, and so its sign in any reader
+)
+
 // WriteJSON returns a slice of elements as nested lists of the given shape.
-func WriteJSON(elements any, shape []int) ([]byte, error) {
-	text, done, err := Lists(elements, shape)
+func WriteJSON(elements any, shape []int, style Style) ([]byte, error) {
+	text, done, err := Lists(elements, shape, style)
 	if err != nil && !errors.Is(err, errs.ErrTooLarge) {
 		return nil, errs.New(errs.ErrValue, "cannot write the element%s as JSON: %v", at(done, shape), err)
 	}
@@ -43,8 +52,8 @@ func WriteJSON(elements any, shape []int) ([]byte, error) {
 }
 
 // Lists is WriteJSON with the bare cause of a failure, and the number of elements before it.
-func Lists(elements any, shape []int) (text []byte, done int, err error) {
-	w := writer{elements: reflect.ValueOf(elements), shape: shape}
+func Lists(elements any, shape []int, style Style) (text []byte, done int, err error) {
+	w := writer{elements: reflect.ValueOf(elements), shape: shape, style: style}
 	w.element = elementWriter(w.elements.Type().Elem())
 	w.text = make([]byte, 0, 2*w.elements.Len()+2)
 	if err := w.value(0); err != nil {
@@ -57,6 +66,7 @@ type writer struct {
 	elements reflect.Value
 	element  func(text []byte, v reflect.Value) ([]byte, error)
 	shape    []int
+	style    Style
 	done     int // elements written
 	text     []byte
 }
@@ -67,7 +77,11 @@ func (w *writer) value(axis int) (err error) {
 		if w.text, err = w.element(w.text, w.elements.Index(w.done)); err != nil {
 			return err
 		}
-		if w.done++; cap(w.text)-len(w.text) < longestNumber {
+		if w.style == ForGo && !bytes.HasSuffix(w.text, []byte("-0.0")) {
+			w.text = bytes.TrimSuffix(w.text, []byte(".0"))
+		}
+		w.done++
+		if cap(w.text)-len(w.text) < longestNumber {
 			return w.grow()
 		}
 		return nil
