@@ -56,3 +56,16 @@ func TestPowOfIntegers(t *testing.T) {
 		}
 	}
 }
+
+// These are multiplied instead, if the divisor has few bits.
+func TestCastsOfIntegersAreDividedExactly(t *testing.T) {
+	x := calc.Cast[float32](calc.Of(nd.Must(nd.Arange[int16](-3000, 3000))))
+	for _, y := range []float32{255, 127.5, 3, 65535, 0.229, -255} {
+		quotients, inverses := nd.Must(x.DivScalar(y).Eval()).ToSlice(), nd.Must(calc.Const(y).Div(x).Eval()).ToSlice()
+		for i, got := range quotients {
+			if v := float32(i - 3000); math.Float32bits(got) != math.Float32bits(v/y) || inverses[i] != y/v {
+				t.Fatalf("%v and %v give %v and %v", v, y, got, inverses[i])
+			}
+		}
+	}
+}

@@ -36,8 +36,7 @@ type chaining struct {
 	i        Reg    // where the piece starts
 	operands [2]Reg // where their rows start
 	scalars  map[Mem]Vec
-	inverse  [2]Vec // of the first operand, for divideWhole
-	fresh    Reg    // if the piece overlaps the one before, how many of its last lanes are new
+	fresh    Reg // if the piece overlaps the one before, how many of its last lanes are new
 }
 
 func (c *chaining) place(operand, width, k int) Mem {
@@ -96,7 +95,7 @@ func (o *output) chain(t Type) {
 	fmt.Fprintf(&o.tables, "load: [2]Code{%d, %d},\nstore: [2]Code{%d, %d},\n", load(false), load(true), store(false), store(true))
 	fmt.Fprintf(&o.tables, "steps: [opCount][2][2]Code{\n%s},\n", c.steps())
 	fmt.Fprintf(&o.tables, "choose: [2][2]Code{{%d, %d}, {%d, %d}},\n", choose(false, false), choose(false, true), choose(true, false), choose(true, true))
-	fmt.Fprintf(&o.tables, "divideWhole: %d,\n", c.add(divideWhole))
+	fmt.Fprintf(&o.tables, "divideWhole: %d, inverse: inverse[%s],\n", c.add(divideWhole), t)
 	fmt.Fprintf(&o.tables, "casts: [dtype.Count][2]Code{\n%s},\n}\n", c.casts())
 	Emit(o.Package, "chain"+title(t), c.leaf, o.Slot("chain"+title(t)+"Leaves", "chainLoop"))
 }
@@ -149,14 +148,9 @@ func (o operation) link(swapped, scalar bool) link {
 	}
 }
 
-// divideWhole multiplies by 1/y, which it holds as a sum of two floats. See numeric.Chains.DivideWhole.
+// divideWhole multiplies by the sum of two scalars. See numeric.Chains.DivideWhole.
 func divideWhole(c *chaining, held Vec, k int) Vec {
-	if k == 0 {
-		y := c.operand(0, true, 0, 0)
-		high := c.Div(c.Number(1), y)
-		c.inverse = [2]Vec{high, c.Mul(c.Do(MulAdd, c.Type, c.Neg(high), y, c.Number(1)), high)}
-	}
-	return c.Do(MulAdd, c.Type, held, c.inverse[0], c.Mul(held, c.inverse[1]))
+	return c.Do(MulAdd, c.Type, held, c.operand(0, true, k, 0), c.Mul(held, c.operand(0, true, k, 1)))
 }
 
 // casts adds the links that load and store other types, and lists them.

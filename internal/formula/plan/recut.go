@@ -69,7 +69,15 @@ func (s *Pass) runOf(o *Operand, run int) int {
 // gainsByPlanes reports whether it pays to stage very short rows as columns, which makes planes of pixels. As
 // rows, bytes are reduced in lanes four times as wide, running sums take one element at a time, and a repeated row fills a block.
 func (s *Pass) gainsByPlanes(narrowest int) bool {
-	if s.Rows.Cut.Length > numeric.EitherWay || s.Size < sizes.Tuning.Few {
+	searches := func(step *Step) bool {
+		return step.Kind == expr.Reduce && (step.Reduction == numeric.ArgMax || step.Reduction == numeric.ArgMin)
+	}
+	switch length := s.Rows.Cut.Length; {
+	case s.Size < sizes.Tuning.Few:
+		return false
+	case length <= numeric.ShortSearch && slices.ContainsFunc(s.Steps, searches):
+		return true
+	case length > numeric.EitherWay:
 		return false
 	}
 	repeatsRow := func(o Operand) bool { return !o.PerRow && (layout{dims: o.Layout}).repeats() != 0 }

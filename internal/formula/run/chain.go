@@ -2,8 +2,10 @@ package run
 
 import (
 	"slices"
+	"unsafe"
 
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
+	"github.com/ndkernel/ndkernel/internal/formula/expr"
 	"github.com/ndkernel/ndkernel/internal/kernel/numeric"
 )
 
@@ -131,7 +133,7 @@ func (g *program) link(c *numeric.Chains, run []instruction) {
 				x, y = y, x
 			}
 			hold(c.Load(false), x)
-			add(c.Step(in.value.Op, swapped, in.form != numeric.Arrays), y)
+			add(g.stepLink(c, in, swapped, y))
 			anyNaN = !in.showsNaN() && !in.compares()
 		case in.code == choose:
 			hold(c.LoadFrom(dtype.Bool), x)
@@ -156,6 +158,21 @@ func (g *program) link(c *numeric.Chains, run []instruction) {
 			anyNaN = false
 		}
 	}
+}
+
+// stepLink returns the link of an instruction that computes, and its operand, given the register that is not held.
+func (g *program) stepLink(c *numeric.Chains, in *instruction, swapped bool, other int) (code numeric.Code, operand int) {
+	x, y := in.value.Args[0], g.registers[other]
+	dividesIntegers := in.value.Op == numeric.Div && x.Kind == expr.Cast && x.Args[0].Type.DType.IsInteger()
+	if dividesIntegers && !swapped && y.storage == inConstant {
+		g.inverses = append(g.inverses, [2]uint64{})
+		inverse := &g.inverses[len(g.inverses)-1]
+		if code := c.DivideWhole(inverse, y.constant); code != 0 {
+			y.constant = unsafe.Pointer(inverse)
+			return code, g.addRegister(y)
+		}
+	}
+	return c.Step(in.value.Op, swapped, in.form != numeric.Arrays), other
 }
 
 // showsNaN reports whether the bits of a NaN that an instruction reads can reach its result.

@@ -25,7 +25,7 @@ func (k *kernel) compile(r *Runner, s *plan.Pass, w *walk.Walk, out elements, st
 
 func (g *program) reset(s *plan.Pass) {
 	g.pass, g.matrix, g.reductions, g.group, g.effort = s, matrix{}, 0, 1, 0
-	g.buffers, g.links, g.holders = g.buffers[:0], g.links[:0], g.holders[:0]
+	g.buffers, g.links, g.inverses, g.holders = g.buffers[:0], g.links[:0], g.inverses[:0], g.holders[:0]
 	g.dims.Reset()
 }
 

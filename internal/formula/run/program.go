@@ -21,8 +21,9 @@ type program struct {
 	instructions []instruction
 	registers    []register // the result, then the operands of the pass, and then the rest
 	buffers      []buffer
-	links        []link // of all its chains
-	holders      []int  // the register of each step
+	links        []link      // of all its chains
+	inverses     [][2]uint64 // the operands of the links that divide by multiplying
+	holders      []int       // the register of each step
 	reductions   int
 	block        int // the most elements in one
 	group        int // how many tiles a thread takes together

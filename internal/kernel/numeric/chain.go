@@ -4,6 +4,8 @@ import (
 	"math"
 	"unsafe"
 
+	"golang.org/x/exp/constraints"
+
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/kernel/table"
 )
@@ -33,6 +35,7 @@ type Chains struct {
 	steps       [opCount][2][2]Code
 	choose      [2][2]Code
 	divideWhole Code
+	inverse     func(pair, y unsafe.Pointer) bool
 	casts       [dtype.Count][2]Code
 }
 
@@ -63,15 +66,22 @@ func (c *Chains) Step(op Op, swapped, scalar bool) Code {
 	return c.steps[op][index(swapped)][index(scalar)]
 }
 
-// DivideWhole is the link of Div by the scalar y, for a held value that has just been loaded from integers. It is 0 unless y has
-// few bits, as 255 has. Then no quotient lies so near the middle of two floats that multiplying by 1/y, in twice
-// the precision, can round it the wrong way. The benchmark row "bytes to planes" shows what it gains.
-func (c *Chains) DivideWhole(y float64) Code {
-	const lowBits = 1<<37 - 1 // of a float64, after its first 16
-	if y > 0x1p-60 && y < 0x1p60 && math.Float64bits(y)&lowBits == 0 {
-		return c.divideWhole
+// DivideWhole is the link of Div by the scalar at y, for a held value that is a cast of integers. It multiplies by its operand, in which
+// it stores 1/y in twice the precision. It is 0 unless y has few bits, as 255 has: then no quotient lies so near the middle
+// of two floats that this can round it the wrong way. The benchmark row "normalise" shows what it gains.
+func (c *Chains) DivideWhole(operand *[2]uint64, y unsafe.Pointer) Code {
+	if !c.inverse(unsafe.Pointer(operand), y) {
+		return 0
 	}
-	return 0
+	return c.divideWhole
+}
+
+func inverse[F constraints.Float](pair, divisor unsafe.Pointer) (ok bool) {
+	const lowBits = 1<<37 - 1 // of a float64, after its first 16
+	y := float64(*(*F)(divisor))
+	high := 1 / F(y)
+	*(*[2]F)(pair) = [2]F{high, F(math.FMA(-float64(high), y, 1) / y)}
+	return y > 0x1p-60 && y < 0x1p60 && math.Float64bits(y)&lowBits == 0
 }
 
 // Choose is the link that takes its operand where the held value is true, and

@@ -136,14 +136,17 @@ func divideWhole[T float32 | float64](t *testing.T) {
 	for i := range 256 {
 		x[i] = int32(i)
 	}
-	if c.DivideWhole(0.229) != 0 || c.DivideWhole(0) != 0 || c.DivideWhole(-2) != 0 {
-		t.Error("DivideWhole takes a divisor that it should not")
+	operand := new([2]uint64)
+	for _, y := range []T{0.229, 0, -2, 0x1p100, T(math.NaN())} {
+		if c.DivideWhole(operand, unsafe.Pointer(&y)) != 0 {
+			t.Errorf("DivideWhole takes %v", y)
+		}
 	}
 	for trial := range 100 {
 		y := []T{255, 65535, T(math.Ldexp(float64(1+rng.IntN(65535)), rng.IntN(100)-58))}[min(trial, 2)]
 		tabletest.EachTier(func(tier isa.Tier) {
 			got := make([]T, len(x))
-			links := []Link{{c.LoadFrom(dtype.Int32), pointer(x), 0}, {c.DivideWhole(float64(y)), pointer([]T{y}), 0}, {c.Store(false), pointer(got), 0}}
+			links := []Link{{c.LoadFrom(dtype.Int32), pointer(x), 0}, {c.DivideWhole(operand, unsafe.Pointer(&y)), unsafe.Pointer(operand), 0}, {c.Store(false), pointer(got), 0}}
 			if !c.Run(links, len(x), 1) {
 				return
 			}

@@ -38,9 +38,7 @@ var mulUint8ScalarYLeaves = table.Slot[loop]{
 	{Run: mulUint8ScalarYNEON, Name: "mulUint8ScalarYNEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
-var floorDivUint8Leaves = table.Slot[loop]{
-	{Run: floorDivUint8NEON, Name: "floorDivUint8NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var floorDivUint8Leaves table.Slot[loop]
 
 var floorDivUint8ScalarYLeaves = table.Slot[loop]{
 	{Run: floorDivUint8ScalarYNEON, Name: "floorDivUint8ScalarYNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
@@ -50,9 +48,7 @@ var floorDivUint8ScalarYConstantLeaves = table.Slot[loop]{
 	{Run: floorDivUint8ScalarYConstantNEON, Name: "floorDivUint8ScalarYConstantNEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
-var floorDivUint8ScalarXLeaves = table.Slot[loop]{
-	{Run: floorDivUint8ScalarXNEON, Name: "floorDivUint8ScalarXNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var floorDivUint8ScalarXLeaves table.Slot[loop]
 
 var modUint8Leaves table.Slot[loop]
 
@@ -233,9 +229,7 @@ var mulUint16ScalarYLeaves = table.Slot[loop]{
 	{Run: mulUint16ScalarYNEON, Name: "mulUint16ScalarYNEON", Least: 16, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
-var floorDivUint16Leaves = table.Slot[loop]{
-	{Run: floorDivUint16NEON, Name: "floorDivUint16NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var floorDivUint16Leaves table.Slot[loop]
 
 var floorDivUint16ScalarYLeaves = table.Slot[loop]{
 	{Run: floorDivUint16ScalarYNEON, Name: "floorDivUint16ScalarYNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
@@ -245,9 +239,7 @@ var floorDivUint16ScalarYConstantLeaves = table.Slot[loop]{
 	{Run: floorDivUint16ScalarYConstantNEON, Name: "floorDivUint16ScalarYConstantNEON", Least: 16, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
-var floorDivUint16ScalarXLeaves = table.Slot[loop]{
-	{Run: floorDivUint16ScalarXNEON, Name: "floorDivUint16ScalarXNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var floorDivUint16ScalarXLeaves table.Slot[loop]
 
 var modUint16Leaves table.Slot[loop]
 
@@ -427,21 +419,15 @@ var mulUint32Leaves = table.Slot[loop]{
 
 var mulUint32ScalarYLeaves table.Slot[loop]
 
-var floorDivUint32Leaves = table.Slot[loop]{
-	{Run: floorDivUint32NEON, Name: "floorDivUint32NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var floorDivUint32Leaves table.Slot[loop]
 
-var floorDivUint32ScalarYLeaves = table.Slot[loop]{
-	{Run: floorDivUint32ScalarYNEON, Name: "floorDivUint32ScalarYNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var floorDivUint32ScalarYLeaves table.Slot[loop]
 
 var floorDivUint32ScalarYConstantLeaves = table.Slot[loop]{
 	{Run: floorDivUint32ScalarYConstantNEON, Name: "floorDivUint32ScalarYConstantNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
-var floorDivUint32ScalarXLeaves = table.Slot[loop]{
-	{Run: floorDivUint32ScalarXNEON, Name: "floorDivUint32ScalarXNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var floorDivUint32ScalarXLeaves table.Slot[loop]
 
 var modUint32Leaves table.Slot[loop]
 
@@ -519,9 +505,7 @@ var notEqualUint32ScalarYLeaves = table.Slot[loop]{
 	{Run: notEqualUint32ScalarYNEON, Name: "notEqualUint32ScalarYNEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
-var isFiniteUint32Leaves = table.Slot[loop]{
-	{Run: isFiniteUint32NEON, Name: "isFiniteUint32NEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var isFiniteUint32Leaves table.Slot[loop]
 
 var negUint32Leaves = table.Slot[loop]{
 	{Run: negUint32NEON, Name: "negUint32NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
@@ -600,21 +584,15 @@ var mulUint64Leaves table.Slot[loop]
 
 var mulUint64ScalarYLeaves table.Slot[loop]
 
-var floorDivUint64Leaves = table.Slot[loop]{
-	{Run: floorDivUint64NEON, Name: "floorDivUint64NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var floorDivUint64Leaves table.Slot[loop]
 
-var floorDivUint64ScalarYLeaves = table.Slot[loop]{
-	{Run: floorDivUint64ScalarYNEON, Name: "floorDivUint64ScalarYNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var floorDivUint64ScalarYLeaves table.Slot[loop]
 
 var floorDivUint64ScalarYConstantLeaves = table.Slot[loop]{
 	{Run: floorDivUint64ScalarYConstantNEON, Name: "floorDivUint64ScalarYConstantNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
-var floorDivUint64ScalarXLeaves = table.Slot[loop]{
-	{Run: floorDivUint64ScalarXNEON, Name: "floorDivUint64ScalarXNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var floorDivUint64ScalarXLeaves table.Slot[loop]
 
 var modUint64Leaves table.Slot[loop]
 
@@ -682,21 +660,15 @@ var notEqualUint64ScalarYLeaves = table.Slot[loop]{
 	{Run: notEqualUint64ScalarYNEON, Name: "notEqualUint64ScalarYNEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
-var isFiniteUint64Leaves = table.Slot[loop]{
-	{Run: isFiniteUint64NEON, Name: "isFiniteUint64NEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var isFiniteUint64Leaves table.Slot[loop]
 
 var negUint64Leaves table.Slot[loop]
 
 var absUint64Leaves table.Slot[loop]
 
-var signUint64Leaves = table.Slot[loop]{
-	{Run: signUint64NEON, Name: "signUint64NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var signUint64Leaves table.Slot[loop]
 
-var ceilUint64Leaves = table.Slot[loop]{
-	{Run: ceilUint64NEON, Name: "ceilUint64NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var ceilUint64Leaves table.Slot[loop]
 
 var floorUint64Leaves table.Slot[loop]
 
@@ -999,9 +971,7 @@ var cumSumInt16Leaves = [runningShapes]table.Slot[runningLoop]{
 	},
 }
 
-var floorDivInt32Leaves = table.Slot[loop]{
-	{Run: floorDivInt32NEON, Name: "floorDivInt32NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var floorDivInt32Leaves table.Slot[loop]
 
 var floorDivInt32ScalarYLeaves = table.Slot[loop]{
 	{Run: floorDivInt32ScalarYNEON, Name: "floorDivInt32ScalarYNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
@@ -1011,9 +981,7 @@ var floorDivInt32ScalarYConstantLeaves = table.Slot[loop]{
 	{Run: floorDivInt32ScalarYConstantNEON, Name: "floorDivInt32ScalarYConstantNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
-var floorDivInt32ScalarXLeaves = table.Slot[loop]{
-	{Run: floorDivInt32ScalarXNEON, Name: "floorDivInt32ScalarXNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var floorDivInt32ScalarXLeaves table.Slot[loop]
 
 var modInt32Leaves table.Slot[loop]
 
@@ -1119,9 +1087,7 @@ var cumSumInt32Leaves = [runningShapes]table.Slot[runningLoop]{
 	},
 }
 
-var floorDivInt64Leaves = table.Slot[loop]{
-	{Run: floorDivInt64NEON, Name: "floorDivInt64NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var floorDivInt64Leaves table.Slot[loop]
 
 var floorDivInt64ScalarYLeaves = table.Slot[loop]{
 	{Run: floorDivInt64ScalarYNEON, Name: "floorDivInt64ScalarYNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
@@ -1187,9 +1153,7 @@ var lessEqualInt64ScalarXLeaves = table.Slot[loop]{
 
 var absInt64Leaves table.Slot[loop]
 
-var signInt64Leaves = table.Slot[loop]{
-	{Run: signInt64NEON, Name: "signInt64NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var signInt64Leaves table.Slot[loop]
 
 var addingInt64Leaves = [foldShapes]table.Slot[fold]{
 	downColumns: {
@@ -1601,21 +1565,15 @@ var notEqualFloat64ScalarYLeaves = table.Slot[loop]{
 	{Run: notEqualFloat64ScalarYNEON, Name: "notEqualFloat64ScalarYNEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
-var isFiniteFloat64Leaves = table.Slot[loop]{
-	{Run: isFiniteFloat64NEON, Name: "isFiniteFloat64NEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var isFiniteFloat64Leaves table.Slot[loop]
 
 var negFloat64Leaves table.Slot[loop]
 
 var absFloat64Leaves table.Slot[loop]
 
-var signFloat64Leaves = table.Slot[loop]{
-	{Run: signFloat64NEON, Name: "signFloat64NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var signFloat64Leaves table.Slot[loop]
 
-var ceilFloat64Leaves = table.Slot[loop]{
-	{Run: ceilFloat64NEON, Name: "ceilFloat64NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var ceilFloat64Leaves table.Slot[loop]
 
 var floorFloat64Leaves table.Slot[loop]
 
@@ -1627,9 +1585,7 @@ var expFloat64Leaves table.Slot[loop]
 
 var logFloat64Leaves table.Slot[loop]
 
-var log1pFloat64Leaves = table.Slot[loop]{
-	{Run: log1pFloat64NEON, Name: "log1pFloat64NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var log1pFloat64Leaves table.Slot[loop]
 
 var sigmoidFloat64Leaves table.Slot[loop]
 
@@ -1773,16 +1729,10 @@ func mulUint8NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride
 func mulUint8ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
-func floorDivUint8NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
 func floorDivUint8ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func floorDivUint8ScalarYConstantNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func floorDivUint8ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func modUint8ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -1908,16 +1858,10 @@ func mulUint16NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStrid
 func mulUint16ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
-func floorDivUint16NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
 func floorDivUint16ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func floorDivUint16ScalarYConstantNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func floorDivUint16ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func modUint16ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -2046,16 +1990,7 @@ func subUint32ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride,
 func mulUint32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
-func floorDivUint32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func floorDivUint32ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
 func floorDivUint32ScalarYConstantNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func floorDivUint32ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func modUint32ScalarYConstantNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -2106,9 +2041,6 @@ func notEqualUint32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, y
 func notEqualUint32ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
-func isFiniteUint32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
 func negUint32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
@@ -2154,16 +2086,7 @@ func greatestUint32Rows8NEON(dst, x unsafe.Pointer, n, rows, stride int)
 func cumSumUint32ColumnsNEON(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
 
 //go:noescape
-func floorDivUint64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func floorDivUint64ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
 func floorDivUint64ScalarYConstantNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func floorDivUint64ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func modUint64ScalarYConstantNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -2197,15 +2120,6 @@ func notEqualUint64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, y
 
 //go:noescape
 func notEqualUint64ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func isFiniteUint64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func signUint64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func ceilUint64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func addingUint64ColumnsNEON(dst, x unsafe.Pointer, n, rows, stride int)
@@ -2409,16 +2323,10 @@ func greatestInt16Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
 func cumSumInt16ColumnsNEON(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
 
 //go:noescape
-func floorDivInt32NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
 func floorDivInt32ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func floorDivInt32ScalarYConstantNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func floorDivInt32ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func modInt32ScalarYConstantNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -2487,9 +2395,6 @@ func greatestInt32Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
 func cumSumInt32ColumnsNEON(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
 
 //go:noescape
-func floorDivInt64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
 func floorDivInt64ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
@@ -2518,9 +2423,6 @@ func lessEqualInt64ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xSt
 
 //go:noescape
 func lessEqualInt64ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func signInt64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func addingInt64ColumnsNEON(dst, x unsafe.Pointer, n, rows, stride int)
@@ -2800,18 +2702,6 @@ func notEqualFloat64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, 
 
 //go:noescape
 func notEqualFloat64ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func isFiniteFloat64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func signFloat64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func ceilFloat64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func log1pFloat64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func sinFloat64NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)

@@ -555,95 +555,6 @@ l3:
 	BNE l1
 	RET
 
-TEXT ·floorDivUint8NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD $1262485504, R0
-	VDUP R0, V0.S4
-	MOVD dst+0(FP), R0
-	MOVD dstStride+40(FP), R1
-	MOVD x+8(FP), R2
-	MOVD xStride+48(FP), R3
-	MOVD y+16(FP), R4
-	MOVD yStride+56(FP), R5
-	MOVD n+24(FP), R6
-	ADD $-8, R6, R6
-	MOVD rows+32(FP), R7
-l1:
-	ADD R6<<0, R2, R8
-	FMOVD 0(R8), F1
-	WORD $0x2f08a421 // uxtl v1.8h, v1.8b
-	WORD $0x2f10a422 // uxtl v2.4s, v1.4h
-	WORD $0x6f10a421 // uxtl2 v1.4s, v1.8h
-	ADD R6<<0, R4, R8
-	FMOVD 0(R8), F3
-	WORD $0x2f08a463 // uxtl v3.8h, v3.8b
-	WORD $0x2f10a464 // uxtl v4.4s, v3.4h
-	WORD $0x6f10a463 // uxtl2 v3.4s, v3.8h
-	WORD $0x4ea08442 // add v2.4s, v2.4s, v0.4s
-	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
-	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
-	WORD $0x4ea0d421 // fsub v1.4s, v1.4s, v0.4s
-	WORD $0x4ea08484 // add v4.4s, v4.4s, v0.4s
-	WORD $0x4ea08463 // add v3.4s, v3.4s, v0.4s
-	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
-	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
-	WORD $0x6e24fc42 // fdiv v2.4s, v2.4s, v4.4s
-	WORD $0x6e23fc21 // fdiv v1.4s, v1.4s, v3.4s
-	WORD $0x4e219842 // frintm v2.4s, v2.4s
-	WORD $0x4e219821 // frintm v1.4s, v1.4s
-	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
-	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
-	WORD $0x6ea08442 // sub v2.4s, v2.4s, v0.4s
-	WORD $0x6ea08421 // sub v1.4s, v1.4s, v0.4s
-	MOVD $0, R8
-	CMP R8, R6
-	BLE l3
-l2:
-	ADD R8<<0, R2, R9
-	FMOVD 0(R9), F3
-	WORD $0x2f08a463 // uxtl v3.8h, v3.8b
-	WORD $0x2f10a464 // uxtl v4.4s, v3.4h
-	WORD $0x6f10a463 // uxtl2 v3.4s, v3.8h
-	ADD R8<<0, R4, R9
-	FMOVD 0(R9), F5
-	WORD $0x2f08a4a5 // uxtl v5.8h, v5.8b
-	WORD $0x2f10a4a6 // uxtl v6.4s, v5.4h
-	WORD $0x6f10a4a5 // uxtl2 v5.4s, v5.8h
-	WORD $0x4ea08484 // add v4.4s, v4.4s, v0.4s
-	WORD $0x4ea08463 // add v3.4s, v3.4s, v0.4s
-	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
-	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
-	WORD $0x4ea084c6 // add v6.4s, v6.4s, v0.4s
-	WORD $0x4ea084a5 // add v5.4s, v5.4s, v0.4s
-	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
-	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
-	WORD $0x6e26fc84 // fdiv v4.4s, v4.4s, v6.4s
-	WORD $0x6e25fc63 // fdiv v3.4s, v3.4s, v5.4s
-	WORD $0x4e219884 // frintm v4.4s, v4.4s
-	WORD $0x4e219863 // frintm v3.4s, v3.4s
-	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
-	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
-	WORD $0x6ea08484 // sub v4.4s, v4.4s, v0.4s
-	WORD $0x6ea08463 // sub v3.4s, v3.4s, v0.4s
-	WORD $0x4e431883 // uzp1 v3.8h, v4.8h, v3.8h
-	WORD $0x4e031863 // uzp1 v3.16b, v3.16b, v3.16b
-	ADD R8<<0, R0, R9
-	FMOVD F3, 0(R9)
-	ADD $8, R8, R8
-	CMP R6, R8
-	BLT l2
-l3:
-	WORD $0x4e411841 // uzp1 v1.8h, v2.8h, v1.8h
-	WORD $0x4e011821 // uzp1 v1.16b, v1.16b, v1.16b
-	ADD R6<<0, R0, R8
-	FMOVD F1, 0(R8)
-	ADD R1<<0, R0, R0
-	ADD R3<<0, R2, R2
-	ADD R5<<0, R4, R4
-	ADD $-1, R7, R7
-	CMP $0, R7
-	BNE l1
-	RET
-
 TEXT ·floorDivUint8ScalarYNEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $1262485504, R0
 	VDUP R0, V0.S4
@@ -800,84 +711,6 @@ l3:
 	ADD R4<<0, R1, R1
 	ADD $-1, R5, R5
 	CMP $0, R5
-	BNE l1
-	RET
-
-TEXT ·floorDivUint8ScalarXNEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD $1262485504, R0
-	VDUP R0, V0.S4
-	MOVD dst+0(FP), R0
-	MOVD dstStride+40(FP), R1
-	MOVD x+8(FP), R2
-	MOVD xStride+48(FP), R3
-	MOVD y+16(FP), R4
-	MOVD yStride+56(FP), R5
-	MOVD n+24(FP), R6
-	ADD $-8, R6, R6
-	MOVD rows+32(FP), R7
-l1:
-	MOVD R2, R8
-	VLD1R (R8), [V1.B16]
-	WORD $0x6f280421 // ushr v1.4s, v1.4s, #24
-	ADD R6<<0, R4, R8
-	FMOVD 0(R8), F2
-	WORD $0x2f08a442 // uxtl v2.8h, v2.8b
-	WORD $0x2f10a443 // uxtl v3.4s, v2.4h
-	WORD $0x6f10a442 // uxtl2 v2.4s, v2.8h
-	WORD $0x4ea08424 // add v4.4s, v1.4s, v0.4s
-	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
-	WORD $0x4ea08463 // add v3.4s, v3.4s, v0.4s
-	WORD $0x4ea08442 // add v2.4s, v2.4s, v0.4s
-	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
-	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
-	WORD $0x6e23fc83 // fdiv v3.4s, v4.4s, v3.4s
-	WORD $0x6e22fc82 // fdiv v2.4s, v4.4s, v2.4s
-	WORD $0x4e219863 // frintm v3.4s, v3.4s
-	WORD $0x4e219842 // frintm v2.4s, v2.4s
-	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
-	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
-	WORD $0x6ea08463 // sub v3.4s, v3.4s, v0.4s
-	WORD $0x6ea08442 // sub v2.4s, v2.4s, v0.4s
-	MOVD $0, R8
-	CMP R8, R6
-	BLE l3
-l2:
-	ADD R8<<0, R4, R9
-	FMOVD 0(R9), F4
-	WORD $0x2f08a484 // uxtl v4.8h, v4.8b
-	WORD $0x2f10a485 // uxtl v5.4s, v4.4h
-	WORD $0x6f10a484 // uxtl2 v4.4s, v4.8h
-	WORD $0x4ea08426 // add v6.4s, v1.4s, v0.4s
-	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
-	WORD $0x4ea084a5 // add v5.4s, v5.4s, v0.4s
-	WORD $0x4ea08484 // add v4.4s, v4.4s, v0.4s
-	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
-	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
-	WORD $0x6e25fcc5 // fdiv v5.4s, v6.4s, v5.4s
-	WORD $0x6e24fcc4 // fdiv v4.4s, v6.4s, v4.4s
-	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
-	WORD $0x4e219884 // frintm v4.4s, v4.4s
-	WORD $0x4e20d4a5 // fadd v5.4s, v5.4s, v0.4s
-	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
-	WORD $0x6ea084a5 // sub v5.4s, v5.4s, v0.4s
-	WORD $0x6ea08484 // sub v4.4s, v4.4s, v0.4s
-	WORD $0x4e4418a4 // uzp1 v4.8h, v5.8h, v4.8h
-	WORD $0x4e041884 // uzp1 v4.16b, v4.16b, v4.16b
-	ADD R8<<0, R0, R9
-	FMOVD F4, 0(R9)
-	ADD $8, R8, R8
-	CMP R6, R8
-	BLT l2
-l3:
-	WORD $0x4e421861 // uzp1 v1.8h, v3.8h, v2.8h
-	WORD $0x4e011821 // uzp1 v1.16b, v1.16b, v1.16b
-	ADD R6<<0, R0, R8
-	FMOVD F1, 0(R8)
-	ADD R1<<0, R0, R0
-	ADD R3<<0, R2, R2
-	ADD R5<<0, R4, R4
-	ADD $-1, R7, R7
-	CMP $0, R7
 	BNE l1
 	RET
 
@@ -3493,89 +3326,6 @@ l3:
 	BNE l1
 	RET
 
-TEXT ·floorDivUint16NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD $1262485504, R0
-	VDUP R0, V0.S4
-	MOVD dst+0(FP), R0
-	MOVD dstStride+40(FP), R1
-	MOVD x+8(FP), R2
-	MOVD xStride+48(FP), R3
-	MOVD y+16(FP), R4
-	MOVD yStride+56(FP), R5
-	MOVD n+24(FP), R6
-	ADD $-8, R6, R6
-	MOVD rows+32(FP), R7
-l1:
-	ADD R6<<1, R2, R8
-	FMOVQ 0(R8), F1
-	WORD $0x2f10a422 // uxtl v2.4s, v1.4h
-	WORD $0x6f10a421 // uxtl2 v1.4s, v1.8h
-	ADD R6<<1, R4, R8
-	FMOVQ 0(R8), F3
-	WORD $0x2f10a464 // uxtl v4.4s, v3.4h
-	WORD $0x6f10a463 // uxtl2 v3.4s, v3.8h
-	WORD $0x4ea08442 // add v2.4s, v2.4s, v0.4s
-	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
-	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
-	WORD $0x4ea0d421 // fsub v1.4s, v1.4s, v0.4s
-	WORD $0x4ea08484 // add v4.4s, v4.4s, v0.4s
-	WORD $0x4ea08463 // add v3.4s, v3.4s, v0.4s
-	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
-	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
-	WORD $0x6e24fc42 // fdiv v2.4s, v2.4s, v4.4s
-	WORD $0x6e23fc21 // fdiv v1.4s, v1.4s, v3.4s
-	WORD $0x4e219842 // frintm v2.4s, v2.4s
-	WORD $0x4e219821 // frintm v1.4s, v1.4s
-	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
-	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
-	WORD $0x6ea08442 // sub v2.4s, v2.4s, v0.4s
-	WORD $0x6ea08421 // sub v1.4s, v1.4s, v0.4s
-	MOVD $0, R8
-	CMP R8, R6
-	BLE l3
-l2:
-	ADD R8<<1, R2, R9
-	FMOVQ 0(R9), F3
-	WORD $0x2f10a464 // uxtl v4.4s, v3.4h
-	WORD $0x6f10a463 // uxtl2 v3.4s, v3.8h
-	ADD R8<<1, R4, R9
-	FMOVQ 0(R9), F5
-	WORD $0x2f10a4a6 // uxtl v6.4s, v5.4h
-	WORD $0x6f10a4a5 // uxtl2 v5.4s, v5.8h
-	WORD $0x4ea08484 // add v4.4s, v4.4s, v0.4s
-	WORD $0x4ea08463 // add v3.4s, v3.4s, v0.4s
-	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
-	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
-	WORD $0x4ea084c6 // add v6.4s, v6.4s, v0.4s
-	WORD $0x4ea084a5 // add v5.4s, v5.4s, v0.4s
-	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
-	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
-	WORD $0x6e26fc84 // fdiv v4.4s, v4.4s, v6.4s
-	WORD $0x6e25fc63 // fdiv v3.4s, v3.4s, v5.4s
-	WORD $0x4e219884 // frintm v4.4s, v4.4s
-	WORD $0x4e219863 // frintm v3.4s, v3.4s
-	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
-	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
-	WORD $0x6ea08484 // sub v4.4s, v4.4s, v0.4s
-	WORD $0x6ea08463 // sub v3.4s, v3.4s, v0.4s
-	WORD $0x4e431883 // uzp1 v3.8h, v4.8h, v3.8h
-	ADD R8<<1, R0, R9
-	FMOVQ F3, 0(R9)
-	ADD $8, R8, R8
-	CMP R6, R8
-	BLT l2
-l3:
-	WORD $0x4e411841 // uzp1 v1.8h, v2.8h, v1.8h
-	ADD R6<<1, R0, R8
-	FMOVQ F1, 0(R8)
-	ADD R1<<0, R0, R0
-	ADD R3<<0, R2, R2
-	ADD R5<<0, R4, R4
-	ADD $-1, R7, R7
-	CMP $0, R7
-	BNE l1
-	RET
-
 TEXT ·floorDivUint16ScalarYNEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $1262485504, R0
 	VDUP R0, V0.S4
@@ -3722,80 +3472,6 @@ l3:
 	ADD R4<<0, R1, R1
 	ADD $-1, R5, R5
 	CMP $0, R5
-	BNE l1
-	RET
-
-TEXT ·floorDivUint16ScalarXNEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD $1262485504, R0
-	VDUP R0, V0.S4
-	MOVD dst+0(FP), R0
-	MOVD dstStride+40(FP), R1
-	MOVD x+8(FP), R2
-	MOVD xStride+48(FP), R3
-	MOVD y+16(FP), R4
-	MOVD yStride+56(FP), R5
-	MOVD n+24(FP), R6
-	ADD $-8, R6, R6
-	MOVD rows+32(FP), R7
-l1:
-	MOVD R2, R8
-	VLD1R (R8), [V1.H8]
-	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
-	ADD R6<<1, R4, R8
-	FMOVQ 0(R8), F2
-	WORD $0x2f10a443 // uxtl v3.4s, v2.4h
-	WORD $0x6f10a442 // uxtl2 v2.4s, v2.8h
-	WORD $0x4ea08424 // add v4.4s, v1.4s, v0.4s
-	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
-	WORD $0x4ea08463 // add v3.4s, v3.4s, v0.4s
-	WORD $0x4ea08442 // add v2.4s, v2.4s, v0.4s
-	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
-	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
-	WORD $0x6e23fc83 // fdiv v3.4s, v4.4s, v3.4s
-	WORD $0x6e22fc82 // fdiv v2.4s, v4.4s, v2.4s
-	WORD $0x4e219863 // frintm v3.4s, v3.4s
-	WORD $0x4e219842 // frintm v2.4s, v2.4s
-	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
-	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
-	WORD $0x6ea08463 // sub v3.4s, v3.4s, v0.4s
-	WORD $0x6ea08442 // sub v2.4s, v2.4s, v0.4s
-	MOVD $0, R8
-	CMP R8, R6
-	BLE l3
-l2:
-	ADD R8<<1, R4, R9
-	FMOVQ 0(R9), F4
-	WORD $0x2f10a485 // uxtl v5.4s, v4.4h
-	WORD $0x6f10a484 // uxtl2 v4.4s, v4.8h
-	WORD $0x4ea08426 // add v6.4s, v1.4s, v0.4s
-	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
-	WORD $0x4ea084a5 // add v5.4s, v5.4s, v0.4s
-	WORD $0x4ea08484 // add v4.4s, v4.4s, v0.4s
-	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
-	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
-	WORD $0x6e25fcc5 // fdiv v5.4s, v6.4s, v5.4s
-	WORD $0x6e24fcc4 // fdiv v4.4s, v6.4s, v4.4s
-	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
-	WORD $0x4e219884 // frintm v4.4s, v4.4s
-	WORD $0x4e20d4a5 // fadd v5.4s, v5.4s, v0.4s
-	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
-	WORD $0x6ea084a5 // sub v5.4s, v5.4s, v0.4s
-	WORD $0x6ea08484 // sub v4.4s, v4.4s, v0.4s
-	WORD $0x4e4418a4 // uzp1 v4.8h, v5.8h, v4.8h
-	ADD R8<<1, R0, R9
-	FMOVQ F4, 0(R9)
-	ADD $8, R8, R8
-	CMP R6, R8
-	BLT l2
-l3:
-	WORD $0x4e421861 // uzp1 v1.8h, v3.8h, v2.8h
-	ADD R6<<1, R0, R8
-	FMOVQ F1, 0(R8)
-	ADD R1<<0, R0, R0
-	ADD R3<<0, R2, R2
-	ADD R5<<0, R4, R4
-	ADD $-1, R7, R7
-	CMP $0, R7
 	BNE l1
 	RET
 
@@ -6661,163 +6337,6 @@ l3:
 	BNE l1
 	RET
 
-TEXT ·floorDivUint32NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD $4843621399236968448, R0
-	VDUP R0, V0.D2
-	MOVD dst+0(FP), R0
-	MOVD dstStride+40(FP), R1
-	MOVD x+8(FP), R2
-	MOVD xStride+48(FP), R3
-	MOVD y+16(FP), R4
-	MOVD yStride+56(FP), R5
-	MOVD n+24(FP), R6
-	ADD $-4, R6, R6
-	MOVD rows+32(FP), R7
-l1:
-	ADD R6<<2, R2, R8
-	FMOVQ 0(R8), F1
-	WORD $0x2f20a422 // uxtl v2.2d, v1.2s
-	WORD $0x6f20a421 // uxtl2 v1.2d, v1.4s
-	ADD R6<<2, R4, R8
-	FMOVQ 0(R8), F3
-	WORD $0x2f20a464 // uxtl v4.2d, v3.2s
-	WORD $0x6f20a463 // uxtl2 v3.2d, v3.4s
-	WORD $0x4ee08442 // add v2.2d, v2.2d, v0.2d
-	WORD $0x4ee08421 // add v1.2d, v1.2d, v0.2d
-	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
-	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
-	WORD $0x4ee08484 // add v4.2d, v4.2d, v0.2d
-	WORD $0x4ee08463 // add v3.2d, v3.2d, v0.2d
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
-	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
-	WORD $0x6e64fc42 // fdiv v2.2d, v2.2d, v4.2d
-	WORD $0x6e63fc21 // fdiv v1.2d, v1.2d, v3.2d
-	WORD $0x4e619842 // frintm v2.2d, v2.2d
-	WORD $0x4e619821 // frintm v1.2d, v1.2d
-	WORD $0x4e60d442 // fadd v2.2d, v2.2d, v0.2d
-	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
-	WORD $0x6ee08442 // sub v2.2d, v2.2d, v0.2d
-	WORD $0x6ee08421 // sub v1.2d, v1.2d, v0.2d
-	MOVD $0, R8
-	CMP R8, R6
-	BLE l3
-l2:
-	ADD R8<<2, R2, R9
-	FMOVQ 0(R9), F3
-	WORD $0x2f20a464 // uxtl v4.2d, v3.2s
-	WORD $0x6f20a463 // uxtl2 v3.2d, v3.4s
-	ADD R8<<2, R4, R9
-	FMOVQ 0(R9), F5
-	WORD $0x2f20a4a6 // uxtl v6.2d, v5.2s
-	WORD $0x6f20a4a5 // uxtl2 v5.2d, v5.4s
-	WORD $0x4ee08484 // add v4.2d, v4.2d, v0.2d
-	WORD $0x4ee08463 // add v3.2d, v3.2d, v0.2d
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
-	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
-	WORD $0x4ee084c6 // add v6.2d, v6.2d, v0.2d
-	WORD $0x4ee084a5 // add v5.2d, v5.2d, v0.2d
-	WORD $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
-	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
-	WORD $0x6e66fc84 // fdiv v4.2d, v4.2d, v6.2d
-	WORD $0x6e65fc63 // fdiv v3.2d, v3.2d, v5.2d
-	WORD $0x4e619884 // frintm v4.2d, v4.2d
-	WORD $0x4e619863 // frintm v3.2d, v3.2d
-	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
-	WORD $0x4e60d463 // fadd v3.2d, v3.2d, v0.2d
-	WORD $0x6ee08484 // sub v4.2d, v4.2d, v0.2d
-	WORD $0x6ee08463 // sub v3.2d, v3.2d, v0.2d
-	WORD $0x4e831883 // uzp1 v3.4s, v4.4s, v3.4s
-	ADD R8<<2, R0, R9
-	FMOVQ F3, 0(R9)
-	ADD $4, R8, R8
-	CMP R6, R8
-	BLT l2
-l3:
-	WORD $0x4e811841 // uzp1 v1.4s, v2.4s, v1.4s
-	ADD R6<<2, R0, R8
-	FMOVQ F1, 0(R8)
-	ADD R1<<0, R0, R0
-	ADD R3<<0, R2, R2
-	ADD R5<<0, R4, R4
-	ADD $-1, R7, R7
-	CMP $0, R7
-	BNE l1
-	RET
-
-TEXT ·floorDivUint32ScalarYNEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD $4843621399236968448, R0
-	VDUP R0, V0.D2
-	MOVD dst+0(FP), R0
-	MOVD dstStride+40(FP), R1
-	MOVD x+8(FP), R2
-	MOVD xStride+48(FP), R3
-	MOVD y+16(FP), R4
-	MOVD yStride+56(FP), R5
-	MOVD n+24(FP), R6
-	ADD $-4, R6, R6
-	MOVD rows+32(FP), R7
-l1:
-	MOVD R4, R8
-	VLD1R (R8), [V1.S4]
-	WORD $0x6f600421 // ushr v1.2d, v1.2d, #32
-	ADD R6<<2, R2, R8
-	FMOVQ 0(R8), F2
-	WORD $0x2f20a443 // uxtl v3.2d, v2.2s
-	WORD $0x6f20a442 // uxtl2 v2.2d, v2.4s
-	WORD $0x4ee08463 // add v3.2d, v3.2d, v0.2d
-	WORD $0x4ee08442 // add v2.2d, v2.2d, v0.2d
-	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
-	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
-	WORD $0x4ee08424 // add v4.2d, v1.2d, v0.2d
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
-	WORD $0x6e64fc63 // fdiv v3.2d, v3.2d, v4.2d
-	WORD $0x6e64fc42 // fdiv v2.2d, v2.2d, v4.2d
-	WORD $0x4e619863 // frintm v3.2d, v3.2d
-	WORD $0x4e619842 // frintm v2.2d, v2.2d
-	WORD $0x4e60d463 // fadd v3.2d, v3.2d, v0.2d
-	WORD $0x4e60d442 // fadd v2.2d, v2.2d, v0.2d
-	WORD $0x6ee08463 // sub v3.2d, v3.2d, v0.2d
-	WORD $0x6ee08442 // sub v2.2d, v2.2d, v0.2d
-	MOVD $0, R8
-	CMP R8, R6
-	BLE l3
-l2:
-	ADD R8<<2, R2, R9
-	FMOVQ 0(R9), F4
-	WORD $0x2f20a485 // uxtl v5.2d, v4.2s
-	WORD $0x6f20a484 // uxtl2 v4.2d, v4.4s
-	WORD $0x4ee084a5 // add v5.2d, v5.2d, v0.2d
-	WORD $0x4ee08484 // add v4.2d, v4.2d, v0.2d
-	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
-	WORD $0x4ee08426 // add v6.2d, v1.2d, v0.2d
-	WORD $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
-	WORD $0x6e66fca5 // fdiv v5.2d, v5.2d, v6.2d
-	WORD $0x6e66fc84 // fdiv v4.2d, v4.2d, v6.2d
-	WORD $0x4e6198a5 // frintm v5.2d, v5.2d
-	WORD $0x4e619884 // frintm v4.2d, v4.2d
-	WORD $0x4e60d4a5 // fadd v5.2d, v5.2d, v0.2d
-	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
-	WORD $0x6ee084a5 // sub v5.2d, v5.2d, v0.2d
-	WORD $0x6ee08484 // sub v4.2d, v4.2d, v0.2d
-	WORD $0x4e8418a4 // uzp1 v4.4s, v5.4s, v4.4s
-	ADD R8<<2, R0, R9
-	FMOVQ F4, 0(R9)
-	ADD $4, R8, R8
-	CMP R6, R8
-	BLT l2
-l3:
-	WORD $0x4e821861 // uzp1 v1.4s, v3.4s, v2.4s
-	ADD R6<<2, R0, R8
-	FMOVQ F1, 0(R8)
-	ADD R1<<0, R0, R0
-	ADD R3<<0, R2, R2
-	ADD R5<<0, R4, R4
-	ADD $-1, R7, R7
-	CMP $0, R7
-	BNE l1
-	RET
-
 TEXT ·floorDivUint32ScalarYConstantNEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
@@ -6866,80 +6385,6 @@ l3:
 	ADD R4<<0, R1, R1
 	ADD $-1, R5, R5
 	CMP $0, R5
-	BNE l1
-	RET
-
-TEXT ·floorDivUint32ScalarXNEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD $4843621399236968448, R0
-	VDUP R0, V0.D2
-	MOVD dst+0(FP), R0
-	MOVD dstStride+40(FP), R1
-	MOVD x+8(FP), R2
-	MOVD xStride+48(FP), R3
-	MOVD y+16(FP), R4
-	MOVD yStride+56(FP), R5
-	MOVD n+24(FP), R6
-	ADD $-4, R6, R6
-	MOVD rows+32(FP), R7
-l1:
-	MOVD R2, R8
-	VLD1R (R8), [V1.S4]
-	WORD $0x6f600421 // ushr v1.2d, v1.2d, #32
-	ADD R6<<2, R4, R8
-	FMOVQ 0(R8), F2
-	WORD $0x2f20a443 // uxtl v3.2d, v2.2s
-	WORD $0x6f20a442 // uxtl2 v2.2d, v2.4s
-	WORD $0x4ee08424 // add v4.2d, v1.2d, v0.2d
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
-	WORD $0x4ee08463 // add v3.2d, v3.2d, v0.2d
-	WORD $0x4ee08442 // add v2.2d, v2.2d, v0.2d
-	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
-	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
-	WORD $0x6e63fc83 // fdiv v3.2d, v4.2d, v3.2d
-	WORD $0x6e62fc82 // fdiv v2.2d, v4.2d, v2.2d
-	WORD $0x4e619863 // frintm v3.2d, v3.2d
-	WORD $0x4e619842 // frintm v2.2d, v2.2d
-	WORD $0x4e60d463 // fadd v3.2d, v3.2d, v0.2d
-	WORD $0x4e60d442 // fadd v2.2d, v2.2d, v0.2d
-	WORD $0x6ee08463 // sub v3.2d, v3.2d, v0.2d
-	WORD $0x6ee08442 // sub v2.2d, v2.2d, v0.2d
-	MOVD $0, R8
-	CMP R8, R6
-	BLE l3
-l2:
-	ADD R8<<2, R4, R9
-	FMOVQ 0(R9), F4
-	WORD $0x2f20a485 // uxtl v5.2d, v4.2s
-	WORD $0x6f20a484 // uxtl2 v4.2d, v4.4s
-	WORD $0x4ee08426 // add v6.2d, v1.2d, v0.2d
-	WORD $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
-	WORD $0x4ee084a5 // add v5.2d, v5.2d, v0.2d
-	WORD $0x4ee08484 // add v4.2d, v4.2d, v0.2d
-	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
-	WORD $0x6e65fcc5 // fdiv v5.2d, v6.2d, v5.2d
-	WORD $0x6e64fcc4 // fdiv v4.2d, v6.2d, v4.2d
-	WORD $0x4e6198a5 // frintm v5.2d, v5.2d
-	WORD $0x4e619884 // frintm v4.2d, v4.2d
-	WORD $0x4e60d4a5 // fadd v5.2d, v5.2d, v0.2d
-	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
-	WORD $0x6ee084a5 // sub v5.2d, v5.2d, v0.2d
-	WORD $0x6ee08484 // sub v4.2d, v4.2d, v0.2d
-	WORD $0x4e8418a4 // uzp1 v4.4s, v5.4s, v4.4s
-	ADD R8<<2, R0, R9
-	FMOVQ F4, 0(R9)
-	ADD $4, R8, R8
-	CMP R6, R8
-	BLT l2
-l3:
-	WORD $0x4e821861 // uzp1 v1.4s, v3.4s, v2.4s
-	ADD R6<<2, R0, R8
-	FMOVQ F1, 0(R8)
-	ADD R1<<0, R0, R0
-	ADD R3<<0, R2, R2
-	ADD R5<<0, R4, R4
-	ADD $-1, R7, R7
-	CMP $0, R7
 	BNE l1
 	RET
 
@@ -8024,98 +7469,6 @@ l3:
 	ADD R5<<0, R4, R4
 	ADD $-1, R7, R7
 	CMP $0, R7
-	BNE l1
-	RET
-
-TEXT ·isFiniteUint32NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD $0, R0
-	VDUP R0, V0.S4
-	MOVD $1, R0
-	VDUP R0, V1.B16
-	MOVD $0, R0
-	VDUP R0, V2.B16
-	MOVD dst+0(FP), R0
-	MOVD dstStride+40(FP), R1
-	MOVD x+8(FP), R2
-	MOVD xStride+48(FP), R3
-	MOVD n+24(FP), R4
-	ADD $-32, R4, R4
-	MOVD rows+32(FP), R5
-l1:
-	ADD R4<<2, R2, R6
-	FLDPQ 0(R6), (F2, F3)
-	WORD $0x6ea28442 // sub v2.4s, v2.4s, v2.4s
-	WORD $0x6ea38463 // sub v3.4s, v3.4s, v3.4s
-	WORD $0x6ea28c02 // cmeq v2.4s, v0.4s, v2.4s
-	WORD $0x6ea38c03 // cmeq v3.4s, v0.4s, v3.4s
-	FLDPQ 32(R6), (F4, F5)
-	WORD $0x6ea48484 // sub v4.4s, v4.4s, v4.4s
-	WORD $0x6ea584a5 // sub v5.4s, v5.4s, v5.4s
-	WORD $0x6ea48c04 // cmeq v4.4s, v0.4s, v4.4s
-	WORD $0x6ea58c05 // cmeq v5.4s, v0.4s, v5.4s
-	WORD $0x4e431842 // uzp1 v2.8h, v2.8h, v3.8h
-	WORD $0x4e451883 // uzp1 v3.8h, v4.8h, v5.8h
-	FLDPQ 64(R6), (F4, F5)
-	WORD $0x6ea48484 // sub v4.4s, v4.4s, v4.4s
-	WORD $0x6ea584a5 // sub v5.4s, v5.4s, v5.4s
-	WORD $0x6ea48c04 // cmeq v4.4s, v0.4s, v4.4s
-	WORD $0x6ea58c05 // cmeq v5.4s, v0.4s, v5.4s
-	FLDPQ 96(R6), (F6, F7)
-	WORD $0x6ea684c6 // sub v6.4s, v6.4s, v6.4s
-	WORD $0x6ea784e7 // sub v7.4s, v7.4s, v7.4s
-	WORD $0x6ea68c06 // cmeq v6.4s, v0.4s, v6.4s
-	WORD $0x6ea78c07 // cmeq v7.4s, v0.4s, v7.4s
-	WORD $0x4e451884 // uzp1 v4.8h, v4.8h, v5.8h
-	WORD $0x4e4718c5 // uzp1 v5.8h, v6.8h, v7.8h
-	WORD $0x4e031842 // uzp1 v2.16b, v2.16b, v3.16b
-	WORD $0x4e051883 // uzp1 v3.16b, v4.16b, v5.16b
-	WORD $0x4e221c22 // and v2.16b, v1.16b, v2.16b
-	WORD $0x4e231c23 // and v3.16b, v1.16b, v3.16b
-	MOVD $0, R6
-	CMP R6, R4
-	BLE l3
-l2:
-	ADD R6<<2, R2, R7
-	FLDPQ 0(R7), (F4, F5)
-	WORD $0x6ea48484 // sub v4.4s, v4.4s, v4.4s
-	WORD $0x6ea584a5 // sub v5.4s, v5.4s, v5.4s
-	WORD $0x6ea48c04 // cmeq v4.4s, v0.4s, v4.4s
-	WORD $0x6ea58c05 // cmeq v5.4s, v0.4s, v5.4s
-	FLDPQ 32(R7), (F6, F7)
-	WORD $0x6ea684c6 // sub v6.4s, v6.4s, v6.4s
-	WORD $0x6ea784e7 // sub v7.4s, v7.4s, v7.4s
-	WORD $0x6ea68c06 // cmeq v6.4s, v0.4s, v6.4s
-	WORD $0x6ea78c07 // cmeq v7.4s, v0.4s, v7.4s
-	WORD $0x4e451884 // uzp1 v4.8h, v4.8h, v5.8h
-	WORD $0x4e4718c5 // uzp1 v5.8h, v6.8h, v7.8h
-	FLDPQ 64(R7), (F6, F7)
-	WORD $0x6ea684c6 // sub v6.4s, v6.4s, v6.4s
-	WORD $0x6ea784e7 // sub v7.4s, v7.4s, v7.4s
-	WORD $0x6ea68c06 // cmeq v6.4s, v0.4s, v6.4s
-	WORD $0x6ea78c07 // cmeq v7.4s, v0.4s, v7.4s
-	FLDPQ 96(R7), (F8, F9)
-	WORD $0x6ea88508 // sub v8.4s, v8.4s, v8.4s
-	WORD $0x6ea98529 // sub v9.4s, v9.4s, v9.4s
-	WORD $0x6ea88c08 // cmeq v8.4s, v0.4s, v8.4s
-	WORD $0x6ea98c09 // cmeq v9.4s, v0.4s, v9.4s
-	WORD $0x4e4718c6 // uzp1 v6.8h, v6.8h, v7.8h
-	WORD $0x4e491907 // uzp1 v7.8h, v8.8h, v9.8h
-	WORD $0x4e051884 // uzp1 v4.16b, v4.16b, v5.16b
-	WORD $0x4e0718c5 // uzp1 v5.16b, v6.16b, v7.16b
-	WORD $0x4e241c24 // and v4.16b, v1.16b, v4.16b
-	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
-	ADD R6<<0, R0, R7
-	FSTPQ (F4, F5), 0(R7)
-	ADD $32, R6, R6
-	CMP R4, R6
-	BLT l2
-l3:
-	ADD R4<<0, R0, R6
-	FSTPQ (F2, F3), 0(R6)
-	ADD R1<<0, R0, R0
-	ADD R3<<0, R2, R2
-	ADD $-1, R5, R5
-	CMP $0, R5
 	BNE l1
 	RET
 
@@ -9344,146 +8697,6 @@ l3:
 	MOVD R0, ret+56(FP)
 	RET
 
-TEXT ·floorDivUint64NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD $4843621399236968448, R0
-	VDUP R0, V0.D2
-	MOVD dst+0(FP), R0
-	MOVD dstStride+40(FP), R1
-	MOVD x+8(FP), R2
-	MOVD xStride+48(FP), R3
-	MOVD y+16(FP), R4
-	MOVD yStride+56(FP), R5
-	MOVD n+24(FP), R6
-	ADD $-4, R6, R6
-	MOVD rows+32(FP), R7
-l1:
-	ADD R6<<3, R2, R8
-	FLDPQ 0(R8), (F1, F2)
-	ADD R6<<3, R4, R8
-	FLDPQ 0(R8), (F3, F4)
-	WORD $0x4ee08421 // add v1.2d, v1.2d, v0.2d
-	WORD $0x4ee08442 // add v2.2d, v2.2d, v0.2d
-	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
-	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
-	WORD $0x4ee08463 // add v3.2d, v3.2d, v0.2d
-	WORD $0x4ee08484 // add v4.2d, v4.2d, v0.2d
-	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
-	WORD $0x6e63fc21 // fdiv v1.2d, v1.2d, v3.2d
-	WORD $0x6e64fc42 // fdiv v2.2d, v2.2d, v4.2d
-	WORD $0x4e619821 // frintm v1.2d, v1.2d
-	WORD $0x4e619842 // frintm v2.2d, v2.2d
-	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
-	WORD $0x4e60d442 // fadd v2.2d, v2.2d, v0.2d
-	WORD $0x6ee08421 // sub v1.2d, v1.2d, v0.2d
-	WORD $0x6ee08442 // sub v2.2d, v2.2d, v0.2d
-	MOVD $0, R8
-	CMP R8, R6
-	BLE l3
-l2:
-	ADD R8<<3, R2, R9
-	FLDPQ 0(R9), (F3, F4)
-	ADD R8<<3, R4, R9
-	FLDPQ 0(R9), (F5, F6)
-	WORD $0x4ee08463 // add v3.2d, v3.2d, v0.2d
-	WORD $0x4ee08484 // add v4.2d, v4.2d, v0.2d
-	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
-	WORD $0x4ee084a5 // add v5.2d, v5.2d, v0.2d
-	WORD $0x4ee084c6 // add v6.2d, v6.2d, v0.2d
-	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
-	WORD $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
-	WORD $0x6e65fc63 // fdiv v3.2d, v3.2d, v5.2d
-	WORD $0x6e66fc84 // fdiv v4.2d, v4.2d, v6.2d
-	WORD $0x4e619863 // frintm v3.2d, v3.2d
-	WORD $0x4e619884 // frintm v4.2d, v4.2d
-	WORD $0x4e60d463 // fadd v3.2d, v3.2d, v0.2d
-	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
-	WORD $0x6ee08463 // sub v3.2d, v3.2d, v0.2d
-	WORD $0x6ee08484 // sub v4.2d, v4.2d, v0.2d
-	ADD R8<<3, R0, R9
-	FSTPQ (F3, F4), 0(R9)
-	ADD $4, R8, R8
-	CMP R6, R8
-	BLT l2
-l3:
-	ADD R6<<3, R0, R8
-	FSTPQ (F1, F2), 0(R8)
-	ADD R1<<0, R0, R0
-	ADD R3<<0, R2, R2
-	ADD R5<<0, R4, R4
-	ADD $-1, R7, R7
-	CMP $0, R7
-	BNE l1
-	RET
-
-TEXT ·floorDivUint64ScalarYNEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD $4843621399236968448, R0
-	VDUP R0, V0.D2
-	MOVD dst+0(FP), R0
-	MOVD dstStride+40(FP), R1
-	MOVD x+8(FP), R2
-	MOVD xStride+48(FP), R3
-	MOVD y+16(FP), R4
-	MOVD yStride+56(FP), R5
-	MOVD n+24(FP), R6
-	ADD $-4, R6, R6
-	MOVD rows+32(FP), R7
-l1:
-	MOVD R4, R8
-	VLD1R (R8), [V1.D2]
-	ADD R6<<3, R2, R8
-	FLDPQ 0(R8), (F2, F3)
-	WORD $0x4ee08442 // add v2.2d, v2.2d, v0.2d
-	WORD $0x4ee08463 // add v3.2d, v3.2d, v0.2d
-	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
-	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
-	WORD $0x4ee08424 // add v4.2d, v1.2d, v0.2d
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
-	WORD $0x6e64fc42 // fdiv v2.2d, v2.2d, v4.2d
-	WORD $0x6e64fc63 // fdiv v3.2d, v3.2d, v4.2d
-	WORD $0x4e619842 // frintm v2.2d, v2.2d
-	WORD $0x4e619863 // frintm v3.2d, v3.2d
-	WORD $0x4e60d442 // fadd v2.2d, v2.2d, v0.2d
-	WORD $0x4e60d463 // fadd v3.2d, v3.2d, v0.2d
-	WORD $0x6ee08442 // sub v2.2d, v2.2d, v0.2d
-	WORD $0x6ee08463 // sub v3.2d, v3.2d, v0.2d
-	MOVD $0, R8
-	CMP R8, R6
-	BLE l3
-l2:
-	ADD R8<<3, R2, R9
-	FLDPQ 0(R9), (F4, F5)
-	WORD $0x4ee08484 // add v4.2d, v4.2d, v0.2d
-	WORD $0x4ee084a5 // add v5.2d, v5.2d, v0.2d
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
-	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
-	WORD $0x4ee08426 // add v6.2d, v1.2d, v0.2d
-	WORD $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
-	WORD $0x6e66fc84 // fdiv v4.2d, v4.2d, v6.2d
-	WORD $0x6e66fca5 // fdiv v5.2d, v5.2d, v6.2d
-	WORD $0x4e619884 // frintm v4.2d, v4.2d
-	WORD $0x4e6198a5 // frintm v5.2d, v5.2d
-	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
-	WORD $0x4e60d4a5 // fadd v5.2d, v5.2d, v0.2d
-	WORD $0x6ee08484 // sub v4.2d, v4.2d, v0.2d
-	WORD $0x6ee084a5 // sub v5.2d, v5.2d, v0.2d
-	ADD R8<<3, R0, R9
-	FSTPQ (F4, F5), 0(R9)
-	ADD $4, R8, R8
-	CMP R6, R8
-	BLT l2
-l3:
-	ADD R6<<3, R0, R8
-	FSTPQ (F2, F3), 0(R8)
-	ADD R1<<0, R0, R0
-	ADD R3<<0, R2, R2
-	ADD R5<<0, R4, R4
-	ADD $-1, R7, R7
-	CMP $0, R7
-	BNE l1
-	RET
-
 TEXT ·floorDivUint64ScalarYConstantNEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
@@ -9532,73 +8745,6 @@ l3:
 	ADD R4<<0, R1, R1
 	ADD $-1, R5, R5
 	CMP $0, R5
-	BNE l1
-	RET
-
-TEXT ·floorDivUint64ScalarXNEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD $4843621399236968448, R0
-	VDUP R0, V0.D2
-	MOVD dst+0(FP), R0
-	MOVD dstStride+40(FP), R1
-	MOVD x+8(FP), R2
-	MOVD xStride+48(FP), R3
-	MOVD y+16(FP), R4
-	MOVD yStride+56(FP), R5
-	MOVD n+24(FP), R6
-	ADD $-4, R6, R6
-	MOVD rows+32(FP), R7
-l1:
-	MOVD R2, R8
-	VLD1R (R8), [V1.D2]
-	ADD R6<<3, R4, R8
-	FLDPQ 0(R8), (F2, F3)
-	WORD $0x4ee08424 // add v4.2d, v1.2d, v0.2d
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
-	WORD $0x4ee08442 // add v2.2d, v2.2d, v0.2d
-	WORD $0x4ee08463 // add v3.2d, v3.2d, v0.2d
-	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
-	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
-	WORD $0x6e62fc82 // fdiv v2.2d, v4.2d, v2.2d
-	WORD $0x6e63fc83 // fdiv v3.2d, v4.2d, v3.2d
-	WORD $0x4e619842 // frintm v2.2d, v2.2d
-	WORD $0x4e619863 // frintm v3.2d, v3.2d
-	WORD $0x4e60d442 // fadd v2.2d, v2.2d, v0.2d
-	WORD $0x4e60d463 // fadd v3.2d, v3.2d, v0.2d
-	WORD $0x6ee08442 // sub v2.2d, v2.2d, v0.2d
-	WORD $0x6ee08463 // sub v3.2d, v3.2d, v0.2d
-	MOVD $0, R8
-	CMP R8, R6
-	BLE l3
-l2:
-	ADD R8<<3, R4, R9
-	FLDPQ 0(R9), (F4, F5)
-	WORD $0x4ee08426 // add v6.2d, v1.2d, v0.2d
-	WORD $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
-	WORD $0x4ee08484 // add v4.2d, v4.2d, v0.2d
-	WORD $0x4ee084a5 // add v5.2d, v5.2d, v0.2d
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
-	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
-	WORD $0x6e64fcc4 // fdiv v4.2d, v6.2d, v4.2d
-	WORD $0x6e65fcc5 // fdiv v5.2d, v6.2d, v5.2d
-	WORD $0x4e619884 // frintm v4.2d, v4.2d
-	WORD $0x4e6198a5 // frintm v5.2d, v5.2d
-	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
-	WORD $0x4e60d4a5 // fadd v5.2d, v5.2d, v0.2d
-	WORD $0x6ee08484 // sub v4.2d, v4.2d, v0.2d
-	WORD $0x6ee084a5 // sub v5.2d, v5.2d, v0.2d
-	ADD R8<<3, R0, R9
-	FSTPQ (F4, F5), 0(R9)
-	ADD $4, R8, R8
-	CMP R6, R8
-	BLT l2
-l3:
-	ADD R6<<3, R0, R8
-	FSTPQ (F2, F3), 0(R8)
-	ADD R1<<0, R0, R0
-	ADD R3<<0, R2, R2
-	ADD R5<<0, R4, R4
-	ADD $-1, R7, R7
-	CMP $0, R7
 	BNE l1
 	RET
 
@@ -10900,240 +10046,6 @@ l3:
 	ADD R5<<0, R4, R4
 	ADD $-1, R7, R7
 	CMP $0, R7
-	BNE l1
-	RET
-
-TEXT ·isFiniteUint64NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD $0, R0
-	VDUP R0, V0.D2
-	MOVD $1, R0
-	VDUP R0, V1.B16
-	MOVD $0, R0
-	VDUP R0, V2.B16
-	MOVD dst+0(FP), R0
-	MOVD dstStride+40(FP), R1
-	MOVD x+8(FP), R2
-	MOVD xStride+48(FP), R3
-	MOVD n+24(FP), R4
-	ADD $-32, R4, R4
-	MOVD rows+32(FP), R5
-l1:
-	ADD R4<<3, R2, R6
-	FLDPQ 0(R6), (F2, F3)
-	WORD $0x6ee28442 // sub v2.2d, v2.2d, v2.2d
-	WORD $0x6ee38463 // sub v3.2d, v3.2d, v3.2d
-	WORD $0x6ee28c02 // cmeq v2.2d, v0.2d, v2.2d
-	WORD $0x6ee38c03 // cmeq v3.2d, v0.2d, v3.2d
-	FLDPQ 32(R6), (F4, F5)
-	WORD $0x6ee48484 // sub v4.2d, v4.2d, v4.2d
-	WORD $0x6ee584a5 // sub v5.2d, v5.2d, v5.2d
-	WORD $0x6ee48c04 // cmeq v4.2d, v0.2d, v4.2d
-	WORD $0x6ee58c05 // cmeq v5.2d, v0.2d, v5.2d
-	WORD $0x4e831842 // uzp1 v2.4s, v2.4s, v3.4s
-	WORD $0x4e851883 // uzp1 v3.4s, v4.4s, v5.4s
-	FLDPQ 64(R6), (F4, F5)
-	WORD $0x6ee48484 // sub v4.2d, v4.2d, v4.2d
-	WORD $0x6ee584a5 // sub v5.2d, v5.2d, v5.2d
-	WORD $0x6ee48c04 // cmeq v4.2d, v0.2d, v4.2d
-	WORD $0x6ee58c05 // cmeq v5.2d, v0.2d, v5.2d
-	FLDPQ 96(R6), (F6, F7)
-	WORD $0x6ee684c6 // sub v6.2d, v6.2d, v6.2d
-	WORD $0x6ee784e7 // sub v7.2d, v7.2d, v7.2d
-	WORD $0x6ee68c06 // cmeq v6.2d, v0.2d, v6.2d
-	WORD $0x6ee78c07 // cmeq v7.2d, v0.2d, v7.2d
-	WORD $0x4e851884 // uzp1 v4.4s, v4.4s, v5.4s
-	WORD $0x4e8718c5 // uzp1 v5.4s, v6.4s, v7.4s
-	WORD $0x4e431842 // uzp1 v2.8h, v2.8h, v3.8h
-	WORD $0x4e451883 // uzp1 v3.8h, v4.8h, v5.8h
-	FLDPQ 128(R6), (F4, F5)
-	WORD $0x6ee48484 // sub v4.2d, v4.2d, v4.2d
-	WORD $0x6ee584a5 // sub v5.2d, v5.2d, v5.2d
-	WORD $0x6ee48c04 // cmeq v4.2d, v0.2d, v4.2d
-	WORD $0x6ee58c05 // cmeq v5.2d, v0.2d, v5.2d
-	FLDPQ 160(R6), (F6, F7)
-	WORD $0x6ee684c6 // sub v6.2d, v6.2d, v6.2d
-	WORD $0x6ee784e7 // sub v7.2d, v7.2d, v7.2d
-	WORD $0x6ee68c06 // cmeq v6.2d, v0.2d, v6.2d
-	WORD $0x6ee78c07 // cmeq v7.2d, v0.2d, v7.2d
-	WORD $0x4e851884 // uzp1 v4.4s, v4.4s, v5.4s
-	WORD $0x4e8718c5 // uzp1 v5.4s, v6.4s, v7.4s
-	FLDPQ 192(R6), (F6, F7)
-	WORD $0x6ee684c6 // sub v6.2d, v6.2d, v6.2d
-	WORD $0x6ee784e7 // sub v7.2d, v7.2d, v7.2d
-	WORD $0x6ee68c06 // cmeq v6.2d, v0.2d, v6.2d
-	WORD $0x6ee78c07 // cmeq v7.2d, v0.2d, v7.2d
-	FLDPQ 224(R6), (F8, F9)
-	WORD $0x6ee88508 // sub v8.2d, v8.2d, v8.2d
-	WORD $0x6ee98529 // sub v9.2d, v9.2d, v9.2d
-	WORD $0x6ee88c08 // cmeq v8.2d, v0.2d, v8.2d
-	WORD $0x6ee98c09 // cmeq v9.2d, v0.2d, v9.2d
-	WORD $0x4e8718c6 // uzp1 v6.4s, v6.4s, v7.4s
-	WORD $0x4e891907 // uzp1 v7.4s, v8.4s, v9.4s
-	WORD $0x4e451884 // uzp1 v4.8h, v4.8h, v5.8h
-	WORD $0x4e4718c5 // uzp1 v5.8h, v6.8h, v7.8h
-	WORD $0x4e031842 // uzp1 v2.16b, v2.16b, v3.16b
-	WORD $0x4e051883 // uzp1 v3.16b, v4.16b, v5.16b
-	WORD $0x4e221c22 // and v2.16b, v1.16b, v2.16b
-	WORD $0x4e231c23 // and v3.16b, v1.16b, v3.16b
-	MOVD $0, R6
-	CMP R6, R4
-	BLE l3
-l2:
-	ADD R6<<3, R2, R7
-	FLDPQ 0(R7), (F4, F5)
-	WORD $0x6ee48484 // sub v4.2d, v4.2d, v4.2d
-	WORD $0x6ee584a5 // sub v5.2d, v5.2d, v5.2d
-	WORD $0x6ee48c04 // cmeq v4.2d, v0.2d, v4.2d
-	WORD $0x6ee58c05 // cmeq v5.2d, v0.2d, v5.2d
-	FLDPQ 32(R7), (F6, F7)
-	WORD $0x6ee684c6 // sub v6.2d, v6.2d, v6.2d
-	WORD $0x6ee784e7 // sub v7.2d, v7.2d, v7.2d
-	WORD $0x6ee68c06 // cmeq v6.2d, v0.2d, v6.2d
-	WORD $0x6ee78c07 // cmeq v7.2d, v0.2d, v7.2d
-	WORD $0x4e851884 // uzp1 v4.4s, v4.4s, v5.4s
-	WORD $0x4e8718c5 // uzp1 v5.4s, v6.4s, v7.4s
-	FLDPQ 64(R7), (F6, F7)
-	WORD $0x6ee684c6 // sub v6.2d, v6.2d, v6.2d
-	WORD $0x6ee784e7 // sub v7.2d, v7.2d, v7.2d
-	WORD $0x6ee68c06 // cmeq v6.2d, v0.2d, v6.2d
-	WORD $0x6ee78c07 // cmeq v7.2d, v0.2d, v7.2d
-	FLDPQ 96(R7), (F8, F9)
-	WORD $0x6ee88508 // sub v8.2d, v8.2d, v8.2d
-	WORD $0x6ee98529 // sub v9.2d, v9.2d, v9.2d
-	WORD $0x6ee88c08 // cmeq v8.2d, v0.2d, v8.2d
-	WORD $0x6ee98c09 // cmeq v9.2d, v0.2d, v9.2d
-	WORD $0x4e8718c6 // uzp1 v6.4s, v6.4s, v7.4s
-	WORD $0x4e891907 // uzp1 v7.4s, v8.4s, v9.4s
-	WORD $0x4e451884 // uzp1 v4.8h, v4.8h, v5.8h
-	WORD $0x4e4718c5 // uzp1 v5.8h, v6.8h, v7.8h
-	FLDPQ 128(R7), (F6, F7)
-	WORD $0x6ee684c6 // sub v6.2d, v6.2d, v6.2d
-	WORD $0x6ee784e7 // sub v7.2d, v7.2d, v7.2d
-	WORD $0x6ee68c06 // cmeq v6.2d, v0.2d, v6.2d
-	WORD $0x6ee78c07 // cmeq v7.2d, v0.2d, v7.2d
-	FLDPQ 160(R7), (F8, F9)
-	WORD $0x6ee88508 // sub v8.2d, v8.2d, v8.2d
-	WORD $0x6ee98529 // sub v9.2d, v9.2d, v9.2d
-	WORD $0x6ee88c08 // cmeq v8.2d, v0.2d, v8.2d
-	WORD $0x6ee98c09 // cmeq v9.2d, v0.2d, v9.2d
-	WORD $0x4e8718c6 // uzp1 v6.4s, v6.4s, v7.4s
-	WORD $0x4e891907 // uzp1 v7.4s, v8.4s, v9.4s
-	FLDPQ 192(R7), (F8, F9)
-	WORD $0x6ee88508 // sub v8.2d, v8.2d, v8.2d
-	WORD $0x6ee98529 // sub v9.2d, v9.2d, v9.2d
-	WORD $0x6ee88c08 // cmeq v8.2d, v0.2d, v8.2d
-	WORD $0x6ee98c09 // cmeq v9.2d, v0.2d, v9.2d
-	FLDPQ 224(R7), (F10, F11)
-	WORD $0x6eea854a // sub v10.2d, v10.2d, v10.2d
-	WORD $0x6eeb856b // sub v11.2d, v11.2d, v11.2d
-	WORD $0x6eea8c0a // cmeq v10.2d, v0.2d, v10.2d
-	WORD $0x6eeb8c0b // cmeq v11.2d, v0.2d, v11.2d
-	WORD $0x4e891908 // uzp1 v8.4s, v8.4s, v9.4s
-	WORD $0x4e8b1949 // uzp1 v9.4s, v10.4s, v11.4s
-	WORD $0x4e4718c6 // uzp1 v6.8h, v6.8h, v7.8h
-	WORD $0x4e491907 // uzp1 v7.8h, v8.8h, v9.8h
-	WORD $0x4e051884 // uzp1 v4.16b, v4.16b, v5.16b
-	WORD $0x4e0718c5 // uzp1 v5.16b, v6.16b, v7.16b
-	WORD $0x4e241c24 // and v4.16b, v1.16b, v4.16b
-	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
-	ADD R6<<0, R0, R7
-	FSTPQ (F4, F5), 0(R7)
-	ADD $32, R6, R6
-	CMP R4, R6
-	BLT l2
-l3:
-	ADD R4<<0, R0, R6
-	FSTPQ (F2, F3), 0(R6)
-	ADD R1<<0, R0, R0
-	ADD R3<<0, R2, R2
-	ADD $-1, R5, R5
-	CMP $0, R5
-	BNE l1
-	RET
-
-TEXT ·signUint64NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD $0, R0
-	VDUP R0, V0.D2
-	MOVD $1, R0
-	VDUP R0, V0.D2
-	MOVD dst+0(FP), R0
-	MOVD dstStride+40(FP), R1
-	MOVD x+8(FP), R2
-	MOVD xStride+48(FP), R3
-	MOVD n+24(FP), R4
-	ADD $-4, R4, R4
-	MOVD rows+32(FP), R5
-l1:
-	ADD R4<<3, R2, R6
-	FLDPQ 0(R6), (F1, F2)
-	WORD $0x6ee13403 // cmhi v3.2d, v0.2d, v1.2d
-	WORD $0x6ee23404 // cmhi v4.2d, v0.2d, v2.2d
-	WORD $0x6e601c23 // bsl v3.16b, v1.16b, v0.16b
-	WORD $0x6e601c44 // bsl v4.16b, v2.16b, v0.16b
-	MOVD $0, R6
-	CMP R6, R4
-	BLE l3
-l2:
-	ADD R6<<3, R2, R7
-	FLDPQ 0(R7), (F1, F2)
-	WORD $0x6ee13405 // cmhi v5.2d, v0.2d, v1.2d
-	WORD $0x6ee23406 // cmhi v6.2d, v0.2d, v2.2d
-	WORD $0x6e601c25 // bsl v5.16b, v1.16b, v0.16b
-	WORD $0x6e601c46 // bsl v6.16b, v2.16b, v0.16b
-	ADD R6<<3, R0, R7
-	FSTPQ (F5, F6), 0(R7)
-	ADD $4, R6, R6
-	CMP R4, R6
-	BLT l2
-l3:
-	ADD R4<<3, R0, R6
-	FSTPQ (F3, F4), 0(R6)
-	ADD R1<<0, R0, R0
-	ADD R3<<0, R2, R2
-	ADD $-1, R5, R5
-	CMP $0, R5
-	BNE l1
-	RET
-
-TEXT ·ceilUint64NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD $0, R0
-	VDUP R0, V0.D2
-	MOVD dst+0(FP), R0
-	MOVD dstStride+40(FP), R1
-	MOVD x+8(FP), R2
-	MOVD xStride+48(FP), R3
-	MOVD n+24(FP), R4
-	ADD $-4, R4, R4
-	MOVD rows+32(FP), R5
-l1:
-	ADD R4<<3, R2, R6
-	FLDPQ 0(R6), (F1, F2)
-	WORD $0x6ee18401 // sub v1.2d, v0.2d, v1.2d
-	WORD $0x6ee28402 // sub v2.2d, v0.2d, v2.2d
-	WORD $0x6ee18401 // sub v1.2d, v0.2d, v1.2d
-	WORD $0x6ee28402 // sub v2.2d, v0.2d, v2.2d
-	MOVD $0, R6
-	CMP R6, R4
-	BLE l3
-l2:
-	ADD R6<<3, R2, R7
-	FLDPQ 0(R7), (F3, F4)
-	WORD $0x6ee38403 // sub v3.2d, v0.2d, v3.2d
-	WORD $0x6ee48404 // sub v4.2d, v0.2d, v4.2d
-	WORD $0x6ee38403 // sub v3.2d, v0.2d, v3.2d
-	WORD $0x6ee48404 // sub v4.2d, v0.2d, v4.2d
-	ADD R6<<3, R0, R7
-	FSTPQ (F3, F4), 0(R7)
-	ADD $4, R6, R6
-	CMP R4, R6
-	BLT l2
-l3:
-	ADD R4<<3, R0, R6
-	FSTPQ (F1, F2), 0(R6)
-	ADD R1<<0, R0, R0
-	ADD R3<<0, R2, R2
-	ADD $-1, R5, R5
-	CMP $0, R5
 	BNE l1
 	RET
 
@@ -16846,89 +15758,6 @@ l3:
 	MOVD R0, ret+56(FP)
 	RET
 
-TEXT ·floorDivInt32NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD $4843621399236968448, R0
-	VDUP R0, V0.D2
-	MOVD dst+0(FP), R0
-	MOVD dstStride+40(FP), R1
-	MOVD x+8(FP), R2
-	MOVD xStride+48(FP), R3
-	MOVD y+16(FP), R4
-	MOVD yStride+56(FP), R5
-	MOVD n+24(FP), R6
-	ADD $-4, R6, R6
-	MOVD rows+32(FP), R7
-l1:
-	ADD R6<<2, R2, R8
-	FMOVQ 0(R8), F1
-	WORD $0x0f20a422 // sxtl v2.2d, v1.2s
-	WORD $0x4f20a421 // sxtl2 v1.2d, v1.4s
-	ADD R6<<2, R4, R8
-	FMOVQ 0(R8), F3
-	WORD $0x0f20a464 // sxtl v4.2d, v3.2s
-	WORD $0x4f20a463 // sxtl2 v3.2d, v3.4s
-	WORD $0x4ee08442 // add v2.2d, v2.2d, v0.2d
-	WORD $0x4ee08421 // add v1.2d, v1.2d, v0.2d
-	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
-	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
-	WORD $0x4ee08484 // add v4.2d, v4.2d, v0.2d
-	WORD $0x4ee08463 // add v3.2d, v3.2d, v0.2d
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
-	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
-	WORD $0x6e64fc42 // fdiv v2.2d, v2.2d, v4.2d
-	WORD $0x6e63fc21 // fdiv v1.2d, v1.2d, v3.2d
-	WORD $0x4e619842 // frintm v2.2d, v2.2d
-	WORD $0x4e619821 // frintm v1.2d, v1.2d
-	WORD $0x4e60d442 // fadd v2.2d, v2.2d, v0.2d
-	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
-	WORD $0x6ee08442 // sub v2.2d, v2.2d, v0.2d
-	WORD $0x6ee08421 // sub v1.2d, v1.2d, v0.2d
-	MOVD $0, R8
-	CMP R8, R6
-	BLE l3
-l2:
-	ADD R8<<2, R2, R9
-	FMOVQ 0(R9), F3
-	WORD $0x0f20a464 // sxtl v4.2d, v3.2s
-	WORD $0x4f20a463 // sxtl2 v3.2d, v3.4s
-	ADD R8<<2, R4, R9
-	FMOVQ 0(R9), F5
-	WORD $0x0f20a4a6 // sxtl v6.2d, v5.2s
-	WORD $0x4f20a4a5 // sxtl2 v5.2d, v5.4s
-	WORD $0x4ee08484 // add v4.2d, v4.2d, v0.2d
-	WORD $0x4ee08463 // add v3.2d, v3.2d, v0.2d
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
-	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
-	WORD $0x4ee084c6 // add v6.2d, v6.2d, v0.2d
-	WORD $0x4ee084a5 // add v5.2d, v5.2d, v0.2d
-	WORD $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
-	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
-	WORD $0x6e66fc84 // fdiv v4.2d, v4.2d, v6.2d
-	WORD $0x6e65fc63 // fdiv v3.2d, v3.2d, v5.2d
-	WORD $0x4e619884 // frintm v4.2d, v4.2d
-	WORD $0x4e619863 // frintm v3.2d, v3.2d
-	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
-	WORD $0x4e60d463 // fadd v3.2d, v3.2d, v0.2d
-	WORD $0x6ee08484 // sub v4.2d, v4.2d, v0.2d
-	WORD $0x6ee08463 // sub v3.2d, v3.2d, v0.2d
-	WORD $0x4e831883 // uzp1 v3.4s, v4.4s, v3.4s
-	ADD R8<<2, R0, R9
-	FMOVQ F3, 0(R9)
-	ADD $4, R8, R8
-	CMP R6, R8
-	BLT l2
-l3:
-	WORD $0x4e811841 // uzp1 v1.4s, v2.4s, v1.4s
-	ADD R6<<2, R0, R8
-	FMOVQ F1, 0(R8)
-	ADD R1<<0, R0, R0
-	ADD R3<<0, R2, R2
-	ADD R5<<0, R4, R4
-	ADD $-1, R7, R7
-	CMP $0, R7
-	BNE l1
-	RET
-
 TEXT ·floorDivInt32ScalarYNEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $2147483648, R0
 	VDUP R0, V0.D2
@@ -17075,84 +15904,6 @@ l3:
 	ADD R4<<0, R1, R1
 	ADD $-1, R5, R5
 	CMP $0, R5
-	BNE l1
-	RET
-
-TEXT ·floorDivInt32ScalarXNEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD $2147483648, R0
-	VDUP R0, V0.D2
-	MOVD $4843621399236968448, R0
-	VDUP R0, V1.D2
-	MOVD dst+0(FP), R0
-	MOVD dstStride+40(FP), R1
-	MOVD x+8(FP), R2
-	MOVD xStride+48(FP), R3
-	MOVD y+16(FP), R4
-	MOVD yStride+56(FP), R5
-	MOVD n+24(FP), R6
-	ADD $-4, R6, R6
-	MOVD rows+32(FP), R7
-l1:
-	MOVD R2, R8
-	VLD1R (R8), [V2.S4]
-	WORD $0x6f600442 // ushr v2.2d, v2.2d, #32
-	WORD $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
-	WORD $0x6ee08442 // sub v2.2d, v2.2d, v0.2d
-	ADD R6<<2, R4, R8
-	FMOVQ 0(R8), F3
-	WORD $0x0f20a464 // sxtl v4.2d, v3.2s
-	WORD $0x4f20a463 // sxtl2 v3.2d, v3.4s
-	WORD $0x4ee18445 // add v5.2d, v2.2d, v1.2d
-	WORD $0x4ee1d4a5 // fsub v5.2d, v5.2d, v1.2d
-	WORD $0x4ee18484 // add v4.2d, v4.2d, v1.2d
-	WORD $0x4ee18463 // add v3.2d, v3.2d, v1.2d
-	WORD $0x4ee1d484 // fsub v4.2d, v4.2d, v1.2d
-	WORD $0x4ee1d463 // fsub v3.2d, v3.2d, v1.2d
-	WORD $0x6e64fca4 // fdiv v4.2d, v5.2d, v4.2d
-	WORD $0x6e63fca3 // fdiv v3.2d, v5.2d, v3.2d
-	WORD $0x4e619884 // frintm v4.2d, v4.2d
-	WORD $0x4e619863 // frintm v3.2d, v3.2d
-	WORD $0x4e61d484 // fadd v4.2d, v4.2d, v1.2d
-	WORD $0x4e61d463 // fadd v3.2d, v3.2d, v1.2d
-	WORD $0x6ee18484 // sub v4.2d, v4.2d, v1.2d
-	WORD $0x6ee18463 // sub v3.2d, v3.2d, v1.2d
-	MOVD $0, R8
-	CMP R8, R6
-	BLE l3
-l2:
-	ADD R8<<2, R4, R9
-	FMOVQ 0(R9), F5
-	WORD $0x0f20a4a6 // sxtl v6.2d, v5.2s
-	WORD $0x4f20a4a5 // sxtl2 v5.2d, v5.4s
-	WORD $0x4ee18447 // add v7.2d, v2.2d, v1.2d
-	WORD $0x4ee1d4e7 // fsub v7.2d, v7.2d, v1.2d
-	WORD $0x4ee184c6 // add v6.2d, v6.2d, v1.2d
-	WORD $0x4ee184a5 // add v5.2d, v5.2d, v1.2d
-	WORD $0x4ee1d4c6 // fsub v6.2d, v6.2d, v1.2d
-	WORD $0x4ee1d4a5 // fsub v5.2d, v5.2d, v1.2d
-	WORD $0x6e66fce6 // fdiv v6.2d, v7.2d, v6.2d
-	WORD $0x6e65fce5 // fdiv v5.2d, v7.2d, v5.2d
-	WORD $0x4e6198c6 // frintm v6.2d, v6.2d
-	WORD $0x4e6198a5 // frintm v5.2d, v5.2d
-	WORD $0x4e61d4c6 // fadd v6.2d, v6.2d, v1.2d
-	WORD $0x4e61d4a5 // fadd v5.2d, v5.2d, v1.2d
-	WORD $0x6ee184c6 // sub v6.2d, v6.2d, v1.2d
-	WORD $0x6ee184a5 // sub v5.2d, v5.2d, v1.2d
-	WORD $0x4e8518c5 // uzp1 v5.4s, v6.4s, v5.4s
-	ADD R8<<2, R0, R9
-	FMOVQ F5, 0(R9)
-	ADD $4, R8, R8
-	CMP R6, R8
-	BLT l2
-l3:
-	WORD $0x4e831882 // uzp1 v2.4s, v4.4s, v3.4s
-	ADD R6<<2, R0, R8
-	FMOVQ F2, 0(R8)
-	ADD R1<<0, R0, R0
-	ADD R3<<0, R2, R2
-	ADD R5<<0, R4, R4
-	ADD $-1, R7, R7
-	CMP $0, R7
 	BNE l1
 	RET
 
@@ -18905,79 +17656,6 @@ l3:
 	MOVD R0, ret+56(FP)
 	RET
 
-TEXT ·floorDivInt64NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD $4843621399236968448, R0
-	VDUP R0, V0.D2
-	MOVD dst+0(FP), R0
-	MOVD dstStride+40(FP), R1
-	MOVD x+8(FP), R2
-	MOVD xStride+48(FP), R3
-	MOVD y+16(FP), R4
-	MOVD yStride+56(FP), R5
-	MOVD n+24(FP), R6
-	ADD $-4, R6, R6
-	MOVD rows+32(FP), R7
-l1:
-	ADD R6<<3, R2, R8
-	FLDPQ 0(R8), (F1, F2)
-	ADD R6<<3, R4, R8
-	FLDPQ 0(R8), (F3, F4)
-	WORD $0x4ee08421 // add v1.2d, v1.2d, v0.2d
-	WORD $0x4ee08442 // add v2.2d, v2.2d, v0.2d
-	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
-	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
-	WORD $0x4ee08463 // add v3.2d, v3.2d, v0.2d
-	WORD $0x4ee08484 // add v4.2d, v4.2d, v0.2d
-	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
-	WORD $0x6e63fc21 // fdiv v1.2d, v1.2d, v3.2d
-	WORD $0x6e64fc42 // fdiv v2.2d, v2.2d, v4.2d
-	WORD $0x4e619821 // frintm v1.2d, v1.2d
-	WORD $0x4e619842 // frintm v2.2d, v2.2d
-	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
-	WORD $0x4e60d442 // fadd v2.2d, v2.2d, v0.2d
-	WORD $0x6ee08421 // sub v1.2d, v1.2d, v0.2d
-	WORD $0x6ee08442 // sub v2.2d, v2.2d, v0.2d
-	MOVD $0, R8
-	CMP R8, R6
-	BLE l3
-l2:
-	ADD R8<<3, R2, R9
-	FLDPQ 0(R9), (F3, F4)
-	ADD R8<<3, R4, R9
-	FLDPQ 0(R9), (F5, F6)
-	WORD $0x4ee08463 // add v3.2d, v3.2d, v0.2d
-	WORD $0x4ee08484 // add v4.2d, v4.2d, v0.2d
-	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
-	WORD $0x4ee084a5 // add v5.2d, v5.2d, v0.2d
-	WORD $0x4ee084c6 // add v6.2d, v6.2d, v0.2d
-	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
-	WORD $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
-	WORD $0x6e65fc63 // fdiv v3.2d, v3.2d, v5.2d
-	WORD $0x6e66fc84 // fdiv v4.2d, v4.2d, v6.2d
-	WORD $0x4e619863 // frintm v3.2d, v3.2d
-	WORD $0x4e619884 // frintm v4.2d, v4.2d
-	WORD $0x4e60d463 // fadd v3.2d, v3.2d, v0.2d
-	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
-	WORD $0x6ee08463 // sub v3.2d, v3.2d, v0.2d
-	WORD $0x6ee08484 // sub v4.2d, v4.2d, v0.2d
-	ADD R8<<3, R0, R9
-	FSTPQ (F3, F4), 0(R9)
-	ADD $4, R8, R8
-	CMP R6, R8
-	BLT l2
-l3:
-	ADD R6<<3, R0, R8
-	FSTPQ (F1, F2), 0(R8)
-	ADD R1<<0, R0, R0
-	ADD R3<<0, R2, R2
-	ADD R5<<0, R4, R4
-	ADD $-1, R7, R7
-	CMP $0, R7
-	BNE l1
-	RET
-
 TEXT ·floorDivInt64ScalarYNEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $4843621399236968448, R0
 	VDUP R0, V0.D2
@@ -19973,60 +18651,6 @@ l3:
 	ADD R5<<0, R4, R4
 	ADD $-1, R7, R7
 	CMP $0, R7
-	BNE l1
-	RET
-
-TEXT ·signInt64NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD $0, R0
-	VDUP R0, V0.D2
-	MOVD $1, R0
-	VDUP R0, V0.D2
-	MOVD $-1, R0
-	VDUP R0, V1.D2
-	MOVD dst+0(FP), R0
-	MOVD dstStride+40(FP), R1
-	MOVD x+8(FP), R2
-	MOVD xStride+48(FP), R3
-	MOVD n+24(FP), R4
-	ADD $-4, R4, R4
-	MOVD rows+32(FP), R5
-l1:
-	ADD R4<<3, R2, R6
-	FLDPQ 0(R6), (F2, F3)
-	WORD $0x4ee23404 // cmgt v4.2d, v0.2d, v2.2d
-	WORD $0x4ee33405 // cmgt v5.2d, v0.2d, v3.2d
-	WORD $0x6e601c44 // bsl v4.16b, v2.16b, v0.16b
-	WORD $0x6e601c65 // bsl v5.16b, v3.16b, v0.16b
-	WORD $0x4ee43422 // cmgt v2.2d, v1.2d, v4.2d
-	WORD $0x4ee53423 // cmgt v3.2d, v1.2d, v5.2d
-	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
-	WORD $0x6e651c23 // bsl v3.16b, v1.16b, v5.16b
-	MOVD $0, R6
-	CMP R6, R4
-	BLE l3
-l2:
-	ADD R6<<3, R2, R7
-	FLDPQ 0(R7), (F4, F5)
-	WORD $0x4ee43406 // cmgt v6.2d, v0.2d, v4.2d
-	WORD $0x4ee53407 // cmgt v7.2d, v0.2d, v5.2d
-	WORD $0x6e601c86 // bsl v6.16b, v4.16b, v0.16b
-	WORD $0x6e601ca7 // bsl v7.16b, v5.16b, v0.16b
-	WORD $0x4ee63424 // cmgt v4.2d, v1.2d, v6.2d
-	WORD $0x4ee73425 // cmgt v5.2d, v1.2d, v7.2d
-	WORD $0x6e661c24 // bsl v4.16b, v1.16b, v6.16b
-	WORD $0x6e671c25 // bsl v5.16b, v1.16b, v7.16b
-	ADD R6<<3, R0, R7
-	FSTPQ (F4, F5), 0(R7)
-	ADD $4, R6, R6
-	CMP R4, R6
-	BLT l2
-l3:
-	ADD R4<<3, R0, R6
-	FSTPQ (F2, F3), 0(R6)
-	ADD R1<<0, R0, R0
-	ADD R3<<0, R2, R2
-	ADD $-1, R5, R5
-	CMP $0, R5
 	BNE l1
 	RET
 
@@ -35488,62 +34112,56 @@ l50:
 l52:
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
-	MOVD $1065353216, R8
-	VDUP R8, V17.S4
-	WORD $0x6e30fe32 // fdiv v18.4s, v17.4s, v16.4s
-	MOVD $2147483648, R8
-	VDUP R8, V19.S4
-	WORD $0x6e331e53 // eor v19.16b, v18.16b, v19.16b
-	WORD $0x4e30ce71 // fmla v17.4s, v19.4s, v16.4s
-	WORD $0x6e32de30 // fmul v16.4s, v17.4s, v18.4s
-	WORD $0x6e30dc31 // fmul v17.4s, v1.4s, v16.4s
-	WORD $0x6e30dc13 // fmul v19.4s, v0.4s, v16.4s
-	WORD $0x4e32cc31 // fmla v17.4s, v1.4s, v18.4s
-	WORD $0x4e32cc13 // fmla v19.4s, v0.4s, v18.4s
-	VMOV V17.B16, V1.B16
+	ADD $4, R7, R8
+	VLD1R (R8), [V17.S4]
+	WORD $0x6e31dc32 // fmul v18.4s, v1.4s, v17.4s
+	WORD $0x6e31dc13 // fmul v19.4s, v0.4s, v17.4s
+	WORD $0x4e30cc32 // fmla v18.4s, v1.4s, v16.4s
+	WORD $0x4e30cc13 // fmla v19.4s, v0.4s, v16.4s
+	VMOV V18.B16, V1.B16
 	VMOV V19.B16, V0.B16
-	WORD $0x6e30dc71 // fmul v17.4s, v3.4s, v16.4s
-	WORD $0x6e30dc53 // fmul v19.4s, v2.4s, v16.4s
-	WORD $0x4e32cc71 // fmla v17.4s, v3.4s, v18.4s
-	WORD $0x4e32cc53 // fmla v19.4s, v2.4s, v18.4s
-	VMOV V17.B16, V3.B16
+	WORD $0x6e31dc72 // fmul v18.4s, v3.4s, v17.4s
+	WORD $0x6e31dc53 // fmul v19.4s, v2.4s, v17.4s
+	WORD $0x4e30cc72 // fmla v18.4s, v3.4s, v16.4s
+	WORD $0x4e30cc53 // fmla v19.4s, v2.4s, v16.4s
+	VMOV V18.B16, V3.B16
 	VMOV V19.B16, V2.B16
-	WORD $0x6e30dcb1 // fmul v17.4s, v5.4s, v16.4s
-	WORD $0x6e30dc93 // fmul v19.4s, v4.4s, v16.4s
-	WORD $0x4e32ccb1 // fmla v17.4s, v5.4s, v18.4s
-	WORD $0x4e32cc93 // fmla v19.4s, v4.4s, v18.4s
-	VMOV V17.B16, V5.B16
+	WORD $0x6e31dcb2 // fmul v18.4s, v5.4s, v17.4s
+	WORD $0x6e31dc93 // fmul v19.4s, v4.4s, v17.4s
+	WORD $0x4e30ccb2 // fmla v18.4s, v5.4s, v16.4s
+	WORD $0x4e30cc93 // fmla v19.4s, v4.4s, v16.4s
+	VMOV V18.B16, V5.B16
 	VMOV V19.B16, V4.B16
-	WORD $0x6e30dcf1 // fmul v17.4s, v7.4s, v16.4s
-	WORD $0x6e30dcd3 // fmul v19.4s, v6.4s, v16.4s
-	WORD $0x4e32ccf1 // fmla v17.4s, v7.4s, v18.4s
-	WORD $0x4e32ccd3 // fmla v19.4s, v6.4s, v18.4s
-	VMOV V17.B16, V7.B16
+	WORD $0x6e31dcf2 // fmul v18.4s, v7.4s, v17.4s
+	WORD $0x6e31dcd3 // fmul v19.4s, v6.4s, v17.4s
+	WORD $0x4e30ccf2 // fmla v18.4s, v7.4s, v16.4s
+	WORD $0x4e30ccd3 // fmla v19.4s, v6.4s, v16.4s
+	VMOV V18.B16, V7.B16
 	VMOV V19.B16, V6.B16
-	WORD $0x6e30dd31 // fmul v17.4s, v9.4s, v16.4s
-	WORD $0x6e30dd13 // fmul v19.4s, v8.4s, v16.4s
-	WORD $0x4e32cd31 // fmla v17.4s, v9.4s, v18.4s
-	WORD $0x4e32cd13 // fmla v19.4s, v8.4s, v18.4s
-	VMOV V17.B16, V9.B16
+	WORD $0x6e31dd32 // fmul v18.4s, v9.4s, v17.4s
+	WORD $0x6e31dd13 // fmul v19.4s, v8.4s, v17.4s
+	WORD $0x4e30cd32 // fmla v18.4s, v9.4s, v16.4s
+	WORD $0x4e30cd13 // fmla v19.4s, v8.4s, v16.4s
+	VMOV V18.B16, V9.B16
 	VMOV V19.B16, V8.B16
-	WORD $0x6e30dd71 // fmul v17.4s, v11.4s, v16.4s
-	WORD $0x6e30dd53 // fmul v19.4s, v10.4s, v16.4s
-	WORD $0x4e32cd71 // fmla v17.4s, v11.4s, v18.4s
-	WORD $0x4e32cd53 // fmla v19.4s, v10.4s, v18.4s
-	VMOV V17.B16, V11.B16
+	WORD $0x6e31dd72 // fmul v18.4s, v11.4s, v17.4s
+	WORD $0x6e31dd53 // fmul v19.4s, v10.4s, v17.4s
+	WORD $0x4e30cd72 // fmla v18.4s, v11.4s, v16.4s
+	WORD $0x4e30cd53 // fmla v19.4s, v10.4s, v16.4s
+	VMOV V18.B16, V11.B16
 	VMOV V19.B16, V10.B16
-	WORD $0x6e30ddb1 // fmul v17.4s, v13.4s, v16.4s
-	WORD $0x6e30dd93 // fmul v19.4s, v12.4s, v16.4s
-	WORD $0x4e32cdb1 // fmla v17.4s, v13.4s, v18.4s
-	WORD $0x4e32cd93 // fmla v19.4s, v12.4s, v18.4s
-	VMOV V17.B16, V13.B16
+	WORD $0x6e31ddb2 // fmul v18.4s, v13.4s, v17.4s
+	WORD $0x6e31dd93 // fmul v19.4s, v12.4s, v17.4s
+	WORD $0x4e30cdb2 // fmla v18.4s, v13.4s, v16.4s
+	WORD $0x4e30cd93 // fmla v19.4s, v12.4s, v16.4s
+	VMOV V18.B16, V13.B16
 	VMOV V19.B16, V12.B16
-	WORD $0x6e30ddf1 // fmul v17.4s, v15.4s, v16.4s
-	WORD $0x6e30ddd0 // fmul v16.4s, v14.4s, v16.4s
-	WORD $0x4e32cdf1 // fmla v17.4s, v15.4s, v18.4s
-	WORD $0x4e32cdd0 // fmla v16.4s, v14.4s, v18.4s
-	VMOV V17.B16, V15.B16
-	VMOV V16.B16, V14.B16
+	WORD $0x6e31ddf2 // fmul v18.4s, v15.4s, v17.4s
+	WORD $0x6e31ddd1 // fmul v17.4s, v14.4s, v17.4s
+	WORD $0x4e30cdf2 // fmla v18.4s, v15.4s, v16.4s
+	WORD $0x4e30cdd1 // fmla v17.4s, v14.4s, v16.4s
+	VMOV V18.B16, V15.B16
+	VMOV V17.B16, V14.B16
 	CMP R1, R5
 	BNE l6
 	B l7
@@ -37844,38 +36462,32 @@ l113:
 l115:
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
-	MOVD $1065353216, R8
-	VDUP R8, V17.S4
-	WORD $0x6e30fe32 // fdiv v18.4s, v17.4s, v16.4s
-	MOVD $2147483648, R8
-	VDUP R8, V19.S4
-	WORD $0x6e331e53 // eor v19.16b, v18.16b, v19.16b
-	WORD $0x4e30ce71 // fmla v17.4s, v19.4s, v16.4s
-	WORD $0x6e32de30 // fmul v16.4s, v17.4s, v18.4s
-	WORD $0x6e30dc31 // fmul v17.4s, v1.4s, v16.4s
-	WORD $0x6e30dc13 // fmul v19.4s, v0.4s, v16.4s
-	WORD $0x4e32cc31 // fmla v17.4s, v1.4s, v18.4s
-	WORD $0x4e32cc13 // fmla v19.4s, v0.4s, v18.4s
-	VMOV V17.B16, V1.B16
+	ADD $4, R7, R8
+	VLD1R (R8), [V17.S4]
+	WORD $0x6e31dc32 // fmul v18.4s, v1.4s, v17.4s
+	WORD $0x6e31dc13 // fmul v19.4s, v0.4s, v17.4s
+	WORD $0x4e30cc32 // fmla v18.4s, v1.4s, v16.4s
+	WORD $0x4e30cc13 // fmla v19.4s, v0.4s, v16.4s
+	VMOV V18.B16, V1.B16
 	VMOV V19.B16, V0.B16
-	WORD $0x6e30dc71 // fmul v17.4s, v3.4s, v16.4s
-	WORD $0x6e30dc53 // fmul v19.4s, v2.4s, v16.4s
-	WORD $0x4e32cc71 // fmla v17.4s, v3.4s, v18.4s
-	WORD $0x4e32cc53 // fmla v19.4s, v2.4s, v18.4s
-	VMOV V17.B16, V3.B16
+	WORD $0x6e31dc72 // fmul v18.4s, v3.4s, v17.4s
+	WORD $0x6e31dc53 // fmul v19.4s, v2.4s, v17.4s
+	WORD $0x4e30cc72 // fmla v18.4s, v3.4s, v16.4s
+	WORD $0x4e30cc53 // fmla v19.4s, v2.4s, v16.4s
+	VMOV V18.B16, V3.B16
 	VMOV V19.B16, V2.B16
-	WORD $0x6e30dcb1 // fmul v17.4s, v5.4s, v16.4s
-	WORD $0x6e30dc93 // fmul v19.4s, v4.4s, v16.4s
-	WORD $0x4e32ccb1 // fmla v17.4s, v5.4s, v18.4s
-	WORD $0x4e32cc93 // fmla v19.4s, v4.4s, v18.4s
-	VMOV V17.B16, V5.B16
+	WORD $0x6e31dcb2 // fmul v18.4s, v5.4s, v17.4s
+	WORD $0x6e31dc93 // fmul v19.4s, v4.4s, v17.4s
+	WORD $0x4e30ccb2 // fmla v18.4s, v5.4s, v16.4s
+	WORD $0x4e30cc93 // fmla v19.4s, v4.4s, v16.4s
+	VMOV V18.B16, V5.B16
 	VMOV V19.B16, V4.B16
-	WORD $0x6e30dcf1 // fmul v17.4s, v7.4s, v16.4s
-	WORD $0x6e30dcd0 // fmul v16.4s, v6.4s, v16.4s
-	WORD $0x4e32ccf1 // fmla v17.4s, v7.4s, v18.4s
-	WORD $0x4e32ccd0 // fmla v16.4s, v6.4s, v18.4s
-	VMOV V17.B16, V7.B16
-	VMOV V16.B16, V6.B16
+	WORD $0x6e31dcf2 // fmul v18.4s, v7.4s, v17.4s
+	WORD $0x6e31dcd1 // fmul v17.4s, v6.4s, v17.4s
+	WORD $0x4e30ccf2 // fmla v18.4s, v7.4s, v16.4s
+	WORD $0x4e30ccd1 // fmla v17.4s, v6.4s, v16.4s
+	VMOV V18.B16, V7.B16
+	VMOV V17.B16, V6.B16
 	CMP R1, R5
 	BNE l69
 	B l70
@@ -39344,26 +37956,20 @@ l176:
 l178:
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
-	MOVD $1065353216, R8
-	VDUP R8, V17.S4
-	WORD $0x6e30fe32 // fdiv v18.4s, v17.4s, v16.4s
-	MOVD $2147483648, R8
-	VDUP R8, V19.S4
-	WORD $0x6e331e53 // eor v19.16b, v18.16b, v19.16b
-	WORD $0x4e30ce71 // fmla v17.4s, v19.4s, v16.4s
-	WORD $0x6e32de30 // fmul v16.4s, v17.4s, v18.4s
-	WORD $0x6e30dc31 // fmul v17.4s, v1.4s, v16.4s
-	WORD $0x6e30dc13 // fmul v19.4s, v0.4s, v16.4s
-	WORD $0x4e32cc31 // fmla v17.4s, v1.4s, v18.4s
-	WORD $0x4e32cc13 // fmla v19.4s, v0.4s, v18.4s
-	VMOV V17.B16, V1.B16
+	ADD $4, R7, R8
+	VLD1R (R8), [V17.S4]
+	WORD $0x6e31dc32 // fmul v18.4s, v1.4s, v17.4s
+	WORD $0x6e31dc13 // fmul v19.4s, v0.4s, v17.4s
+	WORD $0x4e30cc32 // fmla v18.4s, v1.4s, v16.4s
+	WORD $0x4e30cc13 // fmla v19.4s, v0.4s, v16.4s
+	VMOV V18.B16, V1.B16
 	VMOV V19.B16, V0.B16
-	WORD $0x6e30dc71 // fmul v17.4s, v3.4s, v16.4s
-	WORD $0x6e30dc50 // fmul v16.4s, v2.4s, v16.4s
-	WORD $0x4e32cc71 // fmla v17.4s, v3.4s, v18.4s
-	WORD $0x4e32cc50 // fmla v16.4s, v2.4s, v18.4s
-	VMOV V17.B16, V3.B16
-	VMOV V16.B16, V2.B16
+	WORD $0x6e31dc72 // fmul v18.4s, v3.4s, v17.4s
+	WORD $0x6e31dc51 // fmul v17.4s, v2.4s, v17.4s
+	WORD $0x4e30cc72 // fmla v18.4s, v3.4s, v16.4s
+	WORD $0x4e30cc51 // fmla v17.4s, v2.4s, v16.4s
+	VMOV V18.B16, V3.B16
+	VMOV V17.B16, V2.B16
 	CMP R1, R5
 	BNE l132
 	B l133
@@ -40415,20 +39021,14 @@ l239:
 l241:
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
-	MOVD $1065353216, R8
-	VDUP R8, V17.S4
-	WORD $0x6e30fe32 // fdiv v18.4s, v17.4s, v16.4s
-	MOVD $2147483648, R8
-	VDUP R8, V19.S4
-	WORD $0x6e331e53 // eor v19.16b, v18.16b, v19.16b
-	WORD $0x4e30ce71 // fmla v17.4s, v19.4s, v16.4s
-	WORD $0x6e32de30 // fmul v16.4s, v17.4s, v18.4s
-	WORD $0x6e30dc31 // fmul v17.4s, v1.4s, v16.4s
-	WORD $0x6e30dc10 // fmul v16.4s, v0.4s, v16.4s
-	WORD $0x4e32cc31 // fmla v17.4s, v1.4s, v18.4s
-	WORD $0x4e32cc10 // fmla v16.4s, v0.4s, v18.4s
-	VMOV V17.B16, V1.B16
-	VMOV V16.B16, V0.B16
+	ADD $4, R7, R8
+	VLD1R (R8), [V17.S4]
+	WORD $0x6e31dc32 // fmul v18.4s, v1.4s, v17.4s
+	WORD $0x6e31dc11 // fmul v17.4s, v0.4s, v17.4s
+	WORD $0x4e30cc32 // fmla v18.4s, v1.4s, v16.4s
+	WORD $0x4e30cc11 // fmla v17.4s, v0.4s, v16.4s
+	VMOV V18.B16, V1.B16
+	VMOV V17.B16, V0.B16
 	CMP R1, R5
 	BNE l195
 	B l196
@@ -41379,20 +39979,14 @@ l300:
 l302:
 	MOVD R7, R8
 	VLD1R (R8), [V16.S4]
-	MOVD $1065353216, R8
-	VDUP R8, V17.S4
-	WORD $0x6e30fe32 // fdiv v18.4s, v17.4s, v16.4s
-	MOVD $2147483648, R8
-	VDUP R8, V19.S4
-	WORD $0x6e331e53 // eor v19.16b, v18.16b, v19.16b
-	WORD $0x4e30ce71 // fmla v17.4s, v19.4s, v16.4s
-	WORD $0x6e32de30 // fmul v16.4s, v17.4s, v18.4s
-	WORD $0x6e30dc31 // fmul v17.4s, v1.4s, v16.4s
-	WORD $0x6e30dc10 // fmul v16.4s, v0.4s, v16.4s
-	WORD $0x4e32cc31 // fmla v17.4s, v1.4s, v18.4s
-	WORD $0x4e32cc10 // fmla v16.4s, v0.4s, v18.4s
-	VMOV V17.B16, V1.B16
-	VMOV V16.B16, V0.B16
+	ADD $4, R7, R8
+	VLD1R (R8), [V17.S4]
+	WORD $0x6e31dc32 // fmul v18.4s, v1.4s, v17.4s
+	WORD $0x6e31dc11 // fmul v17.4s, v0.4s, v17.4s
+	WORD $0x4e30cc32 // fmla v18.4s, v1.4s, v16.4s
+	WORD $0x4e30cc11 // fmla v17.4s, v0.4s, v16.4s
+	VMOV V18.B16, V1.B16
+	VMOV V17.B16, V0.B16
 	CMP R1, R5
 	BNE l256
 	B l257
@@ -46126,612 +44720,6 @@ l3:
 	ADD R5<<0, R4, R4
 	ADD $-1, R7, R7
 	CMP $0, R7
-	BNE l1
-	RET
-
-TEXT ·isFiniteFloat64NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD $0, R0
-	VDUP R0, V0.D2
-	MOVD $1, R0
-	VDUP R0, V1.B16
-	MOVD $0, R0
-	VDUP R0, V2.B16
-	MOVD dst+0(FP), R0
-	MOVD dstStride+40(FP), R1
-	MOVD x+8(FP), R2
-	MOVD xStride+48(FP), R3
-	MOVD n+24(FP), R4
-	ADD $-32, R4, R4
-	MOVD rows+32(FP), R5
-l1:
-	ADD R4<<3, R2, R6
-	FLDPQ 0(R6), (F2, F3)
-	WORD $0x4ee2d442 // fsub v2.2d, v2.2d, v2.2d
-	WORD $0x4ee3d463 // fsub v3.2d, v3.2d, v3.2d
-	WORD $0x4e62e402 // fcmeq v2.2d, v0.2d, v2.2d
-	WORD $0x4e63e403 // fcmeq v3.2d, v0.2d, v3.2d
-	FLDPQ 32(R6), (F4, F5)
-	WORD $0x4ee4d484 // fsub v4.2d, v4.2d, v4.2d
-	WORD $0x4ee5d4a5 // fsub v5.2d, v5.2d, v5.2d
-	WORD $0x4e64e404 // fcmeq v4.2d, v0.2d, v4.2d
-	WORD $0x4e65e405 // fcmeq v5.2d, v0.2d, v5.2d
-	WORD $0x4e831842 // uzp1 v2.4s, v2.4s, v3.4s
-	WORD $0x4e851883 // uzp1 v3.4s, v4.4s, v5.4s
-	FLDPQ 64(R6), (F4, F5)
-	WORD $0x4ee4d484 // fsub v4.2d, v4.2d, v4.2d
-	WORD $0x4ee5d4a5 // fsub v5.2d, v5.2d, v5.2d
-	WORD $0x4e64e404 // fcmeq v4.2d, v0.2d, v4.2d
-	WORD $0x4e65e405 // fcmeq v5.2d, v0.2d, v5.2d
-	FLDPQ 96(R6), (F6, F7)
-	WORD $0x4ee6d4c6 // fsub v6.2d, v6.2d, v6.2d
-	WORD $0x4ee7d4e7 // fsub v7.2d, v7.2d, v7.2d
-	WORD $0x4e66e406 // fcmeq v6.2d, v0.2d, v6.2d
-	WORD $0x4e67e407 // fcmeq v7.2d, v0.2d, v7.2d
-	WORD $0x4e851884 // uzp1 v4.4s, v4.4s, v5.4s
-	WORD $0x4e8718c5 // uzp1 v5.4s, v6.4s, v7.4s
-	WORD $0x4e431842 // uzp1 v2.8h, v2.8h, v3.8h
-	WORD $0x4e451883 // uzp1 v3.8h, v4.8h, v5.8h
-	FLDPQ 128(R6), (F4, F5)
-	WORD $0x4ee4d484 // fsub v4.2d, v4.2d, v4.2d
-	WORD $0x4ee5d4a5 // fsub v5.2d, v5.2d, v5.2d
-	WORD $0x4e64e404 // fcmeq v4.2d, v0.2d, v4.2d
-	WORD $0x4e65e405 // fcmeq v5.2d, v0.2d, v5.2d
-	FLDPQ 160(R6), (F6, F7)
-	WORD $0x4ee6d4c6 // fsub v6.2d, v6.2d, v6.2d
-	WORD $0x4ee7d4e7 // fsub v7.2d, v7.2d, v7.2d
-	WORD $0x4e66e406 // fcmeq v6.2d, v0.2d, v6.2d
-	WORD $0x4e67e407 // fcmeq v7.2d, v0.2d, v7.2d
-	WORD $0x4e851884 // uzp1 v4.4s, v4.4s, v5.4s
-	WORD $0x4e8718c5 // uzp1 v5.4s, v6.4s, v7.4s
-	FLDPQ 192(R6), (F6, F7)
-	WORD $0x4ee6d4c6 // fsub v6.2d, v6.2d, v6.2d
-	WORD $0x4ee7d4e7 // fsub v7.2d, v7.2d, v7.2d
-	WORD $0x4e66e406 // fcmeq v6.2d, v0.2d, v6.2d
-	WORD $0x4e67e407 // fcmeq v7.2d, v0.2d, v7.2d
-	FLDPQ 224(R6), (F8, F9)
-	WORD $0x4ee8d508 // fsub v8.2d, v8.2d, v8.2d
-	WORD $0x4ee9d529 // fsub v9.2d, v9.2d, v9.2d
-	WORD $0x4e68e408 // fcmeq v8.2d, v0.2d, v8.2d
-	WORD $0x4e69e409 // fcmeq v9.2d, v0.2d, v9.2d
-	WORD $0x4e8718c6 // uzp1 v6.4s, v6.4s, v7.4s
-	WORD $0x4e891907 // uzp1 v7.4s, v8.4s, v9.4s
-	WORD $0x4e451884 // uzp1 v4.8h, v4.8h, v5.8h
-	WORD $0x4e4718c5 // uzp1 v5.8h, v6.8h, v7.8h
-	WORD $0x4e031842 // uzp1 v2.16b, v2.16b, v3.16b
-	WORD $0x4e051883 // uzp1 v3.16b, v4.16b, v5.16b
-	WORD $0x4e221c22 // and v2.16b, v1.16b, v2.16b
-	WORD $0x4e231c23 // and v3.16b, v1.16b, v3.16b
-	MOVD $0, R6
-	CMP R6, R4
-	BLE l3
-l2:
-	ADD R6<<3, R2, R7
-	FLDPQ 0(R7), (F4, F5)
-	WORD $0x4ee4d484 // fsub v4.2d, v4.2d, v4.2d
-	WORD $0x4ee5d4a5 // fsub v5.2d, v5.2d, v5.2d
-	WORD $0x4e64e404 // fcmeq v4.2d, v0.2d, v4.2d
-	WORD $0x4e65e405 // fcmeq v5.2d, v0.2d, v5.2d
-	FLDPQ 32(R7), (F6, F7)
-	WORD $0x4ee6d4c6 // fsub v6.2d, v6.2d, v6.2d
-	WORD $0x4ee7d4e7 // fsub v7.2d, v7.2d, v7.2d
-	WORD $0x4e66e406 // fcmeq v6.2d, v0.2d, v6.2d
-	WORD $0x4e67e407 // fcmeq v7.2d, v0.2d, v7.2d
-	WORD $0x4e851884 // uzp1 v4.4s, v4.4s, v5.4s
-	WORD $0x4e8718c5 // uzp1 v5.4s, v6.4s, v7.4s
-	FLDPQ 64(R7), (F6, F7)
-	WORD $0x4ee6d4c6 // fsub v6.2d, v6.2d, v6.2d
-	WORD $0x4ee7d4e7 // fsub v7.2d, v7.2d, v7.2d
-	WORD $0x4e66e406 // fcmeq v6.2d, v0.2d, v6.2d
-	WORD $0x4e67e407 // fcmeq v7.2d, v0.2d, v7.2d
-	FLDPQ 96(R7), (F8, F9)
-	WORD $0x4ee8d508 // fsub v8.2d, v8.2d, v8.2d
-	WORD $0x4ee9d529 // fsub v9.2d, v9.2d, v9.2d
-	WORD $0x4e68e408 // fcmeq v8.2d, v0.2d, v8.2d
-	WORD $0x4e69e409 // fcmeq v9.2d, v0.2d, v9.2d
-	WORD $0x4e8718c6 // uzp1 v6.4s, v6.4s, v7.4s
-	WORD $0x4e891907 // uzp1 v7.4s, v8.4s, v9.4s
-	WORD $0x4e451884 // uzp1 v4.8h, v4.8h, v5.8h
-	WORD $0x4e4718c5 // uzp1 v5.8h, v6.8h, v7.8h
-	FLDPQ 128(R7), (F6, F7)
-	WORD $0x4ee6d4c6 // fsub v6.2d, v6.2d, v6.2d
-	WORD $0x4ee7d4e7 // fsub v7.2d, v7.2d, v7.2d
-	WORD $0x4e66e406 // fcmeq v6.2d, v0.2d, v6.2d
-	WORD $0x4e67e407 // fcmeq v7.2d, v0.2d, v7.2d
-	FLDPQ 160(R7), (F8, F9)
-	WORD $0x4ee8d508 // fsub v8.2d, v8.2d, v8.2d
-	WORD $0x4ee9d529 // fsub v9.2d, v9.2d, v9.2d
-	WORD $0x4e68e408 // fcmeq v8.2d, v0.2d, v8.2d
-	WORD $0x4e69e409 // fcmeq v9.2d, v0.2d, v9.2d
-	WORD $0x4e8718c6 // uzp1 v6.4s, v6.4s, v7.4s
-	WORD $0x4e891907 // uzp1 v7.4s, v8.4s, v9.4s
-	FLDPQ 192(R7), (F8, F9)
-	WORD $0x4ee8d508 // fsub v8.2d, v8.2d, v8.2d
-	WORD $0x4ee9d529 // fsub v9.2d, v9.2d, v9.2d
-	WORD $0x4e68e408 // fcmeq v8.2d, v0.2d, v8.2d
-	WORD $0x4e69e409 // fcmeq v9.2d, v0.2d, v9.2d
-	FLDPQ 224(R7), (F10, F11)
-	WORD $0x4eead54a // fsub v10.2d, v10.2d, v10.2d
-	WORD $0x4eebd56b // fsub v11.2d, v11.2d, v11.2d
-	WORD $0x4e6ae40a // fcmeq v10.2d, v0.2d, v10.2d
-	WORD $0x4e6be40b // fcmeq v11.2d, v0.2d, v11.2d
-	WORD $0x4e891908 // uzp1 v8.4s, v8.4s, v9.4s
-	WORD $0x4e8b1949 // uzp1 v9.4s, v10.4s, v11.4s
-	WORD $0x4e4718c6 // uzp1 v6.8h, v6.8h, v7.8h
-	WORD $0x4e491907 // uzp1 v7.8h, v8.8h, v9.8h
-	WORD $0x4e051884 // uzp1 v4.16b, v4.16b, v5.16b
-	WORD $0x4e0718c5 // uzp1 v5.16b, v6.16b, v7.16b
-	WORD $0x4e241c24 // and v4.16b, v1.16b, v4.16b
-	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
-	ADD R6<<0, R0, R7
-	FSTPQ (F4, F5), 0(R7)
-	ADD $32, R6, R6
-	CMP R4, R6
-	BLT l2
-l3:
-	ADD R4<<0, R0, R6
-	FSTPQ (F2, F3), 0(R6)
-	ADD R1<<0, R0, R0
-	ADD R3<<0, R2, R2
-	ADD $-1, R5, R5
-	CMP $0, R5
-	BNE l1
-	RET
-
-TEXT ·signFloat64NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD $0, R0
-	VDUP R0, V0.D2
-	MOVD $4607182418800017408, R0
-	VDUP R0, V1.D2
-	MOVD $-4616189618054758400, R0
-	VDUP R0, V2.D2
-	MOVD $9223372036854775807, R0
-	VDUP R0, V3.D2
-	MOVD $9221120237041090560, R0
-	VDUP R0, V4.D2
-	MOVD dst+0(FP), R0
-	MOVD dstStride+40(FP), R1
-	MOVD x+8(FP), R2
-	MOVD xStride+48(FP), R3
-	MOVD n+24(FP), R4
-	ADD $-4, R4, R4
-	MOVD rows+32(FP), R5
-l1:
-	ADD R4<<3, R2, R6
-	FLDPQ 0(R6), (F5, F6)
-	WORD $0x6ee0e4a7 // fcmgt v7.2d, v5.2d, v0.2d
-	WORD $0x6ee0e4c8 // fcmgt v8.2d, v6.2d, v0.2d
-	WORD $0x6ee5e409 // fcmgt v9.2d, v0.2d, v5.2d
-	WORD $0x6ee6e40a // fcmgt v10.2d, v0.2d, v6.2d
-	WORD $0x4e231ca5 // and v5.16b, v5.16b, v3.16b
-	WORD $0x4e231cc6 // and v6.16b, v6.16b, v3.16b
-	WORD $0x6e651c49 // bsl v9.16b, v2.16b, v5.16b
-	WORD $0x6e661c4a // bsl v10.16b, v2.16b, v6.16b
-	WORD $0x6e691c27 // bsl v7.16b, v1.16b, v9.16b
-	WORD $0x6e6a1c28 // bsl v8.16b, v1.16b, v10.16b
-	WORD $0x4e67e4e5 // fcmeq v5.2d, v7.2d, v7.2d
-	WORD $0x4e68e506 // fcmeq v6.2d, v8.2d, v8.2d
-	WORD $0x6e641ce5 // bsl v5.16b, v7.16b, v4.16b
-	WORD $0x6e641d06 // bsl v6.16b, v8.16b, v4.16b
-	MOVD $0, R6
-	CMP R6, R4
-	BLE l3
-l2:
-	ADD R6<<3, R2, R7
-	FLDPQ 0(R7), (F7, F8)
-	WORD $0x6ee0e4e9 // fcmgt v9.2d, v7.2d, v0.2d
-	WORD $0x6ee0e50a // fcmgt v10.2d, v8.2d, v0.2d
-	WORD $0x6ee7e40b // fcmgt v11.2d, v0.2d, v7.2d
-	WORD $0x6ee8e40c // fcmgt v12.2d, v0.2d, v8.2d
-	WORD $0x4e231ce7 // and v7.16b, v7.16b, v3.16b
-	WORD $0x4e231d08 // and v8.16b, v8.16b, v3.16b
-	WORD $0x6e671c4b // bsl v11.16b, v2.16b, v7.16b
-	WORD $0x6e681c4c // bsl v12.16b, v2.16b, v8.16b
-	WORD $0x6e6b1c29 // bsl v9.16b, v1.16b, v11.16b
-	WORD $0x6e6c1c2a // bsl v10.16b, v1.16b, v12.16b
-	WORD $0x4e69e527 // fcmeq v7.2d, v9.2d, v9.2d
-	WORD $0x4e6ae548 // fcmeq v8.2d, v10.2d, v10.2d
-	WORD $0x6e641d27 // bsl v7.16b, v9.16b, v4.16b
-	WORD $0x6e641d48 // bsl v8.16b, v10.16b, v4.16b
-	ADD R6<<3, R0, R7
-	FSTPQ (F7, F8), 0(R7)
-	ADD $4, R6, R6
-	CMP R4, R6
-	BLT l2
-l3:
-	ADD R4<<3, R0, R6
-	FSTPQ (F5, F6), 0(R6)
-	ADD R1<<0, R0, R0
-	ADD R3<<0, R2, R2
-	ADD $-1, R5, R5
-	CMP $0, R5
-	BNE l1
-	RET
-
-TEXT ·ceilFloat64NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD $-9223372036854775808, R0
-	VDUP R0, V0.D2
-	MOVD $9221120237041090560, R0
-	VDUP R0, V1.D2
-	MOVD dst+0(FP), R0
-	MOVD dstStride+40(FP), R1
-	MOVD x+8(FP), R2
-	MOVD xStride+48(FP), R3
-	MOVD n+24(FP), R4
-	ADD $-4, R4, R4
-	MOVD rows+32(FP), R5
-l1:
-	ADD R4<<3, R2, R6
-	FLDPQ 0(R6), (F2, F3)
-	WORD $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
-	WORD $0x6e201c63 // eor v3.16b, v3.16b, v0.16b
-	WORD $0x4e619842 // frintm v2.2d, v2.2d
-	WORD $0x4e619863 // frintm v3.2d, v3.2d
-	WORD $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
-	WORD $0x6e201c63 // eor v3.16b, v3.16b, v0.16b
-	WORD $0x4e62e444 // fcmeq v4.2d, v2.2d, v2.2d
-	WORD $0x4e63e465 // fcmeq v5.2d, v3.2d, v3.2d
-	WORD $0x6e611c44 // bsl v4.16b, v2.16b, v1.16b
-	WORD $0x6e611c65 // bsl v5.16b, v3.16b, v1.16b
-	MOVD $0, R6
-	CMP R6, R4
-	BLE l3
-l2:
-	ADD R6<<3, R2, R7
-	FLDPQ 0(R7), (F2, F3)
-	WORD $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
-	WORD $0x6e201c63 // eor v3.16b, v3.16b, v0.16b
-	WORD $0x4e619842 // frintm v2.2d, v2.2d
-	WORD $0x4e619863 // frintm v3.2d, v3.2d
-	WORD $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
-	WORD $0x6e201c63 // eor v3.16b, v3.16b, v0.16b
-	WORD $0x4e62e446 // fcmeq v6.2d, v2.2d, v2.2d
-	WORD $0x4e63e467 // fcmeq v7.2d, v3.2d, v3.2d
-	WORD $0x6e611c46 // bsl v6.16b, v2.16b, v1.16b
-	WORD $0x6e611c67 // bsl v7.16b, v3.16b, v1.16b
-	ADD R6<<3, R0, R7
-	FSTPQ (F6, F7), 0(R7)
-	ADD $4, R6, R6
-	CMP R4, R6
-	BLT l2
-l3:
-	ADD R4<<3, R0, R6
-	FSTPQ (F4, F5), 0(R6)
-	ADD R1<<0, R0, R0
-	ADD R3<<0, R2, R2
-	ADD $-1, R5, R5
-	CMP $0, R5
-	BNE l1
-	RET
-
-TEXT ·log1pFloat64NEON(SB), NOSPLIT|NOFRAME, $0-64
-	MOVD $4607182418800017408, R0
-	VDUP R0, V0.D2
-	MOVD $4503599627370496, R0
-	VDUP R0, V1.D2
-	MOVD $4841369599423283200, R0
-	VDUP R0, V2.D2
-	MOVD $2638147582215219, R0
-	VDUP R0, V3.D2
-	MOVD $4841369599423284275, R0
-	VDUP R0, V4.D2
-	MOVD $4841369599423284223, R0
-	VDUP R0, V5.D2
-	MOVD $4503599627370495, R0
-	VDUP R0, V6.D2
-	MOVD $4604544271217802189, R0
-	VDUP R0, V7.D2
-	MOVD dst+0(FP), R0
-	MOVD dstStride+40(FP), R1
-	MOVD x+8(FP), R2
-	MOVD xStride+48(FP), R3
-	MOVD n+24(FP), R4
-	ADD $-4, R4, R4
-	MOVD rows+32(FP), R5
-l1:
-	ADD R4<<3, R2, R6
-	FLDPQ 0(R6), (F8, F9)
-	WORD $0x4e60d50a // fadd v10.2d, v8.2d, v0.2d
-	WORD $0x4e60d52b // fadd v11.2d, v9.2d, v0.2d
-	WORD $0x4ee0d54c // fsub v12.2d, v10.2d, v0.2d
-	WORD $0x4ee0d56d // fsub v13.2d, v11.2d, v0.2d
-	WORD $0x4eecd50c // fsub v12.2d, v8.2d, v12.2d
-	WORD $0x4eedd52d // fsub v13.2d, v9.2d, v13.2d
-	WORD $0x6e6afd8c // fdiv v12.2d, v12.2d, v10.2d
-	WORD $0x6e6bfdad // fdiv v13.2d, v13.2d, v11.2d
-	WORD $0x6eeae42e // fcmgt v14.2d, v1.2d, v10.2d
-	WORD $0x6eebe42f // fcmgt v15.2d, v1.2d, v11.2d
-	WORD $0x6e62dd50 // fmul v16.2d, v10.2d, v2.2d
-	WORD $0x6e62dd71 // fmul v17.2d, v11.2d, v2.2d
-	VMOV V14.B16, V18.B16
-	WORD $0x6e6a1e12 // bsl v18.16b, v16.16b, v10.16b
-	VMOV V15.B16, V16.B16
-	WORD $0x6e6b1e30 // bsl v16.16b, v17.16b, v11.16b
-	WORD $0x4ee38651 // add v17.2d, v18.2d, v3.2d
-	WORD $0x4ee38610 // add v16.2d, v16.2d, v3.2d
-	WORD $0x6f4c0632 // ushr v18.2d, v17.2d, #52
-	WORD $0x6f4c0613 // ushr v19.2d, v16.2d, #52
-	WORD $0x4ea21e52 // orr v18.16b, v18.16b, v2.16b
-	WORD $0x4ea21e73 // orr v19.16b, v19.16b, v2.16b
-	WORD $0x6e651c8e // bsl v14.16b, v4.16b, v5.16b
-	WORD $0x6e651c8f // bsl v15.16b, v4.16b, v5.16b
-	WORD $0x4eeed64e // fsub v14.2d, v18.2d, v14.2d
-	WORD $0x4eefd66f // fsub v15.2d, v19.2d, v15.2d
-	WORD $0x4e261e31 // and v17.16b, v17.16b, v6.16b
-	WORD $0x4e261e10 // and v16.16b, v16.16b, v6.16b
-	WORD $0x4ee78631 // add v17.2d, v17.2d, v7.2d
-	WORD $0x4ee78610 // add v16.2d, v16.2d, v7.2d
-	WORD $0x4ee0d631 // fsub v17.2d, v17.2d, v0.2d
-	WORD $0x4ee0d610 // fsub v16.2d, v16.2d, v0.2d
-	MOVD $4611686018427387904, R6
-	VDUP R6, V18.D2
-	WORD $0x4e72d633 // fadd v19.2d, v17.2d, v18.2d
-	WORD $0x4e72d612 // fadd v18.2d, v16.2d, v18.2d
-	WORD $0x6e73fe33 // fdiv v19.2d, v17.2d, v19.2d
-	WORD $0x6e72fe12 // fdiv v18.2d, v16.2d, v18.2d
-	WORD $0x6e73de74 // fmul v20.2d, v19.2d, v19.2d
-	WORD $0x6e72de55 // fmul v21.2d, v18.2d, v18.2d
-	WORD $0x6e74de96 // fmul v22.2d, v20.2d, v20.2d
-	WORD $0x6e75deb7 // fmul v23.2d, v21.2d, v21.2d
-	MOVD $4594434151278938711, R6
-	VDUP R6, V24.D2
-	MOVD $4594691855145512414, R6
-	VDUP R6, V25.D2
-	MOVD $4595719096505659243, R6
-	VDUP R6, V26.D2
-	WORD $0x6e79de9b // fmul v27.2d, v20.2d, v25.2d
-	WORD $0x6e79deb9 // fmul v25.2d, v21.2d, v25.2d
-	WORD $0x4e7ad77b // fadd v27.2d, v27.2d, v26.2d
-	WORD $0x4e7ad739 // fadd v25.2d, v25.2d, v26.2d
-	WORD $0x6e78deda // fmul v26.2d, v22.2d, v24.2d
-	WORD $0x6e78def8 // fmul v24.2d, v23.2d, v24.2d
-	WORD $0x4e7bd75a // fadd v26.2d, v26.2d, v27.2d
-	WORD $0x4e79d718 // fadd v24.2d, v24.2d, v25.2d
-	MOVD $4597174415633416353, R6
-	VDUP R6, V25.D2
-	MOVD $4598818590930441357, R6
-	VDUP R6, V27.D2
-	WORD $0x6e79de9c // fmul v28.2d, v20.2d, v25.2d
-	WORD $0x6e79deb9 // fmul v25.2d, v21.2d, v25.2d
-	WORD $0x4e7bd79c // fadd v28.2d, v28.2d, v27.2d
-	WORD $0x4e7bd739 // fadd v25.2d, v25.2d, v27.2d
-	WORD $0x6e7adeda // fmul v26.2d, v22.2d, v26.2d
-	WORD $0x6e78def8 // fmul v24.2d, v23.2d, v24.2d
-	WORD $0x4e7cd75a // fadd v26.2d, v26.2d, v28.2d
-	WORD $0x4e79d718 // fadd v24.2d, v24.2d, v25.2d
-	MOVD $4600877379321680610, R6
-	VDUP R6, V25.D2
-	MOVD $4604180019048437080, R6
-	VDUP R6, V27.D2
-	WORD $0x6e79de9c // fmul v28.2d, v20.2d, v25.2d
-	WORD $0x6e79deb9 // fmul v25.2d, v21.2d, v25.2d
-	WORD $0x4e7bd79c // fadd v28.2d, v28.2d, v27.2d
-	WORD $0x4e7bd739 // fadd v25.2d, v25.2d, v27.2d
-	WORD $0x6e7aded6 // fmul v22.2d, v22.2d, v26.2d
-	WORD $0x6e78def7 // fmul v23.2d, v23.2d, v24.2d
-	WORD $0x4e7cd6d6 // fadd v22.2d, v22.2d, v28.2d
-	WORD $0x4e79d6f7 // fadd v23.2d, v23.2d, v25.2d
-	WORD $0x6e76de94 // fmul v20.2d, v20.2d, v22.2d
-	WORD $0x6e77deb5 // fmul v21.2d, v21.2d, v23.2d
-	WORD $0x4ef4d634 // fsub v20.2d, v17.2d, v20.2d
-	WORD $0x4ef5d615 // fsub v21.2d, v16.2d, v21.2d
-	WORD $0x6e74de73 // fmul v19.2d, v19.2d, v20.2d
-	WORD $0x6e75de52 // fmul v18.2d, v18.2d, v21.2d
-	MOVD $4461442080421002358, R6
-	VDUP R6, V20.D2
-	WORD $0x6e74ddd5 // fmul v21.2d, v14.2d, v20.2d
-	WORD $0x6e74ddf4 // fmul v20.2d, v15.2d, v20.2d
-	WORD $0x4ef5d673 // fsub v19.2d, v19.2d, v21.2d
-	WORD $0x4ef4d652 // fsub v18.2d, v18.2d, v20.2d
-	MOVD $4604418534311723008, R6
-	VDUP R6, V20.D2
-	WORD $0x4ef3d631 // fsub v17.2d, v17.2d, v19.2d
-	WORD $0x4ef2d610 // fsub v16.2d, v16.2d, v18.2d
-	WORD $0x6e74ddce // fmul v14.2d, v14.2d, v20.2d
-	WORD $0x6e74ddef // fmul v15.2d, v15.2d, v20.2d
-	WORD $0x4e71d5ce // fadd v14.2d, v14.2d, v17.2d
-	WORD $0x4e70d5ef // fadd v15.2d, v15.2d, v16.2d
-	MOVD $9218868437227405312, R6
-	VDUP R6, V16.D2
-	WORD $0x6eeae611 // fcmgt v17.2d, v16.2d, v10.2d
-	WORD $0x6eebe610 // fcmgt v16.2d, v16.2d, v11.2d
-	WORD $0x6e6a1dd1 // bsl v17.16b, v14.16b, v10.16b
-	WORD $0x6e6b1df0 // bsl v16.16b, v15.16b, v11.16b
-	MOVD $0, R6
-	VDUP R6, V14.D2
-	WORD $0x6eeae5cf // fcmgt v15.2d, v14.2d, v10.2d
-	WORD $0x6eebe5ce // fcmgt v14.2d, v14.2d, v11.2d
-	MOVD $9221120237041090560, R6
-	VDUP R6, V18.D2
-	WORD $0x6e711e4f // bsl v15.16b, v18.16b, v17.16b
-	WORD $0x6e701e4e // bsl v14.16b, v18.16b, v16.16b
-	MOVD $0, R6
-	VDUP R6, V16.D2
-	WORD $0x4e6ae60a // fcmeq v10.2d, v16.2d, v10.2d
-	WORD $0x4e6be60b // fcmeq v11.2d, v16.2d, v11.2d
-	MOVD $-4503599627370496, R6
-	VDUP R6, V16.D2
-	WORD $0x6e6f1e0a // bsl v10.16b, v16.16b, v15.16b
-	WORD $0x6e6e1e0b // bsl v11.16b, v16.16b, v14.16b
-	WORD $0x4e6ce58e // fcmeq v14.2d, v12.2d, v12.2d
-	WORD $0x4e6de5af // fcmeq v15.2d, v13.2d, v13.2d
-	MOVD $0, R6
-	VDUP R6, V16.D2
-	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
-	WORD $0x4e2f1dad // and v13.16b, v13.16b, v15.16b
-	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
-	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
-	MOVD $0, R6
-	VDUP R6, V12.D2
-	WORD $0x4e68e58d // fcmeq v13.2d, v12.2d, v8.2d
-	WORD $0x4e69e58c // fcmeq v12.2d, v12.2d, v9.2d
-	WORD $0x6e6a1d0d // bsl v13.16b, v8.16b, v10.16b
-	WORD $0x6e6b1d2c // bsl v12.16b, v9.16b, v11.16b
-	WORD $0x4e6de5a8 // fcmeq v8.2d, v13.2d, v13.2d
-	WORD $0x4e6ce589 // fcmeq v9.2d, v12.2d, v12.2d
-	MOVD $9221120237041090560, R6
-	VDUP R6, V10.D2
-	WORD $0x6e6a1da8 // bsl v8.16b, v13.16b, v10.16b
-	WORD $0x6e6a1d89 // bsl v9.16b, v12.16b, v10.16b
-	MOVD $0, R6
-	CMP R6, R4
-	BLE l3
-l2:
-	ADD R6<<3, R2, R7
-	FLDPQ 0(R7), (F10, F11)
-	WORD $0x4e60d54c // fadd v12.2d, v10.2d, v0.2d
-	WORD $0x4e60d56d // fadd v13.2d, v11.2d, v0.2d
-	WORD $0x4ee0d58e // fsub v14.2d, v12.2d, v0.2d
-	WORD $0x4ee0d5af // fsub v15.2d, v13.2d, v0.2d
-	WORD $0x4eeed54e // fsub v14.2d, v10.2d, v14.2d
-	WORD $0x4eefd56f // fsub v15.2d, v11.2d, v15.2d
-	WORD $0x6e6cfdce // fdiv v14.2d, v14.2d, v12.2d
-	WORD $0x6e6dfdef // fdiv v15.2d, v15.2d, v13.2d
-	WORD $0x6eece430 // fcmgt v16.2d, v1.2d, v12.2d
-	WORD $0x6eede431 // fcmgt v17.2d, v1.2d, v13.2d
-	WORD $0x6e62dd92 // fmul v18.2d, v12.2d, v2.2d
-	WORD $0x6e62ddb3 // fmul v19.2d, v13.2d, v2.2d
-	VMOV V16.B16, V20.B16
-	WORD $0x6e6c1e54 // bsl v20.16b, v18.16b, v12.16b
-	VMOV V17.B16, V18.B16
-	WORD $0x6e6d1e72 // bsl v18.16b, v19.16b, v13.16b
-	WORD $0x4ee38693 // add v19.2d, v20.2d, v3.2d
-	WORD $0x4ee38652 // add v18.2d, v18.2d, v3.2d
-	WORD $0x6f4c0674 // ushr v20.2d, v19.2d, #52
-	WORD $0x6f4c0655 // ushr v21.2d, v18.2d, #52
-	WORD $0x4ea21e94 // orr v20.16b, v20.16b, v2.16b
-	WORD $0x4ea21eb5 // orr v21.16b, v21.16b, v2.16b
-	WORD $0x6e651c90 // bsl v16.16b, v4.16b, v5.16b
-	WORD $0x6e651c91 // bsl v17.16b, v4.16b, v5.16b
-	WORD $0x4ef0d690 // fsub v16.2d, v20.2d, v16.2d
-	WORD $0x4ef1d6b1 // fsub v17.2d, v21.2d, v17.2d
-	WORD $0x4e261e73 // and v19.16b, v19.16b, v6.16b
-	WORD $0x4e261e52 // and v18.16b, v18.16b, v6.16b
-	WORD $0x4ee78673 // add v19.2d, v19.2d, v7.2d
-	WORD $0x4ee78652 // add v18.2d, v18.2d, v7.2d
-	WORD $0x4ee0d673 // fsub v19.2d, v19.2d, v0.2d
-	WORD $0x4ee0d652 // fsub v18.2d, v18.2d, v0.2d
-	MOVD $4611686018427387904, R7
-	VDUP R7, V20.D2
-	WORD $0x4e74d675 // fadd v21.2d, v19.2d, v20.2d
-	WORD $0x4e74d654 // fadd v20.2d, v18.2d, v20.2d
-	WORD $0x6e75fe75 // fdiv v21.2d, v19.2d, v21.2d
-	WORD $0x6e74fe54 // fdiv v20.2d, v18.2d, v20.2d
-	WORD $0x6e75deb6 // fmul v22.2d, v21.2d, v21.2d
-	WORD $0x6e74de97 // fmul v23.2d, v20.2d, v20.2d
-	WORD $0x6e76ded8 // fmul v24.2d, v22.2d, v22.2d
-	WORD $0x6e77def9 // fmul v25.2d, v23.2d, v23.2d
-	MOVD $4594434151278938711, R7
-	VDUP R7, V26.D2
-	MOVD $4594691855145512414, R7
-	VDUP R7, V27.D2
-	MOVD $4595719096505659243, R7
-	VDUP R7, V28.D2
-	WORD $0x6e7bdedd // fmul v29.2d, v22.2d, v27.2d
-	WORD $0x6e7bdefb // fmul v27.2d, v23.2d, v27.2d
-	WORD $0x4e7cd7bd // fadd v29.2d, v29.2d, v28.2d
-	WORD $0x4e7cd77b // fadd v27.2d, v27.2d, v28.2d
-	WORD $0x6e7adf1c // fmul v28.2d, v24.2d, v26.2d
-	WORD $0x6e7adf3a // fmul v26.2d, v25.2d, v26.2d
-	WORD $0x4e7dd79c // fadd v28.2d, v28.2d, v29.2d
-	WORD $0x4e7bd75a // fadd v26.2d, v26.2d, v27.2d
-	MOVD $4597174415633416353, R7
-	VDUP R7, V27.D2
-	MOVD $4598818590930441357, R7
-	VDUP R7, V29.D2
-	WORD $0x6e7bdede // fmul v30.2d, v22.2d, v27.2d
-	WORD $0x6e7bdefb // fmul v27.2d, v23.2d, v27.2d
-	WORD $0x4e7dd7de // fadd v30.2d, v30.2d, v29.2d
-	WORD $0x4e7dd77b // fadd v27.2d, v27.2d, v29.2d
-	WORD $0x6e7cdf1c // fmul v28.2d, v24.2d, v28.2d
-	WORD $0x6e7adf3a // fmul v26.2d, v25.2d, v26.2d
-	WORD $0x4e7ed79c // fadd v28.2d, v28.2d, v30.2d
-	WORD $0x4e7bd75a // fadd v26.2d, v26.2d, v27.2d
-	MOVD $4600877379321680610, R7
-	VDUP R7, V27.D2
-	MOVD $4604180019048437080, R7
-	VDUP R7, V29.D2
-	WORD $0x6e7bdede // fmul v30.2d, v22.2d, v27.2d
-	WORD $0x6e7bdefb // fmul v27.2d, v23.2d, v27.2d
-	WORD $0x4e7dd7de // fadd v30.2d, v30.2d, v29.2d
-	WORD $0x4e7dd77b // fadd v27.2d, v27.2d, v29.2d
-	WORD $0x6e7cdf18 // fmul v24.2d, v24.2d, v28.2d
-	WORD $0x6e7adf39 // fmul v25.2d, v25.2d, v26.2d
-	WORD $0x4e7ed718 // fadd v24.2d, v24.2d, v30.2d
-	WORD $0x4e7bd739 // fadd v25.2d, v25.2d, v27.2d
-	WORD $0x6e78ded6 // fmul v22.2d, v22.2d, v24.2d
-	WORD $0x6e79def7 // fmul v23.2d, v23.2d, v25.2d
-	WORD $0x4ef6d676 // fsub v22.2d, v19.2d, v22.2d
-	WORD $0x4ef7d657 // fsub v23.2d, v18.2d, v23.2d
-	WORD $0x6e76deb5 // fmul v21.2d, v21.2d, v22.2d
-	WORD $0x6e77de94 // fmul v20.2d, v20.2d, v23.2d
-	MOVD $4461442080421002358, R7
-	VDUP R7, V22.D2
-	WORD $0x6e76de17 // fmul v23.2d, v16.2d, v22.2d
-	WORD $0x6e76de36 // fmul v22.2d, v17.2d, v22.2d
-	WORD $0x4ef7d6b5 // fsub v21.2d, v21.2d, v23.2d
-	WORD $0x4ef6d694 // fsub v20.2d, v20.2d, v22.2d
-	MOVD $4604418534311723008, R7
-	VDUP R7, V22.D2
-	WORD $0x4ef5d673 // fsub v19.2d, v19.2d, v21.2d
-	WORD $0x4ef4d652 // fsub v18.2d, v18.2d, v20.2d
-	WORD $0x6e76de10 // fmul v16.2d, v16.2d, v22.2d
-	WORD $0x6e76de31 // fmul v17.2d, v17.2d, v22.2d
-	WORD $0x4e73d610 // fadd v16.2d, v16.2d, v19.2d
-	WORD $0x4e72d631 // fadd v17.2d, v17.2d, v18.2d
-	MOVD $9218868437227405312, R7
-	VDUP R7, V18.D2
-	WORD $0x6eece653 // fcmgt v19.2d, v18.2d, v12.2d
-	WORD $0x6eede652 // fcmgt v18.2d, v18.2d, v13.2d
-	WORD $0x6e6c1e13 // bsl v19.16b, v16.16b, v12.16b
-	WORD $0x6e6d1e32 // bsl v18.16b, v17.16b, v13.16b
-	MOVD $0, R7
-	VDUP R7, V16.D2
-	WORD $0x6eece611 // fcmgt v17.2d, v16.2d, v12.2d
-	WORD $0x6eede610 // fcmgt v16.2d, v16.2d, v13.2d
-	MOVD $9221120237041090560, R7
-	VDUP R7, V20.D2
-	WORD $0x6e731e91 // bsl v17.16b, v20.16b, v19.16b
-	WORD $0x6e721e90 // bsl v16.16b, v20.16b, v18.16b
-	MOVD $0, R7
-	VDUP R7, V18.D2
-	WORD $0x4e6ce64c // fcmeq v12.2d, v18.2d, v12.2d
-	WORD $0x4e6de64d // fcmeq v13.2d, v18.2d, v13.2d
-	MOVD $-4503599627370496, R7
-	VDUP R7, V18.D2
-	WORD $0x6e711e4c // bsl v12.16b, v18.16b, v17.16b
-	WORD $0x6e701e4d // bsl v13.16b, v18.16b, v16.16b
-	WORD $0x4e6ee5d0 // fcmeq v16.2d, v14.2d, v14.2d
-	WORD $0x4e6fe5f1 // fcmeq v17.2d, v15.2d, v15.2d
-	MOVD $0, R7
-	VDUP R7, V18.D2
-	WORD $0x4e301dce // and v14.16b, v14.16b, v16.16b
-	WORD $0x4e311def // and v15.16b, v15.16b, v17.16b
-	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
-	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
-	MOVD $0, R7
-	VDUP R7, V14.D2
-	WORD $0x4e6ae5cf // fcmeq v15.2d, v14.2d, v10.2d
-	WORD $0x4e6be5ce // fcmeq v14.2d, v14.2d, v11.2d
-	WORD $0x6e6c1d4f // bsl v15.16b, v10.16b, v12.16b
-	WORD $0x6e6d1d6e // bsl v14.16b, v11.16b, v13.16b
-	WORD $0x4e6fe5ea // fcmeq v10.2d, v15.2d, v15.2d
-	WORD $0x4e6ee5cb // fcmeq v11.2d, v14.2d, v14.2d
-	MOVD $9221120237041090560, R7
-	VDUP R7, V12.D2
-	WORD $0x6e6c1dea // bsl v10.16b, v15.16b, v12.16b
-	WORD $0x6e6c1dcb // bsl v11.16b, v14.16b, v12.16b
-	ADD R6<<3, R0, R7
-	FSTPQ (F10, F11), 0(R7)
-	ADD $4, R6, R6
-	CMP R4, R6
-	BLT l2
-l3:
-	ADD R4<<3, R0, R6
-	FSTPQ (F8, F9), 0(R6)
-	ADD R1<<0, R0, R0
-	ADD R3<<0, R2, R2
-	ADD $-1, R5, R5
-	CMP $0, R5
 	BNE l1
 	RET
 

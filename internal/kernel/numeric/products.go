@@ -69,13 +69,6 @@ func (w *Work) cut(b block, bytes int) block {
 // denseBytes is the room for a block that is copied or multiplied.
 const denseBytes = 32 << 10
 
-func (w *Work) denseRoom() unsafe.Pointer {
-	if w.dense == nil {
-		w.dense = new([denseBytes / 8]uint64)
-	}
-	return unsafe.Pointer(w.dense)
-}
-
 // widen returns side*height rows of b as height rows, each of which is side of them end to end.
 func (w *Work) widen(b block, n, side, height int) block {
 	bytes := n * w.reducer.width
@@ -91,7 +84,10 @@ func (w *Work) densely(b block, n, rows int) unsafe.Pointer {
 	if b.y == nil && b.stride == bytes {
 		return b.x
 	}
-	room := slice[byte](w.denseRoom(), denseBytes)[:rows*bytes]
+	if w.dense == nil {
+		w.dense = new([denseBytes / 8]uint64)
+	}
+	room := slice[byte](unsafe.Pointer(w.dense), denseBytes)[:rows*bytes]
 	switch {
 	case b.y == nil:
 		for i := range rows {

@@ -67,6 +67,8 @@ const (
 	ShortColumn = mostRows
 	// EitherWay is the longest row that gives the same bits when it is reduced as a column.
 	EitherWay = 4
+	// ShortSearch is the longest row in which ArgMax and ArgMin are quicker if it is copied to a column: it fills no vector.
+	ShortSearch = 7
 )
 
 const (

@@ -1218,7 +1218,7 @@ var float32Chains = Chains{
 		Sqrt:         {{40, 0}, {0, 0}},
 	},
 	choose:      [2][2]Code{{41, 42}, {43, 44}},
-	divideWhole: 45,
+	divideWhole: 45, inverse: inverse[float32],
 	casts: [dtype.Count][2]Code{
 		dtype.Bool:     {46},
 		dtype.Uint8:    {47, 48},
@@ -1418,7 +1418,7 @@ var float64Chains = Chains{
 		Sqrt:         {{40, 0}, {0, 0}},
 	},
 	choose:      [2][2]Code{{41, 42}, {43, 44}},
-	divideWhole: 45,
+	divideWhole: 45, inverse: inverse[float64],
 	casts: [dtype.Count][2]Code{
 		dtype.Bool:   {46},
 		dtype.Uint8:  {47, 48},

@@ -18,10 +18,6 @@ func findPositions[T number, W way](w *Work, found []int, t terms) {
 	if len(*new(W)) == len(least{}) {
 		order = typed.Descending(dtype.Of[T]())
 	}
-	const shortRow = 8 // a shorter one fills no vector, and is quicker to copy and search as a column
-	if t.stride == width && t.count < shortRow && search.Columns.Has(t.outputs) {
-		t = asColumns[T](w, t)
-	}
 	if t.stride == width {
 		search.Rows.For(t.count)(unsafe.Pointer(&found[0]), t.p, t.count, width, t.outputs, t.outputStride, order.Flip, order.Inf)
 		return
@@ -66,21 +62,6 @@ func findByTurns[T number, W way](w *Work, found []int, t terms, turns int) {
 		}
 		found[j] = best
 	}
-}
-
-// asColumns copies rows of terms to scratch memory as columns, if they fit.
-func asColumns[T number](w *Work, t terms) terms {
-	if t.outputs*t.count*sizeOf[T]() > denseBytes {
-		return t
-	}
-	room := slice[T](w.denseRoom(), t.outputs*t.count)
-	for i := range t.count {
-		row, from := room[i*t.outputs:][:t.outputs], unsafe.Add(t.p, i*t.stride)
-		for j := range row {
-			row[j] = *(*T)(unsafe.Add(from, j*t.outputStride))
-		}
-	}
-	return terms{unsafe.Pointer(&room[0]), t.outputs, sizeOf[T](), t.count, t.outputs * sizeOf[T]()}
 }
 
 func (positions[T, W]) start(w *Work) {
