@@ -25,7 +25,8 @@ func cast[U, T any](d destination[U], a *Array[T]) (Array[U], error) {
 	}
 	var buf shapeBuffer
 	return produce(d, buf.of(&a.v), func(dst view.View) error {
-		if dst.Type = from; dst.Data != a.v.Data {
+		dst.Type = from
+		if dst.Data != a.v.Data {
 			walk.Copy(element[T]{}, &dst, &a.v)
 		}
 		return nil

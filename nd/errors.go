@@ -32,8 +32,8 @@ var (
 //	Kind   error // the sentinel that errors.Is matches
 //	Axis   int   // the axis concerned
 //	Index  int64 // the position that is out of range
-//	Size   int   // the limit: an axis's size, the rank, a buffer's length or the bytes allowed
-//	Need   int   // the elements a buffer must hold, or the bytes asked for
+//	Size   int   // the limit: an axis's size, the rank, a buffer's length, or the bytes or work allowed
+//	Need   int   // the elements a buffer must hold, or the bytes or work asked for
 //	Column int   // where in an expression, counting characters from 1
 //	Shape  []int // the shape that does not fit
 //	Want   []int // the shape it has to fit

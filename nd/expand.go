@@ -129,7 +129,8 @@ func (e *expander) add(items []index.Item) (err error) {
 			if last == nil {
 				return errTooMany
 			}
-			if *last = *it; it.Kind >= index.On {
+			*last = *it
+			if it.Kind >= index.On {
 				err = e.add(it.Inner())
 				e.closed = true
 			}

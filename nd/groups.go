@@ -60,12 +60,12 @@ func groupsOf[T any](a *Array[T], shape []int, nansDiffer bool) (g Groups[T], er
 		distinct sorting.Distinct
 	)
 	defer loan.Return()
-	src, keyer := a.source(), rank.Ascending[T]()
-	if err = group.CheckUnique(&keyer, &a.v); err != nil {
+	src := a.source()
+	if err = group.CheckUnique(&a.v); err != nil {
 		return g, err
 	}
 	g.Inverse, err = produce(destination[int]{}, shape, func(dst view.View) (err error) {
-		distinct, err = group.Unique(keyer, intsOf(dst), &src, nansDiffer, &loan)
+		distinct, err = group.Unique(rank.Ascending[T](), intsOf(dst), &src, nansDiffer, &loan)
 		return err
 	}, &a.v)
 	if err == nil {

@@ -43,7 +43,8 @@ func (a Array[T]) Along(axis int) (iter.Seq[Array[T]], error) {
 	return func(yield func(Array[T]) bool) {
 		for i := range a.v.Dims()[axis].N {
 			var part Array[T]
-			if part.v.Drop(&a.v, axis, i); !yield(part) {
+			part.v.Drop(&a.v, axis, i)
+			if !yield(part) {
 				return
 			}
 		}

@@ -18,7 +18,8 @@ func (a Array[T]) Get(idx ...Index) (r Array[T], err error) {
 
 // get tries the small-call paths, and then the general one.
 func get(e walk.Element, r, a *view.View, items []index.Item) error {
-	if items = constant(items); verb.QuickGet(e, r, a, items) {
+	items = constant(items)
+	if verb.QuickGet(e, r, a, items) {
 		return nil
 	}
 	return runItems(&verb.Call{Verb: verb.Get, Elem: e, Array: a, Other: r}, items)
@@ -38,7 +39,8 @@ func (a Array[T]) GetInto(buf []T, idx ...Index) (r Array[T], err error) {
 }
 
 func getInto(e walk.Element, r, a *view.View, items []index.Item, room int) error {
-	if items = constant(items); verb.QuickInto(e, r, a, items, room) {
+	items = constant(items)
+	if verb.QuickInto(e, r, a, items, room) {
 		return nil
 	}
 	return runItems(&verb.Call{Verb: verb.Into, Elem: e, Array: a, Other: r, Room: room}, items)

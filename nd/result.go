@@ -30,7 +30,8 @@ func produce[T any](d destination[T], shape []int, fill func(dst view.View) erro
 // produceIn is produce for the zero Array out, which stays so after an error.
 // An Array is large, so returning it through several functions takes much of a small call's time.
 func produceIn[T any](out *Array[T], d destination[T], shape []int, fill func(dst view.View) error, sources ...*view.View) (err error) {
-	if out.v.Workspace = view.WorkspaceOf(sources...); d.given {
+	out.v.Workspace = view.WorkspaceOf(sources...)
+	if d.given {
 		err = occupy(out, d.buf, shape)
 	} else {
 		err = allocate(out, shape)

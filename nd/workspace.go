@@ -35,7 +35,7 @@ func (w *Workspace) open() *alloc.Workspace {
 		return alloc.Heap
 	}
 	if w.memory.Load() == nil {
-		w.memory.CompareAndSwap(nil, new(alloc.Workspace))
+		w.memory.CompareAndSwap(nil, alloc.NewWorkspace())
 	}
 	return w.memory.Load()
 }

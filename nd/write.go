@@ -19,7 +19,8 @@ func (a Array[T]) Set(v Array[T], idx ...Index) error {
 }
 
 func set(e walk.Element, a, value *view.View, items []index.Item) error {
-	if items = constant(items); verb.QuickSet(e, a, value, items) {
+	items = constant(items)
+	if verb.QuickSet(e, a, value, items) {
 		return nil
 	}
 	return runItems(&verb.Call{Verb: verb.Set, Op: nest.Write, Elem: e, Array: a, Other: value}, items)

@@ -20,7 +20,7 @@ const (
 
 var pools [mostClass + 1]sync.Pool
 
-// Loan is the scratch memory that one call has borrowed.
+// Loan is the scratch memory that one call has borrowed from the pools. The call defers Return.
 type Loan struct{ last *scratch }
 
 // Borrow returns room for the given bytes, valid until Return. A size that

@@ -35,6 +35,7 @@ func cgroupLimit(root, groups string) uint64 {
 	for line := range strings.Lines(groups) {
 		_, line, _ = strings.Cut(strings.TrimSpace(line), ":")
 		controllers, group, _ := strings.Cut(line, ":")
+		group = path.Join("/", group)
 		switch {
 		case controllers == "": // version 2
 			limit = min(limit, lowestAbove(root, group, "memory.max"))
@@ -54,7 +55,7 @@ func lowestAbove(mount, group, file string) uint64 {
 	if err != nil {
 		limit = math.MaxUint64
 	}
-	if group = path.Join("/", group); group == "/" {
+	if group == "/" {
 		return limit
 	}
 	return min(limit, lowestAbove(mount, path.Dir(group), file))

@@ -9,7 +9,7 @@ import (
 	"github.com/ndkernel/ndkernel/internal/machine"
 )
 
-// Workspace hands out the same memory in round after round. The zero value is ready.
+// Workspace hands out the same memory in round after round.
 //
 // It keeps one block, which grows during a round towards what earlier rounds have asked for. Whatever
 // does not fit comes from the heap. A block belongs to the garbage collector like any other memory, so
@@ -21,10 +21,14 @@ type Workspace struct {
 
 	growing sync.Mutex
 	wanted  int64 // the size to which the block may grow
+	memory  int64 // that the process may use
 
 	quietRounds int   // in a row that used little of the block
 	quietMost   int64 // the most that any of those asked for
 }
+
+// NewWorkspace returns a workspace that has no block yet.
+func NewWorkspace() *Workspace { return &Workspace{memory: int64(systemLimit())} }
 
 type block struct {
 	data unsafe.Pointer
@@ -109,7 +113,7 @@ func (w *Workspace) Reset() {
 		w.quietRounds, w.quietMost = 0, 0
 	}
 	if w.wanted > trusted {
-		w.wanted = min(w.wanted, mostKept())
+		w.wanted = min(w.wanted, w.mostKept())
 	}
 	if size > w.wanted {
 		w.block.Store(nil)
@@ -120,6 +124,6 @@ func (w *Workspace) Reset() {
 func withSlack(bytes int64) int64 { return max(bytes+bytes/4, leastBlock) }
 
 // mostKept returns the largest block: a quarter of the memory that the process may use, or of GOMEMLIMIT if that is less.
-func mostKept() int64 {
-	return max(min(int64(systemLimit()), debug.SetMemoryLimit(-1))/4, leastBlock)
+func (w *Workspace) mostKept() int64 {
+	return max(min(w.memory, debug.SetMemoryLimit(-1))/4, leastBlock)
 }

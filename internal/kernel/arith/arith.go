@@ -7,9 +7,9 @@ import (
 	"golang.org/x/exp/constraints"
 )
 
-// Which of two NaN operands survives depends on their order in the instruction,
-// which the compiler chooses. One NaN for every such result keeps the bits the
-// same on every tier and however the work is split. Sum has a cheaper way.
+// To settle a result is to replace any NaN by one of these. Which of two NaN operands survives
+// depends on their order in the instruction, which the compiler chooses. One NaN for every such
+// result keeps the bits the same on every tier and however the work is split. Sum has a cheaper way.
 const (
 	NaN32 = 0x7fc00000
 	NaN64 = 0x7ff8000000000000

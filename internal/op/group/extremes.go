@@ -45,7 +45,8 @@ func Extreme(least bool, a *Arithmetic, dst unsafe.Pointer, src *view.View, m Me
 	}
 	results := unsafe.Slice((*int64)(unsafe.Pointer(&j.keys[0])), len(j.keys))
 	sorting.Zero(results)
-	if w.Run(j, walk.Cost(len(m.Of), 2*totals.Width)); j.badGroup.Load() {
+	w.Run(j, walk.Cost(len(m.Of), 2*totals.Width))
+	if j.badGroup.Load() {
 		return m.fault()
 	}
 	for block := 1; block < blocks; block++ {

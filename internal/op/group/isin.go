@@ -17,6 +17,9 @@ import (
 // lookupTile is how many elements are looked up together. Their keys stay in the first-level cache.
 const lookupTile = 2048
 
+// lookupCost is the bytes that could be streamed in the time of one lookup.
+const lookupCost = 24
+
 // memberJob looks up its operand 0 in whichever set suits the keys.
 type memberJob struct {
 	rank.Keyer
@@ -39,7 +42,8 @@ func IsIn(k rank.Keyer, dst *view.View, bools walk.Element, src, set *walk.Sourc
 	distinct := walk.Source{Element: set.Element}
 	copy(distinct.Derive(&set.View, set.Rank()), set.Dims())
 	view.DropRepeats(distinct.Dims())
-	if j.Keyer = k; k.Wide() {
+	j.Keyer = k
+	if k.Wide() {
 		err = fill(&j.wide, &k, &distinct, dst.Size(), &loan)
 	} else {
 		err = fill(&j.narrow, &k, &distinct, dst.Size(), &loan)
@@ -51,7 +55,7 @@ func IsIn(k rank.Keyer, dst *view.View, bools walk.Element, src, set *walk.Sourc
 	w.Add(walk.Written, dst, bools)
 	w.Merge()
 	w.CutForStaging(lookupTile)
-	w.Run(j, min(dst.Size(), 1<<26)/2+1)
+	w.Run(j, walk.Cost(dst.Size(), lookupCost))
 	return nil
 }
 

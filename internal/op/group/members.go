@@ -120,7 +120,8 @@ func (m Members) Firsts(loan *alloc.Loan) (firsts, empty []int, err error) {
 		}
 	}
 	for g, row := range firsts {
-		if firsts[g] = max(row-1, 0); row == 0 {
+		firsts[g] = max(row-1, 0)
+		if row == 0 {
 			empty = append(empty, g)
 		}
 	}

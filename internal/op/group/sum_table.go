@@ -85,7 +85,8 @@ func (j *tableJob) fill(src *walk.Source, loan *alloc.Loan) error {
 	} else {
 		w.CutAcross(rows*batchSize, 0, rows)
 	}
-	if w.Run(j, walk.Cost(src.Size(), 2*totals.Width)); j.badGroup.Load() {
+	w.Run(j, walk.Cost(src.Size(), 2*totals.Width))
+	if j.badGroup.Load() {
 		return j.fault()
 	}
 	j.addUpTables(blocks)
@@ -101,13 +102,15 @@ func (j *tableJob) startTables(blocks int, loan *alloc.Loan) (err error) {
 	} else if j.sums, err = loan.BorrowScratch(size, totals.Width); err != nil {
 		return err
 	}
-	if sorting.Zero(unsafe.Slice((*int64)(j.sums), size)); j.reduction == Sum {
+	sorting.Zero(unsafe.Slice((*int64)(j.sums), size))
+	if j.reduction == Sum {
 		return nil
 	}
 	if j.counts, err = sorting.Borrow[int](loan, blocks*j.N); err != nil {
 		return err
 	}
-	if sorting.Zero(j.counts); j.reduction == Mean {
+	sorting.Zero(j.counts)
+	if j.reduction == Mean {
 		return nil
 	}
 	if !j.count(j.counts[:j.N]) {
@@ -160,7 +163,8 @@ func (j *tableJob) addTile(t *walk.Tile, how *pass, buffer unsafe.Pointer) bool 
 	for row, n := 0, 0; row < rows.N; row += n {
 		n = min(batchSize/columns, rows.N-row)
 		x := unsafe.Add(o.Data, row*o.Dims[0].Stride)
-		if o.Dims[0].N = n; !o.IsDense() {
+		o.Dims[0].N = n
+		if !o.IsDense() {
 			x = t.StagePart(0, x, o.Dims)
 		}
 		if !j.adder.Scatter(table, how.terms(buffer, x, n*columns), j.Of[rows.Start+row:][:n], j.N, columns, j.columns, counts) {

@@ -19,14 +19,12 @@ const (
 
 // CheckUnique refuses a view that repeats its elements, if there is no room for a key for each. Unique
 // would find that out only after it had tried ever longer parts of the rows.
-func CheckUnique(k *rank.Keyer, src *view.View) error {
-	switch {
-	case !view.HasRepeats(src.Dims(), int(src.Width)):
+func CheckUnique(src *view.View) error {
+	const narrowestKey = 4 // bytes
+	if !view.HasRepeats(src.Dims(), int(src.Width)) {
 		return nil
-	case k.Wide():
-		return alloc.CheckScratch(src.Size(), 8)
 	}
-	return alloc.CheckScratch(src.Size(), 4)
+	return alloc.CheckScratch(src.Size(), max(int(src.Width), narrowestKey))
 }
 
 // Unique takes src, in row-major order, for len(numbers) rows, and sets each number to the rank of
@@ -67,7 +65,8 @@ func unique[K sorting.Key](k *rank.Keyer, numbers []int, src *walk.Source, nansD
 	if err != nil {
 		return sorting.Distinct{}, err
 	}
-	if nansDiffer = nansDiffer && k.IsFloat(); len(keys) == len(numbers) && !nansDiffer {
+	nansDiffer = nansDiffer && k.IsFloat()
+	if len(keys) == len(numbers) && !nansDiffer {
 		return number(numbers, keys, loan)
 	}
 	t := table[K]{keys: keys, columns: len(keys) / len(numbers), numbers: numbers}

@@ -124,12 +124,14 @@ func (t *table[K]) encodeByComparing(column, room int) bool {
 	var loan alloc.Loan
 	defer loan.Return()
 	list, err := sorting.Borrow[int](&loan, room)
-	if list = list[:0]; err != nil {
+	list = list[:0]
+	if err != nil {
 		return false
 	}
 	rest := func(row int) []K { return t.keys[row*t.columns:][column:t.columns] }
 	for row, n := range t.numbers {
-		if t.codes[row] = unlisted; row == t.First[n] || sameKeys(rest(row), rest(t.First[n])) {
+		t.codes[row] = unlisted
+		if row == t.First[n] || sameKeys(rest(row), rest(t.First[n])) {
 			continue
 		}
 		if len(list)+2 > room {

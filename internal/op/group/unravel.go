@@ -11,6 +11,11 @@ import (
 	"github.com/ndkernel/ndkernel/internal/walk"
 )
 
+const (
+	intSize      = bits.UintSize / 8
+	divisionCost = 48 // the bytes that could be streamed in the time of one
+)
+
 // unravelJob turns the positions in its operand 0 into coordinates.
 type unravelJob struct {
 	dst     []int
@@ -18,7 +23,6 @@ type unravelJob struct {
 	rank    int
 	size    int
 	failed  atomic.Bool
-	bad     int // what firstBad finds
 }
 
 var unravelJobs walk.Pool[unravelJob]
@@ -34,27 +38,21 @@ func Unravel(dst []int, flat *walk.Source, shape []int, size int) error {
 	j.dst, j.rank, j.size = dst, copy(j.lengths[:], shape), size
 	w.Add(walk.Read, &flat.View, flat.Element)
 	w.Merge()
-	w.Cut(max(walk.SmallTile/8/(j.rank+1), 64))
-	if w.Run(j, min(len(dst), 1<<26)); !j.failed.Load() {
+	w.Cut(walk.SmallTile / intSize / (j.rank + 1))
+	w.Run(j, walk.Cost(len(dst), divisionCost))
+	if !j.failed.Load() {
 		return nil
 	}
-	w.Run(firstBad{j}, 0)
-	e := errs.New(errs.ErrIndex, "position %d is out of range for shape %s, which has %d elements", j.bad, errs.Tuple(shape), size)
-	e.Index, e.Size = int64(j.bad), size
-	return e
-}
-
-// firstBad finds the first position that is out of range.
-type firstBad struct{ *unravelJob }
-
-func (j firstBad) Run(t *walk.Tile) {
-	for t.Next() {
-		for _, position := range unsafe.Slice((*int)(t.Dense(0)), t.Size()) {
-			if j.bad = position; uint(position) >= uint(j.size) {
-				return
+	for l := range w.Lines {
+		for i := range l.N {
+			if position := *(*int)(l.Element(0, i)); uint(position) >= uint(size) {
+				e := errs.New(errs.ErrIndex, "position %d is out of range for shape %s, which has %d elements", position, errs.Tuple(shape), size)
+				e.Index, e.Size = int64(position), size
+				return e
 			}
 		}
 	}
+	return errs.New(errs.ErrIndex, "the positions changed while they were in use")
 }
 
 func (j *unravelJob) Run(t *walk.Tile) {
@@ -91,7 +89,6 @@ func within(positions []int, size int) bool {
 // divide sets the first two of every rank ints of dst to the quotient and the remainder of one of
 // the ints at from, which lie step apart. If those are small, a product stands in for the division.
 func divide(dst []int, rank int, from unsafe.Pointer, step int, by uint64, small bool) {
-	const intSize = bits.UintSize / 8
 	reciprocal := math.MaxUint64/by + 1
 	small = small && by > 1
 	for i, offset := 0, 0; i+1 < len(dst); i, offset = i+rank, offset+step*intSize {

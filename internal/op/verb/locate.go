@@ -51,7 +51,8 @@ func (c *Call) locate(dims []view.Dim, unit int) ([]int64, error) {
 	}
 	w.Merge()
 	w.Cut(walk.SmallTile / placeWidth)
-	if w.Run(k, walk.Cost(len(places), 4*placeWidth)); k.failed.Load() {
+	w.Run(k, walk.Cost(len(places), 4*placeWidth))
+	if k.failed.Load() {
 		return nil, errChanged()
 	}
 	return places, nil
@@ -86,7 +87,8 @@ func (k *locator) place(places []int64, l *walk.Line) bool {
 	sum := position.Sum{Data: unsafe.Pointer(&places[0]), Stride: placeWidth, Base: int64(int(uintptr(l.At[0])-k.origin) / k.unit)}
 	for i := range k.terms {
 		t := &k.terms[i]
-		if sum.Scale = int64(t.Step / k.unit); t.Over != nil { // the only term, in Flat
+		sum.Scale = int64(t.Step / k.unit)
+		if t.Over != nil { // the only term, in Flat
 			sum.Scale = 1
 		}
 		if !position.Add(position.Run{Data: l.At[1+i], N: l.N, Stride: l.Stride[1+i], Size: t.Size, Type: t.Type}, sum) {
@@ -108,14 +110,13 @@ func (k *locator) place(places []int64, l *walk.Line) bool {
 
 // ownPlaces returns the index itself, if that is what locate would return: int64s side by side that count units from the array's start.
 func (c *Call) ownPlaces(dims []view.Dim, unit int) []int64 {
-	if len(c.sel.Terms) != 1 || c.sel.Offset != 0 {
+	t := c.loneIndex()
+	if t == nil || t.Type != dtype.Int64 || len(t.Dims) != 1 {
 		return nil
 	}
-	t := &c.sel.Terms[0]
-	if t.Type != dtype.Int64 || t.Over != nil || t.Step != unit || len(t.Dims) != 1 || t.Dims[0].Stride != placeWidth {
-		return nil
-	}
-	if t.Dims[0].N != view.SizeOfDims(dims) || dims[t.At].Stride != 0 {
+	isWholeList := t.Dims[0] == view.Dim{N: view.SizeOfDims(dims), Stride: placeWidth}
+	countsUnits := c.sel.Offset == 0 && t.Step == unit && dims[t.At].Stride == 0
+	if !isWholeList || !countsUnits {
 		return nil
 	}
 	places := unsafe.Slice((*int64)(t.Data), t.Dims[0].N)

@@ -52,7 +52,8 @@ func (c *Call) listValues(list *view.View, value *walk.Operand, choices, row []v
 	var buf [view.InlineRank]view.Dim
 	merged, dims := view.Merge(buf[:0], choices), list.Derive(c.Other, 1+len(row))
 	list.Data, dims[0] = value.Data, merged[0]
-	if copy(dims[1:], row); len(merged) == 1 {
+	copy(dims[1:], row)
+	if len(merged) == 1 {
 		return nil
 	}
 	from, to := *value, *value
@@ -78,7 +79,8 @@ func (c *Call) isTableOf(choices, row []view.Dim) bool {
 	const sparsest = 4 // rows for each choice, if they are long; short ones must mostly be chosen
 	width, rowSize, n := int(c.Array.Width), view.SizeOfDims(row), view.SizeOfDims(choices)
 	rows := c.Array.Size() / rowSize
-	if !c.Array.Dense() || !view.IsDense(row, width) || rows/sparsest > n || rows > n*rowSize/2 {
+	isSparse := rows/sparsest > n || rows > n*rowSize/2
+	if isSparse || !c.Array.Dense() || !view.IsDense(row, width) {
 		return false
 	}
 	splitsRows := func(bytes int) bool { return bytes%(rowSize*width) != 0 }

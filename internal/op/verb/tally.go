@@ -7,7 +7,6 @@ import (
 
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/array/view"
-	"github.com/ndkernel/ndkernel/internal/index"
 	"github.com/ndkernel/ndkernel/internal/index/position"
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
 	"github.com/ndkernel/ndkernel/internal/kernel/typed"
@@ -18,6 +17,7 @@ import (
 // A histogram adds one integer at many positions of a short axis. Integers add exactly in any
 // order, so threads count their own parts of the index, and the array changes once at the end.
 // Counting also checks the positions, and reads the index and the value before the first store.
+// The benchmark is "histogram".
 
 const (
 	fewBins       = 512     // for which several tables fit the first-level cache
@@ -39,12 +39,13 @@ var tallies walk.Pool[tally]
 // Tally carries out an Add or Sub of integers on the size selected elements, if it is a
 // histogram. Otherwise, or if a position is out of range, it writes nothing and reports false.
 func Tally(c *Call, size int) bool {
-	const fewest = 1024
-	if size < fewest || len(c.sel.Terms) != 1 || c.Other.Size() != 1 {
+	const fewest, entriesPerNs = 1024, 4
+	t := c.loneIndex()
+	if size < fewest || t == nil || c.Other.Size() != 1 {
 		return false
 	}
-	t := &c.sel.Terms[0]
-	if t.Kind != index.Positions || t.Over != nil || t.Size == 0 || t.Size > min(mostBins, size/entriesPerBin) || size != view.SizeOfDims(t.Dims) {
+	repaysCounts := 0 < t.Size && t.Size <= min(mostBins, size/entriesPerBin)
+	if !repaysCounts || size != view.SizeOfDims(t.Dims) {
 		return false
 	}
 	for _, d := range c.sel.Dims {
@@ -57,7 +58,8 @@ func Tally(c *Call, size int) bool {
 	defer w.End()
 	k.entry, k.counts = t.Type, unsafe.Slice((*int)(c.scratch.Borrow(t.Size*int(unsafe.Sizeof(0)))), t.Size)
 	clear(k.counts)
-	if k.tables = 1; t.Size <= min(fewBins, size/entriesPerBin/(4*position.Ways)) {
+	k.tables = 1
+	if t.Size <= min(fewBins, size/entriesPerBin/(4*position.Ways)) {
 		k.tables = position.Ways
 	}
 	w.AddLayout(walk.Read, t.Data, t.Dims, t.Type.Width())
@@ -65,7 +67,8 @@ func Tally(c *Call, size int) bool {
 	w.Merge()
 	w.Cut(walk.SmallTile / 4)
 	w.Group(size / entriesPerBin / t.Size)
-	if w.Run(k, size/4); k.failed.Load() {
+	w.Run(k, size/entriesPerNs)
+	if k.failed.Load() {
 		return false
 	}
 	width := int(c.Array.Width)

@@ -7,20 +7,28 @@ import (
 	"github.com/ndkernel/ndkernel/internal/walk/plan"
 )
 
+// loneIndex returns the selection's only term, if that is an array of positions on one axis, and otherwise nil.
+func (c *Call) loneIndex() *index.Term {
+	if terms := c.sel.Terms; len(terms) == 1 && terms[0].Kind == index.Positions && terms[0].Over == nil {
+		return &terms[0]
+	}
+	return nil
+}
+
 // widenPositions replaces a lone short vector of a type that no kernel reads by a copy in int64. The walker
 // would convert it again for every tile, and could neither reorder the loops nor make a pattern of it.
 // A vector with a position out of range is left for the walker to find.
 func (c *Call) widenPositions() {
-	if len(c.sel.Terms) != 1 {
+	t := c.loneIndex()
+	if t == nil || plan.KernelsRead(c.Op, t.Type, t.Size) {
 		return
 	}
-	t := &c.sel.Terms[0]
-	if t.Kind != index.Positions || t.Over != nil || plan.KernelsRead(c.Op, t.Type, t.Size) || len(t.Dims) != 1 || t.Dims[0].N > plan.TilePositions {
+	if isShortVector := len(t.Dims) == 1 && t.Dims[0].N <= plan.TilePositions; !isShortVector {
 		return
 	}
 	d := &t.Dims[0]
-	wide := c.sel.Room(8 * d.N)
-	if position.Add(position.Run{Data: t.Data, N: d.N, Stride: d.Stride, Size: t.Size, Type: t.Type}, position.Sum{Data: wide, Stride: 8, Scale: 1}) {
-		t.Data, t.Type, d.Stride = wide, dtype.Int64, 8
+	wide := c.sel.Room(placeWidth * d.N)
+	if position.Add(position.Run{Data: t.Data, N: d.N, Stride: d.Stride, Size: t.Size, Type: t.Type}, position.Sum{Data: wide, Stride: placeWidth, Scale: 1}) {
+		t.Data, t.Type, d.Stride = wide, dtype.Int64, placeWidth
 	}
 }
