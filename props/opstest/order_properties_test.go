@@ -374,6 +374,20 @@ func TestReduceByOfLargeArrays(t *testing.T) {
 	})
 }
 
+// The values round as they are added, so any change in the order of the sums would show.
+func TestLargeSumsHaveTheSameBitsEverywhere(t *testing.T) {
+	Each(t, [][]int{{70_001, 1}, {9000, 11}, {300, 300}}, func(c *Case, shape []int) {
+		v := nd.Map(nd.Must(nd.Zeros[int](shape...)), func(int) float64 { return c.NormFloat64() })
+		groups := nd.Map(nd.Must(nd.Zeros[int](shape[0])), func(int) int { return c.IntN(4) })
+		c.Everywhere(func() {
+			means := nd.Must(nd.Zeros[float64](4, shape[1]))
+			c.Succeed(nd.Accumulate(means, nd.Mean, v, nd.Indices(groups)))
+			sums := nd.Cast[float64](nd.Must(nd.ReduceBy(nd.Add, nd.Cast[float32](v), groups, 4)))
+			Stable(c, nd.Must(nd.Concat(0, means, sums, nd.Must(nd.ReduceBy(nd.Mean, v, groups, 4)))))
+		})
+	})
+}
+
 func TestUnravel(t *testing.T) {
 	ForAll(t, 200, func(c *Case) {
 		shape := c.Shape(0)

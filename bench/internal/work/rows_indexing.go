@@ -58,6 +58,7 @@ var oddShapeRows = []Row{
 	{"palette", spec.U8.Of(256, 3).Index(spec.Gather, 0, 500001).By(spec.U8), nil},
 	{"middle axis", spec.F32.Of(33, 1001, 5).Index(spec.Gather, 1, 701), nil},
 	{"short columns", spec.I16.Of(30011, 51).Index(spec.Gather, 1, 17), nil},
+	{"channels by bytes", spec.U8.Of(480, 640, 3).Index(spec.Gather, 2, 3).By(spec.U8), nil},
 	{"set columns", spec.F32.Of(10007, 45).Index(spec.Gather, 1, 9).Do(spec.Set), nil},
 	{"pick down columns", spec.F64.Of(301, 1003).Index(spec.Pick, 0, 200), nil},
 	{"put in rows", spec.I32.Of(701, 999).Index(spec.Pick, 1, 333).Do(spec.Set), nil},

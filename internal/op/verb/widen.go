@@ -17,7 +17,7 @@ func (c *Call) loneIndex() *index.Term {
 
 // widenPositions replaces a lone short vector of a type that no kernel reads by a copy in int64. The walker
 // would convert it again for every tile, and could neither reorder the loops nor make a pattern of it.
-// A vector with a position out of range is left for the walker to find.
+// A vector with a position out of range is left for the walker to find. The benchmark is "channels by bytes".
 func (c *Call) widenPositions() {
 	t := c.loneIndex()
 	if t == nil || plan.KernelsRead(c.Op, t.Type, t.Size) {
