@@ -138,16 +138,28 @@ func channels() (all []trial) {
 	return all
 }
 
-func adding(adder *totals.RowAdder) trial {
+func adding(adder *totals.Adder) trial {
 	return trial{"reductions", func(scale int) func() {
 		n := unit * scale
-		return func() { adder.For(n)(result, result, spare, spare, spare, spare, totals.RowsAtOnce, n) }
+		return func() { adder.Rows.For(n)(result, result, spare, spare, spare, spare, totals.RowsAtOnce, n) }
+	}}
+}
+
+func scattering(adder *totals.Adder) trial {
+	const columns = 16
+	return trial{"reductions", func(scale int) func() {
+		groups := make([]int64, unit*scale/columns)
+		for i := range groups {
+			groups[i] = int64(i)
+		}
+		return func() { adder.Scatter(result, spare, groups, len(groups), columns, columns, nil) }
 	}}
 }
 
 func counting() []trial {
 	all := []trial{
-		adding(&totals.AddInt64s), adding(&totals.AddFloat32s), adding(&totals.AddFloat64s), adding(&totals.AddWidened),
+		adding(&totals.Int64s), adding(&totals.Float32s), adding(&totals.Float64s),
+		scattering(&totals.Int64s), scattering(&totals.Float32s), scattering(&totals.Float64s),
 		{"reductions", func(scale int) func() {
 			return func() { totals.Divide.For(unit*scale)(result, pointer(numbers), unit*scale) }
 		}},
