@@ -596,37 +596,6 @@ func pairReadAny[T any, I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x 
 	y, j2, size2, step2, e, n := k.Pair.Beside(x), uint64(0), uint64(k.Pair.Size), k.Pair.Step, 0, l[0].N
 	switch {
 	case l[0].A != 0:
-	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(T))) && step2 == int(unsafe.Sizeof(*new(T))):
-		for ; e <= n-4; e += 4 {
-			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
-				break
-			}
-			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
-				break
-			}
-			*(*T)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(T)))))
-			if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
-				break
-			}
-			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
-				break
-			}
-			*(*T)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(T)))))
-			if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
-				break
-			}
-			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+2)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
-				break
-			}
-			*(*T)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(T)))))
-			if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
-				break
-			}
-			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+3)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
-				break
-			}
-			*(*T)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(T)))))
-		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(T))):
 		for ; e <= n-4; e += 4 {
 			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
@@ -1055,37 +1024,6 @@ func pairWriteAny[T any, I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x
 	y, j2, size2, step2, e, n := k.Pair.Beside(x), uint64(0), uint64(k.Pair.Size), k.Pair.Step, 0, l[0].N
 	switch {
 	case l[0].A != 0:
-	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(T))) && step2 == int(unsafe.Sizeof(*new(T))):
-		for ; e <= n-4; e += 4 {
-			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
-				break
-			}
-			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
-				break
-			}
-			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(T)))))
-			if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
-				break
-			}
-			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
-				break
-			}
-			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(T)))))
-			if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
-				break
-			}
-			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+2)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
-				break
-			}
-			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(T)))))
-			if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
-				break
-			}
-			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+3)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
-				break
-			}
-			*(*T)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(T))))) = *(*T)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(T)))))
-		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(T))):
 		for ; e <= n-4; e += 4 {
 			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
@@ -1609,7 +1547,7 @@ func pickWrite6Any[T any, I nest.Position](k *nest.Nest, l *[6]nest.Loop, a, b, 
 
 // maskRead1Any is the rank-1 mask kernel that reads a.
 func maskRead1Any[T any](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	m, step := l[0], k.Step
+	m, step := l[0], k.TrueStep
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	switch {
 	case n == 1:
@@ -1706,7 +1644,7 @@ func maskRead1Any[T any](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) 
 // maskRead2Any is the rank-2 mask kernel that reads a.
 func maskRead2Any[T any](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if joined := k.JoinedRows(l); joined.Turns > 0 {
-		step := k.Step
+		step := k.TrueStep
 		for i := 0; i < l[0].N; i += joined.Turns {
 			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
@@ -1765,7 +1703,7 @@ func maskRead6Any[T any](k *nest.Nest, l *[6]nest.Loop, a, b, x unsafe.Pointer) 
 
 // maskWrite1Any is the rank-1 mask kernel that writes a.
 func maskWrite1Any[T any](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	m, step := l[0], k.Step
+	m, step := l[0], k.TrueStep
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	switch {
 	case n == 1:
@@ -1862,7 +1800,7 @@ func maskWrite1Any[T any](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer)
 // maskWrite2Any is the rank-2 mask kernel that writes a.
 func maskWrite2Any[T any](k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if joined := k.JoinedRows(l); joined.Turns > 0 {
-		step := k.Step
+		step := k.TrueStep
 		for i := 0; i < l[0].N; i += joined.Turns {
 			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)

@@ -220,6 +220,9 @@ func sliceWrite1BFloat16(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) 
 		*(*half.BFloat16)(unsafe.Add(pa, oa)) = *(*half.BFloat16)(unsafe.Add(pb, ob))
 		oa, ob = oa+sa, ob+sb
 		*(*half.BFloat16)(unsafe.Add(pa, oa)) = *(*half.BFloat16)(unsafe.Add(pb, ob))
+	case sa == int(unsafe.Sizeof(*new(half.BFloat16))) && sb == int(unsafe.Sizeof(*new(half.BFloat16))) && nest.IsShort(n*int(unsafe.Sizeof(*new(half.BFloat16)))):
+		pa, pb := a, b
+		nest.CopyShort(pa, pb, n*int(unsafe.Sizeof(*new(half.BFloat16))))
 	case sa == int(unsafe.Sizeof(*new(half.BFloat16))) && sb == int(unsafe.Sizeof(*new(half.BFloat16))):
 		pa, pb := a, b
 		copy(unsafe.Slice((*half.BFloat16)(pa), n), unsafe.Slice((*half.BFloat16)(pb), n))
@@ -284,6 +287,11 @@ func sliceWrite2BFloat16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) 
 			*(*half.BFloat16)(unsafe.Add(pa, oa)) = *(*half.BFloat16)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
 			*(*half.BFloat16)(unsafe.Add(pa, oa)) = *(*half.BFloat16)(unsafe.Add(pb, ob))
+		}
+	case sa == int(unsafe.Sizeof(*new(half.BFloat16))) && sb == int(unsafe.Sizeof(*new(half.BFloat16))) && nest.IsShort(n*int(unsafe.Sizeof(*new(half.BFloat16)))):
+		for i := range l[0].N {
+			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
+			nest.CopyShort(pa, pb, n*int(unsafe.Sizeof(*new(half.BFloat16))))
 		}
 	case sa == int(unsafe.Sizeof(*new(half.BFloat16))) && sb == int(unsafe.Sizeof(*new(half.BFloat16))):
 		for i := range l[0].N {
@@ -1116,7 +1124,7 @@ func pickWrite6BFloat16[I nest.Position](k *nest.Nest, l *[6]nest.Loop, a, b, x 
 
 // maskRead1BFloat16 is the rank-1 mask kernel that reads a.
 func maskRead1BFloat16(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	m, step := l[0], k.Step
+	m, step := l[0], k.TrueStep
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	switch {
 	case n == 1:
@@ -1221,7 +1229,7 @@ func maskRead2BFloat16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		return
 	}
 	if joined := k.JoinedRows(l); joined.Turns > 0 {
-		step := k.Step
+		step := k.TrueStep
 		for i := 0; i < l[0].N; i += joined.Turns {
 			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
@@ -1280,7 +1288,7 @@ func maskRead6BFloat16(k *nest.Nest, l *[6]nest.Loop, a, b, x unsafe.Pointer) {
 
 // maskWrite1BFloat16 is the rank-1 mask kernel that writes a.
 func maskWrite1BFloat16(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	m, step := l[0], k.Step
+	m, step := l[0], k.TrueStep
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	switch {
 	case n == 1:
@@ -1381,7 +1389,7 @@ func maskWrite2BFloat16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		return
 	}
 	if joined := k.JoinedRows(l); joined.Turns > 0 {
-		step := k.Step
+		step := k.TrueStep
 		for i := 0; i < l[0].N; i += joined.Turns {
 			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
@@ -1621,17 +1629,6 @@ func pairAddBFloat16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x uns
 	y, j2, size2, step2, e, n := k.Pair.Beside(x), uint64(0), uint64(k.Pair.Size), k.Pair.Step, 0, l[0].N
 	switch {
 	case l[0].A != 0:
-	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(half.BFloat16))) && step2 == int(unsafe.Sizeof(*new(half.BFloat16))):
-		for ; e < n; e += 1 {
-			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
-				break
-			}
-			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
-				break
-			}
-			o0 := int(j)*step + int(j2)*int(unsafe.Sizeof(*new(half.BFloat16)))
-			*(*half.BFloat16)(unsafe.Add(a, o0)) = half.NewBFloat16(arith.Sum((*(*half.BFloat16)(unsafe.Add(a, o0))).Float32(), (*(*half.BFloat16)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(half.BFloat16)))))).Float32()))
-		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(half.BFloat16))):
 		for ; e < n; e += 1 {
 			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
@@ -1730,7 +1727,7 @@ fail:
 
 // maskAdd1BFloat16 is the mask kernel that applies add to a.
 func maskAdd1BFloat16(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	m, step := l[0], k.Step
+	m, step := l[0], k.TrueStep
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	if n == 1 {
 		for i := 0; i < m.N; i += nest.Word {
@@ -1785,7 +1782,7 @@ func maskAdd2BFloat16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		return
 	}
 	if joined := k.JoinedRows(l); joined.Turns > 0 {
-		step := k.Step
+		step := k.TrueStep
 		for i := 0; i < l[0].N; i += joined.Turns {
 			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
@@ -1961,7 +1958,7 @@ fail:
 
 // maskSub1BFloat16 is the mask kernel that applies sub to a.
 func maskSub1BFloat16(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	m, step := l[0], k.Step
+	m, step := l[0], k.TrueStep
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	if n == 1 {
 		for i := 0; i < m.N; i += nest.Word {
@@ -2012,7 +2009,7 @@ func maskSub1BFloat16(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 // maskSub2BFloat16 is the mask kernel that applies sub to a.
 func maskSub2BFloat16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if joined := k.JoinedRows(l); joined.Turns > 0 {
-		step := k.Step
+		step := k.TrueStep
 		for i := 0; i < l[0].N; i += joined.Turns {
 			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
@@ -2188,7 +2185,7 @@ fail:
 
 // maskMul1BFloat16 is the mask kernel that applies mul to a.
 func maskMul1BFloat16(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	m, step := l[0], k.Step
+	m, step := l[0], k.TrueStep
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	if n == 1 {
 		for i := 0; i < m.N; i += nest.Word {
@@ -2239,7 +2236,7 @@ func maskMul1BFloat16(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 // maskMul2BFloat16 is the mask kernel that applies mul to a.
 func maskMul2BFloat16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if joined := k.JoinedRows(l); joined.Turns > 0 {
-		step := k.Step
+		step := k.TrueStep
 		for i := 0; i < l[0].N; i += joined.Turns {
 			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
@@ -2415,7 +2412,7 @@ fail:
 
 // maskDiv1BFloat16 is the mask kernel that applies div to a.
 func maskDiv1BFloat16(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	m, step := l[0], k.Step
+	m, step := l[0], k.TrueStep
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	if n == 1 {
 		for i := 0; i < m.N; i += nest.Word {
@@ -2466,7 +2463,7 @@ func maskDiv1BFloat16(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 // maskDiv2BFloat16 is the mask kernel that applies div to a.
 func maskDiv2BFloat16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if joined := k.JoinedRows(l); joined.Turns > 0 {
-		step := k.Step
+		step := k.TrueStep
 		for i := 0; i < l[0].N; i += joined.Turns {
 			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
@@ -2642,7 +2639,7 @@ fail:
 
 // maskMin1BFloat16 is the mask kernel that applies min to a.
 func maskMin1BFloat16(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	m, step := l[0], k.Step
+	m, step := l[0], k.TrueStep
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	if n == 1 {
 		for i := 0; i < m.N; i += nest.Word {
@@ -2693,7 +2690,7 @@ func maskMin1BFloat16(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 // maskMin2BFloat16 is the mask kernel that applies min to a.
 func maskMin2BFloat16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if joined := k.JoinedRows(l); joined.Turns > 0 {
-		step := k.Step
+		step := k.TrueStep
 		for i := 0; i < l[0].N; i += joined.Turns {
 			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
@@ -2869,7 +2866,7 @@ fail:
 
 // maskMax1BFloat16 is the mask kernel that applies max to a.
 func maskMax1BFloat16(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	m, step := l[0], k.Step
+	m, step := l[0], k.TrueStep
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	if n == 1 {
 		for i := 0; i < m.N; i += nest.Word {
@@ -2920,7 +2917,7 @@ func maskMax1BFloat16(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 // maskMax2BFloat16 is the mask kernel that applies max to a.
 func maskMax2BFloat16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if joined := k.JoinedRows(l); joined.Turns > 0 {
-		step := k.Step
+		step := k.TrueStep
 		for i := 0; i < l[0].N; i += joined.Turns {
 			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)

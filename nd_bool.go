@@ -218,6 +218,9 @@ func sliceWrite1Bool(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 		*(*bool)(unsafe.Add(pa, oa)) = *(*bool)(unsafe.Add(pb, ob))
 		oa, ob = oa+sa, ob+sb
 		*(*bool)(unsafe.Add(pa, oa)) = *(*bool)(unsafe.Add(pb, ob))
+	case sa == int(unsafe.Sizeof(*new(bool))) && sb == int(unsafe.Sizeof(*new(bool))) && nest.IsShort(n*int(unsafe.Sizeof(*new(bool)))):
+		pa, pb := a, b
+		nest.CopyShort(pa, pb, n*int(unsafe.Sizeof(*new(bool))))
 	case sa == int(unsafe.Sizeof(*new(bool))) && sb == int(unsafe.Sizeof(*new(bool))):
 		pa, pb := a, b
 		copy(unsafe.Slice((*bool)(pa), n), unsafe.Slice((*bool)(pb), n))
@@ -282,6 +285,11 @@ func sliceWrite2Bool(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 			*(*bool)(unsafe.Add(pa, oa)) = *(*bool)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
 			*(*bool)(unsafe.Add(pa, oa)) = *(*bool)(unsafe.Add(pb, ob))
+		}
+	case sa == int(unsafe.Sizeof(*new(bool))) && sb == int(unsafe.Sizeof(*new(bool))) && nest.IsShort(n*int(unsafe.Sizeof(*new(bool)))):
+		for i := range l[0].N {
+			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
+			nest.CopyShort(pa, pb, n*int(unsafe.Sizeof(*new(bool))))
 		}
 	case sa == int(unsafe.Sizeof(*new(bool))) && sb == int(unsafe.Sizeof(*new(bool))):
 		for i := range l[0].N {
@@ -1114,7 +1122,7 @@ func pickWrite6Bool[I nest.Position](k *nest.Nest, l *[6]nest.Loop, a, b, x unsa
 
 // maskRead1Bool is the rank-1 mask kernel that reads a.
 func maskRead1Bool(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	m, step := l[0], k.Step
+	m, step := l[0], k.TrueStep
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	switch {
 	case n == 1:
@@ -1219,7 +1227,7 @@ func maskRead2Bool(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		return
 	}
 	if joined := k.JoinedRows(l); joined.Turns > 0 {
-		step := k.Step
+		step := k.TrueStep
 		for i := 0; i < l[0].N; i += joined.Turns {
 			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
@@ -1278,7 +1286,7 @@ func maskRead6Bool(k *nest.Nest, l *[6]nest.Loop, a, b, x unsafe.Pointer) {
 
 // maskWrite1Bool is the rank-1 mask kernel that writes a.
 func maskWrite1Bool(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	m, step := l[0], k.Step
+	m, step := l[0], k.TrueStep
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	switch {
 	case n == 1:
@@ -1379,7 +1387,7 @@ func maskWrite2Bool(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		return
 	}
 	if joined := k.JoinedRows(l); joined.Turns > 0 {
-		step := k.Step
+		step := k.TrueStep
 		for i := 0; i < l[0].N; i += joined.Turns {
 			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)

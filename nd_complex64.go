@@ -219,6 +219,9 @@ func sliceWrite1Complex64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer)
 		*(*[2]float32)(unsafe.Add(pa, oa)) = *(*[2]float32)(unsafe.Add(pb, ob))
 		oa, ob = oa+sa, ob+sb
 		*(*[2]float32)(unsafe.Add(pa, oa)) = *(*[2]float32)(unsafe.Add(pb, ob))
+	case sa == int(unsafe.Sizeof(*new(complex64))) && sb == int(unsafe.Sizeof(*new(complex64))) && nest.IsShort(n*int(unsafe.Sizeof(*new(complex64)))):
+		pa, pb := a, b
+		nest.CopyShort(pa, pb, n*int(unsafe.Sizeof(*new(complex64))))
 	case sa == int(unsafe.Sizeof(*new(complex64))) && sb == int(unsafe.Sizeof(*new(complex64))):
 		pa, pb := a, b
 		copy(unsafe.Slice((*complex64)(pa), n), unsafe.Slice((*complex64)(pb), n))
@@ -283,6 +286,11 @@ func sliceWrite2Complex64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer)
 			*(*[2]float32)(unsafe.Add(pa, oa)) = *(*[2]float32)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
 			*(*[2]float32)(unsafe.Add(pa, oa)) = *(*[2]float32)(unsafe.Add(pb, ob))
+		}
+	case sa == int(unsafe.Sizeof(*new(complex64))) && sb == int(unsafe.Sizeof(*new(complex64))) && nest.IsShort(n*int(unsafe.Sizeof(*new(complex64)))):
+		for i := range l[0].N {
+			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
+			nest.CopyShort(pa, pb, n*int(unsafe.Sizeof(*new(complex64))))
 		}
 	case sa == int(unsafe.Sizeof(*new(complex64))) && sb == int(unsafe.Sizeof(*new(complex64))):
 		for i := range l[0].N {
@@ -626,37 +634,6 @@ func pairReadComplex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 	y, j2, size2, step2, e, n := k.Pair.Beside(x), uint64(0), uint64(k.Pair.Size), k.Pair.Step, 0, l[0].N
 	switch {
 	case l[0].A != 0:
-	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(complex64))) && step2 == int(unsafe.Sizeof(*new(complex64))):
-		for ; e <= n-4; e += 4 {
-			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
-				break
-			}
-			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
-				break
-			}
-			*(*[2]float32)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64)))))
-			if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
-				break
-			}
-			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
-				break
-			}
-			*(*[2]float32)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64)))))
-			if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
-				break
-			}
-			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+2)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
-				break
-			}
-			*(*[2]float32)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64)))))
-			if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
-				break
-			}
-			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+3)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
-				break
-			}
-			*(*[2]float32)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64)))))
-		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(complex64))):
 		for ; e <= n-4; e += 4 {
 			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
@@ -1089,37 +1066,6 @@ func pairWriteComplex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x 
 	y, j2, size2, step2, e, n := k.Pair.Beside(x), uint64(0), uint64(k.Pair.Size), k.Pair.Step, 0, l[0].N
 	switch {
 	case l[0].A != 0:
-	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(complex64))) && step2 == int(unsafe.Sizeof(*new(complex64))):
-		for ; e <= n-4; e += 4 {
-			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
-				break
-			}
-			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
-				break
-			}
-			*(*[2]float32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex64)))))
-			if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
-				break
-			}
-			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
-				break
-			}
-			*(*[2]float32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(complex64)))))
-			if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
-				break
-			}
-			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+2)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
-				break
-			}
-			*(*[2]float32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(complex64)))))
-			if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
-				break
-			}
-			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+3)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
-				break
-			}
-			*(*[2]float32)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(complex64))))) = *(*[2]float32)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(complex64)))))
-		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(complex64))):
 		for ; e <= n-4; e += 4 {
 			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
@@ -1647,7 +1593,7 @@ func pickWrite6Complex64[I nest.Position](k *nest.Nest, l *[6]nest.Loop, a, b, x
 
 // maskRead1Complex64 is the rank-1 mask kernel that reads a.
 func maskRead1Complex64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	m, step := l[0], k.Step
+	m, step := l[0], k.TrueStep
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	switch {
 	case n == 1:
@@ -1752,7 +1698,7 @@ func maskRead2Complex64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		return
 	}
 	if joined := k.JoinedRows(l); joined.Turns > 0 {
-		step := k.Step
+		step := k.TrueStep
 		for i := 0; i < l[0].N; i += joined.Turns {
 			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
@@ -1811,7 +1757,7 @@ func maskRead6Complex64(k *nest.Nest, l *[6]nest.Loop, a, b, x unsafe.Pointer) {
 
 // maskWrite1Complex64 is the rank-1 mask kernel that writes a.
 func maskWrite1Complex64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	m, step := l[0], k.Step
+	m, step := l[0], k.TrueStep
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	switch {
 	case n == 1:
@@ -1912,7 +1858,7 @@ func maskWrite2Complex64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) 
 		return
 	}
 	if joined := k.JoinedRows(l); joined.Turns > 0 {
-		step := k.Step
+		step := k.TrueStep
 		for i := 0; i < l[0].N; i += joined.Turns {
 			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
@@ -2152,17 +2098,6 @@ func pairAddComplex64[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x un
 	y, j2, size2, step2, e, n := k.Pair.Beside(x), uint64(0), uint64(k.Pair.Size), k.Pair.Step, 0, l[0].N
 	switch {
 	case l[0].A != 0:
-	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(complex64))) && step2 == int(unsafe.Sizeof(*new(complex64))):
-		for ; e < n; e += 1 {
-			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
-				break
-			}
-			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
-				break
-			}
-			o0 := int(j)*step + int(j2)*int(unsafe.Sizeof(*new(complex64)))
-			*(*complex64)(unsafe.Add(a, o0)) = complex(arith.Sum(real(*(*complex64)(unsafe.Add(a, o0))), real((*(*complex64)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex64)))))))), arith.Sum(imag(*(*complex64)(unsafe.Add(a, o0))), imag((*(*complex64)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(complex64)))))))))
-		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(complex64))):
 		for ; e < n; e += 1 {
 			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
@@ -2261,7 +2196,7 @@ fail:
 
 // maskAdd1Complex64 is the mask kernel that applies add to a.
 func maskAdd1Complex64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	m, step := l[0], k.Step
+	m, step := l[0], k.TrueStep
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	if n == 1 {
 		for i := 0; i < m.N; i += nest.Word {
@@ -2316,7 +2251,7 @@ func maskAdd2Complex64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		return
 	}
 	if joined := k.JoinedRows(l); joined.Turns > 0 {
-		step := k.Step
+		step := k.TrueStep
 		for i := 0; i < l[0].N; i += joined.Turns {
 			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
@@ -2492,7 +2427,7 @@ fail:
 
 // maskSub1Complex64 is the mask kernel that applies sub to a.
 func maskSub1Complex64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	m, step := l[0], k.Step
+	m, step := l[0], k.TrueStep
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	if n == 1 {
 		for i := 0; i < m.N; i += nest.Word {
@@ -2543,7 +2478,7 @@ func maskSub1Complex64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 // maskSub2Complex64 is the mask kernel that applies sub to a.
 func maskSub2Complex64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if joined := k.JoinedRows(l); joined.Turns > 0 {
-		step := k.Step
+		step := k.TrueStep
 		for i := 0; i < l[0].N; i += joined.Turns {
 			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
@@ -2727,7 +2662,7 @@ fail:
 
 // maskMul1Complex64 is the mask kernel that applies mul to a.
 func maskMul1Complex64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	m, step := l[0], k.Step
+	m, step := l[0], k.TrueStep
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	if n == 1 {
 		for i := 0; i < m.N; i += nest.Word {
@@ -2781,7 +2716,7 @@ func maskMul1Complex64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 // maskMul2Complex64 is the mask kernel that applies mul to a.
 func maskMul2Complex64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if joined := k.JoinedRows(l); joined.Turns > 0 {
-		step := k.Step
+		step := k.TrueStep
 		for i := 0; i < l[0].N; i += joined.Turns {
 			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
@@ -2966,7 +2901,7 @@ fail:
 
 // maskDiv1Complex64 is the mask kernel that applies div to a.
 func maskDiv1Complex64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	m, step := l[0], k.Step
+	m, step := l[0], k.TrueStep
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	if n == 1 {
 		for i := 0; i < m.N; i += nest.Word {
@@ -3020,7 +2955,7 @@ func maskDiv1Complex64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 // maskDiv2Complex64 is the mask kernel that applies div to a.
 func maskDiv2Complex64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if joined := k.JoinedRows(l); joined.Turns > 0 {
-		step := k.Step
+		step := k.TrueStep
 		for i := 0; i < l[0].N; i += joined.Turns {
 			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
@@ -3213,7 +3148,7 @@ fail:
 
 // maskMin1Complex64 is the mask kernel that applies min to a.
 func maskMin1Complex64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	m, step := l[0], k.Step
+	m, step := l[0], k.TrueStep
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	if n == 1 {
 		for i := 0; i < m.N; i += nest.Word {
@@ -3270,7 +3205,7 @@ func maskMin1Complex64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 // maskMin2Complex64 is the mask kernel that applies min to a.
 func maskMin2Complex64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if joined := k.JoinedRows(l); joined.Turns > 0 {
-		step := k.Step
+		step := k.TrueStep
 		for i := 0; i < l[0].N; i += joined.Turns {
 			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
@@ -3464,7 +3399,7 @@ fail:
 
 // maskMax1Complex64 is the mask kernel that applies max to a.
 func maskMax1Complex64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	m, step := l[0], k.Step
+	m, step := l[0], k.TrueStep
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	if n == 1 {
 		for i := 0; i < m.N; i += nest.Word {
@@ -3521,7 +3456,7 @@ func maskMax1Complex64(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 // maskMax2Complex64 is the mask kernel that applies max to a.
 func maskMax2Complex64(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if joined := k.JoinedRows(l); joined.Turns > 0 {
-		step := k.Step
+		step := k.TrueStep
 		for i := 0; i < l[0].N; i += joined.Turns {
 			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)

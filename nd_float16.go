@@ -220,6 +220,9 @@ func sliceWrite1Float16(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 		*(*half.Float16)(unsafe.Add(pa, oa)) = *(*half.Float16)(unsafe.Add(pb, ob))
 		oa, ob = oa+sa, ob+sb
 		*(*half.Float16)(unsafe.Add(pa, oa)) = *(*half.Float16)(unsafe.Add(pb, ob))
+	case sa == int(unsafe.Sizeof(*new(half.Float16))) && sb == int(unsafe.Sizeof(*new(half.Float16))) && nest.IsShort(n*int(unsafe.Sizeof(*new(half.Float16)))):
+		pa, pb := a, b
+		nest.CopyShort(pa, pb, n*int(unsafe.Sizeof(*new(half.Float16))))
 	case sa == int(unsafe.Sizeof(*new(half.Float16))) && sb == int(unsafe.Sizeof(*new(half.Float16))):
 		pa, pb := a, b
 		copy(unsafe.Slice((*half.Float16)(pa), n), unsafe.Slice((*half.Float16)(pb), n))
@@ -284,6 +287,11 @@ func sliceWrite2Float16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 			*(*half.Float16)(unsafe.Add(pa, oa)) = *(*half.Float16)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
 			*(*half.Float16)(unsafe.Add(pa, oa)) = *(*half.Float16)(unsafe.Add(pb, ob))
+		}
+	case sa == int(unsafe.Sizeof(*new(half.Float16))) && sb == int(unsafe.Sizeof(*new(half.Float16))) && nest.IsShort(n*int(unsafe.Sizeof(*new(half.Float16)))):
+		for i := range l[0].N {
+			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
+			nest.CopyShort(pa, pb, n*int(unsafe.Sizeof(*new(half.Float16))))
 		}
 	case sa == int(unsafe.Sizeof(*new(half.Float16))) && sb == int(unsafe.Sizeof(*new(half.Float16))):
 		for i := range l[0].N {
@@ -1116,7 +1124,7 @@ func pickWrite6Float16[I nest.Position](k *nest.Nest, l *[6]nest.Loop, a, b, x u
 
 // maskRead1Float16 is the rank-1 mask kernel that reads a.
 func maskRead1Float16(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	m, step := l[0], k.Step
+	m, step := l[0], k.TrueStep
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	switch {
 	case n == 1:
@@ -1221,7 +1229,7 @@ func maskRead2Float16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		return
 	}
 	if joined := k.JoinedRows(l); joined.Turns > 0 {
-		step := k.Step
+		step := k.TrueStep
 		for i := 0; i < l[0].N; i += joined.Turns {
 			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
@@ -1280,7 +1288,7 @@ func maskRead6Float16(k *nest.Nest, l *[6]nest.Loop, a, b, x unsafe.Pointer) {
 
 // maskWrite1Float16 is the rank-1 mask kernel that writes a.
 func maskWrite1Float16(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	m, step := l[0], k.Step
+	m, step := l[0], k.TrueStep
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	switch {
 	case n == 1:
@@ -1381,7 +1389,7 @@ func maskWrite2Float16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		return
 	}
 	if joined := k.JoinedRows(l); joined.Turns > 0 {
-		step := k.Step
+		step := k.TrueStep
 		for i := 0; i < l[0].N; i += joined.Turns {
 			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
@@ -1621,17 +1629,6 @@ func pairAddFloat16[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsa
 	y, j2, size2, step2, e, n := k.Pair.Beside(x), uint64(0), uint64(k.Pair.Size), k.Pair.Step, 0, l[0].N
 	switch {
 	case l[0].A != 0:
-	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(half.Float16))) && step2 == int(unsafe.Sizeof(*new(half.Float16))):
-		for ; e < n; e += 1 {
-			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
-				break
-			}
-			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
-				break
-			}
-			o0 := int(j)*step + int(j2)*int(unsafe.Sizeof(*new(half.Float16)))
-			*(*half.Float16)(unsafe.Add(a, o0)) = half.NewFloat16(arith.Sum((*(*half.Float16)(unsafe.Add(a, o0))).Float32(), (*(*half.Float16)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(half.Float16)))))).Float32()))
-		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(half.Float16))):
 		for ; e < n; e += 1 {
 			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
@@ -1730,7 +1727,7 @@ fail:
 
 // maskAdd1Float16 is the mask kernel that applies add to a.
 func maskAdd1Float16(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	m, step := l[0], k.Step
+	m, step := l[0], k.TrueStep
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	if n == 1 {
 		for i := 0; i < m.N; i += nest.Word {
@@ -1785,7 +1782,7 @@ func maskAdd2Float16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		return
 	}
 	if joined := k.JoinedRows(l); joined.Turns > 0 {
-		step := k.Step
+		step := k.TrueStep
 		for i := 0; i < l[0].N; i += joined.Turns {
 			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
@@ -1961,7 +1958,7 @@ fail:
 
 // maskSub1Float16 is the mask kernel that applies sub to a.
 func maskSub1Float16(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	m, step := l[0], k.Step
+	m, step := l[0], k.TrueStep
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	if n == 1 {
 		for i := 0; i < m.N; i += nest.Word {
@@ -2012,7 +2009,7 @@ func maskSub1Float16(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 // maskSub2Float16 is the mask kernel that applies sub to a.
 func maskSub2Float16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if joined := k.JoinedRows(l); joined.Turns > 0 {
-		step := k.Step
+		step := k.TrueStep
 		for i := 0; i < l[0].N; i += joined.Turns {
 			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
@@ -2188,7 +2185,7 @@ fail:
 
 // maskMul1Float16 is the mask kernel that applies mul to a.
 func maskMul1Float16(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	m, step := l[0], k.Step
+	m, step := l[0], k.TrueStep
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	if n == 1 {
 		for i := 0; i < m.N; i += nest.Word {
@@ -2239,7 +2236,7 @@ func maskMul1Float16(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 // maskMul2Float16 is the mask kernel that applies mul to a.
 func maskMul2Float16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if joined := k.JoinedRows(l); joined.Turns > 0 {
-		step := k.Step
+		step := k.TrueStep
 		for i := 0; i < l[0].N; i += joined.Turns {
 			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
@@ -2415,7 +2412,7 @@ fail:
 
 // maskDiv1Float16 is the mask kernel that applies div to a.
 func maskDiv1Float16(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	m, step := l[0], k.Step
+	m, step := l[0], k.TrueStep
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	if n == 1 {
 		for i := 0; i < m.N; i += nest.Word {
@@ -2466,7 +2463,7 @@ func maskDiv1Float16(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 // maskDiv2Float16 is the mask kernel that applies div to a.
 func maskDiv2Float16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if joined := k.JoinedRows(l); joined.Turns > 0 {
-		step := k.Step
+		step := k.TrueStep
 		for i := 0; i < l[0].N; i += joined.Turns {
 			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
@@ -2642,7 +2639,7 @@ fail:
 
 // maskMin1Float16 is the mask kernel that applies min to a.
 func maskMin1Float16(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	m, step := l[0], k.Step
+	m, step := l[0], k.TrueStep
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	if n == 1 {
 		for i := 0; i < m.N; i += nest.Word {
@@ -2693,7 +2690,7 @@ func maskMin1Float16(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 // maskMin2Float16 is the mask kernel that applies min to a.
 func maskMin2Float16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if joined := k.JoinedRows(l); joined.Turns > 0 {
-		step := k.Step
+		step := k.TrueStep
 		for i := 0; i < l[0].N; i += joined.Turns {
 			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
@@ -2869,7 +2866,7 @@ fail:
 
 // maskMax1Float16 is the mask kernel that applies max to a.
 func maskMax1Float16(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	m, step := l[0], k.Step
+	m, step := l[0], k.TrueStep
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	if n == 1 {
 		for i := 0; i < m.N; i += nest.Word {
@@ -2920,7 +2917,7 @@ func maskMax1Float16(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 // maskMax2Float16 is the mask kernel that applies max to a.
 func maskMax2Float16(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if joined := k.JoinedRows(l); joined.Turns > 0 {
-		step := k.Step
+		step := k.TrueStep
 		for i := 0; i < l[0].N; i += joined.Turns {
 			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)

@@ -219,6 +219,9 @@ func sliceWrite1Float32(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 		*(*float32)(unsafe.Add(pa, oa)) = *(*float32)(unsafe.Add(pb, ob))
 		oa, ob = oa+sa, ob+sb
 		*(*float32)(unsafe.Add(pa, oa)) = *(*float32)(unsafe.Add(pb, ob))
+	case sa == int(unsafe.Sizeof(*new(float32))) && sb == int(unsafe.Sizeof(*new(float32))) && nest.IsShort(n*int(unsafe.Sizeof(*new(float32)))):
+		pa, pb := a, b
+		nest.CopyShort(pa, pb, n*int(unsafe.Sizeof(*new(float32))))
 	case sa == int(unsafe.Sizeof(*new(float32))) && sb == int(unsafe.Sizeof(*new(float32))):
 		pa, pb := a, b
 		copy(unsafe.Slice((*float32)(pa), n), unsafe.Slice((*float32)(pb), n))
@@ -283,6 +286,11 @@ func sliceWrite2Float32(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 			*(*float32)(unsafe.Add(pa, oa)) = *(*float32)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
 			*(*float32)(unsafe.Add(pa, oa)) = *(*float32)(unsafe.Add(pb, ob))
+		}
+	case sa == int(unsafe.Sizeof(*new(float32))) && sb == int(unsafe.Sizeof(*new(float32))) && nest.IsShort(n*int(unsafe.Sizeof(*new(float32)))):
+		for i := range l[0].N {
+			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
+			nest.CopyShort(pa, pb, n*int(unsafe.Sizeof(*new(float32))))
 		}
 	case sa == int(unsafe.Sizeof(*new(float32))) && sb == int(unsafe.Sizeof(*new(float32))):
 		for i := range l[0].N {
@@ -1115,7 +1123,7 @@ func pickWrite6Float32[I nest.Position](k *nest.Nest, l *[6]nest.Loop, a, b, x u
 
 // maskRead1Float32 is the rank-1 mask kernel that reads a.
 func maskRead1Float32(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	m, step := l[0], k.Step
+	m, step := l[0], k.TrueStep
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	switch {
 	case n == 1:
@@ -1220,7 +1228,7 @@ func maskRead2Float32(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		return
 	}
 	if joined := k.JoinedRows(l); joined.Turns > 0 {
-		step := k.Step
+		step := k.TrueStep
 		for i := 0; i < l[0].N; i += joined.Turns {
 			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
@@ -1279,7 +1287,7 @@ func maskRead6Float32(k *nest.Nest, l *[6]nest.Loop, a, b, x unsafe.Pointer) {
 
 // maskWrite1Float32 is the rank-1 mask kernel that writes a.
 func maskWrite1Float32(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	m, step := l[0], k.Step
+	m, step := l[0], k.TrueStep
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	switch {
 	case n == 1:
@@ -1380,7 +1388,7 @@ func maskWrite2Float32(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		return
 	}
 	if joined := k.JoinedRows(l); joined.Turns > 0 {
-		step := k.Step
+		step := k.TrueStep
 		for i := 0; i < l[0].N; i += joined.Turns {
 			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
@@ -1783,25 +1791,6 @@ func pairAddFloat32[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsa
 	y, j2, size2, step2, e, n := k.Pair.Beside(x), uint64(0), uint64(k.Pair.Size), k.Pair.Step, 0, l[0].N
 	switch {
 	case l[0].A != 0:
-	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(float32))) && step2 == int(unsafe.Sizeof(*new(float32))):
-		for ; e <= n-2; e += 2 {
-			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
-				break
-			}
-			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
-				break
-			}
-			o0 := int(j)*step + int(j2)*int(unsafe.Sizeof(*new(float32)))
-			if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
-				break
-			}
-			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
-				break
-			}
-			o1 := int(j)*step + int(j2)*int(unsafe.Sizeof(*new(float32)))
-			*(*float32)(unsafe.Add(a, o0)) = arith.Sum(*(*float32)(unsafe.Add(a, o0)), (*(*float32)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(float32)))))))
-			*(*float32)(unsafe.Add(a, o1)) = arith.Sum(*(*float32)(unsafe.Add(a, o1)), (*(*float32)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(float32)))))))
-		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(float32))):
 		for ; e <= n-2; e += 2 {
 			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
@@ -1989,7 +1978,7 @@ fail:
 
 // maskAdd1Float32 is the mask kernel that applies add to a.
 func maskAdd1Float32(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	m, step := l[0], k.Step
+	m, step := l[0], k.TrueStep
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	if n == 1 {
 		for i := 0; i < m.N; i += nest.Word {
@@ -2064,7 +2053,7 @@ func maskAdd2Float32(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		return
 	}
 	if joined := k.JoinedRows(l); joined.Turns > 0 {
-		step := k.Step
+		step := k.TrueStep
 		for i := 0; i < l[0].N; i += joined.Turns {
 			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
@@ -2275,7 +2264,7 @@ fail:
 
 // maskSub1Float32 is the mask kernel that applies sub to a.
 func maskSub1Float32(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	m, step := l[0], k.Step
+	m, step := l[0], k.TrueStep
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	if n == 1 {
 		for i := 0; i < m.N; i += nest.Word {
@@ -2336,7 +2325,7 @@ func maskSub1Float32(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 // maskSub2Float32 is the mask kernel that applies sub to a.
 func maskSub2Float32(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if joined := k.JoinedRows(l); joined.Turns > 0 {
-		step := k.Step
+		step := k.TrueStep
 		for i := 0; i < l[0].N; i += joined.Turns {
 			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
@@ -2547,7 +2536,7 @@ fail:
 
 // maskMul1Float32 is the mask kernel that applies mul to a.
 func maskMul1Float32(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	m, step := l[0], k.Step
+	m, step := l[0], k.TrueStep
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	if n == 1 {
 		for i := 0; i < m.N; i += nest.Word {
@@ -2608,7 +2597,7 @@ func maskMul1Float32(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 // maskMul2Float32 is the mask kernel that applies mul to a.
 func maskMul2Float32(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if joined := k.JoinedRows(l); joined.Turns > 0 {
-		step := k.Step
+		step := k.TrueStep
 		for i := 0; i < l[0].N; i += joined.Turns {
 			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
@@ -2784,7 +2773,7 @@ fail:
 
 // maskDiv1Float32 is the mask kernel that applies div to a.
 func maskDiv1Float32(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	m, step := l[0], k.Step
+	m, step := l[0], k.TrueStep
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	if n == 1 {
 		for i := 0; i < m.N; i += nest.Word {
@@ -2835,7 +2824,7 @@ func maskDiv1Float32(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 // maskDiv2Float32 is the mask kernel that applies div to a.
 func maskDiv2Float32(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if joined := k.JoinedRows(l); joined.Turns > 0 {
-		step := k.Step
+		step := k.TrueStep
 		for i := 0; i < l[0].N; i += joined.Turns {
 			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
@@ -3046,7 +3035,7 @@ fail:
 
 // maskMin1Float32 is the mask kernel that applies min to a.
 func maskMin1Float32(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	m, step := l[0], k.Step
+	m, step := l[0], k.TrueStep
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	if n == 1 {
 		for i := 0; i < m.N; i += nest.Word {
@@ -3107,7 +3096,7 @@ func maskMin1Float32(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 // maskMin2Float32 is the mask kernel that applies min to a.
 func maskMin2Float32(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if joined := k.JoinedRows(l); joined.Turns > 0 {
-		step := k.Step
+		step := k.TrueStep
 		for i := 0; i < l[0].N; i += joined.Turns {
 			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
@@ -3318,7 +3307,7 @@ fail:
 
 // maskMax1Float32 is the mask kernel that applies max to a.
 func maskMax1Float32(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	m, step := l[0], k.Step
+	m, step := l[0], k.TrueStep
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	if n == 1 {
 		for i := 0; i < m.N; i += nest.Word {
@@ -3379,7 +3368,7 @@ func maskMax1Float32(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 // maskMax2Float32 is the mask kernel that applies max to a.
 func maskMax2Float32(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if joined := k.JoinedRows(l); joined.Turns > 0 {
-		step := k.Step
+		step := k.TrueStep
 		for i := 0; i < l[0].N; i += joined.Turns {
 			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)

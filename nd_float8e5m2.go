@@ -220,6 +220,9 @@ func sliceWrite1Float8E5M2(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer
 		*(*half.Float8E5M2)(unsafe.Add(pa, oa)) = *(*half.Float8E5M2)(unsafe.Add(pb, ob))
 		oa, ob = oa+sa, ob+sb
 		*(*half.Float8E5M2)(unsafe.Add(pa, oa)) = *(*half.Float8E5M2)(unsafe.Add(pb, ob))
+	case sa == int(unsafe.Sizeof(*new(half.Float8E5M2))) && sb == int(unsafe.Sizeof(*new(half.Float8E5M2))) && nest.IsShort(n*int(unsafe.Sizeof(*new(half.Float8E5M2)))):
+		pa, pb := a, b
+		nest.CopyShort(pa, pb, n*int(unsafe.Sizeof(*new(half.Float8E5M2))))
 	case sa == int(unsafe.Sizeof(*new(half.Float8E5M2))) && sb == int(unsafe.Sizeof(*new(half.Float8E5M2))):
 		pa, pb := a, b
 		copy(unsafe.Slice((*half.Float8E5M2)(pa), n), unsafe.Slice((*half.Float8E5M2)(pb), n))
@@ -284,6 +287,11 @@ func sliceWrite2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer
 			*(*half.Float8E5M2)(unsafe.Add(pa, oa)) = *(*half.Float8E5M2)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
 			*(*half.Float8E5M2)(unsafe.Add(pa, oa)) = *(*half.Float8E5M2)(unsafe.Add(pb, ob))
+		}
+	case sa == int(unsafe.Sizeof(*new(half.Float8E5M2))) && sb == int(unsafe.Sizeof(*new(half.Float8E5M2))) && nest.IsShort(n*int(unsafe.Sizeof(*new(half.Float8E5M2)))):
+		for i := range l[0].N {
+			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
+			nest.CopyShort(pa, pb, n*int(unsafe.Sizeof(*new(half.Float8E5M2))))
 		}
 	case sa == int(unsafe.Sizeof(*new(half.Float8E5M2))) && sb == int(unsafe.Sizeof(*new(half.Float8E5M2))):
 		for i := range l[0].N {
@@ -1116,7 +1124,7 @@ func pickWrite6Float8E5M2[I nest.Position](k *nest.Nest, l *[6]nest.Loop, a, b, 
 
 // maskRead1Float8E5M2 is the rank-1 mask kernel that reads a.
 func maskRead1Float8E5M2(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	m, step := l[0], k.Step
+	m, step := l[0], k.TrueStep
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	switch {
 	case n == 1:
@@ -1221,7 +1229,7 @@ func maskRead2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) 
 		return
 	}
 	if joined := k.JoinedRows(l); joined.Turns > 0 {
-		step := k.Step
+		step := k.TrueStep
 		for i := 0; i < l[0].N; i += joined.Turns {
 			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
@@ -1280,7 +1288,7 @@ func maskRead6Float8E5M2(k *nest.Nest, l *[6]nest.Loop, a, b, x unsafe.Pointer) 
 
 // maskWrite1Float8E5M2 is the rank-1 mask kernel that writes a.
 func maskWrite1Float8E5M2(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	m, step := l[0], k.Step
+	m, step := l[0], k.TrueStep
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	switch {
 	case n == 1:
@@ -1381,7 +1389,7 @@ func maskWrite2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer)
 		return
 	}
 	if joined := k.JoinedRows(l); joined.Turns > 0 {
-		step := k.Step
+		step := k.TrueStep
 		for i := 0; i < l[0].N; i += joined.Turns {
 			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
@@ -1651,17 +1659,6 @@ func pairAddFloat8E5M2[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x u
 	y, j2, size2, step2, e, n := k.Pair.Beside(x), uint64(0), uint64(k.Pair.Size), k.Pair.Step, 0, l[0].N
 	switch {
 	case l[0].A != 0:
-	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(half.Float8E5M2))) && step2 == int(unsafe.Sizeof(*new(half.Float8E5M2))):
-		for ; e < n; e += 1 {
-			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
-				break
-			}
-			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
-				break
-			}
-			o0 := int(j)*step + int(j2)*int(unsafe.Sizeof(*new(half.Float8E5M2)))
-			*(*uint8)(unsafe.Add(a, o0)) = resultsAddFloat8E5M2.Results[*(*uint8)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(half.Float8E5M2)))))][*(*uint8)(unsafe.Add(a, o0))]
-		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(half.Float8E5M2))):
 		for ; e < n; e += 1 {
 			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
@@ -1760,7 +1757,7 @@ fail:
 
 // maskAdd1Float8E5M2 is the mask kernel that applies add to a.
 func maskAdd1Float8E5M2(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	m, step := l[0], k.Step
+	m, step := l[0], k.TrueStep
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	if n == 1 {
 		for i := 0; i < m.N; i += nest.Word {
@@ -1815,7 +1812,7 @@ func maskAdd2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		return
 	}
 	if joined := k.JoinedRows(l); joined.Turns > 0 {
-		step := k.Step
+		step := k.TrueStep
 		for i := 0; i < l[0].N; i += joined.Turns {
 			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
@@ -1991,7 +1988,7 @@ fail:
 
 // maskSub1Float8E5M2 is the mask kernel that applies sub to a.
 func maskSub1Float8E5M2(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	m, step := l[0], k.Step
+	m, step := l[0], k.TrueStep
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	if n == 1 {
 		for i := 0; i < m.N; i += nest.Word {
@@ -2042,7 +2039,7 @@ func maskSub1Float8E5M2(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 // maskSub2Float8E5M2 is the mask kernel that applies sub to a.
 func maskSub2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if joined := k.JoinedRows(l); joined.Turns > 0 {
-		step := k.Step
+		step := k.TrueStep
 		for i := 0; i < l[0].N; i += joined.Turns {
 			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
@@ -2218,7 +2215,7 @@ fail:
 
 // maskMul1Float8E5M2 is the mask kernel that applies mul to a.
 func maskMul1Float8E5M2(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	m, step := l[0], k.Step
+	m, step := l[0], k.TrueStep
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	if n == 1 {
 		for i := 0; i < m.N; i += nest.Word {
@@ -2269,7 +2266,7 @@ func maskMul1Float8E5M2(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 // maskMul2Float8E5M2 is the mask kernel that applies mul to a.
 func maskMul2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if joined := k.JoinedRows(l); joined.Turns > 0 {
-		step := k.Step
+		step := k.TrueStep
 		for i := 0; i < l[0].N; i += joined.Turns {
 			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
@@ -2445,7 +2442,7 @@ fail:
 
 // maskDiv1Float8E5M2 is the mask kernel that applies div to a.
 func maskDiv1Float8E5M2(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	m, step := l[0], k.Step
+	m, step := l[0], k.TrueStep
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	if n == 1 {
 		for i := 0; i < m.N; i += nest.Word {
@@ -2496,7 +2493,7 @@ func maskDiv1Float8E5M2(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 // maskDiv2Float8E5M2 is the mask kernel that applies div to a.
 func maskDiv2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if joined := k.JoinedRows(l); joined.Turns > 0 {
-		step := k.Step
+		step := k.TrueStep
 		for i := 0; i < l[0].N; i += joined.Turns {
 			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
@@ -2672,7 +2669,7 @@ fail:
 
 // maskMin1Float8E5M2 is the mask kernel that applies min to a.
 func maskMin1Float8E5M2(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	m, step := l[0], k.Step
+	m, step := l[0], k.TrueStep
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	if n == 1 {
 		for i := 0; i < m.N; i += nest.Word {
@@ -2723,7 +2720,7 @@ func maskMin1Float8E5M2(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 // maskMin2Float8E5M2 is the mask kernel that applies min to a.
 func maskMin2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if joined := k.JoinedRows(l); joined.Turns > 0 {
-		step := k.Step
+		step := k.TrueStep
 		for i := 0; i < l[0].N; i += joined.Turns {
 			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
@@ -2899,7 +2896,7 @@ fail:
 
 // maskMax1Float8E5M2 is the mask kernel that applies max to a.
 func maskMax1Float8E5M2(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	m, step := l[0], k.Step
+	m, step := l[0], k.TrueStep
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	if n == 1 {
 		for i := 0; i < m.N; i += nest.Word {
@@ -2950,7 +2947,7 @@ func maskMax1Float8E5M2(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 // maskMax2Float8E5M2 is the mask kernel that applies max to a.
 func maskMax2Float8E5M2(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if joined := k.JoinedRows(l); joined.Turns > 0 {
-		step := k.Step
+		step := k.TrueStep
 		for i := 0; i < l[0].N; i += joined.Turns {
 			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)

@@ -219,6 +219,9 @@ func sliceWrite1Int8(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 		*(*int8)(unsafe.Add(pa, oa)) = *(*int8)(unsafe.Add(pb, ob))
 		oa, ob = oa+sa, ob+sb
 		*(*int8)(unsafe.Add(pa, oa)) = *(*int8)(unsafe.Add(pb, ob))
+	case sa == int(unsafe.Sizeof(*new(int8))) && sb == int(unsafe.Sizeof(*new(int8))) && nest.IsShort(n*int(unsafe.Sizeof(*new(int8)))):
+		pa, pb := a, b
+		nest.CopyShort(pa, pb, n*int(unsafe.Sizeof(*new(int8))))
 	case sa == int(unsafe.Sizeof(*new(int8))) && sb == int(unsafe.Sizeof(*new(int8))):
 		pa, pb := a, b
 		copy(unsafe.Slice((*int8)(pa), n), unsafe.Slice((*int8)(pb), n))
@@ -283,6 +286,11 @@ func sliceWrite2Int8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 			*(*int8)(unsafe.Add(pa, oa)) = *(*int8)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
 			*(*int8)(unsafe.Add(pa, oa)) = *(*int8)(unsafe.Add(pb, ob))
+		}
+	case sa == int(unsafe.Sizeof(*new(int8))) && sb == int(unsafe.Sizeof(*new(int8))) && nest.IsShort(n*int(unsafe.Sizeof(*new(int8)))):
+		for i := range l[0].N {
+			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
+			nest.CopyShort(pa, pb, n*int(unsafe.Sizeof(*new(int8))))
 		}
 	case sa == int(unsafe.Sizeof(*new(int8))) && sb == int(unsafe.Sizeof(*new(int8))):
 		for i := range l[0].N {
@@ -1115,7 +1123,7 @@ func pickWrite6Int8[I nest.Position](k *nest.Nest, l *[6]nest.Loop, a, b, x unsa
 
 // maskRead1Int8 is the rank-1 mask kernel that reads a.
 func maskRead1Int8(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	m, step := l[0], k.Step
+	m, step := l[0], k.TrueStep
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	switch {
 	case n == 1:
@@ -1220,7 +1228,7 @@ func maskRead2Int8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		return
 	}
 	if joined := k.JoinedRows(l); joined.Turns > 0 {
-		step := k.Step
+		step := k.TrueStep
 		for i := 0; i < l[0].N; i += joined.Turns {
 			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
@@ -1279,7 +1287,7 @@ func maskRead6Int8(k *nest.Nest, l *[6]nest.Loop, a, b, x unsafe.Pointer) {
 
 // maskWrite1Int8 is the rank-1 mask kernel that writes a.
 func maskWrite1Int8(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	m, step := l[0], k.Step
+	m, step := l[0], k.TrueStep
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	switch {
 	case n == 1:
@@ -1380,7 +1388,7 @@ func maskWrite2Int8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		return
 	}
 	if joined := k.JoinedRows(l); joined.Turns > 0 {
-		step := k.Step
+		step := k.TrueStep
 		for i := 0; i < l[0].N; i += joined.Turns {
 			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
@@ -1783,25 +1791,6 @@ func pairAddInt8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.
 	y, j2, size2, step2, e, n := k.Pair.Beside(x), uint64(0), uint64(k.Pair.Size), k.Pair.Step, 0, l[0].N
 	switch {
 	case l[0].A != 0:
-	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(int8))) && step2 == int(unsafe.Sizeof(*new(int8))):
-		for ; e <= n-2; e += 2 {
-			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
-				break
-			}
-			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
-				break
-			}
-			o0 := int(j)*step + int(j2)*int(unsafe.Sizeof(*new(int8)))
-			if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
-				break
-			}
-			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
-				break
-			}
-			o1 := int(j)*step + int(j2)*int(unsafe.Sizeof(*new(int8)))
-			*(*int8)(unsafe.Add(a, o0)) = *(*int8)(unsafe.Add(a, o0)) + (*(*int8)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(int8))))))
-			*(*int8)(unsafe.Add(a, o1)) = *(*int8)(unsafe.Add(a, o1)) + (*(*int8)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(int8))))))
-		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(int8))):
 		for ; e <= n-2; e += 2 {
 			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
@@ -1989,7 +1978,7 @@ fail:
 
 // maskAdd1Int8 is the mask kernel that applies add to a.
 func maskAdd1Int8(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	m, step := l[0], k.Step
+	m, step := l[0], k.TrueStep
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	if n == 1 {
 		for i := 0; i < m.N; i += nest.Word {
@@ -2064,7 +2053,7 @@ func maskAdd2Int8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		return
 	}
 	if joined := k.JoinedRows(l); joined.Turns > 0 {
-		step := k.Step
+		step := k.TrueStep
 		for i := 0; i < l[0].N; i += joined.Turns {
 			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
@@ -2275,7 +2264,7 @@ fail:
 
 // maskSub1Int8 is the mask kernel that applies sub to a.
 func maskSub1Int8(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	m, step := l[0], k.Step
+	m, step := l[0], k.TrueStep
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	if n == 1 {
 		for i := 0; i < m.N; i += nest.Word {
@@ -2336,7 +2325,7 @@ func maskSub1Int8(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 // maskSub2Int8 is the mask kernel that applies sub to a.
 func maskSub2Int8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if joined := k.JoinedRows(l); joined.Turns > 0 {
-		step := k.Step
+		step := k.TrueStep
 		for i := 0; i < l[0].N; i += joined.Turns {
 			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
@@ -2547,7 +2536,7 @@ fail:
 
 // maskMul1Int8 is the mask kernel that applies mul to a.
 func maskMul1Int8(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	m, step := l[0], k.Step
+	m, step := l[0], k.TrueStep
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	if n == 1 {
 		for i := 0; i < m.N; i += nest.Word {
@@ -2608,7 +2597,7 @@ func maskMul1Int8(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 // maskMul2Int8 is the mask kernel that applies mul to a.
 func maskMul2Int8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if joined := k.JoinedRows(l); joined.Turns > 0 {
-		step := k.Step
+		step := k.TrueStep
 		for i := 0; i < l[0].N; i += joined.Turns {
 			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
@@ -2784,7 +2773,7 @@ fail:
 
 // maskDiv1Int8 is the mask kernel that applies div to a.
 func maskDiv1Int8(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	m, step := l[0], k.Step
+	m, step := l[0], k.TrueStep
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	if n == 1 {
 		for i := 0; i < m.N; i += nest.Word {
@@ -2835,7 +2824,7 @@ func maskDiv1Int8(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 // maskDiv2Int8 is the mask kernel that applies div to a.
 func maskDiv2Int8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if joined := k.JoinedRows(l); joined.Turns > 0 {
-		step := k.Step
+		step := k.TrueStep
 		for i := 0; i < l[0].N; i += joined.Turns {
 			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
@@ -3046,7 +3035,7 @@ fail:
 
 // maskMin1Int8 is the mask kernel that applies min to a.
 func maskMin1Int8(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	m, step := l[0], k.Step
+	m, step := l[0], k.TrueStep
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	if n == 1 {
 		for i := 0; i < m.N; i += nest.Word {
@@ -3107,7 +3096,7 @@ func maskMin1Int8(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 // maskMin2Int8 is the mask kernel that applies min to a.
 func maskMin2Int8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if joined := k.JoinedRows(l); joined.Turns > 0 {
-		step := k.Step
+		step := k.TrueStep
 		for i := 0; i < l[0].N; i += joined.Turns {
 			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
@@ -3318,7 +3307,7 @@ fail:
 
 // maskMax1Int8 is the mask kernel that applies max to a.
 func maskMax1Int8(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	m, step := l[0], k.Step
+	m, step := l[0], k.TrueStep
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	if n == 1 {
 		for i := 0; i < m.N; i += nest.Word {
@@ -3379,7 +3368,7 @@ func maskMax1Int8(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 // maskMax2Int8 is the mask kernel that applies max to a.
 func maskMax2Int8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if joined := k.JoinedRows(l); joined.Turns > 0 {
-		step := k.Step
+		step := k.TrueStep
 		for i := 0; i < l[0].N; i += joined.Turns {
 			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)

@@ -219,6 +219,9 @@ func sliceWrite1Uint8(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 		*(*uint8)(unsafe.Add(pa, oa)) = *(*uint8)(unsafe.Add(pb, ob))
 		oa, ob = oa+sa, ob+sb
 		*(*uint8)(unsafe.Add(pa, oa)) = *(*uint8)(unsafe.Add(pb, ob))
+	case sa == int(unsafe.Sizeof(*new(uint8))) && sb == int(unsafe.Sizeof(*new(uint8))) && nest.IsShort(n*int(unsafe.Sizeof(*new(uint8)))):
+		pa, pb := a, b
+		nest.CopyShort(pa, pb, n*int(unsafe.Sizeof(*new(uint8))))
 	case sa == int(unsafe.Sizeof(*new(uint8))) && sb == int(unsafe.Sizeof(*new(uint8))):
 		pa, pb := a, b
 		copy(unsafe.Slice((*uint8)(pa), n), unsafe.Slice((*uint8)(pb), n))
@@ -283,6 +286,11 @@ func sliceWrite2Uint8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 			*(*uint8)(unsafe.Add(pa, oa)) = *(*uint8)(unsafe.Add(pb, ob))
 			oa, ob = oa+sa, ob+sb
 			*(*uint8)(unsafe.Add(pa, oa)) = *(*uint8)(unsafe.Add(pb, ob))
+		}
+	case sa == int(unsafe.Sizeof(*new(uint8))) && sb == int(unsafe.Sizeof(*new(uint8))) && nest.IsShort(n*int(unsafe.Sizeof(*new(uint8)))):
+		for i := range l[0].N {
+			pa, pb := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B)
+			nest.CopyShort(pa, pb, n*int(unsafe.Sizeof(*new(uint8))))
 		}
 	case sa == int(unsafe.Sizeof(*new(uint8))) && sb == int(unsafe.Sizeof(*new(uint8))):
 		for i := range l[0].N {
@@ -626,37 +634,6 @@ func pairReadUint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsaf
 	y, j2, size2, step2, e, n := k.Pair.Beside(x), uint64(0), uint64(k.Pair.Size), k.Pair.Step, 0, l[0].N
 	switch {
 	case l[0].A != 0:
-	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(uint8))) && step2 == int(unsafe.Sizeof(*new(uint8))):
-		for ; e <= n-4; e += 4 {
-			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
-				break
-			}
-			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
-				break
-			}
-			*(*uint8)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(uint8)))))
-			if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
-				break
-			}
-			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
-				break
-			}
-			*(*uint8)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(uint8)))))
-			if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
-				break
-			}
-			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+2)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
-				break
-			}
-			*(*uint8)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(uint8)))))
-			if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
-				break
-			}
-			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+3)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
-				break
-			}
-			*(*uint8)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(uint8)))))
-		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(uint8))):
 		for ; e <= n-4; e += 4 {
 			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
@@ -1089,37 +1066,6 @@ func pairWriteUint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsa
 	y, j2, size2, step2, e, n := k.Pair.Beside(x), uint64(0), uint64(k.Pair.Size), k.Pair.Step, 0, l[0].N
 	switch {
 	case l[0].A != 0:
-	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(uint8))) && step2 == int(unsafe.Sizeof(*new(uint8))):
-		for ; e <= n-4; e += 4 {
-			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
-				break
-			}
-			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
-				break
-			}
-			*(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(uint8)))))
-			if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
-				break
-			}
-			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
-				break
-			}
-			*(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(uint8)))))
-			if j = nest.Unsigned[I](unsafe.Add(x, (e+2)*int(unsafe.Sizeof(*new(I))))); j >= size {
-				break
-			}
-			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+2)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
-				break
-			}
-			*(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(b, (e+2)*int(unsafe.Sizeof(*new(uint8)))))
-			if j = nest.Unsigned[I](unsafe.Add(x, (e+3)*int(unsafe.Sizeof(*new(I))))); j >= size {
-				break
-			}
-			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+3)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
-				break
-			}
-			*(*uint8)(unsafe.Add(a, int(j)*step+int(j2)*int(unsafe.Sizeof(*new(uint8))))) = *(*uint8)(unsafe.Add(b, (e+3)*int(unsafe.Sizeof(*new(uint8)))))
-		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(uint8))):
 		for ; e <= n-4; e += 4 {
 			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
@@ -1647,7 +1593,7 @@ func pickWrite6Uint8[I nest.Position](k *nest.Nest, l *[6]nest.Loop, a, b, x uns
 
 // maskRead1Uint8 is the rank-1 mask kernel that reads a.
 func maskRead1Uint8(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	m, step := l[0], k.Step
+	m, step := l[0], k.TrueStep
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	switch {
 	case n == 1:
@@ -1752,7 +1698,7 @@ func maskRead2Uint8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		return
 	}
 	if joined := k.JoinedRows(l); joined.Turns > 0 {
-		step := k.Step
+		step := k.TrueStep
 		for i := 0; i < l[0].N; i += joined.Turns {
 			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
@@ -1811,7 +1757,7 @@ func maskRead6Uint8(k *nest.Nest, l *[6]nest.Loop, a, b, x unsafe.Pointer) {
 
 // maskWrite1Uint8 is the rank-1 mask kernel that writes a.
 func maskWrite1Uint8(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	m, step := l[0], k.Step
+	m, step := l[0], k.TrueStep
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	switch {
 	case n == 1:
@@ -1912,7 +1858,7 @@ func maskWrite2Uint8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		return
 	}
 	if joined := k.JoinedRows(l); joined.Turns > 0 {
-		step := k.Step
+		step := k.TrueStep
 		for i := 0; i < l[0].N; i += joined.Turns {
 			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
@@ -2315,25 +2261,6 @@ func pairAddUint8[I nest.Position](k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe
 	y, j2, size2, step2, e, n := k.Pair.Beside(x), uint64(0), uint64(k.Pair.Size), k.Pair.Step, 0, l[0].N
 	switch {
 	case l[0].A != 0:
-	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(uint8))) && step2 == int(unsafe.Sizeof(*new(uint8))):
-		for ; e <= n-2; e += 2 {
-			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
-				break
-			}
-			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+0)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
-				break
-			}
-			o0 := int(j)*step + int(j2)*int(unsafe.Sizeof(*new(uint8)))
-			if j = nest.Unsigned[I](unsafe.Add(x, (e+1)*int(unsafe.Sizeof(*new(I))))); j >= size {
-				break
-			}
-			if j2 = nest.Unsigned[I](unsafe.Add(y, (e+1)*int(unsafe.Sizeof(*new(I))))); j2 >= size2 {
-				break
-			}
-			o1 := int(j)*step + int(j2)*int(unsafe.Sizeof(*new(uint8)))
-			*(*uint8)(unsafe.Add(a, o0)) = *(*uint8)(unsafe.Add(a, o0)) + (*(*uint8)(unsafe.Add(b, (e+0)*int(unsafe.Sizeof(*new(uint8))))))
-			*(*uint8)(unsafe.Add(a, o1)) = *(*uint8)(unsafe.Add(a, o1)) + (*(*uint8)(unsafe.Add(b, (e+1)*int(unsafe.Sizeof(*new(uint8))))))
-		}
 	case l[0].X == int(unsafe.Sizeof(*new(I))) && l[0].B == int(unsafe.Sizeof(*new(uint8))):
 		for ; e <= n-2; e += 2 {
 			if j = nest.Unsigned[I](unsafe.Add(x, (e+0)*int(unsafe.Sizeof(*new(I))))); j >= size {
@@ -2521,7 +2448,7 @@ fail:
 
 // maskAdd1Uint8 is the mask kernel that applies add to a.
 func maskAdd1Uint8(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	m, step := l[0], k.Step
+	m, step := l[0], k.TrueStep
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	if n == 1 {
 		for i := 0; i < m.N; i += nest.Word {
@@ -2596,7 +2523,7 @@ func maskAdd2Uint8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		return
 	}
 	if joined := k.JoinedRows(l); joined.Turns > 0 {
-		step := k.Step
+		step := k.TrueStep
 		for i := 0; i < l[0].N; i += joined.Turns {
 			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
@@ -2807,7 +2734,7 @@ fail:
 
 // maskSub1Uint8 is the mask kernel that applies sub to a.
 func maskSub1Uint8(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	m, step := l[0], k.Step
+	m, step := l[0], k.TrueStep
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	if n == 1 {
 		for i := 0; i < m.N; i += nest.Word {
@@ -2868,7 +2795,7 @@ func maskSub1Uint8(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 // maskSub2Uint8 is the mask kernel that applies sub to a.
 func maskSub2Uint8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if joined := k.JoinedRows(l); joined.Turns > 0 {
-		step := k.Step
+		step := k.TrueStep
 		for i := 0; i < l[0].N; i += joined.Turns {
 			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
@@ -3079,7 +3006,7 @@ fail:
 
 // maskMul1Uint8 is the mask kernel that applies mul to a.
 func maskMul1Uint8(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	m, step := l[0], k.Step
+	m, step := l[0], k.TrueStep
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	if n == 1 {
 		for i := 0; i < m.N; i += nest.Word {
@@ -3140,7 +3067,7 @@ func maskMul1Uint8(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 // maskMul2Uint8 is the mask kernel that applies mul to a.
 func maskMul2Uint8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if joined := k.JoinedRows(l); joined.Turns > 0 {
-		step := k.Step
+		step := k.TrueStep
 		for i := 0; i < l[0].N; i += joined.Turns {
 			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
@@ -3316,7 +3243,7 @@ fail:
 
 // maskDiv1Uint8 is the mask kernel that applies div to a.
 func maskDiv1Uint8(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	m, step := l[0], k.Step
+	m, step := l[0], k.TrueStep
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	if n == 1 {
 		for i := 0; i < m.N; i += nest.Word {
@@ -3367,7 +3294,7 @@ func maskDiv1Uint8(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 // maskDiv2Uint8 is the mask kernel that applies div to a.
 func maskDiv2Uint8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if joined := k.JoinedRows(l); joined.Turns > 0 {
-		step := k.Step
+		step := k.TrueStep
 		for i := 0; i < l[0].N; i += joined.Turns {
 			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
@@ -3578,7 +3505,7 @@ fail:
 
 // maskMin1Uint8 is the mask kernel that applies min to a.
 func maskMin1Uint8(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	m, step := l[0], k.Step
+	m, step := l[0], k.TrueStep
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	if n == 1 {
 		for i := 0; i < m.N; i += nest.Word {
@@ -3639,7 +3566,7 @@ func maskMin1Uint8(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 // maskMin2Uint8 is the mask kernel that applies min to a.
 func maskMin2Uint8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if joined := k.JoinedRows(l); joined.Turns > 0 {
-		step := k.Step
+		step := k.TrueStep
 		for i := 0; i < l[0].N; i += joined.Turns {
 			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)
@@ -3850,7 +3777,7 @@ fail:
 
 // maskMax1Uint8 is the mask kernel that applies max to a.
 func maskMax1Uint8(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
-	m, step := l[0], k.Step
+	m, step := l[0], k.TrueStep
 	n, sa, sb := k.Row.N, k.Row.A, k.Row.B
 	if n == 1 {
 		for i := 0; i < m.N; i += nest.Word {
@@ -3911,7 +3838,7 @@ func maskMax1Uint8(k *nest.Nest, l *[1]nest.Loop, a, b, x unsafe.Pointer) {
 // maskMax2Uint8 is the mask kernel that applies max to a.
 func maskMax2Uint8(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 	if joined := k.JoinedRows(l); joined.Turns > 0 {
-		step := k.Step
+		step := k.TrueStep
 		for i := 0; i < l[0].N; i += joined.Turns {
 			word, next := k.Take(unsafe.Add(x, i*l[0].X), l[1].X, min(l[0].N-i, joined.Turns)*l[1].N)
 			base := unsafe.Add(a, i*l[0].A)

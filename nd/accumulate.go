@@ -51,7 +51,7 @@ func Accumulate[T Number](a Array[T], op Op, v Array[T], idx ...Index) error {
 		return errs.New(ErrIndex, "%s is not Add, Sub, Mul, Div, Min, Max or Mean", op.String())
 	}
 	move.EnableAccumulate[T]()
-	c := verb.Call{Verb: verb.Set, Op: opKernels[op], Combine: verb.Arithmetic, Elem: accumulator[T]{}, Array: &a.v, Other: &v.v}
+	c := verb.Call{Verb: verb.Set, Op: opKernels[op], Elem: accumulator[T]{}, Array: &a.v, Other: &v.v}
 	switch {
 	case op == Mean:
 		arithmetic := arithmeticOf[T]()

@@ -11,19 +11,19 @@ import (
 // of the elements that are not zero, in row-major order (np.argwhere). NaN is
 // not zero. The result is what [Coords] takes.
 func NonZero[T Element](a Array[T]) Array[int] {
-	sieve := typed.SieveOf[T]()
-	return Must(nonZero(destination[int]{}, &sieve, a.source()))
+	test := typed.Compare(typed.NotEqual, *new(T))
+	return Must(nonZero(destination[int]{}, &test, a.source()))
 }
 
 // NonZeroInto is [NonZero] into the front of buf.
 func NonZeroInto[T Element](buf []int, a Array[T]) (Array[int], error) {
-	sieve := typed.SieveOf[T]()
-	return nonZero(into(buf), &sieve, a.source())
+	test := typed.Compare(typed.NotEqual, *new(T))
+	return nonZero(into(buf), &test, a.source())
 }
 
-func nonZero(d destination[int], sieve *typed.Sieve, src walk.Source) (out Array[int], err error) {
+func nonZero(d destination[int], test *typed.Step, src walk.Source) (out Array[int], err error) {
 	err = view.Guard(func() error {
-		z, count, err := mask.CountNonZero(sieve, src)
+		z, count, err := mask.CountNonZero(test, src)
 		defer z.Release()
 		if err != nil {
 			return err

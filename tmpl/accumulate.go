@@ -18,7 +18,8 @@ func accumulators(e element) Code {
 			k := kernel{e, family, op}
 			run := k.call(2, Id("l"))
 			if with := func(position string) Code { return k.callWith(position, 2, Id("l"), operands...) }; k.indexed() {
-				if run = with("int64"); op == nest.Add { // for the rarer operations, the walker widens a narrow index
+				run = with("int64")
+				if op == nest.Add { // for the rarer operations, the walker widens a narrow index
 					run = byPosition(with)
 				}
 			}
@@ -46,7 +47,7 @@ func accumulator(e element, rank int) string { return fmt.Sprint("accumulate", r
 
 // unroll is the number of elements in one turn of k's innermost loop. Costly arithmetic gains nothing from more than one.
 func (k kernel) unroll() int {
-	if k.op <= nest.Write || k.op != nest.Div && (k.integer() || k.Class == table.Float) {
+	if !k.op.IsArithmetic() || k.op != nest.Div && (k.integer() || k.Class == table.Float) {
 		return unroll
 	}
 	return 1
@@ -89,9 +90,9 @@ func (k kernel) compute(a, b Code) Code {
 	case table.Signed, table.Unsigned:
 		result = k.apply(u, v)
 	case table.SmallFloat:
-		result = Qual(halfPkg, "New"+k.Name).Call(k.settle(k.apply(Parens(u).Dot("Float32").Call(), Add(v).Dot("Float32").Call())))
+		result = Qual(halfPkg, "New"+k.Name).Call(k.canonicalNaN(k.apply(Parens(u).Dot("Float32").Call(), Add(v).Dot("Float32").Call())))
 	case table.Float:
-		result = k.settle(k.apply(u, v))
+		result = k.canonicalNaN(k.apply(u, v))
 	default:
 		panic(k.Name + " has no arithmetic")
 	}
@@ -123,8 +124,8 @@ func (k kernel) apply(u, v Code) Code {
 	panic("no arithmetic for " + k.op.String())
 }
 
-// settle makes the bits of a NaN result independent of how the kernel was compiled.
-func (k kernel) settle(x Code) Code {
+// canonicalNaN makes the bits of a NaN result independent of how the kernel was compiled.
+func (k kernel) canonicalNaN(x Code) Code {
 	if k.op == nest.Add {
 		return x
 	}
@@ -133,7 +134,9 @@ func (k kernel) settle(x Code) Code {
 
 func (k kernel) combineComplex(u, v Code) Code {
 	parts := []Code{Real(u), Imag(u), Real(v), Imag(v)}
-	set := func(re, im Code) Code { return Add(u).Op("=").Id("complex").Call(k.settle(re), k.settle(im)) }
+	set := func(re, im Code) Code {
+		return Add(u).Op("=").Id("complex").Call(k.canonicalNaN(re), k.canonicalNaN(im))
+	}
 	switch k.op {
 	case nest.Add, nest.Sub:
 		return set(k.apply(Real(u), Real(v)), k.apply(Imag(u), Imag(v)))

@@ -42,7 +42,7 @@ func (k kernel) gather() []Code {
 			position(at("x", times(i, loop(0, "X")))),
 			let([]string{"pa", "pb"}, at("a", times(i, loop(0, "A")).Op("+").Add(chosen(Id("step")))), at("b", times(i, loop(0, "B")))),
 		}
-		if k.op > nest.Write {
+		if k.op.IsArithmetic() {
 			first = slices.Insert(first, 1, Code(If(field("DestRange").Dot("Excludes").Call(Int().Call(Id("j")))).Block(Continue())))
 		}
 		return For(Add(i).Op(":=").Range().Add(loop(0, "N"))).Block(append(first, row...)...)
@@ -71,13 +71,13 @@ func (k kernel) pick(rank int) []Code {
 	var cases []Code
 	row := Parens(loopsType(1)).Call(Id("l").Index(Lit(rank - 1).Op(":")))
 	byRow := func(rank int) Code { return each(k.shared().callAt(rank, row, Id("pa"), Id("pb"), Id("px"))) }
-	if k.op <= nest.Add {
+	if k.op.IsCommon() {
 		cases = append(cases, Case(field("Pair").Dot("Data").Op("!=").Nil()).Block(byRow(pairRank)))
 	}
 	switch {
 	case rank == 1:
 		return checked(head, Switch().Block(append(cases, Default().Block(k.longPick()))...))
-	case k.op <= nest.Write:
+	case !k.op.IsArithmetic():
 		cases = append(append(cases, shortCases(each, pickCursors, step...)...), k.tightPick(each), k.shortPick(each))
 	case k.op == nest.Add && k.unroll() > 1:
 		head, cases = let([]string{"n", "sb", "sx"}, loop(1, "N"), loop(1, "B"), loop(1, "X")), append(cases, k.shortPick(each))
@@ -104,7 +104,7 @@ func (k kernel) turns(several int, step turnStep) Code {
 	var turn, later []Code
 	for i := range several {
 		find, offset, move := step(Parens(Id("e").Op("+").Lit(i)))
-		if found := Id(fmt.Sprint("o", i)); k.op > nest.Write {
+		if found := Id(fmt.Sprint("o", i)); k.op.IsArithmetic() {
 			turn, later = append(turn, find, Add(found).Op(":=").Add(offset)), append(later, move(found))
 		} else {
 			turn = append(turn, find, move(offset))
@@ -130,7 +130,7 @@ func always(offset Code) func(Code) Code { return func(Code) Code { return offse
 func strided(stride Code) func(e Code) Code { return func(e Code) Code { return times(e, stride) } }
 
 // tightPick emits the case of tight rows in the rank-2 kernel. Only the last
-// loop wraps: the others leave it the row from the first negative entry on.
+// loop wraps: the others leave it the row from the first negative entry on. Benchmark: "columns".
 func (k kernel) tightPick(each func(...Code) Code) Code {
 	e := Id("e")
 	step := k.densePick("pa", "pb", "px", always(chosen(k.width())), strided(k.width()))
@@ -177,7 +177,7 @@ func (k kernel) longPick() Code {
 	cases := []Code{Case(Id("sx").Op("!=").Add(sizeOf(Id("I"))))}
 	several := k.unroll()
 	longest := several
-	if k.op <= nest.Write {
+	if !k.op.IsArithmetic() {
 		longest *= 2
 	}
 	cases = append(cases, fast(k.tight(), longest, always(chosen(k.width())), strided(k.width())))
@@ -185,10 +185,10 @@ func (k kernel) longPick() Code {
 		when   Code
 		offset func(Code) Code
 	}{{still, always(chosen(Id("step")))}, {Id("sa").Op("!=").Lit(0), along(Id("sa"))}} {
-		if k.op <= nest.Add { // the rarer operations make do with the last loop
+		if k.op.IsCommon() { // the rarer operations make do with the last loop
 			cases = append(cases, fast(Add(a.when).Op("&&").Add(denseB), several, a.offset, strided(k.width())))
 		}
-		if k.op == nest.Write || k.op == nest.Add {
+		if k.op == nest.Write || k.op == nest.Add { // Benchmark: "fill by positions".
 			cases = append(cases, fast(Add(a.when).Op("&&").Add(oneB), several, a.offset, always(Lit(0))))
 		}
 	}

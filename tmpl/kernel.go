@@ -24,7 +24,7 @@ const pairRank = 0
 // own; each further rank is one more loop of a fixed nest around them.
 func (k kernel) function(rank int) Code {
 	doc := fmt.Sprintf("is the rank-%d %s kernel that %ss a", rank, k.family, k.op)
-	if k.op > nest.Write {
+	if k.op.IsArithmetic() {
 		doc = fmt.Sprintf("is the %s kernel that applies %s to a", k.family, k.op)
 	}
 	var body []Code
@@ -68,7 +68,7 @@ func (k kernel) name(rank int) string {
 
 // shared returns the kernel whose longest loops k uses.
 func (k kernel) shared() kernel {
-	if k.op <= nest.Write {
+	if !k.op.IsArithmetic() {
 		k.element = k.bits()
 	}
 	return k
@@ -78,7 +78,7 @@ func (k kernel) indexed() bool { return k.family == nest.Gather || k.family == n
 
 // hasLeaves reports whether a plan may give k a leaf.
 func (k kernel) hasLeaves() bool {
-	return !k.generic() && (k.op <= nest.Add || k.family != nest.Mask)
+	return !k.generic() && (k.op.IsCommon() || k.family != nest.Mask)
 }
 
 // selected is the condition under which a nest asks for k.
@@ -107,7 +107,7 @@ func (k kernel) callWith(position string, rank int, loops Code, addresses ...Cod
 
 // move emits k's operation on the elements at addresses a and b.
 func (k kernel) move(a, b Code) Code {
-	if k.op > nest.Write {
+	if k.op.IsArithmetic() {
 		return k.accumulate(a, b)
 	}
 	dst, src := k.direct(a, b)

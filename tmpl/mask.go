@@ -20,7 +20,7 @@ func setBits(offset func(bit Code) Code, row ...Code) Code {
 func (k kernel) shortMask() Code {
 	turns := Id("joined").Dot("Turns")
 	return If(Id("joined").Op(":=").Add(field("JoinedRows")).Call(Id("l")), Add(turns).Op(">").Lit(0)).Block(
-		Id("step").Op(":=").Add(field("Step")),
+		Id("step").Op(":=").Add(field("TrueStep")),
 		For(Id("i").Op(":=").Lit(0), Id("i").Op("<").Add(loop(0, "N")), Id("i").Op("+=").Add(turns)).Block(
 			let([]string{"word", "next"}, field("Take").Call(
 				at("x", times(Id("i"), loop(0, "X"))), loop(1, "X"), times(Min(loop(0, "N").Op("-").Id("i"), turns), loop(1, "N")))),
@@ -43,8 +43,8 @@ func (k kernel) mask() []Code {
 	}
 	each := func(row ...Code) Code { return words(Null(), row...) }
 	single := k.move(Id("pa"), Id("pb"))
-	head := []Code{let([]string{"m", "step"}, Id("l").Index(Lit(0)), field("Step")), rowOfNest}
-	if k.op > nest.Write {
+	head := []Code{let([]string{"m", "step"}, Id("l").Index(Lit(0)), field("TrueStep")), rowOfNest}
+	if k.op.IsArithmetic() {
 		return append(head, If(Id("n").Op("==").Lit(1)).Block(each(single), Return()), k.rows(each))
 	}
 	// A word that is all true is a plain slice.

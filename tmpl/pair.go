@@ -27,14 +27,10 @@ func (k kernel) pair() []Code {
 	steps := func(sx, sb Code) *Statement {
 		return loop(0, "X").Op("==").Add(sx).Op("&&").Add(loop(0, "B")).Op("==").Add(sb)
 	}
-	inMatrix := chosen(Id("step")).Op("+").Int().Call(Id("j2")).Op("*").Add(k.width()) // of dense rows, which spares a register
-	cases := []Code{
-		Case(loop(0, "A").Op("!=").Lit(0)),
-		fast(steps(sizeOf(Id("I")), k.width()).Op("&&").Id("step2").Op("==").Add(k.width()), sizeOf(Id("I")), inMatrix, strided(k.width())),
-	}
+	cases := []Code{Case(loop(0, "A").Op("!=").Lit(0))}
 	for _, sx := range []Code{sizeOf(Id("I")), times(Lit(2), sizeOf(Id("I")))} { // two arrays, or coordinates
 		cases = append(cases, fast(steps(sx, k.width()), sx, both, strided(k.width())))
-		if k.op != nest.Read { // one value
+		if k.op != nest.Read { // one value. Benchmark: "fill by pairs".
 			cases = append(cases, fast(steps(sx, Lit(0)), sx, both, always(Lit(0))))
 		}
 	}

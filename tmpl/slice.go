@@ -30,7 +30,7 @@ func (k kernel) slice(rank int) []Code {
 func (k kernel) rows(each func(row ...Code) Code, first ...Code) Code {
 	step := k.move(at("pa", Id("oa")), at("pb", Id("ob")))
 	dense := func(stride string) *Statement { return Id(stride).Op("==").Add(k.width()) }
-	if k.op > nest.Write { // with constant strides, one offset serves both operands
+	if k.op.IsArithmetic() { // with constant strides, one offset serves both operands
 		both := k.move(at("pa", Id("o")), at("pb", Id("o")))
 		strided := 1
 		if k.op == nest.Add {
@@ -46,7 +46,7 @@ func (k kernel) rows(each func(row ...Code) Code, first ...Code) Code {
 	}
 	dst, src := k.direct(k.elements(Id("pa"), Id("n")), k.elements(Id("pb"), Id("n")))
 	cases := append(first, shortCases(each, rowCursors, step)...) //nolint:gocritic // first is not used again
-	if !k.generic() && k.family == nest.Gather {
+	if !k.generic() && k.family != nest.Mask {                    // Benchmark: "tile, small".
 		to, from := k.direct(Id("pa"), Id("pb"))
 		bytes := times(Id("n"), k.width())
 		cases = append(cases, Case(dense("sa").Op("&&").Add(dense("sb")).Op("&&").Qual(nestPkg, "IsShort").Call(bytes)).

@@ -95,23 +95,23 @@ func moves[T nd.Element]() []trial {
 		counts[i] = int(numbers[i]) * 4 / width
 	}
 	all = append(all, trial{"fills", func(scale int) func() {
-		return func() { typed.Fill.For(16*unit*scale)(result, nil, nil, nil, 16*unit*scale, 1, 0, 0) }
+		return func() { typed.FillOf(width).For(256/width)(result, spare, 256/width, unit*scale/16, 256, width) }
 	}}, trial{"fills", func(scale int) func() {
 		n := unit / 4 * scale
 		return func() { typed.RunsOf(width).For(n)(result, spare, pointer(counts), spare, n, width, room/2/width) }
 	}})
 	// The rows are moved by bits that are ready, so that the leaf that makes those gets no credit here.
-	for _, k := range []nest.Nest{{Op: nest.Read, Step: width}, {Op: nest.Write, Step: width}, {Op: nest.Write}} {
+	for _, k := range []nest.Nest{{Op: nest.Read, TrueStep: width}, {Op: nest.Write, TrueStep: width}, {Op: nest.Write}} {
 		all = append(all, trial{"masks", func(scale int) func() {
 			n := 4 * unit * scale
 			words, k, mask := make([]uint64, n/nest.Word), k, mask
-			if k.Op == nest.Write && k.Step != 0 { // expanding takes no leaf for half of the rows, so choose three quarters
+			if k.Op == nest.Write && k.TrueStep != 0 { // expanding takes no leaf for half of the rows, so choose three quarters
 				mask = make([]bool, n)
 				for i := range mask {
 					mask[i] = numbers[i] > 5.75
 				}
 			}
-			k.Family, k.Leaf, k.Width, k.Row, k.Size = nest.Mask, nest.Masked, width, nest.Loop{N: 1}, move.ToWords(words, pointer(mask), 1, n)
+			k.Family, k.Leaf, k.Width, k.Row, k.TrueCount = nest.Mask, nest.Masked, width, nest.Loop{N: 1}, move.ToWords(words, pointer(mask), 1, n)
 			k.MaskBits = nest.MaskBits{Words: &words[0], First: pointer(mask), N: n}
 			return func() { move.Run(&k, &[2]nest.Loop{{N: 1}, {N: n, A: width, X: 1}}, result, spare, pointer(mask)) }
 		}})

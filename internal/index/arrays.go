@@ -54,7 +54,8 @@ func (s *Selection) mask(t *Term, over []view.Dim, end int) (err error) {
 		}
 		t.Size *= d.N
 	}
-	if s.Uncounted = s.SkipCount && s.lone && t.Size > ShortMask; !s.Uncounted {
+	s.Uncounted = s.SkipCount && s.lone && t.Size > ShortMask
+	if !s.Uncounted {
 		if t.Size, err = s.Counter.Count(t); err != nil {
 			return err
 		}

@@ -89,7 +89,8 @@ func (it Item) WithStep(step int) Item {
 
 // SetBound sets the part of a slice that the flag names to n.
 func (it *Item) SetBound(part Flags, n int) {
-	switch it.Flags |= part; part {
+	it.Flags |= part
+	switch part {
 	case HasStart:
 		it.A = n
 	case HasStop:

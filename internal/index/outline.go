@@ -24,7 +24,8 @@ type short[T any] struct {
 
 // resize makes the list n long, and returns it for the caller to fill.
 func (s *short[T]) resize(n int) []T {
-	if s.n = n; n > len(s.inline) {
+	s.n = n
+	if n > len(s.inline) {
 		s.spill = make([]T, n)
 	}
 	return s.list()

@@ -8,7 +8,8 @@ import "github.com/ndkernel/ndkernel/internal/array/view"
 // reports false, and leaves dst for the general path to overwrite.
 func QuickView(dst, src *view.View, items []Item) bool {
 	from := src.Dims()
-	if src.Released() || len(from) > view.InlineRank || len(items) > len(from) || len(items) > 0 && items[len(items)-1].Kind > Slice {
+	endsInOther := len(items) > 0 && items[len(items)-1].Kind > Slice
+	if src.Released() || len(from) > view.InlineRank || len(items) > len(from) || endsInOther {
 		return false
 	}
 	dims := dst.Derive(src, view.InlineRank)
@@ -34,7 +35,8 @@ func QuickView(dst, src *view.View, items []Item) bool {
 		dims[rank], empty = d, empty || d.N == 0
 		rank++
 	}
-	if dst.SetRank(rank); !empty {
+	dst.SetRank(rank)
+	if !empty {
 		dst.Data = src.Shift(offset)
 	}
 	return true

@@ -98,6 +98,9 @@ func (t *Term) Stride(axis int) int {
 	return 0
 }
 
+// IsPlain reports whether t is an array of positions on one axis.
+func (t *Term) IsPlain() bool { return t.Kind == Positions && t.Over == nil }
+
 // Span returns the memory that t reads.
 func (t *Term) Span() view.Span { return view.SpanAt(t.Data, t.Type.Width()).Across(t.Dims) }
 

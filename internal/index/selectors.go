@@ -114,7 +114,8 @@ func (s *Selection) coords(src *view.View, it *Item) error {
 		if i >= batch {
 			continue
 		}
-		if s.Dims[i] = from[i]; d.N != from[i].N {
+		s.Dims[i] = from[i]
+		if d.N != from[i].N {
 			return errs.Mismatch(errs.ErrShape, "the batch axes of Coords indices of shape %s do not match shape %s", indices.Shape(), src.Shape())
 		}
 	}
@@ -152,7 +153,8 @@ func (s *Selection) flat(src *view.View, items []Item) error {
 		s.Offset = 0
 	}
 	t := &s.Terms[0]
-	if t.Over = over; t.Kind != Mask {
+	t.Over = over
+	if t.Kind != Mask {
 		return nil
 	}
 	dims := s.CopyDims(over)

@@ -30,30 +30,17 @@ func (*Tile) Copy(e Element, dst, src *view.View) {
 func planCopy(e Element, dst, src *view.View) *runner {
 	r := newRunner(e, nest.Write, dst.Type, int(dst.Width), dst.Data, src.Data)
 	r.Mapped = src.Owner != nil
-	r.Slice(dst.Dims(), src.Dims())
+	r.LowerSlice(dst.Dims(), src.Dims())
 	return r
 }
 
 // Combine applies op to each element of a, which is not empty, with that of b, which broadcasts to it.
 func Combine(op nest.Op, a, b *Operand) {
-	r := planCombine(op, a, b)
-	r.execute()
-	r.release()
-}
-
-// Combine is the function Combine on this thread alone.
-func (*Tile) Combine(op nest.Op, a, b *Operand) {
-	r := planCombine(op, a, b)
-	r.tune()
-	r.runTiles()
-	r.release()
-}
-
-func planCombine(op nest.Op, a, b *Operand) *runner {
 	r := newRunner(a.Element, op, a.Type, a.Width, a.Data, b.Data)
 	r.Mapped = b.Mapped
-	r.Slice(a.Dims, b.Dims)
-	return r
+	r.LowerSlice(a.Dims, b.Dims)
+	r.execute()
+	r.release()
 }
 
 // Selector applies selections. It is large, and belongs in a pooled frame beside them. The zero value is ready.

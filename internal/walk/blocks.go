@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
+	"github.com/ndkernel/ndkernel/internal/walk/plan"
 )
 
 // blockCopier is a plan for the block at each position of a gather.
@@ -19,22 +20,15 @@ func (r *runner) planBlocks() (cost int, ok bool) {
 	}
 	block := newRunner(r.element, r.Op, r.Type, r.Width, r.A, r.B)
 	r.PlanBlock(&block.Plan)
-	if cost = block.Tune(&block.fill); block.Leaf != nest.Shuffle && block.Leaf != nest.Transpose {
+	cost = block.Tune(&block.buffers)
+	if block.Leaf != nest.Shuffle && block.Leaf != nest.Transpose {
 		block.release()
 		return 0, false
 	}
-	to, from := r.direct(r.A, r.B)
+	to, from := plan.Direct(r.Op, r.A, r.B)
 	r.block = blockCopier{block, int(uintptr(block.A) - uintptr(to)), int(uintptr(block.B) - uintptr(from))}
-	const start, plenty = 20, 1 << 26 // nanoseconds for each block, and in all
-	return int(min(int64(min(r.LeaveBlocks(), plenty))*int64(cost+start), plenty)), true
-}
-
-// direct orders an address in a and one in b as destination and source.
-func (r *runner) direct(a, b unsafe.Pointer) (to, from unsafe.Pointer) {
-	if r.Op == nest.Read {
-		return b, a
-	}
-	return a, b
+	const start = 20 // nanoseconds for each block
+	return CostEach(r.LeaveBlocks(), cost+start), true
 }
 
 // copyBlocks is the kernel of a plan that has a blockCopier. The block was planned at
@@ -46,7 +40,7 @@ func (r *runner) copyBlocks(a, b, x unsafe.Pointer) {
 			r.Failed = true
 			return
 		}
-		to, from := r.direct(unsafe.Add(a, j*r.Step), b)
+		to, from := plan.Direct(r.Op, unsafe.Add(a, j*r.Step), b)
 		r.block.A, r.block.B = unsafe.Add(to, r.block.to), unsafe.Add(from, r.block.from)
 		r.block.runTiles()
 	})

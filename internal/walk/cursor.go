@@ -34,13 +34,15 @@ func (c *Cursor) Start(like, v *view.View, e Element, mayReadAhead bool) {
 	w := Over(like)
 	w.Add(Read, v, e)
 	w.Merge()
-	if c.stages = v.Owner != nil || mayReadAhead && v.Type != dtype.Other && w.Operands[0].Inner().N < shortRun; !c.stages {
-		w.CutTo()
-		for axis, n := range w.Shape[:max(len(w.Shape)-2, 0)] {
-			w.tiles[:axis].add(n, 1, 0) // replaces tiles[axis]
-		}
-	} else {
+	hasShortRuns := v.Type != dtype.Other && w.Operands[0].Inner().N < shortRun // Benchmark: "map a narrow view".
+	c.stages = v.Owner != nil || mayReadAhead && hasShortRuns
+	if c.stages {
 		w.Cut(SmallTile / int(v.Width))
+	} else { // a tile is the last two axes
+		w.CutTo()
+		for axis := range len(w.Shape) - 2 {
+			w.tiles[axis].divide(1, 0)
+		}
 	}
 	c.tile = startTiles(w, 0, w.Tiles())
 }

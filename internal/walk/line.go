@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/ndkernel/ndkernel/internal/array/view"
+	"github.com/ndkernel/ndkernel/internal/machine"
 )
 
 // Line is a run of N evenly spaced elements in each operand.
@@ -54,11 +55,11 @@ func (t *Tile) Lines(yield func(*Line) bool) {
 			}
 			l.At[i] = unsafe.Add(operands[i].Data, offset)
 		}
-		for left := dims[rows].N; ; {
+		for left := dims[rows].N - 1; ; left-- {
 			if !yield(l) {
 				return
 			}
-			if left--; left == 0 {
+			if left == 0 { // no address may pass the end
 				break
 			}
 			for i := range l.At {
@@ -80,7 +81,8 @@ func (t *Tile) LinesOfRows(yield func(*Line) bool) {
 // LinesInAnyOrder is Lines along whichever axis is quickest to read in the first operand.
 func (t *Tile) LinesInAnyOrder(yield func(*Line) bool) {
 	// The effort for each element is that of its share of a cache line, and of starting a line.
-	effort := func(d view.Dim) int { return min(abs(d.Stride), 64) + 256/d.N }
+	const start = 4 * machine.CacheLine
+	effort := func(d view.Dim) int { return min(abs(d.Stride), machine.CacheLine) + start/d.N }
 	dims := t.Operands[0].Dims
 	best := len(dims) - 1
 	for axis, d := range slices.Backward(dims) {

@@ -10,6 +10,9 @@ import (
 // A result must be as if every operand had been copied before the first store.
 // Where operands overlap, an operation copies whichever is likely to be smaller:
 // the value of a write, with Detach, or the result of a read, with ThroughTemporary.
+//
+// The one test of overlap is view.Span.Overlaps. Overlaps applies it to whole arrays. Package
+// verb applies it to the span of a selection, which no View describes.
 
 // Overlaps reports whether dst may share memory with any of the sources. If the operation is
 // elementwise, a source that is exactly dst does not count, since each element is read before it is written.

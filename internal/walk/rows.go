@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/ndkernel/ndkernel/internal/array/view"
+	"github.com/ndkernel/ndkernel/internal/machine"
 	"github.com/ndkernel/ndkernel/internal/walk/parallel"
 )
 
@@ -38,7 +39,7 @@ func StartRows(src *Source, axis int, results ...*view.View) Rows {
 // sharing among threads at the given cost. An operation then needs no walk.
 func IsOneBlock(v *view.View, axis, rows, cost int) bool {
 	dims := v.Dims()
-	return (axis == len(dims)-1 || rows == 1) && (rows == 1 || !parallel.Worth(cost)) && view.IsDense(dims, int(v.Width))
+	return (rows == 1 || axis == len(dims)-1 && !parallel.Worth(cost)) && view.IsDense(dims, int(v.Width))
 }
 
 // DenseRows returns the tile's rows of an operand, which have n elements step bytes apart, one after another.
@@ -59,7 +60,7 @@ func (r *Rows) CutRows() {
 	rows, most := r.Size(), LargeTile/r.Width/r.N
 	size := min(most, CeilDiv(rows, enough))
 	if r.Step != r.Width { // a staged tile should use whole cache lines
-		size = min(most, max(size, 64/r.Width))
+		size = min(most, max(size, machine.CacheLine/r.Width))
 	}
 	r.Cut(max(size, min(rows, SmallTile/r.Width/r.N), 1))
 }

@@ -5,7 +5,6 @@ import (
 	"unsafe"
 
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
-	"github.com/ndkernel/ndkernel/internal/kernel/move"
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
 	"github.com/ndkernel/ndkernel/internal/walk/parallel"
 	"github.com/ndkernel/ndkernel/internal/walk/plan"
@@ -16,8 +15,8 @@ const (
 	tinyElements = 128
 	// inlineLoops is the most loops that a plan holds without allocating.
 	inlineLoops = 10
-	// byShares stands for the loop of a plan that is split by destination.
-	byShares = -1
+	// byDestRanges stands for the loop of a plan that is split by destination.
+	byDestRanges = -1
 )
 
 // runner is the pooled frame in which a plan is made and run, a tile at a time.
@@ -27,23 +26,22 @@ type runner struct {
 	element Element
 	loops   [inlineLoops]nest.Loop
 
-	split      int           // the loop that threads share, or byShares
+	split      int           // the loop that threads share, or byDestRanges
 	partFailed parallel.Flag // some thread met a position out of range
 	first      int           // where, in the whole plan, this thread's part of that loop starts
 
 	tiles   tiling
-	pattern nest.Pattern
-	fill    move.FillPattern
+	buffers plan.Buffers
 	indexed *indexedRoom // made when first needed
 	block   blockCopier  // if its runner is not nil, it runs in place of the kernel
 }
 
 // indexedRoom is what a runner needs for a plan with Terms.
 type indexedRoom struct {
-	offsets   [plan.TilePositions]int64 // of a tile
-	positions [plan.RowPositions]int64  // of its row
-	row       nest.Nest
-	rowLoops  [2]nest.Loop
+	offsets    [plan.TilePositions]int64     // of a tile
+	positions  [plan.SeparatePositions]int64 // of its Separate term
+	inner      nest.Nest                     // the kernel that reads those
+	innerLoops [2]nest.Loop
 }
 
 var runners = sync.Pool{New: func() any { return new(runner) }}
@@ -57,7 +55,7 @@ func newRunner(e Element, op nest.Op, t dtype.Type, width int, a, b unsafe.Point
 
 func (r *runner) begin(e Element, op nest.Op, t dtype.Type, width int, a, b unsafe.Pointer) {
 	r.element, r.Op, r.Type, r.Width, r.A, r.B = e, op, t, width, a, b
-	r.Loops, r.Pattern = r.loops[:0], &r.pattern
+	r.Loops = r.loops[:0]
 }
 
 // forget empties the plan, so that r keeps no array alive.
@@ -80,14 +78,14 @@ func (r *runner) isTiny() bool { return r.Elements() < tinyElements && !plan.Spl
 // tune chooses the leaf and the order of the loops, for a plan that one thread will run.
 func (r *runner) tune() {
 	if !r.isTiny() {
-		r.Tune(&r.fill)
+		r.Tune(&r.buffers)
 	}
 }
 
 // execute runs the plan, and reports whether every position was in range.
 func (r *runner) execute() bool {
 	switch tiny := r.isTiny(); {
-	case tiny && r.Terms == nil && len(r.Loops) <= nest.MaxRank:
+	case tiny && r.KernelCanRun():
 		Invoke(r.element, &r.Nest, r.A, r.B, r.X)
 	case tiny:
 		r.runTiles()
@@ -95,7 +93,7 @@ func (r *runner) execute() bool {
 		r.partFailed.Clear()
 		cost, ok := r.planBlocks()
 		if !ok {
-			cost = r.Tune(&r.fill)
+			cost = r.Tune(&r.buffers)
 		}
 		parallel.Do(r, cost)
 		return !r.Failed && !r.partFailed.Load()
@@ -105,8 +103,10 @@ func (r *runner) execute() bool {
 
 // Split chooses how threads share the plan.
 func (r *runner) Split(offered, threads int) (parts int) {
-	if r.split, parts = r.Plan.Split(offered); (parts < 2 || r.CutsShortRows(r.split)) && r.SplitsDest() {
-		r.split, parts = byShares, threads
+	r.split, parts = r.Plan.Split(offered)
+	if (parts < 2 || r.CutsShortRows(r.split)) && r.SuitsDestRanges() {
+		r.UseDestRanges()
+		r.split, parts = byDestRanges, threads
 	}
 	return parts
 }
@@ -117,13 +117,15 @@ func (r *runner) Run(part, parts int) {
 		r.runTiles()
 		return
 	}
-	own, some := r.clone(), false
-	if r.split == byShares {
-		some = own.TakeDestRange(part, parts)
+	own, length := r.clone(), 0
+	if r.split == byDestRanges {
+		own.TakeDestRange(part, parts)
+		length = own.DestRange.N
 	} else {
-		own.first, some = own.Part(r.split, part, parts)
+		lo, hi := own.Part(r.split, part, parts)
+		own.first, length = lo, hi-lo
 	}
-	if some {
+	if length > 0 {
 		own.runTiles()
 	}
 	if own.Failed {
@@ -137,8 +139,8 @@ func (r *runner) clone() *runner {
 	own := runners.Get().(*runner)
 	own.Plan, own.element, own.split = r.Plan, r.element, r.split
 	own.Loops = append(own.loops[:0], r.Loops...)
-	if own.block = r.block; r.block.runner != nil {
-		own.block.runner = r.block.clone()
+	if r.block.runner != nil {
+		own.block = blockCopier{r.block.clone(), r.block.to, r.block.from}
 	}
 	return own
 }
@@ -194,15 +196,17 @@ func (r *runner) start(d int) int {
 // runTile runs the current tile, whose index starts x bytes into the plan's unless it has Terms.
 func (r *runner) runTile(a, b unsafe.Pointer, x int) {
 	var index unsafe.Pointer
-	if r.Terms == nil {
+	switch {
+	case r.Terms == nil:
 		index = unsafe.Add(r.X, x)
-	} else if index = unsafe.Pointer(&r.indexed.offsets); !r.sumTerms() {
+	case !r.sumTerms():
 		r.Failed = true
 		return
-	}
-	if r.Row.X != 0 {
-		r.pickRows(a, b)
+	case r.Separate != nil:
+		r.runSeparate(a, b)
 		return
+	default:
+		index = unsafe.Pointer(&r.indexed.offsets)
 	}
 	all := r.Loops
 	r.Loops = all[max(len(all)-nest.MaxRank, 0):]

@@ -54,13 +54,14 @@ func (t *Tile) StagePart(operand int, part unsafe.Pointer, dims []view.Dim) unsa
 	if alike && part == s.part && o.Role == Read {
 		return s.buffer
 	}
-	if s.part = part; !alike {
+	s.part, s.pending = part, o.Role != Read
+	if !alike {
 		s.dims, s.packed = append(s.dims[:0], dims...), append(s.packed[:0], dims...)
 		if bytes := view.Pack(s.packed, o.Width); bytes > s.room {
 			s.buffer, s.room = t.Scratch(bytes), bytes
 		}
 	}
-	if s.pending = o.Role != Read; !alike || s.copier.UsesFill { // such a plan holds the value, not just the layout
+	if !alike || s.copier.UsesFill { // such a plan holds the value, not just the layout
 		s.plan(o)
 	}
 	if !s.pending {
@@ -79,14 +80,15 @@ func (s *stage) plan(o *Operand) {
 		to, toDims, from, fromDims = from, fromDims, to, toDims
 	}
 	r := newRunner(o.Element, nest.Write, o.Type, o.Width, to, from)
-	r.Slice(toDims, fromDims)
+	r.LowerSlice(toDims, fromDims)
 	r.Mapped = o.Mapped
 	r.tune()
 	s.copier, s.to, s.from = r, int(uintptr(r.A)-uintptr(to)), int(uintptr(r.B)-uintptr(from))
 }
 
 func (s *stage) copy(to, from unsafe.Pointer) {
-	if s.copier.A = unsafe.Add(to, s.to); !s.copier.UsesFill {
+	s.copier.A = unsafe.Add(to, s.to)
+	if !s.copier.UsesFill {
 		s.copier.B = unsafe.Add(from, s.from)
 	}
 	s.copier.runTiles()

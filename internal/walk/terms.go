@@ -8,45 +8,35 @@ import (
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
 )
 
-// sumTerms writes the offset of each position of the current tile, and points the loops' X at them.
-// It reports whether all were in range. The offsets are int32 if they can be, since those are quicker to sum.
-func (r *runner) sumTerms() bool {
-	if r.Narrow = r.NarrowTerms; r.Narrow && r.sumTermsAs(4) {
-		return true
-	}
-	r.Narrow = false
-	return r.sumTermsAs(8)
-}
+// offsetWidth is the bytes in an offset, which is an int64.
+const offsetWidth = 8
 
-// sumTermsAs is sumTerms for offsets of the given width.
-func (r *runner) sumTermsAs(width int) bool {
-	p, offsets, count := &r.Plan, r.indexed.offsets[:], 1
-	for d := len(p.Loops) - 1; d >= 0; d-- {
-		if l := &p.Loops[d]; l.X != 0 {
-			l.X = width * count
-			count *= l.N
+// sumTerms writes the offset of each position of the current tile, and gives the loops their strides
+// through those. It reports whether all were in range.
+func (r *runner) sumTerms() bool {
+	offsets, count := r.indexed.offsets[:], 1
+	for d := len(r.Loops) - 1; d >= 0; d-- {
+		if r.Summed(d) {
+			r.Loops[d].X = offsetWidth * count
+			count *= r.Loops[d].N
 		}
 	}
-	sum := position.Sum{Data: unsafe.Pointer(&offsets[0]), Base: int64(p.Origin)}
-	for i := range p.Terms {
-		if !p.Summed(i) {
+	sum := position.Sum{Data: unsafe.Pointer(&offsets[0]), Base: int64(r.Origin)}
+	for i := range r.Terms {
+		t := &r.Terms[i]
+		if t == r.Separate {
 			continue
 		}
-		t := &p.Terms[i]
-		if sum.Scale = int64(t.Step / p.Step); t.Over != nil { // the only term
+		sum.Scale = int64(t.Step / r.Step)
+		if t.Over != nil { // the only term
 			sum.Base, sum.Scale = 0, 1
 		}
 		var buf [inlineLoops]nest.Loop
-		loops, first := r.termLoops(buf[:0], t)
-		if l := loops[0]; width == 4 {
-			if len(loops) > 1 || !position.AddNarrow(position.Run{Data: unsafe.Add(t.Data, first), N: l.N, Stride: l.A, Size: t.Size, Type: t.Type}, sum) {
-				return false
-			}
-		} else if !addTerm(t, loops, first, sum) {
+		if loops, first := r.termLoops(buf[:0], t); !addTerm(t, loops, first, sum) {
 			return false
 		}
 		if t.Over != nil {
-			position.Unravel(offsets[:count], t.Over, p.Step, int64(p.Origin))
+			position.Unravel(offsets[:count], t.Over, r.Step, int64(r.Origin))
 		}
 		sum.Base, sum.Keep = 0, -1
 	}
@@ -59,7 +49,7 @@ func (r *runner) termLoops(loops []nest.Loop, t *index.Term) (_ []nest.Loop, fir
 	const long = 8
 	loops, first = append(loops, nest.Loop{N: 1}), t.Start
 	for d, l := range r.Loops {
-		if l.X != 0 {
+		if r.Summed(d) {
 			stride := t.Stride(r.Axis(d))
 			loops, first = nest.Join(loops, nest.Loop{N: l.N, A: stride, X: l.X}), first+r.start(d)*stride
 		}
@@ -81,7 +71,8 @@ func addTerm(t *index.Term, loops []nest.Loop, first int, sum position.Sum) bool
 		return position.Add(position.Run{Data: unsafe.Add(t.Data, first), N: l.N, Stride: l.A, Size: t.Size, Type: t.Type}, sum)
 	}
 	for i, start := 0, sum.Data; i < l.N; i++ {
-		if sum.Data = unsafe.Add(start, i*l.X); len(loops) == 1 {
+		sum.Data = unsafe.Add(start, i*l.X)
+		if len(loops) == 1 {
 			*(*int64)(sum.Data) = int64(first + i*l.A)
 		} else if !addTerm(t, loops[1:], first+i*l.A, sum) {
 			return false
@@ -90,25 +81,22 @@ func addTerm(t *index.Term, loops []nest.Loop, first int, sum position.Sum) bool
 	return true
 }
 
-// pickRows runs a tile whose Row has a term of its own, as one pick or gather for each position.
-func (r *runner) pickRows(a, b unsafe.Pointer) {
-	t, positions := &r.Terms[r.RowTerm], unsafe.Pointer(&r.indexed.positions)
-	stride := t.Stride(r.RowAxis)
-	run := position.Run{Data: unsafe.Add(t.Data, r.start(len(r.Loops))*stride), N: r.Row.N, Stride: stride, Size: t.Size, Type: t.Type}
-	if !position.Add(run, position.Sum{Data: positions, Stride: 8, Scale: 1}) {
+// runSeparate runs a tile that has a Separate term, as one pick or gather for each turn of the outer loops.
+func (r *runner) runSeparate(a, b unsafe.Pointer) {
+	t, last, positions := r.Separate, len(r.Loops)-1, unsafe.Pointer(&r.indexed.positions)
+	l, stride := r.Loops[last], t.Stride(r.Axis(last))
+	run := position.Run{Data: unsafe.Add(t.Data, r.start(last)*stride), N: l.N, Stride: stride, Size: t.Size, Type: t.Type}
+	if !position.Add(run, position.Sum{Data: positions, Stride: offsetWidth, Scale: 1}) {
 		r.Failed = true
 		return
 	}
-	k, loops := &r.indexed.row, &r.indexed.rowLoops
-	*loops = [2]nest.Loop{{N: 1}, {N: r.Row.N, A: r.Row.A, B: r.Row.B, X: 8}}
-	*k = nest.Nest{Loops: loops[:], Row: r.Cell, Size: t.Size, Step: t.Step, Width: r.Width, Type: r.Type, Family: nest.Gather, Op: r.Op, Leaf: r.Leaf}
-	if r.Cell.N == 1 {
-		k.Family = nest.Pick
-	}
-	if r.Op <= nest.Write && r.Leaf == nest.NoLeaf {
+	k, loops := &r.indexed.inner, &r.indexed.innerLoops
+	*loops = [2]nest.Loop{{N: 1}, {N: l.N, A: l.A, B: l.B, X: offsetWidth}}
+	*k = nest.Nest{Loops: loops[:], Row: r.Row, Size: t.Size, Step: t.Step, Width: r.Width, Type: r.Type, Family: r.Family, Op: r.Op, Leaf: r.Leaf}
+	if !r.Op.IsArithmetic() && r.Leaf == nest.NoLeaf {
 		k.Loops = loops[1:]
 	}
-	EachPosition(r.Loops, a, b, unsafe.Pointer(&r.indexed.offsets), func(a, b, x unsafe.Pointer) {
+	EachPosition(r.Loops[:last], a, b, unsafe.Pointer(&r.indexed.offsets), func(a, b, x unsafe.Pointer) {
 		if j := int(*(*int64)(x)); !r.DestRange.Excludes(j) {
 			Invoke(r.element, k, unsafe.Add(a, j*r.Step), b, positions)
 		}

@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/ndkernel/ndkernel/internal/array/alloc"
+	"github.com/ndkernel/ndkernel/internal/machine"
 )
 
 // Tile is one thread's place in a walk: a box of positions, and the operands' parts of it.
@@ -107,7 +108,6 @@ func (t *Tile) Group() int { return t.Number / t.walk.together }
 // the kernel's until its Run returns. It must hold no pointers. A size that
 // grows with the input must have passed alloc.Check.
 func (t *Tile) Scratch(bytes int) unsafe.Pointer {
-	const cacheLine = 64
 	if bytes >= arenaBytes-t.used {
 		return t.loan.Borrow(bytes)
 	}
@@ -115,7 +115,7 @@ func (t *Tile) Scratch(bytes int) unsafe.Pointer {
 		t.arena = alloc.Unzeroed(arenaBytes)
 	}
 	p := unsafe.Add(t.arena, t.used)
-	t.used = min(t.used+(bytes+cacheLine-1)&^(cacheLine-1), arenaBytes)
+	t.used = min(t.used+(bytes+machine.CacheLine-1)&^(machine.CacheLine-1), arenaBytes)
 	return p
 }
 

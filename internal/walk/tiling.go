@@ -14,19 +14,26 @@ type Cut struct {
 // tiling cuts a box of positions into smaller boxes, numbered in row-major order.
 type tiling []Cut
 
-// add appends an axis that is cut into pieces of the given size. If fewer than
-// least positions would be left over, the last piece takes them too.
+// add appends an axis of the given length, which is cut as Cut.divide says.
 func (t tiling) add(length, size, least int) tiling {
 	t = slices.Grow(t, 1)[:len(t)+1]
 	c := &t[len(t)-1]
-	c.Start, c.N, c.length, c.size, c.count, c.index = 0, length, length, length, 1, 0
-	if size < length {
-		if c.size, c.count = size, length/size; length%size >= max(least, 1) {
+	c.length = length
+	c.divide(size, least)
+	return t
+}
+
+// divide cuts the axis into pieces of the given size, and moves to the first. If
+// fewer than least positions would be left over, the last piece takes them too.
+func (c *Cut) divide(size, least int) {
+	c.size, c.count = c.length, 1
+	if size < c.length {
+		c.size, c.count = size, c.length/size
+		if c.length%size >= max(least, 1) {
 			c.count++
 		}
-		c.moveTo(0)
 	}
-	return t
+	c.moveTo(0)
 }
 
 func (c *Cut) moveTo(index int) {

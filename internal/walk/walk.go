@@ -9,15 +9,16 @@ import (
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/array/view"
 	"github.com/ndkernel/ndkernel/internal/kernel/typed"
+	"github.com/ndkernel/ndkernel/internal/machine"
 	"github.com/ndkernel/ndkernel/internal/walk/parallel"
 	"github.com/ndkernel/ndkernel/internal/walk/plan"
 )
 
 const (
 	// SmallTile is the bytes of a tile that must stay in the first-level cache, beside its result.
-	SmallTile = plan.BlockBytes
+	SmallTile = plan.SmallTile
 	// LargeTile is the most bytes that one call of a leaf should read. It fits the second-level cache.
-	LargeTile = plan.TileBytes
+	LargeTile = plan.LargeTile
 )
 
 // Walk is one pass over operands that share a shape, which must not be empty.
@@ -139,7 +140,8 @@ func (w *Walk) mergeAxes(lo, hi int) int {
 	merged := buf[:0]
 	for i := range w.Operands {
 		o := &w.Operands[i]
-		if merged = view.MergeBetween(merged[:0], o.Dims[lo:hi], breaks); merged[0].N == 1 {
+		merged = view.MergeBetween(merged[:0], o.Dims[lo:hi], breaks)
+		if merged[0].N == 1 {
 			merged[0].Stride = o.Width
 		}
 		if hi == len(o.Dims) {
@@ -173,17 +175,16 @@ func (w *Walk) Cut(size int) { w.CutAcross(size, 0, 1) }
 // CutAcross makes tiles of at most size positions that reach across the given
 // number of positions of one axis, and otherwise favour the last axes.
 func (w *Walk) CutAcross(size, axis, across int) {
-	const vector = 64 // positions; a multiple keeps the leaves' accesses aligned
 	w.CutTo()
 	room := max(size/across, 1)
 	for i, length := range slices.Backward(w.Shape) {
 		if i == axis {
 			room *= across
 		}
-		if length > room && room > vector {
-			room -= room % vector
+		if length > room && room > parallel.Grain { // a multiple keeps the leaves' accesses aligned
+			room -= room % parallel.Grain
 		}
-		w.tiles[:i].add(length, room, 0) // replaces tiles[i]
+		w.tiles[i].divide(room, 0)
 		if length >= room {
 			room = 1
 		} else {
@@ -195,11 +196,12 @@ func (w *Walk) CutAcross(size, axis, across int) {
 // CutForStaging is Cut for operands that may be staged. If one of them is
 // transposed, the tiles take whole cache lines of it, or whole pixels, and so are not in row-major order.
 func (w *Walk) CutForStaging(size int) {
+	const fewest = 16 // positions across, which fill a vector
 	axis, across := 0, 1
 	for i := range w.Operands {
 		o := &w.Operands[i]
-		if densest := densestAxis(o.Dims); o.Inner().Stride != 0 && densest != len(o.Dims)-1 {
-			axis, across = densest, min(o.Dims[densest].N, max(64/max(o.Width, 1), 16))
+		if densest := plan.Densest(len(o.Dims), func(axis int) int { return o.Dims[axis].Stride }); densest != len(o.Dims)-1 {
+			axis, across = densest, min(o.Dims[densest].N, max(machine.CacheLine/max(o.Width, 1), fewest))
 		}
 	}
 	w.CutAcross(size, axis, min(across, size))
@@ -208,35 +210,24 @@ func (w *Walk) CutForStaging(size int) {
 // Even shortens the tiles on the outermost axis that is cut, so that threads can take equal shares of them.
 func (w *Walk) Even() {
 	if i := slices.IndexFunc(w.tiles, func(c Cut) bool { return c.count > 1 && c.size > 1 }); i >= 0 {
-		c := w.tiles[i]
-		w.tiles[:i].add(c.length, EvenLength(c.length, c.size, w.Tiles()/c.count), 0) // replaces tiles[i]
+		c := &w.tiles[i]
+		c.divide(EvenLength(c.length, c.size, w.Tiles()/c.count), 0)
 	}
 }
 
 // EvenLength returns a length of at most size for tiles on an axis, which is walked the
 // given number of times. They are nearly equal, and if they are few their number is a multiple of 4.
 func EvenLength(length, size, times int) int {
-	const few, vector = 32, 64 // a multiple of vector keeps the leaves' accesses aligned
+	const few, slack = 32, 16 // one part in slack may be added to keep the leaves' accesses aligned
 	count := CeilDiv(length, size)
 	for count*times < few && count*times > 2 && count*times%4 != 0 {
 		count++
 	}
 	even := CeilDiv(length, count)
-	if whole := (even + vector - 1) &^ (vector - 1); whole <= size && whole-even <= even/16 {
+	if whole := CeilDiv(even, parallel.Grain) * parallel.Grain; whole <= size && whole-even <= even/slack {
 		return whole
 	}
 	return even
-}
-
-// densestAxis returns the axis with the shortest stride other than 0.
-func densestAxis(dims []view.Dim) int {
-	best := len(dims) - 1
-	for i, d := range dims {
-		if d.Stride != 0 && abs(d.Stride) < abs(dims[best].Stride) {
-			best = i
-		}
-	}
-	return best
 }
 
 // TileLength returns how long the tiles are on an axis. The last may be shorter.
@@ -267,7 +258,8 @@ func (w *Walk) Run(k Kernel, cost int) {
 			}
 		}
 	}
-	if w.kernel = k; cost == 0 || w.Tiles() <= w.together {
+	w.kernel = k
+	if cost == 0 || w.Tiles() <= w.together {
 		(*walkTask)(w).Run(0, 1)
 	} else {
 		parallel.Do((*walkTask)(w), cost)
@@ -304,11 +296,16 @@ func (w *Walk) Lines(yield func(*Line) bool) {
 // Cost estimates the nanoseconds that streaming over n positions takes, when the given bytes are read and written for each.
 func Cost(n, bytes int) int {
 	const vectorBytes, goElements = 48, 3 // done in a nanosecond
-	const plenty = 1 << 26                // keeps sums of costs within 32 bits
 	if !typed.Vectorized() {
-		return min(n/goElements, plenty) + 1
+		return CostEach(n/goElements, 1) + 1
 	}
-	return int(min(int64(min(n/vectorBytes, plenty))*int64(min(bytes, plenty)), plenty)) + 1
+	return CostEach(n/vectorBytes, bytes) + 1
+}
+
+// CostEach is the cost of n steps that take the given nanoseconds each. It cannot overflow.
+func CostEach(n, nanoseconds int) int {
+	const most = parallel.MaxCost
+	return int(min(int64(min(n, most))*int64(min(nanoseconds, most)), most))
 }
 
 // CeilDiv divides two positive numbers, rounding up.

@@ -43,12 +43,7 @@ var otherCallRows = []Row{
 		into(k, func(buf []int) (nd.Array[int], error) { return nd.ArgMinInto(buf, a, 1) })
 		k.both("argmin(a, 1)")
 	}},
-	{"nd.Map", shape(512, 512), func(k *call) {
-		a := input[float32](k, "a")
-		ours(k, func() (floats, error) { return nd.Map(a, negate), nil })
-		into(k, func(buf []float32) (floats, error) { return nd.MapInto(buf, a, negate) })
-		k.both("negative(a)")
-	}},
+	{"nd.Map", shape(512, 512), mapsElements},
 	{"equal floats", shape(512, 512), func(k *call) {
 		a, x := table(k, "a", normal)
 		y := slices.Clone(x)
@@ -122,4 +117,11 @@ func gathersStrings(k *call) {
 		}
 		out[0] = len(buf[len(buf)-1])
 	})
+}
+
+func mapsElements(k *call) {
+	a := input[float32](k, "a")
+	ours(k, func() (floats, error) { return nd.Map(a, negate), nil })
+	into(k, func(buf []float32) (floats, error) { return nd.MapInto(buf, a, negate) })
+	k.both("negative(a)")
 }

@@ -32,7 +32,7 @@ var arithmetic = []struct {
 
 const integers = "signed unsigned"
 
-// accumulators emits the walkers that write, around each kind of arithmetic.
+// accumulators emits the addressings that write, around each kind of arithmetic.
 // To keep programs small, only sums have leaves for AVX-512 and for rows of two to four lanes.
 func (g *gen) accumulators() {
 	tables := map[int]*asm.Slot{}
@@ -44,7 +44,7 @@ func (g *gen) accumulators() {
 		smalls[width] = g.Slot(fmt.Sprintf("small%dLeaves", width), "rowsFunc", "dtype.Count", "nest.Ops", "writers", "mostLanes + 1")
 	}
 	g.fours()
-	for _, w := range []walker{strided, listed, scatter64, scatter32} {
+	for _, w := range []addressing{strided, listed, scatter64, scatter32} {
 		for _, a := range arithmetic {
 			if w.name == scatter32.name && a.op != "Add" { // as for the Go kernels
 				continue
@@ -77,8 +77,8 @@ func (g *gen) accumulators() {
 	}
 }
 
-// smallAccumulators emits the leaves of one walker that apply op to the small float of the given name.
-func (g *gen) smallAccumulators(slots *asm.Slot, w walker, name, op string) {
+// smallAccumulators emits the leaves of one addressing that apply op to the small float of the given name.
+func (g *gen) smallAccumulators(slots *asm.Slot, w addressing, name, op string) {
 	emit := func(t asm.Tier, size rowSize, m mover, lanes int) {
 		g.leaf(fmt.Sprint(w.name, op, name, "Of", lanes), t, 0, func() { g.walk(w, m, size) }, slots.At(lanes))
 	}

@@ -97,6 +97,7 @@ func (g *gen) listByByte(setBits Mem) lister {
 	}
 }
 
+// listByWord packs the positions of a whole word at once. Benchmark: "mask sparse".
 func (g *gen) listByWord(counting Mem) lister {
 	advance := g.counter(64, 64)
 	g.VMOVDQU64(counting, Z4)

@@ -40,7 +40,7 @@ func main() {
 	g.masks(setBits)
 	g.lists(setBits)
 	g.positions()
-	g.sieves(setBits)
+	g.filters(setBits)
 	g.neonMasks()
 	g.neonMoves()
 	g.Write()

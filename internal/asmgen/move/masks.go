@@ -13,9 +13,9 @@ import (
 
 func (g *gen) masks(setBits Mem) {
 	ranks := g.byteTable("ranks", func(entry *[8]byte, bit, rank int) { entry[bit] = byte(0x80 | rank) })
-	table := g.Slot("maskLeaves", "maskFunc", "maskJobs", "rowShapes")
+	slots := g.Slot("maskLeaves", "maskFunc", "maskJobs", "rowShapes")
 	for slot, width := range widths {
-		shape := lanes{table: table, slot: slot, width: width, rows: min(8, 32/width)}
+		shape := lanes{slots: slots, slot: slot, width: width, rows: min(8, 32/width)}
 		g.eachVector("compress", asm.AVX2, shape, func() vectorStep { return g.compressByTable(width, g.Address(setBits)) })
 		if width >= 4 { // AVX2 has no masked store for narrower lanes
 			g.eachVector("expand", asm.AVX2, shape, func() vectorStep { return g.expandByTable(width, g.Address(ranks), false) })
@@ -25,13 +25,13 @@ func (g *gen) masks(setBits Mem) {
 		g.maskedLanes(shape)
 	}
 	for i, rows := range []int{16, 8, 4} {
-		g.maskedLanes(lanes{table: table, slot: len(widths) + i, width: 1, rows: rows, spread: true})
+		g.maskedLanes(lanes{slots: slots, slot: len(widths) + i, width: 1, rows: rows, spread: true})
 	}
 }
 
 // lanes says how a vector holds rows: each in a lane of width bytes, or spread over as many lanes as it has bytes.
 type lanes struct {
-	table             *asm.Slot
+	slots             *asm.Slot
 	slot, width, rows int
 	spread            bool
 }
@@ -101,7 +101,7 @@ func (g *gen) eachVector(name string, t asm.Tier, shape lanes, setUp func() vect
 			g.ADDQ(p, a)
 			g.ADDQ(asm.Imm(8), x)
 		})
-	}, shape.table.At(name, shape.slot))
+	}, shape.slots.At(name, shape.slot))
 }
 
 // bitsAt loads n bits, a power of two from 4, from the given one on of the word at x.

@@ -11,11 +11,11 @@ import (
 func (g *gen) neonMasks() {
 	g.ARM("count", 16, countBytes, g.Declared("countLeaves"))
 	g.ARM("bits", 16, toBits, g.Declared("bitsLeaves"))
-	table := g.Declared("maskLeaves")
+	slots := g.Declared("maskLeaves")
 	for shape, width := range widths[:3] { // a vector holds too few rows of 8 bytes
-		g.ARM(fmt.Sprint("compressLanes", shape), 16, func(a *asm.ARM) int { return compress(a, width) }, table.At("compress", shape))
-		g.ARM(fmt.Sprint("expandLanes", shape), 16, func(a *asm.ARM) int { return scatter(a, width, false) }, table.At("expand", shape))
-		g.ARM(fmt.Sprint("fillLanes", shape), 16, func(a *asm.ARM) int { return scatter(a, width, true) }, table.At("fill", shape))
+		g.ARM(fmt.Sprint("compressLanes", shape), 16, func(a *asm.ARM) int { return compress(a, width) }, slots.At("compress", shape))
+		g.ARM(fmt.Sprint("expandLanes", shape), 16, func(a *asm.ARM) int { return scatter(a, width, false) }, slots.At("expand", shape))
+		g.ARM(fmt.Sprint("fillLanes", shape), 16, func(a *asm.ARM) int { return scatter(a, width, true) }, slots.At("fill", shape))
 	}
 }
 

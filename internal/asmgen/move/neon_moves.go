@@ -25,20 +25,20 @@ func loopField(a *asm.ARM, offset int) func() *asm.Reg {
 	return func() *asm.Reg { return a.Int("MOVD %d(R%v)", offset, a.Arg("l")) }
 }
 
-// shuffleHalves reads the same pattern as AVX2. That has a table for each window, which
-// here become one table for all of them, since a lookup can span four registers.
+// shuffleHalves reads the same pattern as AVX2. That has a order for each window, which
+// here become one order for all of them, since a lookup can span four registers.
 func shuffleHalves(a *asm.ARM, windows, vectors int) int {
 	pattern, source := a.Arg("pattern"), a.Consecutive(windows)
 	field := func(offset int) *asm.Reg { return a.Int("MOVD %d(R%v)", offset, pattern) }
 	var tables, loads [2][]*asm.Reg
 	for half := range 2 {
 		for v := range vectors {
-			table := a.Load(pattern, patternTables+tableSize*v+16*half, 16)[0]
+			order := a.Load(pattern, patternOrders+orderSize*v+16*half, 16)[0]
 			for w := 1; w < windows; w++ { // a byte from another window is marked by its top bit
-				next := a.Load(pattern, patternTables+tableSize*v+32*w+16*half, 16)[0]
-				table = a.Vec("umin", 1, table, a.Vec("add", 1, next, a.Constant(1, uint64(16*w))))
+				next := a.Load(pattern, patternOrders+orderSize*v+32*w+16*half, 16)[0]
+				order = a.Vec("umin", 1, order, a.Vec("add", 1, next, a.Constant(1, uint64(16*w))))
 			}
-			tables[half] = append(tables[half], table)
+			tables[half] = append(tables[half], order)
 		}
 		for w := range windows {
 			loads[half] = append(loads[half], field(patternLoads+8*(half*mostWindows+w)))

@@ -13,12 +13,6 @@ import (
 func (g *gen) positions() {
 	check, sum := g.Slot("checkLeaves", "checkFunc", "4"), g.Slot("sumLeaves", "sumFunc", "sumModes", "unsigned + 1", "4")
 	narrow := g.Slot("narrowLeaves", "narrowFunc", "unsigned + 1", "4")
-	narrowSums := g.Slot("narrowSumLeaves", "narrowSumFunc", "sumModes", "3")
-	for _, width := range widths[:3] {
-		for _, mode := range []string{"replace", "add"} {
-			g.leaf(fmt.Sprint(mode, "Narrow", 8*width), asm.AVX2, 8, func() { g.sumNarrow(width, mode) }, narrowSums.At(mode, log2(width)))
-		}
-	}
 	for _, width := range widths {
 		g.leaf(fmt.Sprint("check", 8*width), asm.AVX2, 1, func() { g.check(width) }, check.At(log2(width)))
 		for class, kind := range []string{"Int", "Uint"} {
@@ -28,8 +22,9 @@ func (g *gen) positions() {
 					g.leaf(mode+typ, t, 8, func() { g.sum(t.Size, width, signed, mode) }, sum.At(mode, class, log2(width)))
 				}
 			}
-			// Only the lookups need these, and they need AVX-512.
-			g.leaf("narrow"+typ, asm.AVX512, 8, func() { g.narrow(width, signed) }, narrow.At(class, log2(width)))
+			if typ != "Uint8" { // on AVX2, narrowing and then looking up is slower than gathering
+				g.leaf("narrow"+typ, asm.AVX512, 8, func() { g.narrow(width, signed) }, narrow.At(class, log2(width)))
+			}
 		}
 	}
 }
@@ -68,8 +63,7 @@ func (g *gen) entries(size, width int, signed bool, body func(j VecPhysical)) Re
 	g.VMOVQ(g.Address(Mem{Base: g.Arg("size"), Disp: -1}), X5)
 	g.VPBROADCASTQ(X5, highest)
 	x, rounds := g.Arg("x"), g.Arg("n")
-	g.SHRQ(U8(log2(size/8)), rounds)
-	g.Repeat(rounds, func() {
+	oneVector := func() {
 		if width == 8 {
 			g.Op(wide("VMOVDQU", size), Mem{Base: x}, j)
 		} else {
@@ -89,6 +83,12 @@ func (g *gen) entries(size, width int, signed bool, body func(j VecPhysical)) Re
 		g.Op(wide("VPOR", size), temp, signs, signs)
 		body(j)
 		g.ADDQ(asm.Imm(size/8*width), x)
+	}
+	g.SHRQ(U8(3), rounds) // eight entries in each
+	g.Repeat(rounds, func() {
+		for range 64 / size {
+			oneVector()
+		}
 	})
 	bad := g.GP64()
 	if size == 64 {
@@ -121,42 +121,17 @@ func (g *gen) sum(size, width int, signed bool, mode string) {
 	}))
 }
 
-// sumNarrow keeps the greatest entry in each lane, and compares only those with the size.
-func (g *gen) sumNarrow(width int, mode string) {
-	j, greatest, scale, base, size := Y0, Y1, Y2, Y3, Y4
-	for i, name := range []string{"scale", "base", "size"} {
-		g.VMOVQ(g.InFrame(name), X0)
-		g.VPBROADCASTD(X0, vector(2+i, 32))
-	}
-	g.VPXOR(X1, X1, X1)
-	sums, x, n, i, top := g.Arg("sums"), g.Arg("x"), g.Arg("n"), g.Copy(asm.Imm(0)), g.NewLabel("eight")
-	g.Mark(top)
-	g.Op(map[int]string{1: "VPMOVZXBD", 2: "VPMOVZXWD", 4: "VMOVDQU"}[width], asm.At(x, i, width, 0), j)
-	g.VPMAXUD(j, greatest, greatest)
-	g.VPMULLD(scale, j, j)
-	g.VPADDD(map[string]Op{"replace": base, "add": asm.At(sums, i, 4, 0)}[mode], j, j)
-	g.VMOVDQU(j, asm.At(sums, i, 4, 0))
-	g.ADDQ(asm.Imm(8), i)
-	g.CMPQ(i, n)
-	g.JL(top)
-	bad := g.GP64()
-	g.VPMAXUD(greatest, size, size)
-	g.VPCMPEQD(greatest, size, size)
-	g.VPMOVMSKB(size, bad.As32())
-	g.SetResult(bad)
-}
-
-// sieves emits the routines that list the entries in a share, each as its position above its place.
-func (g *gen) sieves(setBits Mem) {
-	table := g.Slot("sieveLeaves", "sieveFunc", "2")
+// filters emits the routines that list the entries in a range, each as its position above its place.
+func (g *gen) filters(setBits Mem) {
+	slots := g.Slot("filterLeaves", "filterFunc", "2")
 	for _, t := range asm.X86Tiers {
 		for slot, width := range []int{8, 4} {
-			g.leaf(fmt.Sprint("sieve", 8*width), t, 8, func() { g.sieve(t.Size, width, setBits) }, table.At(slot))
+			g.leaf(fmt.Sprint("filter", 8*width), t, 8, func() { g.filter(t.Size, width, setBits) }, slots.At(slot))
 		}
 	}
 }
 
-func (g *gen) sieve(size, width int, setBits Mem) {
+func (g *gen) filter(size, width int, setBits Mem) {
 	a, count, table := g.Arg("list"), g.Copy(asm.Imm(0)), g.Address(setBits)
 	v := func(n int) VecPhysical { return vector(n, size) }
 	temp, first, share, places, lanes, below := v(1), v(6), v(7), v(8), v(9), v(10)
@@ -179,7 +154,7 @@ func (g *gen) sieve(size, width int, setBits Mem) {
 			g.VPCOMPRESSQ(j, K1, j)
 			g.KMOVQ(K1, bits)
 			g.POPCNTQ(bits, bits)
-		} else { // in the share if it is not below it, but is once the share's length is taken off
+		} else { // in the range if it is not below it, but is once the range's length is taken off
 			g.VPSUBQ(share, temp, below)
 			g.VPANDN(below, temp, temp)
 			g.VMOVMSKPD(temp, bits.As32())

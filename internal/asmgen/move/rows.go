@@ -10,16 +10,16 @@ import (
 	"github.com/ndkernel/ndkernel/internal/asmgen/asm"
 )
 
-// rows emits each walker around a mover for each class of row size.
+// rows emits each addressing around a mover for each class of row size.
 func (g *gen) rows() {
-	table := g.Slot("rowLeaves", "rowsFunc", "walkers", "classes")
-	for _, w := range walkers {
+	slots := g.Slot("rowLeaves", "rowsFunc", "addressings", "classes")
+	for _, w := range addressings {
 		emit := func(name string, t asm.Tier, size rowSize, m mover, classes ...any) {
-			var slots []*asm.Slot
+			var filled []*asm.Slot
 			for _, class := range classes {
-				slots = append(slots, table.At(w.name, class))
+				filled = append(filled, slots.At(w.name, class))
 			}
-			g.leaf(w.name+name, t, 0, func() { g.walk(w, m, size) }, slots...)
+			g.leaf(w.name+name, t, 0, func() { g.walk(w, m, size) }, filled...)
 		}
 		for size := 1; size <= 64; size *= 2 {
 			t, short, exact := tierFor(size), rowSize{lines: 1 + min(size/16, 1), unroll: 4}, 2*log2(size)
@@ -40,12 +40,9 @@ func (g *gen) rows() {
 			for class := 2*log2(2*t.Size) + 1; class <= 2*log2(128); class++ {
 				classes = append(classes, class)
 			}
-			emit("Long", t, rowSize{lines: 5}, g.moveLong(t.Size, false, false), classes...)
+			emit("Long", t, rowSize{lines: 5}, g.moveLong(t.Size, false), classes...)
 			if !strings.HasPrefix(w.name, "gather") {
-				emit("Fill", t, rowSize{lines: 3}, g.moveLong(t.Size, true, false), "longFill")
-			}
-			if w.name == strided.name {
-				emit("Stream", t, rowSize{}, g.moveLong(t.Size, false, true), "stream")
+				emit("Fill", t, rowSize{lines: 3}, g.moveLong(t.Size, true), "longFill")
 			}
 		}
 	}
@@ -93,7 +90,7 @@ func (g *gen) moveEnds(size int) mover {
 	}
 }
 
-// moveMasked copies a row of under size bytes with one load and one store.
+// moveMasked copies a row of under size bytes with one load and one store. Benchmark: "point cloud".
 func (g *gen) moveMasked(size int) mover {
 	return func() func(dst, src Mem) {
 		low := g.Copy(asm.Imm(-1))
@@ -110,8 +107,8 @@ func (g *gen) moveMasked(size int) mover {
 const alignFrom = 512
 
 // moveLong copies a row of more than two vectors, or fills it with the one
-// vector at b. A stream's stores bypass the cache, and its rows are long.
-func (g *gen) moveLong(size int, fill, stream bool) mover {
+// vector at b.
+func (g *gen) moveLong(size int, fill bool) mover {
 	return func() func(dst, src Mem) {
 		unaligned := wide("VMOVDQU", size)
 		last := g.Address(Mem{Base: g.Arg("bytes"), Disp: -size})
@@ -120,21 +117,18 @@ func (g *gen) moveLong(size int, fill, stream bool) mover {
 		}
 		return func(to, from Mem) {
 			dst, src := g.base(to), g.base(from)
-			copyAt := func(store string, i Register, count int) {
+			copyAt := func(i Register, count int) {
 				for n := range count {
 					if !fill {
 						g.Op(unaligned, indexed(src, i, n*size), vector(n, size))
 					}
 				}
 				for n := range count {
-					g.Op(store, vector(map[bool]int{false: n}[fill], size), indexed(dst, i, n*size))
+					g.Op(unaligned, vector(map[bool]int{false: n}[fill], size), indexed(dst, i, n*size))
 				}
 			}
-			i, store := g.Copy(asm.Imm(0)), unaligned
-			if stream {
-				store = "VMOVNTDQ"
-			}
-			copyAt(unaligned, i, 1)
+			i := g.Copy(asm.Imm(0))
+			copyAt(i, 1)
 			g.CMPQ(last, asm.Imm(alignFrom-size))
 			g.Unless("JL", func() {
 				g.MOVQ(dst, i)
@@ -149,16 +143,13 @@ func (g *gen) moveLong(size int, fill, stream bool) mover {
 				top, test := g.NewLabel("copy"), g.NewLabel("more")
 				g.JMP(test)
 				g.Mark(top)
-				copyAt(store, i, count)
+				copyAt(i, count)
 				g.ADDQ(asm.Imm(count*size), i)
 				g.Mark(test)
 				g.CMPQ(g.Address(Mem{Base: i, Disp: (count - 1) * size}), last)
 				g.JL(top)
 			}
-			copyAt(unaligned, last, 1)
-			if stream {
-				g.SFENCE()
-			}
+			copyAt(last, 1)
 		}
 	}
 }

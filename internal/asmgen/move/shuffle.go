@@ -11,20 +11,20 @@ import (
 
 // The offsets of the fields of the nest.Pattern.
 const (
-	patternTables = 0
+	patternOrders = 0
 	patternLoads  = 512
 	patternStores = 576
 	patternMasks  = 608
 	patternSecond = 648
-	tableSize     = 128
+	orderSize     = 128
 	mostWindows   = 4
 )
 
 func (g *gen) shuffles() {
-	table := g.Slot("shuffleLeaves", "shuffleFunc", "nest.MostWindows + 1", "nest.MostWindows + 1")
+	slots := g.Slot("shuffleLeaves", "shuffleFunc", "nest.MostWindows + 1", "nest.MostWindows + 1")
 	for windows := 1; windows <= mostWindows; windows++ {
 		for vectors := 1; vectors <= windows; vectors++ {
-			name, slot := fmt.Sprintf("shuffle%dTo%d", windows, vectors), table.At(windows, vectors)
+			name, slot := fmt.Sprintf("shuffle%dTo%d", windows, vectors), slots.At(windows, vectors)
 			pattern := func() Mem { return Mem{Base: g.Arg("pattern")} }
 			g.leaf(name, asm.AVX2, 32, func() {
 				g.CMPQ(pattern().Offset(patternSecond), asm.Imm(16))
@@ -65,7 +65,7 @@ func (g *gen) shuffleVectors(pattern Mem, windows, vectors int) func(a, b Regist
 		loads = append(loads, g.offset(pattern.Offset(patternLoads), w))
 	}
 	for v := range vectors {
-		g.VMOVDQU64(pattern.Offset(patternTables+tableSize*v), vector(8+v, 64))
+		g.VMOVDQU64(pattern.Offset(patternOrders+orderSize*v), vector(8+v, 64))
 		if v > 0 {
 			stores = append(stores, g.offset(pattern.Offset(patternStores), v))
 		}
@@ -91,22 +91,22 @@ func (g *gen) shuffleVectors(pattern Mem, windows, vectors int) func(a, b Regist
 	}
 }
 
-// permute sets register 4 to the bytes of the first few registers that the table names.
-func (g *gen) permute(table VecPhysical, windows int) {
+// permute sets register 4 to the bytes of the first few registers that the order names.
+func (g *gen) permute(order VecPhysical, windows int) {
 	if windows == 1 {
-		g.VPERMB(Z0, table, Z4)
+		g.VPERMB(Z0, order, Z4)
 		return
 	}
-	g.VMOVDQA64(table, Z4)
+	g.VMOVDQA64(order, Z4)
 	g.VPERMI2B(Z1, Z0, Z4)
 	if windows > 2 {
-		g.VPMOVB2M(table, K6)
+		g.VPMOVB2M(order, K6)
 	}
 	switch windows {
 	case 3:
-		g.VPERMB(Z2, table, K6, Z4)
+		g.VPERMB(Z2, order, K6, Z4)
 	case 4:
-		g.VMOVDQA64(table, Z5)
+		g.VMOVDQA64(order, Z5)
 		g.VPERMI2B(Z3, Z2, Z5)
 		g.VMOVDQU8(Z5, K6, Z4)
 	}
@@ -115,14 +115,14 @@ func (g *gen) permute(table VecPhysical, windows int) {
 // shuffleLanes builds the two halves of a group, each from its own 16-byte windows. If joined, they lie side by side in a.
 func (g *gen) shuffleLanes(pattern Mem, windows, vectors int, joined bool) func(a, b Register) {
 	load := func(w int) Register { return g.offset(pattern.Offset(patternLoads), w) }
-	table := func(v, w int) Op { return pattern.Offset(patternTables + tableSize*v + 32*w) }
+	order := func(v, w int) Op { return pattern.Offset(patternOrders + orderSize*v + 32*w) }
 	if vectors == 1 { // there are registers for everything
 		var offsets [2 * mostWindows]Register
 		for w := range windows {
-			g.VMOVDQU(table(0, w), vector(8+w, 32))
+			g.VMOVDQU(order(0, w), vector(8+w, 32))
 			offsets[w], offsets[mostWindows+w] = load(w), load(mostWindows+w)
 		}
-		load, table = func(w int) Register { return offsets[w] }, func(_, w int) Op { return vector(8+w, 32) }
+		load, order = func(w int) Register { return offsets[w] }, func(_, w int) Op { return vector(8+w, 32) }
 	}
 	second := g.Copy(pattern.Offset(patternSecond))
 	return func(a, b Register) {
@@ -131,9 +131,9 @@ func (g *gen) shuffleLanes(pattern Mem, windows, vectors int, joined bool) func(
 			g.VINSERTI128(U8(1), indexed(b, load(mostWindows+w), 0), vector(w, 32), vector(w, 32))
 		}
 		for v := range vectors {
-			g.VPSHUFB(table(v, 0), Y0, Y4)
+			g.VPSHUFB(order(v, 0), Y0, Y4)
 			for w := 1; w < windows; w++ {
-				g.VPSHUFB(table(v, w), vector(w, 32), Y5)
+				g.VPSHUFB(order(v, w), vector(w, 32), Y5)
 				g.VPOR(Y5, Y4, Y4)
 			}
 			to := a

@@ -11,14 +11,14 @@ import (
 
 // transposes emits a routine for each element width and vector size.
 func (g *gen) transposes() {
-	table := g.Slot("transposeLeaves", "transposeFunc", "transposeKinds", "5")
+	slots := g.Slot("transposeLeaves", "transposeFunc", "transposeKinds", "5")
 	for width := 1; width <= 16; width *= 2 {
 		for _, size := range []int{16, 32, 64} {
-			g.leaf(fmt.Sprintf("transpose%dBy%d", width, size), tierFor(size), size, func() { g.transpose(width, size) }, table.At("inRegisters", log2(width)))
+			g.leaf(fmt.Sprintf("transpose%dBy%d", width, size), tierFor(size), size, func() { g.transpose(width, size) }, slots.At("inRegisters", log2(width)))
 		}
 		for _, t := range asm.X86Tiers {
-			g.leaf(fmt.Sprintf("transpose%dLines", width), t, 64, func() { g.transposeLines(width, t.Size, false) }, table.At("byLines", log2(width)))
-			g.leaf(fmt.Sprintf("transpose%dStream", width), t, 64, func() { g.transposeLines(width, t.Size, true) }, table.At("pastCache", log2(width)))
+			g.leaf(fmt.Sprintf("transpose%dLines", width), t, 64, func() { g.transposeLines(width, t.Size, false) }, slots.At("byLines", log2(width)))
+			g.leaf(fmt.Sprintf("transpose%dStream", width), t, 64, func() { g.transposeLines(width, t.Size, true) }, slots.At("pastCache", log2(width)))
 		}
 	}
 }

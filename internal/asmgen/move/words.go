@@ -14,7 +14,6 @@ func (g *gen) counts() {
 		g.leaf("count", t, 1, func() { g.words(t, false) }, count)
 		g.leaf("bits", t, 1, func() { g.words(t, true) }, toBits)
 	}
-	g.leaf("ones", asm.AVX2, 1, g.ones, g.Slot("onesLeaves", "onesFunc"))
 }
 
 // words counts the bytes that are not 0 in n runs of 64, and if asked stores each run as a word of bits.
@@ -49,18 +48,4 @@ func (g *gen) words(t asm.Tier, store bool) {
 		g.ADDQ(asm.Imm(64), x)
 	})
 	g.SetResult(count)
-}
-
-func (g *gen) ones() {
-	x, counts := g.Arg("words"), [2]GPVirtual{g.Copy(asm.Imm(0)), g.Copy(asm.Imm(0))}
-	g.Repeat(g.InFrame("n"), func() {
-		for i := range 8 {
-			word := g.GP64()
-			g.POPCNTQ(Mem{Base: x, Disp: 8 * i}, word)
-			g.ADDQ(word, counts[i%2])
-		}
-		g.ADDQ(asm.Imm(64), x)
-	})
-	g.ADDQ(counts[1], counts[0])
-	g.SetResult(counts[0])
 }

@@ -216,24 +216,3 @@ func (g *gen) sortVectors(dst, src, count reg.Register, vectors int) {
 		}
 	})
 }
-
-// merge pairs the keys of a with those of b read backwards. The lower of each
-// pair are the lowest of all, and they rise and then fall, as a bitonic merge needs.
-func (g *gen) merge() int {
-	dst, a, b, fromB := g.Arg("dst"), g.Arg("a"), g.Arg("b"), g.Copy(asm.Imm(0))
-	vectors, low := g.mostVectors(), log2(g.lanes)
-	n := network{g, make([]asm.Vec, vectors), sequence(low, log2(vectors)), sequence(0, low)}
-	reverse := g.permuter(func(lane int) int { return g.lanes - 1 - lane })
-	for i := range n.v {
-		x, y := g.load(operand.Mem{Base: a, Disp: i * g.Size}), reverse(g.load(operand.Mem{Base: b, Disp: (vectors - 1 - i) * g.Size}))
-		higher := g.Greater(g.width, x, y)
-		taken := g.LaneBits(g.width, higher)
-		g.Op("POPCNTQ", taken, taken)
-		g.Op("ADDQ", taken, fromB)
-		n.v[i] = g.Choose(g.width, higher, y, x)
-	}
-	n.run(descending(low + log2(vectors)))
-	n.inOrder(func(i int, v asm.Vec) { g.StoreVec(v, operand.Mem{Base: dst, Disp: i * g.Size}) })
-	g.SetResult(fromB)
-	return 1
-}

@@ -81,7 +81,7 @@ func (g *gen) arranger() func(v asm.Vec, c asm.Cond, mask reg.Register) asm.Vec 
 	}
 	const entries = 8 // for each mask; with four lanes they move half a key each
 	each := entries / g.lanes
-	table := g.Address(g.table(entries<<g.lanes, 1, func(i int) int {
+	table := g.Address(g.constant(entries<<g.lanes, 1, func(i int) int {
 		var sides [2][]int
 		for lane := range g.lanes {
 			side := i / entries >> lane & 1

@@ -31,19 +31,6 @@ func (g *gen) run() int {
 	return g.lanes + 1
 }
 
-func (g *gen) mirror() int {
-	a, n, i := g.Arg("a"), g.Arg("n"), g.Copy(asm.Imm(0))
-	b, reverse := g.Address(asm.At(g.Arg("b"), n, g.width, 0)), g.permuter(func(lane int) int { return g.lanes - 1 - lane })
-	g.Strides(i, n, g.lanes, func() {
-		g.Op("SUBQ", asm.Imm(g.Size), b)
-		front, back := asm.At(a, i, g.width, 0), operand.Mem{Base: b}
-		x, y := reverse(g.load(front)), reverse(g.load(back))
-		g.StoreVec(y, front)
-		g.StoreVec(x, back)
-	})
-	return g.lanes
-}
-
 func (g *gen) bounds() int {
 	const unroll = 2
 	x, w := g.Arg("x"), g.width
@@ -95,7 +82,8 @@ func (g *gen) among() int {
 		zero := g.Constant(1, 0)
 		all := g.Join(w, w, func() asm.Cond {
 			v := found[0]
-			if found = found[1:]; g.Tier == asm.AVX512 {
+			found = found[1:]
+			if g.Tier == asm.AVX512 {
 				return g.Equal(w, v, zero)
 			}
 			return v
@@ -150,21 +138,14 @@ func (g *gen) pack(keyWidth int) int {
 	})
 }
 
-func (g *gen) positions() int {
-	dst, x, mask := g.Arg("dst"), g.Arg("x"), g.argument("mask")
-	return g.Sweep(g.lanes, func(i reg.Register) {
-		g.StoreVec(g.Bitwise("VPAND", g.load(asm.At(x, i, 8, 0)), mask), asm.At(dst, i, 8, 0))
-	})
-}
-
 // elements reads its last vector first, since dst may be x.
 func (g *gen) elements(to int) int {
 	w := g.width
 	dst, x, n, i := g.Arg("dst"), g.Arg("x"), g.Arg("n"), g.Copy(asm.Imm(0))
-	offset, sign, bar, narrow := g.argument("offset"), g.argument("sign"), g.argument("bar"), g.narrower(to)
+	offset, sign, limit, narrow := g.argument("offset"), g.argument("sign"), g.argument("limit"), g.narrower(to)
 	element := func(from operand.Mem) asm.Vec {
 		v := g.each("VPSUB", g.load(from), offset)
-		return narrow(g.Choose(w, g.Greater(w, bar, v), g.each("VPSUB", sign, v), v))
+		return narrow(g.Choose(w, g.Greater(w, limit, v), g.each("VPSUB", sign, v), v))
 	}
 	last := element(asm.At(x, n, w, -g.lanes))
 	g.Strides(i, n, g.lanes, func() { g.StoreVec(element(asm.At(x, i, w, 0)), asm.At(dst, i, to, 0)) })
@@ -180,7 +161,7 @@ func (g *gen) narrower(to int) func(asm.Vec) asm.Vec {
 	case g.Tier == asm.AVX512:
 		return func(v asm.Vec) asm.Vec { return g.To(g.lanes*to, "VPMOVD"+asm.Suffix(to), v) }
 	}
-	inHalves := g.load(g.table(g.Size, 1, func(i int) int { return (i/to*4 + i%to) % 16 }))
+	inHalves := g.load(g.constant(g.Size, 1, func(i int) int { return (i/to*4 + i%to) % 16 }))
 	join := g.permuter(func(lane int) int { return (lane/to*4 + lane%to) % g.lanes })
 	return func(v asm.Vec) asm.Vec { return join(g.Binary("VPSHUFB", v, inHalves)).Low(g.lanes * to) }
 }

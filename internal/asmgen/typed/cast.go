@@ -30,7 +30,8 @@ func cast(from, to elem) vec.Leaf {
 	return func(m vec.Machine) (least int) {
 		widest := max(from.lane(), to.lane())
 		// Wide lanes hold a 32-bit integer exactly, which serves where the tier cannot convert it or a float32 would round it twice.
-		if from.integer() && from.width == 4 && !to.integer() && (to == bf16 || !m.Converts(float32s, from.vecType())) {
+		toFloat := from.integer() && !to.integer()
+		if toFloat && from.width == 4 && (to == bf16 || !m.Converts(float32s, from.vecType())) {
 			widest = 8
 		}
 		if from.integer() && to.integer() {

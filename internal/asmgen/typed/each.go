@@ -27,7 +27,8 @@ func test(e elem) vec.Leaf {
 			from := vec.Mem{Base: x, Index: i, Scale: w}
 			return ints.Xor(inside, vec.Bools(m, w, func() vec.Mask {
 				v := m.Load(ints.Type, ints.Type, from)
-				if from = from.Plus(m.Size()); !e.integer() { // the vector form of Order.twosComplement
+				from = from.Plus(m.Size())
+				if !e.integer() { // the vector form of Order.twosComplement
 					v = ints.If(ints.Less(v, ints.Bits(0)), ints.Sub(sign, v), v)
 				}
 				return ints.Less(limit, ints.Add(v, shift))
@@ -38,6 +39,7 @@ func test(e elem) vec.Leaf {
 }
 
 // testFloats describes the range test of floats that the processor can compare. One is in range if clamping leaves it equal.
+// Benchmark: "equal floats".
 func testFloats(t vec.Type) vec.Leaf {
 	return func(m vec.Machine) (least int) {
 		ints := vec.Math{Lanes: m, Type: vec.Type{Class: vec.Int, Width: t.Width}}

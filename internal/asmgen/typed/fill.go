@@ -21,15 +21,22 @@ func stringMove(g *asm.Gen) (least int) {
 	return 1
 }
 
-// fill describes the leaf that repeats the eight bytes p through n bytes. All but its first and last stores are aligned.
-func fill(m vec.Machine) (least int) {
-	dst, v, last := m.Arg("dst"), m.Splat(8, m.Arg("p")), m.Address(vec.Mem{Base: m.Arg("n"), Offset: -m.Size()})
-	store := func(i vec.Reg) { m.Store(vec.Mem{Base: dst, Index: i, Scale: 1}, v, m.Size()) }
-	i := m.ToAligned(dst, 1)
-	store(0)
-	vec.Below(m, i, last, m.Size(), func() { store(i) })
-	store(last)
-	return m.Size()
+// fill describes the leaf that fills each row with an element of its own. All but the first and last stores of a row are aligned.
+func fill(width int) vec.Leaf {
+	return func(m vec.Machine) (least int) {
+		dst, x, dstStep, xStep, lanes := m.Arg("dst"), m.Arg("x"), m.Arg("dstStep"), m.Arg("xStep"), m.Size()/width
+		last := m.Address(vec.Mem{Base: m.Arg("n"), Offset: -lanes})
+		vec.Repeat(m, m.Arg("rows"), func() {
+			v, i := m.Broadcast(width, vec.Mem{Base: x}), m.ToAligned(dst, width)
+			store := func(i vec.Reg) { m.Store(vec.Mem{Base: dst, Index: i, Scale: width}, v, m.Size()) }
+			store(0)
+			vec.Below(m, i, last, lanes, func() { store(i) })
+			store(last)
+			vec.Advance(m, dstStep, dst)
+			vec.Advance(m, xStep, x)
+		})
+		return lanes
+	}
 }
 
 // runs describes the leaf that repeats each element by its count. It stores one

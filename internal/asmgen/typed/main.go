@@ -35,15 +35,15 @@ func main() {
 	}
 	for _, w := range widths {
 		o.each(fmt.Sprint("blend", w), blend(w))
+		vec.Emit(o.Package, fmt.Sprint("fill", w), fill(w), o.Slot(fmt.Sprint("fill", w, "Leaves"), "Fill"))
 		vec.Emit(o.Package, fmt.Sprint("runs", w), runs(w), o.Slot(fmt.Sprint("runs", w, "Leaves"), "Runs"))
 	}
 	for _, op := range []vec.Op{vec.And, vec.Or, vec.Xor} {
 		o.each(strings.ToLower(string(op)), logic(op))
 	}
-	o.each("fill", fill)
 	// Processors with this tier all have a fast string move.
 	o.X86("copy", asm.AVX512, stringMove, o.Slot("copyLeaves", "Each"))
-	compressTable(o.File)
+	compressOrders(o.File)
 	o.slot("compress", "Pack", (*gen).compress)
 	o.slot("spread", "Each", (*gen).spread)
 	for _, from := range widths {
@@ -70,15 +70,15 @@ func (o output) slot(name, funcType string, body func(g *gen) (least int)) {
 // casts emits the conversions between two widths, by the class of the source and of
 // the result. Both signs of an integer result share a leaf if the source is an integer too.
 func (o output) casts(fromWidth, toWidth int) {
-	table := o.Slot(fmt.Sprintf("cast%dTo%dLeaves", fromWidth, toWidth), "Each", "Classes", "Classes")
+	classes := o.Slot(fmt.Sprintf("cast%dTo%dLeaves", fromWidth, toWidth), "Each", "Classes", "Classes")
 	for _, from := range realsOf(fromWidth) {
 		for _, to := range realsOf(toWidth) {
-			slots := []*asm.Slot{table.At(from.class, to.class)}
+			slots := []*asm.Slot{classes.At(from.class, to.class)}
 			if from.integer() && to.integer() {
 				if to.class == unsigned {
 					continue
 				}
-				slots = append(slots, table.At(from.class, unsigned))
+				slots = append(slots, classes.At(from.class, unsigned))
 			}
 			if hasCast(from, to) {
 				vec.Emit(o.Package, "cast"+from.name()+"To"+to.name(), cast(from, to), slots...)

@@ -10,8 +10,8 @@ import (
 
 const compressSymbol = "compressWords"
 
-// compressTable emits, for each 8-bit mask, the shuffle that packs its words.
-func compressTable(f *asm.File) {
+// compressOrders emits, for each 8-bit mask, the shuffle that packs its words.
+func compressOrders(f *asm.File) {
 	f.StaticGlobal(compressSymbol)
 	f.DataAttributes(attr.RODATA | attr.NOPTR)
 	for mask := range 256 {
@@ -68,7 +68,7 @@ func (g *gen) compress() int {
 }
 
 // spread unpacks eight words at a time, following one typed.Fields per axis.
-// Low ranks have straight-line code, with the fields in registers if they fit.
+// Low ranks have straight-line code, with the fields in registers if they fit. Benchmark: "nonzero".
 func (g *gen) spread() int {
 	const (
 		group, lowRank             = 8, 3

@@ -147,7 +147,7 @@ func (k keyer) rows() int {
 }
 
 // longRows keeps no positions in vectors. It finds the first block that holds the
-// greatest key, which takes a maximum for each vector, and then looks through that block.
+// greatest key, which takes a maximum for each vector, and then looks through that block. Benchmark: "best token of each row".
 func (k keyer) longRows() int {
 	const vectors, leastBlocks = 8, 4
 	lanes := k.Size() / k.width
@@ -261,11 +261,11 @@ func (k keyer) above() int {
 	if k.native {
 		t, key = k.floats(), func(v Vec) Vec { return v }
 	}
-	bar := key(k.own.Xor(k.Splat(k.width, k.Arg("bar")), k.flip))
+	limit := key(k.own.Xor(k.Splat(k.width, k.Arg("limit")), k.flip))
 	list := func(vectors int) {
 		masks, top, next := make([]Mask, vectors), k.NewLabel(), k.NewLabel()
 		for j := range masks {
-			masks[j] = k.Exceeds(t, key(k.flipped(k.at(x, i, j*lanes))), bar)
+			masks[j] = k.Exceeds(t, key(k.flipped(k.at(x, i, j*lanes))), limit)
 		}
 		k.JumpIfNone(next, masks...)
 		hits, seen := k.Bits(k.width, masks...), k.NewLabel()

@@ -3,7 +3,6 @@
 package position
 
 import (
-	"encoding/binary"
 	"math"
 	"unsafe"
 
@@ -95,6 +94,7 @@ func (entries[I]) add(r Run, s Sum) bool {
 }
 
 // addDense is add for as many entries as come in fours with none negative, and returns how many that was.
+// Benchmark: "byte table", in the Go tier.
 func addDense[I constraints.Integer](sums []int64, entries []I, size uint64, s Sum) (done int) {
 	for base, scale, keep := s.Base, s.Scale, s.Keep != 0; done+4 <= len(entries); done += 4 {
 		from, to := (*[4]I)(unsafe.Pointer(&entries[done])), (*[4]int64)(unsafe.Pointer(&sums[done]))
@@ -147,41 +147,9 @@ func InRange(r Run) bool {
 		return true
 	}
 	done, ok := move.CheckPositions(r.Data, r.Type, r.N, r.Stride, r.Size)
-	if done == 0 && ok {
-		done = plainWords(r)
-	}
 	if !ok || done == r.N {
 		return ok
 	}
 	r.Data, r.N = unsafe.Add(r.Data, done*r.Stride), r.N-done
 	return readers[r.Type].check(r)
-}
-
-// plainWords returns how many entries at the start of r it has found to be in range and not negative, a word
-// of them at a time. Adding to each lane what it lacks of half its range carries into the top bit of those that are too large.
-// Entries that fill a word are quicker to compare.
-func plainWords(r Run) (done int) {
-	const turn = 32 // bytes
-	width := r.Type.Width()
-	half := uint64(1) << (8*width - 1)
-	if width == 8 || r.N*width < turn || r.Stride != width || uint64(r.Size) > half {
-		return 0
-	}
-	ones := math.MaxUint64 / (2*half - 1)
-	lack, tops := (half-uint64(r.Size))*ones, half*ones
-	all := unsafe.Slice((*byte)(r.Data), r.N*width)
-	rest := all
-	for ; len(rest) >= turn; rest = rest[turn:] {
-		a, b, c, d := binary.NativeEndian.Uint64(rest), binary.NativeEndian.Uint64(rest[8:]), binary.NativeEndian.Uint64(rest[16:]), binary.NativeEndian.Uint64(rest[24:])
-		if (a|b|c|d|(a+lack)|(b+lack)|(c+lack)|(d+lack))&tops != 0 {
-			break
-		}
-	}
-	return (len(all) - len(rest)) / width
-}
-
-// AddNarrow is Add for int32 sums that lie side by side, and that all fit. It reports false, having perhaps
-// changed them, unless a leaf takes r and every entry is in range and not negative.
-func AddNarrow(r Run, s Sum) bool {
-	return r.Stride == r.Type.Width() && move.SumNarrow(s.Data, r.Data, r.Type, r.N, r.Size, int(s.Scale), int(s.Base), s.Keep != 0)
 }

@@ -9,7 +9,8 @@ const mostAdvised = 60
 // slice(1, 3), or "" if text does not start with one.
 func callAdvice(text string) string {
 	name, args, _ := strings.Cut(text[:min(len(text), 2*mostAdvised)], "(")
-	if name = strings.TrimSpace(name); args == "" || strings.TrimFunc(name, letter) != "" {
+	name = strings.TrimSpace(name)
+	if args == "" || strings.TrimFunc(name, letter) != "" {
 		return ""
 	}
 	switch name[strings.LastIndexByte(name, '.')+1:] {
@@ -67,7 +68,8 @@ func listAdvice(text string) string {
 func advise(spelling, general string) string {
 	if p := newParser(spelling); spelling != "" && len(spelling) <= mostAdvised {
 		p.quiet = true
-		if p.items(""); p.err == nil {
+		p.items("")
+		if p.err == nil {
 			return "; write " + spelling
 		}
 	}

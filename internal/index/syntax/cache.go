@@ -29,7 +29,8 @@ var (
 
 // Cached is Parse, but allocates nothing for a short expression that it has met lately.
 func Cached(text string) (e *Expr, err error) {
-	if e = exprs.find(text); e == nil {
+	e = exprs.find(text)
+	if e == nil {
 		if e, err = Parse(text); err == nil {
 			exprs.keep(e.Text, e)
 		}

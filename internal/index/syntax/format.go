@@ -41,7 +41,8 @@ func formatItem(it *index.Item) (text string) {
 	case index.Point:
 		text = strconv.Itoa(it.A)
 	case index.Slice:
-		if text = formatSlice(it); it.Flags&index.Inclusive != 0 {
+		text = formatSlice(it)
+		if it.Flags&index.Inclusive != 0 {
 			return "(" + text + ").Inclusive()"
 		}
 	case index.Ellipsis:

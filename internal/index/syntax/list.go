@@ -86,14 +86,18 @@ func (p *parser) expectedComma(closing, list string) {
 
 func (p *parser) value(l *literal) {
 	n := 0
-	if value, ok := p.takeBool(); ok {
+	value, isBool := p.takeBool()
+	l.integers = l.integers || !isBool
+	if isBool {
 		if value {
 			n = 1
 		}
-	} else if l.integers = true; p.takeHole() {
+	} else if p.takeHole() {
 		l.slots = append(l.slots, len(l.entries))
 		p.expr.Holes++
-	} else if n, ok = p.takeInteger(func() bool { return false }); !ok {
+	} else if integer, ok := p.takeInteger(func() bool { return false }); ok {
+		n = integer
+	} else {
 		p.expected("an integer, True, False or a list")
 	}
 	l.entries = append(l.entries, n)

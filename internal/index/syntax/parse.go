@@ -44,7 +44,8 @@ func Parse(text string) (*Expr, error) {
 	own := strings.Clone(text)
 	// As in Python, a tuple that is the whole index is its items, not a list.
 	if p := newParser(own); p.take("(") {
-		if p.items(")"); p.rest() == "" && p.err == nil {
+		p.items(")")
+		if p.rest() == "" && p.err == nil {
 			return p.expr, nil
 		}
 	}
@@ -66,7 +67,10 @@ func newParser(text string) *parser { return &parser{scanner{text: text}, &Expr{
 // items parses up to and including the closing symbol, or to the end if that is empty.
 func (p *parser) items(closing string) {
 	closed := func() bool {
-		return p.err != nil || closing == "" && p.rest() == "" || closing != "" && p.take(closing)
+		if closing == "" {
+			return p.err != nil || p.rest() == ""
+		}
+		return p.err != nil || p.take(closing)
 	}
 	for !closed() {
 		if len(p.expr.Nodes) == index.MaxItems {
@@ -101,7 +105,8 @@ func (p *parser) item() Node {
 	given := p.bound(&node, index.HasStart, func() bool { return strings.HasPrefix(p.rest(), ":") })
 	if p.take(":") {
 		always := func() bool { return true }
-		if p.bound(&node, index.HasStop, always); p.take(":") {
+		p.bound(&node, index.HasStop, always)
+		if p.take(":") {
 			p.bound(&node, index.HasStep, always)
 		}
 		return node

@@ -58,7 +58,8 @@ func ParsePattern(text string) (*Pattern, error) {
 	}
 	own := strings.Clone(text)
 	p := patternParser{scanner: scanner{text: own}, pattern: &Pattern{text: own, ellipsis: -1}}
-	if p.parse(); p.err != nil {
+	p.parse()
+	if p.err != nil {
 		return nil, p.err
 	}
 	patterns.keep(own, p.pattern)
@@ -79,7 +80,8 @@ func (p *patternParser) parse() {
 		p.expected(`a name, "(" or "->"`)
 	}
 	pattern.onLeft, p.onRight, p.seen = len(pattern.factors), true, [mostFactors]bool{}
-	if pattern.right = p.side(); p.rest() != "" {
+	pattern.right = p.side()
+	if p.rest() != "" {
 		p.expected(`a name, "(" or the end`)
 	}
 	for i, f := range pattern.factors[:pattern.onLeft] {
@@ -92,7 +94,8 @@ func (p *patternParser) parse() {
 func (p *patternParser) side() (groups []group) {
 	for p.rest() != "" {
 		g := group{pos: p.pos}
-		if g.bare = !p.take("("); g.bare && !p.factor(&g) {
+		g.bare = !p.take("(")
+		if g.bare && !p.factor(&g) {
 			break
 		}
 		for !g.bare && p.err == nil && !p.take(")") {
@@ -100,7 +103,8 @@ func (p *patternParser) side() (groups []group) {
 				p.expected(`a name or ")"`)
 			}
 		}
-		if groups = append(groups, g); len(groups) > view.MaxRank+1 { // an ellipsis may stand for none
+		groups = append(groups, g)
+		if len(groups) > view.MaxRank+1 { // an ellipsis may stand for none
 			p.failAt(g.pos, fmt.Sprintf("an array has at most %d axes", view.MaxRank))
 		}
 	}

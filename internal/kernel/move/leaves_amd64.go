@@ -12,7 +12,7 @@ import (
 	"unsafe"
 )
 
-var rowLeaves = [walkers][classes]table.Slot[rowsFunc]{
+var rowLeaves = [addressings][classes]table.Slot[rowsFunc]{
 	strided: {
 		0: {
 			{Run: stridedOf1AVX2, Name: "stridedOf1AVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
@@ -70,10 +70,6 @@ var rowLeaves = [walkers][classes]table.Slot[rowsFunc]{
 		longFill: {
 			{Run: stridedFillAVX512, Name: "stridedFillAVX512", Least: 0, Vector: 64, Masked: true, Tier: isa.AVX512},
 			{Run: stridedFillAVX2, Name: "stridedFillAVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
-		},
-		stream: {
-			{Run: stridedStreamAVX512, Name: "stridedStreamAVX512", Least: 0, Vector: 64, Masked: true, Tier: isa.AVX512},
-			{Run: stridedStreamAVX2, Name: "stridedStreamAVX2", Least: 0, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
 	},
 	listed: {
@@ -2408,6 +2404,7 @@ var shuffleLeaves = [nest.MostWindows + 1][nest.MostWindows + 1]table.Slot[shuff
 var lookupLeaves = [nest.MostWindows + 1]table.Slot[lookupFunc]{
 	1: {
 		{Run: lookup1AVX512, Name: "lookup1AVX512", Least: 64, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: lookup1AVX2, Name: "lookup1AVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
 	},
 	2: {
 		{Run: lookup2AVX512, Name: "lookup2AVX512", Least: 64, Vector: 64, Masked: true, Tier: isa.AVX512},
@@ -2502,10 +2499,6 @@ var countLeaves = table.Slot[countFunc]{
 var bitsLeaves = table.Slot[bitsFunc]{
 	{Run: bitsAVX512, Name: "bitsAVX512", Least: 1, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: bitsAVX2, Name: "bitsAVX2", Least: 1, Vector: 32, Masked: false, Tier: isa.AVX2},
-}
-
-var onesLeaves = table.Slot[onesFunc]{
-	{Run: onesAVX2, Name: "onesAVX2", Least: 1, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var maskLeaves = [maskJobs][rowShapes]table.Slot[maskFunc]{
@@ -2708,9 +2701,6 @@ var narrowLeaves = [unsigned + 1][4]table.Slot[narrowFunc]{
 		},
 	},
 	1: {
-		0: {
-			{Run: narrowUint8AVX512, Name: "narrowUint8AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
-		},
 		1: {
 			{Run: narrowUint16AVX512, Name: "narrowUint16AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
 		},
@@ -2723,39 +2713,14 @@ var narrowLeaves = [unsigned + 1][4]table.Slot[narrowFunc]{
 	},
 }
 
-var narrowSumLeaves = [sumModes][3]table.Slot[narrowSumFunc]{
-	replace: {
-		0: {
-			{Run: replaceNarrow8AVX2, Name: "replaceNarrow8AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
-		},
-		1: {
-			{Run: replaceNarrow16AVX2, Name: "replaceNarrow16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
-		},
-		2: {
-			{Run: replaceNarrow32AVX2, Name: "replaceNarrow32AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
-		},
-	},
-	add: {
-		0: {
-			{Run: addNarrow8AVX2, Name: "addNarrow8AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
-		},
-		1: {
-			{Run: addNarrow16AVX2, Name: "addNarrow16AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
-		},
-		2: {
-			{Run: addNarrow32AVX2, Name: "addNarrow32AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
-		},
-	},
-}
-
-var sieveLeaves = [2]table.Slot[sieveFunc]{
+var filterLeaves = [2]table.Slot[filterFunc]{
 	0: {
-		{Run: sieve64AVX512, Name: "sieve64AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
-		{Run: sieve64AVX2, Name: "sieve64AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		{Run: filter64AVX512, Name: "filter64AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: filter64AVX2, Name: "filter64AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 	},
 	1: {
-		{Run: sieve32AVX512, Name: "sieve32AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
-		{Run: sieve32AVX2, Name: "sieve32AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		{Run: filter32AVX512, Name: "filter32AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+		{Run: filter32AVX2, Name: "filter32AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 	},
 }
 
@@ -2817,16 +2782,10 @@ func stridedLongAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) in
 func stridedFillAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
 
 //go:noescape
-func stridedStreamAVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
-
-//go:noescape
 func stridedLongAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
 
 //go:noescape
 func stridedFillAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
-
-//go:noescape
-func stridedStreamAVX512(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
 
 //go:noescape
 func listedOf1AVX2(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
@@ -4350,6 +4309,9 @@ func lookup3AVX512(dst, planes, positions unsafe.Pointer, n int)
 func lookup4AVX512(dst, planes, positions unsafe.Pointer, n int)
 
 //go:noescape
+func lookup1AVX2(dst, planes, positions unsafe.Pointer, n int)
+
+//go:noescape
 func transpose1By16AVX2(a, b, room, l unsafe.Pointer, strip int)
 
 //go:noescape
@@ -4467,9 +4429,6 @@ func countAVX512(mask unsafe.Pointer, n int) int
 func bitsAVX512(words, mask unsafe.Pointer, n int) int
 
 //go:noescape
-func onesAVX2(words unsafe.Pointer, n int) int
-
-//go:noescape
 func compressLanes0AVX2(a, b, words unsafe.Pointer, n, bytes, starts int)
 
 //go:noescape
@@ -4566,24 +4525,6 @@ func listDenseAVX2(positions, words unsafe.Pointer, n, most int) (count, read in
 func listAVX512(positions, words unsafe.Pointer, n, most int) (count, read int)
 
 //go:noescape
-func replaceNarrow8AVX2(sums, x unsafe.Pointer, n, size, scale, base int) int
-
-//go:noescape
-func addNarrow8AVX2(sums, x unsafe.Pointer, n, size, scale, base int) int
-
-//go:noescape
-func replaceNarrow16AVX2(sums, x unsafe.Pointer, n, size, scale, base int) int
-
-//go:noescape
-func addNarrow16AVX2(sums, x unsafe.Pointer, n, size, scale, base int) int
-
-//go:noescape
-func replaceNarrow32AVX2(sums, x unsafe.Pointer, n, size, scale, base int) int
-
-//go:noescape
-func addNarrow32AVX2(sums, x unsafe.Pointer, n, size, scale, base int) int
-
-//go:noescape
 func check8AVX2(x unsafe.Pointer, lines int, shift, limit uint64) int
 
 //go:noescape
@@ -4612,9 +4553,6 @@ func replaceUint8AVX512(sums, x unsafe.Pointer, n, size, scale, base int) int
 
 //go:noescape
 func addUint8AVX512(sums, x unsafe.Pointer, n, size, scale, base int) int
-
-//go:noescape
-func narrowUint8AVX512(dst, x unsafe.Pointer, n, size int) int
 
 //go:noescape
 func check16AVX2(x unsafe.Pointer, lines int, shift, limit uint64) int
@@ -4716,13 +4654,13 @@ func addUint64AVX512(sums, x unsafe.Pointer, n, size, scale, base int) int
 func narrowUint64AVX512(dst, x unsafe.Pointer, n, size int) int
 
 //go:noescape
-func sieve64AVX2(list, x unsafe.Pointer, n, size, first, length int) int
+func filter64AVX2(list, x unsafe.Pointer, n, size, first, length int) int
 
 //go:noescape
-func sieve32AVX2(list, x unsafe.Pointer, n, size, first, length int) int
+func filter32AVX2(list, x unsafe.Pointer, n, size, first, length int) int
 
 //go:noescape
-func sieve64AVX512(list, x unsafe.Pointer, n, size, first, length int) int
+func filter64AVX512(list, x unsafe.Pointer, n, size, first, length int) int
 
 //go:noescape
-func sieve32AVX512(list, x unsafe.Pointer, n, size, first, length int) int
+func filter32AVX512(list, x unsafe.Pointer, n, size, first, length int) int

@@ -743,81 +743,6 @@ more7:
 	VZEROUPPER
 	RET
 
-// func stridedStreamAVX2(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
-// Requires: AVX, MMX+
-TEXT ·stridedStreamAVX2(SB), NOSPLIT, $8-72
-	MOVQ bytes+32(FP), AX
-	LEAQ -32(AX), AX
-	MOVQ l+24(FP), CX
-	MOVQ $+0, (SP)
-
-plane1:
-	MOVQ  (SP), DX
-	IMULQ 8(CX), DX
-	ADDQ  a+0(FP), DX
-	MOVQ  (SP), BX
-	IMULQ 16(CX), BX
-	ADDQ  b+8(FP), BX
-	MOVQ  40(CX), SI
-	MOVQ  48(CX), DI
-	MOVQ  32(CX), R8
-
-repeat2:
-	MOVQ    $+0, R9
-	VMOVDQU (BX)(R9*1), Y0
-	VMOVDQU Y0, (DX)(R9*1)
-	CMPQ    AX, $+480
-	JL      skip3
-	MOVQ    DX, R9
-	ANDQ    $+31, R9
-	NEGQ    R9
-
-skip3:
-	ADDQ $+32, R9
-	JMP  more5
-
-copy4:
-	VMOVDQU  (BX)(R9*1), Y0
-	VMOVDQU  32(BX)(R9*1), Y1
-	VMOVDQU  64(BX)(R9*1), Y2
-	VMOVDQU  96(BX)(R9*1), Y3
-	VMOVNTDQ Y0, (DX)(R9*1)
-	VMOVNTDQ Y1, 32(DX)(R9*1)
-	VMOVNTDQ Y2, 64(DX)(R9*1)
-	VMOVNTDQ Y3, 96(DX)(R9*1)
-	ADDQ     $+128, R9
-
-more5:
-	LEAQ 96(R9), R10
-	CMPQ R10, AX
-	JL   copy4
-	JMP  more7
-
-copy6:
-	VMOVDQU  (BX)(R9*1), Y0
-	VMOVNTDQ Y0, (DX)(R9*1)
-	ADDQ     $+32, R9
-
-more7:
-	LEAQ    (R9), R10
-	CMPQ    R10, AX
-	JL      copy6
-	VMOVDQU (BX)(AX*1), Y0
-	VMOVDQU Y0, (DX)(AX*1)
-	SFENCE
-	ADDQ    SI, DX
-	ADDQ    DI, BX
-	DECQ    R8
-	JNZ     repeat2
-	INCQ    (SP)
-	MOVQ    (SP), DX
-	CMPQ    DX, (CX)
-	JL      plane1
-	MOVQ    $+0, AX
-	MOVQ    AX, ret+64(FP)
-	VZEROUPPER
-	RET
-
 // func stridedLongAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
 // Requires: AVX, AVX512F
 TEXT ·stridedLongAVX512(SB), NOSPLIT, $8-72
@@ -949,81 +874,6 @@ more7:
 	CMPQ      R10, AX
 	JL        copy6
 	VMOVDQU64 Z0, (DX)(AX*1)
-	ADDQ      SI, DX
-	ADDQ      DI, BX
-	DECQ      R8
-	JNZ       repeat2
-	INCQ      (SP)
-	MOVQ      (SP), DX
-	CMPQ      DX, (CX)
-	JL        plane1
-	MOVQ      $+0, AX
-	MOVQ      AX, ret+64(FP)
-	VZEROUPPER
-	RET
-
-// func stridedStreamAVX512(a uintptr, b uintptr, x uintptr, l uintptr, bytes int, size int, step int, ahead int) int
-// Requires: AVX, AVX512F, MMX+
-TEXT ·stridedStreamAVX512(SB), NOSPLIT, $8-72
-	MOVQ bytes+32(FP), AX
-	LEAQ -64(AX), AX
-	MOVQ l+24(FP), CX
-	MOVQ $+0, (SP)
-
-plane1:
-	MOVQ  (SP), DX
-	IMULQ 8(CX), DX
-	ADDQ  a+0(FP), DX
-	MOVQ  (SP), BX
-	IMULQ 16(CX), BX
-	ADDQ  b+8(FP), BX
-	MOVQ  40(CX), SI
-	MOVQ  48(CX), DI
-	MOVQ  32(CX), R8
-
-repeat2:
-	MOVQ      $+0, R9
-	VMOVDQU64 (BX)(R9*1), Z0
-	VMOVDQU64 Z0, (DX)(R9*1)
-	CMPQ      AX, $+448
-	JL        skip3
-	MOVQ      DX, R9
-	ANDQ      $+63, R9
-	NEGQ      R9
-
-skip3:
-	ADDQ $+64, R9
-	JMP  more5
-
-copy4:
-	VMOVDQU64 (BX)(R9*1), Z0
-	VMOVDQU64 64(BX)(R9*1), Z1
-	VMOVDQU64 128(BX)(R9*1), Z2
-	VMOVDQU64 192(BX)(R9*1), Z3
-	VMOVNTDQ  Z0, (DX)(R9*1)
-	VMOVNTDQ  Z1, 64(DX)(R9*1)
-	VMOVNTDQ  Z2, 128(DX)(R9*1)
-	VMOVNTDQ  Z3, 192(DX)(R9*1)
-	ADDQ      $+256, R9
-
-more5:
-	LEAQ 192(R9), R10
-	CMPQ R10, AX
-	JL   copy4
-	JMP  more7
-
-copy6:
-	VMOVDQU64 (BX)(R9*1), Z0
-	VMOVNTDQ  Z0, (DX)(R9*1)
-	ADDQ      $+64, R9
-
-more7:
-	LEAQ      (R9), R10
-	CMPQ      R10, AX
-	JL        copy6
-	VMOVDQU64 (BX)(AX*1), Z0
-	VMOVDQU64 Z0, (DX)(AX*1)
-	SFENCE
 	ADDQ      SI, DX
 	ADDQ      DI, BX
 	DECQ      R8
@@ -85911,6 +85761,160 @@ skip2:
 	VZEROUPPER
 	RET
 
+// func lookup1AVX2(dst uintptr, planes uintptr, positions uintptr, n int)
+// Requires: AVX, AVX2
+TEXT ·lookup1AVX2(SB), NOSPLIT, $512-32
+	MOVQ           planes+8(FP), AX
+	VBROADCASTI128 (AX), Y2
+	VMOVDQU        Y2, (SP)
+	VBROADCASTI128 16(AX), Y2
+	VBROADCASTI128 (AX), Y1
+	VPXOR          Y1, Y2, Y2
+	VMOVDQU        Y2, 32(SP)
+	VBROADCASTI128 32(AX), Y2
+	VBROADCASTI128 16(AX), Y1
+	VPXOR          Y1, Y2, Y2
+	VMOVDQU        Y2, 64(SP)
+	VBROADCASTI128 48(AX), Y2
+	VBROADCASTI128 32(AX), Y1
+	VPXOR          Y1, Y2, Y2
+	VMOVDQU        Y2, 96(SP)
+	VBROADCASTI128 64(AX), Y2
+	VBROADCASTI128 48(AX), Y1
+	VPXOR          Y1, Y2, Y2
+	VMOVDQU        Y2, 128(SP)
+	VBROADCASTI128 80(AX), Y2
+	VBROADCASTI128 64(AX), Y1
+	VPXOR          Y1, Y2, Y2
+	VMOVDQU        Y2, 160(SP)
+	VBROADCASTI128 96(AX), Y2
+	VBROADCASTI128 80(AX), Y1
+	VPXOR          Y1, Y2, Y2
+	VMOVDQU        Y2, 192(SP)
+	VBROADCASTI128 112(AX), Y2
+	VBROADCASTI128 96(AX), Y1
+	VPXOR          Y1, Y2, Y2
+	VMOVDQU        Y2, 224(SP)
+	VBROADCASTI128 128(AX), Y2
+	VMOVDQU        Y2, 256(SP)
+	VBROADCASTI128 144(AX), Y2
+	VBROADCASTI128 128(AX), Y1
+	VPXOR          Y1, Y2, Y2
+	VMOVDQU        Y2, 288(SP)
+	VBROADCASTI128 160(AX), Y2
+	VBROADCASTI128 144(AX), Y1
+	VPXOR          Y1, Y2, Y2
+	VMOVDQU        Y2, 320(SP)
+	VBROADCASTI128 176(AX), Y2
+	VBROADCASTI128 160(AX), Y1
+	VPXOR          Y1, Y2, Y2
+	VMOVDQU        Y2, 352(SP)
+	VBROADCASTI128 192(AX), Y2
+	VBROADCASTI128 176(AX), Y1
+	VPXOR          Y1, Y2, Y2
+	VMOVDQU        Y2, 384(SP)
+	VBROADCASTI128 208(AX), Y2
+	VBROADCASTI128 192(AX), Y1
+	VPXOR          Y1, Y2, Y2
+	VMOVDQU        Y2, 416(SP)
+	VBROADCASTI128 224(AX), Y2
+	VBROADCASTI128 208(AX), Y1
+	VPXOR          Y1, Y2, Y2
+	VMOVDQU        Y2, 448(SP)
+	VBROADCASTI128 240(AX), Y2
+	VBROADCASTI128 224(AX), Y1
+	VPXOR          Y1, Y2, Y2
+	VMOVDQU        Y2, 480(SP)
+	MOVQ           $+16, AX
+	VMOVQ          AX, X0
+	VPBROADCASTB   X0, Y3
+	MOVQ           $+127, AX
+	VMOVQ          AX, X0
+	VPBROADCASTB   X0, Y4
+	MOVQ           dst+0(FP), AX
+	MOVQ           positions+16(FP), CX
+	MOVQ           n+24(FP), DX
+	SUBQ           $+32, DX
+
+span1:
+	VMOVDQU   (CX), Y0
+	VPAND     Y4, Y0, Y1
+	VMOVDQU   (SP), Y2
+	VPSHUFB   Y1, Y2, Y5
+	VMOVDQU   256(SP), Y2
+	VPSHUFB   Y1, Y2, Y6
+	VPSUBB    Y3, Y1, Y1
+	VMOVDQU   32(SP), Y2
+	VPSHUFB   Y1, Y2, Y2
+	VPXOR     Y2, Y5, Y5
+	VMOVDQU   288(SP), Y2
+	VPSHUFB   Y1, Y2, Y2
+	VPXOR     Y2, Y6, Y6
+	VPSUBB    Y3, Y1, Y1
+	VMOVDQU   64(SP), Y2
+	VPSHUFB   Y1, Y2, Y2
+	VPXOR     Y2, Y5, Y5
+	VMOVDQU   320(SP), Y2
+	VPSHUFB   Y1, Y2, Y2
+	VPXOR     Y2, Y6, Y6
+	VPSUBB    Y3, Y1, Y1
+	VMOVDQU   96(SP), Y2
+	VPSHUFB   Y1, Y2, Y2
+	VPXOR     Y2, Y5, Y5
+	VMOVDQU   352(SP), Y2
+	VPSHUFB   Y1, Y2, Y2
+	VPXOR     Y2, Y6, Y6
+	VPSUBB    Y3, Y1, Y1
+	VMOVDQU   128(SP), Y2
+	VPSHUFB   Y1, Y2, Y2
+	VPXOR     Y2, Y5, Y5
+	VMOVDQU   384(SP), Y2
+	VPSHUFB   Y1, Y2, Y2
+	VPXOR     Y2, Y6, Y6
+	VPSUBB    Y3, Y1, Y1
+	VMOVDQU   160(SP), Y2
+	VPSHUFB   Y1, Y2, Y2
+	VPXOR     Y2, Y5, Y5
+	VMOVDQU   416(SP), Y2
+	VPSHUFB   Y1, Y2, Y2
+	VPXOR     Y2, Y6, Y6
+	VPSUBB    Y3, Y1, Y1
+	VMOVDQU   192(SP), Y2
+	VPSHUFB   Y1, Y2, Y2
+	VPXOR     Y2, Y5, Y5
+	VMOVDQU   448(SP), Y2
+	VPSHUFB   Y1, Y2, Y2
+	VPXOR     Y2, Y6, Y6
+	VPSUBB    Y3, Y1, Y1
+	VMOVDQU   224(SP), Y2
+	VPSHUFB   Y1, Y2, Y2
+	VPXOR     Y2, Y5, Y5
+	VMOVDQU   480(SP), Y2
+	VPSHUFB   Y1, Y2, Y2
+	VPXOR     Y2, Y6, Y6
+	VPSUBB    Y3, Y1, Y1
+	VPBLENDVB Y0, Y6, Y5, Y2
+	VMOVDQU   Y2, (AX)
+	ADDQ      $+32, AX
+	ADDQ      $+32, CX
+	SUBQ      $+32, DX
+	JGE       span1
+	MOVQ      DX, BX
+	ADDQ      $+32, BX
+	JZ        skip2
+	MOVQ      $+1, BX
+	IMULQ     DX, BX
+	ADDQ      BX, AX
+	MOVQ      $+1, BX
+	IMULQ     DX, BX
+	ADDQ      BX, CX
+	XORQ      DX, DX
+	JMP       span1
+
+skip2:
+	VZEROUPPER
+	RET
+
 // func transpose1By16AVX2(a uintptr, b uintptr, room uintptr, l uintptr, strip int)
 // Requires: AVX
 TEXT ·transpose1By16AVX2(SB), NOSPLIT, $48-40
@@ -91960,39 +91964,6 @@ repeat1:
 	VZEROUPPER
 	RET
 
-// func onesAVX2(words uintptr, n int) int
-// Requires: AVX, POPCNT
-TEXT ·onesAVX2(SB), NOSPLIT, $0-24
-	MOVQ words+0(FP), AX
-	MOVQ $+0, CX
-	MOVQ $+0, DX
-	MOVQ n+8(FP), BX
-
-repeat1:
-	POPCNTQ (AX), SI
-	ADDQ    SI, CX
-	POPCNTQ 8(AX), SI
-	ADDQ    SI, DX
-	POPCNTQ 16(AX), SI
-	ADDQ    SI, CX
-	POPCNTQ 24(AX), SI
-	ADDQ    SI, DX
-	POPCNTQ 32(AX), SI
-	ADDQ    SI, CX
-	POPCNTQ 40(AX), SI
-	ADDQ    SI, DX
-	POPCNTQ 48(AX), SI
-	ADDQ    SI, CX
-	POPCNTQ 56(AX), SI
-	ADDQ    SI, DX
-	ADDQ    $+64, AX
-	DECQ    BX
-	JNZ     repeat1
-	ADDQ    DX, CX
-	MOVQ    CX, ret+16(FP)
-	VZEROUPPER
-	RET
-
 DATA ranks<>+0(SB)/8, $0x0000000000000000
 DATA ranks<>+8(SB)/8, $0x0000000000000080
 DATA ranks<>+16(SB)/8, $0x0000000000008000
@@ -95876,192 +95847,6 @@ done1:
 	VZEROUPPER
 	RET
 
-// func replaceNarrow8AVX2(sums uintptr, x uintptr, n int, size int, scale int, base int) int
-// Requires: AVX, AVX2
-TEXT ·replaceNarrow8AVX2(SB), NOSPLIT, $0-56
-	VMOVQ        scale+32(FP), X0
-	VPBROADCASTD X0, Y2
-	VMOVQ        base+40(FP), X0
-	VPBROADCASTD X0, Y3
-	VMOVQ        size+24(FP), X0
-	VPBROADCASTD X0, Y4
-	VPXOR        X1, X1, X1
-	MOVQ         sums+0(FP), AX
-	MOVQ         x+8(FP), CX
-	MOVQ         n+16(FP), DX
-	MOVQ         $+0, BX
-
-eight1:
-	VPMOVZXBD (CX)(BX*1), Y0
-	VPMAXUD   Y0, Y1, Y1
-	VPMULLD   Y2, Y0, Y0
-	VPADDD    Y3, Y0, Y0
-	VMOVDQU   Y0, (AX)(BX*4)
-	ADDQ      $+8, BX
-	CMPQ      BX, DX
-	JL        eight1
-	VPMAXUD   Y1, Y4, Y4
-	VPCMPEQD  Y1, Y4, Y4
-	VPMOVMSKB Y4, AX
-	MOVQ      AX, ret+48(FP)
-	VZEROUPPER
-	RET
-
-// func addNarrow8AVX2(sums uintptr, x uintptr, n int, size int, scale int, base int) int
-// Requires: AVX, AVX2
-TEXT ·addNarrow8AVX2(SB), NOSPLIT, $0-56
-	VMOVQ        scale+32(FP), X0
-	VPBROADCASTD X0, Y2
-	VMOVQ        base+40(FP), X0
-	VPBROADCASTD X0, Y3
-	VMOVQ        size+24(FP), X0
-	VPBROADCASTD X0, Y4
-	VPXOR        X1, X1, X1
-	MOVQ         sums+0(FP), AX
-	MOVQ         x+8(FP), CX
-	MOVQ         n+16(FP), DX
-	MOVQ         $+0, BX
-
-eight1:
-	VPMOVZXBD (CX)(BX*1), Y0
-	VPMAXUD   Y0, Y1, Y1
-	VPMULLD   Y2, Y0, Y0
-	VPADDD    (AX)(BX*4), Y0, Y0
-	VMOVDQU   Y0, (AX)(BX*4)
-	ADDQ      $+8, BX
-	CMPQ      BX, DX
-	JL        eight1
-	VPMAXUD   Y1, Y4, Y4
-	VPCMPEQD  Y1, Y4, Y4
-	VPMOVMSKB Y4, AX
-	MOVQ      AX, ret+48(FP)
-	VZEROUPPER
-	RET
-
-// func replaceNarrow16AVX2(sums uintptr, x uintptr, n int, size int, scale int, base int) int
-// Requires: AVX, AVX2
-TEXT ·replaceNarrow16AVX2(SB), NOSPLIT, $0-56
-	VMOVQ        scale+32(FP), X0
-	VPBROADCASTD X0, Y2
-	VMOVQ        base+40(FP), X0
-	VPBROADCASTD X0, Y3
-	VMOVQ        size+24(FP), X0
-	VPBROADCASTD X0, Y4
-	VPXOR        X1, X1, X1
-	MOVQ         sums+0(FP), AX
-	MOVQ         x+8(FP), CX
-	MOVQ         n+16(FP), DX
-	MOVQ         $+0, BX
-
-eight1:
-	VPMOVZXWD (CX)(BX*2), Y0
-	VPMAXUD   Y0, Y1, Y1
-	VPMULLD   Y2, Y0, Y0
-	VPADDD    Y3, Y0, Y0
-	VMOVDQU   Y0, (AX)(BX*4)
-	ADDQ      $+8, BX
-	CMPQ      BX, DX
-	JL        eight1
-	VPMAXUD   Y1, Y4, Y4
-	VPCMPEQD  Y1, Y4, Y4
-	VPMOVMSKB Y4, AX
-	MOVQ      AX, ret+48(FP)
-	VZEROUPPER
-	RET
-
-// func addNarrow16AVX2(sums uintptr, x uintptr, n int, size int, scale int, base int) int
-// Requires: AVX, AVX2
-TEXT ·addNarrow16AVX2(SB), NOSPLIT, $0-56
-	VMOVQ        scale+32(FP), X0
-	VPBROADCASTD X0, Y2
-	VMOVQ        base+40(FP), X0
-	VPBROADCASTD X0, Y3
-	VMOVQ        size+24(FP), X0
-	VPBROADCASTD X0, Y4
-	VPXOR        X1, X1, X1
-	MOVQ         sums+0(FP), AX
-	MOVQ         x+8(FP), CX
-	MOVQ         n+16(FP), DX
-	MOVQ         $+0, BX
-
-eight1:
-	VPMOVZXWD (CX)(BX*2), Y0
-	VPMAXUD   Y0, Y1, Y1
-	VPMULLD   Y2, Y0, Y0
-	VPADDD    (AX)(BX*4), Y0, Y0
-	VMOVDQU   Y0, (AX)(BX*4)
-	ADDQ      $+8, BX
-	CMPQ      BX, DX
-	JL        eight1
-	VPMAXUD   Y1, Y4, Y4
-	VPCMPEQD  Y1, Y4, Y4
-	VPMOVMSKB Y4, AX
-	MOVQ      AX, ret+48(FP)
-	VZEROUPPER
-	RET
-
-// func replaceNarrow32AVX2(sums uintptr, x uintptr, n int, size int, scale int, base int) int
-// Requires: AVX, AVX2
-TEXT ·replaceNarrow32AVX2(SB), NOSPLIT, $0-56
-	VMOVQ        scale+32(FP), X0
-	VPBROADCASTD X0, Y2
-	VMOVQ        base+40(FP), X0
-	VPBROADCASTD X0, Y3
-	VMOVQ        size+24(FP), X0
-	VPBROADCASTD X0, Y4
-	VPXOR        X1, X1, X1
-	MOVQ         sums+0(FP), AX
-	MOVQ         x+8(FP), CX
-	MOVQ         n+16(FP), DX
-	MOVQ         $+0, BX
-
-eight1:
-	VMOVDQU   (CX)(BX*4), Y0
-	VPMAXUD   Y0, Y1, Y1
-	VPMULLD   Y2, Y0, Y0
-	VPADDD    Y3, Y0, Y0
-	VMOVDQU   Y0, (AX)(BX*4)
-	ADDQ      $+8, BX
-	CMPQ      BX, DX
-	JL        eight1
-	VPMAXUD   Y1, Y4, Y4
-	VPCMPEQD  Y1, Y4, Y4
-	VPMOVMSKB Y4, AX
-	MOVQ      AX, ret+48(FP)
-	VZEROUPPER
-	RET
-
-// func addNarrow32AVX2(sums uintptr, x uintptr, n int, size int, scale int, base int) int
-// Requires: AVX, AVX2
-TEXT ·addNarrow32AVX2(SB), NOSPLIT, $0-56
-	VMOVQ        scale+32(FP), X0
-	VPBROADCASTD X0, Y2
-	VMOVQ        base+40(FP), X0
-	VPBROADCASTD X0, Y3
-	VMOVQ        size+24(FP), X0
-	VPBROADCASTD X0, Y4
-	VPXOR        X1, X1, X1
-	MOVQ         sums+0(FP), AX
-	MOVQ         x+8(FP), CX
-	MOVQ         n+16(FP), DX
-	MOVQ         $+0, BX
-
-eight1:
-	VMOVDQU   (CX)(BX*4), Y0
-	VPMAXUD   Y0, Y1, Y1
-	VPMULLD   Y2, Y0, Y0
-	VPADDD    (AX)(BX*4), Y0, Y0
-	VMOVDQU   Y0, (AX)(BX*4)
-	ADDQ      $+8, BX
-	CMPQ      BX, DX
-	JL        eight1
-	VPMAXUD   Y1, Y4, Y4
-	VPCMPEQD  Y1, Y4, Y4
-	VPMOVMSKB Y4, AX
-	MOVQ      AX, ret+48(FP)
-	VZEROUPPER
-	RET
-
 // func check8AVX2(x uintptr, lines int, shift uint64, limit uint64) int
 // Requires: AVX, AVX2
 TEXT ·check8AVX2(SB), NOSPLIT, $0-40
@@ -96103,9 +95888,21 @@ TEXT ·replaceInt8AVX2(SB), NOSPLIT, $0-56
 	VPBROADCASTQ X5, Y5
 	MOVQ         x+8(FP), CX
 	MOVQ         n+16(FP), DX
-	SHRQ         $0x02, DX
+	SHRQ         $0x03, DX
 
 repeat1:
+	VPMOVSXBQ (CX), Y0
+	VPCMPGTQ  Y0, Y3, Y1
+	VPAND     Y4, Y1, Y1
+	VPADDQ    Y1, Y0, Y0
+	VPSUBQ    Y0, Y5, Y1
+	VPOR      Y0, Y1, Y1
+	VPOR      Y1, Y2, Y2
+	VPMULDQ   Y6, Y0, Y0
+	VPADDQ    Y7, Y0, Y0
+	VMOVDQU   Y0, (AX)
+	ADDQ      $+32, AX
+	ADDQ      $+4, CX
 	VPMOVSXBQ (CX), Y0
 	VPCMPGTQ  Y0, Y3, Y1
 	VPAND     Y4, Y1, Y1
@@ -96140,9 +95937,21 @@ TEXT ·addInt8AVX2(SB), NOSPLIT, $0-56
 	VPBROADCASTQ X5, Y5
 	MOVQ         x+8(FP), CX
 	MOVQ         n+16(FP), DX
-	SHRQ         $0x02, DX
+	SHRQ         $0x03, DX
 
 repeat1:
+	VPMOVSXBQ (CX), Y0
+	VPCMPGTQ  Y0, Y3, Y1
+	VPAND     Y4, Y1, Y1
+	VPADDQ    Y1, Y0, Y0
+	VPSUBQ    Y0, Y5, Y1
+	VPOR      Y0, Y1, Y1
+	VPOR      Y1, Y2, Y2
+	VPMULDQ   Y6, Y0, Y0
+	VPADDQ    (AX), Y0, Y0
+	VMOVDQU   Y0, (AX)
+	ADDQ      $+32, AX
+	ADDQ      $+4, CX
 	VPMOVSXBQ (CX), Y0
 	VPCMPGTQ  Y0, Y3, Y1
 	VPAND     Y4, Y1, Y1
@@ -96288,9 +96097,18 @@ TEXT ·replaceUint8AVX2(SB), NOSPLIT, $0-56
 	VPBROADCASTQ X5, Y5
 	MOVQ         x+8(FP), CX
 	MOVQ         n+16(FP), DX
-	SHRQ         $0x02, DX
+	SHRQ         $0x03, DX
 
 repeat1:
+	VPMOVZXBQ (CX), Y0
+	VPSUBQ    Y0, Y5, Y1
+	VPOR      Y0, Y1, Y1
+	VPOR      Y1, Y2, Y2
+	VPMULDQ   Y6, Y0, Y0
+	VPADDQ    Y7, Y0, Y0
+	VMOVDQU   Y0, (AX)
+	ADDQ      $+32, AX
+	ADDQ      $+4, CX
 	VPMOVZXBQ (CX), Y0
 	VPSUBQ    Y0, Y5, Y1
 	VPOR      Y0, Y1, Y1
@@ -96322,9 +96140,18 @@ TEXT ·addUint8AVX2(SB), NOSPLIT, $0-56
 	VPBROADCASTQ X5, Y5
 	MOVQ         x+8(FP), CX
 	MOVQ         n+16(FP), DX
-	SHRQ         $0x02, DX
+	SHRQ         $0x03, DX
 
 repeat1:
+	VPMOVZXBQ (CX), Y0
+	VPSUBQ    Y0, Y5, Y1
+	VPOR      Y0, Y1, Y1
+	VPOR      Y1, Y2, Y2
+	VPMULDQ   Y6, Y0, Y0
+	VPADDQ    (AX), Y0, Y0
+	VMOVDQU   Y0, (AX)
+	ADDQ      $+32, AX
+	ADDQ      $+4, CX
 	VPMOVZXBQ (CX), Y0
 	VPSUBQ    Y0, Y5, Y1
 	VPOR      Y0, Y1, Y1
@@ -96411,38 +96238,6 @@ repeat1:
 	VZEROUPPER
 	RET
 
-// func narrowUint8AVX512(dst uintptr, x uintptr, n int, size int) int
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
-TEXT ·narrowUint8AVX512(SB), NOSPLIT, $0-40
-	MOVQ         dst+0(FP), AX
-	VPXOR        X2, X2, X2
-	VPXOR        X3, X3, X3
-	VPBROADCASTQ size+24(FP), Z4
-	MOVQ         size+24(FP), CX
-	LEAQ         -1(CX), CX
-	VMOVQ        CX, X5
-	VPBROADCASTQ X5, Z5
-	MOVQ         x+8(FP), CX
-	MOVQ         n+16(FP), DX
-	SHRQ         $0x03, DX
-
-repeat1:
-	VPMOVZXBQ (CX), Z0
-	VPSUBQ    Z0, Z5, Z1
-	VPORQ     Z0, Z1, Z1
-	VPORQ     Z1, Z2, Z2
-	VPMOVQB   Z0, X6
-	VMOVQ     X6, (AX)
-	ADDQ      $+8, AX
-	ADDQ      $+8, CX
-	DECQ      DX
-	JNZ       repeat1
-	VPMOVQ2M  Z2, K1
-	KMOVQ     K1, AX
-	MOVQ      AX, ret+32(FP)
-	VZEROUPPER
-	RET
-
 // func check16AVX2(x uintptr, lines int, shift uint64, limit uint64) int
 // Requires: AVX, AVX2
 TEXT ·check16AVX2(SB), NOSPLIT, $0-40
@@ -96484,9 +96279,21 @@ TEXT ·replaceInt16AVX2(SB), NOSPLIT, $0-56
 	VPBROADCASTQ X5, Y5
 	MOVQ         x+8(FP), CX
 	MOVQ         n+16(FP), DX
-	SHRQ         $0x02, DX
+	SHRQ         $0x03, DX
 
 repeat1:
+	VPMOVSXWQ (CX), Y0
+	VPCMPGTQ  Y0, Y3, Y1
+	VPAND     Y4, Y1, Y1
+	VPADDQ    Y1, Y0, Y0
+	VPSUBQ    Y0, Y5, Y1
+	VPOR      Y0, Y1, Y1
+	VPOR      Y1, Y2, Y2
+	VPMULDQ   Y6, Y0, Y0
+	VPADDQ    Y7, Y0, Y0
+	VMOVDQU   Y0, (AX)
+	ADDQ      $+32, AX
+	ADDQ      $+8, CX
 	VPMOVSXWQ (CX), Y0
 	VPCMPGTQ  Y0, Y3, Y1
 	VPAND     Y4, Y1, Y1
@@ -96521,9 +96328,21 @@ TEXT ·addInt16AVX2(SB), NOSPLIT, $0-56
 	VPBROADCASTQ X5, Y5
 	MOVQ         x+8(FP), CX
 	MOVQ         n+16(FP), DX
-	SHRQ         $0x02, DX
+	SHRQ         $0x03, DX
 
 repeat1:
+	VPMOVSXWQ (CX), Y0
+	VPCMPGTQ  Y0, Y3, Y1
+	VPAND     Y4, Y1, Y1
+	VPADDQ    Y1, Y0, Y0
+	VPSUBQ    Y0, Y5, Y1
+	VPOR      Y0, Y1, Y1
+	VPOR      Y1, Y2, Y2
+	VPMULDQ   Y6, Y0, Y0
+	VPADDQ    (AX), Y0, Y0
+	VMOVDQU   Y0, (AX)
+	ADDQ      $+32, AX
+	ADDQ      $+8, CX
 	VPMOVSXWQ (CX), Y0
 	VPCMPGTQ  Y0, Y3, Y1
 	VPAND     Y4, Y1, Y1
@@ -96669,9 +96488,18 @@ TEXT ·replaceUint16AVX2(SB), NOSPLIT, $0-56
 	VPBROADCASTQ X5, Y5
 	MOVQ         x+8(FP), CX
 	MOVQ         n+16(FP), DX
-	SHRQ         $0x02, DX
+	SHRQ         $0x03, DX
 
 repeat1:
+	VPMOVZXWQ (CX), Y0
+	VPSUBQ    Y0, Y5, Y1
+	VPOR      Y0, Y1, Y1
+	VPOR      Y1, Y2, Y2
+	VPMULDQ   Y6, Y0, Y0
+	VPADDQ    Y7, Y0, Y0
+	VMOVDQU   Y0, (AX)
+	ADDQ      $+32, AX
+	ADDQ      $+8, CX
 	VPMOVZXWQ (CX), Y0
 	VPSUBQ    Y0, Y5, Y1
 	VPOR      Y0, Y1, Y1
@@ -96703,9 +96531,18 @@ TEXT ·addUint16AVX2(SB), NOSPLIT, $0-56
 	VPBROADCASTQ X5, Y5
 	MOVQ         x+8(FP), CX
 	MOVQ         n+16(FP), DX
-	SHRQ         $0x02, DX
+	SHRQ         $0x03, DX
 
 repeat1:
+	VPMOVZXWQ (CX), Y0
+	VPSUBQ    Y0, Y5, Y1
+	VPOR      Y0, Y1, Y1
+	VPOR      Y1, Y2, Y2
+	VPMULDQ   Y6, Y0, Y0
+	VPADDQ    (AX), Y0, Y0
+	VMOVDQU   Y0, (AX)
+	ADDQ      $+32, AX
+	ADDQ      $+8, CX
 	VPMOVZXWQ (CX), Y0
 	VPSUBQ    Y0, Y5, Y1
 	VPOR      Y0, Y1, Y1
@@ -96865,9 +96702,21 @@ TEXT ·replaceInt32AVX2(SB), NOSPLIT, $0-56
 	VPBROADCASTQ X5, Y5
 	MOVQ         x+8(FP), CX
 	MOVQ         n+16(FP), DX
-	SHRQ         $0x02, DX
+	SHRQ         $0x03, DX
 
 repeat1:
+	VPMOVSXDQ (CX), Y0
+	VPCMPGTQ  Y0, Y3, Y1
+	VPAND     Y4, Y1, Y1
+	VPADDQ    Y1, Y0, Y0
+	VPSUBQ    Y0, Y5, Y1
+	VPOR      Y0, Y1, Y1
+	VPOR      Y1, Y2, Y2
+	VPMULDQ   Y6, Y0, Y0
+	VPADDQ    Y7, Y0, Y0
+	VMOVDQU   Y0, (AX)
+	ADDQ      $+32, AX
+	ADDQ      $+16, CX
 	VPMOVSXDQ (CX), Y0
 	VPCMPGTQ  Y0, Y3, Y1
 	VPAND     Y4, Y1, Y1
@@ -96902,9 +96751,21 @@ TEXT ·addInt32AVX2(SB), NOSPLIT, $0-56
 	VPBROADCASTQ X5, Y5
 	MOVQ         x+8(FP), CX
 	MOVQ         n+16(FP), DX
-	SHRQ         $0x02, DX
+	SHRQ         $0x03, DX
 
 repeat1:
+	VPMOVSXDQ (CX), Y0
+	VPCMPGTQ  Y0, Y3, Y1
+	VPAND     Y4, Y1, Y1
+	VPADDQ    Y1, Y0, Y0
+	VPSUBQ    Y0, Y5, Y1
+	VPOR      Y0, Y1, Y1
+	VPOR      Y1, Y2, Y2
+	VPMULDQ   Y6, Y0, Y0
+	VPADDQ    (AX), Y0, Y0
+	VMOVDQU   Y0, (AX)
+	ADDQ      $+32, AX
+	ADDQ      $+16, CX
 	VPMOVSXDQ (CX), Y0
 	VPCMPGTQ  Y0, Y3, Y1
 	VPAND     Y4, Y1, Y1
@@ -97050,9 +96911,18 @@ TEXT ·replaceUint32AVX2(SB), NOSPLIT, $0-56
 	VPBROADCASTQ X5, Y5
 	MOVQ         x+8(FP), CX
 	MOVQ         n+16(FP), DX
-	SHRQ         $0x02, DX
+	SHRQ         $0x03, DX
 
 repeat1:
+	VPMOVZXDQ (CX), Y0
+	VPSUBQ    Y0, Y5, Y1
+	VPOR      Y0, Y1, Y1
+	VPOR      Y1, Y2, Y2
+	VPMULDQ   Y6, Y0, Y0
+	VPADDQ    Y7, Y0, Y0
+	VMOVDQU   Y0, (AX)
+	ADDQ      $+32, AX
+	ADDQ      $+16, CX
 	VPMOVZXDQ (CX), Y0
 	VPSUBQ    Y0, Y5, Y1
 	VPOR      Y0, Y1, Y1
@@ -97084,9 +96954,18 @@ TEXT ·addUint32AVX2(SB), NOSPLIT, $0-56
 	VPBROADCASTQ X5, Y5
 	MOVQ         x+8(FP), CX
 	MOVQ         n+16(FP), DX
-	SHRQ         $0x02, DX
+	SHRQ         $0x03, DX
 
 repeat1:
+	VPMOVZXDQ (CX), Y0
+	VPSUBQ    Y0, Y5, Y1
+	VPOR      Y0, Y1, Y1
+	VPOR      Y1, Y2, Y2
+	VPMULDQ   Y6, Y0, Y0
+	VPADDQ    (AX), Y0, Y0
+	VMOVDQU   Y0, (AX)
+	ADDQ      $+32, AX
+	ADDQ      $+16, CX
 	VPMOVZXDQ (CX), Y0
 	VPSUBQ    Y0, Y5, Y1
 	VPOR      Y0, Y1, Y1
@@ -97246,9 +97125,21 @@ TEXT ·replaceInt64AVX2(SB), NOSPLIT, $0-56
 	VPBROADCASTQ X5, Y5
 	MOVQ         x+8(FP), CX
 	MOVQ         n+16(FP), DX
-	SHRQ         $0x02, DX
+	SHRQ         $0x03, DX
 
 repeat1:
+	VMOVDQU   (CX), Y0
+	VPCMPGTQ  Y0, Y3, Y1
+	VPAND     Y4, Y1, Y1
+	VPADDQ    Y1, Y0, Y0
+	VPSUBQ    Y0, Y5, Y1
+	VPOR      Y0, Y1, Y1
+	VPOR      Y1, Y2, Y2
+	VPMULDQ   Y6, Y0, Y0
+	VPADDQ    Y7, Y0, Y0
+	VMOVDQU   Y0, (AX)
+	ADDQ      $+32, AX
+	ADDQ      $+32, CX
 	VMOVDQU   (CX), Y0
 	VPCMPGTQ  Y0, Y3, Y1
 	VPAND     Y4, Y1, Y1
@@ -97283,9 +97174,21 @@ TEXT ·addInt64AVX2(SB), NOSPLIT, $0-56
 	VPBROADCASTQ X5, Y5
 	MOVQ         x+8(FP), CX
 	MOVQ         n+16(FP), DX
-	SHRQ         $0x02, DX
+	SHRQ         $0x03, DX
 
 repeat1:
+	VMOVDQU   (CX), Y0
+	VPCMPGTQ  Y0, Y3, Y1
+	VPAND     Y4, Y1, Y1
+	VPADDQ    Y1, Y0, Y0
+	VPSUBQ    Y0, Y5, Y1
+	VPOR      Y0, Y1, Y1
+	VPOR      Y1, Y2, Y2
+	VPMULDQ   Y6, Y0, Y0
+	VPADDQ    (AX), Y0, Y0
+	VMOVDQU   Y0, (AX)
+	ADDQ      $+32, AX
+	ADDQ      $+32, CX
 	VMOVDQU   (CX), Y0
 	VPCMPGTQ  Y0, Y3, Y1
 	VPAND     Y4, Y1, Y1
@@ -97431,9 +97334,18 @@ TEXT ·replaceUint64AVX2(SB), NOSPLIT, $0-56
 	VPBROADCASTQ X5, Y5
 	MOVQ         x+8(FP), CX
 	MOVQ         n+16(FP), DX
-	SHRQ         $0x02, DX
+	SHRQ         $0x03, DX
 
 repeat1:
+	VMOVDQU   (CX), Y0
+	VPSUBQ    Y0, Y5, Y1
+	VPOR      Y0, Y1, Y1
+	VPOR      Y1, Y2, Y2
+	VPMULDQ   Y6, Y0, Y0
+	VPADDQ    Y7, Y0, Y0
+	VMOVDQU   Y0, (AX)
+	ADDQ      $+32, AX
+	ADDQ      $+32, CX
 	VMOVDQU   (CX), Y0
 	VPSUBQ    Y0, Y5, Y1
 	VPOR      Y0, Y1, Y1
@@ -97465,9 +97377,18 @@ TEXT ·addUint64AVX2(SB), NOSPLIT, $0-56
 	VPBROADCASTQ X5, Y5
 	MOVQ         x+8(FP), CX
 	MOVQ         n+16(FP), DX
-	SHRQ         $0x02, DX
+	SHRQ         $0x03, DX
 
 repeat1:
+	VMOVDQU   (CX), Y0
+	VPSUBQ    Y0, Y5, Y1
+	VPOR      Y0, Y1, Y1
+	VPOR      Y1, Y2, Y2
+	VPMULDQ   Y6, Y0, Y0
+	VPADDQ    (AX), Y0, Y0
+	VMOVDQU   Y0, (AX)
+	ADDQ      $+32, AX
+	ADDQ      $+32, CX
 	VMOVDQU   (CX), Y0
 	VPSUBQ    Y0, Y5, Y1
 	VPOR      Y0, Y1, Y1
@@ -97586,9 +97507,9 @@ repeat1:
 	VZEROUPPER
 	RET
 
-// func sieve64AVX2(list uintptr, x uintptr, n int, size int, first int, length int) int
+// func filter64AVX2(list uintptr, x uintptr, n int, size int, first int, length int) int
 // Requires: AVX, AVX2, BMI2, POPCNT
-TEXT ·sieve64AVX2(SB), NOSPLIT, $0-56
+TEXT ·filter64AVX2(SB), NOSPLIT, $0-56
 	MOVQ         list+0(FP), AX
 	MOVQ         $+0, CX
 	LEAQ         setBits<>+0(SB), DX
@@ -97609,9 +97530,32 @@ TEXT ·sieve64AVX2(SB), NOSPLIT, $0-56
 	VPBROADCASTQ X5, Y5
 	MOVQ         x+8(FP), BX
 	MOVQ         n+16(FP), SI
-	SHRQ         $0x02, SI
+	SHRQ         $0x03, SI
 
 repeat1:
+	VMOVDQU   (BX), Y0
+	VPCMPGTQ  Y0, Y3, Y1
+	VPAND     Y4, Y1, Y1
+	VPADDQ    Y1, Y0, Y0
+	VPSUBQ    Y0, Y5, Y1
+	VPOR      Y0, Y1, Y1
+	VPOR      Y1, Y2, Y2
+	VPSUBQ    Y6, Y0, Y1
+	VPSLLQ    $0x20, Y0, Y0
+	VPOR      Y8, Y0, Y0
+	VPADDQ    Y9, Y8, Y8
+	VPSUBQ    Y7, Y1, Y10
+	VPANDN    Y10, Y1, Y1
+	VMOVMSKPD Y1, DI
+	POPCNTQ   DI, R8
+	MOVQ      $+85, R9
+	PDEPQ     R9, DI, DI
+	LEAQ      (DI)(DI*2), DI
+	VPMOVZXBD (DX)(DI*8), Y1
+	VPERMD    Y0, Y1, Y0
+	VMOVDQU   Y0, (AX)(CX*8)
+	ADDQ      R8, CX
+	ADDQ      $+32, BX
 	VMOVDQU   (BX), Y0
 	VPCMPGTQ  Y0, Y3, Y1
 	VPAND     Y4, Y1, Y1
@@ -97647,9 +97591,9 @@ skip2:
 	VZEROUPPER
 	RET
 
-// func sieve32AVX2(list uintptr, x uintptr, n int, size int, first int, length int) int
+// func filter32AVX2(list uintptr, x uintptr, n int, size int, first int, length int) int
 // Requires: AVX, AVX2, BMI2, POPCNT
-TEXT ·sieve32AVX2(SB), NOSPLIT, $0-56
+TEXT ·filter32AVX2(SB), NOSPLIT, $0-56
 	MOVQ         list+0(FP), AX
 	MOVQ         $+0, CX
 	LEAQ         setBits<>+0(SB), DX
@@ -97670,9 +97614,32 @@ TEXT ·sieve32AVX2(SB), NOSPLIT, $0-56
 	VPBROADCASTQ X5, Y5
 	MOVQ         x+8(FP), BX
 	MOVQ         n+16(FP), SI
-	SHRQ         $0x02, SI
+	SHRQ         $0x03, SI
 
 repeat1:
+	VPMOVSXDQ (BX), Y0
+	VPCMPGTQ  Y0, Y3, Y1
+	VPAND     Y4, Y1, Y1
+	VPADDQ    Y1, Y0, Y0
+	VPSUBQ    Y0, Y5, Y1
+	VPOR      Y0, Y1, Y1
+	VPOR      Y1, Y2, Y2
+	VPSUBQ    Y6, Y0, Y1
+	VPSLLQ    $0x20, Y0, Y0
+	VPOR      Y8, Y0, Y0
+	VPADDQ    Y9, Y8, Y8
+	VPSUBQ    Y7, Y1, Y10
+	VPANDN    Y10, Y1, Y1
+	VMOVMSKPD Y1, DI
+	POPCNTQ   DI, R8
+	MOVQ      $+85, R9
+	PDEPQ     R9, DI, DI
+	LEAQ      (DI)(DI*2), DI
+	VPMOVZXBD (DX)(DI*8), Y1
+	VPERMD    Y0, Y1, Y0
+	VMOVDQU   Y0, (AX)(CX*8)
+	ADDQ      R8, CX
+	ADDQ      $+16, BX
 	VPMOVSXDQ (BX), Y0
 	VPCMPGTQ  Y0, Y3, Y1
 	VPAND     Y4, Y1, Y1
@@ -97708,9 +97675,9 @@ skip2:
 	VZEROUPPER
 	RET
 
-// func sieve64AVX512(list uintptr, x uintptr, n int, size int, first int, length int) int
+// func filter64AVX512(list uintptr, x uintptr, n int, size int, first int, length int) int
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, POPCNT
-TEXT ·sieve64AVX512(SB), NOSPLIT, $0-56
+TEXT ·filter64AVX512(SB), NOSPLIT, $0-56
 	MOVQ         list+0(FP), AX
 	MOVQ         $+0, CX
 	LEAQ         setBits<>+0(SB), DX
@@ -97765,9 +97732,9 @@ skip2:
 	VZEROUPPER
 	RET
 
-// func sieve32AVX512(list uintptr, x uintptr, n int, size int, first int, length int) int
+// func filter32AVX512(list uintptr, x uintptr, n int, size int, first int, length int) int
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, POPCNT
-TEXT ·sieve32AVX512(SB), NOSPLIT, $0-56
+TEXT ·filter32AVX512(SB), NOSPLIT, $0-56
 	MOVQ         list+0(FP), AX
 	MOVQ         $+0, CX
 	LEAQ         setBits<>+0(SB), DX

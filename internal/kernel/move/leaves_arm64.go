@@ -12,7 +12,7 @@ import (
 	"unsafe"
 )
 
-var rowLeaves [walkers][classes]table.Slot[rowsFunc]
+var rowLeaves [addressings][classes]table.Slot[rowsFunc]
 
 var accumulate1Leaves [numberClasses][nest.Ops][writers][mostLanes + 1]table.Slot[rowsFunc]
 
@@ -87,8 +87,6 @@ var bitsLeaves = table.Slot[bitsFunc]{
 	{Run: bitsNEON, Name: "bitsNEON", Least: 1, Vector: 16, Masked: false, Tier: isa.NEON},
 }
 
-var onesLeaves table.Slot[onesFunc]
-
 var maskLeaves = [maskJobs][rowShapes]table.Slot[maskFunc]{
 	compress: {
 		0: {
@@ -145,9 +143,7 @@ var sumLeaves [sumModes][unsigned + 1][4]table.Slot[sumFunc]
 
 var narrowLeaves [unsigned + 1][4]table.Slot[narrowFunc]
 
-var narrowSumLeaves [sumModes][3]table.Slot[narrowSumFunc]
-
-var sieveLeaves [2]table.Slot[sieveFunc]
+var filterLeaves [2]table.Slot[filterFunc]
 
 //go:noescape
 func countNEON(mask unsafe.Pointer, n int) int

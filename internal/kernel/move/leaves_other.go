@@ -10,7 +10,7 @@ import (
 	"github.com/ndkernel/ndkernel/internal/kernel/table"
 )
 
-var rowLeaves [walkers][classes]table.Slot[rowsFunc]
+var rowLeaves [addressings][classes]table.Slot[rowsFunc]
 
 var accumulate1Leaves [numberClasses][nest.Ops][writers][mostLanes + 1]table.Slot[rowsFunc]
 
@@ -36,8 +36,6 @@ var countLeaves table.Slot[countFunc]
 
 var bitsLeaves table.Slot[bitsFunc]
 
-var onesLeaves table.Slot[onesFunc]
-
 var maskLeaves [maskJobs][rowShapes]table.Slot[maskFunc]
 
 var listSparseLeaves table.Slot[listFunc]
@@ -50,6 +48,4 @@ var sumLeaves [sumModes][unsigned + 1][4]table.Slot[sumFunc]
 
 var narrowLeaves [unsigned + 1][4]table.Slot[narrowFunc]
 
-var narrowSumLeaves [sumModes][3]table.Slot[narrowSumFunc]
-
-var sieveLeaves [2]table.Slot[sieveFunc]
+var filterLeaves [2]table.Slot[filterFunc]

@@ -48,7 +48,7 @@ func compareAll(t *testing.T, seed uint64) {
 		}
 		tabletest.EachTier(func(isa.Tier) {
 			for _, test := range []func(*rig){
-				copies, masks, transposes, shuffles, weaves, counts,
+				copies, masks, transposes, shuffles, planes, counts,
 				sums[int8], sums[int16], sums[int32], sums[int64], sums[uint8], sums[uint16], sums[uint32], sums[uint64], smallSums[half.Float8E4M3], smallSums[half.Float8E5M2], smallSums[half.Float16], smallSums[half.BFloat16],
 				sums[float32], sums[float64],
 				indices[int8], indices[int16], indices[int32], indices[int64], indices[uint8], indices[uint16], indices[uint32], indices[uint64],
@@ -92,15 +92,15 @@ func same[T comparable](r *rig, got, want []T, what ...any) {
 	}
 }
 
-// eachWalker runs k on rows of n elements that are chosen in each way, and has row do the same to one pair of them.
-func eachWalker[T comparable](r *rig, k nest.Nest, n int, prepare func(a, b []T), row func(a, b []T)) {
+// eachAddressing runs k on rows of n elements that are chosen in each way, and has row do the same to one pair of them.
+func eachAddressing[T comparable](r *rig, k nest.Nest, n int, prepare func(a, b []T), row func(a, b []T)) {
 	const size, turns = 11, 21
 	width := int(unsafe.Sizeof(*new(T)))
 	for _, way := range []nest.Nest{{}, {Family: nest.Gather}, {Family: nest.Gather, Narrow: true},
 		{Family: nest.Gather, DestRange: nest.DestRange{First: 2, N: 7}}, {Family: nest.Gather, Narrow: true, DestRange: nest.DestRange{First: 3, N: 8}}} {
 		k.Family, k.Narrow, k.DestRange, k.Size, k.Step, k.Width, k.Leaf = way.Family, way.Narrow, way.DestRange, size, (n+1)*width, width, nest.Rows
-		if k.Op == nest.Read && (k.Family == nest.Slice || k.DestRange.N > 0) || k.Stream && k.Family != nest.Slice ||
-			k.Op > nest.Write && !accumulates(k.Type, k.Op, map[bool]int{false: walkerOf(&k), true: listed}[k.DestRange.N > 0]) {
+		if k.Op == nest.Read && (k.Family == nest.Slice || k.DestRange.N > 0) ||
+			k.Op > nest.Write && !accumulates(k.Type, k.Op, map[bool]int{false: addressingOf(&k), true: listed}[k.DestRange.N > 0]) {
 			continue
 		}
 		loop, rows, apart := nest.Loop{N: turns, X: 8}, size, n
@@ -147,10 +147,9 @@ func copies(r *rig) {
 	asIs, write := func(_, _ []byte) {}, func(a, b []byte) { copy(a, b) }
 	for _, n := range []int{1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 31, 32, 33, 63, 64, 65, 127, 128, 129, 300, 700} {
 		row := nest.Loop{N: n, A: 1, B: 1}
-		eachWalker(r, nest.Nest{Op: nest.Read, Row: row}, n, asIs, func(a, b []byte) { copy(b, a) })
-		eachWalker(r, nest.Nest{Op: nest.Write, Row: row}, n, asIs, write)
-		eachWalker(r, nest.Nest{Op: nest.Write, Row: row, Stream: true}, n, asIs, write)
-		eachWalker(r, nest.Nest{Op: nest.Write, Row: nest.Loop{N: n, A: 1}}, n, func(_, b []byte) { copy(b, bytes.Repeat(b[:1], len(b))) }, write)
+		eachAddressing(r, nest.Nest{Op: nest.Read, Row: row}, n, asIs, func(a, b []byte) { copy(b, a) })
+		eachAddressing(r, nest.Nest{Op: nest.Write, Row: row}, n, asIs, write)
+		eachAddressing(r, nest.Nest{Op: nest.Write, Row: nest.Loop{N: n, A: 1}}, n, func(_, b []byte) { copy(b, bytes.Repeat(b[:1], len(b))) }, write)
 	}
 }
 
@@ -170,7 +169,7 @@ func sums[T constraints.Integer | constraints.Float](r *rig) {
 		nest.Min: func(a, b T) T { return min(a, b) }, nest.Max: func(a, b T) T { return max(a, b) },
 	} {
 		for _, n := range []int{1, 2, 3, 4, 5, 127 / width} {
-			eachWalker(r, nest.Nest{Op: op, Type: dtype.Of[T](), Row: nest.Loop{N: n, A: width, B: width}}, n, small, func(a, b []T) {
+			eachAddressing(r, nest.Nest{Op: op, Type: dtype.Of[T](), Row: nest.Loop{N: n, A: width, B: width}}, n, small, func(a, b []T) {
 				for i := range a {
 					a[i] = combine(a[i], b[i])
 				}
@@ -190,7 +189,7 @@ func smallSums[H half.Float](r *rig) {
 		nest.Min: func(a, b float32) float32 { return settled(min(a, b)) }, nest.Max: func(a, b float32) float32 { return settled(max(a, b)) },
 	} {
 		for _, n := range []int{1, 2, 3, 63} {
-			eachWalker(r, nest.Nest{Op: op, Type: dtype.Of[H](), Row: nest.Loop{N: n, A: width, B: width}}, n, func(_, _ []H) {}, func(a, b []H) {
+			eachAddressing(r, nest.Nest{Op: op, Type: dtype.Of[H](), Row: nest.Loop{N: n, A: width, B: width}}, n, func(_, _ []H) {}, func(a, b []H) {
 				for i := range a {
 					a[i] = half.New[H](combine(a[i].Float32(), b[i].Float32()))
 				}
@@ -239,20 +238,20 @@ func masks(r *rig) {
 	for _, bytes := range []int{1, 2, 3, 4, 6, 8, 12, 16, 17} {
 		for trial := range 16 {
 			n, share := []int{64, 200, 640, 777}[trial/4], []float64{0.02, 0.5, 0.9, 1}[trial%4]
-			for _, k := range []nest.Nest{{Op: nest.Read, Step: bytes}, {Op: nest.Write, Step: bytes}, {Op: nest.Write}} {
+			for _, k := range []nest.Nest{{Op: nest.Read, TrueStep: bytes}, {Op: nest.Write, TrueStep: bytes}, {Op: nest.Write}} {
 				mask, chosen := r.mask(n, share)
-				k.Family, k.Leaf, k.Size, k.Width, k.Row = nest.Mask, nest.Masked, len(chosen), bytes, nest.Loop{N: 1}
-				a, b := operand[byte](r, 0, n*bytes), operand[byte](r, 1, max(len(chosen)*k.Step, bytes))
+				k.Family, k.Leaf, k.TrueCount, k.Width, k.Row = nest.Mask, nest.Masked, len(chosen), bytes, nest.Loop{N: 1}
+				a, b := operand[byte](r, 0, n*bytes), operand[byte](r, 1, max(len(chosen)*k.TrueStep, bytes))
 				wantA, wantB := slices.Clone(a), slices.Clone(b)
 				for taken, i := range chosen {
-					if inA, inB := wantA[i*bytes:][:bytes], wantB[taken*k.Step:][:bytes]; k.Op == nest.Read {
+					if inA, inB := wantA[i*bytes:][:bytes], wantB[taken*k.TrueStep:][:bytes]; k.Op == nest.Read {
 						copy(inB, inA)
 					} else {
 						copy(inA, inB)
 					}
 				}
 				loops := [2]nest.Loop{{N: 1}, {N: n, A: bytes, X: 1}}
-				if n == 200 { // the same rows, as short loops that are joined together
+				if n == 200 { // the same rows, as short loops
 					loops = [2]nest.Loop{{N: 20, A: 10 * bytes, X: 10}, {N: 10, A: bytes, X: 1}}
 				}
 				Run(&k, &loops, pointer(a), pointer(b), pointer(mask))
@@ -329,8 +328,8 @@ func shuffles(r *rig) {
 	}
 }
 
-// weaves splits pixels of up to four channels into planes, and merges planes.
-func weaves(r *rig) {
+// planes splits pixels of up to four channels into planes, and merges planes.
+func planes(r *rig) {
 	for _, width := range []int{1, 4} {
 		for channels := 2; channels <= 4; channels++ {
 			for stored := channels; stored <= 5; stored++ {
@@ -339,8 +338,8 @@ func weaves(r *rig) {
 				if stored == 5 {
 					channel, rows = nest.Loop{N: channels, A: width, B: n * width}, nest.Loop{N: n, A: channels * width, B: width}
 				}
-				w := nest.Weave{Channel: nest.Move{To: channel.A, From: channel.B}, Row: nest.Move{To: rows.A, From: rows.B}, Channels: channels, Width: width}
-				if k := (nest.Nest{Leaf: nest.Shuffle, Pattern: new(nest.Pattern)}); CompileWeave(k.Pattern, w, n) {
+				w := nest.Channels{Channel: nest.Move{To: channel.A, From: channel.B}, Pixel: nest.Move{To: rows.A, From: rows.B}, N: channels, Width: width}
+				if k := (nest.Nest{Leaf: nest.Shuffle, Pattern: new(nest.Pattern)}); CompileChannels(k.Pattern, w, n) {
 					r.rearranges(&k, [2]nest.Loop{{N: 1}, rows}, channel, rows, width)
 				}
 			}
@@ -386,8 +385,7 @@ func indices[I constraints.Integer](r *rig) {
 				same(r, sums, want, "summing", t, keep)
 			}
 		}
-		narrowSums(r, index, bad)
-		for bytes := 1; bytes <= 4 && LooksUp(size, bytes); bytes++ {
+		for bytes := 1; bytes <= 4 && LooksUp(size, bytes, t); bytes++ {
 			k := nest.Nest{Leaf: nest.Lookup, Row: nest.Loop{N: bytes}, Width: 1, Size: size, Step: bytes, Entry: t}
 			rows, got := operand[byte](r, 0, size*bytes), operand[byte](r, 1, n*bytes)
 			Run(&k, &[2]nest.Loop{{N: 1}, {N: n}}, pointer(rows), pointer(got), pointer(index))
@@ -395,29 +393,6 @@ func indices[I constraints.Integer](r *rig) {
 			for i := 0; i < n && !k.Failed; i++ {
 				same(r, got[i*bytes:], rows[positions[i]*bytes:][:bytes], "looking up", t)
 			}
-		}
-	}
-}
-
-// narrowSums sums the entries as int32, with those that are negative turned positive, apart from the bad one.
-func narrowSums[I constraints.Integer](r *rig, index []I, bad int) {
-	const size = 200 // longer than an int8 reaches, so that a negative one could pass for a position
-	t, plain := dtype.Of[I](), operand[I](r, 1, len(index))
-	for i, entry := range index {
-		if plain[i] = entry; i != bad && entry < 0 {
-			plain[i] = -entry
-		}
-	}
-	fits := bad == len(index) || plain[bad] >= 0 && int(plain[bad]) < size
-	for keep := 0; keep < 2 && SumsNarrow(t); keep++ {
-		sums := operand[int32](r, 0, len(plain))
-		want := slices.Clone(sums)
-		for i, entry := range plain {
-			want[i] = []int32{5, want[i]}[keep] - 24*int32(entry)
-		}
-		ok := SumNarrow(pointer(sums), pointer(plain), t, len(plain), size, -24, 5, keep == 1)
-		if same(r, []bool{ok}, []bool{fits}, "summing as int32", t); ok {
-			same(r, sums, want, "summing as int32", t, keep)
 		}
 	}
 }

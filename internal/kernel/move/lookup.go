@@ -1,6 +1,7 @@
 package move
 
 import (
+	"slices"
 	"unsafe"
 
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
@@ -11,11 +12,11 @@ import (
 const (
 	// LookupRows is the fewest rows that the Lookup leaf can read.
 	LookupRows = 64
-	// lookupTable is the most rows in its table, so that a position is a byte.
+	// lookupTable is the most rows that it chooses among, so that a position is a byte.
 	lookupTable = 256
 )
 
-// lookupFunc reads n rows, at least LookupRows, from a table that has a plane of 256 bytes for each byte of a row:
+// lookupFunc reads n rows, at least LookupRows, from an array that has a plane of 256 bytes for each byte of a row:
 //
 //	dst[i][j] = planes[j][positions[i]]
 type lookupFunc func(dst, planes, positions unsafe.Pointer, n int)
@@ -24,12 +25,18 @@ type lookupFunc func(dst, planes, positions unsafe.Pointer, n int)
 // other than 0 if one is out of range for size. n is a multiple of positionsAtOnce.
 type narrowFunc func(dst, x unsafe.Pointer, n, size int) int
 
-// LooksUp reports whether the Lookup leaf can read from a table of size rows of the given bytes.
-func LooksUp(size, bytes int) bool {
-	return size <= lookupTable && 0 < bytes && bytes <= nest.MostWindows && lookupLeaves[bytes].Has(LookupRows)
+// LooksUp reports whether the Lookup leaf can read from size rows of the given bytes, by an index of type t.
+func LooksUp(size, bytes int, t dtype.Type) bool {
+	fits := size <= lookupTable && 0 < bytes && bytes <= nest.MostWindows
+	readsIndex := t == dtype.Uint8 || narrowSlot(t).Has(table.Any)
+	return fits && readsIndex && lookupLeaves[bytes].Has(LookupRows)
 }
 
-// runLookup reads dense rows into a dense b, by a dense index of type k.Entry.
+func narrowSlot(t dtype.Type) table.Slot[narrowFunc] {
+	return narrowLeaves[classOfInteger(t)][log2(t.Width())]
+}
+
+// runLookup reads dense rows into a dense b, by a dense index of type k.Entry. Its twin is the gather kernel.
 func runLookup(k *nest.Nest, n int, a, b, x unsafe.Pointer) {
 	const batch = 2048
 	bytes, planes := k.Row.N*k.Width, new([nest.MostWindows][lookupTable]byte)
@@ -37,18 +44,20 @@ func runLookup(k *nest.Nest, n int, a, b, x unsafe.Pointer) {
 		toPlane(planes[plane][:k.Size], unsafe.Add(a, plane), k.Step)
 	}
 	lookup := lookupLeaves[bytes].For(table.Any).Run
-	if k.Entry == dtype.Uint8 && k.Size == lookupTable { // every entry is a position as it stands
+	if k.Entry == dtype.Uint8 { // every entry is a position as it stands, and none can reach beyond a plane
 		lookup(b, local(planes), x, n)
+		if k.Size < lookupTable && !allBelow(unsafe.Slice((*byte)(x), n), k.Size) {
+			k.Failed = true
+		}
 		return
 	}
-	positions, narrow := new([batch]byte), narrowLeaves[classOfInteger(k.Entry)][log2(k.Entry.Width())].For(table.Any)
+	positions, narrow := new([batch]byte), narrowSlot(k.Entry).For(table.Any).Run
 	for done := 0; done < n; {
 		some := min(n-done, batch) &^ (LookupRows - 1)
 		if some == 0 {
 			done, some = n-LookupRows, LookupRows
 		}
-		if entries := unsafe.Add(x, done*k.Entry.Width()); narrow != nil && narrow.Run(local(positions), entries, some, k.Size) != 0 ||
-			narrow == nil && !goNarrow(positions[:some], entries, k.Entry, k.Size) {
+		if narrow(local(positions), unsafe.Add(x, done*k.Entry.Width()), some, k.Size) != 0 {
 			k.Failed = true
 			return
 		}
@@ -57,25 +66,12 @@ func runLookup(k *nest.Nest, n int, a, b, x unsafe.Pointer) {
 	}
 }
 
-// goNarrow is the twin of a narrowFunc, and reports whether all the entries were in range.
-func goNarrow(dst []byte, x unsafe.Pointer, t dtype.Type, size int) bool {
-	width := t.Width()
-	for i := range dst {
-		var entry uint64 // read from its little-endian bytes, as on every architecture with leaves
-		for at, b := range unsafe.Slice((*byte)(unsafe.Add(x, i*width)), width) {
-			entry |= uint64(b) << (8 * at)
-		}
-		if unused := 64 - 8*width; t.IsSigned() {
-			entry = nest.Wrap(int64(entry<<unused)>>unused, uint64(size))
-		}
-		if dst[i] = byte(entry); entry >= uint64(size) {
-			return false
-		}
-	}
-	return true
+func allBelow(entries []byte, size int) bool {
+	done, ok := CheckPositions(unsafe.Pointer(&entries[0]), dtype.Uint8, len(entries), 1, size)
+	return ok && !slices.ContainsFunc(entries[done:], func(entry byte) bool { return int(entry) >= size })
 }
 
-// toPlane copies one byte of each row of the table, which has as many rows as plane is long.
+// toPlane copies one byte of each row of the array, which has as many rows as plane is long.
 //
 //go:noinline
 func toPlane(plane []byte, first unsafe.Pointer, step int) {

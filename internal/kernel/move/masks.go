@@ -7,6 +7,7 @@ import (
 
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
 	"github.com/ndkernel/ndkernel/internal/kernel/table"
+	"github.com/ndkernel/ndkernel/internal/machine"
 )
 
 const (
@@ -37,9 +38,11 @@ const (
 )
 
 // The shapes of row for a maskFunc. The first four are of 1, 2, 4 and 8 bytes. The odd ones are of any other size up to 4, 8 and 16.
+// Benchmark for those: "mask pixels".
 const (
-	oddRows   = 4
-	rowShapes = oddRows + 3
+	oddRows    = 4
+	rowShapes  = oddRows + 3
+	longestOdd = 16
 )
 
 // listFunc equals goList, but may store up to 256 more int32 than it counts.
@@ -69,22 +72,18 @@ type masked struct {
 // runMasked runs a mask kernel in batches. The leaves see each batch as bits,
 // so they move exactly the rows that were counted for it.
 func runMasked(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
-	m := &masked{Nest: k, rows: moverOf(k, walkerOf(k)), stride: l[1].A}
+	m := &masked{Nest: k, rows: moverOf(k, addressingOf(k)), stride: l[1].A}
 	m.ahead = aheadOver(l[1].N*max(l[1].A, -l[1].A), m.rows.bytes)
 	if k.Leaf == nest.Masked && l[1].A == m.rows.bytes { // not if threads have split the row
 		slot, starts := maskSlot(k, m.rows.bytes)
 		m.lanes, m.starts = slot.For(table.Any), starts
-	}
-	if JoinsRows(l[0], l[1]) && (m.lanes == nil || l[1].N < nest.Word && m.rows.leaf != nil) {
-		m.joinRows(l[0], l[1], a, b, x)
-		return
 	}
 	words, n := k.MaskBits.Of(x, l[1].N), l[1].N
 	if words == nil || l[0].N > 1 {
 		m.read(l, a, b, x)
 		return
 	}
-	count := k.Size
+	count := k.TrueCount
 	if n < k.MaskBits.N {
 		count = countOnes(words)
 	}
@@ -110,13 +109,14 @@ func (m *masked) read(l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 
 // repeat handles a short mask that applies to many adjacent rows, as in a[:, mask]. It repeats
 // the bits, so that one batch covers several turns of the outer loop, and returns how many turns it has done.
+// Benchmark: "mask columns".
 func (m *masked) repeat(l *[2]nest.Loop, a, b, x unsafe.Pointer, zeroed []uint64) (done int) {
 	outer, inner := l[0], l[1]
 	if outer.X != 0 || outer.A != inner.N*inner.A || outer.N < 2 || inner.N > repeatEntries/2 {
 		return 0
 	}
 	count, turns := ToWords(zeroed, x, inner.X, inner.N), min(repeatEntries/inner.N, outer.N)
-	if outer.B != count*m.Step || m.Step != 0 && count != m.Size {
+	if outer.B != count*m.TrueStep || m.TrueStep != 0 && count != m.TrueCount {
 		return 0
 	}
 	n := turns * inner.N
@@ -130,24 +130,30 @@ func (m *masked) repeat(l *[2]nest.Loop, a, b, x unsafe.Pointer, zeroed []uint64
 // take moves the count chosen rows of a batch, after those already taken. b is where the first of all belongs.
 func (m *masked) take(a, b unsafe.Pointer, words []uint64, n, count int) {
 	if taken := m.Taken; count > 0 && m.Advance(count) {
-		m.batch(a, unsafe.Add(b, taken*m.Step), words, n, count, m.Size-taken)
+		m.batch(a, unsafe.Add(b, taken*m.TrueStep), words, n, count, m.TrueCount-taken)
 	}
+}
+
+// repaysLanes reports whether count rows of n are best moved by a maskFunc. A vector costs about as much as walking to a set bit or two.
+func (m *masked) repaysLanes(count, n int) bool {
+	bytes := m.rows.bytes
+	return m.lanes != nil && count*m.lanes.Vector > n*bytes*((bytes+7)/8) && count*nest.Word >= n*m.lanes.Least
 }
 
 // batch moves the count rows that words choose among n. There is room for that many or more in b.
 func (m *masked) batch(a, b unsafe.Pointer, words []uint64, n, count, room int) {
+	const overrun, sparse = 8, 32 // the rows of a maskFunc, and the entries for each true one. Benchmark: "mask sparse", on AVX2.
 	bytes := m.rows.bytes
-	// A vector costs about as much as walking to a set bit or two.
-	if m.lanes != nil && count*m.lanes.Vector > n*bytes*(1+bytes/9) && count*nest.Word >= n*m.lanes.Least {
+	if m.repaysLanes(count, n) {
 		whole, from := len(words), b
 		if !m.lanes.Masked { // leave it enough words to overrun into
 			after := room - count
-			for whole > 0 && (after < 8 || whole*nest.Word > n) {
+			for whole > 0 && (after < overrun || whole*nest.Word > n) {
 				whole--
 				after += bits.OnesCount64(words[whole])
 			}
 			count = room - after
-		} else if m.starts != 0 && m.Op == nest.Write && m.Step == 0 {
+		} else if m.starts != 0 && m.Op == nest.Write && m.TrueStep == 0 {
 			from = local(new(FillPattern))
 			(*FillPattern)(from).Paint(b, bytes)
 		}
@@ -157,7 +163,7 @@ func (m *masked) batch(a, b unsafe.Pointer, words []uint64, n, count, room int) 
 		if whole == len(words) || count == room {
 			return
 		}
-		a, b, words = unsafe.Add(a, whole*nest.Word*bytes), unsafe.Add(b, count*m.Step), words[whole:]
+		a, b, words = unsafe.Add(a, whole*nest.Word*bytes), unsafe.Add(b, count*m.TrueStep), words[whole:]
 	}
 	switch walks := m.rows.leaf == nil; {
 	case walks && bytes == 1:
@@ -169,13 +175,13 @@ func (m *masked) batch(a, b unsafe.Pointer, words []uint64, n, count, room int) 
 	case walks && bytes == 8:
 		goChosen[[8]byte](m, a, b, words)
 	default:
-		m.byList(a, b, words, count*32 < n)
+		m.byList(a, b, words, count*sparse < n)
 	}
 }
 
-// goChosen is the twin of a maskFunc. Where no leaf moves listed rows, it is faster than listing them.
+// goChosen is the twin of a maskFunc. Where no leaf moves listed rows, as with NEON, it is faster than listing them.
 func goChosen[Row any](m *masked, a, b unsafe.Pointer, words []uint64) {
-	read, stride, step, taken := m.Op == nest.Read, m.stride, m.Step, 0
+	read, stride, step, taken := m.Op == nest.Read, m.stride, m.TrueStep, 0
 	for i, word := range words {
 		for first := i * nest.Word; word != 0; word, taken = word&(word-1), taken+step {
 			inA, inB := (*Row)(unsafe.Add(a, (first+bits.TrailingZeros64(word))*stride)), (*Row)(unsafe.Add(b, taken))
@@ -195,15 +201,16 @@ func (m *masked) byList(a, b unsafe.Pointer, words []uint64, sparse bool) {
 	if sparse {
 		slot = listSparseLeaves
 	}
-	list, loops := slot.For(table.Any), &[2]nest.Loop{{N: 1}, {B: m.Step, X: 4}}
+	list, loops := slot.For(table.Any), &[2]nest.Loop{{N: 1}, {B: m.TrueStep, X: 4}}
 	for done, moved, count, read := 0, 0, 0, 0; done < len(words); done, moved = done+read, moved+count {
 		if list != nil {
 			count, read = list.Run(local(positions), local(&words[done]), len(words)-done, most)
 		} else {
 			count, read = goList(positions[:], words[done:], most)
 		}
-		if loops[1].N = count; count > 0 {
-			m.rows.move(unsafe.Add(a, done*nest.Word*m.stride), unsafe.Add(b, moved*m.Step), local(positions), loops, math.MaxInt, m.stride, m.ahead)
+		if count > 0 {
+			loops[1].N = count
+			m.rows.move(unsafe.Add(a, done*nest.Word*m.stride), unsafe.Add(b, moved*m.TrueStep), local(positions), loops, math.MaxInt, m.stride, m.ahead)
 		}
 	}
 }
@@ -211,21 +218,21 @@ func (m *masked) byList(a, b unsafe.Pointer, words []uint64, sparse bool) {
 // maskSlot returns the slot for k's dense rows of the given bytes, and the starts that its leaves take.
 func maskSlot(k *nest.Nest, bytes int) (slot table.Slot[maskFunc], starts int) {
 	shape := bits.Len(uint(bytes - 1))
-	if bytes > 16 {
+	if bytes > longestOdd {
 		return nil, 0
 	}
-	if bytes != 1<<shape || bytes == 16 {
-		for row := range 64 >> shape {
+	if bytes != 1<<shape || bytes == longestOdd {
+		for row := range machine.Vector >> shape {
 			starts |= 1 << (row * bytes)
 		}
 		shape += oddRows - 2
 	}
 	switch {
-	case k.Op == nest.Read && k.Step == bytes:
+	case k.Op == nest.Read && k.TrueStep == bytes:
 		slot = maskLeaves[compress][shape]
-	case k.Op == nest.Write && k.Step == bytes:
+	case k.Op == nest.Write && k.TrueStep == bytes:
 		slot = maskLeaves[expand][shape]
-	case k.Op == nest.Write && k.Step == 0:
+	case k.Op == nest.Write && k.TrueStep == 0:
 		slot = maskLeaves[fill][shape]
 	}
 	return slot, starts

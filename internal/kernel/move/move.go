@@ -11,6 +11,7 @@ import (
 
 	"github.com/ndkernel/ndkernel/internal/array/view"
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
+	"github.com/ndkernel/ndkernel/internal/kernel/typed"
 )
 
 //go:generate go run -C ../../asmgen ./move ../kernel/move
@@ -26,6 +27,8 @@ func Run(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		runLookup(k, l[1].N, a, b, x)
 	case k.Leaf == nest.Transpose:
 		transpose(l, a, b, k.Stream)
+	case k.Leaf == nest.Repeat:
+		typed.FillOf(k.Width).For(l[1].N)(a, b, l[1].N, l[0].N, l[0].A, l[0].B)
 	case k.DestRange.N > 0:
 		runInRange(k, l, a, b, x)
 	default:

@@ -7,11 +7,12 @@ import (
 
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
 	"github.com/ndkernel/ndkernel/internal/kernel/table"
+	"github.com/ndkernel/ndkernel/internal/machine"
 )
 
 // shuffleFunc applies a *nest.Pattern to each group of turns of the inner loop, for each turn of the outer:
 //
-//	for each store, for each of its bytes: a[its offset] = b[the offset in a window that the store's table names]
+//	for each store, for each of its bytes: a[its offset] = b[the offset in a window that the store's order names]
 //
 // The last group ends with the loop, so it may overlap the one before.
 type shuffleFunc func(a, b, pattern, l unsafe.Pointer, group int)
@@ -26,7 +27,7 @@ func ShuffleBytes() int {
 	return size
 }
 
-// shuffleFormat describes the leaves to make patterns for. Those that are not masked work on two halves of 16 bytes.
+// shuffleFormat describes the leaves to make patterns for. Those that are not masked work on two halves of a vector.
 func shuffleFormat() (size int, masked bool) {
 	if l := shuffleLeaves[1][1].Peek(table.Any); l != nil {
 		return l.Vector, l.Masked
@@ -40,15 +41,19 @@ func runnable(p *nest.Pattern) bool {
 	return l != nil && l.Vector == p.Vector
 }
 
-// MostMoves is the most elements in a row of a pattern: a vector of bytes.
-const MostMoves = 64
+const (
+	// MostMoves is the most elements in a row of a pattern: a vector of bytes.
+	MostMoves = machine.Vector
+	// The bytes in a window of a leaf that has byte masks, and of one that has not.
+	wholeBytes, halfBytes = 64, 16
+)
 
 // unused marks a byte of the destination that a group does not write.
 const unused = math.MinInt
 
 // sources says, for each byte that a group of rows writes, at what offset in the source it is read.
 type sources struct {
-	from   [nest.MostWindows * 64]int
+	from   [nest.MostWindows * wholeBytes]int
 	bytes  int // the span of the destination
 	lo, hi int // the span of the source
 }
@@ -70,12 +75,13 @@ func Compile(p *nest.Pattern, moves []nest.Move, width int, rows nest.Loop, cost
 	if stride := max(rows.B, -rows.B); stride > 0 { // more rows would not fit the windows
 		group = min(group, (nest.MostWindows*vector-width)/stride+1)
 	}
+	const overhead = 2 // a group takes as long as one move for each window, and so many more
 	var s sources
-	for ; group*cost >= 3; group -= max(group/4, 1) {
+	for ; group*cost > overhead; group -= max(group/4, 1) {
 		s.list(moves, width, rows, group)
 		*p = nest.Pattern{Group: group, Vectors: 1, Vector: vector}
 		if !masked && s.fitEnds(p) || masked && s.fitVector(p) {
-			return group*cost >= p.Windows+2 && runnable(p)
+			return group*cost >= p.Windows+overhead && runnable(p)
 		}
 	}
 	return false
@@ -83,7 +89,7 @@ func Compile(p *nest.Pattern, moves []nest.Move, width int, rows nest.Loop, cost
 
 func (s *sources) list(moves []nest.Move, width int, rows nest.Loop, group int) {
 	s.bytes, s.lo, s.hi = 0, math.MaxInt, math.MinInt
-	for i := range 64 {
+	for i := range wholeBytes {
 		s.from[i] = unused
 	}
 	for row := range group {
@@ -129,14 +135,15 @@ func window(starts []int, size, offset int) (w, place int) {
 // fitVector fills p for a leaf that loads and stores under byte masks.
 func (s *sources) fitVector(p *nest.Pattern) bool {
 	from, stored := s.from[:s.bytes], uint64(0)
-	if p.Windows = cover(p.Loads[:], from, 64, math.MaxInt); p.Windows > nest.MostWindows {
+	p.Windows = cover(p.Loads[:], from, wholeBytes, math.MaxInt)
+	if p.Windows > nest.MostWindows {
 		return false
 	}
 	var last [nest.MostWindows]int
 	for i, offset := range from {
 		if offset != unused {
-			w, place := window(p.Loads[:], 64, offset)
-			p.Tables[i/64][i%64] = byte(w*64 + place)
+			w, place := window(p.Loads[:], wholeBytes, offset)
+			p.Orders[i/wholeBytes][i%wholeBytes] = byte(w*wholeBytes + place)
 			last[w], stored = max(last[w], place), stored|1<<(i&63)
 		}
 	}
@@ -147,27 +154,29 @@ func (s *sources) fitVector(p *nest.Pattern) bool {
 	return true
 }
 
-// fitEnds fills p as the first and the last 16 bytes of a group. With no byte masks, the destination must have no gaps.
+// fitEnds fills p as the first and the last half of a group. With no byte masks, the destination must have no gaps.
 func (s *sources) fitEnds(p *nest.Pattern) bool {
-	p.Second = s.bytes - 16
-	return s.bytes >= 16 && !slices.Contains(s.from[:s.bytes], unused) && s.fitLane(p, 0, s.from[:16], 0) && s.fitLane(p, 1, s.from[p.Second:s.bytes], 0)
+	p.Second = s.bytes - halfBytes
+	gapless := s.bytes >= halfBytes && !slices.Contains(s.from[:s.bytes], unused)
+	return gapless && s.fitHalf(p, 0, s.from[:halfBytes], 0) && s.fitHalf(p, 1, s.from[p.Second:s.bytes], 0)
 }
 
-// fitLane fills one half of p, with the offsets from moved by shift. Each load lies within the span of the source.
-func (s *sources) fitLane(p *nest.Pattern, lane int, from []int, shift int) bool {
+// fitHalf fills one half of p, with the offsets from moved by shift. Each load lies within the span of the source.
+func (s *sources) fitHalf(p *nest.Pattern, half int, from []int, shift int) bool {
 	const zero = 0x80
-	starts := p.Loads[lane*nest.MostWindows:][:nest.MostWindows]
+	starts := p.Loads[half*nest.MostWindows:][:nest.MostWindows]
 	for w := range starts {
-		starts[w] = s.lo // for windows that only the other lane needs
+		starts[w] = s.lo // for windows that only the other half needs
 	}
-	if p.Windows = max(p.Windows, cover(starts, from, 16, s.hi-16)); p.Windows > nest.MostWindows || s.hi-s.lo < 16 {
+	p.Windows = max(p.Windows, cover(starts, from, halfBytes, s.hi-halfBytes))
+	if p.Windows > nest.MostWindows || s.hi-s.lo < halfBytes {
 		return false
 	}
 	for i, offset := range from {
-		w, place := window(starts, 16, offset)
-		table := p.Tables[i/16][16*lane+i%16:]
-		table[0], table[32], table[64], table[96] = zero, zero, zero, zero
-		table[32*w] = byte(place)
+		w, place := window(starts, halfBytes, offset)
+		order := p.Orders[i/halfBytes][halfBytes*half+i%halfBytes:]
+		order[0], order[32], order[64], order[96] = zero, zero, zero, zero
+		order[32*w] = byte(place)
 	}
 	for w := range starts {
 		starts[w] += shift

@@ -7,38 +7,38 @@ import (
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
 	"github.com/ndkernel/ndkernel/internal/kernel/table"
 	"github.com/ndkernel/ndkernel/internal/kernel/typed"
+	"github.com/ndkernel/ndkernel/internal/machine"
 )
 
 // rowsFunc copies or combines a row of the given bytes for each turn of both loops. The
-// loops move a, b and x, and the leaf's walker finds the row. It equals goRows, except that it also
+// loops move a, b and x, and the leaf's addressing finds the row. It equals goRows, except that it also
 // prefetches the row that is ahead turns further on. It returns 1 at an index entry out of range, or else 0.
 type rowsFunc func(a, b, x, l unsafe.Pointer, bytes, size, step, ahead int) int
 
-// A walker is how a leaf finds its rows, and which way it moves them.
+// An addressing is how a leaf finds its rows, and which way it moves them.
 const (
 	strided   = iota // a = b
-	listed           // a[position] = b[place], for each entry that a sieveFunc has listed
+	listed           // a[position] = b[place], for each entry that a filterFunc has listed
 	scatter64        // a[x] = b, by an int64 index
 	scatter32        // the same, by an int32 index
 	gather64         // b = a[x]
 	gather32
-	walkers
-	writers = gather64 // the number of walkers that write a
+	addressings
+	writers = gather64 // the number of addressings that write a
 )
 
 // The classes of row. Below these, class 2c is 2^c bytes, and 2c+1 is between that and the next power of two.
 const (
 	long     = 15 + iota // longer than a FillPattern
 	longFill             // the same, filled from the FillPattern at b
-	stream               // at least 512 bytes, stored past the cache
 	classes
 )
 
 const (
-	// cachedBytes is the size of table up to which rows arrive soon enough without a prefetch.
-	cachedBytes = 2 << 20
+	// cachedBytes is the size of array up to which rows arrive soon enough without a prefetch.
+	cachedBytes = machine.L3Share
 	// aheadBytes is how far ahead to prefetch, taking a row as at least a cache line.
-	aheadBytes = 64 * 64
+	aheadBytes = 64 * machine.CacheLine
 )
 
 // FillPattern is a fill value, repeated as far as a leaf reads.
@@ -53,31 +53,33 @@ func (s *FillPattern) Paint(value unsafe.Pointer, width int) {
 
 // MovesRows reports whether a leaf can do k's work on dense rows of the given bytes, or fill them.
 func MovesRows(k *nest.Nest, bytes int, fill bool) bool {
-	if k.Op > nest.Write {
+	if k.Op.IsArithmetic() {
 		return !fill && Accumulates(k.Type, k.Op)
 	}
-	return rowLeaves[walkerOf(k)][classOf(bytes, fill)].Has(table.Any)
+	return rowLeaves[addressingOf(k)][classOf(bytes, fill)].Has(table.Any)
 }
 
 // UsesLongCopy reports whether the Rows leaf leaves k's rows of the given bytes to typed.Copy. Where an index or
 // a mask chooses them, that pays only if they are too long to prefetch, and too many for the second-level cache.
 func UsesLongCopy(k *nest.Nest, bytes int) bool {
-	const longRow, manyBytes = 8 << 10, 1 << 20
-	return k.Op <= nest.Write && (k.Family == nest.Slice || bytes >= longRow && k.Size*max(k.Step, -k.Step) >= manyBytes) && typed.CopiesFaster(bytes)
+	const longRow, manyBytes = 2 * machine.Page, 2 * machine.L2
+	chosenAmong := k.AxisBytes() + k.TrueCount*max(k.TrueStep, -k.TrueStep)
+	pays := k.Family == nest.Slice || bytes >= longRow && chosenAmong >= manyBytes
+	return pays && !k.Op.IsArithmetic() && typed.CopiesFaster(bytes)
 }
 
-func walkerOf(k *nest.Nest) int {
-	walker := scatter64
+func addressingOf(k *nest.Nest) int {
+	addressing := scatter64
 	switch {
 	case k.Family == nest.Slice:
 		return strided
 	case k.Op == nest.Read:
-		walker = gather64
+		addressing = gather64
 	}
 	if k.Narrow || k.Family == nest.Mask { // a mask is turned into a list of int32
-		walker++
+		addressing++
 	}
-	return walker
+	return addressing
 }
 
 func classOf(bytes int, fill bool) int {
@@ -93,21 +95,19 @@ func classOf(bytes int, fill bool) int {
 // rowMover moves rows of one size, with a leaf if there is one. A tile or a thread may get
 // shorter rows than were planned, for which there need not be.
 type rowMover struct {
-	leaf          *table.Leaf[rowsFunc]
-	walker, bytes int
-	fill          bool
+	leaf              *table.Leaf[rowsFunc]
+	addressing, bytes int
+	fill              bool
 }
 
-func moverOf(k *nest.Nest, walker int) rowMover {
-	m := rowMover{walker: walker, bytes: k.Row.N * k.Width, fill: k.Row.B == 0 && k.Row.N > 1}
+func moverOf(k *nest.Nest, addressing int) rowMover {
+	m := rowMover{addressing: addressing, bytes: k.Row.N * k.Width, fill: k.Row.IsFill()}
 	switch {
-	case k.Op > nest.Write:
-		m.leaf = accumulator(k, walker)
-	case k.Stream && m.bytes >= 512:
-		m.leaf = rowLeaves[walker][stream].For(table.Any)
+	case k.Op.IsArithmetic():
+		m.leaf = accumulator(k, addressing)
 	case !m.fill && UsesLongCopy(k, m.bytes): // goRows calls it
 	default:
-		m.leaf = rowLeaves[walker][classOf(m.bytes, m.fill)].For(table.Any)
+		m.leaf = rowLeaves[addressing][classOf(m.bytes, m.fill)].For(table.Any)
 	}
 	return m
 }
@@ -121,22 +121,22 @@ func (m *rowMover) move(a, b, x unsafe.Pointer, l *[2]nest.Loop, size, step, ahe
 }
 
 func (m *rowMover) goRows(a, b, x unsafe.Pointer, l *[2]nest.Loop, size, step int) bool {
-	walker, inner, bytes, fill := m.walker, l[1], m.bytes, m.fill
+	addressing, inner, bytes, fill := m.addressing, l[1], m.bytes, m.fill
 	for i := range l[0].N {
 		a, b, x := unsafe.Add(a, i*l[0].A), unsafe.Add(b, i*l[0].B), unsafe.Add(x, i*l[0].X)
 		for turn := range inner.N {
 			position, place := 0, turn
-			if walker == listed {
+			if addressing == listed {
 				entry := *(*int64)(unsafe.Add(x, 8*turn))
 				position, place = int(entry>>placeBits), int(int32(entry))
-			} else if walker != strided {
+			} else if addressing != strided {
 				var ok bool
-				if position, ok = nest.PositionAt(unsafe.Add(x, turn*inner.X), walker == scatter32 || walker == gather32, size); !ok {
+				if position, ok = nest.PositionAt(unsafe.Add(x, turn*inner.X), addressing == scatter32 || addressing == gather32, size); !ok {
 					return false
 				}
 			}
 			dst, src := unsafe.Add(a, turn*inner.A+position*step), unsafe.Add(b, place*inner.B)
-			if walker >= writers {
+			if addressing >= writers {
 				dst, src = src, dst
 			}
 			if !fill {
@@ -161,16 +161,16 @@ func runRows(k *nest.Nest, l *[2]nest.Loop, a, b, x unsafe.Pointer) {
 		rest[1].N -= done
 		l, b, x = &rest, unsafe.Add(b, done*l[1].B), unsafe.Add(x, done*l[1].X)
 	}
-	m, ahead := moverOf(k, walkerOf(k)), 0
+	m, ahead := moverOf(k, addressingOf(k)), 0
 	if k.Family != nest.Slice {
-		ahead = aheadOver(k.Size*max(k.Step, -k.Step)+l[1].N*max(l[1].A, -l[1].A), m.bytes)
+		ahead = aheadOver(k.AxisBytes()+l[1].N*max(l[1].A, -l[1].A), m.bytes)
 	}
 	if !m.move(a, b, x, l, k.Size, k.Step, ahead) {
 		k.Failed = true
 	}
 }
 
-// aheadOver returns how many rows of the given bytes to prefetch ahead in a table of that span.
+// aheadOver returns how many rows of the given bytes to prefetch ahead in an array of that span.
 func aheadOver(span, bytes int) int {
 	if span <= cachedBytes {
 		return math.MaxInt
@@ -178,4 +178,4 @@ func aheadOver(span, bytes int) int {
 	return aheadOf(bytes)
 }
 
-func aheadOf(bytes int) int { return max(aheadBytes/max(bytes, 64), 2) }
+func aheadOf(bytes int) int { return max(aheadBytes/max(bytes, machine.CacheLine), 2) }

@@ -13,9 +13,6 @@ type countFunc func(mask unsafe.Pointer, n int) int
 // bitsFunc is a countFunc that also stores n words, each the nest.Bits of 64 bytes.
 type bitsFunc func(words, mask unsafe.Pointer, n int) int
 
-// onesFunc returns how many bits are set in 8*n words.
-type onesFunc func(words unsafe.Pointer, n int) int
-
 // Count returns how many of the first done bytes at x are not 0, where done is as much of n as a leaf takes.
 func Count(x unsafe.Pointer, n int) (count, done int) {
 	const most = 1 << 20 // bytes in one call, which cannot be preempted
@@ -50,9 +47,6 @@ func ToWords(words []uint64, x unsafe.Pointer, stride, n int) (count int) {
 }
 
 func countOnes(words []uint64) (count int) {
-	if l := onesLeaves.For(len(words) / 8); l != nil {
-		count, words = l.Run(local(&words[0]), len(words)/8), words[len(words)&^7:]
-	}
 	for _, word := range words {
 		count += bits.OnesCount64(word)
 	}

@@ -15,15 +15,18 @@ func Fill[T any](row []T, v T) {
 	}
 }
 
+// pieceBytes is the most that Go moves with one instruction on every processor.
+const pieceBytes = 16
+
 // IsShort reports whether CopyShort takes a row of the given bytes.
-func IsShort(bytes int) bool { return 16 <= bytes && bytes <= 64 }
+func IsShort(bytes int) bool { return pieceBytes <= bytes && bytes <= 4*pieceBytes }
 
 // CopyShort copies a row that holds no pointers in four pieces, which may overlap. It spares a call of the runtime's copy.
 func CopyShort(dst, src unsafe.Pointer, bytes int) {
-	type piece = *[16]byte
-	last := bytes - 16
+	type piece = *[pieceBytes]byte
+	last := bytes - pieceBytes
 	*piece(dst), *piece(unsafe.Add(dst, last)) = *piece(src), *piece(unsafe.Add(src, last))
-	if last > 16 {
-		*piece(unsafe.Add(dst, 16)), *piece(unsafe.Add(dst, last-16)) = *piece(unsafe.Add(src, 16)), *piece(unsafe.Add(src, last-16))
+	if last > pieceBytes {
+		*piece(unsafe.Add(dst, pieceBytes)), *piece(unsafe.Add(dst, last-pieceBytes)) = *piece(unsafe.Add(src, pieceBytes)), *piece(unsafe.Add(src, last-pieceBytes))
 	}
 }

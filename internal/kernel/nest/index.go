@@ -11,6 +11,17 @@ type Position interface{ int32 | int64 }
 // Position reads the index entry at x, and reports whether it is in range.
 func (k *Nest) Position(x unsafe.Pointer) (int, bool) { return PositionAt(x, k.Narrow, k.Size) }
 
+// EntryWidth returns the bytes in an entry of the index.
+func (k *Nest) EntryWidth() int {
+	if k.Narrow {
+		return 4
+	}
+	return 8
+}
+
+// AxisBytes returns how much of a the indexed axis spans.
+func (k *Nest) AxisBytes() int { return k.Size * max(k.Step, -k.Step) }
+
 // PositionAt is Position for an int64 entry, or if narrow an int32, on an axis of the given size.
 func PositionAt(x unsafe.Pointer, narrow bool, size int) (int, bool) {
 	var j int64
@@ -51,7 +62,7 @@ func (p *Pair) Beside(x unsafe.Pointer) unsafe.Pointer {
 }
 
 // DestRange limits, if N is not 0, a write to N positions of the indexed axis from
-// First. Threads with a share each can then all follow the index in order.
+// First. Threads with a range each can then all follow the index in order.
 type DestRange struct{ First, N int }
 
 // Has reports whether position j is in s.

@@ -17,7 +17,7 @@ func (k *Nest) Take(x unsafe.Pointer, stride, n int) (word uint64, offset int) {
 	if word == 0 {
 		return 0, 0
 	}
-	offset = k.Taken * k.Step
+	offset = k.Taken * k.TrueStep
 	if !k.Advance(bits.OnesCount64(word)) {
 		return 0, 0
 	}
@@ -27,7 +27,7 @@ func (k *Nest) Take(x unsafe.Pointer, stride, n int) (word uint64, offset int) {
 // Advance counts n true entries as passed. It fails if the mask has gained
 // some since it was counted, so that even a racing writer cannot overrun b.
 func (k *Nest) Advance(n int) bool {
-	switch left := k.Size - k.Taken; {
+	switch left := k.TrueCount - k.Taken; {
 	case n < left:
 		k.Taken += n
 	case n == left:
@@ -40,7 +40,8 @@ func (k *Nest) Advance(n int) bool {
 }
 
 // IsCrowded reports whether word has so many bits set that Compress is faster than a walk from one to the next.
-func IsCrowded(word uint64) bool { return bits.OnesCount64(word) >= 26 }
+// Benchmark: "mask bools", in the Go tier.
+func IsCrowded(word uint64) bool { return bits.OnesCount64(word) >= Word*2/5+1 }
 
 // Compress copies the elements of src that the bits of word choose to the front of dst. So that it need not
 // branch, it copies every element up to the last that is chosen, and the next one overwrites any that was not.
@@ -66,7 +67,7 @@ func Compress[T any](dst, src unsafe.Pointer, word uint64) {
 }
 
 // MaskBits keeps a dense mask as bits from when it was counted, so that it is read only once.
-// The mask has N entries and starts at First. If N is 0, no bits were kept.
+// The mask has N entries and starts at First. If N is 0, no bits were kept. Benchmark: "mask sparse".
 type MaskBits struct {
 	Words *uint64
 	First unsafe.Pointer
@@ -83,6 +84,7 @@ func (s *MaskBits) Of(x unsafe.Pointer, n int) []uint64 {
 }
 
 // JoinedRows lets a Go kernel take several short rows of a mask, Turns of them, as one word of bits.
+// Benchmark: "mask of a narrow view".
 type JoinedRows struct{ Turns, inverse, inner, jump int }
 
 // JoinedRows says how the rows of l can be joined. If they cannot, Turns is 0.
@@ -101,7 +103,7 @@ func (f JoinedRows) Offset(bit int) int { return bit*f.inner + bit*f.inverse>>16
 // Bits returns a word whose bit i, for i below n, says whether the byte at x + i*stride is not 0.
 func Bits(x unsafe.Pointer, stride, n int) (word uint64) {
 	load := func(i int) uint64 { return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(x, i))[:]) }
-	if stride == 1 && n == Word {
+	if stride == 1 && n == Word { // Benchmark: "mask sparse", in the Go tier.
 		const ones, gather = 0x0101010101010101, 0x0102040810204080 // the product has the low bit of each byte in its top byte
 		a, b, c, d, e, f, g, h := load(0), load(8), load(16), load(24), load(32), load(40), load(48), load(56)
 		if (a|b|c|d|e|f|g|h)&^ones == 0 { // as it is unless the bytes came from outside Go

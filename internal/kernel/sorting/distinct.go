@@ -76,6 +76,7 @@ func SeemFew[K Key](keys []K, most int, room []int, loan *alloc.Loan) bool {
 // NumberByHash numbers the distinct keys in the order in which they first occur, and sets numbers to
 // that of each key. It reports false if there are more than most. It also gives up after a
 // few probes for each key, though with a hash that is seeded at random no keys can bring that about.
+// Benchmark: "unique of few floats".
 func NumberByHash[K Key](numbers []int, keys []K, most int, loan *alloc.Loan) (Distinct, bool) {
 	const (
 		slotsPerKey  = 8 // at least, since each collision is a mispredicted branch
@@ -152,6 +153,7 @@ func NumberInOrder[K Key](numbers []int, keys []K, order, counts []int) Distinct
 }
 
 // Number is NumberInOrder for sorted records that hold their whole keys. They may be in the memory of room.First.
+// Benchmark: "unique floats".
 func (p Packing) Number(numbers []int, records []int64, room Distinct) Distinct {
 	n, previous := 0, ^records[0]
 	first, starts := start(room.First[:len(records)]), start(room.Counts[:len(records)])

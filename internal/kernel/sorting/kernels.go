@@ -23,10 +23,6 @@ type (
 	// networkFunc sorts n keys, at most networkSize, from src to dst, which may be src.
 	networkFunc func(dst, src unsafe.Pointer, n int)
 
-	// mergeFunc sets dst to the lowest networkSize keys of the ascending a and b, which
-	// have at least that many each. It returns how many came from b, which loses ties.
-	mergeFunc func(dst, a, b unsafe.Pointer) int
-
 	// partitionFunc copies the n keys at src to the ends of dst[lo:hi], those above pivot
 	// to the far end, and counts those. It leaves the rest of dst[lo:hi] arbitrary.
 	// Either that has room for exactly n keys, or src is one block of it at one end, with
@@ -35,31 +31,25 @@ type (
 
 	// runFunc counts the keys, of n, before the first that is lower than the one it
 	// follows. Keys are xored with flip first. If ignored is not 0, a key also ends the
-	// run if it differs from the one before in those low bits alone.
+	// run if it differs from the one before in those low bits alone. Benchmark: "sort nearly sorted".
 	runFunc func(x unsafe.Pointer, n int, flip, ignored int64) int
 
-	// mirrorFunc exchanges the n keys at a with the n at b, and reverses both. They do not overlap, and n is a multiple of mirrorStep.
-	mirrorFunc func(a, b unsafe.Pointer, n int)
-
-	// boundsFunc returns the lowest and highest of n keys.
+	// boundsFunc returns the lowest and highest of n keys. Benchmark: "unique labels".
 	boundsFunc func(x unsafe.Pointer, n int) (least, most int64)
 
-	// amongFunc sets n booleans to whether each key equals one of the members, at least 1, of set.
+	// amongFunc sets n booleans to whether each key equals one of the members, at least 1, of set. Benchmark: "is in a few".
 	amongFunc func(dst, x, set unsafe.Pointer, n, members int)
 
 	// firstFunc sets an int for each of the rows of n bytes, which are stride apart, to the position of its
-	// first byte that is not 0, or if flip is -1 that is 0. For a row that has none the position is 0.
+	// first byte that is not 0, or if flip is -1 that is 0. For a row that has none the position is 0. Benchmark: "first true".
 	firstFunc func(dst, x unsafe.Pointer, n, rows, stride int, flip int64)
 
-	// packFunc sets n records from keys whose positions count from first: see Packing.
+	// packFunc sets n records from keys whose positions count from first: see Packing. Benchmark: "top 2 of 8".
 	packFunc func(dst, x unsafe.Pointer, n, first int, least, mask int64, shift int)
 
-	// positionsFunc sets n ints to the bits of the records that are in mask. dst may be x.
-	positionsFunc func(dst, x unsafe.Pointer, n int, mask int64)
-
 	// elementsFunc sets n elements to their keys less offset, or to sign less that where it is
-	// under bar. dst may be x.
-	elementsFunc func(dst, x unsafe.Pointer, n int, offset, sign, bar int64)
+	// under limit. dst may be x. Benchmark: "sort short rows".
+	elementsFunc func(dst, x unsafe.Pointer, n int, offset, sign, limit int64)
 )
 
 // stretch is the most keys that one call of a leaf takes, since assembly is not preempted.

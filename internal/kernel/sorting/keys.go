@@ -41,9 +41,9 @@ func Spread[K Key](least, most K) uint64 { return uint64(most) - uint64(least) }
 // Elements sets the elements at dst to those that have the given keys in an
 // ascending order. They may be the same memory. A zero is +0, and a NaN is any NaN.
 func Elements[K Key](dst unsafe.Pointer, keys []K, o typed.Order) {
-	offset, sign, bar := int64(o.Flip), o.Lowest(), int64(Lowest[K]())
+	offset, sign, limit := int64(o.Flip), o.Lowest(), int64(Lowest[K]())
 	if o.Inf != 0 {
-		offset, bar = o.Key(0), 0
+		offset, limit = o.Key(0), 0
 	}
 	if offset == 0 && o.Inf == 0 && dst == start(keys) {
 		return
@@ -61,15 +61,15 @@ func Elements[K Key](dst unsafe.Pointer, keys []K, o typed.Order) {
 	}
 	for i := 0; i < len(keys); i += stretch {
 		n := min(len(keys)-i, stretch)
-		k.For(n)(unsafe.Add(dst, i*o.Width), start(keys[i:]), n, offset, sign, bar)
+		k.For(n)(unsafe.Add(dst, i*o.Width), start(keys[i:]), n, offset, sign, limit)
 	}
 }
 
-func elements[E element, K Key](dst, x unsafe.Pointer, n int, offset, sign, bar int64) {
+func elements[E element, K Key](dst, x unsafe.Pointer, n int, offset, sign, limit int64) {
 	to := slice[E](dst, n)
 	for i, key := range slice[K](x, n) {
 		v := key - K(offset)
-		to[i] = E(v ^ (v^(K(sign)-v))&-K(count(v < K(bar))))
+		to[i] = E(v ^ (v^(K(sign)-v))&-K(count(v < K(limit))))
 	}
 }
 

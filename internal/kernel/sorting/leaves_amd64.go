@@ -15,11 +15,6 @@ var network4Leaves = table.Slot[networkFunc]{
 	{Run: network4AVX2, Name: "network4AVX2", Least: 1, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
-var merge4Leaves = table.Slot[mergeFunc]{
-	{Run: merge4AVX512, Name: "merge4AVX512", Least: 1, Vector: 64, Masked: true, Tier: isa.AVX512},
-	{Run: merge4AVX2, Name: "merge4AVX2", Least: 1, Vector: 32, Masked: false, Tier: isa.AVX2},
-}
-
 var partition4Leaves = table.Slot[partitionFunc]{
 	{Run: partition4AVX512, Name: "partition4AVX512", Least: 32, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: partition4AVX2, Name: "partition4AVX2", Least: 16, Vector: 32, Masked: false, Tier: isa.AVX2},
@@ -28,11 +23,6 @@ var partition4Leaves = table.Slot[partitionFunc]{
 var run4Leaves = table.Slot[runFunc]{
 	{Run: run4AVX512, Name: "run4AVX512", Least: 17, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: run4AVX2, Name: "run4AVX2", Least: 9, Vector: 32, Masked: false, Tier: isa.AVX2},
-}
-
-var mirror4Leaves = table.Slot[mirrorFunc]{
-	{Run: mirror4AVX512, Name: "mirror4AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
-	{Run: mirror4AVX2, Name: "mirror4AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var bounds4Leaves = table.Slot[boundsFunc]{
@@ -55,11 +45,6 @@ var network8Leaves = table.Slot[networkFunc]{
 	{Run: network8AVX2, Name: "network8AVX2", Least: 1, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
-var merge8Leaves = table.Slot[mergeFunc]{
-	{Run: merge8AVX512, Name: "merge8AVX512", Least: 1, Vector: 64, Masked: true, Tier: isa.AVX512},
-	{Run: merge8AVX2, Name: "merge8AVX2", Least: 1, Vector: 32, Masked: false, Tier: isa.AVX2},
-}
-
 var partition8Leaves = table.Slot[partitionFunc]{
 	{Run: partition8AVX512, Name: "partition8AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: partition8AVX2, Name: "partition8AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
@@ -68,11 +53,6 @@ var partition8Leaves = table.Slot[partitionFunc]{
 var run8Leaves = table.Slot[runFunc]{
 	{Run: run8AVX512, Name: "run8AVX512", Least: 9, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: run8AVX2, Name: "run8AVX2", Least: 5, Vector: 32, Masked: false, Tier: isa.AVX2},
-}
-
-var mirror8Leaves = table.Slot[mirrorFunc]{
-	{Run: mirror8AVX512, Name: "mirror8AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
-	{Run: mirror8AVX2, Name: "mirror8AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var bounds8Leaves = table.Slot[boundsFunc]{
@@ -93,11 +73,6 @@ var pack8Leaves = table.Slot[packFunc]{
 var firstLeaves = table.Slot[firstFunc]{
 	{Run: firstAVX512, Name: "firstAVX512", Least: 64, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: firstAVX2, Name: "firstAVX2", Least: 64, Vector: 32, Masked: false, Tier: isa.AVX2},
-}
-
-var positionsLeaves = table.Slot[positionsFunc]{
-	{Run: positionsAVX512, Name: "positionsAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
-	{Run: positionsAVX2, Name: "positionsAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var elements1Leaves = table.Slot[elementsFunc]{
@@ -127,12 +102,6 @@ func network4AVX2(dst, src unsafe.Pointer, n int)
 func network4AVX512(dst, src unsafe.Pointer, n int)
 
 //go:noescape
-func merge4AVX2(dst, a, b unsafe.Pointer) int
-
-//go:noescape
-func merge4AVX512(dst, a, b unsafe.Pointer) int
-
-//go:noescape
 func partition4AVX2(dst, src unsafe.Pointer, n, lo, hi, direction int, pivot int64) int
 
 //go:noescape
@@ -143,12 +112,6 @@ func run4AVX2(x unsafe.Pointer, n int, flip, ignored int64) int
 
 //go:noescape
 func run4AVX512(x unsafe.Pointer, n int, flip, ignored int64) int
-
-//go:noescape
-func mirror4AVX2(a, b unsafe.Pointer, n int)
-
-//go:noescape
-func mirror4AVX512(a, b unsafe.Pointer, n int)
 
 //go:noescape
 func bounds4AVX2(x unsafe.Pointer, n int) (least, most int64)
@@ -175,12 +138,6 @@ func network8AVX2(dst, src unsafe.Pointer, n int)
 func network8AVX512(dst, src unsafe.Pointer, n int)
 
 //go:noescape
-func merge8AVX2(dst, a, b unsafe.Pointer) int
-
-//go:noescape
-func merge8AVX512(dst, a, b unsafe.Pointer) int
-
-//go:noescape
 func partition8AVX2(dst, src unsafe.Pointer, n, lo, hi, direction int, pivot int64) int
 
 //go:noescape
@@ -191,12 +148,6 @@ func run8AVX2(x unsafe.Pointer, n int, flip, ignored int64) int
 
 //go:noescape
 func run8AVX512(x unsafe.Pointer, n int, flip, ignored int64) int
-
-//go:noescape
-func mirror8AVX2(a, b unsafe.Pointer, n int)
-
-//go:noescape
-func mirror8AVX512(a, b unsafe.Pointer, n int)
 
 //go:noescape
 func bounds8AVX2(x unsafe.Pointer, n int) (least, most int64)
@@ -223,31 +174,25 @@ func firstAVX2(dst, x unsafe.Pointer, n, rows, stride int, flip int64)
 func firstAVX512(dst, x unsafe.Pointer, n, rows, stride int, flip int64)
 
 //go:noescape
-func positionsAVX2(dst, x unsafe.Pointer, n int, mask int64)
+func elements1AVX2(dst, x unsafe.Pointer, n int, offset, sign, limit int64)
 
 //go:noescape
-func positionsAVX512(dst, x unsafe.Pointer, n int, mask int64)
+func elements1AVX512(dst, x unsafe.Pointer, n int, offset, sign, limit int64)
 
 //go:noescape
-func elements1AVX2(dst, x unsafe.Pointer, n int, offset, sign, bar int64)
+func elements2AVX2(dst, x unsafe.Pointer, n int, offset, sign, limit int64)
 
 //go:noescape
-func elements1AVX512(dst, x unsafe.Pointer, n int, offset, sign, bar int64)
+func elements2AVX512(dst, x unsafe.Pointer, n int, offset, sign, limit int64)
 
 //go:noescape
-func elements2AVX2(dst, x unsafe.Pointer, n int, offset, sign, bar int64)
+func elements4AVX2(dst, x unsafe.Pointer, n int, offset, sign, limit int64)
 
 //go:noescape
-func elements2AVX512(dst, x unsafe.Pointer, n int, offset, sign, bar int64)
+func elements4AVX512(dst, x unsafe.Pointer, n int, offset, sign, limit int64)
 
 //go:noescape
-func elements4AVX2(dst, x unsafe.Pointer, n int, offset, sign, bar int64)
+func elements8AVX2(dst, x unsafe.Pointer, n int, offset, sign, limit int64)
 
 //go:noescape
-func elements4AVX512(dst, x unsafe.Pointer, n int, offset, sign, bar int64)
-
-//go:noescape
-func elements8AVX2(dst, x unsafe.Pointer, n int, offset, sign, bar int64)
-
-//go:noescape
-func elements8AVX512(dst, x unsafe.Pointer, n int, offset, sign, bar int64)
+func elements8AVX512(dst, x unsafe.Pointer, n int, offset, sign, limit int64)

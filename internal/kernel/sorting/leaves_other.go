@@ -10,13 +10,9 @@ import (
 
 var network4Leaves table.Slot[networkFunc]
 
-var merge4Leaves table.Slot[mergeFunc]
-
 var partition4Leaves table.Slot[partitionFunc]
 
 var run4Leaves table.Slot[runFunc]
-
-var mirror4Leaves table.Slot[mirrorFunc]
 
 var bounds4Leaves table.Slot[boundsFunc]
 
@@ -26,13 +22,9 @@ var pack4Leaves table.Slot[packFunc]
 
 var network8Leaves table.Slot[networkFunc]
 
-var merge8Leaves table.Slot[mergeFunc]
-
 var partition8Leaves table.Slot[partitionFunc]
 
 var run8Leaves table.Slot[runFunc]
-
-var mirror8Leaves table.Slot[mirrorFunc]
 
 var bounds8Leaves table.Slot[boundsFunc]
 
@@ -41,8 +33,6 @@ var among8Leaves table.Slot[amongFunc]
 var pack8Leaves table.Slot[packFunc]
 
 var firstLeaves table.Slot[firstFunc]
-
-var positionsLeaves table.Slot[positionsFunc]
 
 var elements1Leaves table.Slot[elementsFunc]
 

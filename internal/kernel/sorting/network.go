@@ -35,7 +35,7 @@ func network[K Key](dst, src unsafe.Pointer, n int) {
 	}
 }
 
-// tinyRow is the longest row that is sorted in registers faster than a network can be called.
+// tinyRow is the longest row that is sorted in registers faster than a network can be called. Benchmark: "sort triples".
 const tinyRow = 4
 
 func sortTinyRows[K Key](dst, src []K, n int) {

@@ -4,6 +4,8 @@ import (
 	"math/bits"
 	"slices"
 	"unsafe"
+
+	"github.com/ndkernel/ndkernel/internal/machine"
 )
 
 const (
@@ -11,7 +13,7 @@ const (
 	SpareBytes = radixBytes + int(unsafe.Sizeof(digitCounts{}))
 	// cachedBytes is the longest piece that goes back and forth between its place
 	// and the spare. Both then stay in the first-level cache.
-	cachedBytes = 16 << 10
+	cachedBytes = machine.L1 / 2
 	// blockBytes is how much of a longer piece one call of partition takes.
 	blockBytes = cachedBytes / 4
 )
@@ -104,7 +106,8 @@ func (s *Sorter[K]) Select(keys []K, k int) {
 	p := Whole(keys)
 	for s.CanSplit(p) {
 		low, high := s.Split(p)
-		if p = low; k > len(low.Keys) {
+		p = low
+		if k > len(low.Keys) {
 			p, k = high, k-len(low.Keys)
 		}
 	}
@@ -119,7 +122,7 @@ func (s *Sorter[K]) CanSplit(p Piece[K]) bool {
 // Split partitions p in place.
 func (s *Sorter[K]) Split(p Piece[K]) (low, high Piece[K]) {
 	keys, n := p.Keys, len(p.Keys)
-	pivot := min(s.pivot(keys, p.splits), p.most-1)
+	pivot := min(ninther[K](start(keys), n, p.splits), p.most-1)
 	lo, hi, saved := 0, n, s.spare
 	if n <= cachedBytes/width[K]() {
 		saved = saved[:copy(saved, keys)]
@@ -145,29 +148,29 @@ func (s *Sorter[K]) Split(p Piece[K]) (low, high Piece[K]) {
 	return Piece[K]{keys[:hi], p.least, pivot, p.splits - 1}, Piece[K]{keys[hi:], pivot + 1, p.most, p.splits - 1}
 }
 
-// sortCached sorts the n keys at src into home. One of src and other is home, and the other is spare.
+// sortCached sorts the n keys at src into dst. One of src and other is dst, and the other is spare.
 //
 // A pivot is kept below the highest possible key. So a key that fills a piece is cut
 // off from above by one split and from below by the next, and then needs no more.
-func (s *Sorter[K]) sortCached(home, src, other unsafe.Pointer, n int, least, most K, splits int) {
+func (s *Sorter[K]) sortCached(dst, src, other unsafe.Pointer, n int, least, most K, splits int) {
 	for n > s.networkSize && least < most && splits > 0 {
 		pivot := min(ninther[K](src, n, splits), most-1)
 		above := s.divide(other, src, n, 0, n, 1, pivot)
 		src, other, n, splits = other, src, n-above, splits-1
 		if skip := n * width[K](); above > 0 {
-			s.sortCached(unsafe.Add(home, skip), unsafe.Add(src, skip), unsafe.Add(other, skip), above, pivot+1, most, splits)
+			s.sortCached(unsafe.Add(dst, skip), unsafe.Add(src, skip), unsafe.Add(other, skip), above, pivot+1, most, splits)
 		}
 		most = pivot
 	}
 	if n <= s.networkSize {
-		s.sortShort(slice[K](home, n), slice[K](src, n))
+		s.sortShort(slice[K](dst, n), slice[K](src, n))
 		return
 	}
-	if home != src {
-		copy(slice[K](home, n), slice[K](src, n))
+	if dst != src {
+		copy(slice[K](dst, n), slice[K](src, n))
 	}
 	if least < most {
-		slices.Sort(slice[K](home, n))
+		slices.Sort(slice[K](dst, n))
 	}
 }
 
@@ -188,20 +191,6 @@ func (s *Sorter[K]) divide(dst, src unsafe.Pointer, n, lo, hi, direction int, pi
 	return partition[K](dst, src, n, lo, hi, direction, int64(pivot))
 }
 
-// pivot returns the median of a sample of keys. The seed moves the sample about.
-func (s *Sorter[K]) pivot(keys []K, seed int) K {
-	if len(keys) <= cachedBytes/width[K]() {
-		return ninther[K](start(keys), len(keys), seed)
-	}
-	sample := s.spare[:min(s.networkSize, 16+len(keys)/2048)]
-	gap := len(keys) / len(sample)
-	for i := range sample {
-		sample[i] = keys[i*gap+jitter(seed<<8+i, gap)]
-	}
-	s.sortShort(sample, sample)
-	return sample[len(sample)/2]
-}
-
 // jitter returns a number under n that looks random, so that a sample does not fall in step with periodic keys.
 func jitter(seed, n int) int {
 	hi, _ := bits.Mul64(uint64(seed)*goldenRatio, uint64(n))
@@ -211,7 +200,7 @@ func jitter(seed, n int) int {
 // goldenRatio is 2^64 over the golden ratio. Its multiples are evenly spread.
 const goldenRatio = 0x9e3779b97f4a7c15
 
-// ninther returns the median of three medians of three, of n keys that are at least 9.
+// ninther returns the median of three medians of three, of n keys that are at least 9. The seed moves the sample about.
 func ninther[K Key](x unsafe.Pointer, n, seed int) K {
 	gap := n / 9
 	x = unsafe.Pointer(at[K](x, jitter(seed, gap)))

@@ -3,13 +3,15 @@ package sorting
 import (
 	"math/bits"
 	"unsafe"
+
+	"github.com/ndkernel/ndkernel/internal/machine"
 )
 
-// Without vectors, a few passes of a radix sort beat the last levels of a quicksort.
+// Without vectors, a few passes of a radix sort beat the last levels of a quicksort. Benchmark: "sort floats", in the Go tier.
 const (
-	radixFrom  = 96        // the fewest keys that repay clearing and adding up the counts
-	radixBytes = 256 << 10 // the most: with their spare they fit the second-level cache
-	maxDigit   = 11        // bits in a digit
+	radixFrom  = 96             // the fewest keys that repay clearing and adding up the counts
+	radixBytes = machine.L2 / 2 // the most: with their spare they fit the second-level cache
+	maxDigit   = 11             // bits in a digit
 	maxPasses  = 3
 )
 

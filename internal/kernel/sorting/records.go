@@ -3,7 +3,6 @@ package sorting
 import (
 	"math"
 	"math/bits"
-	"sort"
 	"unsafe"
 
 	"github.com/ndkernel/ndkernel/internal/kernel/typed"
@@ -39,14 +38,14 @@ func (p Packing) record(key, position int64) int64 {
 	return (key-p.least)<<(p.shift&63)&^p.Mask ^ (position + math.MinInt64)
 }
 
-// Pack sets records from keys, whose positions count from first.
-func Pack[K Key](p Packing, records []int64, keys []K, first int) {
+// Pack sets records from keys.
+func Pack[K Key](p Packing, records []int64, keys []K) {
 	for i := 0; i < len(keys); i += stretch {
 		n := min(len(keys)-i, stretch)
 		if l := leaf[K](&pack4Leaves, &pack8Leaves, n); l != nil {
-			l.Run(start(records[i:i+n]), start(keys[i:]), n, first+i, p.least, p.Mask, p.shift)
+			l.Run(start(records[i:i+n]), start(keys[i:]), n, i, p.least, p.Mask, p.shift)
 		} else {
-			pack[K](start(records[i:i+n]), start(keys[i:]), n, first+i, p.least, p.Mask, p.shift)
+			pack[K](start(records[i:i+n]), start(keys[i:]), n, i, p.least, p.Mask, p.shift)
 		}
 	}
 }
@@ -82,22 +81,10 @@ func Refine[K Key](s *Sorter[int64], p Packing, records []int64, keys []K) {
 	}
 }
 
-// Positions sets dst to the positions in records, which may be the same memory.
+// Positions sets dst to the positions in the first records, which may be the same memory.
 func (p Packing) Positions(dst []int, records []int64) {
-	for i := 0; i < len(dst); i += stretch {
-		n := min(len(dst)-i, stretch)
-		if l := positionsLeaves.For(n); l != nil {
-			l.Run(start(dst[i:]), start(records[i:i+n]), n, p.Mask)
-		} else {
-			positions(start(dst[i:]), start(records[i:i+n]), n, p.Mask)
-		}
-	}
-}
-
-func positions(dst, x unsafe.Pointer, n int, mask int64) {
-	order := slice[int](dst, n)
-	for i, record := range slice[int64](x, n) {
-		order[i] = int(record & mask)
+	for i, record := range records[:len(dst)] {
+		dst[i] = int(record & p.Mask)
 	}
 }
 
@@ -113,44 +100,26 @@ func (p Packing) LowestTwo(order []int, records []int64, n, k int) {
 	}
 }
 
-// Reverse does part of setting order to the positions of keys that never rise, lowest key first
-// and equal keys in their own order. It places the keys from position lo up to hi.
-func Reverse[K Key](order []int, keys []K, lo, hi int) {
+// Reverse sets order to the positions of keys that never rise, lowest key first and equal keys in their own order.
+func Reverse[K Key](order []int, keys []K) {
 	n := len(keys)
-	for i, first := lo, true; i < hi; first = false {
-		if first || i+1 == n || keys[i] == keys[i+1] {
-			// These keys turn round as a whole. They may reach beyond the part.
-			begin, end := i, i+1
-			if first {
-				begin = sort.Search(i, func(j int) bool { return keys[j] <= keys[i] })
-			}
-			for end < hi && keys[end] == keys[i] {
-				end++
-			}
-			if end == hi {
-				end += sort.Search(n-end, func(j int) bool { return keys[hi+j] < keys[i] })
-			}
-			CountUp(order[n-end+i-begin:][:min(end, hi)-i], i)
-			i = end
+	for i := countDown(order, keys, 0); i < n; i = countDown(order, keys, i) {
+		end := i + 1
+		for end < n && keys[end] == keys[i] {
+			end++
 		}
-		if last := min(hi, n-1); i < last {
-			if first { // keys that are well apart are found and numbered a vector at a time
-				apart := runLength(keys[i:last+1], -1, 1) - 1
-				typed.RampOf[int]()(start(order[n-i-apart:]), apart, i+apart-1, -1)
-				i += apart
-			}
-			i = countDown(order[:n-i], keys[:last+1], i)
-		}
+		CountUp(order[n-end:n-i], i)
+		i = end
 	}
 }
 
-// countDown fills order backwards with the positions from i, up to a key that equals the next. It returns that position.
+// countDown fills order backwards with the positions from i, up to a key that equals the next or is the last. It returns that position.
 //
 //go:noinline
 func countDown[K Key](order []int, keys []K, i int) int {
-	to, end := start(order), len(order)-1+i
-	for key := keys[i]; uint(i+1) < uint(len(keys)) && keys[i+1] != key; i++ {
-		*at[int](to, end-i), key = i, keys[i+1]
+	to, last := start(order), len(keys)-1
+	for ; i < last && *at[K](start(keys), i) != *at[K](start(keys), i+1); i++ {
+		*at[int](to, last-i) = i
 	}
 	return i
 }
@@ -165,17 +134,6 @@ func InsertTail[K Key](order []int, keys []K, tail int) {
 		order[place+i], done = tail+position, place
 	}
 	CountUp(order[done+len(keys)-tail:], done)
-}
-
-// ByComparing sets order to the positions of a few keys in sorted order, by counting the keys that precede each.
-func ByComparing[K Key](order []int, keys []K) {
-	for i, key := range keys {
-		before := 0
-		for j, other := range keys {
-			before += count(other < key) | count(other == key)&count(j < i)
-		}
-		order[before] = i
-	}
 }
 
 // ByCounting sets order to the positions of keys in sorted order. It has a count for each possible key from least.
@@ -206,7 +164,8 @@ func CountUp(order []int, first int) {
 	for ; len(order) >= short; first += stretch {
 		n := min(len(order), stretch)
 		typed.RampOf[int]()(start(order), n, first, 1)
-		if order = order[n:]; n < stretch {
+		order = order[n:]
+		if n < stretch {
 			return
 		}
 	}

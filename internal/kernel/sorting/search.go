@@ -6,13 +6,17 @@ import (
 	"math/bits"
 	"unsafe"
 
+	"golang.org/x/exp/constraints"
+
 	"github.com/ndkernel/ndkernel/internal/array/alloc"
 	"github.com/ndkernel/ndkernel/internal/kernel/table"
 	"github.com/ndkernel/ndkernel/internal/kernel/typed"
 )
 
 // Ordered is a type that Place can compare.
-type Ordered interface{ Key | float32 | float64 }
+type Ordered interface {
+	constraints.Integer | constraints.Float
+}
 
 // Place sets each of places to how many of the ascending sorted are lower than its key, or with
 // orEqual no higher. There is at least one key. If any is NaN, it does nothing and reports false.
@@ -23,9 +27,10 @@ func Place[K Ordered](places []int, keys, sorted []K, orEqual bool) bool {
 	least, most := keys[0], keys[0]
 	for _, key := range keys {
 		if !(least <= key && key <= most) { //nolint:staticcheck // true of NaN
-			if least, most = min(least, key), max(most, key); math.IsNaN(float64(key)) {
+			if math.IsNaN(float64(key)) {
 				return false
 			}
+			least, most = min(least, key), max(most, key)
 		}
 	}
 	// A place and the steps still to come add up to at most len(sorted), whether or not that is in order.
@@ -46,7 +51,7 @@ func Place[K Ordered](places []int, keys, sorted []K, orEqual bool) bool {
 }
 
 // placeRoughly starts every place at first, with left elements to search, and returns how many are left after it. If there is
-// a leaf, it takes the next few levels at once, by comparing each key with all their probes.
+// a leaf, it takes the next few levels at once, by comparing each key with all their probes. Benchmark: "search buckets".
 func placeRoughly[K Ordered](places []int, keys, sorted []K, first, left int, orEqual bool) int {
 	const mostProbes, leastKeys = 64, 128
 	if leaves := typed.PlaceOf[K](orEqual); left > 0 && len(keys) >= leastKeys && len(sorted) <= math.MaxInt32 && leaves.Has(len(keys)) {
@@ -111,7 +116,8 @@ func FirstInRows(dst []int, x unsafe.Pointer, n, stride int, want bool) {
 				dst[row] += from
 				break
 			}
-			if from += piece; from >= n {
+			from += piece
+			if from >= n {
 				break
 			}
 			rest := min(n-from, piece)

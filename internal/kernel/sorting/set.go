@@ -12,7 +12,7 @@ import (
 // Set answers whether keys are among its members, without branching. It takes one of three forms:
 //
 //   - a list, for a few members, each of which is compared with a vector of keys;
-//   - a byte for each key from the least member to the greatest, where those are close;
+//   - a byte for each key from the least member to the greatest, where those are close (benchmark: "is in close ids");
 //   - a cuckoo hash table, in which a member is in one of two slots.
 //
 // The hash is seeded at random, so no members are slow to enter. That never changes an answer.
@@ -36,7 +36,8 @@ const (
 // Init makes s the set of members, in the form that suits so many lookups.
 func (s *Set[K]) Init(members []K, lookups int, loan *alloc.Loan) error {
 	*s = Set[K]{}
-	if len(members) == 0 || lookups <= fewLookups || len(members)*width[K]() <= listBytes && leaf[K](&among4Leaves, &among8Leaves, lookups) != nil {
+	short := len(members)*width[K]() <= listBytes && leaf[K](&among4Leaves, &among8Leaves, lookups) != nil
+	if len(members) == 0 || lookups <= fewLookups || short {
 		s.list = members
 		return nil
 	}
@@ -76,7 +77,8 @@ func (s *Set[K]) enter(members []K) bool {
 			i = j
 		}
 		for evictions := 0; ; evictions++ {
-			if slots[i], key = key, slots[i]; key == free {
+			slots[i], key = key, slots[i]
+			if key == free {
 				break
 			}
 			if evictions == maxEvictions {

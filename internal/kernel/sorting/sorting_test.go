@@ -100,13 +100,11 @@ func checkKeys[K Key](t *testing.T, name string, r *rand.Rand, keys []K) {
 		s.Sort(got)
 		expect(slices.Equal(got, sorted), "Sort")
 
-		var runs Runs
-		if got = fenced(memory, keys); FindRuns(&runs, got) {
-			s.Sort(got[runs.Covered:])
-			MergeRuns(&runs, got, make([]K, n))
-			expect(slices.Equal(got, sorted), "MergeRuns")
-		} else {
-			expect(n < 600 || !slices.Contains([]string{"equal", "rising", "falling", "last", "tail", "rotated", "organ pipe", "five runs"}, name), "FindRuns")
+		if run, falling := FirstRun(fenced(memory, keys)); !falling {
+			got = fenced(memory, keys)
+			InsertLast(got, slices.Sorted(slices.Values(keys[run:])))
+			expect(slices.Equal(got, sorted), "InsertLast")
+			expect(run >= n-2 || name != "last", "FirstRun")
 		}
 
 		got = fenced(memory, keys)
@@ -116,7 +114,7 @@ func checkKeys[K Key](t *testing.T, name string, r *rand.Rand, keys []K) {
 		least, most := Bounds(fenced(memory, keys))
 		expect(least == sorted[0] && most == sorted[n-1], "Bounds")
 		p, records, places, wide := NewPacking(n, least, most), make([]int64, n), make([]int, n), newSorter[int64]()
-		Pack(p, records, fenced(memory, keys), 0)
+		Pack(p, records, fenced(memory, keys))
 		wide.Sort(records)
 		Refine(&wide, p, records, keys)
 		p.Positions(places, fenced(memory, records))
@@ -124,9 +122,7 @@ func checkKeys[K Key](t *testing.T, name string, r *rand.Rand, keys []K) {
 
 		if run, falling := FirstRun(keys); run == n && falling {
 			clear(places)
-			for lo := 0; lo < n; lo += k/7 + 1 {
-				Reverse(places, keys, lo, min(lo+k/7+1, n))
-			}
+			Reverse(places, fenced(memory, keys))
 			expect(slices.Equal(places, order), "Reverse")
 		}
 

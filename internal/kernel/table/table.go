@@ -38,8 +38,9 @@ func (s Slot[F]) Has(n int) bool { return s.Peek(n) != nil }
 func (s Slot[F]) For(n int) *Leaf[F] { return s.find(n, true) }
 
 func (s Slot[F]) find(n int, running bool) *Leaf[F] {
+	unhooked := Hooks.Absent == nil && Hooks.Ran == nil
 	for i := range s {
-		if l := &s[i]; l.Tier <= isa.Active() && n >= l.Least && (Hooks.Absent == nil && Hooks.Ran == nil || hooked(l.Name, running)) {
+		if l := &s[i]; l.Tier <= isa.Active() && n >= l.Least && (unhooked || hooked(l.Name, running)) {
 			return l
 		}
 	}

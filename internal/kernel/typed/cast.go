@@ -26,6 +26,9 @@ func (c *caster) step(from, to dtype.Type) Step {
 	return Step{Kernel: each(c.loop, &c.leaves[p][q]), P: uint64(p), Q: uint64(q)}
 }
 
+// smallWidth is the most bytes in a small float.
+const smallWidth = 2
+
 // staged is how many elements at a time pass through a buffer on their way from or to a small float.
 const staged = 128
 
@@ -39,7 +42,7 @@ func cast[TI, TU constraints.Integer, TF constraints.Float, UI, UU constraints.I
 		castInts[TI, UI, UF](dst, x, n, to)
 	case from == Uint:
 		castInts[TU, UI, UF](dst, x, n, to)
-	case unsafe.Sizeof(TI(0)) >= 4:
+	case unsafe.Sizeof(TI(0)) > smallWidth:
 		castFloats[TF, UI, UU, UF](dst, x, n, to)
 	case unsafe.Sizeof(UI(0)) == 4 && to == Float:
 		widenSmall(slice[float32](dst, n), x, from)
@@ -66,7 +69,7 @@ func castInts[T, UI constraints.Integer, UF constraints.Float](dst, x unsafe.Poi
 		for i, v := range slice[T](x, n) {
 			slice[float32](dst, n)[i] = float32(oddFloat64(v))
 		}
-	case unsafe.Sizeof(UI(0)) >= 4:
+	case unsafe.Sizeof(UI(0)) > smallWidth:
 		convert[UF, T](dst, x, n)
 	default:
 		toSmall[UI, T](dst, x, n, to)
@@ -79,7 +82,7 @@ func castFloats[T constraints.Float, UI, UU constraints.Integer, UF constraints.
 		saturate[UI, T](dst, x, n, ^UI(highest>>1), UI(highest>>1))
 	case to == Uint:
 		saturate[UU, T](dst, x, n, 0, highest)
-	case unsafe.Sizeof(UI(0)) >= 4:
+	case unsafe.Sizeof(UI(0)) > smallWidth:
 		convert[UF, T](dst, x, n)
 	case unsafe.Sizeof(T(0)) == 4:
 		roundSmall(dst, slice[float32](x, n), to)
@@ -114,6 +117,9 @@ func saturate[U constraints.Integer, T constraints.Float](dst, x unsafe.Pointer,
 	}
 }
 
+// The floats hold every integer up to these.
+const exactInFloat32, exactInFloat64 = 1 << 24, 1 << 53
+
 // toSmall rounds once to a small float that is as wide as U. A tier that lacks a leaf for that may have one from float32.
 func toSmall[U, T number](dst, x unsafe.Pointer, n int, to Class) {
 	rounders := &cast4To2Leaves[Float]
@@ -124,7 +130,8 @@ func toSmall[U, T number](dst, x unsafe.Pointer, n int, to Class) {
 	for i := 0; i < n; i += staged {
 		block := wide[:min(staged, n-i)]
 		for j, v := range slice[T](element[T](x, i), len(block)) {
-			if block[j] = float32(v); unsafe.Sizeof(v) >= 4 && (!isInteger[T]() || uint64(v) > 1<<24) {
+			block[j] = float32(v)
+			if unsafe.Sizeof(v) > smallWidth && (!isInteger[T]() || uint64(v) > exactInFloat32) {
 				block[j] = half.Narrow(oddFloat64(v))
 			}
 		}
@@ -141,7 +148,7 @@ func isInteger[T number]() bool { return T(1)/2 == 0 }
 // oddFloat64 returns v exactly, or rounded to odd if it has too many bits.
 func oddFloat64[T number](v T) float64 {
 	wide := float64(v)
-	if isInteger[T]() && math.Abs(wide) >= 1<<53 {
+	if isInteger[T]() && math.Abs(wide) >= exactInFloat64 {
 		return float64(T(half.RoundToOdd(uint64(v), 11)))
 	}
 	return wide

@@ -25,10 +25,13 @@ const (
 	IsNaN
 )
 
+// Package numeric compares too, but two arrays, with a loop for each relation and type. These steps take one value,
+// so that a single loop for each width serves them all, and a program that uses nd without calc links only those.
+//
 // Every comparison of reals is one test: is the element, in two's complement if it is a
 // float, between P and Q, counting upwards and wrapping round? R inverts it.
 var (
-	tests1 = [2]table.Kernel[Each]{{Go: testBytes, Leaves: &testInt1Leaves}, {Go: testSmall[uint8], Leaves: &testFloat1Leaves}}
+	tests1 = [2]table.Kernel[Each]{{Go: testInts[uint8], Leaves: &testInt1Leaves}, {Go: testSmall[uint8], Leaves: &testFloat1Leaves}}
 	tests2 = [2]table.Kernel[Each]{{Go: testInts[uint16], Leaves: &testInt2Leaves}, {Go: testSmall[uint16], Leaves: &testFloat2Leaves}}
 	tests4 = [2]table.Kernel[Each]{{Go: testInts[uint32], Leaves: &testInt4Leaves}, {Go: testFloats[float32], Leaves: &testFloat4Leaves}}
 	tests8 = [2]table.Kernel[Each]{{Go: testInts[uint64], Leaves: &testInt8Leaves}, {Go: testFloats[float64], Leaves: &testFloat8Leaves}}
@@ -113,24 +116,6 @@ func testInts[U constraints.Unsigned](dst, x, _, _ unsafe.Pointer, n int, p, q, 
 	}
 }
 
-const lowBits, highBits = 0x0101010101010101, 0x8080808080808080
-
-// testBytes subtracts and compares eight bytes in a word, with no borrow between them.
-func testBytes(dst, x, _, _ unsafe.Pointer, n int, p, q, r uint64) {
-	first, further := span[uint8](p, q, r)
-	lo, extent := uint64(first)*lowBits, uint64(further)*lowBits
-	i := 0
-	for ; i <= n-8; i += 8 {
-		v := word(x, i)
-		v = ((v | highBits) - lo&^highBits) ^ (v^^lo)&highBits
-		noBorrow := (extent | highBits) - v&^highBits
-		setWord(dst, i, (extent&^v|noBorrow&^(extent^v))>>7&lowBits)
-	}
-	if i < n {
-		testInts[uint8](unsafe.Add(dst, i), unsafe.Add(x, i), nil, nil, n-i, p, q, r)
-	}
-}
-
 // word reads the eight bytes from position i, which need not be aligned.
 func word(p unsafe.Pointer, i int) uint64 {
 	return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(p, i))[:])
@@ -149,7 +134,7 @@ func testSmall[U constraints.Unsigned](dst, x, _, _ unsafe.Pointer, n int, p, q,
 }
 
 // testFloats compares as floats, which is faster than as integers. It relies on
-// every range being a single value or reaching an infinity.
+// every range being a single value or reaching an infinity. Benchmark: "greater", in the Go tier.
 func testFloats[F constraints.Float](dst, x, _, _ unsafe.Pointer, n int, p, q, r uint64) {
 	o := Order{Width: int(unsafe.Sizeof(F(0)))}
 	lo, hi, invert := fromBits[F](o.twosComplement(p)), fromBits[F](o.twosComplement(q)), r != 0

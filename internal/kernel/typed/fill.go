@@ -5,38 +5,28 @@ import (
 	"math"
 	"unsafe"
 
+	"github.com/ndkernel/ndkernel/internal/kernel/nest"
 	"github.com/ndkernel/ndkernel/internal/kernel/table"
 )
 
-// Repeated returns eight bytes that repeat the element at p, whose width is 1, 2, 4 or 8.
-func Repeated(p unsafe.Pointer, width int) uint64 {
+// FillOf returns the kernel for elements of the given width. Only widths of 1, 2, 4 and 8 have one.
+func FillOf(width int) (k table.Kernel[Fill]) {
 	switch width {
 	case 1:
-		return uint64(*(*uint8)(p)) * (math.MaxUint64 / math.MaxUint8)
+		return table.Kernel[Fill]{Go: fill[[1]byte], Leaves: &fill1Leaves}
 	case 2:
-		return uint64(*(*uint16)(p)) * (math.MaxUint64 / math.MaxUint16)
+		return table.Kernel[Fill]{Go: fill[[2]byte], Leaves: &fill2Leaves}
 	case 4:
-		return uint64(*(*uint32)(p)) * (math.MaxUint64 / math.MaxUint32)
+		return table.Kernel[Fill]{Go: fill[[4]byte], Leaves: &fill4Leaves}
+	case 8:
+		return table.Kernel[Fill]{Go: fill[[8]byte], Leaves: &fill8Leaves}
 	}
-	return *(*uint64)(p)
+	return k
 }
 
-// Fill repeats the eight bytes p, from Repeated, through n bytes of dst. Both dst and n are multiples of the element's width.
-var Fill = each(fill, &fillLeaves)
-
-func fill(dst, _, _, _ unsafe.Pointer, n int, p, _, _ uint64) {
-	const stored = 256 // bytes, after which copying them is faster
-	to, done := slice[byte](dst, n), 0
-	for ; done+8 <= min(n, stored); done += 8 {
-		binary.NativeEndian.PutUint64(to[done:], p)
-	}
-	if done == 0 {
-		var word [8]byte
-		binary.NativeEndian.PutUint64(word[:], p)
-		done = copy(to, word[:])
-	}
-	for done < n {
-		done += copy(to[done:], to[:done])
+func fill[T any](dst, x unsafe.Pointer, n, rows, dstStep, xStep int) {
+	for i := range rows {
+		nest.Fill(slice[T](unsafe.Add(dst, i*dstStep), n), *(*T)(unsafe.Add(x, i*xStep)))
 	}
 }
 
@@ -64,20 +54,16 @@ func runs[T uint8 | uint16 | uint32 | uint64](dst, x, counts, written unsafe.Poi
 		if uint(count) > uint(room-at) {
 			break
 		}
-		word, to := Repeated(unsafe.Add(x, i*step), width), unsafe.Add(dst, at*width)
+		word, to := uint64(*(*T)(unsafe.Add(x, i*step)))*(math.MaxUint64/uint64(^T(0))), unsafe.Add(dst, at*width)
 		for done := 0; done == 0 || done < count*width; done += 32 {
-			Store32((*[32]byte)(unsafe.Add(to, done)), word)
+			four := (*[32]byte)(unsafe.Add(to, done))
+			binary.NativeEndian.PutUint64(four[0:], word)
+			binary.NativeEndian.PutUint64(four[8:], word)
+			binary.NativeEndian.PutUint64(four[16:], word)
+			binary.NativeEndian.PutUint64(four[24:], word)
 		}
 		at += count
 	}
 	*(*int)(written) = at
 	return i
-}
-
-// Store32 repeats a word through 32 bytes.
-func Store32(to *[32]byte, word uint64) {
-	binary.NativeEndian.PutUint64(to[0:], word)
-	binary.NativeEndian.PutUint64(to[8:], word)
-	binary.NativeEndian.PutUint64(to[16:], word)
-	binary.NativeEndian.PutUint64(to[24:], word)
 }

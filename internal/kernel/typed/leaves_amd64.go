@@ -341,6 +341,11 @@ var blend1Leaves = table.Slot[Each]{
 	{Run: blend1AVX2, Name: "blend1AVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
+var fill1Leaves = table.Slot[Fill]{
+	{Run: fill1AVX512, Name: "fill1AVX512", Least: 64, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: fill1AVX2, Name: "fill1AVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
 var runs1Leaves = table.Slot[Runs]{
 	{Run: runs1AVX512, Name: "runs1AVX512", Least: 1, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: runs1AVX2, Name: "runs1AVX2", Least: 1, Vector: 32, Masked: false, Tier: isa.AVX2},
@@ -349,6 +354,11 @@ var runs1Leaves = table.Slot[Runs]{
 var blend2Leaves = table.Slot[Each]{
 	{Run: blend2AVX512, Name: "blend2AVX512", Least: 32, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: blend2AVX2, Name: "blend2AVX2", Least: 16, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var fill2Leaves = table.Slot[Fill]{
+	{Run: fill2AVX512, Name: "fill2AVX512", Least: 32, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: fill2AVX2, Name: "fill2AVX2", Least: 16, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var runs2Leaves = table.Slot[Runs]{
@@ -361,6 +371,11 @@ var blend4Leaves = table.Slot[Each]{
 	{Run: blend4AVX2, Name: "blend4AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
+var fill4Leaves = table.Slot[Fill]{
+	{Run: fill4AVX512, Name: "fill4AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: fill4AVX2, Name: "fill4AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
 var runs4Leaves = table.Slot[Runs]{
 	{Run: runs4AVX512, Name: "runs4AVX512", Least: 1, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: runs4AVX2, Name: "runs4AVX2", Least: 1, Vector: 32, Masked: false, Tier: isa.AVX2},
@@ -369,6 +384,11 @@ var runs4Leaves = table.Slot[Runs]{
 var blend8Leaves = table.Slot[Each]{
 	{Run: blend8AVX512, Name: "blend8AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: blend8AVX2, Name: "blend8AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
+}
+
+var fill8Leaves = table.Slot[Fill]{
+	{Run: fill8AVX512, Name: "fill8AVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
+	{Run: fill8AVX2, Name: "fill8AVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var runs8Leaves = table.Slot[Runs]{
@@ -389,11 +409,6 @@ var orLeaves = table.Slot[Each]{
 var xorLeaves = table.Slot[Each]{
 	{Run: xorAVX512, Name: "xorAVX512", Least: 64, Vector: 64, Masked: true, Tier: isa.AVX512},
 	{Run: xorAVX2, Name: "xorAVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
-}
-
-var fillLeaves = table.Slot[Each]{
-	{Run: fillAVX512, Name: "fillAVX512", Least: 64, Vector: 64, Masked: true, Tier: isa.AVX512},
-	{Run: fillAVX2, Name: "fillAVX2", Least: 32, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
 var copyLeaves = table.Slot[Each]{
@@ -1267,10 +1282,10 @@ func maximaInt1AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 func maximaInt1AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func aboveInt1AVX2(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) int
+func aboveInt1AVX2(dst, x unsafe.Pointer, room, n int, limit, p, q uint64) int
 
 //go:noescape
-func aboveInt1AVX512(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) int
+func aboveInt1AVX512(dst, x unsafe.Pointer, room, n int, limit, p, q uint64) int
 
 //go:noescape
 func rampInt1AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -1315,10 +1330,10 @@ func maximaInt2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 func maximaInt2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func aboveInt2AVX2(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) int
+func aboveInt2AVX2(dst, x unsafe.Pointer, room, n int, limit, p, q uint64) int
 
 //go:noescape
-func aboveInt2AVX512(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) int
+func aboveInt2AVX512(dst, x unsafe.Pointer, room, n int, limit, p, q uint64) int
 
 //go:noescape
 func rampInt2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -1363,10 +1378,10 @@ func maximaInt4AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 func maximaInt4AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func aboveInt4AVX2(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) int
+func aboveInt4AVX2(dst, x unsafe.Pointer, room, n int, limit, p, q uint64) int
 
 //go:noescape
-func aboveInt4AVX512(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) int
+func aboveInt4AVX512(dst, x unsafe.Pointer, room, n int, limit, p, q uint64) int
 
 //go:noescape
 func rampInt4AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -1423,10 +1438,10 @@ func maximaInt8AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 func maximaInt8AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func aboveInt8AVX2(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) int
+func aboveInt8AVX2(dst, x unsafe.Pointer, room, n int, limit, p, q uint64) int
 
 //go:noescape
-func aboveInt8AVX512(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) int
+func aboveInt8AVX512(dst, x unsafe.Pointer, room, n int, limit, p, q uint64) int
 
 //go:noescape
 func rampInt8AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -1483,10 +1498,10 @@ func maximaFloat1AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 func maximaFloat1AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func aboveFloat1AVX2(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) int
+func aboveFloat1AVX2(dst, x unsafe.Pointer, room, n int, limit, p, q uint64) int
 
 //go:noescape
-func aboveFloat1AVX512(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) int
+func aboveFloat1AVX512(dst, x unsafe.Pointer, room, n int, limit, p, q uint64) int
 
 //go:noescape
 func testFloat2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -1525,10 +1540,10 @@ func maximaFloat2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 func maximaFloat2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func aboveFloat2AVX2(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) int
+func aboveFloat2AVX2(dst, x unsafe.Pointer, room, n int, limit, p, q uint64) int
 
 //go:noescape
-func aboveFloat2AVX512(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) int
+func aboveFloat2AVX512(dst, x unsafe.Pointer, room, n int, limit, p, q uint64) int
 
 //go:noescape
 func testFloat4AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -1567,10 +1582,10 @@ func maximaFloat4AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 func maximaFloat4AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func aboveFloat4AVX2(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) int
+func aboveFloat4AVX2(dst, x unsafe.Pointer, room, n int, limit, p, q uint64) int
 
 //go:noescape
-func aboveFloat4AVX512(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) int
+func aboveFloat4AVX512(dst, x unsafe.Pointer, room, n int, limit, p, q uint64) int
 
 //go:noescape
 func rampFloat4AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -1627,10 +1642,10 @@ func maximaFloat8AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 func maximaFloat8AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func aboveFloat8AVX2(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) int
+func aboveFloat8AVX2(dst, x unsafe.Pointer, room, n int, limit, p, q uint64) int
 
 //go:noescape
-func aboveFloat8AVX512(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) int
+func aboveFloat8AVX512(dst, x unsafe.Pointer, room, n int, limit, p, q uint64) int
 
 //go:noescape
 func rampFloat8AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -1657,6 +1672,12 @@ func blend1AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 func blend1AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
+func fill1AVX2(dst, x unsafe.Pointer, n, rows, dstStep, xStep int)
+
+//go:noescape
+func fill1AVX512(dst, x unsafe.Pointer, n, rows, dstStep, xStep int)
+
+//go:noescape
 func runs1AVX2(dst, x, counts, written unsafe.Pointer, n, step, room int) int
 
 //go:noescape
@@ -1667,6 +1688,12 @@ func blend2AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func blend2AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func fill2AVX2(dst, x unsafe.Pointer, n, rows, dstStep, xStep int)
+
+//go:noescape
+func fill2AVX512(dst, x unsafe.Pointer, n, rows, dstStep, xStep int)
 
 //go:noescape
 func runs2AVX2(dst, x, counts, written unsafe.Pointer, n, step, room int) int
@@ -1681,6 +1708,12 @@ func blend4AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 func blend4AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
+func fill4AVX2(dst, x unsafe.Pointer, n, rows, dstStep, xStep int)
+
+//go:noescape
+func fill4AVX512(dst, x unsafe.Pointer, n, rows, dstStep, xStep int)
+
+//go:noescape
 func runs4AVX2(dst, x, counts, written unsafe.Pointer, n, step, room int) int
 
 //go:noescape
@@ -1691,6 +1724,12 @@ func blend8AVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func blend8AVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func fill8AVX2(dst, x unsafe.Pointer, n, rows, dstStep, xStep int)
+
+//go:noescape
+func fill8AVX512(dst, x unsafe.Pointer, n, rows, dstStep, xStep int)
 
 //go:noescape
 func runs8AVX2(dst, x, counts, written unsafe.Pointer, n, step, room int) int
@@ -1715,12 +1754,6 @@ func xorAVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func xorAVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func fillAVX2(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
-
-//go:noescape
-func fillAVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
 func copyAVX512(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)

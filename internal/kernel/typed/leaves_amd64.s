@@ -996,7 +996,7 @@ l11:
 	VZEROUPPER
 	RET
 
-// func aboveInt1AVX2(dst uintptr, x uintptr, room int, n int, bar uint64, p uint64, q uint64) int
+// func aboveInt1AVX2(dst uintptr, x uintptr, room int, n int, limit uint64, p uint64, q uint64) int
 // Requires: AVX, AVX2, BMI
 TEXT ·aboveInt1AVX2(SB), NOSPLIT, $0-64
 	MOVQ         p+40(FP), AX
@@ -1009,7 +1009,7 @@ TEXT ·aboveInt1AVX2(SB), NOSPLIT, $0-64
 	MOVQ         $+0, SI
 	MOVQ         $+0, DI
 	MOVQ         $-1, R8
-	MOVQ         bar+32(FP), R9
+	MOVQ         limit+32(FP), R9
 	VMOVQ        R9, X1
 	VPBROADCASTB X1, Y1
 	VPXOR        Y0, Y1, Y1
@@ -1132,7 +1132,7 @@ l1:
 	VZEROUPPER
 	RET
 
-// func aboveInt1AVX512(dst uintptr, x uintptr, room int, n int, bar uint64, p uint64, q uint64) int
+// func aboveInt1AVX512(dst uintptr, x uintptr, room int, n int, limit uint64, p uint64, q uint64) int
 // Requires: AVX, AVX512BW, AVX512F, BMI
 TEXT ·aboveInt1AVX512(SB), NOSPLIT, $0-64
 	MOVQ         p+40(FP), AX
@@ -1145,7 +1145,7 @@ TEXT ·aboveInt1AVX512(SB), NOSPLIT, $0-64
 	MOVQ         $+0, SI
 	MOVQ         $+0, DI
 	MOVQ         $-1, R8
-	MOVQ         bar+32(FP), R9
+	MOVQ         limit+32(FP), R9
 	VMOVQ        R9, X1
 	VPBROADCASTB X1, Z1
 	VPXORQ       Z0, Z1, Z1
@@ -2288,7 +2288,7 @@ l11:
 	VZEROUPPER
 	RET
 
-// func aboveInt2AVX2(dst uintptr, x uintptr, room int, n int, bar uint64, p uint64, q uint64) int
+// func aboveInt2AVX2(dst uintptr, x uintptr, room int, n int, limit uint64, p uint64, q uint64) int
 // Requires: AVX, AVX2, BMI
 TEXT ·aboveInt2AVX2(SB), NOSPLIT, $0-64
 	MOVQ         p+40(FP), AX
@@ -2301,7 +2301,7 @@ TEXT ·aboveInt2AVX2(SB), NOSPLIT, $0-64
 	MOVQ         $+0, SI
 	MOVQ         $+0, DI
 	MOVQ         $-1, R8
-	MOVQ         bar+32(FP), R9
+	MOVQ         limit+32(FP), R9
 	VMOVQ        R9, X1
 	VPBROADCASTW X1, Y1
 	VPXOR        Y0, Y1, Y1
@@ -2450,7 +2450,7 @@ l1:
 	VZEROUPPER
 	RET
 
-// func aboveInt2AVX512(dst uintptr, x uintptr, room int, n int, bar uint64, p uint64, q uint64) int
+// func aboveInt2AVX512(dst uintptr, x uintptr, room int, n int, limit uint64, p uint64, q uint64) int
 // Requires: AVX, AVX512BW, AVX512F, BMI
 TEXT ·aboveInt2AVX512(SB), NOSPLIT, $0-64
 	MOVQ         p+40(FP), AX
@@ -2463,7 +2463,7 @@ TEXT ·aboveInt2AVX512(SB), NOSPLIT, $0-64
 	MOVQ         $+0, SI
 	MOVQ         $+0, DI
 	MOVQ         $-1, R8
-	MOVQ         bar+32(FP), R9
+	MOVQ         limit+32(FP), R9
 	VMOVQ        R9, X1
 	VPBROADCASTW X1, Z1
 	VPXORQ       Z0, Z1, Z1
@@ -3608,7 +3608,7 @@ l11:
 	VZEROUPPER
 	RET
 
-// func aboveInt4AVX2(dst uintptr, x uintptr, room int, n int, bar uint64, p uint64, q uint64) int
+// func aboveInt4AVX2(dst uintptr, x uintptr, room int, n int, limit uint64, p uint64, q uint64) int
 // Requires: AVX, AVX2, BMI
 TEXT ·aboveInt4AVX2(SB), NOSPLIT, $0-64
 	MOVQ         p+40(FP), AX
@@ -3621,7 +3621,7 @@ TEXT ·aboveInt4AVX2(SB), NOSPLIT, $0-64
 	MOVQ         $+0, SI
 	MOVQ         $+0, DI
 	MOVQ         $-1, R8
-	MOVQ         bar+32(FP), R9
+	MOVQ         limit+32(FP), R9
 	VMOVQ        R9, X1
 	VPBROADCASTD X1, Y1
 	VPXOR        Y0, Y1, Y1
@@ -3758,7 +3758,7 @@ l1:
 	VZEROUPPER
 	RET
 
-// func aboveInt4AVX512(dst uintptr, x uintptr, room int, n int, bar uint64, p uint64, q uint64) int
+// func aboveInt4AVX512(dst uintptr, x uintptr, room int, n int, limit uint64, p uint64, q uint64) int
 // Requires: AVX, AVX512BW, AVX512F, BMI
 TEXT ·aboveInt4AVX512(SB), NOSPLIT, $0-64
 	MOVQ         p+40(FP), AX
@@ -3771,7 +3771,7 @@ TEXT ·aboveInt4AVX512(SB), NOSPLIT, $0-64
 	MOVQ         $+0, SI
 	MOVQ         $+0, DI
 	MOVQ         $-1, R8
-	MOVQ         bar+32(FP), R9
+	MOVQ         limit+32(FP), R9
 	VMOVQ        R9, X1
 	VPBROADCASTD X1, Z1
 	VPXORQ       Z0, Z1, Z1
@@ -5521,7 +5521,7 @@ l11:
 	VZEROUPPER
 	RET
 
-// func aboveInt8AVX2(dst uintptr, x uintptr, room int, n int, bar uint64, p uint64, q uint64) int
+// func aboveInt8AVX2(dst uintptr, x uintptr, room int, n int, limit uint64, p uint64, q uint64) int
 // Requires: AVX, AVX2, BMI
 TEXT ·aboveInt8AVX2(SB), NOSPLIT, $0-64
 	MOVQ         p+40(FP), AX
@@ -5534,7 +5534,7 @@ TEXT ·aboveInt8AVX2(SB), NOSPLIT, $0-64
 	MOVQ         $+0, SI
 	MOVQ         $+0, DI
 	MOVQ         $-1, R8
-	MOVQ         bar+32(FP), R9
+	MOVQ         limit+32(FP), R9
 	VMOVQ        R9, X1
 	VPBROADCASTQ X1, Y1
 	VPXOR        Y0, Y1, Y1
@@ -5671,7 +5671,7 @@ l1:
 	VZEROUPPER
 	RET
 
-// func aboveInt8AVX512(dst uintptr, x uintptr, room int, n int, bar uint64, p uint64, q uint64) int
+// func aboveInt8AVX512(dst uintptr, x uintptr, room int, n int, limit uint64, p uint64, q uint64) int
 // Requires: AVX, AVX512BW, AVX512F, BMI
 TEXT ·aboveInt8AVX512(SB), NOSPLIT, $0-64
 	MOVQ         p+40(FP), AX
@@ -5684,7 +5684,7 @@ TEXT ·aboveInt8AVX512(SB), NOSPLIT, $0-64
 	MOVQ         $+0, SI
 	MOVQ         $+0, DI
 	MOVQ         $-1, R8
-	MOVQ         bar+32(FP), R9
+	MOVQ         limit+32(FP), R9
 	VMOVQ        R9, X1
 	VPBROADCASTQ X1, Z1
 	VPXORQ       Z0, Z1, Z1
@@ -7512,7 +7512,7 @@ l11:
 	VZEROUPPER
 	RET
 
-// func aboveFloat1AVX2(dst uintptr, x uintptr, room int, n int, bar uint64, p uint64, q uint64) int
+// func aboveFloat1AVX2(dst uintptr, x uintptr, room int, n int, limit uint64, p uint64, q uint64) int
 // Requires: AVX, AVX2, BMI
 TEXT ·aboveFloat1AVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits8080808080808080<>+0(SB), Y0
@@ -7533,7 +7533,7 @@ TEXT ·aboveFloat1AVX2(SB), NOSPLIT, $0-64
 	MOVQ         $+0, SI
 	MOVQ         $+0, DI
 	MOVQ         $-1, R8
-	MOVQ         bar+32(FP), R9
+	MOVQ         limit+32(FP), R9
 	VMOVQ        R9, X3
 	VPBROADCASTB X3, Y3
 	VPXOR        Y2, Y3, Y3
@@ -7676,7 +7676,7 @@ l1:
 	VZEROUPPER
 	RET
 
-// func aboveFloat1AVX512(dst uintptr, x uintptr, room int, n int, bar uint64, p uint64, q uint64) int
+// func aboveFloat1AVX512(dst uintptr, x uintptr, room int, n int, limit uint64, p uint64, q uint64) int
 // Requires: AVX, AVX512BW, AVX512F, BMI
 TEXT ·aboveFloat1AVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits8080808080808080<>+0(SB), Z0
@@ -7697,7 +7697,7 @@ TEXT ·aboveFloat1AVX512(SB), NOSPLIT, $0-64
 	MOVQ         $+0, SI
 	MOVQ         $+0, DI
 	MOVQ         $-1, R8
-	MOVQ         bar+32(FP), R9
+	MOVQ         limit+32(FP), R9
 	VMOVQ        R9, X3
 	VPBROADCASTB X3, Z3
 	VPXORQ       Z2, Z3, Z3
@@ -9170,7 +9170,7 @@ l11:
 	VZEROUPPER
 	RET
 
-// func aboveFloat2AVX2(dst uintptr, x uintptr, room int, n int, bar uint64, p uint64, q uint64) int
+// func aboveFloat2AVX2(dst uintptr, x uintptr, room int, n int, limit uint64, p uint64, q uint64) int
 // Requires: AVX, AVX2, BMI
 TEXT ·aboveFloat2AVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits8000800080008000<>+0(SB), Y0
@@ -9191,7 +9191,7 @@ TEXT ·aboveFloat2AVX2(SB), NOSPLIT, $0-64
 	MOVQ         $+0, SI
 	MOVQ         $+0, DI
 	MOVQ         $-1, R8
-	MOVQ         bar+32(FP), R9
+	MOVQ         limit+32(FP), R9
 	VMOVQ        R9, X3
 	VPBROADCASTW X3, Y3
 	VPXOR        Y2, Y3, Y3
@@ -9375,7 +9375,7 @@ l1:
 	VZEROUPPER
 	RET
 
-// func aboveFloat2AVX512(dst uintptr, x uintptr, room int, n int, bar uint64, p uint64, q uint64) int
+// func aboveFloat2AVX512(dst uintptr, x uintptr, room int, n int, limit uint64, p uint64, q uint64) int
 // Requires: AVX, AVX512BW, AVX512F, BMI
 TEXT ·aboveFloat2AVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits8000800080008000<>+0(SB), Z0
@@ -9396,7 +9396,7 @@ TEXT ·aboveFloat2AVX512(SB), NOSPLIT, $0-64
 	MOVQ         $+0, SI
 	MOVQ         $+0, DI
 	MOVQ         $-1, R8
-	MOVQ         bar+32(FP), R9
+	MOVQ         limit+32(FP), R9
 	VMOVQ        R9, X3
 	VPBROADCASTW X3, Z3
 	VPXORQ       Z2, Z3, Z3
@@ -10912,7 +10912,7 @@ l11:
 	VZEROUPPER
 	RET
 
-// func aboveFloat4AVX2(dst uintptr, x uintptr, room int, n int, bar uint64, p uint64, q uint64) int
+// func aboveFloat4AVX2(dst uintptr, x uintptr, room int, n int, limit uint64, p uint64, q uint64) int
 // Requires: AVX, AVX2, BMI
 TEXT ·aboveFloat4AVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits8000000080000000<>+0(SB), Y0
@@ -10933,7 +10933,7 @@ TEXT ·aboveFloat4AVX2(SB), NOSPLIT, $0-64
 	MOVQ         $+0, SI
 	MOVQ         $+0, DI
 	MOVQ         $-1, R8
-	MOVQ         bar+32(FP), R9
+	MOVQ         limit+32(FP), R9
 	VMOVQ        R9, X0
 	VPBROADCASTD X0, Y0
 	VPXOR        Y2, Y0, Y0
@@ -11070,7 +11070,7 @@ l1:
 	VZEROUPPER
 	RET
 
-// func aboveFloat4AVX512(dst uintptr, x uintptr, room int, n int, bar uint64, p uint64, q uint64) int
+// func aboveFloat4AVX512(dst uintptr, x uintptr, room int, n int, limit uint64, p uint64, q uint64) int
 // Requires: AVX, AVX512BW, AVX512F, BMI
 TEXT ·aboveFloat4AVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits8000000080000000<>+0(SB), Z0
@@ -11091,7 +11091,7 @@ TEXT ·aboveFloat4AVX512(SB), NOSPLIT, $0-64
 	MOVQ         $+0, SI
 	MOVQ         $+0, DI
 	MOVQ         $-1, R8
-	MOVQ         bar+32(FP), R9
+	MOVQ         limit+32(FP), R9
 	VMOVQ        R9, X0
 	VPBROADCASTD X0, Z0
 	VPXORQ       Z2, Z0, Z0
@@ -13221,7 +13221,7 @@ l11:
 	VZEROUPPER
 	RET
 
-// func aboveFloat8AVX2(dst uintptr, x uintptr, room int, n int, bar uint64, p uint64, q uint64) int
+// func aboveFloat8AVX2(dst uintptr, x uintptr, room int, n int, limit uint64, p uint64, q uint64) int
 // Requires: AVX, AVX2, BMI
 TEXT ·aboveFloat8AVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits8000000000000000<>+0(SB), Y0
@@ -13242,7 +13242,7 @@ TEXT ·aboveFloat8AVX2(SB), NOSPLIT, $0-64
 	MOVQ         $+0, SI
 	MOVQ         $+0, DI
 	MOVQ         $-1, R8
-	MOVQ         bar+32(FP), R9
+	MOVQ         limit+32(FP), R9
 	VMOVQ        R9, X0
 	VPBROADCASTQ X0, Y0
 	VPXOR        Y2, Y0, Y0
@@ -13379,7 +13379,7 @@ l1:
 	VZEROUPPER
 	RET
 
-// func aboveFloat8AVX512(dst uintptr, x uintptr, room int, n int, bar uint64, p uint64, q uint64) int
+// func aboveFloat8AVX512(dst uintptr, x uintptr, room int, n int, limit uint64, p uint64, q uint64) int
 // Requires: AVX, AVX512BW, AVX512F, BMI
 TEXT ·aboveFloat8AVX512(SB), NOSPLIT, $0-64
 	VPBROADCASTQ bits8000000000000000<>+0(SB), Z0
@@ -13400,7 +13400,7 @@ TEXT ·aboveFloat8AVX512(SB), NOSPLIT, $0-64
 	MOVQ         $+0, SI
 	MOVQ         $+0, DI
 	MOVQ         $-1, R8
-	MOVQ         bar+32(FP), R9
+	MOVQ         limit+32(FP), R9
 	VMOVQ        R9, X0
 	VPBROADCASTQ X0, Z0
 	VPXORQ       Z2, Z0, Z0
@@ -13999,6 +13999,80 @@ l2:
 	VZEROUPPER
 	RET
 
+// func fill1AVX2(dst uintptr, x uintptr, n int, rows int, dstStep int, xStep int)
+// Requires: AVX, AVX2
+TEXT ·fill1AVX2(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ dstStep+32(FP), DX
+	MOVQ xStep+40(FP), BX
+	MOVQ n+16(FP), SI
+	LEAQ -32(SI), SI
+	MOVQ rows+24(FP), DI
+
+l1:
+	VPBROADCASTB (CX), Y0
+	MOVQ         AX, R8
+	NEGQ         R8
+	ANDQ         $+31, R8
+	SHRQ         $0x00, R8
+	VMOVDQU      Y0, (AX)
+	CMPQ         SI, R8
+	JLE          l3
+
+l2:
+	VMOVDQU Y0, (AX)(R8*1)
+	LEAQ    32(R8), R8
+	CMPQ    R8, SI
+	JL      l2
+
+l3:
+	VMOVDQU Y0, (AX)(SI*1)
+	LEAQ    (AX)(DX*1), AX
+	LEAQ    (CX)(BX*1), CX
+	LEAQ    -1(DI), DI
+	TESTQ   DI, DI
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func fill1AVX512(dst uintptr, x uintptr, n int, rows int, dstStep int, xStep int)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·fill1AVX512(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ dstStep+32(FP), DX
+	MOVQ xStep+40(FP), BX
+	MOVQ n+16(FP), SI
+	LEAQ -64(SI), SI
+	MOVQ rows+24(FP), DI
+
+l1:
+	VPBROADCASTB (CX), Z0
+	MOVQ         AX, R8
+	NEGQ         R8
+	ANDQ         $+63, R8
+	SHRQ         $0x00, R8
+	VMOVDQU64    Z0, (AX)
+	CMPQ         SI, R8
+	JLE          l3
+
+l2:
+	VMOVDQU64 Z0, (AX)(R8*1)
+	LEAQ      64(R8), R8
+	CMPQ      R8, SI
+	JL        l2
+
+l3:
+	VMOVDQU64 Z0, (AX)(SI*1)
+	LEAQ      (AX)(DX*1), AX
+	LEAQ      (CX)(BX*1), CX
+	LEAQ      -1(DI), DI
+	TESTQ     DI, DI
+	JNE       l1
+	VZEROUPPER
+	RET
+
 // func runs1AVX2(dst uintptr, x uintptr, counts uintptr, written uintptr, n int, step int, room int) int
 // Requires: AVX, AVX2
 TEXT ·runs1AVX2(SB), NOSPLIT, $0-64
@@ -14184,6 +14258,80 @@ l1:
 
 l2:
 	VMOVDQU64 Z1, (AX)(SI*2)
+	VZEROUPPER
+	RET
+
+// func fill2AVX2(dst uintptr, x uintptr, n int, rows int, dstStep int, xStep int)
+// Requires: AVX, AVX2
+TEXT ·fill2AVX2(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ dstStep+32(FP), DX
+	MOVQ xStep+40(FP), BX
+	MOVQ n+16(FP), SI
+	LEAQ -16(SI), SI
+	MOVQ rows+24(FP), DI
+
+l1:
+	VPBROADCASTW (CX), Y0
+	MOVQ         AX, R8
+	NEGQ         R8
+	ANDQ         $+31, R8
+	SHRQ         $0x01, R8
+	VMOVDQU      Y0, (AX)
+	CMPQ         SI, R8
+	JLE          l3
+
+l2:
+	VMOVDQU Y0, (AX)(R8*2)
+	LEAQ    16(R8), R8
+	CMPQ    R8, SI
+	JL      l2
+
+l3:
+	VMOVDQU Y0, (AX)(SI*2)
+	LEAQ    (AX)(DX*1), AX
+	LEAQ    (CX)(BX*1), CX
+	LEAQ    -1(DI), DI
+	TESTQ   DI, DI
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func fill2AVX512(dst uintptr, x uintptr, n int, rows int, dstStep int, xStep int)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·fill2AVX512(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ dstStep+32(FP), DX
+	MOVQ xStep+40(FP), BX
+	MOVQ n+16(FP), SI
+	LEAQ -32(SI), SI
+	MOVQ rows+24(FP), DI
+
+l1:
+	VPBROADCASTW (CX), Z0
+	MOVQ         AX, R8
+	NEGQ         R8
+	ANDQ         $+63, R8
+	SHRQ         $0x01, R8
+	VMOVDQU64    Z0, (AX)
+	CMPQ         SI, R8
+	JLE          l3
+
+l2:
+	VMOVDQU64 Z0, (AX)(R8*2)
+	LEAQ      32(R8), R8
+	CMPQ      R8, SI
+	JL        l2
+
+l3:
+	VMOVDQU64 Z0, (AX)(SI*2)
+	LEAQ      (AX)(DX*1), AX
+	LEAQ      (CX)(BX*1), CX
+	LEAQ      -1(DI), DI
+	TESTQ     DI, DI
+	JNE       l1
 	VZEROUPPER
 	RET
 
@@ -14375,6 +14523,80 @@ l2:
 	VZEROUPPER
 	RET
 
+// func fill4AVX2(dst uintptr, x uintptr, n int, rows int, dstStep int, xStep int)
+// Requires: AVX, AVX2
+TEXT ·fill4AVX2(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ dstStep+32(FP), DX
+	MOVQ xStep+40(FP), BX
+	MOVQ n+16(FP), SI
+	LEAQ -8(SI), SI
+	MOVQ rows+24(FP), DI
+
+l1:
+	VPBROADCASTD (CX), Y0
+	MOVQ         AX, R8
+	NEGQ         R8
+	ANDQ         $+31, R8
+	SHRQ         $0x02, R8
+	VMOVDQU      Y0, (AX)
+	CMPQ         SI, R8
+	JLE          l3
+
+l2:
+	VMOVDQU Y0, (AX)(R8*4)
+	LEAQ    8(R8), R8
+	CMPQ    R8, SI
+	JL      l2
+
+l3:
+	VMOVDQU Y0, (AX)(SI*4)
+	LEAQ    (AX)(DX*1), AX
+	LEAQ    (CX)(BX*1), CX
+	LEAQ    -1(DI), DI
+	TESTQ   DI, DI
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func fill4AVX512(dst uintptr, x uintptr, n int, rows int, dstStep int, xStep int)
+// Requires: AVX, AVX512F
+TEXT ·fill4AVX512(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ dstStep+32(FP), DX
+	MOVQ xStep+40(FP), BX
+	MOVQ n+16(FP), SI
+	LEAQ -16(SI), SI
+	MOVQ rows+24(FP), DI
+
+l1:
+	VPBROADCASTD (CX), Z0
+	MOVQ         AX, R8
+	NEGQ         R8
+	ANDQ         $+63, R8
+	SHRQ         $0x02, R8
+	VMOVDQU64    Z0, (AX)
+	CMPQ         SI, R8
+	JLE          l3
+
+l2:
+	VMOVDQU64 Z0, (AX)(R8*4)
+	LEAQ      16(R8), R8
+	CMPQ      R8, SI
+	JL        l2
+
+l3:
+	VMOVDQU64 Z0, (AX)(SI*4)
+	LEAQ      (AX)(DX*1), AX
+	LEAQ      (CX)(BX*1), CX
+	LEAQ      -1(DI), DI
+	TESTQ     DI, DI
+	JNE       l1
+	VZEROUPPER
+	RET
+
 // func runs4AVX2(dst uintptr, x uintptr, counts uintptr, written uintptr, n int, step int, room int) int
 // Requires: AVX, AVX2
 TEXT ·runs4AVX2(SB), NOSPLIT, $0-64
@@ -14560,6 +14782,80 @@ l1:
 
 l2:
 	VMOVDQU64 Z1, (AX)(SI*8)
+	VZEROUPPER
+	RET
+
+// func fill8AVX2(dst uintptr, x uintptr, n int, rows int, dstStep int, xStep int)
+// Requires: AVX, AVX2
+TEXT ·fill8AVX2(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ dstStep+32(FP), DX
+	MOVQ xStep+40(FP), BX
+	MOVQ n+16(FP), SI
+	LEAQ -4(SI), SI
+	MOVQ rows+24(FP), DI
+
+l1:
+	VPBROADCASTQ (CX), Y0
+	MOVQ         AX, R8
+	NEGQ         R8
+	ANDQ         $+31, R8
+	SHRQ         $0x03, R8
+	VMOVDQU      Y0, (AX)
+	CMPQ         SI, R8
+	JLE          l3
+
+l2:
+	VMOVDQU Y0, (AX)(R8*8)
+	LEAQ    4(R8), R8
+	CMPQ    R8, SI
+	JL      l2
+
+l3:
+	VMOVDQU Y0, (AX)(SI*8)
+	LEAQ    (AX)(DX*1), AX
+	LEAQ    (CX)(BX*1), CX
+	LEAQ    -1(DI), DI
+	TESTQ   DI, DI
+	JNE     l1
+	VZEROUPPER
+	RET
+
+// func fill8AVX512(dst uintptr, x uintptr, n int, rows int, dstStep int, xStep int)
+// Requires: AVX, AVX512F
+TEXT ·fill8AVX512(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ dstStep+32(FP), DX
+	MOVQ xStep+40(FP), BX
+	MOVQ n+16(FP), SI
+	LEAQ -8(SI), SI
+	MOVQ rows+24(FP), DI
+
+l1:
+	VPBROADCASTQ (CX), Z0
+	MOVQ         AX, R8
+	NEGQ         R8
+	ANDQ         $+63, R8
+	SHRQ         $0x03, R8
+	VMOVDQU64    Z0, (AX)
+	CMPQ         SI, R8
+	JLE          l3
+
+l2:
+	VMOVDQU64 Z0, (AX)(R8*8)
+	LEAQ      8(R8), R8
+	CMPQ      R8, SI
+	JL        l2
+
+l3:
+	VMOVDQU64 Z0, (AX)(SI*8)
+	LEAQ      (AX)(DX*1), AX
+	LEAQ      (CX)(BX*1), CX
+	LEAQ      -1(DI), DI
+	TESTQ     DI, DI
+	JNE       l1
 	VZEROUPPER
 	RET
 
@@ -14882,62 +15178,6 @@ l1:
 
 l2:
 	VMOVDQU64 Z1, (AX)(BX*1)
-	VZEROUPPER
-	RET
-
-// func fillAVX2(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX2
-TEXT ·fillAVX2(SB), NOSPLIT, $0-64
-	MOVQ         dst+0(FP), AX
-	MOVQ         p+40(FP), CX
-	VMOVQ        CX, X0
-	VPBROADCASTQ X0, Y0
-	MOVQ         n+32(FP), CX
-	LEAQ         -32(CX), CX
-	MOVQ         AX, DX
-	NEGQ         DX
-	ANDQ         $+31, DX
-	SHRQ         $0x00, DX
-	VMOVDQU      Y0, (AX)
-	CMPQ         CX, DX
-	JLE          l2
-
-l1:
-	VMOVDQU Y0, (AX)(DX*1)
-	LEAQ    32(DX), DX
-	CMPQ    DX, CX
-	JL      l1
-
-l2:
-	VMOVDQU Y0, (AX)(CX*1)
-	VZEROUPPER
-	RET
-
-// func fillAVX512(dst uintptr, x uintptr, y uintptr, z uintptr, n int, p uint64, q uint64, r uint64)
-// Requires: AVX, AVX512F
-TEXT ·fillAVX512(SB), NOSPLIT, $0-64
-	MOVQ         dst+0(FP), AX
-	MOVQ         p+40(FP), CX
-	VMOVQ        CX, X0
-	VPBROADCASTQ X0, Z0
-	MOVQ         n+32(FP), CX
-	LEAQ         -64(CX), CX
-	MOVQ         AX, DX
-	NEGQ         DX
-	ANDQ         $+63, DX
-	SHRQ         $0x00, DX
-	VMOVDQU64    Z0, (AX)
-	CMPQ         CX, DX
-	JLE          l2
-
-l1:
-	VMOVDQU64 Z0, (AX)(DX*1)
-	LEAQ      64(DX), DX
-	CMPQ      DX, CX
-	JL        l1
-
-l2:
-	VMOVDQU64 Z0, (AX)(CX*1)
 	VZEROUPPER
 	RET
 

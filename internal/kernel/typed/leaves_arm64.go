@@ -230,10 +230,18 @@ var blend1Leaves = table.Slot[Each]{
 	{Run: blend1NEON, Name: "blend1NEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
+var fill1Leaves = table.Slot[Fill]{
+	{Run: fill1NEON, Name: "fill1NEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
 var runs1Leaves table.Slot[Runs]
 
 var blend2Leaves = table.Slot[Each]{
 	{Run: blend2NEON, Name: "blend2NEON", Least: 16, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
+var fill2Leaves = table.Slot[Fill]{
+	{Run: fill2NEON, Name: "fill2NEON", Least: 16, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
 var runs2Leaves table.Slot[Runs]
@@ -242,9 +250,17 @@ var blend4Leaves = table.Slot[Each]{
 	{Run: blend4NEON, Name: "blend4NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
+var fill4Leaves = table.Slot[Fill]{
+	{Run: fill4NEON, Name: "fill4NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+}
+
 var runs4Leaves table.Slot[Runs]
 
 var blend8Leaves table.Slot[Each]
+
+var fill8Leaves = table.Slot[Fill]{
+	{Run: fill8NEON, Name: "fill8NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
+}
 
 var runs8Leaves table.Slot[Runs]
 
@@ -259,8 +275,6 @@ var orLeaves = table.Slot[Each]{
 var xorLeaves = table.Slot[Each]{
 	{Run: xorNEON, Name: "xorNEON", Least: 32, Vector: 32, Masked: false, Tier: isa.NEON},
 }
-
-var fillLeaves table.Slot[Each]
 
 var copyLeaves table.Slot[Each]
 
@@ -772,7 +786,7 @@ func columnsInt1NEON(best, at, x unsafe.Pointer, n, rows, stride, first int, p, 
 func maximaInt1NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func aboveInt1NEON(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) int
+func aboveInt1NEON(dst, x unsafe.Pointer, room, n int, limit, p, q uint64) int
 
 //go:noescape
 func rampInt1NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -796,7 +810,7 @@ func columnsInt2NEON(best, at, x unsafe.Pointer, n, rows, stride, first int, p, 
 func maximaInt2NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func aboveInt2NEON(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) int
+func aboveInt2NEON(dst, x unsafe.Pointer, room, n int, limit, p, q uint64) int
 
 //go:noescape
 func rampInt2NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -820,7 +834,7 @@ func columnsInt4NEON(best, at, x unsafe.Pointer, n, rows, stride, first int, p, 
 func maximaInt4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func aboveInt4NEON(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) int
+func aboveInt4NEON(dst, x unsafe.Pointer, room, n int, limit, p, q uint64) int
 
 //go:noescape
 func placeLeftInt4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -850,7 +864,7 @@ func columnsFloat1NEON(best, at, x unsafe.Pointer, n, rows, stride, first int, p
 func maximaFloat1NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func aboveFloat1NEON(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) int
+func aboveFloat1NEON(dst, x unsafe.Pointer, room, n int, limit, p, q uint64) int
 
 //go:noescape
 func testFloat2NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -871,7 +885,7 @@ func columnsFloat2NEON(best, at, x unsafe.Pointer, n, rows, stride, first int, p
 func maximaFloat2NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func aboveFloat2NEON(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) int
+func aboveFloat2NEON(dst, x unsafe.Pointer, room, n int, limit, p, q uint64) int
 
 //go:noescape
 func testFloat4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -889,7 +903,7 @@ func longRowsFloat4NEON(dst, x unsafe.Pointer, n, step, rows, stride int, p, q u
 func maximaFloat4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
-func aboveFloat4NEON(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) int
+func aboveFloat4NEON(dst, x unsafe.Pointer, room, n int, limit, p, q uint64) int
 
 //go:noescape
 func rampFloat4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
@@ -907,10 +921,22 @@ func rampFloat8NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 func blend1NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
+func fill1NEON(dst, x unsafe.Pointer, n, rows, dstStep, xStep int)
+
+//go:noescape
 func blend2NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
 
 //go:noescape
+func fill2NEON(dst, x unsafe.Pointer, n, rows, dstStep, xStep int)
+
+//go:noescape
 func blend4NEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)
+
+//go:noescape
+func fill4NEON(dst, x unsafe.Pointer, n, rows, dstStep, xStep int)
+
+//go:noescape
+func fill8NEON(dst, x unsafe.Pointer, n, rows, dstStep, xStep int)
 
 //go:noescape
 func andNEON(dst, x, y, z unsafe.Pointer, n int, p, q, r uint64)

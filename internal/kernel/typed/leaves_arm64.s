@@ -512,7 +512,7 @@ TEXT ·aboveInt1NEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $0, R4
 	MOVD $0, R5
 	MOVD $-1, R6
-	MOVD bar+32(FP), R7
+	MOVD limit+32(FP), R7
 	VDUP R7, V1.B16
 	WORD $0x6e201c21 // eor v1.16b, v1.16b, v0.16b
 	ADD R4<<0, R1, R7
@@ -1229,7 +1229,7 @@ TEXT ·aboveInt2NEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $0, R4
 	MOVD $0, R5
 	MOVD $-1, R6
-	MOVD bar+32(FP), R7
+	MOVD limit+32(FP), R7
 	VDUP R7, V1.H8
 	WORD $0x6e201c21 // eor v1.16b, v1.16b, v0.16b
 	ADD R4<<1, R1, R7
@@ -1978,7 +1978,7 @@ TEXT ·aboveInt4NEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $0, R4
 	MOVD $0, R5
 	MOVD $-1, R6
-	MOVD bar+32(FP), R7
+	MOVD limit+32(FP), R7
 	VDUP R7, V1.S4
 	WORD $0x6e201c21 // eor v1.16b, v1.16b, v0.16b
 	ADD R4<<2, R1, R7
@@ -3411,7 +3411,7 @@ TEXT ·aboveFloat1NEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $0, R4
 	MOVD $0, R5
 	MOVD $-1, R6
-	MOVD bar+32(FP), R7
+	MOVD limit+32(FP), R7
 	VDUP R7, V3.B16
 	WORD $0x6e221c63 // eor v3.16b, v3.16b, v2.16b
 	WORD $0x6e238405 // sub v5.16b, v0.16b, v3.16b
@@ -4380,7 +4380,7 @@ TEXT ·aboveFloat2NEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $0, R4
 	MOVD $0, R5
 	MOVD $-1, R6
-	MOVD bar+32(FP), R7
+	MOVD limit+32(FP), R7
 	VDUP R7, V3.H8
 	WORD $0x6e221c63 // eor v3.16b, v3.16b, v2.16b
 	WORD $0x6e638405 // sub v5.8h, v0.8h, v3.8h
@@ -5454,7 +5454,7 @@ TEXT ·aboveFloat4NEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $0, R4
 	MOVD $0, R5
 	MOVD $-1, R6
-	MOVD bar+32(FP), R7
+	MOVD limit+32(FP), R7
 	VDUP R7, V0.S4
 	WORD $0x6e221c00 // eor v0.16b, v0.16b, v2.16b
 	ADD R4<<2, R1, R7
@@ -6264,6 +6264,38 @@ l2:
 	FSTPQ (F1, F2), 0(R0)
 	RET
 
+TEXT ·fill1NEON(SB), NOSPLIT|NOFRAME, $0-48
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD dstStep+32(FP), R2
+	MOVD xStep+40(FP), R3
+	MOVD n+16(FP), R4
+	ADD $-32, R4, R4
+	MOVD rows+24(FP), R5
+l1:
+	MOVD R1, R6
+	VLD1R (R6), [V0.B16]
+	NEG R0, R6
+	UBFX $0, R6, $5, R6
+	FSTPQ (F0, F0), 0(R0)
+	CMP R6, R4
+	BLE l3
+l2:
+	ADD R6<<0, R0, R7
+	FSTPQ (F0, F0), 0(R7)
+	ADD $32, R6, R6
+	CMP R4, R6
+	BLT l2
+l3:
+	ADD R4<<0, R0, R6
+	FSTPQ (F0, F0), 0(R6)
+	ADD R2<<0, R0, R0
+	ADD R3<<0, R1, R1
+	ADD $-1, R5, R5
+	CMP $0, R5
+	BNE l1
+	RET
+
 TEXT ·blend2NEON(SB), NOSPLIT|NOFRAME, $0-64
 	MOVD $0, R0
 	VDUP R0, V0.H8
@@ -6309,6 +6341,38 @@ l1:
 l2:
 	ADD R4<<1, R0, R0
 	FSTPQ (F2, F1), 0(R0)
+	RET
+
+TEXT ·fill2NEON(SB), NOSPLIT|NOFRAME, $0-48
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD dstStep+32(FP), R2
+	MOVD xStep+40(FP), R3
+	MOVD n+16(FP), R4
+	ADD $-16, R4, R4
+	MOVD rows+24(FP), R5
+l1:
+	MOVD R1, R6
+	VLD1R (R6), [V0.H8]
+	NEG R0, R6
+	UBFX $1, R6, $4, R6
+	FSTPQ (F0, F0), 0(R0)
+	CMP R6, R4
+	BLE l3
+l2:
+	ADD R6<<1, R0, R7
+	FSTPQ (F0, F0), 0(R7)
+	ADD $16, R6, R6
+	CMP R4, R6
+	BLT l2
+l3:
+	ADD R4<<1, R0, R6
+	FSTPQ (F0, F0), 0(R6)
+	ADD R2<<0, R0, R0
+	ADD R3<<0, R1, R1
+	ADD $-1, R5, R5
+	CMP $0, R5
+	BNE l1
 	RET
 
 TEXT ·blend4NEON(SB), NOSPLIT|NOFRAME, $0-64
@@ -6358,6 +6422,70 @@ l1:
 l2:
 	ADD R4<<2, R0, R0
 	FSTPQ (F2, F1), 0(R0)
+	RET
+
+TEXT ·fill4NEON(SB), NOSPLIT|NOFRAME, $0-48
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD dstStep+32(FP), R2
+	MOVD xStep+40(FP), R3
+	MOVD n+16(FP), R4
+	ADD $-8, R4, R4
+	MOVD rows+24(FP), R5
+l1:
+	MOVD R1, R6
+	VLD1R (R6), [V0.S4]
+	NEG R0, R6
+	UBFX $2, R6, $3, R6
+	FSTPQ (F0, F0), 0(R0)
+	CMP R6, R4
+	BLE l3
+l2:
+	ADD R6<<2, R0, R7
+	FSTPQ (F0, F0), 0(R7)
+	ADD $8, R6, R6
+	CMP R4, R6
+	BLT l2
+l3:
+	ADD R4<<2, R0, R6
+	FSTPQ (F0, F0), 0(R6)
+	ADD R2<<0, R0, R0
+	ADD R3<<0, R1, R1
+	ADD $-1, R5, R5
+	CMP $0, R5
+	BNE l1
+	RET
+
+TEXT ·fill8NEON(SB), NOSPLIT|NOFRAME, $0-48
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD dstStep+32(FP), R2
+	MOVD xStep+40(FP), R3
+	MOVD n+16(FP), R4
+	ADD $-4, R4, R4
+	MOVD rows+24(FP), R5
+l1:
+	MOVD R1, R6
+	VLD1R (R6), [V0.D2]
+	NEG R0, R6
+	UBFX $3, R6, $2, R6
+	FSTPQ (F0, F0), 0(R0)
+	CMP R6, R4
+	BLE l3
+l2:
+	ADD R6<<3, R0, R7
+	FSTPQ (F0, F0), 0(R7)
+	ADD $4, R6, R6
+	CMP R4, R6
+	BLT l2
+l3:
+	ADD R4<<3, R0, R6
+	FSTPQ (F0, F0), 0(R6)
+	ADD R2<<0, R0, R0
+	ADD R3<<0, R1, R1
+	ADD $-1, R5, R5
+	CMP $0, R5
+	BNE l1
 	RET
 
 TEXT ·andNEON(SB), NOSPLIT|NOFRAME, $0-64

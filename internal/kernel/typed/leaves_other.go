@@ -134,17 +134,25 @@ var placeRightFloat8Leaves table.Slot[Each]
 
 var blend1Leaves table.Slot[Each]
 
+var fill1Leaves table.Slot[Fill]
+
 var runs1Leaves table.Slot[Runs]
 
 var blend2Leaves table.Slot[Each]
+
+var fill2Leaves table.Slot[Fill]
 
 var runs2Leaves table.Slot[Runs]
 
 var blend4Leaves table.Slot[Each]
 
+var fill4Leaves table.Slot[Fill]
+
 var runs4Leaves table.Slot[Runs]
 
 var blend8Leaves table.Slot[Each]
+
+var fill8Leaves table.Slot[Fill]
 
 var runs8Leaves table.Slot[Runs]
 
@@ -153,8 +161,6 @@ var andLeaves table.Slot[Each]
 var orLeaves table.Slot[Each]
 
 var xorLeaves table.Slot[Each]
-
-var fillLeaves table.Slot[Each]
 
 var copyLeaves table.Slot[Each]
 

@@ -181,13 +181,6 @@ func checkType[T any](c check) {
 		})
 	}
 	c.step(fmt.Sprint("Blend ", t), Blend[T](), w, 1, w, w)
-	if s := SieveOf[T](); s.Count != nil {
-		c(fmt.Sprint("Sieve ", t), func(f *fence, n int) []byte {
-			dst, x := f.operand(0, 2*n), pointer(f.operand(1, n*w))
-			s.Compress(pointer(dst), x, pointer(f.operand(2, 2*n)), n, s.Value)
-			return dst[:2*s.Count(x, n, s.Value)]
-		})
-	}
 	c.maxima(t, SearchOf[T](), Ascending(t))
 	c.maxima(t, SearchOf[T](), Descending(t))
 	c.search(t, SearchOf[T](), Ascending(t))
@@ -254,12 +247,12 @@ func TestEveryLeafIsCompared(t *testing.T) {
 		Copy(pointer(shifted[n:]), pointer(shifted), len(dst))
 		return append(shifted[:len(shifted):len(shifted)], dst...)
 	})
-	c("Fill", func(f *fence, n int) []byte {
-		dst := f.operand(0, 2*n)
-		Fill.For(2*n)(pointer(dst), nil, nil, nil, 2*n, Repeated(pointer([]byte{1, 2}), 2), 0, 0)
-		return dst
-	})
 	for _, w := range []int{1, 2, 4, 8} {
+		c(fmt.Sprint("Fill of width ", w), func(f *fence, n int) []byte {
+			dst := f.operand(0, (3*n+2)*w)
+			FillOf(w).For(n)(pointer(dst), pointer(f.operand(1, 5*w)), n, 3, (n+1)*w, 2*w)
+			return dst
+		})
 		c(fmt.Sprint("Runs of width ", w), func(f *fence, n int) []byte {
 			counts, written := []int{n % 7, 0, n, 1, n / 2, []int{2, -1, math.MaxInt, 3}[n%4]}, 0
 			room := n%7 + n + 1 + n/2 + 2

@@ -8,8 +8,10 @@ import (
 	"github.com/ndkernel/ndkernel/internal/kernel/table"
 )
 
-// The logical operations on two masks. Any byte but 0 is true, and results are
-// 0 or 1. Each is (x&y)&P ^ (x^y)&Q.
+const lowBits, highBits = 0x0101010101010101, 0x8080808080808080
+
+// The logical operations on two masks. Any byte but 0 is true, and results are 0 or 1. Each is (x&y)&P ^ (x^y)&Q.
+// Package numeric does logic as Minimum and Maximum, which serve only for bytes that are already 0 or 1.
 var (
 	And = Step{Kernel: table.Kernel[Each]{Go: logic, Leaves: &andLeaves}, P: lowBits}
 	Or  = Step{Kernel: table.Kernel[Each]{Go: logic, Leaves: &orLeaves}, P: lowBits, Q: lowBits}

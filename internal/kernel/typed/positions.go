@@ -4,9 +4,6 @@ import (
 	"encoding/binary"
 	"unsafe"
 
-	"golang.org/x/exp/constraints"
-
-	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/kernel/table"
 )
 
@@ -18,106 +15,29 @@ var (
 	Spread   = table.Kernel[Each]{Go: spread, Leaves: &spreadLeaves}
 )
 
-// Sieve finds the elements that are not zero. Test makes a mask of them. Where
-// it has no leaf, Count and Compress are faster, since they skip the mask.
-type Sieve struct {
-	Test Step
-	// Value has the bits of which an element needs one, which leaves out the signs of floats.
-	Value    uint64
-	Count    func(x unsafe.Pointer, n int, value uint64) int
-	Compress func(dst, x, y unsafe.Pointer, n int, value uint64) int
-}
-
-// SieveOf returns the Sieve of a boolean or number type. Count and Compress are
-// nil for booleans and one-byte integers, which are masks already.
-func SieveOf[T any]() Sieve {
-	s := Sieve{Test: Compare(NotEqual, *new(T)), Value: valueBits(dtype.Of[T]())}
-	switch unsafe.Sizeof(*new(T)) {
-	case 1:
-		if dtype.Of[T]().IsFloat() {
-			s.Count, s.Compress = countNonZero[uint8], compressNonZero[uint8]
-		}
-	case 2:
-		s.Count, s.Compress = countNonZero[uint16], compressNonZero[uint16]
-	case 4:
-		s.Count, s.Compress = countNonZero[uint32], compressNonZero[uint32]
-	case 8:
-		s.Count, s.Compress = countNonZero[uint64], compressNonZero[uint64]
-	case 16:
-		s.Count, s.Compress = countComplex128, compressComplex128
-	}
-	return s
-}
-
-func valueBits(t dtype.Type) uint64 {
-	switch {
-	case t == dtype.Complex64:
-		return 0x7fffffff_7fffffff
-	case t == dtype.Complex128:
-		return 1<<63 - 1
-	case t.IsFloat():
-		return Ascending(t).sign() - 1
-	}
-	return 1<<64 - 1
-}
-
-func countNonZero[U constraints.Unsigned](x unsafe.Pointer, n int, value uint64) (count int) {
-	i, keep := 0, U(value)
-	for ; i <= n-4; i += 4 {
-		s := quad[U](x, i)
-		count += int(bit(s[0]&keep != 0) + bit(s[1]&keep != 0) + bit(s[2]&keep != 0) + bit(s[3]&keep != 0))
-	}
-	for _, v := range slice[U](x, n)[i:] {
-		count += int(bit(v&keep != 0))
-	}
-	return count
-}
-
-// compressNonZero takes any n. It does not branch, but to skip eight zeros.
-func compressNonZero[U constraints.Unsigned](dst, x, y unsafe.Pointer, n int, value uint64) (count int) {
-	i, keep := 0, U(value)
-	add := func(word uint16, v U) {
+// compress takes any n. It does not branch, but to skip eight zeros.
+func compress(dst, x, y unsafe.Pointer, n int) (count int) {
+	add := func(word uint16, entry uint8) {
 		*(*uint16)(unsafe.Add(dst, 2*count)) = word
-		count += int(bit(v&keep != 0))
+		count += int(bit(entry != 0))
 	}
+	i := 0
 	for ; i <= n-8; i += 8 {
-		s, t, words, more := quad[U](x, i), quad[U](x, i+4), quad[uint16](y, i), quad[uint16](y, i+4)
-		if unsafe.Sizeof(keep) == 1 {
-			if word(x, i) == 0 {
-				continue
-			}
-		} else if s[0]|s[1]|s[2]|s[3]|t[0]|t[1]|t[2]|t[3] == 0 {
+		if word(x, i) == 0 {
 			continue
 		}
-		add(words[0], s[0])
-		add(words[1], s[1])
-		add(words[2], s[2])
-		add(words[3], s[3])
-		add(more[0], t[0])
-		add(more[1], t[1])
-		add(more[2], t[2])
-		add(more[3], t[3])
+		mask, words := (*[8]uint8)(unsafe.Add(x, i)), (*[8]uint16)(element[uint16](y, i))
+		add(words[0], mask[0])
+		add(words[1], mask[1])
+		add(words[2], mask[2])
+		add(words[3], mask[3])
+		add(words[4], mask[4])
+		add(words[5], mask[5])
+		add(words[6], mask[6])
+		add(words[7], mask[7])
 	}
-	for s, words := slice[U](x, n), slice[uint16](y, n); i < n; i++ {
-		add(words[i], s[i])
-	}
-	return count
-}
-
-func compress(dst, x, y unsafe.Pointer, n int) int { return compressNonZero[uint8](dst, x, y, n, 0xff) }
-
-func countComplex128(x unsafe.Pointer, n int, value uint64) (count int) {
-	for _, v := range slice[[2]uint64](x, n) {
-		count += int(bit((v[0]|v[1])&value != 0))
-	}
-	return count
-}
-
-func compressComplex128(dst, x, y unsafe.Pointer, n int, value uint64) (count int) {
-	d, s := slice[uint16](dst, n), slice[[2]uint64](x, n)
-	for i, word := range slice[uint16](y, n) {
-		d[count] = word
-		count += int(bit((s[i][0]|s[i][1])&value != 0))
+	for mask, words := slice[uint8](x, n), slice[uint16](y, n); i < n; i++ {
+		add(words[i], mask[i])
 	}
 	return count
 }
@@ -146,7 +66,7 @@ func spreadAxis(dst unsafe.Pointer, step int, words []uint16, shift uint64, mask
 	}
 }
 
-// spreadPairs relies on a word holding just a row above a column.
+// spreadPairs relies on a word holding just a row above a column. Benchmark: "nonzero", in the Go tier.
 //
 //go:noinline
 func spreadPairs(dst unsafe.Pointer, words []uint16, shift uint64, mask, row, column int) {

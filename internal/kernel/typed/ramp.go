@@ -31,17 +31,18 @@ func RampOf[T any]() Ramp {
 const rampSeed = 128
 
 // ExactInFloat32 reports whether float32 holds every number between two, and every difference of those.
-func ExactInFloat32(first, last int) bool { return within(first, last, 1<<23) }
+func ExactInFloat32(first, last int) bool { return within(first, last, exactInFloat32/2) }
 
 func within(first, last int, limit int64) bool {
 	return int64(min(first, last)) >= -limit && int64(max(first, last)) <= limit
 }
 
-// ramp starts the progression and has a leaf continue it by adding, unless a sum might be rounded.
+// ramp starts the progression and has a leaf continue it by adding, unless a sum might be rounded. Benchmark: "argsort nearly sorted".
 func ramp[T number](leaves table.Slot[Each], dst unsafe.Pointer, n, start, step int) {
 	width, last := int(unsafe.Sizeof(T(0))), start+(n-1)*step
 	seed, done := rampSeed/width, 0
-	if n >= 2*seed && (isInteger[T]() || ExactInFloat32(start, last) || width == 8 && within(start, last, 1<<52)) {
+	exact := isInteger[T]() || ExactInFloat32(start, last) || width == 8 && within(start, last, exactInFloat64/2)
+	if n >= 2*seed && exact {
 		if leaf := leaves.For(n); leaf != nil {
 			done = n - n%seed
 			count[T](dst, seed, start, step)

@@ -24,90 +24,12 @@ type Search struct {
 	// It only pays as a leaf, and so has no Go form.
 	Maxima table.Kernel[Each]
 	// Top sets at to the positions of the largest of n elements, largest first.
-	// It has no leaves, and is nil for the types that Go cannot compare.
+	// It has no leaves, and is nil for the types that Go cannot compare. Benchmark: "top 5", in the Go tier.
 	Top func(at []int, x unsafe.Pointer, n int)
 }
 
 // MaxTop is the most positions that Search.Top finds.
 const MaxTop = 16
-
-type (
-	keysKernel    = table.Kernel[Each]
-	rowsKernel    = table.Kernel[Rows]
-	columnsKernel = table.Kernel[Columns]
-	aboveKernel   = table.Kernel[Above]
-)
-
-var (
-	searches1 = [...]Search{
-		Int: {
-			keysKernel{Go: intKeys[int8, int32], Leaves: &keysInt1Leaves}, rowsKernel{Go: rows[int8], Leaves: &rowsInt1Leaves},
-			columnsKernel{Go: columns[int8, int32], Leaves: &columnsInt1Leaves}, aboveKernel{Go: above[int8], Leaves: &aboveInt1Leaves},
-			keysKernel{Go: nil, Leaves: &maximaInt1Leaves}, top[int8],
-		},
-		Uint: {
-			keysKernel{Go: intKeys[int8, int32], Leaves: &keysInt1Leaves}, rowsKernel{Go: rows[uint8], Leaves: &rowsInt1Leaves},
-			columnsKernel{Go: columns[uint8, int32], Leaves: &columnsInt1Leaves}, aboveKernel{Go: above[uint8], Leaves: &aboveInt1Leaves},
-			keysKernel{Go: nil, Leaves: &maximaInt1Leaves}, top[uint8],
-		},
-		Float: {
-			keysKernel{Go: floatKeys[int8, int32], Leaves: &keysFloat1Leaves}, rowsKernel{Go: rowsSmall[int8], Leaves: &rowsFloat1Leaves},
-			columnsKernel{Go: columnsSmall[int8], Leaves: &columnsFloat1Leaves}, aboveKernel{Go: aboveSmall[int8], Leaves: &aboveFloat1Leaves},
-			keysKernel{Go: nil, Leaves: &maximaFloat1Leaves}, nil,
-		},
-	}
-	searches2 = [...]Search{
-		Int: {
-			keysKernel{Go: intKeys[int16, int32], Leaves: &keysInt2Leaves}, rowsKernel{Go: rows[int16], Leaves: &rowsInt2Leaves},
-			columnsKernel{Go: columns[int16, int32], Leaves: &columnsInt2Leaves}, aboveKernel{Go: above[int16], Leaves: &aboveInt2Leaves},
-			keysKernel{Go: nil, Leaves: &maximaInt2Leaves}, top[int16],
-		},
-		Uint: {
-			keysKernel{Go: intKeys[int16, int32], Leaves: &keysInt2Leaves}, rowsKernel{Go: rows[uint16], Leaves: &rowsInt2Leaves},
-			columnsKernel{Go: columns[uint16, int32], Leaves: &columnsInt2Leaves}, aboveKernel{Go: above[uint16], Leaves: &aboveInt2Leaves},
-			keysKernel{Go: nil, Leaves: &maximaInt2Leaves}, top[uint16],
-		},
-		Float: {
-			keysKernel{Go: floatKeys[int16, int32], Leaves: &keysFloat2Leaves}, rowsKernel{Go: rowsSmall[int16], Leaves: &rowsFloat2Leaves},
-			columnsKernel{Go: columnsSmall[int16], Leaves: &columnsFloat2Leaves}, aboveKernel{Go: aboveSmall[int16], Leaves: &aboveFloat2Leaves},
-			keysKernel{Go: nil, Leaves: &maximaFloat2Leaves}, nil,
-		},
-	}
-	searches4 = [...]Search{
-		Int: {
-			keysKernel{Go: intKeys[int32, int32], Leaves: &keysInt4Leaves}, rowsKernel{Go: rows[int32], Leaves: &rowsInt4Leaves},
-			columnsKernel{Go: columns[int32, int32], Leaves: &columnsInt4Leaves}, aboveKernel{Go: above[int32], Leaves: &aboveInt4Leaves},
-			keysKernel{Go: nil, Leaves: &maximaInt4Leaves}, top[int32],
-		},
-		Uint: {
-			keysKernel{Go: intKeys[int32, int32], Leaves: &keysInt4Leaves}, rowsKernel{Go: rows[uint32], Leaves: &rowsInt4Leaves},
-			columnsKernel{Go: columns[uint32, int32], Leaves: &columnsInt4Leaves}, aboveKernel{Go: above[uint32], Leaves: &aboveInt4Leaves},
-			keysKernel{Go: nil, Leaves: &maximaInt4Leaves}, top[uint32],
-		},
-		Float: {
-			keysKernel{Go: floatKeys[int32, int32], Leaves: &keysFloat4Leaves}, rowsKernel{Go: rows[float32], Leaves: &rowsFloat4Leaves},
-			columnsKernel{Go: columns[float32, int32], Leaves: &columnsFloat4Leaves}, aboveKernel{Go: above[float32], Leaves: &aboveFloat4Leaves},
-			keysKernel{Go: nil, Leaves: &maximaFloat4Leaves}, top[float32],
-		},
-	}
-	searches8 = [...]Search{
-		Int: {
-			keysKernel{Go: intKeys[int64, int64], Leaves: &keysInt8Leaves}, rowsKernel{Go: rows[int64], Leaves: &rowsInt8Leaves},
-			columnsKernel{Go: columns[int64, int64], Leaves: &columnsInt8Leaves}, aboveKernel{Go: above[int64], Leaves: &aboveInt8Leaves},
-			keysKernel{Go: nil, Leaves: &maximaInt8Leaves}, top[int64],
-		},
-		Uint: {
-			keysKernel{Go: intKeys[int64, int64], Leaves: &keysInt8Leaves}, rowsKernel{Go: rows[uint64], Leaves: &rowsInt8Leaves},
-			columnsKernel{Go: columns[uint64, int64], Leaves: &columnsInt8Leaves}, aboveKernel{Go: above[uint64], Leaves: &aboveInt8Leaves},
-			keysKernel{Go: nil, Leaves: &maximaInt8Leaves}, top[uint64],
-		},
-		Float: {
-			keysKernel{Go: floatKeys[int64, int64], Leaves: &keysFloat8Leaves}, rowsKernel{Go: rows[float64], Leaves: &rowsFloat8Leaves},
-			columnsKernel{Go: columns[float64, int64], Leaves: &columnsFloat8Leaves}, aboveKernel{Go: above[float64], Leaves: &aboveFloat8Leaves},
-			keysKernel{Go: nil, Leaves: &maximaFloat8Leaves}, top[float64],
-		},
-	}
-)
 
 // SearchOf returns the kernels of the real type T.
 func SearchOf[T any]() *Search {
@@ -146,8 +68,8 @@ func floatKeys[I constraints.Signed, K Key](dst, x, _, _ unsafe.Pointer, n int, 
 // The loops for types that Go can compare do so directly, which is faster than
 // making keys.
 
-func over[T number](v, bar T) bool  { return !(v <= bar) } //nolint:staticcheck // true of NaN
-func under[T number](v, bar T) bool { return !(v >= bar) } //nolint:staticcheck // true of NaN
+func over[T number](v, limit T) bool  { return !(v <= limit) } //nolint:staticcheck // true of NaN
+func under[T number](v, limit T) bool { return !(v >= limit) } //nolint:staticcheck // true of NaN
 
 func rows[T number](dst, x unsafe.Pointer, n, step, rows, stride int, p, q uint64) {
 	smallest := descending(p, q != 0)
@@ -165,7 +87,8 @@ func firstMax[T number](x unsafe.Pointer, n, step int) (at int) {
 	best := *(*T)(x)
 	for i := range n {
 		if v := *(*T)(unsafe.Add(x, i*step)); over(v, best) {
-			if best, at = v, i; isNaN(v) {
+			best, at = v, i
+			if isNaN(v) {
 				break
 			}
 		}
@@ -177,7 +100,8 @@ func firstMin[T number](x unsafe.Pointer, n, step int) (at int) {
 	best := *(*T)(x)
 	for i := range n {
 		if v := *(*T)(unsafe.Add(x, i*step)); under(v, best) {
-			if best, at = v, i; isNaN(v) {
+			best, at = v, i
+			if isNaN(v) {
 				break
 			}
 		}
@@ -211,7 +135,8 @@ func columns[T number, K Key](best, at, x unsafe.Pointer, n, rows, stride, first
 
 func above[T number](dst, x unsafe.Pointer, room, n int, bits, p, q uint64) (count int) {
 	for i := 0; i < n && count < room; i++ {
-		if i += firstAbove[T](unsafe.Pointer(&slice[T](x, n)[i]), n-i, bits, p, q); i < n {
+		i += firstAbove[T](unsafe.Pointer(&slice[T](x, n)[i]), n-i, bits, p, q)
+		if i < n {
 			slice[int](dst, room)[count] = i
 			count++
 		}
@@ -220,24 +145,24 @@ func above[T number](dst, x unsafe.Pointer, room, n int, bits, p, q uint64) (cou
 }
 
 func firstAbove[T number](x unsafe.Pointer, n int, bits, p, q uint64) int {
-	bar, s, i := fromBits[T](bits), slice[T](x, n), 0
+	limit, s, i := fromBits[T](bits), slice[T](x, n), 0
 	if descending(p, q != 0) {
 		for ; i <= n-4; i += 4 {
-			if v := quad[T](x, i); under(v[0], bar) || under(v[1], bar) || under(v[2], bar) || under(v[3], bar) {
+			if v := quad[T](x, i); under(v[0], limit) || under(v[1], limit) || under(v[2], limit) || under(v[3], limit) {
 				break
 			}
 		}
-		for i < n && s[i] >= bar {
+		for i < n && s[i] >= limit {
 			i++
 		}
 		return i
 	}
 	for ; i <= n-4; i += 4 {
-		if v := quad[T](x, i); over(v[0], bar) || over(v[1], bar) || over(v[2], bar) || over(v[3], bar) {
+		if v := quad[T](x, i); over(v[0], limit) || over(v[1], limit) || over(v[2], limit) || over(v[3], limit) {
 			break
 		}
 	}
-	for i < n && s[i] <= bar {
+	for i < n && s[i] <= limit {
 		i++
 	}
 	return i
@@ -250,11 +175,11 @@ func top[T number](at []int, x unsafe.Pointer, n int) {
 	for i := 0; i < len(s); i++ {
 		j := min(i, len(best)-1)
 		if i >= len(best) {
-			bar := best[j]
-			for i < len(s) && s[i] <= bar {
+			limit := best[j]
+			for i < len(s) && s[i] <= limit {
 				i++
 			}
-			if i == len(s) || isNaN(bar) {
+			if i == len(s) || isNaN(limit) {
 				return
 			}
 		}
@@ -278,23 +203,24 @@ func rowsSmall[I constraints.Signed](dst, x unsafe.Pointer, n, step, rows, strid
 	}
 }
 
-func columnsSmall[I constraints.Signed](best, at, x unsafe.Pointer, n, rows, stride, first int, p, q uint64) {
-	b, where := slice[int32](best, n), slice[int32](at, n)
+func columnsSmall[I constraints.Signed, K Key](best, at, x unsafe.Pointer, n, rows, stride, first int, p, q uint64) {
+	b, where := slice[K](best, n), slice[K](at, n)
 	for r := range rows {
 		for i, v := range slice[I](unsafe.Add(x, r*stride), n) {
-			if key := int32(smallKey(v, p, q)); key > b[i] || first+r == 0 {
-				b[i], where[i] = key, int32(first+r)
+			if key := K(smallKey(v, p, q)); key > b[i] || first+r == 0 {
+				b[i], where[i] = key, K(first+r)
 			}
 		}
 	}
 }
 
 func aboveSmall[I constraints.Signed](dst, x unsafe.Pointer, room, n int, bits, p, q uint64) (count int) {
-	bar := smallKey(I(bits), p, q)
+	limit := smallKey(I(bits), p, q)
 	for i, v := range slice[I](x, n) {
-		if smallKey(v, p, q) > bar {
+		if smallKey(v, p, q) > limit {
 			slice[int](dst, room)[count] = i
-			if count++; count == room {
+			count++
+			if count == room {
 				break
 			}
 		}

@@ -22,9 +22,12 @@ type (
 	Columns func(best, at, x unsafe.Pointer, n, rows, stride, first int, p, q uint64)
 
 	// Above sets the ints at dst to the positions of those of n elements whose key
-	// exceeds that of the element with the bits bar, which is not NaN. It stops
+	// exceeds that of the element with the bits limit, which is not NaN. It stops
 	// when it has room of them, at least 1, and returns how many it has.
-	Above func(dst, x unsafe.Pointer, room, n int, bar, p, q uint64) int
+	Above func(dst, x unsafe.Pointer, room, n int, limit, p, q uint64) int
+
+	// Fill sets each of some rows of n elements to one element of x. The rows are dstStep bytes apart, and those elements xStep.
+	Fill func(dst, x unsafe.Pointer, n, rows, dstStep, xStep int)
 
 	// Runs stores each of n elements, which are step bytes apart, as many times as its int in counts says.
 	// It stops at a count that is negative or would take it past room elements. It returns how many counts it

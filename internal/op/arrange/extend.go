@@ -4,12 +4,14 @@ import (
 	"unsafe"
 
 	"github.com/ndkernel/ndkernel/internal/array/view"
+	"github.com/ndkernel/ndkernel/internal/machine"
 	"github.com/ndkernel/ndkernel/internal/walk"
 )
 
 // Each axis of an extended array falls into a few runs: the source's own positions, and the
 // borders. Each combination of runs is a box that one strided copy fills. Since those of a last
 // axis share cache lines, a large result is done a tile at a time, while that is in the cache.
+// Benchmark for that: "pad feature maps".
 
 // Extend sets dst from src, which has the same rank and continues beyond its ends as the border says.
 // The first axes of src start at the given positions of dst, and the others at 0. For Constant,
@@ -39,12 +41,11 @@ func Extend(e walk.Element, dst, src *view.View, starts []int, border Border, fi
 // interleave reports whether a tile would hold parts of several boxes, when so many axes change. A
 // transposed source is left to the tiles of each copy, which take whole cache lines of it.
 func interleave(to, from []view.Dim, changed int) bool {
-	const cacheLine = 64
 	if changed < 2 {
 		return false
 	}
 	last, step := to[changed-1], from[len(from)-1].Stride
-	return last.N*last.Stride < walk.LargeTile && max(step, -step) < cacheLine
+	return last.N*last.Stride < walk.LargeTile && max(step, -step) < machine.CacheLine
 }
 
 // extension is the kernel of extendTiles.
@@ -110,6 +111,7 @@ func (b *boxes) cut(a *layout, axis, rank, to, from int) {
 		return
 	}
 	at, end := a.span(axis)
+	// Whole periods are one more axis of the box, or a short source would take a copy for each.
 	if period := b.border.Period(a.from[axis].N); period > 0 && (end-at)/2 >= period {
 		times := (end - at) / period
 		b.cutRuns(a, axis, at, at+period, b.add(rank, times, period*a.to[axis].Stride, 0), to, from)

@@ -4,7 +4,6 @@ import (
 	"sync"
 	"unsafe"
 
-	"github.com/ndkernel/ndkernel/internal/array/alloc"
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/array/errs"
 	"github.com/ndkernel/ndkernel/internal/array/view"
@@ -15,154 +14,109 @@ import (
 )
 
 const (
-	// batch is the most positions gathered at a time, and the most counts read for them.
-	batch = 16 << 10
-	// burst is how many times a position is stored whatever its count, which spares a branch that would often be mispredicted.
-	burst = 8
-	// Rows of up to shortRow bytes that repeat longRun times on average are faster filled than gathered.
-	shortRow, longRun = 16, 256
+	batch        = 16 << 10 // the most positions gathered at a time
+	countsAtOnce = 1024     // the most counts that a kernel is given
+	positionSize = 4        // the bytes in a position, which is an int32
 )
 
-// gather is the pooled state of Repeat, which workers read.
-type gather struct {
+// repeater is the pooled state of Repeat, which kernels and workers read.
+type repeater struct {
+	counts  [countsAtOnce]int // a copy, since the caller's may be on its stack
+	written int
+
 	selection index.Selection
 	selector  walk.Selector
 	term      [1]index.Term
 	list      [1]view.Dim // the layout of positions
 	to, from  [view.MaxRank]view.Dim
-	positions positions
+	numbers   [countsAtOnce]int32 // from 0
+	positions [batch + typed.RunSlack/positionSize]int32
 }
 
-// positions is a list of int32, kept as bytes so that two can be stored at once.
-type positions [4 * (batch + burst)]byte
+var repeaters = sync.Pool{New: func() any {
+	r := new(repeater)
+	typed.RampOf[int32]()(unsafe.Pointer(&r.numbers), countsAtOnce, 0, 1)
+	return r
+}}
 
-var gathers = sync.Pool{New: func() any { return new(gather) }}
-
-// Repeat sets dst from src, in which position i of the axis is to come counts[i] times.
-// The counts are not negative, and add up to the length of that axis in dst.
+// Repeat sets dst from src, in which position i of the axis is to come counts[i] times. The counts are not
+// negative, and add up to the length of that axis in dst. Each is checked again against the room that is left.
 func Repeat(e walk.Element, dst, src *view.View, axis int, counts []int) error {
 	if dst.Size() == 0 || dst.Width == 0 {
 		return nil
 	}
-	to, from := dst.Dims()[axis], src.Dims()[axis]
-	if to.N == dst.Size() && suitsFill(dst.Data, dst.Type) {
-		return repeatElements(dst, src.Data, from.Stride, counts)
+	r := repeaters.Get().(*repeater)
+	defer repeaters.Put(r)
+	length, filled := dst.Dims()[axis].N, 0
+	if length == dst.Size() && suitsRuns(dst.Data, dst.Type) {
+		filled = r.repeatElements(dst, src.Data, src.Dims()[axis].Stride, counts)
+	} else {
+		filled = r.repeatRows(e, dst, src, axis, counts)
 	}
-	if to.Stride <= shortRow && to.N/len(counts) >= longRun {
-		return repeatRuns(e, dst, src, axis, counts)
-	}
-	g := gathers.Get().(*gather)
-	defer gathers.Put(g)
-	a := walk.Operand{Data: src.Data, Element: e, Width: int(src.Width), Type: src.Type, Mapped: src.Owner != nil}
-	b := walk.Operand{Dims: append(g.to[:0], dst.Dims()...)}
-	g.selection.Dims, g.selection.Terms = append(g.from[:0], src.Dims()...), g.term[:]
-	for at, first, done := 0, 0, 0; at < to.N; {
-		some := counts[first:min(first+batch, len(counts))]
-		n, passed, partial := g.positions.expand(min(to.N-at, batch), some, done)
-		if n > 0 {
-			g.list[0], g.from[axis], g.to[axis].N = view.Dim{N: n, Stride: 4}, view.Dim{N: n}, n
-			g.term[0] = index.Term{
-				Data: unsafe.Pointer(&g.positions), Dims: g.list[:], Type: dtype.Int32,
-				At: axis, Axis: axis, Size: min(passed+1, len(some)), Step: from.Stride,
-			}
-			g.selection.Offset, b.Data = first*from.Stride, dst.Shift(at*to.Stride)
-		}
-		if n+passed == 0 || n > 0 && !g.selector.Apply(nest.Read, &a, &g.selection, nil, &b) {
-			return errChanged()
-		}
-		at, first, done = at+n, first+passed, partial
+	if filled != length {
+		return errs.New(errs.ErrIndex, "the counts changed while they were in use")
 	}
 	return nil
 }
 
-// suitsFill reports whether typed.Fill can store elements of type t at p.
-func suitsFill(p unsafe.Pointer, t dtype.Type) bool {
-	return t != dtype.Other && t != dtype.Complex64 && t != dtype.Complex128 && int(uintptr(p))&(t.Width()-1) == 0
+// suitsRuns reports whether typed.Runs can store elements of type t at p.
+func suitsRuns(p unsafe.Pointer, t dtype.Type) bool {
+	return t != dtype.Other && !t.IsComplex() && int(uintptr(p))&(t.Width()-1) == 0
 }
 
-// repeatElements is Repeat for a vector whose elements are step bytes apart. The kernel may store typed.RunSlack
-// bytes past a run, so its room stops that far from the end of dst. Every count is checked against the room left.
-func repeatElements(dst *view.View, src unsafe.Pointer, step int, counts []int) error {
-	size, width, at := dst.Size(), int(dst.Width), 0
-	runs, slack, tile := typed.RunsOf(width).For(len(counts)), typed.RunSlack/width, walk.LargeTile/width
-	var loan alloc.Loan
-	defer loan.Return()
-	// The kernel gets a copy of the counts, which would otherwise have to leave the caller's stack.
-	const atOnce = 1024
-	ints := unsafe.Slice((*int)(loan.Borrow(8*(1+atOnce))), 1+atOnce)
+// runs is typed.Runs on the first of counts. It returns how many it has followed, and their sum.
+func (r *repeater) runs(dst, x unsafe.Pointer, width, step int, counts []int, room int) (done, written int) {
+	if room < 0 {
+		return 0, 0
+	}
+	n := copy(r.counts[:], counts)
+	done = typed.RunsOf(width).For(n)(dst, x, unsafe.Pointer(&r.counts), unsafe.Pointer(&r.written), n, step, room)
+	return done, r.written
+}
+
+// repeatElements is Repeat for a vector whose elements are step bytes apart, and returns how much of dst it has filled.
+// The kernel may store typed.RunSlack bytes past a run, so its room stops that far from the end. Benchmark: "run lengths".
+func (r *repeater) repeatElements(dst *view.View, src unsafe.Pointer, step int, counts []int) (at int) {
+	size, width := dst.Size(), int(dst.Width)
+	slack, tile := typed.RunSlack/width, walk.LargeTile/width
 	for i := 0; i < len(counts) && at < size; {
-		to, from, done, written := dst.Shift(at*width), unsafe.Add(src, i*step), 0, 0
-		if room := min(size-at-slack, tile); room >= 0 {
-			done = runs(to, from, unsafe.Pointer(&ints[1]), unsafe.Pointer(&ints[0]), copy(ints[1:], counts[i:]), step, room)
-			written = ints[0]
-		}
+		to, from := dst.Shift(at*width), unsafe.Add(src, i*step)
+		done, written := r.runs(to, from, width, step, counts[i:], min(size-at-slack, tile))
 		if done == 0 { // the run is very long, or near the end
-			if done, written = 1, counts[i]; uint(written) > uint(size-at) {
+			done, written = 1, counts[i]
+			if uint(written) > uint(size-at) {
 				break
 			}
 			for k := 0; k < written; k += tile {
-				bytes := min(written-k, tile) * width
-				typed.Fill.For(bytes)(unsafe.Add(to, k*width), nil, nil, nil, bytes, typed.Repeated(from, width), 0, 0)
+				n := min(written-k, tile)
+				typed.FillOf(width).For(n)(unsafe.Add(to, k*width), from, n, 1, 0, 0)
 			}
 		}
 		i, at = i+done, at+written
 	}
-	if at != size {
-		return errChanged()
-	}
-	return nil
+	return at
 }
 
-// repeatRuns is Repeat with one copy for each count.
-func repeatRuns(e walk.Element, dst, src *view.View, axis int, counts []int) error {
-	c, to, from, at := newCopier(e, src), dst.Dims(), src.Dims(), 0
-	defer c.release()
-	for i, count := range counts {
-		if uint(count) > uint(to[axis].N-at) {
+// repeatRows repeats the numbers of the positions, a batch at a time, and gathers by those. It returns how much of the axis it has filled.
+func (r *repeater) repeatRows(e walk.Element, dst, src *view.View, axis int, counts []int) (at int) {
+	to, from, positions := dst.Dims()[axis], src.Dims()[axis], unsafe.Pointer(&r.positions)
+	a := walk.Operand{Data: src.Data, Element: e, Width: int(src.Width), Type: src.Type, Mapped: src.Owner != nil}
+	b := walk.Operand{Dims: append(r.to[:0], dst.Dims()...)}
+	r.selection.Dims, r.selection.Terms = append(r.from[:0], src.Dims()...), r.term[:]
+	for i := 0; i < len(counts) && at < to.N; {
+		done, n := r.runs(positions, unsafe.Pointer(&r.numbers), positionSize, positionSize, counts[i:], min(to.N-at, batch))
+		r.list[0] = view.Dim{N: n, Stride: positionSize}
+		if done == 0 { // the run is longer than a batch, so one position is broadcast
+			done, n = 1, counts[i]
+			r.list[0], r.positions[0] = view.Dim{N: n}, 0
+		}
+		r.term[0] = index.Term{Data: positions, Dims: r.list[:], Type: dtype.Int32, At: axis, Axis: axis, Size: done, Step: from.Stride}
+		r.from[axis], r.to[axis].N = view.Dim{N: n}, n
+		r.selection.Offset, b.Data = i*from.Stride, dst.Shift(at*to.Stride)
+		if uint(n) > uint(to.N-at) || n > 0 && !r.selector.Apply(nest.Read, &a, &r.selection, nil, &b) {
 			break
 		}
-		if count == 0 {
-			continue
-		}
-		rank := 0
-		for k, d := range from {
-			if k == axis {
-				d = view.Dim{N: count}
-			}
-			rank = c.add(rank, d.N, to[k].Stride, d.Stride)
-		}
-		c.copy(rank, dst.Shift(at*to[axis].Stride), src.Shift(i*from[axis].Stride), false)
-		at += count
+		i, at = i+done, at+n
 	}
-	if at != to[axis].N {
-		return errChanged()
-	}
-	return nil
-}
-
-func errChanged() error { return errs.New(errs.ErrIndex, "the counts changed while they were in use") }
-
-// expand lists each position of counts as many times as its count, up to room entries. The first has
-// been listed done times already. It returns the number of entries, how many counts it has
-// finished, and how many times it has listed the next.
-func (l *positions) expand(room int, counts []int, done int) (n, passed, partial int) {
-	for i, count := range counts {
-		left := count - done
-		l.store(n, i)
-		if uint(left) > uint(min(burst, room-n)) {
-			for j := n + burst; j < n+min(left, room-n); j += burst {
-				l.store(j, i)
-			}
-			if uint(left) > uint(room-n) {
-				return room, i, done + room - n
-			}
-		}
-		n, done = n+left, 0
-	}
-	return n, len(counts), 0
-}
-
-// store sets burst entries of the list, from the nth, to i.
-func (l *positions) store(n, i int) {
-	typed.Store32((*[4 * burst]byte)(l[4*n:]), uint64(i)<<32|uint64(i))
+	return at
 }

@@ -55,14 +55,16 @@ func Each(step *typed.Step, dst *view.View, sources ...walk.Source) {
 	}
 	w.Merge()
 	const enough = 8 // tiles to share
-	size := min(maxRun, walk.CeilDiv(n, enough*64)*64)
+	size := min(maxRun, walk.CeilDiv(n, enough*parallel.Grain)*parallel.Grain)
 	for i := 1; i < len(w.Operands); i++ {
 		o := &w.Operands[i]
-		if k.staged[i] = !o.IsDense() && (o.Inner().Stride != o.Width || o.Inner().N*int(dst.Width) < longLine); k.staged[i] {
+		k.staged[i] = !o.IsDense() && (o.Inner().Stride != o.Width || o.Inner().N*int(dst.Width) < longLine)
+		if k.staged[i] {
 			size = min(max(size, walk.SmallTile/o.Width), maxStage/o.Width)
 		}
 	}
-	if w.CutForStaging(size); !plain {
+	w.CutForStaging(size)
+	if !plain {
 		cost *= 2
 	}
 	w.Run(k, cost)

@@ -34,7 +34,8 @@ func Equal[T any](e walk.Element, a, b *view.View, same func(x, y *T) bool) (equ
 		}
 	}
 	w.FollowMemory(0)
-	if w.Merge(); a.Type != dtype.Other {
+	w.Merge()
+	if a.Type != dtype.Other {
 		var isNaN typed.Step
 		if a.Type.IsFloat() || a.Type.IsComplex() {
 			isNaN = typed.Compare(typed.IsNaN, *new(T))

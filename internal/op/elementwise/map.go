@@ -20,7 +20,8 @@ type reader struct {
 // ready makes sure that the current run has an element left. The operand must have one.
 func (r *reader) ready() (err error) {
 	if r.used == r.N {
-		if r.run, r.used = r.run+1, 0; r.run >= r.Runs {
+		r.run, r.used = r.run+1, 0
+		if r.run >= r.Runs {
 			r.run = 0
 			_, err = r.Next()
 		}
@@ -88,7 +89,7 @@ func Map2[T, U, V any](dst *view.View, x, y *walk.Source, f func(T, U) V) error 
 
 func map2Run[T, U, V any](out []V, x, y unsafe.Pointer, xStep, yStep int, f func(T, U) V) {
 	i := 0
-	if xStep == int(unsafe.Sizeof(*new(T))) && yStep == int(unsafe.Sizeof(*new(U))) {
+	if xStep == int(unsafe.Sizeof(*new(T))) && yStep == int(unsafe.Sizeof(*new(U))) { // Benchmark: "Map2".
 		for ; i+4 <= len(out); i += 4 {
 			to, x, y := (*[4]V)(out[i:]), (*[4]T)(unsafe.Add(x, i*xStep)), (*[4]U)(unsafe.Add(y, i*yStep))
 			to[0] = f(x[0], y[0])

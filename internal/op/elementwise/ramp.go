@@ -26,7 +26,8 @@ func Ramp[T any](dst *view.View, start, step int) {
 	case n == 0:
 		return
 	case unsafe.Sizeof(*new(T)) > 2 || !dst.Type.IsFloat():
-		if k.fill = typed.RampOf[T](); n <= rampTile { // a small call needs no walk
+		k.fill = typed.RampOf[T]()
+		if n <= rampTile { // a small call needs no walk
 			k.fill(dst.Data, n, start, step)
 			return
 		}

@@ -13,16 +13,14 @@ import (
 
 // BenchmarkJoin sets these.
 const (
-	maxBands   = 64        // in one batch
-	blockBytes = 256 << 10 // of the result, finished before moving on, so that it is fetched once
-	stageBytes = 16 << 10  // of the buffer that interleave transposes from
-	fewRows    = 16        // up to which copying each row beats a call to the walker
-	wideBand   = 64        // bytes in a row from which it does so for more,
-	manyRows   = 256       // but from so many only if the walker has no vector leaves
-	longBand   = 512       // bytes in a row from which it always does
-	thinBand   = 8         // bytes in a row up to which bands are interleaved
-
-	bytesPerNanosecond = 32 // of a copy within the cache, to estimate a batch's cost
+	maxBands   = 64             // in one batch
+	blockBytes = walk.LargeTile // of the result, finished before moving on, so that it is fetched once
+	stageBytes = walk.SmallTile // of the buffer that interleave transposes from
+	fewRows    = 16             // up to which copying each row beats a call to the walker
+	wideBand   = 64             // bytes in a row from which it does so for more,
+	manyRows   = 256            // but from so many only if the walker has no vector leaves
+	longBand   = 512            // bytes in a row from which it always does
+	thinBand   = 8              // bytes in a row up to which bands are interleaved
 )
 
 // A batch is a set of bands of one result that are copied together.
@@ -51,7 +49,8 @@ func (b *batch) flush() {
 	if b.count == 0 {
 		return
 	}
-	cost := b.rows*b.bytes/bytesPerNanosecond + b.rows/4*b.count
+	width := b.elementType.Width()
+	cost := walk.Cost(b.rows*b.bytes/width, 2*width) + walk.CostEach(b.rows/4, b.count)
 	if b.rows <= fewRows && !parallel.Worth(cost) { // a small call needs no walk
 		b.byRows(b.bands[:b.count], 0, b.rows)
 	} else {
@@ -77,7 +76,7 @@ func (b *batch) Run(t *walk.Tile) {
 	for t.Next() {
 		lo, hi, bands := t.Axes[0].Start, t.Axes[0].Start+t.Axes[0].N, b.bands[t.Axes[1].Start:][:t.Axes[1].N]
 		switch {
-		case hi-lo <= fewRows || b.bytes >= wideBand*b.count && (b.bytes >= longBand*b.count || hi-lo < manyRows || !typed.Vectorized()):
+		case b.suitsRows(hi - lo):
 			b.byRows(bands, lo, hi)
 		case interleaved(bands):
 			if stage == nil {
@@ -88,6 +87,13 @@ func (b *batch) Run(t *walk.Tile) {
 			b.byBlocks(t, bands, lo, hi)
 		}
 	}
+}
+
+// suitsRows reports whether so many rows are best copied one by one.
+func (b *batch) suitsRows(rows int) bool {
+	wide, long := b.bytes >= wideBand*b.count, b.bytes >= longBand*b.count
+	walkerIsFaster := rows >= manyRows && typed.Vectorized()
+	return rows <= fewRows || long || wide && !walkerIsFaster
 }
 
 // at returns the address of a band's row in the result.
@@ -133,7 +139,7 @@ func interleaved(bands []band) bool {
 }
 
 // interleave lines up a block of each band in one buffer, which makes
-// merging them a transpose, for which the walker has vector leaves.
+// merging them a transpose, for which the walker has vector leaves. Benchmark: "stack channels", on AVX2.
 func (b *batch) interleave(t *walk.Tile, stage unsafe.Pointer, bands []band, lo, hi int) {
 	bytes := bands[0].bytes
 	var dst, src view.View

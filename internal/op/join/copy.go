@@ -35,7 +35,8 @@ func (j Along) Copy(e walk.Element, dst *view.View, parts []view.View) {
 		if i == 0 || !j.alike {
 			n = j.length(part.Dims())
 			bytes = n * joined.Stride
-			if stride, banded = bytes, part.Dense(); !banded {
+			stride, banded = bytes, part.Dense()
+			if !banded {
 				stride, banded = rowStride(part, j.Axis)
 			}
 			banded = banded && bytes < longRow && dst.Type != dtype.Other

@@ -36,7 +36,8 @@ func (j *Along) Shape(buf []int, parts []view.View) (shape []int, err error) {
 	j.alike = true
 	for i := range parts {
 		dims := parts[i].Dims()
-		if j.alike = j.alike && slices.Equal(dims, first); !j.alike && !j.fits(dims, first) {
+		j.alike = j.alike && slices.Equal(dims, first)
+		if !j.alike && !j.fits(dims, first) {
 			return nil, j.mismatch(i, parts[i].Shape(), parts[0].Shape())
 		}
 		n := j.length(dims)

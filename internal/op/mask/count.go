@@ -11,16 +11,15 @@ import (
 	"github.com/ndkernel/ndkernel/internal/array/view"
 	"github.com/ndkernel/ndkernel/internal/kernel/move"
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
+	"github.com/ndkernel/ndkernel/internal/machine"
 	"github.com/ndkernel/ndkernel/internal/walk"
 	"github.com/ndkernel/ndkernel/internal/walk/parallel"
 	"github.com/ndkernel/ndkernel/internal/walk/plan"
 )
 
 const (
-	// bytesPerNs is how fast one core counts.
-	bytesPerNs = 64
 	// A mask of up to shortMask entries stays in the cache until it is used. The bits of a longer one are kept, up to mostBits.
-	shortMask, mostBits = 128 << 10, 8 << 20
+	shortMask, mostBits = machine.L2 / 4, 8 << 20
 )
 
 // Count returns the number of true entries in a mask. A mapped one needs view.Guard.
@@ -60,7 +59,8 @@ func CountParts(counts *plan.MaskCounts, loan *alloc.Loan, data unsafe.Pointer, 
 		merged = append(merged[:1], view.Merge(inner[:0], merged[1:])...)
 	}
 	counts.MaskBits = nest.MaskBits{}
-	if d := merged[0]; len(merged) == 1 && d.Stride == 1 && shortMask < d.N && d.N <= mostBits && move.ReadsWords() {
+	d := merged[0]
+	if dense := len(merged) == 1 && d.Stride == 1; dense && shortMask < d.N && d.N <= mostBits && move.ReadsWords() {
 		counts.MaskBits = nest.MaskBits{Words: (*uint64)(loan.Borrow(walk.CeilDiv(d.N, nest.Word) * 8)), First: data, N: d.N}
 	}
 	reach := view.Span{Hi: 1}.Across(over)
@@ -78,7 +78,8 @@ func count(counts *plan.MaskCounts, data unsafe.Pointer, dims []view.Dim, inPart
 	size := view.SizeOfDims(dims)
 	counts.Parts, counts.Turns = 1, turns
 	if inParts || size > shortMask {
-		if counts.Turns = walk.CeilDiv(turns, plan.MaxMaskParts); counts.Turns >= 4*nest.Word {
+		counts.Turns = walk.CeilDiv(turns, plan.MaxMaskParts)
+		if counts.Turns >= 4*nest.Word {
 			counts.Turns = walk.CeilDiv(counts.Turns, nest.Word) * nest.Word
 		}
 		counts.Parts = walk.CeilDiv(turns, counts.Turns)
@@ -119,7 +120,7 @@ func countTiles(in []int, counts *plan.MaskCounts, data unsafe.Pointer, dims []v
 	c.words = unsafe.Slice(counts.MaskBits.Words, walk.CeilDiv(counts.MaskBits.N, nest.Word))
 	w.AddLayout(walk.Read, data, dims, 1)
 	w.CutTo(counts.Turns)
-	w.Run(c, w.Size()/bytesPerNs+1)
+	w.Run(c, walk.Cost(w.Size(), 1))
 	copy(in, c.in[:])
 	w.End()
 	counters.Put(c)
@@ -152,7 +153,7 @@ func countRun(p unsafe.Pointer, n, stride int) (count int) {
 	if stride == 1 {
 		count, i = move.Count(p, n)
 		load := func(i int) uint64 { return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(p, i))[:]) }
-		for ; i+nest.Word <= n; i += nest.Word {
+		for ; i+nest.Word <= n; i += nest.Word { // Benchmark: "mask sparse", in the Go tier.
 			const ones = 0x0101010101010101
 			a, b, c, d, e, f, g, h := load(i), load(i+8), load(i+16), load(i+24), load(i+32), load(i+40), load(i+48), load(i+56)
 			if (a|b|c|d|e|f|g|h)&^ones != 0 { // some true entry is not 1

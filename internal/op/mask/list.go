@@ -10,6 +10,9 @@ import (
 
 // List appends to dst, as far as its capacity allows, base plus the offset by
 // the loops' A strides of each true entry of the mask at x.
+//
+// All listing starts from move.ToWords. Package move goes on with leaves, but only to a few hundred
+// int32 positions that it uses at once. NonZero needs a coordinate on every axis, not one offset.
 func List(dst []int64, x unsafe.Pointer, loops []nest.Loop, base int) []int64 {
 	l := loops[0]
 	if len(loops) > 1 {

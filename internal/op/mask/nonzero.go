@@ -25,14 +25,13 @@ const (
 
 // NonZero lists the coordinates of the elements that are not zero. The source is
 // seen as a repetition of one block: its last axes, the first of them perhaps
-// in part. A table of the block's packed coordinates is compressed by the mask,
+// in part. A list of the block's packed coordinates is compressed by the mask,
 // and the survivors are unpacked and offset by the block's own coordinates.
 type NonZero struct {
 	source  view.View
 	element walk.Element
-	sieve   typed.Sieve
-	direct  bool // whether the sieve reads the elements themselves, with no mask
-	repeats int  // how often broadcasting repeats each element
+	test    typed.Step // makes a mask of the elements, unless they are one already
+	repeats int        // how often broadcasting repeats each element
 	walk    *walk.Walk
 	listing bool              // which pass the walk makes
 	used    int               // sections that have tiles
@@ -43,19 +42,19 @@ type NonZero struct {
 	axis    int                // the first axis of the block
 	slice   int                // elements for each position of that axis
 	reach   int                // positions of that axis in a block
-	table   *[blockSize]uint16 // apart, so that it is aligned
+	packed  *[blockSize]uint16 // apart, so that it is aligned
 	packing [view.MaxRank]field
 }
 
-// field is where an axis's coordinate lies in an entry of the table.
+// field is where an axis's coordinate lies in an entry of packed.
 type field struct{ shift, bits int }
 
-var nonZeros = sync.Pool{New: func() any { return &NonZero{table: new([blockSize]uint16)} }}
+var nonZeros = sync.Pool{New: func() any { return &NonZero{packed: new([blockSize]uint16)} }}
 
-// CountNonZero makes the first pass over src. The caller must Release z, even after an error.
-func CountNonZero(sieve *typed.Sieve, src walk.Source) (z *NonZero, count int, err error) {
+// CountNonZero makes the first pass over src, whose elements test compares with zero. The caller must Release z, even after an error.
+func CountNonZero(test *typed.Step, src walk.Source) (z *NonZero, count int, err error) {
 	z = nonZeros.Get().(*NonZero)
-	z.element, z.sieve, z.direct = src.Element, *sieve, !sieve.Test.Has(blockSize) && sieve.Count != nil
+	z.element, z.test = src.Element, *test
 	if src.Size() == 0 {
 		return z, 0, nil
 	}
@@ -66,7 +65,8 @@ func CountNonZero(sieve *typed.Sieve, src walk.Source) (z *NonZero, count int, e
 	}
 	z.repeats = src.Size() / z.source.Size()
 	count = z.repeats * z.countSections()
-	if z.source = src.View; count > 0 {
+	z.source = src.View
+	if count > 0 {
 		err = view.CheckVisit(src.Dims(), int(src.Width))
 	}
 	return z, count, err
@@ -118,20 +118,16 @@ func (z *NonZero) Run(t *walk.Tile) {
 		return
 	}
 	for buffer := t.Scratch(longestTile); t.Next(); {
-		if x := z.mask(t, buffer); z.direct {
-			z.starts[t.Group()+1] += z.sieve.Count(x, t.Size(), z.sieve.Value)
-		} else {
-			z.starts[t.Group()+1] += countRun(x, t.Size(), 1)
-		}
+		z.starts[t.Group()+1] += countRun(z.mask(t, buffer), t.Size(), 1)
 	}
 }
 
-// mask returns the current tile as a mask, which it may make in buffer, or as it is if z.direct.
+// mask returns the current tile as a mask, which it may make in buffer.
 func (z *NonZero) mask(t *walk.Tile, buffer unsafe.Pointer) unsafe.Pointer {
-	if z.sieve.Count == nil || z.direct {
+	if z.source.Width == 1 && !z.source.Type.IsFloat() {
 		return t.Dense(0)
 	}
-	z.sieve.Test.Run(buffer, t.Dense(0), nil, nil, t.Size())
+	z.test.Run(buffer, t.Dense(0), nil, nil, t.Size())
 	return buffer
 }
 
@@ -144,15 +140,15 @@ func (z *NonZero) List(dst *view.View) {
 		z.countSections()
 	}
 	z.dst, z.rows = dst.Data, dst.Dims()[0].N
-	z.tabulate()
+	z.pack()
 	z.run(true, dst.Size())
 }
 
-// tabulate chooses the block, and fills the table.
-func (z *NonZero) tabulate() {
+// pack chooses the block, and lists its packed coordinates.
+func (z *NonZero) pack() {
 	dims := z.source.Dims()
 	rank, size, shift := len(dims), 1, 0
-	z.table[0] = 0
+	z.packed[0] = 0
 	for axis, whole := rank-1, true; axis >= 0; axis-- {
 		n := 1
 		if whole {
@@ -160,7 +156,7 @@ func (z *NonZero) tabulate() {
 			z.axis, z.slice, z.reach, whole = axis, size, n, n == dims[axis].N
 		}
 		for done := 1; done < n; done *= 2 {
-			typed.AddWords(z.table[done*size:min(2*done, n)*size], z.table[:], uint16(done<<shift))
+			typed.AddWords(z.packed[done*size:min(2*done, n)*size], z.packed[:], uint16(done<<shift))
 		}
 		width := bits.Len(uint(n - 1))
 		z.packing[axis] = field{shift, width}
@@ -186,7 +182,8 @@ func (z *NonZero) list(t *walk.Tile) {
 		if t.Group() != section {
 			l.finishSection()
 			section = t.Group()
-			if l.next, l.end = min(z.starts[section], z.rows), min(z.starts[section+1], z.rows); section == z.used-1 {
+			l.next, l.end = min(z.starts[section], z.rows), min(z.starts[section+1], z.rows)
+			if section == z.used-1 {
 				l.end = z.rows
 			}
 		}
@@ -211,7 +208,8 @@ func (l *lister) add(mask unsafe.Pointer, first, n int) {
 		skip := inner % block
 		size := min(n-done, block-skip, span-inner)
 		count := min(l.compress(mask, done, skip, size), l.end-l.next)
-		if done += size; count == 0 {
+		done += size
+		if count == 0 {
 			continue
 		}
 		typed.SetBase(l.fields, l.axis, inner/block*l.reach)
@@ -219,36 +217,19 @@ func (l *lister) add(mask unsafe.Pointer, first, n int) {
 			typed.SetBase(l.fields, axis, outer%dims[axis].N)
 			outer /= dims[axis].N
 		}
-		// Any eight rows fill whole cache lines, so a long run starts again on one.
-		const group = 8
-		aligned := 0
-		if count >= 16*group {
-			l.spread(0, group)
-			aligned = -l.next & (group - 1)
-		}
-		l.spread(aligned, count)
+		dst := unsafe.Add(l.dst, l.next*len(dims)*intSize)
+		typed.Spread.For(count)(dst, unsafe.Pointer(&l.words[0]), unsafe.Pointer(&l.fields[0]), nil, count, uint64(len(dims)), 0, 0)
 		l.next += count
 	}
 }
 
-// spread unpacks words lo to hi to their rows, counted from l.next.
-func (l *lister) spread(lo, hi int) {
-	rank := l.source.Rank()
-	dst := unsafe.Add(l.dst, (l.next+lo)*rank*intSize)
-	typed.Spread.For(hi-lo)(dst, unsafe.Pointer(&l.words[lo]), unsafe.Pointer(&l.fields[0]), nil, hi-lo, uint64(rank), 0, 0)
-}
-
-// compress keeps in l.words those of table[skip:][:n] whose element, from mask[start], is not zero.
+// compress keeps in l.words those of packed[skip:][:n] whose element, from mask[start], is not zero.
 func (l *lister) compress(mask unsafe.Pointer, start, skip, n int) int {
-	if l.direct {
-		x := unsafe.Add(mask, start*int(l.source.Width))
-		return l.sieve.Compress(unsafe.Pointer(&l.words[0]), x, unsafe.Pointer(&l.table[skip]), n, l.sieve.Value)
-	}
 	mask = unsafe.Add(mask, start)
 	whole := n - n%typed.PackStep
-	count := typed.Compress.For(whole)(unsafe.Pointer(&l.words[0]), mask, unsafe.Pointer(&l.table[skip]), whole)
+	count := typed.Compress.For(whole)(unsafe.Pointer(&l.words[0]), mask, unsafe.Pointer(&l.packed[skip]), whole)
 	if whole < n {
-		count += typed.Compress.Go(unsafe.Pointer(&l.words[count]), unsafe.Add(mask, whole), unsafe.Pointer(&l.table[skip+whole]), n-whole)
+		count += typed.Compress.Go(unsafe.Pointer(&l.words[count]), unsafe.Add(mask, whole), unsafe.Pointer(&l.packed[skip+whole]), n-whole)
 	}
 	return count
 }

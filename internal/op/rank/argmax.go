@@ -17,7 +17,6 @@ const (
 	longRow    = 2048 // a longer row is scanned for records
 	record     = 256  // elements searched in full after each record
 	fewColumns = 8    // fewer do not fill a vector
-	foldTo     = 128  // lanes that fewer columns are spread over
 	maxColumns = walk.SmallTile / 8
 )
 
@@ -46,18 +45,15 @@ func ArgMax(k Keyer, dst *view.View, src *walk.Source, axis int) error {
 	defer argJobs.Put(j)
 	j.rowwise = rowwise{walk.StartRows(src, axis, dst), k}
 	defer j.End()
-	switch j.inColumns = j.byColumns(); {
+	j.inColumns = j.byColumns()
+	switch {
 	case j.Step == 0 || j.N == 1:
 		sorting.Zero(unsafe.Slice((*int)(dst.Data), dst.Size()))
 	case dst.Size() == 1 && j.N > longRow:
 		*(*int)(dst.Data) = j.onlyRow()
 	case j.inColumns:
 		const enough, least = 4, 256
-		size := min(maxColumns, max(least, dst.Size()/enough))
-		if inner := j.Operands[0].Inner(); j.interleaved(inner) {
-			size = inner.N
-		}
-		j.Cut(size)
+		j.Cut(min(maxColumns, max(least, dst.Size()/enough)))
 		j.Walk.Run(j, j.cost(dst.Size(), 1)+walk.Cost(src.Size(), 4))
 	default:
 		j.CutRows()
@@ -66,7 +62,7 @@ func ArgMax(k Keyer, dst *view.View, src *walk.Source, axis int) error {
 	return nil
 }
 
-// isFewRows reports whether one call of a loop for rows is quicker than starting a walk.
+// isFewRows reports whether one call of a loop for rows is quicker than starting a walk. Benchmark: "small ArgMax".
 func isFewRows(src *walk.Source, axis, rows int) bool {
 	n := src.Dims()[axis].N
 	return n <= longRow && rows < 4*fewColumns && walk.IsOneBlock(&src.View, axis, rows, walk.Cost(rows*n, int(src.Width)))
@@ -86,14 +82,15 @@ func (j *argJob) byColumns() bool {
 	switch {
 	case j.N > math.MaxInt32: // too long for a lane to count
 		return false
-	case j.sideBySide(inner), j.interleaved(inner):
+	case j.sideBySide(inner):
 		return true
 	case !j.Search.Columns.Has(maxColumns):
 		return false
 	case j.Step == j.Width:
 		return j.N < shortRow && j.Size() >= 4*fewColumns
 	}
-	return j.Size() >= fewColumns && (j.N < stridedRow || inner.N >= fewColumns && max(inner.Stride, -inner.Stride) < max(j.Step, -j.Step))
+	transposed := inner.N >= fewColumns && max(inner.Stride, -inner.Stride) < max(j.Step, -j.Step)
+	return j.Size() >= fewColumns && (j.N < stridedRow || transposed)
 }
 
 // sideBySide reports whether rows that lie along inner can be lanes where they are.
@@ -101,47 +98,13 @@ func (j *argJob) sideBySide(inner view.Dim) bool {
 	return inner.Stride == j.Width && inner.N >= fewColumns && inner.N*j.N >= record
 }
 
-// interleaved reports whether a few long rows that lie along inner take turns
-// in one run of memory, as the coordinates of a list of points do.
-func (j *argJob) interleaved(inner view.Dim) bool {
-	return inner.Stride == j.Width && inner.N <= foldTo/2 && j.Step == inner.N*j.Width && inner.N*j.N >= 16*foldTo
-}
-
-// searchInterleaved searches n interleaved rows by giving each several lanes, and then
-// settles among those lanes and the elements left over.
-func (j *argJob) searchInterleaved(dst []int, x, best, at unsafe.Pointer) {
-	n := len(dst)
-	turns := foldTo / n
-	j.columns(best, at, x, turns*n, j.N/turns, turns*j.Step, 0)
-	lane := max(j.Width, 4)
-	for row := range dst {
-		top := leader{j.Order.Lowest(), 0}
-		consider := func(i int) {
-			if key := j.key(x, i*n+row); key > top.key || key == top.key && i < top.at {
-				top = leader{key, i}
-			}
-		}
-		for turn := range turns {
-			consider(int(typed.Load(unsafe.Add(at, (turn*n+row)*lane), lane))*turns + turn)
-		}
-		for i := j.N - j.N%turns; i < j.N; i++ {
-			consider(i)
-		}
-		dst[row] = top.at
-	}
-}
-
 func (j *argJob) doColumns(s *scratch) {
 	best, at := s.buffers[0], s.buffers[1]
 	widen := typed.Cast[int, int32]()
-	if j.Width == 8 {
+	if j.Wide() {
 		widen = typed.Cast[int, int64]()
 	}
 	for s.Next() {
-		if inner := j.Operands[0].Inner(); j.interleaved(inner) {
-			j.searchInterleaved(unsafe.Slice((*int)(s.Operands[1].Data), inner.N), s.Operands[0].Data, best, at)
-			continue
-		}
 		if j.sideBySide(j.Operands[0].Inner()) {
 			for l := range s.Lines {
 				j.columns(best, at, l.At[0], l.N, j.N, j.Step, 0)
@@ -169,14 +132,6 @@ func (j *argJob) columns(best, at, x unsafe.Pointer, n, rows, stride, first int)
 }
 
 func (j *argJob) doRows(s *scratch) {
-	if !j.Search.Rows.Has(longRow) && j.Step != j.Width { // the Go loop needs no staging
-		for s.Next() {
-			for l := range s.Lines {
-				j.Search.Rows.Go(l.At[1], l.At[0], j.N, j.Step, l.N, l.Stride[0], j.Order.Flip, j.Order.Inf)
-			}
-		}
-		return
-	}
 	j.Lines(s.Tile, func(l *walk.Line, step int) {
 		if j.N <= longRow || j.N <= walk.LargeTile/j.Width && j.Search.Rows.Has(j.N) {
 			j.Search.Rows.For(j.N)(l.At[1], l.At[0], j.N, step, l.N, l.Stride[0], j.Order.Flip, j.Order.Inf)
@@ -195,7 +150,7 @@ type leader struct {
 }
 
 // scan searches positions lo to hi of a long row. Records are rare in most
-// data, so it runs ahead to the next one and only there looks closely.
+// data, so it runs ahead to the next one and only there looks closely. Benchmark: "best token of each row", in the Go tier.
 func (j *argJob) scan(row unsafe.Pointer, step, lo, hi int, s *scratch) leader {
 	best, found := leader{j.Order.Lowest(), lo}, s.buffers[0]
 	j.Pieces(s.Tile, row, step, lo, hi, func(x unsafe.Pointer, start, n int) {
@@ -223,7 +178,7 @@ type segmentJob struct {
 
 var segmentJobs walk.Pool[segmentJob]
 
-// onlyRow shares the search of a single long row among threads.
+// onlyRow shares the search of a single long row among threads. Benchmark: "best token".
 func (j *argJob) onlyRow() int {
 	job := segmentJobs.Get()
 	defer segmentJobs.Put(job)

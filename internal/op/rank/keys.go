@@ -11,6 +11,9 @@ import (
 	"github.com/ndkernel/ndkernel/internal/walk"
 )
 
+// mostAtOnce is the most elements, of any width, for one call of a leaf.
+const mostAtOnce = walk.LargeTile / 8
+
 // Keyer turns the elements of one real type into keys, which are int64 if Wide and otherwise int32.
 type Keyer struct {
 	Search *typed.Search
@@ -33,6 +36,9 @@ func keyer[T any](order func(dtype.Type) typed.Order) Keyer {
 // Wide reports whether the keys have 8 bytes.
 func (k *Keyer) Wide() bool { return k.Order.Width == 8 }
 
+// keyWidth returns the bytes in a key.
+func (k *Keyer) keyWidth() int { return max(k.Order.Width, 4) }
+
 // IsFloat reports whether the greatest key stands for NaN.
 func (k *Keyer) IsFloat() bool { return k.Order.Inf != 0 }
 
@@ -41,20 +47,19 @@ func (k *Keyer) key(x unsafe.Pointer, i int) int64 {
 	return k.Order.Key(typed.Load(unsafe.Add(x, i*k.Order.Width), k.Order.Width))
 }
 
-// above fills found, as far as it can, with the positions after i at which a key of x[:n] exceeds bar, counted from i.
-func (k *Keyer) above(found []int, x unsafe.Pointer, i, n int, bar int64) []int {
+// above fills found, as far as it can, with the positions after i at which a key of x[:n] exceeds threshold, counted from i.
+func (k *Keyer) above(found []int, x unsafe.Pointer, i, n int, threshold int64) []int {
 	o := k.Order
-	if i == n || bar == o.Greatest() {
+	if i == n || threshold == o.Greatest() {
 		return nil
 	}
-	return found[:k.Search.Above.For(n-i)(unsafe.Pointer(&found[0]), unsafe.Add(x, i*o.Width), len(found), n-i, o.Bits(bar), o.Flip, o.Inf)]
+	return found[:k.Search.Above.For(n-i)(unsafe.Pointer(&found[0]), unsafe.Add(x, i*o.Width), len(found), n-i, o.Bits(threshold), o.Flip, o.Inf)]
 }
 
-// hasAbove reports whether any of the n elements at x has a key that exceeds bar. Found is room for one position.
-func (k *Keyer) hasAbove(x unsafe.Pointer, n int, bar int64, found []int) bool {
-	const piece = walk.LargeTile / 8
-	for i := 0; i < n; i += piece {
-		if len(k.above(found[:1], x, i, i+min(piece, n-i), bar)) > 0 {
+// hasAbove reports whether any of the n elements at x has a key that exceeds threshold. Found is room for one position.
+func (k *Keyer) hasAbove(x unsafe.Pointer, n int, threshold int64, found []int) bool {
+	for i := 0; i < n; i += mostAtOnce {
+		if len(k.above(found[:1], x, i, i+min(mostAtOnce, n-i), threshold)) > 0 {
 			return true
 		}
 	}
@@ -62,7 +67,9 @@ func (k *Keyer) hasAbove(x unsafe.Pointer, n int, bar int64, found []int) bool {
 }
 
 // areKeys reports whether each element is its own key.
-func (k *Keyer) areKeys() bool { return k.Order.Flip == 0 && !k.IsFloat() && k.Order.Width >= 4 }
+func (k *Keyer) areKeys() bool {
+	return k.Order.Flip == 0 && !k.IsFloat() && k.Order.Width == k.keyWidth()
+}
 
 // KeysIn returns the keys of as many elements at x as room holds: there, or where they are if they are their own keys.
 func KeysIn[K sorting.Key](k *Keyer, room []K, x unsafe.Pointer) []K {
@@ -73,9 +80,12 @@ func KeysIn[K sorting.Key](k *Keyer, room []K, x unsafe.Pointer) []K {
 	return room
 }
 
-// Keys sets keys, which are not empty, from the contiguous elements at x, each xor invert. The caller bounds their number.
+// Keys sets keys from the contiguous elements at x, each xor invert.
 func Keys[K sorting.Key](k *Keyer, keys []K, x unsafe.Pointer, invert uint64) {
-	k.Search.Keys.For(len(keys))(unsafe.Pointer(&keys[0]), x, nil, nil, len(keys), k.Order.Flip, k.Order.Inf, invert)
+	for i := 0; i < len(keys); i += mostAtOnce {
+		n := min(len(keys)-i, mostAtOnce)
+		k.Search.Keys.For(n)(unsafe.Pointer(&keys[i]), unsafe.Add(x, i*k.Order.Width), nil, nil, n, k.Order.Flip, k.Order.Inf, invert)
+	}
 }
 
 // keysJob makes the keys of a whole array.
@@ -102,14 +112,14 @@ func AllKeys[K sorting.Key](k *Keyer, src *walk.Source, loan *alloc.Loan) ([]K, 
 	*j = keysJob{*k, unsafe.Pointer(&keys[0])}
 	w.Add(walk.Read, &src.View, src.Element)
 	w.Merge()
-	w.Cut(walk.LargeTile / 8)
-	w.Run(j, walk.Cost(len(keys), 2*max(k.Order.Width, 4)))
+	w.Cut(mostAtOnce)
+	w.Run(j, walk.Cost(len(keys), 2*k.keyWidth()))
 	return keys, nil
 }
 
 func (j *keysJob) Run(t *walk.Tile) {
 	for t.Next() {
-		dst, n := unsafe.Add(j.keys, t.First()*max(j.Order.Width, 4)), t.Size()
+		dst, n := unsafe.Add(j.keys, t.First()*j.keyWidth()), t.Size()
 		j.Search.Keys.For(n)(dst, t.Dense(0), nil, nil, n, j.Order.Flip, j.Order.Inf, 0)
 	}
 }

@@ -22,7 +22,7 @@ func FirstInMask(dst, mask *view.View, e walk.Element, axis int, want bool) erro
 	if rows == 0 {
 		return nil
 	}
-	cost := walk.Cost(rows*along.N, 1)/2 + min(rows, 1<<24)*2
+	cost := walk.Cost(rows*along.N, 1)/2 + walk.CostEach(rows, 2)
 	if walk.IsOneBlock(mask, axis, rows, cost) {
 		sorting.FirstInRows(unsafe.Slice((*int)(dst.Data), rows), mask.Data, along.N, along.N, want)
 		return nil
@@ -31,10 +31,10 @@ func FirstInMask(dst, mask *view.View, e walk.Element, axis int, want bool) erro
 	err := checkVisit(src, axis)
 	if err == nil && along.Stride != 1 && along.N > 1 { // start from the greatest or the lowest byte
 		bytes := Descending[uint8]()
-		if cost = walk.Cost(rows, 48); want {
+		if want {
 			bytes = Ascending[uint8]()
 		}
-		err = ArgMax(bytes, dst, src, axis)
+		cost, err = walk.CostEach(rows, 1), ArgMax(bytes, dst, src, axis)
 	}
 	if err != nil {
 		return err
@@ -54,14 +54,14 @@ func (j *maskJob) Run(t *walk.Tile) {
 			if positions := unsafe.Slice((*int)(l.At[1]), l.N); j.Step == 1 {
 				sorting.FirstInRows(positions, l.At[0], j.N, l.Stride[0], j.want)
 			} else {
-				j.settle(positions, l.At[0], l.Stride[0])
+				j.correct(positions, l.At[0], l.Stride[0])
 			}
 		}
 	}
 }
 
-// settle corrects the rows whose true entries are different bytes, so that the one that was found may not be the first.
-func (j *maskJob) settle(positions []int, x unsafe.Pointer, stride int) {
+// correct mends the rows whose true entries are different bytes, so that the one that was found may not be the first.
+func (j *maskJob) correct(positions []int, x unsafe.Pointer, stride int) {
 	for row, at := range positions {
 		entry := func(i int) uint8 { return *(*uint8)(unsafe.Add(x, row*stride+i*j.Step)) }
 		switch {

@@ -9,6 +9,7 @@ import (
 	"github.com/ndkernel/ndkernel/internal/array/view"
 	"github.com/ndkernel/ndkernel/internal/kernel/sorting"
 	"github.com/ndkernel/ndkernel/internal/kernel/typed"
+	"github.com/ndkernel/ndkernel/internal/machine"
 	"github.com/ndkernel/ndkernel/internal/walk"
 )
 
@@ -22,7 +23,7 @@ const (
 	byValues    method = iota // sort the keys, when no positions are wanted
 	byRecords                 // sort the keys with their positions
 	byOneLoop                 // for the greatest, or without vectors the few greatest
-	bySelection               // gather candidates that pass a rising bar, and sort those
+	bySelection               // gather candidates that pass a rising threshold, and sort those
 )
 
 // Sorting a row overtakes selecting from it if one network takes the row, or one element in sortedShare is wanted.
@@ -36,7 +37,7 @@ type ordering struct {
 	method method
 
 	best   Keyer // gives the elements that are wanted the greater keys
-	groups int   // how many maxima set the first bar of a selection, or 0 if there is no leaf to find them
+	groups int   // how many maxima set the first threshold of a selection, or 0 if there is no leaf to find them
 	room   int   // how many candidates it gathers before it drops the worst
 
 	values, positions result
@@ -77,7 +78,8 @@ func First(ascending, descending Keyer, to Results, ints walk.Element, src *walk
 	}
 	o := orderings.Get()
 	defer orderings.Put(o)
-	if o.Keyer, o.best, o.k = ascending, descending, to.Positions.Dims()[axis].N; greatest {
+	o.Keyer, o.best, o.k = ascending, descending, to.Positions.Dims()[axis].N
+	if greatest {
 		o.best, o.invert = ascending, math.MaxUint64
 	}
 	return o.run(to, ints, src, axis)
@@ -88,7 +90,8 @@ func (o *ordering) run(to Results, ints walk.Element, src *walk.Source, axis int
 	if size == 0 {
 		return nil
 	}
-	if o.N, o.Step, o.Width = along.N, along.Stride, int(src.Width); o.Step == 0 {
+	o.N, o.Step, o.Width = along.N, along.Stride, int(src.Width)
+	if o.Step == 0 {
 		o.N = o.k // the elements are all equal
 	}
 	if o.N == 1 {
@@ -137,7 +140,8 @@ func (o *ordering) start(to Results, ints walk.Element, src *walk.Source, axis i
 		o.positions = result{count, to.Positions.Dims()[axis].Stride}
 	}
 	o.Walk = walk.StartRows(src, axis, operands[:count]...).Walk
-	if o.Operands[o.values.operand].Element = src.Element; to.Positions != nil {
+	o.Operands[o.values.operand].Element = src.Element
+	if to.Positions != nil {
 		o.Operands[o.positions.operand].Element = ints
 	}
 }
@@ -146,26 +150,29 @@ func (o *ordering) start(to Results, ints walk.Element, src *walk.Source, axis i
 func (o *ordering) plan(withPositions bool) (perRow int, err error) {
 	const vector, slack = 32, 8 // two vectors of keys, and spare room
 	hasMaxima := o.k < o.N && o.Search.Maxima.Has(vector)
+	fitsOneLoop := o.invert != 0 && (o.N >= shortRow || o.Wide()) && o.N <= longRow
+	few := o.k == 1 || o.k <= min(typed.MaxTop, o.N/2) && !hasMaxima
 	switch {
 	case !withPositions:
 		o.method = byValues
-		return sortCost(o.N) * max(o.Width/4, 1), alloc.CheckScratch(o.N, max(o.Width, 4))
-	case o.invert != 0 && (o.N >= shortRow || o.Wide()) && o.N <= longRow && (o.k == 1 || o.k <= min(typed.MaxTop, o.N/2) && !hasMaxima):
+		return sortCost(o.N) * max(o.Width/4, 1), alloc.CheckScratch(o.N, o.keyWidth())
+	case fitsOneLoop && few: // Benchmarks: "top 1", and in the Go tier "top 5".
 		o.method = byOneLoop
 		return 4 * o.k, nil
 	case o.N <= sorting.ShortRecords() || o.findsTwo() || o.k >= o.N/sortedShare:
 		o.method = byRecords
-		return 2 * sortCost(o.N), alloc.CheckScratch(o.N, 8)
+		return 2 * sortCost(o.N), alloc.CheckScratch(o.N, recordSize)
 	}
-	if o.method, o.room = bySelection, 2*o.k+slack; hasMaxima {
+	o.method, o.room = bySelection, 2*o.k+slack
+	if hasMaxima {
 		o.groups = walk.CeilDiv(2*o.k, vector) * vector
 		o.room = 2 * o.groups
 	}
 	o.room = min(o.room, o.N)
-	return 100 + 8*sortCost(o.k), alloc.CheckScratch(o.room, 8)
+	return 100 + 8*sortCost(o.k), alloc.CheckScratch(o.room, recordSize)
 }
 
-// findsTwo reports whether one pass over the records of each row finds all that is wanted, where no network takes them.
+// findsTwo reports whether one pass over the records of each row finds all that is wanted. Benchmark: "top 2 of 64".
 func (o *ordering) findsTwo() bool {
 	const longest = 96
 	return o.k <= 2 && o.N <= longest && !o.Wide() // the records of narrow keys lose nothing
@@ -214,7 +221,7 @@ func order[K sorting.Key](o *ordering, t *walk.Tile, b block, m *memory) {
 	}
 }
 
-// memory is the scratch of one block. Short buffers share one loan, since a small call cannot afford several.
+// memory is the scratch of one block, which may have no walk.Tile to ask. Short buffers share one loan, since a small call cannot afford several.
 type memory struct {
 	alloc.Loan
 	shared unsafe.Pointer
@@ -223,16 +230,16 @@ type memory struct {
 
 // take returns n values with arbitrary contents. A number that grows with the input must have passed alloc.CheckScratch.
 func take[T any](m *memory, n int) []T {
-	const sharedBytes, cacheLine = 512 << 10, 64
+	const sharedBytes = machine.L2
 	bytes := n * int(unsafe.Sizeof(*new(T)))
-	if bytes >= sharedBytes-m.used-cacheLine {
+	if bytes >= sharedBytes-m.used-machine.CacheLine {
 		return unsafe.Slice((*T)(m.Borrow(bytes)), n)
 	}
 	if m.shared == nil {
 		m.shared = m.Borrow(sharedBytes)
 	}
 	p := unsafe.Add(m.shared, m.used)
-	m.used += (bytes + cacheLine - 1) &^ (cacheLine - 1)
+	m.used += (bytes + machine.CacheLine - 1) &^ (machine.CacheLine - 1)
 	return unsafe.Slice((*T)(p), n)
 }
 

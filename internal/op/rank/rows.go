@@ -11,7 +11,7 @@ import (
 	"github.com/ndkernel/ndkernel/internal/walk"
 )
 
-const intSize = int(unsafe.Sizeof(0))
+const intSize, recordSize = int(unsafe.Sizeof(0)), 8
 
 // rowwise is the common part of the operations along an axis.
 type rowwise struct {
@@ -31,8 +31,7 @@ func scratchOf(t *walk.Tile) scratch {
 
 // cost estimates the nanoseconds for so many rows, given those for each on top of reading it.
 func (r *rowwise) cost(rows, perRow int) int {
-	const plenty = 1 << 24 // keeps the products within 32 bits
-	return min(walk.Cost(rows*r.N, 1), plenty)*r.Width + int(min(int64(min(rows, plenty))*int64(perRow), plenty))
+	return walk.CostEach(walk.Cost(rows*r.N, 1), r.Width) + walk.CostEach(rows, perRow)
 }
 
 // checkVisit refuses a source that would take far too long to search. A row that repeats one element is not searched.

@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/ndkernel/ndkernel/internal/array/alloc"
+	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/array/view"
 	"github.com/ndkernel/ndkernel/internal/kernel/sorting"
 	"github.com/ndkernel/ndkernel/internal/walk"
@@ -12,21 +13,31 @@ import (
 const (
 	// searchTile is how many values are looked up together. Their keys and places stay in the first-level cache.
 	searchTile = 1024
-	// keysPerValue is how many keys of the sorted vector cost as much to make as one value costs to find without them.
-	keysPerValue = 128
+	// Making the keys of the sorted vector pays up to so many of them for each value: beside
+	// a search that compares the elements directly, and beside one that makes a key for each probe.
+	keysBesideDirect, keysBesideProbing = 4, 128
 )
 
 // searchJob finds the places of values, its operand 0, in a sorted vector.
 type searchJob struct {
 	Keyer
 	orEqual bool
-	native  bool           // Go can compare the elements, and the vector is contiguous
+	direct  directSearch   // nil unless the vector is searched that way
 	keys    unsafe.Pointer // of the vector, or nil if its elements are read where they lie
 	data    unsafe.Pointer
 	view.Dim
 }
 
 var searchJobs walk.Pool[searchJob]
+
+// A directSearch is sorting.Place on the values at x, for a contiguous vector of a type that Go can compare.
+type directSearch func(j *searchJob, places []int, x unsafe.Pointer) bool
+
+var directSearches = [dtype.Count]directSearch{
+	dtype.Int8: placeAs[int8], dtype.Int16: placeAs[int16], dtype.Int32: placeAs[int32], dtype.Int64: placeAs[int64],
+	dtype.Uint8: placeAs[uint8], dtype.Uint16: placeAs[uint16], dtype.Uint32: placeAs[uint32], dtype.Uint64: placeAs[uint64],
+	dtype.Float32: placeAs[float32], dtype.Float64: placeAs[float64],
+}
 
 // SearchSorted sets dst, of the shape of values, to how many elements of the ascending
 // vector sorted are lower than each value, or with orEqual no higher.
@@ -39,11 +50,12 @@ func SearchSorted(k Keyer, dst *view.View, ints walk.Element, sorted, values *wa
 	defer loan.Return()
 	defer searchJobs.Put(j)
 	*j = searchJob{Keyer: k, orEqual: orEqual, data: sorted.Data, Dim: sorted.Dims()[0]}
-	if j.Stride == k.Order.Width && (k.areKeys() || k.IsFloat() && k.Order.Width >= 4) {
-		j.native = true
+	hasLeaves := k.Order.Width == k.keyWidth() && k.Order.Flip == 0           // as keys have, which is what they could gain
+	if j.Stride == k.Order.Width && (hasLeaves || j.N/keysBesideDirect > n) { // Benchmark: "search unsigned keys".
+		j.direct = directSearches[sorted.Type]
 	}
 	switch { // a vector whose keys do not fit the memory is read where it lies
-	case j.native, j.N/keysPerValue > n:
+	case j.direct != nil, j.N/keysBesideProbing > n:
 	case k.Wide():
 		keys, _ := AllKeys[int64](&k, sorted, &loan)
 		j.keys = unsafe.Pointer(unsafe.SliceData(keys))
@@ -61,7 +73,7 @@ func SearchSorted(k Keyer, dst *view.View, ints walk.Element, sorted, values *wa
 	w.Add(walk.Written, dst, ints)
 	w.Merge()
 	w.CutForStaging(searchTile)
-	w.Run(j, min(n, 1<<24)*5)
+	w.Run(j, walk.CostEach(n, 5))
 }
 
 func (j *searchJob) Run(t *walk.Tile) {
@@ -72,21 +84,20 @@ func (j *searchJob) Run(t *walk.Tile) {
 
 // search places the n values at x.
 func (j *searchJob) search(dst, x unsafe.Pointer, n int) {
-	if places := unsafe.Slice((*int)(dst), n); j.Wide() {
-		place[int64, float64](j, places, x)
-	} else {
-		place[int32, float32](j, places, x)
+	switch places := unsafe.Slice((*int)(dst), n); {
+	case j.direct != nil && j.direct(j, places, x):
+	case j.Wide():
+		placeKeys[int64](j, places, x)
+	default:
+		placeKeys[int32](j, places, x)
 	}
 }
 
-func placeNative[T sorting.Ordered](j *searchJob, places []int, x unsafe.Pointer) bool {
+func placeAs[T sorting.Ordered](j *searchJob, places []int, x unsafe.Pointer) bool {
 	return sorting.Place(places, unsafe.Slice((*T)(x), len(places)), unsafe.Slice((*T)(j.data), j.N), j.orEqual)
 }
 
-func place[K sorting.Key, F float32 | float64](j *searchJob, places []int, x unsafe.Pointer) {
-	if j.native && !j.IsFloat() && placeNative[K](j, places, x) || j.native && j.IsFloat() && placeNative[F](j, places, x) {
-		return
-	}
+func placeKeys[K sorting.Key](j *searchJob, places []int, x unsafe.Pointer) {
 	var loan alloc.Loan
 	defer loan.Return()
 	keys := KeysIn(&j.Keyer, unsafe.Slice((*K)(loan.Borrow(8*searchTile)), len(places)), x)

@@ -9,19 +9,20 @@ import (
 // batchKeys is how many keys of short rows go through each pass together.
 const batchKeys = 1024
 
-// pairedRow is the longest row whose lowest two keys one pass finds faster than a network sorts it.
+// pairedRow is the longest row whose lowest two keys one pass finds faster than a network sorts it. Benchmark: "top 2 of 8".
 const pairedRow = 12
 
 // sortValues sorts the keys, and turns them back into elements.
 func sortValues[K sorting.Key](o *ordering, b block, m *memory) {
-	s, n, r := sorting.NewSorter[K](m.spare()), o.N, row[K]{Keyer: o.Keyer}
+	s, n := sorting.NewSorter[K](m.spare()), o.N
 	size, short, found := b.rows*n, n <= s.ShortRow(), take[int](m, 1)
 	batch := size
 	if size > batchKeys {
 		batch = max(batchKeys/n, 1) * n
 	}
 	var sorted, unsorted []K
-	if o.Width < 4 { // otherwise the keys fit the result's memory
+	inResult := o.Width == o.keyWidth() // the keys fit the result's memory
+	if !inResult {
 		sorted = take[K](m, batch)
 	}
 	if short {
@@ -29,42 +30,44 @@ func sortValues[K sorting.Key](o *ordering, b block, m *memory) {
 	}
 	for done := 0; done < size; done += batch {
 		count := min(batch, size-done)
-		r.src, r.values = unsafe.Add(b.src, done*o.Width), unsafe.Add(b.values, done*o.Width)
-		if o.Width >= 4 {
-			sorted = unsafe.Slice((*K)(r.values), count)
+		src, values := unsafe.Add(b.src, done*o.Width), unsafe.Add(b.values, done*o.Width)
+		if inResult {
+			sorted = unsafe.Slice((*K)(values), count)
 		}
-		if r.keys = sorted[:count]; short {
-			Keys(&o.Keyer, unsorted[:count], r.src, 0)
-			s.SortRows(r.keys, unsorted[:count], n)
+		keys := sorted[:count]
+		if short {
+			Keys(&o.Keyer, unsorted[:count], src, 0)
+			s.SortRows(keys, unsorted[:count], n)
 		} else {
-			r.do(makeKeys, count)
+			Keys(&o.Keyer, keys, src, 0)
 			for i := 0; i < count; i += n {
-				sortKeys(&s, r.keys[i:i+n])
+				sortKeys(&s, keys[i:i+n])
 			}
 		}
 		// Keys do not tell -0 from +0, or one NaN from another. Where the source has such, they are put back.
-		zeros, nans := false, false
-		if o.IsFloat() {
-			zeros, nans = r.sharedKeys(count == n, found)
-		}
-		r.do(makeElements, count)
+		zeros, nans := sharedKeys(&o.Keyer, keys, src, count == n, found)
+		sorting.Elements(values, keys, o.Order)
 		for i := 0; i < count && (zeros || nans); i += n {
-			sorting.Restore(unsafe.Add(r.values, i*o.Width), unsafe.Add(r.src, i*o.Width), n, o.Order, zeros)
+			sorting.Restore(unsafe.Add(values, i*o.Width), unsafe.Add(src, i*o.Width), n, o.Order, zeros)
 		}
 	}
 }
 
-// sharedKeys reports whether the floats of r hold a -0, and whether a NaN. The sorted keys of a single row mostly say.
-func (r *row[K]) sharedKeys(single bool, found []int) (zeros, nans bool) {
-	n, nan := len(r.keys), r.Order.Greatest()
-	if !single || sorting.Contains(r.keys, K(r.Order.Key(0))) {
-		ints := descendingInts(r.Order.Width)
-		zeros = ints.hasAbove(r.src, n, ints.Order.Greatest()-1, found)
+// sharedKeys reports whether the elements at src hold a -0, and whether a NaN. Their sorted
+// keys mostly say, if they are those of a single row. Benchmark for that: "sort nearly sorted".
+func sharedKeys[K sorting.Key](k *Keyer, keys []K, src unsafe.Pointer, single bool, found []int) (zeros, nans bool) {
+	if !k.IsFloat() {
+		return false, false
+	}
+	n, nan := len(keys), k.Order.Greatest()
+	if !single || sorting.Contains(keys, K(k.Order.Key(0))) {
+		ints := descendingInts(k.Order.Width)
+		zeros = ints.hasAbove(src, n, ints.Order.Greatest()-1, found)
 	}
 	if single {
-		return zeros, r.keys[n-1] == K(nan)
+		return zeros, keys[n-1] == K(nan)
 	}
-	return zeros, r.hasAbove(r.src, n, nan-1, found)
+	return zeros, k.hasAbove(src, n, nan-1, found)
 }
 
 // descendingInts takes elements for signed integers, and gives the lowest the greatest key. As a float, that is -0.
@@ -91,25 +94,22 @@ func sortRecords[K sorting.Key](o *ordering, b block, m *memory) {
 	} else if k < n {
 		all = take[int](m, n)
 	}
-	r := row[K]{Keyer: o.Keyer, invert: o.invert, keys: take[K](m, batch*n)}
+	room := take[K](m, batch*n)
 	for first := 0; first < b.rows; first += batch {
 		count := min(batch, b.rows-first)
-		out := b.positions[first*k:][:count*k]
-		r.src, r.keys, r.positions = unsafe.Add(b.src, first*n*o.Width), r.keys[:count*n], out
-		r.do(makeKeys, count*n)
+		src, keys, out := unsafe.Add(b.src, first*n*o.Width), room[:count*n], b.positions[first*k:][:count*k]
+		Keys(&o.Keyer, keys, src, o.invert)
 		switch {
 		case sorted != nil:
-			r.argSortShort(&s, sorted, unsorted, n, k)
+			argSortShort(&s, out, keys, sorted[:len(keys)], unsorted[:len(keys)], n, k)
 		case all != nil:
-			r.positions = all
-			r.argSort(&s)
+			argSort(&s, all, keys)
 			sorting.Move(out, all[:k])
 		default:
-			r.argSort(&s)
+			argSort(&s, out, keys)
 		}
 		if b.values != nil {
-			r.values = unsafe.Add(b.values, first*k*o.Width)
-			r.do(pickValues, count*k)
+			sorting.Pick(unsafe.Add(b.values, first*k*o.Width), src, out, o.Width, o.Width)
 		}
 		for i := 1; i < count; i++ { // so far the positions have counted from the first row
 			order, start := out[i*k:][:k], i*n
@@ -121,30 +121,23 @@ func sortRecords[K sorting.Key](o *ordering, b block, m *memory) {
 }
 
 // argSortShort is argSort for the first k of each row of n keys. The positions count from the first row.
-func (r *row[K]) argSortShort(s *sorting.Sorter[int64], sorted, unsorted []int64, n, k int) {
-	least, most := sorting.Bounds(r.keys)
-	p := sorting.NewPacking(len(r.keys), least, most)
-	sorted, unsorted = sorted[:len(r.keys)], unsorted[:len(r.keys)]
-	sorting.Pack(p, unsorted, r.keys, 0)
+func argSortShort[K sorting.Key](s *sorting.Sorter[int64], positions []int, keys []K, sorted, unsorted []int64, n, k int) {
+	least, most := sorting.Bounds(keys)
+	p := sorting.NewPacking(len(keys), least, most)
+	sorting.Pack(p, unsorted, keys)
 	if k <= 2 && (n <= pairedRow || n > s.ShortRow()) && !p.Lossy() {
-		p.LowestTwo(r.positions, unsorted, n, k)
+		p.LowestTwo(positions, unsorted, n, k)
 		return
 	}
 	s.SortRows(sorted, unsorted, n)
 	for i := 0; i < len(sorted) && p.Lossy(); i += n {
-		sorting.Refine(s, p, sorted[i:i+n], r.keys)
+		sorting.Refine(s, p, sorted[i:i+n], keys)
 	}
 	if k == n {
-		p.Positions(r.positions, sorted)
+		p.Positions(positions, sorted)
 		return
 	}
-	for order, mask := r.positions, p.Mask; len(sorted) > 0; order, sorted = order[k:], sorted[n:] {
-		firstPositions(order[:k], sorted, mask)
-	}
-}
-
-func firstPositions(order []int, records []int64, mask int64) {
-	for i, record := range records[:len(order)] {
-		order[i] = int(record & mask)
+	for ; len(sorted) > 0; positions, sorted = positions[k:], sorted[n:] {
+		p.Positions(positions[:k], sorted)
 	}
 }

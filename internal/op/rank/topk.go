@@ -35,8 +35,8 @@ func findFew[K sorting.Key](o *ordering, b block, m *memory) {
 	}
 }
 
-// selection gathers the candidates of one row, in the order of their positions. It keeps a bar that
-// an element must pass to be among the best, runs over those that do not, and raises the bar as it goes.
+// selection gathers the candidates of one row, in the order of their positions. It keeps a threshold that
+// an element must pass to be among the best, runs over those that do not, and raises the threshold as it goes.
 type selection[K sorting.Key] struct {
 	*ordering
 	sorter sorting.Sorter[K]
@@ -44,9 +44,9 @@ type selection[K sorting.Key] struct {
 	at     []int // where in the row each came from
 	spare  []K   // for the maxima, or a copy of the keys
 
-	barred bool  // whether there is a bar yet
-	bar    int64 // an element whose key under best does not exceed it cannot be among the best
-	hits   int   // candidates in the last piece
+	hasThreshold bool  // whether there is a threshold yet
+	threshold    int64 // an element whose key under best does not exceed it cannot be among the best
+	hits         int   // candidates in the last piece
 }
 
 func selectRows[K sorting.Key](o *ordering, t *walk.Tile, b block, m *memory) {
@@ -57,46 +57,31 @@ func selectRows[K sorting.Key](o *ordering, t *walk.Tile, b block, m *memory) {
 	if o.inPieces() {
 		step = o.Step
 	}
-	led := false // whether the last row began with its best
 	for r := range b.rows {
 		x, best := unsafe.Add(b.src, r*o.N*o.Width), b.positions[r*o.k:][:o.k]
-		c.keys, c.barred, c.hits = c.keys[:0], false, math.MaxInt
-		from := 0
-		if led { // this one may be sorted too, and then nothing passes the bar of its first elements
-			c.hits, from = 0, o.k
-			o.Pieces(t, x, step, 0, o.k, c.add)
-			c.barAtWorst(c.keys)
-		} else if o.inPieces() && (o.groups == 0 || 2*o.groups > walk.LargeTile/o.Width) { // raise cannot help
-			c.barFromEnd(t, x, step)
+		c.keys, c.hasThreshold, c.hits = c.keys[:0], false, math.MaxInt
+		if o.inPieces() && (o.groups == 0 || 2*o.groups > walk.LargeTile/o.Width) { // raise cannot help
+			c.thresholdFromEnd(t, x, step)
 		}
-		o.Pieces(t, x, step, from, o.N, c.add)
+		o.Pieces(t, x, step, 0, o.N, c.add)
 		if len(c.keys) > max(s.ShortRow(), o.k+o.k/2) {
 			c.prune()
 		}
 		// Only a source that changed meanwhile leaves too few, and then stale positions.
 		n := max(len(c.keys), o.k)
-		if n <= comparedKeys {
-			sorting.ByComparing(order[:n], c.keys[:n])
-		} else {
-			candidates := row[K]{keys: c.keys[:n], positions: order[:n]}
-			candidates.argSort(&s)
-		}
+		argSort(&s, order[:n], c.keys[:n])
 		for i, candidate := range order[:o.k] {
 			best[i] = int(min(uint(c.at[candidate]), uint(o.N-1)))
 		}
 		if b.values != nil {
 			sorting.Pick(unsafe.Add(b.values, r*o.k*o.Width), x, best, o.Width, step)
 		}
-		led = best[0] == 0 && best[o.k-1] == o.k-1
 	}
 }
 
-// comparedKeys is the most candidates for which comparing every pair is faster than making records.
-const comparedKeys = 10
-
 // add considers the n elements at x, which are those from position start of the row.
 func (c *selection[K]) add(x unsafe.Pointer, start, n int) {
-	crowded, raised := c.hits > c.room/2, false // many elements have been passing the bar
+	crowded, raised := c.hits > c.room/2, false // many elements have been passing the threshold
 	c.hits = 0
 	for i := 0; i < n; crowded = c.hits > 2*c.room {
 		if crowded && !raised && c.groups > 0 && n-i >= 2*c.groups {
@@ -107,14 +92,14 @@ func (c *selection[K]) add(x unsafe.Pointer, start, n int) {
 			c.prune()
 		}
 		keys, at := c.keys[len(c.keys):c.room], c.at[len(c.keys):c.room]
-		if !c.barred {
+		if !c.hasThreshold {
 			taken := min(n-i, len(keys))
 			Keys(&c.Keyer, keys[:taken], unsafe.Add(x, i*c.Width), c.invert)
 			sorting.CountUp(at[:taken], start+i)
 			c.keys, i = c.keys[:len(c.keys)+taken], i+taken
 			continue
 		}
-		found := c.best.above(at, x, i, n, c.bar)
+		found := c.best.above(at, x, i, n, c.threshold)
 		for k, p := range found {
 			keys[k], found[k] = K(c.key(x, i+p))^K(c.invert), start+i+p
 		}
@@ -127,15 +112,10 @@ func (c *selection[K]) add(x unsafe.Pointer, start, n int) {
 }
 
 // raise deals the elements into groups and takes the best of each. At least k
-// elements reach the k'th best of those, and few more do, whatever order they come in.
+// elements reach the k'th best of those, and few more do, whatever order they come in. Benchmark: "bottom 10".
 func (c *selection[K]) raise(x unsafe.Pointer, n int) {
-	const line = 64
-	skip := int(-uintptr(x)%line) / c.Width // any part of the row gives a bar, and an aligned one is read faster
-	if n < 8*c.groups {
-		skip = 0
-	}
 	o, maxima := c.best.Order, c.spare[:c.groups]
-	c.Search.Maxima.For(c.groups)(unsafe.Pointer(&maxima[0]), unsafe.Add(x, skip*c.Width), nil, nil, c.groups, o.Flip, o.Inf, uint64((n-skip)/c.groups))
+	c.Search.Maxima.For(c.groups)(unsafe.Pointer(&maxima[0]), x, nil, nil, c.groups, o.Flip, o.Inf, uint64(n/c.groups))
 	if c.nanIsWorst() {
 		for i, key := range maxima {
 			if key == K(o.Greatest()) {
@@ -145,43 +125,36 @@ func (c *selection[K]) raise(x unsafe.Pointer, n int) {
 	}
 	c.sorter.Select(maxima, c.groups-c.k+1)
 	if key := int64(maxima[c.groups-c.k]); key > o.Lowest() {
-		c.setBar(key - 1)
+		c.setThreshold(key - 1)
 	}
 }
 
-// barFromEnd sets the bar that the last k elements of the row pass. Without it, every element of a row that keeps improving would be a candidate.
-func (c *selection[K]) barFromEnd(t *walk.Tile, row unsafe.Pointer, step int) {
+// thresholdFromEnd sets the threshold that the last k elements of the row pass. Without it, every element
+// of a row that keeps improving would be a candidate. Benchmark: "top of a rising row", in the Go tier.
+func (c *selection[K]) thresholdFromEnd(t *walk.Tile, row unsafe.Pointer, step int) {
 	worst := sorting.Lowest[K]()
 	c.Pieces(t, row, step, c.N-c.k, c.N, func(x unsafe.Pointer, _, n int) {
 		Keys(&c.Keyer, c.spare[:n], x, c.invert)
 		_, most := sorting.Bounds(c.spare[:n])
 		worst = max(worst, most)
 	})
-	if key, ok := c.barOf(worst); ok && key > c.best.Order.Lowest() {
-		c.setBar(key - 1)
+	if key, ok := c.thresholdOf(worst); ok && key > c.best.Order.Lowest() {
+		c.setThreshold(key - 1)
 	}
 }
 
-// barAtWorst sets the bar that only elements better than one of the keys pass.
-func (c *selection[K]) barAtWorst(keys []K) {
-	_, worst := sorting.Bounds(keys)
-	if key, ok := c.barOf(worst); ok {
-		c.setBar(key)
-	}
-}
-
-// barOf returns the key under best of a candidate's key. It reports false if that can be no bar.
-func (c *selection[K]) barOf(candidate K) (int64, bool) {
+// thresholdOf returns the key under best of a candidate's key. It reports false if that can be no threshold.
+func (c *selection[K]) thresholdOf(candidate K) (int64, bool) {
 	key := int64(candidate ^ K(c.invert))
 	return c.best.Order.Key(c.Order.Bits(key)), !c.nanIsWorst() || key != c.Order.Greatest()
 }
 
-// nanIsWorst reports whether NaN comes last, although it passes every bar.
+// nanIsWorst reports whether NaN comes last, although it passes every threshold.
 func (o *ordering) nanIsWorst() bool { return o.invert == 0 && o.IsFloat() }
 
-func (c *selection[K]) setBar(key int64) {
-	if !c.barred || key > c.bar {
-		c.barred, c.bar = true, key
+func (c *selection[K]) setThreshold(key int64) {
+	if !c.hasThreshold || key > c.threshold {
+		c.hasThreshold, c.threshold = true, key
 	}
 }
 
@@ -201,8 +174,8 @@ func (c *selection[K]) prune() {
 		kept += count(key < worst) | tie&count(ties >= 0)
 	}
 	c.keys = keys[:kept]
-	if key, ok := c.barOf(worst); ok {
-		c.setBar(key)
+	if key, ok := c.thresholdOf(worst); ok {
+		c.setThreshold(key)
 	}
 }
 

@@ -120,7 +120,8 @@ func (c *Call) guarded(items []index.Item) error {
 			if v.Released() {
 				return v.CheckReleased()
 			}
-			if mapped = mapped || v.Owner != nil; workspace == nil {
+			mapped = mapped || v.Owner != nil
+			if workspace == nil {
 				workspace = v.Workspace
 			}
 		}
@@ -167,7 +168,8 @@ func (c *Call) run(items []index.Item) error {
 	}
 	// Kernels check positions as they read. But a write must know first, and
 	// where no kernel can run, none will look.
-	if err == nil && (c.Verb >= Set || c.Verb == Resolve || size == 0 || c.Array.Size() == 0) {
+	noKernel := c.Verb == Resolve || size == 0 || c.Array.Size() == 0
+	if err == nil && (c.Verb >= Set || noKernel) {
 		err = c.checkPositions()
 	}
 	switch {
@@ -209,7 +211,8 @@ func (c *Call) describe(o *walk.Operand, data unsafe.Pointer, dims []view.Dim, m
 // apply runs op between the selection, which is not empty, and b.
 func (c *Call) apply(op nest.Op, b *walk.Operand) error {
 	var a walk.Operand
-	if c.describe(&a, c.Array.Data, nil, c.Array.Owner != nil); c.selector.Apply(op, &a, &c.sel, &c.counts, b) {
+	c.describe(&a, c.Array.Data, nil, c.Array.Owner != nil)
+	if c.selector.Apply(op, &a, &c.sel, &c.counts, b) {
 		return nil
 	}
 	if err := c.checkPositions(); err != nil {

@@ -32,8 +32,7 @@ var checkers walk.Pool[checker]
 
 // checkTerm returns an error for the first entry of t, in row-major order, that is out of range.
 func checkTerm(t *index.Term) (err error) {
-	const bytesPerNs, short = 64, 4096
-	const ownCache = 1 << 20 // bytes of a vector that are best left in the cache of this thread, which will read them all again
+	const short = 4096 // entries that need no walk
 	var buf [view.InlineRank]view.Dim
 	dims, width := view.Merge(buf[:0], t.Dims), t.Type.Width()
 	view.DropRepeats(dims)
@@ -49,11 +48,8 @@ func checkTerm(t *index.Term) (err error) {
 	k.entry, k.size = t.Type, t.Size
 	w.AddLayout(walk.Read, t.Data, dims, width)
 	w.Cut(walk.LargeTile / 4 / width)
-	cost := w.Size() / bytesPerNs * width
-	if len(t.Dims) == 1 && w.Size() <= ownCache/width {
-		cost = 0
-	}
-	if w.Run(k, cost); !k.failed.Load() {
+	w.Run(k, walk.Cost(w.Size(), width))
+	if !k.failed.Load() {
 		return nil
 	}
 	for l := range w.Lines {

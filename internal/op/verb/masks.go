@@ -7,6 +7,7 @@ import (
 	"github.com/ndkernel/ndkernel/internal/array/view"
 	"github.com/ndkernel/ndkernel/internal/index"
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
+	"github.com/ndkernel/ndkernel/internal/machine"
 	"github.com/ndkernel/ndkernel/internal/op/mask"
 	"github.com/ndkernel/ndkernel/internal/walk"
 	"github.com/ndkernel/ndkernel/internal/walk/plan"
@@ -21,7 +22,6 @@ type passes struct {
 }
 
 func passesOver(s *index.Selection, t *index.Term, width int) passes {
-	const line = 64
 	var buf [view.InlineRank]nest.Loop
 	var dims [view.InlineRank]view.Dim
 	loops, after := plan.LoopsOverMask(buf[:0], t.Dims, t.Over), view.Merge(dims[:0], s.Dims[t.At+1:])
@@ -30,8 +30,10 @@ func passesOver(s *index.Selection, t *index.Term, width int) passes {
 		entries: view.SizeOfDims(t.Dims), innermost: inner.N, rowBytes: row.N * width,
 		before: view.SizeOfDims(s.Dims[:t.At]), after: view.SizeOfDims(after[:len(after)-1]),
 	}
+	linesApart := row.N == 1 && max(inner.A, -inner.A) >= machine.CacheLine
 	for _, d := range s.Dims[:t.At] {
-		p.crosses = p.crosses || row.N == 1 && d.N >= several && d.Stride != 0 && max(d.Stride, -d.Stride) <= line/several && max(inner.A, -inner.A) >= line
+		sharesLines := d.N >= several && d.Stride != 0 && max(d.Stride, -d.Stride) <= machine.CacheLine/several
+		p.crosses = p.crosses || sharesLines && linesApart
 	}
 	return p
 }
@@ -50,11 +52,14 @@ func (p passes) listed(count int) bool {
 	switch {
 	case p.rowBytes > walk.LargeTile: // tiles cannot cut the rows under a mask
 		return true
-	case walks > 1 && p.entries > 8*sparse && count <= p.entries/sparse, p.crosses:
+	case p.crosses: // Benchmark: "masked columns, transposed".
+		return true
+	case walks > 1 && p.entries > 8*sparse && count <= p.entries/sparse: // Benchmark: "few of many columns".
 		return true
 	}
-	broken := p.innermost < min(p.entries, shortRun)
-	return count <= mostListed && (p.after >= several || walks >= several && broken || p.before >= often && p.entries <= index.ShortMask)
+	broken := p.innermost < min(p.entries, shortRun) && walks >= several
+	short := p.entries <= index.ShortMask && p.before >= often // Benchmark: "few columns".
+	return count <= mostListed && (p.after >= several || broken || short)
 }
 
 // keepsMask reports whether the kernels should read the lone mask t as it is. It counts the mask if the choice needs that.

@@ -132,18 +132,22 @@ func quickRead(e walk.Element, dst, src *view.View, items []index.Item, room int
 	from, width := src.Dims(), int(src.Width)
 	dst.Workspace = src.Workspace
 	if v := it.View(); v != nil {
-		if dst.Workspace = cmp.Or(src.Workspace, v.Workspace); v.Owner != nil || v.Released() {
+		dst.Workspace = cmp.Or(src.Workspace, v.Workspace)
+		if v.Owner != nil || v.Released() {
 			return false
 		}
 	}
 	switch {
-	case it.Flags != 0 || src.Owner != nil || src.Released() || uint(axis) >= uint(len(from)) || len(from) > view.InlineRank || from[axis].N == 0:
+	case it.Flags != 0 || src.Owner != nil || src.Released():
+		return false
+	case uint(axis) >= uint(len(from)) || len(from) > view.InlineRank || from[axis].N == 0:
 		return false
 	case t == dtype.Bool && axis > 0:
 		return false
 	case it.Kind == index.Array && t == dtype.Bool:
 		v := it.View()
-		if x, n, covered = v.Data, lineOf(v, from), v.Rank(); n == 0 {
+		x, n, covered = v.Data, lineOf(v, from), v.Rank()
+		if n == 0 {
 			return false
 		}
 	case it.Kind != index.List:
@@ -157,12 +161,12 @@ func quickRead(e walk.Element, dst, src *view.View, items []index.Item, room int
 	}
 	dims, row := dst.SetRank(len(from)-covered+axis+1), 1
 	for d := len(from) - 1; d >= covered; d-- {
-		if dims[d-covered+axis+1] = from[d]; from[d].Stride != row*width {
+		if from[d].Stride != row*width {
 			return false
 		}
-		row *= from[d].N
+		dims[d-covered+axis+1], row = from[d], row*from[d].N
 	}
-	if n == 0 || n > quickEntries || row == 0 || row > quickElements || width > quickElements {
+	if empty := n == 0 || row == 0; empty || n > quickEntries || max(row, width) > quickElements {
 		return false
 	}
 	dims[axis], dst.Width, dst.Type = view.Dim{N: n, Stride: row * width}, src.Width, src.Type
@@ -198,7 +202,7 @@ func quickRead(e walk.Element, dst, src *view.View, items []index.Item, room int
 	return !k.Failed
 }
 
-// copyRows copies the n rows that x names on an axis, for less than it costs to reach a kernel.
+// copyRows copies the n rows that x names on an axis, for less than it costs to reach a kernel. Benchmark: "three rows".
 func copyRows(dst, src, x unsafe.Pointer, t dtype.Type, n, bytes int, axis view.Dim) bool {
 	for i := range n {
 		j, ok := nest.PositionAt(unsafe.Add(x, i*t.Width()), t == dtype.Int32, axis.N)
@@ -234,7 +238,7 @@ func place(e walk.Element, dst *view.View, size, room int, a, x view.Span) bool 
 	return size <= room && !out.Overlaps(a) && !out.Overlaps(x)
 }
 
-// quickMask finishes a quickRead under the mask at x, which the loop walks.
+// quickMask finishes a quickRead under the mask at x, which the loop walks. Benchmark: "mask small".
 func quickMask(e walk.Element, row int, dst *view.View, room int, source view.Span, a, x unsafe.Pointer, loop nest.Loop) bool {
 	words := view.Hide(new([8]uint64))[:]
 	if loop.N > len(words)*nest.Word { // the longer buffer takes a while to clear
@@ -242,11 +246,11 @@ func quickMask(e walk.Element, row int, dst *view.View, room int, source view.Sp
 	}
 	k, width := view.Hide(new(nest.Nest)), int(dst.Width)
 	k.Row, k.Width, k.Type = nest.Loop{N: row, A: width, B: width}, width, dst.Type
-	k.Size, k.Step = move.ToWords(words, x, 1, loop.N), k.Row.N*k.Width
-	if k.Size == 0 || !place(e, dst, k.Size*k.Row.N, room, source, view.SpanAt(x, loop.N)) {
+	k.TrueCount, k.TrueStep = move.ToWords(words, x, 1, loop.N), k.Row.N*k.Width
+	if k.TrueCount == 0 || !place(e, dst, k.TrueCount*k.Row.N, room, source, view.SpanAt(x, loop.N)) {
 		return false
 	}
-	dst.Dims()[0].N = k.Size
+	dst.Dims()[0].N = k.TrueCount
 	k.Loops, k.Family = view.Hide(&[2]nest.Loop{{N: 1}, loop})[:], nest.Mask
 	k.MaskBits, k.Leaf = nest.MaskBits{Words: &words[0], First: x, N: loop.N}, plan.DenseMaskLeaf(k, loop)
 	walk.Invoke(e, k, a, dst.Data, x)

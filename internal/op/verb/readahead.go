@@ -6,7 +6,6 @@ import (
 	"unsafe"
 
 	"github.com/ndkernel/ndkernel/internal/array/view"
-	"github.com/ndkernel/ndkernel/internal/index"
 	"github.com/ndkernel/ndkernel/internal/index/position"
 )
 
@@ -20,7 +19,7 @@ func (c *Call) readAhead() {
 		mostBytes       = 256 << 20             // so that the first rows are not pushed out again
 	)
 	s := &c.sel
-	if len(s.Terms) != 1 || s.Terms[0].Kind != index.Positions || s.Terms[0].Over != nil || len(s.Terms[0].Dims) != 1 {
+	if len(s.Terms) != 1 || !s.Terms[0].IsPlain() || len(s.Terms[0].Dims) != 1 {
 		return
 	}
 	t, first := &s.Terms[0], c.Array.Shift(s.Offset)

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/cpu"
+
+	"github.com/ndkernel/ndkernel/internal/machine"
 )
 
 // Task is a job that can be done in parts, in any order and at the same time.
@@ -28,6 +30,8 @@ const (
 	// MinCost is the work, in nanoseconds on one core, that repays handing a
 	// share to a worker that is already spinning. BenchmarkHandOff sets it.
 	MinCost = 4000
+	// MaxCost is where estimates stop: far past any threshold, and low enough that a sum of them fits 32 bits.
+	MaxCost = 1 << 26
 	// startCost is the work that repays starting a worker, in one job or in a burst of them.
 	startCost = 50_000
 	// maxThreads is enough to saturate memory on large machines.
@@ -128,15 +132,16 @@ func inBurst(cost int) bool {
 	return caller.burstSum.Add(int64(cost)) >= startCost
 }
 
-// Aligned is Range with bounds at multiples of 64, if the pieces are long
-// enough: whole vectors, tiles, cache lines and words of a mask.
+// Grain is a number of elements of any type that makes whole vectors, cache lines and words of a mask.
+const Grain = machine.CacheLine
+
+// Aligned is Range with bounds at multiples of Grain, if the pieces are long enough.
 func Aligned(n, part, parts int) (lo, hi int) {
-	const grain = 64
-	if n < 4*grain*parts {
+	if n < 4*Grain*parts {
 		return Range(n, part, parts)
 	}
-	lo, hi = Range((n+grain-1)/grain, part, parts)
-	return lo * grain, min(hi*grain, n)
+	lo, hi = Range((n+Grain-1)/Grain, part, parts)
+	return lo * Grain, min(hi*Grain, n)
 }
 
 // Range returns the bounds of one of parts nearly equal pieces of n items.

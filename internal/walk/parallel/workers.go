@@ -85,7 +85,8 @@ func work() {
 		served = n
 		countCores()
 		offered := time.Since(epoch)
-		if runtime.Gosched(); time.Since(epoch)-offered > wanted {
+		runtime.Gosched()
+		if time.Since(epoch)-offered > wanted {
 			noteCrowding()
 			return
 		}

@@ -4,17 +4,19 @@ import (
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/array/view"
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
+	"github.com/ndkernel/ndkernel/internal/machine"
 )
 
 // The loops inside the last one along which an index varies span a block: the same slice, at each position.
-// The gather kernels take a block a row at a time. If it is a transposition or a shuffle, a plan of its own is several times faster.
+// The gather kernels take a block a row at a time. If it is a transposition or a shuffle, a plan of
+// its own is several times faster. Benchmark: "gather planes of images".
 
 // The fewest elements in a block that repay running a plan for it, and in all that repay making one.
 const smallestBlock, fewestInBlocks = 256, 4096
 
 // blockLoops returns how many of the innermost loops are in the block, besides Row.
 func (p *Plan) blockLoops() (n int) {
-	for n < len(p.Loops) && p.last(n).X == 0 {
+	for n < len(p.Loops) && !p.indexes(len(p.Loops)-1-n) {
 		n++
 	}
 	return n
@@ -22,12 +24,13 @@ func (p *Plan) blockLoops() (n int) {
 
 // MayCopyBlocks reports whether p is a gather whose block is worth planning.
 func (p *Plan) MayCopyBlocks() bool {
-	if p.Family != nest.Gather || p.Op > nest.Write || p.Leaf != nest.NoLeaf || p.Row.X != 0 || p.Type == dtype.Other || p.Mapped ||
-		p.Row.A == p.Width && (p.Row.B == p.Width || p.Row.B == 0) && p.Row.N*p.Width >= line {
+	plainGather := p.Family == nest.Gather && p.Leaf == nest.NoLeaf && p.Separate == nil
+	copiesBytes := !p.Op.IsArithmetic() && p.Type != dtype.Other && !p.Mapped
+	if !plainGather || !copiesBytes || p.isDense(p.Row) && p.Row.N*p.Width >= machine.CacheLine {
 		return false
 	}
-	n, size := p.blockLoops(), p.Row.N
-	for back := range n {
+	size := p.Row.N
+	for back := range p.blockLoops() {
 		size *= p.last(back).N
 	}
 	return size >= smallestBlock && p.Elements() >= fewestInBlocks || anySplit
@@ -41,16 +44,12 @@ func (p *Plan) PlanBlock(block *Plan) {
 		l := p.Loop(d)
 		a, b = append(a, view.Dim{N: l.N, Stride: l.A}), append(b, view.Dim{N: l.N, Stride: l.B})
 	}
-	block.Slice(a, b)
+	block.LowerSlice(a, b)
 }
 
 // LeaveBlocks drops the loops of the block, which has a plan of its own, and returns how many blocks there are.
 func (p *Plan) LeaveBlocks() int {
-	n, all := p.blockLoops(), p.Elements()
-	copy(p.axes[:], p.axes[n:])
-	p.Loops, p.Row = p.Loops[:len(p.Loops)-n], nest.Loop{N: 1}
+	p.absorb(p.blockLoops())
 	p.pad()
-	blocks := p.Elements()
-	p.Cell.N = all / blocks
-	return blocks
+	return p.Elements() / p.absorbed
 }

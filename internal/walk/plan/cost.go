@@ -2,60 +2,77 @@ package plan
 
 import (
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
+	"github.com/ndkernel/ndkernel/internal/machine"
+	"github.com/ndkernel/ndkernel/internal/walk/parallel"
 )
 
-// mostCost is a second: far past any threshold, and within a 32-bit int.
-const mostCost = 1e9
+// The nanoseconds that parts of the work take, beside one for each cache line that is moved.
+const (
+	perElement = 1.0 / 4  // that a Go kernel moves by itself
+	perRow     = 1.0 / 3  // that is moved as a whole
+	perLane    = 1.0 / 64 // for each row that is one lane of a vector
+	perTerm    = 1.0 / 8  // for each row, to sum a term or read a second index
+	perMiss    = 1        // for each row that is far from the last
+	nearShare  = 2.0 / 3  // of the time for a cache line, in a plain copy within a core's own cache
+)
 
-// nearBytes is the size of a copy whose source and destination both fit the second-level cache.
-const nearBytes = 384 << 10
-
-const line = 64 // bytes in a cache line
-
-// reach returns the most bytes of a that lie between two elements of a gather or pick.
-func (p *Plan) reach() float32 {
-	bytes := float32(p.Size * abs(p.Step))
-	for _, l := range p.Loops {
-		bytes += float32((l.N - 1) * abs(l.A))
+// cost estimates the nanoseconds of work. Unlike walk.Cost, which is for passes that
+// stream through memory, it counts rows and elements that are moved one by one, and those that are far apart.
+func (p *Plan) cost() int {
+	elements := float32(p.Elements()) * p.chosenShare()
+	rows, bytes := elements/float32(p.perTurn()), elements*float32(p.Width)
+	if p.Separate != nil && p.Row.N == 1 { // the walker finds each turn of the outer loops, not each element
+		rows /= float32(p.last(0).N)
 	}
-	return bytes
+	lines := bytes / machine.CacheLine
+	switch p.Leaf {
+	case nest.Shuffle:
+		return capped(lines + rows*float32(p.Pattern.Vectors)/float32(p.Pattern.Group))
+	case nest.Lookup:
+		return capped(lines + rows*float32(p.Entry.Width())*perLane)
+	case nest.Transpose, nest.Masked:
+		return capped(2*lines + rows*perLane)
+	case nest.Repeat:
+		return capped(lines*nearShare + rows/float32(p.last(0).N)*perRow)
+	}
+	if bytes < machine.L2*3/4 {
+		lines *= nearShare
+	}
+	stride := max(abs(p.last(0).A), abs(p.last(0).B))
+	copiesRows := p.Row.N > nest.MostUnrolled && p.Row.A == p.Width && !p.Op.IsArithmetic()
+	copiesRuns := p.Family == nest.Slice && p.Op == nest.Write && stride == p.Width
+	moves := elements * perElement
+	if p.Leaf == nest.Rows || copiesRows {
+		moves = rows * perRow
+	} else if copiesRuns {
+		moves = 0
+	}
+	if stride >= 4*machine.CacheLine || p.missesCache() {
+		moves += rows * perMiss
+	}
+	return capped(lines + moves + rows*float32(len(p.Terms)+min(p.Pair.Size, 1))*perTerm)
 }
 
-// cost estimates the work from what it moves: bytes in vectors, rows or elements one by one, and cache lines far apart.
-func (p *Plan) cost() int {
-	elements := float32(p.Elements())
-	if p.Counts != nil && p.Row.N*p.Width >= 32 { // the rows that are not chosen cost next to nothing
-		entries := float32(1)
-		for _, l := range p.Loops[len(p.Loops)-p.MaskLoops:] {
-			entries *= float32(l.N)
-		}
-		elements *= float32(p.Size) / entries
+func capped(cost float32) int { return int(min(cost, parallel.MaxCost)) }
+
+// chosenShare returns the share of the elements that cost anything: a mask passes over long rows for next to nothing.
+func (p *Plan) chosenShare() float32 {
+	if p.Counts == nil || p.Row.N*p.Width < machine.CacheLine/2 {
+		return 1
 	}
-	rows, bytes, stride := elements/float32(p.Row.N), elements*float32(p.Width), max(abs(p.last(0).A), abs(p.last(0).B))
-	if p.Cell.N > 1 {
-		rows = elements / float32(p.Cell.N)
+	share := float32(p.TrueCount)
+	for _, l := range p.Loops[len(p.Loops)-p.MaskLoops:] {
+		share /= float32(l.N)
 	}
-	cost := bytes / line
-	if bytes < nearBytes && p.Leaf <= nest.Rows { // plain copies go faster within a core's own cache
-		cost *= 2.0 / 3
+	return share
+}
+
+// missesCache reports whether an index chooses among so many lines that each position fetches another.
+func (p *Plan) missesCache() bool {
+	const far = 2 * machine.L2
+	reach := float32(p.AxisBytes())
+	for _, l := range p.Loops {
+		reach += float32((l.N - 1) * abs(l.A))
 	}
-	switch {
-	case p.Leaf == nest.Shuffle:
-		return int(min(cost+rows*float32(p.Pattern.Vectors)/float32(p.Pattern.Group), mostCost))
-	case p.Leaf == nest.Lookup:
-		return int(min(cost+rows*float32(p.Entry.Width())/64, mostCost))
-	case p.Leaf == nest.Transpose || p.Leaf == nest.Masked:
-		return int(min(2*cost+rows/64, mostCost))
-	case p.Leaf == nest.Rows && p.Row.X != 0: // it moves a cell at a time
-		cost += elements / float32(3*p.Cell.N)
-	case p.Leaf == nest.Rows || p.Row.N > 4 && p.Row.X == 0 && p.Row.A == p.Width && p.Op <= nest.Write:
-		cost += rows / 3
-	case p.Family == nest.Slice && p.Op == nest.Write && stride == p.Width:
-	default:
-		cost += elements / 4
-	}
-	if stride >= 256 || p.Family != nest.Mask && p.Size*abs(p.Step) > min(1<<20, line*p.last(0).N) && p.reach() > 1<<20 {
-		cost += rows
-	}
-	return int(min(cost+rows*float32(len(p.Terms)+min(p.Pair.Size, 1))/8, mostCost))
+	return reach > far && p.AxisBytes() > min(far, machine.CacheLine*p.last(0).N)
 }

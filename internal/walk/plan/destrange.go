@@ -4,48 +4,58 @@ import (
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/kernel/move"
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
+	"github.com/ndkernel/ndkernel/internal/machine"
 	"github.com/ndkernel/ndkernel/internal/walk/parallel"
 )
 
-// SplitsDest reports whether a write that has no loop to split gains from giving
-// each thread a share of the indexed axis, and if so makes it ready for that.
-func (p *Plan) SplitsDest() bool {
-	if p.Op == nest.Read || p.Family != nest.Gather && p.Family != nest.Pick {
-		return false
-	}
-	if p.Row.X != 0 { // the walker chooses each row itself, but rows may interleave, so the shares must be lines apart
-		return p.Size*p.Step >= 1024 || anySplit
-	}
-	if p.Family == nest.Gather && p.Op > nest.Write && p.Leaf == nest.NoLeaf && p.Type != dtype.Other {
-		const repaysBranch = 16 // elements in a row, for a Go kernel, which cannot predict whether the next is in its share
-		return p.Row.N >= repaysBranch && p.Size*abs(p.Step) >= 1024 && abs(p.Row.A) == p.Width || anySplit
-	}
-	if p.Type == dtype.Other || p.Pair.Data != nil || !move.KeepsToRange(p.Size) {
-		return false
-	}
-	const longRow, wideAxis = 16, 3 << 19 // bytes of either that repay reading the whole index on every thread
-	m, entry := p.last(0), 8
-	if p.Narrow {
-		entry = 4
-	}
-	wide := wideAxis
-	if p.Terms != nil { // every thread would sum them too
-		wide = farBytes
-	}
+// A write by an index may have no loop to split, since any two turns can meet. Each
+// thread then takes a range of the indexed axis, and follows the whole index in order.
+
+// SuitsDestRanges reports whether p gains from that.
+func (p *Plan) SuitsDestRanges() bool {
+	const longGoRow = 16 // elements that repay a branch, which a Go kernel cannot predict
+	wideEnough := p.AxisBytes() >= writeApart
 	switch {
-	case m.A != 0 || m.X != entry:
+	case p.Op == nest.Read || p.Family == nest.Slice || p.Family == nest.Mask:
 		return false
-	case p.Row.N*p.Width < longRow && (p.Size*abs(p.Step) < wide || !p.scattered()) && !anySplit:
+	case p.Separate != nil: // the walker chooses each turn itself. Benchmark: "set submatrix".
+		return wideEnough || anySplit
+	case p.Type == dtype.Other || p.Pair.Data != nil:
 		return false
-	case p.Family == nest.Pick && p.tuneRows(p.Row, nil):
-		p.pad()
+	case p.Family == nest.Gather && p.Op.IsArithmetic() && p.Leaf == nest.NoLeaf: // Benchmark: "add half rows", in the Go tier.
+		return wideEnough && p.Row.N >= longGoRow && abs(p.Row.A) == p.Width || anySplit
 	}
-	return p.Leaf == nest.Rows
+	hasLeaf := p.Leaf == nest.Rows || p.Family == nest.Pick && p.suitsRows(p.Row)
+	return hasLeaf && move.KeepsToRange(p.Size) && p.endsInDenseIndex() && p.repaysRereading()
 }
 
-// TakeDestRange narrows p to one of parts shares, and reports whether that has any positions.
-func (p *Plan) TakeDestRange(part, parts int) bool {
+// endsInDenseIndex reports whether the innermost loop goes through entries that lie side by side, and moves a only by them.
+func (p *Plan) endsInDenseIndex() bool {
+	l := p.last(0)
+	return l.A == 0 && (l.X == p.EntryWidth() || p.Summed(len(p.Loops)-1))
+}
+
+// repaysRereading reports whether the writes take long enough that every
+// thread may as well read the whole index. Benchmarks: "segment sum" and "scatter elements".
+func (p *Plan) repaysRereading() bool {
+	const longRow = 16 // bytes
+	wide := 3 * machine.L2
+	if p.Terms != nil { // every thread would sum them too
+		wide = machine.L3 * 3 / 4
+	}
+	return p.Row.N*p.Width >= longRow || p.AxisBytes() >= wide || anySplit
+}
+
+// UseDestRanges makes p, which suits them, ready for TakeDestRange.
+func (p *Plan) UseDestRanges() {
+	if p.Family == nest.Pick && p.Separate == nil { // its Go kernels do not keep to a range
+		p.Leaf = nest.Rows
+		p.pad()
+	}
+}
+
+// TakeDestRange narrows p to one of parts ranges, which may be empty.
+func (p *Plan) TakeDestRange(part, parts int) {
 	lo, hi := parallel.Range(p.Size, part, parts)
 	p.DestRange = nest.DestRange{First: lo, N: hi - lo}
-	return hi > lo
 }

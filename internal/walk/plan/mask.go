@@ -30,25 +30,23 @@ func LoopsOverMask(dst []nest.Loop, mask, over []view.Dim) []nest.Loop {
 	return dst
 }
 
-// mask plans the work under a lone mask. The innermost axis after the mask is
+// lowerMask plans the work under a lone mask. The innermost axis after the mask is
 // the Row. Every other axis goes outside the mask, which it walks once a turn.
-func (p *Plan) mask(s *index.Selection, counts *MaskCounts, b []view.Dim) {
+func (p *Plan) lowerMask(s *index.Selection, counts *MaskCounts, b []view.Dim) {
 	t, outer := &s.Terms[0], 0
 	for axis := range s.Dims {
 		if axis == t.At {
 			outer = len(p.Loops)
-		} else if l := loopOn(axis, s.Dims, b); !p.needless(l) {
+		} else if l := p.skipOverwritten(loopOn(axis, s.Dims, b)); l.N > 1 {
 			p.push(l, axis < t.At || len(p.Loops) > outer)
 		}
 	}
 	if len(p.Loops) > outer {
-		p.popRow()
+		p.Row = p.pop()
 	}
-	p.Family, p.X, p.Size, p.Step, p.Counts = nest.Mask, t.Data, t.Size, loopOn(t.At, s.Dims, b).B, counts
-	if s.Uncounted {
-		p.Size, p.Counts = math.MaxInt, nil
-	} else {
-		p.MaskBits = counts.MaskBits
+	p.Family, p.X, p.TrueCount, p.TrueStep = nest.Mask, t.Data, math.MaxInt, loopOn(t.At, s.Dims, b).B
+	if !s.Uncounted {
+		p.TrueCount, p.Counts, p.MaskBits = t.Size, counts, counts.MaskBits
 	}
 	outer = len(p.Loops)
 	p.Loops = LoopsOverMask(p.Loops, t.Dims, t.Over)

@@ -4,8 +4,12 @@ import (
 	"unsafe"
 
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
+	"github.com/ndkernel/ndkernel/internal/machine"
 	"github.com/ndkernel/ndkernel/internal/walk/parallel"
 )
+
+// The bytes that threads keep between them. They slow each other if they write lines nearby, or read the same ones.
+const writeApart, readApart = 16 * machine.CacheLine, 4 * machine.CacheLine
 
 // anySplit is the setting of AllowAnySplit.
 var anySplit bool
@@ -21,13 +25,13 @@ func AllowAnySplit() (restore func()) {
 // SplitsAnything reports whether AllowAnySplit is in force.
 func SplitsAnything() bool { return anySplit }
 
-// Split returns the loop to share between threads in up to the given number of
-// parts, and how many it can make. Fewer than 2 means that there is none.
+// Split returns the loop to share between threads in up to the given number of parts, and how many it
+// can make. Fewer than 2 means that there is none. It takes the outermost that divides evenly enough.
 func (p *Plan) Split(parts int) (loop, can int) {
+	const many = 8 // pieces in a part, so that one more hardly matters
 	for d := range len(p.Loops) + 1 {
 		n := p.pieces(d)
-		// Take the outermost that divides evenly enough, unless the threads could each keep to their own part of a.
-		if good := n >= 8*parts || n > 0 && n%parts == 0; good && p.Loop(d).A != 0 || good && !p.ownColumns(d+1, parts) {
+		if n >= many*parts || n > 0 && n%parts == 0 {
 			return d, parts
 		}
 		if n > can {
@@ -37,27 +41,22 @@ func (p *Plan) Split(parts int) (loop, can int) {
 	return loop, min(can, parts)
 }
 
-// ownColumns reports whether loop d of a pick walks a in pieces wide enough for each of parts.
-func (p *Plan) ownColumns(d, parts int) bool {
-	return p.Family == nest.Pick && d < len(p.Loops) && p.Loops[d].A != 0 && p.Loops[d].N >= 64*parts && p.pieces(d) >= parts
-}
-
 // pieces returns the most parts that loop d can be cut into.
 func (p *Plan) pieces(d int) int {
-	l, most := p.Loop(d), p.Loop(d).N
-	written, read := abs(l.A), abs(l.B)
-	if p.byCounts(d) {
-		read, most = 0, p.Counts.Parts // each part has a run of b to itself
+	l := p.Loop(d)
+	most, written, read := l.N, abs(l.A), abs(l.B)
+	if p.isCounted(d) {
+		most, read = p.Counts.Parts, 0 // each part has a run of b to itself
 	}
 	if p.Op == nest.Read {
 		written, read = read, written
 	}
-	switch {
-	case p.Counts != nil && len(p.Loops)-p.MaskLoops < d && d < len(p.Loops): // no count says where a part's share of b begins
+	insideCounted := p.Counts != nil && len(p.Loops)-p.MaskLoops < d && d < len(p.Loops) // no count says where a part's share of b begins
+	turnsMayMeet := written == 0 && (p.Op != nest.Read || !p.isCounted(d))
+	if insideCounted || turnsMayMeet {
 		return 1
-	case written == 0 && (p.Op != nest.Read || !p.byCounts(d)): // turns may write the same element, or a leaf does the loop as a whole
-		return 1
-	case d >= len(p.Loops)-2 && p.Least > 0:
+	}
+	if d >= len(p.Loops)-2 && p.Least > 0 {
 		most = min(most, l.N/p.Least)
 	}
 	if anySplit {
@@ -67,10 +66,8 @@ func (p *Plan) pieces(d int) int {
 }
 
 // shortestPart returns the fewest turns of loop d, with the given strides, to give a part.
-// Threads slow each other if they write lines nearby, or read the same ones.
 func (p *Plan) shortestPart(d, written, read int) int {
-	const writeApart, readApart = 1024, 256 // bytes
-	const innermost = 128                   // elements that repay going round the outer loops once more
+	const innermost = 128 // elements that repay going round the outer loops once more
 	turns := 1
 	if written != 0 {
 		turns += (writeApart - 1) / written
@@ -78,37 +75,37 @@ func (p *Plan) shortestPart(d, written, read int) int {
 	if read != 0 {
 		turns = max(turns, 1+(readApart-1)/read)
 	}
-	if d == len(p.Loops) || d == len(p.Loops)-1 && p.Row.N == 1 && p.Cell.N <= 1 {
+	if d == len(p.Loops) || d == len(p.Loops)-1 && p.perTurn() == 1 {
 		turns = max(turns, innermost)
 	}
 	return turns
 }
 
-// CutsShortRows reports whether to split the given loop is to cut many rows, so short that threads would fight over their middles.
+// CutsShortRows reports whether to split the given loop is to cut many rows, so
+// short that threads would fight over their middles. Benchmark: "add long rows".
 func (p *Plan) CutsShortRows(loop int) bool {
-	const many, long = 32, 32 << 10
-	return loop == len(p.Loops) && p.last(0).N >= many && p.Row.N*abs(p.Row.A) < long
+	const many = 32
+	return loop == len(p.Loops) && p.last(0).N >= many && p.Row.N*abs(p.Row.A) < machine.L1
 }
 
-func (p *Plan) byCounts(loop int) bool { return p.Counts != nil && loop == len(p.Loops)-p.MaskLoops }
+// isCounted reports whether the mask was counted in parts of the given loop.
+func (p *Plan) isCounted(loop int) bool { return p.Counts != nil && loop == len(p.Loops)-p.MaskLoops }
 
-// Part narrows p to one of the parts that Split offered. It returns the part's
-// first position on that loop, and whether the part has anything to do.
-func (p *Plan) Part(loop, part, parts int) (first int, ok bool) {
+// Part narrows p to one of the parts that Split offered, and returns the turns of that loop which it has.
+// If those choose nothing, they are none.
+func (p *Plan) Part(loop, part, parts int) (lo, hi int) {
 	l := p.Loop(loop)
-	lo, hi := parallel.Aligned(l.N, part, parts)
-	if p.byCounts(loop) {
+	lo, hi = parallel.Aligned(l.N, part, parts)
+	if p.isCounted(loop) {
 		from, to := parallel.Range(p.Counts.Parts, part, parts)
 		lo, hi = from*p.Counts.Turns, min(to*p.Counts.Turns, l.N)
-		if p.Size = p.Counts.Before[to] - p.Counts.Before[from]; p.Size == 0 {
-			return 0, false
+		p.TrueCount = p.Counts.Before[to] - p.Counts.Before[from]
+		if p.TrueCount == 0 {
+			return 0, 0
 		}
-		p.B = unsafe.Add(p.B, p.Counts.Before[from]*p.Step)
+		p.B = unsafe.Add(p.B, p.Counts.Before[from]*p.TrueStep)
 	}
 	l.N = hi - lo
-	p.A, p.B = unsafe.Add(p.A, lo*l.A), unsafe.Add(p.B, lo*l.B)
-	if p.Terms == nil {
-		p.X = unsafe.Add(p.X, lo*l.X)
-	}
-	return lo, true
+	p.A, p.B, p.X = unsafe.Add(p.A, lo*l.A), unsafe.Add(p.B, lo*l.B), unsafe.Add(p.X, lo*l.X)
+	return lo, hi
 }

@@ -7,40 +7,40 @@ import (
 	"github.com/ndkernel/ndkernel/internal/asmgen/asm"
 )
 
-// A row routine is a walker, which finds the rows, around a mover, which handles one.
+// A row routine is an addressing, which finds the rows, around a mover, which handles one.
 
 // A mover emits its set-up, and returns what emits the work on one row.
 type mover func() (move func(dst, src Mem))
 
-// A rowSize tells a walker about the rows of its mover.
+// A rowSize tells an addressing about the rows of its mover.
 type rowSize struct {
 	lines  int // how many cache lines of one to prefetch
 	unroll int // how many to move in a turn; more than 1 only if the mover leaves registers to spare
 }
 
-// A walker is named as its constant in package move.
-type walker struct {
+// An addressing is named as its constant in package move.
+type addressing struct {
 	name string
 	walk func(g *gen, m mover, size rowSize)
 }
 
 var (
-	strided   = walker{"strided", func(g *gen, m mover, _ rowSize) { g.walkStrided(m) }}
-	scatter64 = walker{"scatter64", func(g *gen, m mover, size rowSize) { g.walkIndex(m, size, "MOVQ") }}
-	scatter32 = walker{"scatter32", func(g *gen, m mover, size rowSize) { g.walkIndex(m, size, "MOVLQSX") }}
-	listed    = walker{"listed", (*gen).walkList}
-	walkers   = []walker{strided, listed, scatter64, scatter32, scatter64.reading("gather64"), scatter32.reading("gather32")}
+	strided     = addressing{"strided", func(g *gen, m mover, _ rowSize) { g.walkStrided(m) }}
+	scatter64   = addressing{"scatter64", func(g *gen, m mover, size rowSize) { g.walkIndex(m, size, "MOVQ") }}
+	scatter32   = addressing{"scatter32", func(g *gen, m mover, size rowSize) { g.walkIndex(m, size, "MOVLQSX") }}
+	listed      = addressing{"listed", (*gen).walkList}
+	addressings = []addressing{strided, listed, scatter64, scatter32, scatter64.reading("gather64"), scatter32.reading("gather32")}
 )
 
-// walk emits a whole leaf. Only a walker that meets a bad index entry leaves early, with 1.
-func (g *gen) walk(w walker, m mover, size rowSize) {
+// walk emits a whole leaf. Only an addressing that meets a bad index entry leaves early, with 1.
+func (g *gen) walk(w addressing, m mover, size rowSize) {
 	w.walk(g, m, size)
 	g.SetResult(g.Copy(asm.Imm(0)))
 }
 
-// reading returns the walker that moves rows the other way, from a to b.
-func (w walker) reading(name string) walker {
-	return walker{name, func(g *gen, m mover, size rowSize) {
+// reading returns the addressing that moves rows the other way, from a to b.
+func (w addressing) reading(name string) addressing {
+	return addressing{name, func(g *gen, m mover, size rowSize) {
 		w.walk(g, func() func(dst, src Mem) {
 			move := m()
 			return func(a, b Mem) { move(b, a) }
@@ -115,7 +115,7 @@ func (g *gen) walkIndex(m mover, rows rowSize, load string) {
 			g.prefetch(a, next, rows.lines)
 			one()
 		})
-		if rows.unroll > 1 {
+		if rows.unroll > 1 { // Benchmark: "point cloud".
 			g.CMPQ(l.Offset(innerA), asm.Imm(0))
 			g.Unless("JNE", func() {
 				g.turns(left, rows.unroll, asm.Imm(rows.unroll-1), func() {
@@ -164,7 +164,7 @@ func (g *gen) prefetch(base, offset Register, lines int) {
 	}
 }
 
-// walkList visits the rows that a sieve has listed, and prefetches the one that is ahead entries further on.
+// walkList visits the rows that a filter has listed, and prefetches the one that is ahead entries further on.
 // If ahead is 0, short rows have a faster loop.
 func (g *gen) walkList(m mover, rows rowSize) {
 	const place, position = 0, 4 // the halves of an entry
