@@ -21,6 +21,7 @@ func (g *Graph) rewrite(v *Value) *Value {
 		partOfResize,
 		gatherFromOperands,
 		maxOfSoftmax,
+		sameReduction,
 	} {
 		if cheaper := rule(g, v); cheaper != nil {
 			return cheaper
@@ -91,14 +92,14 @@ func partOfResize(g *Graph, v *Value) *Value {
 }
 
 // gatherFromOperands computes only the part of an elementwise value that a gather takes, if that is
-// a small part, by gathering from the value's arguments instead. It goes back a few steps at most.
+// a small part and the value is not stored anyway, by gathering from the value's arguments instead. It goes back a few steps at most.
 func gatherFromOperands(g *Graph, v *Value) *Value {
 	const smaller, mostSteps = 8, 8
 	if v.Kind != Gather || g.pushes == mostSteps {
 		return nil
 	}
 	x := v.Args[0]
-	if !x.IsElementwise() || x.CanFail() || v.Size > x.Size/smaller {
+	if !x.IsElementwise() || x.isStored || x.CanFail() || v.Size > x.Size/smaller {
 		return nil
 	}
 	g.pushes++
@@ -119,6 +120,20 @@ func maxOfSoftmax(g *Graph, v *Value) *Value {
 	}
 	if x := v.Args[0]; x.Kind == Arithmetic && x.Axes == v.Axes && v.Axes != 0 {
 		return g.reshape(x.Args[1], g.shapeOf(v))
+	}
+	return nil
+}
+
+// sameReduction uses a recent reduction of the same value along the same axes again, such as the Mean inside a Var.
+func sameReduction(g *Graph, v *Value) *Value {
+	const recent = 64
+	if v.Kind != Reduce {
+		return nil
+	}
+	for _, old := range g.Values[max(v.ID-recent, 0):v.ID] {
+		if old.Kind == Reduce && old.Reduction == v.Reduction && old.Axes == v.Axes && slices.Equal(old.Args, v.Args) {
+			return old
+		}
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/ndkernel/ndkernel/internal/array/view"
@@ -10,6 +11,9 @@ import (
 // A Join that later steps read would have to be stored first. But if those steps are elementwise or
 // views, the result can be cut into boxes that each read just one of its parts. The result is then
 // itself a Join of those boxes, and each is computed from its part straight into its place.
+
+// These bound the work of splitting one result, and the passes that it makes.
+const mostCuts, mostVisits = 31, 4096
 
 // splitter is the state of splitAtJoins.
 type splitter struct {
@@ -25,7 +29,6 @@ type memo struct {
 
 // splitAtJoins returns v as a Join of boxes, if it reads a Join and a few large boxes will do. Otherwise it returns v.
 func (g *Graph) splitAtJoins(v *Value) *Value {
-	const mostCuts, mostVisits = 31, 4096
 	if v.Kind == Reshape && v.Args[0].Kind != Reshape {
 		if x := g.splitAtJoins(v.Args[0]); x != v.Args[0] {
 			return g.add(Reshape, v.Type, g.dims.Copy(v.Dims), x)
@@ -51,18 +54,22 @@ func (g *Graph) inBoxes(v *Value, dims []view.Dim, m Map) *Value {
 	}
 	s.cuts--
 	axis := s.axis
-	var halves [2]*Value
-	for i, half := range [2]struct{ start, n int }{{0, s.at}, {s.at, dims[axis].N - s.at}} {
+	parts := g.operandRoom.Take(mostCuts + 1)[:0]
+	for _, half := range [2]struct{ start, n int }{{0, s.at}, {s.at, dims[axis].N - s.at}} {
 		halfDims := g.dims.Copy(dims)
 		halfDims[axis].N = half.n
 		halfMap := Map{g.identity(halfDims).Axes, g.ints.Copy(m.Starts)}
 		halfMap.Starts[axis] += half.start
-		halves[i] = g.inBoxes(v, halfDims, halfMap)
-		if halves[i] == nil {
+		switch part := g.inBoxes(v, halfDims, halfMap); {
+		case part == nil:
 			return nil
+		case part.Kind == Join && part.Axis() == axis && part.Users == 0: // it has just been made
+			parts = append(parts, part.Args...)
+		default:
+			parts = append(parts, part)
 		}
 	}
-	return g.join(axis, halves[:]...)
+	return g.join(axis, parts...)
 }
 
 // passesOn reports whether a box of v can be computed from a box of its argument x.
@@ -137,10 +144,11 @@ func (g *Graph) restrictJoin(v *Value, dims []view.Dim, m Map) *Value {
 // cutAt returns where to cut a box that reaches both sides of a border on an axis of a Join. If several
 // of its axes run along that one, as with windows, the positions that straddle the border are cut off one by one.
 func cutAt(border, joined int, dims []view.Dim, m Map) (axis, at int) {
-	widest := 0
+	stride, widest := 0, 0 // those of the axis that takes the longest steps
 	for i, o := range m.Axes {
-		if reach := max(o.Step, -o.Step) * (dims[i].N - 1); o.Axis == joined && reach > widest {
-			axis, widest = i, reach
+		length := max(o.Step, -o.Step)
+		if reach := length * (dims[i].N - 1); o.Axis == joined && cmp.Or(length-stride, reach-widest) > 0 {
+			axis, stride, widest = i, length, reach
 		}
 	}
 	lo, hi := m.Reach(dims, joined)

@@ -28,6 +28,9 @@ func Stored(name string, t *Type, check func(shape []int) ([]int, error), run Op
 func (g *Graph) call(t *Type, dims []view.Dim, run Operation, args ...*Value) *Value {
 	v := g.add(Call, t, dims, args...)
 	v.Run = run
+	for _, arg := range args {
+		arg.isStored = true
+	}
 	return v
 }
 

@@ -48,6 +48,7 @@ type Value struct {
 	Filter    resize.Filter
 
 	isConstant bool // it was given as a number when the formula was built, and so cannot change
+	isStored   bool // a Call reads it
 	mayFail    bool // it, or something that it is computed from, can fail
 	readsJoin  bool // elementwise steps and views lead to it from a Join
 

@@ -25,6 +25,7 @@ func (p *Plan) fuse() {
 			from := p.StepOf(arg)
 			if storesArguments {
 				from.store()
+				from.isReshaped = from.isReshaped || s.Method == Fused
 			}
 			p.use(from, s, step.argumentsThrough())
 		}
@@ -92,6 +93,8 @@ func (p *Plan) begin(step *Step) {
 		s.Method = Operation
 	case step.KeepsOrder() && p.hasOneUse(step.Args[0]):
 		s.Method = Relabel
+	case step.Kind == expr.View && !step.Wanted && !step.isReshaped && p.isBetterAsAlias(step.Value):
+		s.Method, s.Storage, s.Reader = Alias, Nowhere, nil
 	case step.HasRows():
 		step.through = nil
 		p.adopt(s, step.Value)
@@ -107,6 +110,13 @@ func (s *Pass) takesInPlace() bool { return s.Method == Relabel || s.Result.Kind
 
 // hasOneUse reports whether v is in memory, or only one step needs it.
 func (p *Plan) hasOneUse(v *expr.Value) bool { return v.InMemory() || p.StepOf(v).Uses == 1 }
+
+// isBetterAsAlias reports whether the View v is larger than its argument, as windows are, or that will be in memory anyway.
+func (p *Plan) isBetterAsAlias(v *expr.Value) bool {
+	x := v.Args[0]
+	isStored := x.InMemory() || p.StepOf(x).Uses > 1 || x.Kind == expr.Join || x.Kind == expr.Gather || x.Kind == expr.Call
+	return isStored || v.Size > x.Size
+}
 
 // adopt gives s the shape and the rows that v, a Reduce or a Scan, goes over.
 func (p *Plan) adopt(s *Pass, v *expr.Value) {

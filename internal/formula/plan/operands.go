@@ -37,7 +37,11 @@ func (p *Plan) findOperands(s *Pass) {
 func (p *Plan) addOperand(s *Pass, v *expr.Value, through *Step) int {
 	o := Operand{Value: v, Constant: true, PerRow: true}
 	if v.Size > 1 {
-		l := p.locate(v.Dims, s, through)
+		dims := v.Dims
+		if from := p.StepOf(v).Pass; from != nil && from.Method == Alias {
+			_, dims = p.follow(v, v.Args[0].Dims)
+		}
+		l := p.locate(dims, s, through)
 		repeats := l.repeats()
 		o.Offset, o.Constant = l.offset, repeats == 1<<len(l.dims)-1
 		o.PerRow = o.Constant || s.Rows.Exist && repeats&s.Rows.Axes == s.Rows.Axes

@@ -10,7 +10,7 @@ import (
 )
 
 // collect lists the steps that the results need, in the order of the graph. It goes back no further than values in memory.
-func (p *Plan) collect(g *expr.Graph, results []*expr.Value, more bool) {
+func (p *Plan) collect(g *expr.Graph, results []*expr.Value) {
 	p.steps = arena.Extended(p.steps, len(g.Values))
 	last, open := 0, 0 // open counts the steps that are needed, and not yet listed
 	for _, v := range results {
@@ -25,7 +25,7 @@ func (p *Plan) collect(g *expr.Graph, results []*expr.Value, more bool) {
 			continue
 		}
 		step.Value, p.order, open = g.Values[id], append(p.order, step), open-1
-		if more && (step.later || step.Users > step.Uses) {
+		if p.more && (step.later || step.Users > step.Uses) {
 			p.keepForLater(step)
 		}
 		for _, arg := range step.Args {

@@ -17,6 +17,7 @@ import (
 // Plan is the passes that compute some values. The zero Plan is ready, and its memory is used again by the next Make.
 type Plan struct {
 	Passes []*Pass // in the order in which they run
+	more   bool    // other plans of the same graph will follow
 
 	steps []Step  // by the ID of their value
 	order []*Step // those that must be computed, each after its arguments
@@ -38,6 +39,7 @@ const (
 	Small                   // its values are so small that each is computed whole
 	Operation               // its one value is an operation of its own
 	Relabel                 // its one value is its argument under another shape
+	Alias                   // its one value is a view of a stored one, which its readers take as it lies
 )
 
 // Storage says where the result of a pass goes.
@@ -48,6 +50,7 @@ const (
 	Whole    Storage = iota // to the caller's memory if it is a result of the formula, and otherwise to scratch memory
 	InReader                // into its place in the result of its reader, which is a Join or a Relabel
 	ByTile                  // nowhere: its reader has it compute one box at a time
+	Nowhere                 // it is an Alias
 )
 
 // Pass is values that are computed together.
@@ -89,12 +92,13 @@ type Step struct {
 	Inputs     [3]Input // in a Fused pass, one for each argument
 	Start      int      // if it is stored InReader and that is a Join: its place on the joined axis
 
-	through *Step // the nearest view or reduction between this step and the result of its pass
-	reader  *Pass // that could have computed it, had it been able to share a pass
-	number  int   // in its pass
-	needed  bool
-	later   bool // a view of it will be needed after this plan
-	turn    turn
+	through    *Step // the nearest view or reduction between this step and the result of its pass
+	reader     *Pass // that could have computed it, had it been able to share a pass
+	number     int   // in its pass
+	needed     bool
+	isReshaped bool // a Reshape needs it stored in row-major order
+	later      bool // a view of it will be needed after this plan
+	turn       turn
 }
 
 // Input is the number of an earlier step of the same pass, or of one of its Operands.
@@ -110,7 +114,8 @@ func (p *Plan) StepOf(v *expr.Value) *Step { return &p.steps[v.ID] }
 // last use of g, with more to come, the values that it will need again are Wanted too.
 func (p *Plan) Make(g *expr.Graph, results []*expr.Value, more bool) error {
 	p.Reset()
-	p.collect(g, results, more)
+	p.more = more
+	p.collect(g, results)
 	if p.isSmall() {
 		p.oneSmallPass()
 		return nil

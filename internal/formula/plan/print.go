@@ -15,18 +15,20 @@ func (p *Plan) Print(w *strings.Builder, names *expr.Names, first int) {
 		numbers[s] = first + i
 	}
 	for _, s := range p.Passes {
-		fmt.Fprintf(w, "pass %d%s\n", numbers[s], s.heading())
+		fmt.Fprintf(w, "pass %d%s\n", numbers[s], p.heading(s))
 		for _, step := range s.Steps {
-			fmt.Fprintf(w, "  %s%s\n", names.Line(step.Value), step.destination(numbers[s.Reader]))
+			fmt.Fprintf(w, "  %s%s\n", names.Line(step.Value), p.destination(step, numbers[s.Reader]))
 		}
 	}
 }
 
-func (s *Pass) heading() string {
+func (p *Plan) heading(s *Pass) string {
 	switch {
 	case s.Method == Small:
 		return ", small"
-	case s.Method == Relabel:
+	case s.Method == Relabel && (s.Result.Args[0].InMemory() || p.StepOf(s.Result.Args[0]).Pass.Storage != InReader):
+		return ", a copy"
+	case s.Method == Relabel || s.Method == Alias:
 		return ", another shape for the same memory"
 	case s.Method == Operation:
 		return ""
@@ -36,15 +38,15 @@ func (s *Pass) heading() string {
 	return fmt.Sprintf(" over %s, in rows of %d", errs.Tuple(s.Shape), s.Rows.Cut.Length)
 }
 
-func (step *Step) destination(reader int) string {
+func (p *Plan) destination(step *Step, reader int) string {
 	switch {
-	case !step.Stored:
+	case !step.Stored || step.Pass.Storage == Nowhere:
 		return ""
 	case step.Pass.Storage == InReader:
 		return fmt.Sprintf(" -> its place in pass %d", reader)
 	case step.Pass.Storage == ByTile:
 		return fmt.Sprintf(" -> pass %d, a tile at a time", reader)
-	case step.Wanted:
+	case step.Wanted && !p.more:
 		return " -> result"
 	}
 	return " -> scratch"

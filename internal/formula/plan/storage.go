@@ -96,6 +96,9 @@ func (p *Plan) Reads(s *Pass, f func(v *expr.Value)) {
 			case from == s:
 			case from != nil && from.Storage == ByTile:
 				p.Reads(from, f)
+			case from != nil && from.Method == Alias:
+				p.Reads(from, f)
+				f(arg)
 			default:
 				f(arg)
 			}

@@ -83,8 +83,12 @@ func (r *Runner) Run() error {
 }
 
 func (r *Runner) run(s *plan.Pass) error {
-	if s.Method == plan.Small {
+	switch v := s.Result.Value; s.Method {
+	case plan.Small:
 		return r.runSmall(s)
+	case plan.Alias:
+		r.places[v.ID].elements = r.viewOf(v)
+		return nil
 	}
 	out, err := r.reserve(s.Result)
 	switch {
@@ -110,6 +114,12 @@ func (r *Runner) Describe(dst *view.View, v *expr.Value) {
 
 // Address returns that of the first element of v, which is in memory.
 func (r *Runner) Address(v *expr.Value) unsafe.Pointer { return r.elementsOf(v).data }
+
+// viewOf returns the elements of v, a View of a value in memory, where they lie.
+func (r *Runner) viewOf(v *expr.Value) elements {
+	x, dims := r.elementsOf(v.Args[0]), r.dims.Copy(v.Dims)
+	return elements{unsafe.Add(x.data, v.Map.Follow(dims, x.dims)), dims}
+}
 
 func (r *Runner) elementsOf(v *expr.Value) elements {
 	if v.Kind == expr.Array {

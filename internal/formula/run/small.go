@@ -52,9 +52,7 @@ func (r *Runner) runSmall(s *plan.Pass) error {
 func (r *Runner) computeSmall(v *expr.Value, out *elements) error {
 	switch v.Kind {
 	case expr.View:
-		x := r.elementsOf(v.Args[0])
-		out.dims = r.dims.Copy(v.Dims)
-		out.data = unsafe.Add(x.data, v.Map.Follow(out.dims, x.dims))
+		*out = r.viewOf(v)
 		return nil
 	case expr.Reshape:
 		*out = elements{r.dense(v.Args[0], v.Args[0]), v.Dims}
