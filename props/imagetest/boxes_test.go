@@ -120,7 +120,7 @@ func anyPositions[T nd.Real](c *Case) {
 	var at []unsafe.Pointer
 	n := OneOf(c, c.Between(1, 20), c.Between(16, 400))
 	for axis := range OneOf(c, 1, 1, 2, 2, 2, 3) {
-		shape = append(shape, OneOf(c, 1, 2, c.Between(1, 12), c.Between(1, 12)))
+		shape = append(shape, OneOf(c, 1, 2, c.Between(1, 12), c.Between(9, 20), c.Between(9, 20)))
 		positions = append(positions, SliceOf[float32](c.Lay(FormatOf[float32](), Dense, []int{n}, Bits(drawPositions(c, shape[axis], n)...)).Memory))
 		at = append(at, unsafe.Pointer(&positions[axis][0]))
 	}

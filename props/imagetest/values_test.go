@@ -59,10 +59,15 @@ func drawSizes(c *Case) (from, to []int) {
 // drawPositions returns positions around an axis of length n: fractions, whole numbers, ties, and some far away.
 func drawPositions(c *Case, n, count int) []float32 {
 	positions := make([]float32, count)
+	// Vectors of positions that are all inside take a path of their own, so some cases keep away from the ends.
+	low, high := math.Inf(-1), math.Inf(1)
+	if c.OneIn(2) {
+		low, high = 0, float64(n-c.Between(1, 8))-OneOf(c, 0, 0.25)
+	}
 	for i := range positions {
 		whole := float64(c.Between(-2, n+1))
-		positions[i] = float32(OneOf(c, whole+c.Float64(), whole+c.Float64(), c.Float64()*float64(n), whole, whole+0.5, float64(n-1)))
-		if c.OneIn(30) {
+		positions[i] = float32(min(max(OneOf(c, whole+c.Float64(), c.Float64()*float64(n), whole, whole+0.5, float64(n-1)), low), high))
+		if c.OneIn(60) {
 			positions[i] = float32(OneOf(c, math.NaN(), math.Inf(1), math.Inf(-1), 3e9, -3e9, 1<<32, math.Copysign(0, -1)))
 		}
 	}

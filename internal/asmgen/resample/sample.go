@@ -4,8 +4,8 @@ import . "github.com/ndkernel/ndkernel/internal/asmgen/vec"
 
 // The offsets of the fields of a Grid.
 const (
-	gridLength, gridStride, gridOrigin = 0, 4, 8
-	gridAxis, gridLast                 = 12, 24
+	gridLength, gridInner, gridStride, gridOrigin = 0, 4, 8, 12
+	gridAxis, gridLast                            = 16, 32
 )
 
 // pixel is a resample.Pixel. Channels of 4 bytes are floats, and the others unsigned.
@@ -27,40 +27,85 @@ func sample(m Machine, linear bool, axes int, px pixel) (least int) {
 	s := sampler{m, Math{Lanes: m, Type: singles}, Math{Lanes: m, Type: ints}, Mem{Base: m.Arg("grid")}, px}
 	src, stride := m.Arg("src"), m.Arg("dstStride")
 	return cover(m, m.Size()/4, func(i Reg) {
-		var corners, fractions []Vec
-		for axis, name := range []string{"ys", "xs"}[:axes] {
-			sides, fraction := s.locate(axis, m.Load(singles, singles, Mem{Base: m.Arg(name), Index: i, Scale: 4}), linear)
-			corners, fractions = s.combine(corners, sides), append(fractions, fraction)
+		var positions []Vec
+		for _, name := range []string{"ys", "xs"}[:axes] {
+			positions = append(positions, m.Load(singles, singles, Mem{Base: m.Arg(name), Index: i, Scale: 4}))
 		}
-		for k, offsets := range corners {
-			corners[k] = s.read(src, offsets)
+		store := func(v Vec) {
+			s.store(m.Address(Mem{Base: m.Arg("dst"), Index: m.Times(i, stride), Scale: 1}), stride, v)
 		}
-		result := corners[0]
-		if linear {
-			result = s.blendPixels(corners, fractions)
+		if !linear {
+			corners, _ := s.anywhere(src, positions, false)
+			store(corners[0])
+			return
 		}
-		s.store(m.Address(Mem{Base: m.Arg("dst"), Index: m.Times(i, stride), Scale: 1}), stride, result)
+		inner, done := m.NewLabel(), m.NewLabel()
+		var near []Mask // to an edge
+		for axis, x := range positions {
+			near = append(near, m.Exceeds(singles, s.float.Number(0), x), m.Exceeds(singles, x, s.field(axis, gridInner)))
+		}
+		m.JumpIfNone(inner, near...)
+		store(s.blendPixels(s.anywhere(src, positions, true)))
+		m.Jump(done)
+		m.Mark(inner)
+		store(s.blendPixels(s.inPairs(src, positions)))
+		m.Mark(done)
 	})
 }
 
-// locate returns the offsets of the one or two elements beside each position. Where an element
-// counts as 0, its offset is so negative that adding another leaves it so.
-func (s sampler) locate(axis int, x Vec, linear bool) (sides []Vec, fraction Vec) {
-	f, field := s.float, func(offset int) Vec { return s.Broadcast(4, s.grid.Plus(axis*gridAxis+offset)) }
-	if !linear {
-		x = s.Do(Round, singles, x)
+func (s sampler) field(axis, offset int) Vec {
+	return s.Broadcast(4, s.grid.Plus(axis*gridAxis+offset))
+}
+
+// offsets returns those of whole positions on an axis.
+func (s sampler) offsets(axis int, x Vec) Vec {
+	return s.whole.Add(s.whole.Mul(s.Convert(ints, singles, x), s.field(axis, gridStride)), s.field(axis, gridOrigin))
+}
+
+// anywhere returns the pixels at the corners around any positions, and the fraction on each axis.
+// An element outside has an offset so negative that adding another leaves it so.
+func (s sampler) anywhere(src Reg, positions []Vec, linear bool) (corners, fractions []Vec) {
+	f := s.float
+	for axis, x := range positions {
+		if !linear {
+			x = s.Do(Round, singles, x)
+		}
+		// Every position with no element beside it, NaN included, becomes -1.
+		x = f.If(f.Less(x, s.field(axis, gridLength)), s.Do(AtLeast, singles, x, f.Number(-1)), f.Number(-1))
+		floor, none := s.Do(Floor, singles, x), s.whole.Number(-(1 << 30))
+		near := s.offsets(axis, floor)
+		sides := []Vec{f.If(f.Less(x, f.Number(0)), none, near)}
+		if linear {
+			hasFar := f.Less(f.Add(floor, f.Number(1)), s.field(axis, gridLength))
+			sides, fractions = append(sides, f.If(hasFar, s.whole.Add(near, s.field(axis, gridStride)), none)), append(fractions, f.Sub(x, floor))
+		}
+		corners = s.combine(corners, sides)
 	}
-	// Every position with no element beside it, NaN included, becomes -1.
-	x = f.If(f.Less(x, field(gridLength)), s.Do(AtLeast, singles, x, f.Number(-1)), f.Number(-1))
-	floor, none := s.Do(Floor, singles, x), s.whole.Number(-(1 << 30))
-	near := s.whole.Add(s.whole.Mul(s.Convert(ints, singles, floor), field(gridStride)), field(gridOrigin))
-	sides = []Vec{f.If(f.Less(x, f.Number(0)), none, near)}
-	if linear {
-		fraction = f.Sub(x, floor)
-		far := f.If(f.Less(f.Add(floor, f.Number(1)), field(gridLength)), s.whole.Add(near, field(gridStride)), none)
-		sides = append(sides, f.If(f.Equal(fraction, f.Number(0)), none, far))
+	for k, offsets := range corners {
+		corners[k] = s.read(src, offsets)
 	}
-	return sides, fraction
+	return corners, fractions
+}
+
+// inPairs is anywhere for inner positions. It reads both neighbours on the last axis at once, which pays in the warp of a face.
+func (s sampler) inPairs(src Reg, positions []Vec) (corners, fractions []Vec) {
+	var pairs []Vec
+	for axis, x := range positions {
+		floor := s.Do(Floor, singles, x)
+		sides := []Vec{s.offsets(axis, floor)}
+		if axis < len(positions)-1 {
+			sides = append(sides, s.whole.Add(sides[0], s.field(axis, gridStride)))
+		}
+		pairs, fractions = s.combine(pairs, sides), append(fractions, s.float.Sub(x, floor))
+	}
+	for _, offsets := range pairs {
+		near, far := s.Unzip(4, s.GatherLong(src, offsets), s.GatherLong(src, s.Next(offsets, s.Size()/2)))
+		if bits := 8 * s.channels * s.width; bits < 32 {
+			far = s.whole.Or(s.Shift(4, near, -bits), s.Shift(4, far, 32-bits))
+		}
+		corners = append(corners, near, far)
+	}
+	return corners, fractions
 }
 
 // combine returns the offsets of the corners, with one more axis.
@@ -111,34 +156,38 @@ func (s sampler) blend(corners, fractions []Vec, value func(Vec) Vec) Vec {
 	}
 	f, half := s.float, len(corners)/2
 	near := f.Mul(f.Sub(f.Number(1), fractions[0]), s.blend(corners[:half], fractions[1:], value))
-	return f.Add(near, f.Mul(fractions[0], s.blend(corners[half:], fractions[1:], value)))
+	far := s.blend(corners[half:], fractions[1:], value)
+	if s.width == 4 { // it may be NaN or infinite
+		far = f.If(f.Equal(fractions[0], f.Number(0)), f.Number(0), far)
+	}
+	return f.Add(near, f.Mul(fractions[0], far))
 }
 
 // store writes each lane's pixel, stride bytes after the one before.
 func (s sampler) store(dst, stride Reg, v Vec) {
-	apart, done, size := s.NewLabel(), s.NewLabel(), s.channels*s.width
+	size := s.channels * s.width
 	if size == 3 {
-		size = 4
-	} else {
-		s.JumpIf(stride, NotEqual, s.Int(size), apart)
-		packed := v
-		if size < 4 {
-			packed = s.Convert(Type{Class: Uint, Width: size}, ints, v)
+		picks, window := make([]byte, s.Size()), s.Window()
+		for i := range picks {
+			picks[i] = byte(i % window * 4 / 3 % window)
 		}
-		s.Store(Mem{Base: dst}, packed, s.Size()/4*size)
-		s.Jump(done)
-		s.Mark(apart)
+		split(s, s.Shuffler(s.Load(bytes, bytes, Mem{Base: s.Data(picks)}))(v), s.Size(), window, func(k int, v Vec) {
+			s.Store(Mem{Base: dst, Offset: k * window / 4 * 3}, v, window/2)
+			s.Store(Mem{Base: dst, Offset: k*window/4*3 + window/2}, s.Next(v, window/2), window/4)
+		})
+		return
 	}
-	split(s, v, s.Size(), 4, func(lane int, v Vec) {
-		if last := lane == s.Size()/4-1; last && s.channels == 3 { // no pixel follows, to cover a fourth byte
-			s.Store(Mem{Base: dst}, v, 2)
-			s.Store(Mem{Base: dst, Offset: 2}, s.Next(v, 2), 1)
-		} else {
-			s.Store(Mem{Base: dst}, v, size)
-		}
+	apart, done, packed := s.NewLabel(), s.NewLabel(), v
+	s.JumpIf(stride, NotEqual, s.Int(size), apart)
+	if size < 4 {
+		packed = s.Convert(Type{Class: Uint, Width: size}, ints, v)
+	}
+	s.Store(Mem{Base: dst}, packed, s.Size()/4*size)
+	s.Jump(done)
+	s.Mark(apart)
+	split(s, v, s.Size(), 4, func(_ int, v Vec) {
+		s.Store(Mem{Base: dst}, v, size)
 		Advance(s, stride, dst)
 	})
-	if s.channels != 3 {
-		s.Mark(done)
-	}
+	s.Mark(done)
 }

@@ -16,6 +16,8 @@ type Resampler interface {
 	Shuffler(picks Vec) func(v Vec) Vec
 	// Gather reads 4 bytes at base plus each 4-byte lane of offsets, and gives 0 where that is negative.
 	Gather(base Reg, offsets Vec) Vec
+	// GatherLong reads 8 bytes at base plus each 4-byte lane in the first half of offsets.
+	GatherLong(base Reg, offsets Vec) Vec
 
 	// Zip interleaves the bytes of a and b: the first 8 of every 16, and the last 8.
 	Zip(a, b Vec) (first, last Vec)
@@ -33,6 +35,7 @@ func (s *survey) Window() int              { return window(s.target.Tier) }
 func (*survey) LoadWindows(...Mem) Vec     { return 0 }
 func (*survey) Shuffler(Vec) func(Vec) Vec { return func(Vec) Vec { return 0 } }
 func (*survey) Gather(Reg, Vec) Vec        { return 0 }
+func (*survey) GatherLong(Reg, Vec) Vec    { return 0 }
 func (*survey) Zip(_, _ Vec) (_, _ Vec)    { return 0, 0 }
 func (*survey) Pack(_ int, _, _ Vec) Vec   { return 0 }
 func (*survey) DotPairs(_, _ Vec) Vec      { return 0 }
@@ -73,12 +76,19 @@ func (x *x86) Shuffler(picks Vec) func(Vec) Vec {
 }
 
 func (x *x86) Gather(base Reg, offsets Vec) Vec {
-	from := operand.Mem{Base: x.regs[base], Index: x.vecs[offsets].Register, Scale: 1}
-	wanted, v := x.g.Greater(4, x.vecs[offsets], x.constant(1, 255)), x.constant(1, 0)
+	return x.gather("VPGATHERDD", base, x.vecs[offsets], x.g.Greater(4, x.vecs[offsets], x.constant(1, 255)))
+}
+
+func (x *x86) GatherLong(base Reg, offsets Vec) Vec {
+	return x.gather("VPGATHERDQ", base, x.vecs[offsets].Low(x.Size()/2), x.g.Equal(4, x.vecs[offsets], x.vecs[offsets]))
+}
+
+func (x *x86) gather(name string, base Reg, offsets asm.Vec, wanted asm.Cond) Vec {
+	from, v := operand.Mem{Base: x.regs[base], Index: offsets.Register, Scale: 1}, x.constant(1, 0)
 	if x.avx512() {
-		x.g.Op("VPGATHERDD", from, wanted, v)
+		x.g.Op(name, from, wanted, v)
 	} else {
-		x.g.Op("VPGATHERDD", wanted, from, v)
+		x.g.Op(name, wanted, from, v)
 	}
 	return x.vec(v)
 }
@@ -116,14 +126,24 @@ func (n *neon) Shuffler(picks Vec) func(Vec) Vec {
 	}
 }
 
-// Gather reads a lane at a time, and from base itself where the offset is negative.
+// Gather reads from base itself where the offset is negative.
 func (n *neon) Gather(base Reg, offsets Vec) Vec {
 	return n.vec(each(func(r ...*asm.Reg) *asm.Reg {
 		unwanted := n.a.Negative(4, r[0])
-		safe, v := n.a.Vec("bic", 1, r[0], unwanted), n.a.Copy(unwanted)
-		for lane := range 4 {
-			n.a.Op("VLD1 (R%v), V%v.S[%d]", n.a.Int("ADD R%v, R%v", n.a.Int("VMOV V%v.S[%d]", safe, lane), n.regs[base]), v, lane)
-		}
-		return n.a.Vec("bic", 1, v, unwanted)
+		return n.a.Vec("bic", 1, n.gather(base, n.a.Vec("bic", 1, r[0], unwanted), 0, 4), unwanted)
 	}, n.vecs[offsets]))
+}
+
+func (n *neon) GatherLong(base Reg, offsets Vec) Vec {
+	return n.vec(pair{n.gather(base, n.vecs[offsets][0], 0, 8), n.gather(base, n.vecs[offsets][0], 2, 8)})
+}
+
+// gather fills a register a lane at a time, with the offsets from first on.
+func (n *neon) gather(base Reg, offsets *asm.Reg, first, width int) *asm.Reg {
+	v := n.a.Vec("eor", 1, offsets, offsets)
+	for lane := range 16 / width {
+		address := n.a.Int("ADD R%v, R%v", n.a.Int("VMOV V%v.S[%d]", offsets, first+lane), n.regs[base])
+		n.a.Op("VLD1 (R%v), V%v.%c[%d]", address, v, asm.Arrangement(width)[0], lane)
+	}
+	return v
 }

@@ -165,7 +165,7 @@ func (t *Table) build(window, vector int) bool {
 		return false
 	}
 
-	lanes := t.lanes[:0]
+	lanes := slices.Grow(t.lanes[:0], len(spans)*len(t.offsets))
 	for i, s := range spans {
 		first := min(s.First-spans[0].First, length-taps)
 		early := (s.First - spans[0].First - first) * weightBytes[w.kind]

@@ -4,6 +4,12 @@
 
 #include "textflag.h"
 
+DATA datafd76c22bd19da1b9<>+0(SB)/8, $0x0908060504020100
+DATA datafd76c22bd19da1b9<>+8(SB)/8, $0x040201000e0d0c0a
+DATA datafd76c22bd19da1b9<>+16(SB)/8, $0x0908060504020100
+DATA datafd76c22bd19da1b9<>+24(SB)/8, $0x040201000e0d0c0a
+GLOBL datafd76c22bd19da1b9<>(SB), RODATA|NOPTR, $32
+
 TEXT ·acrossCopyNEON(SB), NOSPLIT|NOFRAME, $0-88
 	MOVD rows+48(FP), R0
 	MOVD $1, R1
@@ -1657,11 +1663,11 @@ l1:
 	VDUP R5, V4.S4
 	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
 	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
-	ADD $4, R0, R5
+	ADD $8, R0, R5
 	VLD1R (R5), [V5.S4]
 	WORD $0x4ea59c00 // mul v0.4s, v0.4s, v5.4s
 	WORD $0x4ea59c21 // mul v1.4s, v1.4s, v5.4s
-	ADD $8, R0, R5
+	ADD $12, R0, R5
 	VLD1R (R5), [V5.S4]
 	WORD $0x4ea58400 // add v0.4s, v0.4s, v5.4s
 	WORD $0x4ea58421 // add v1.4s, v1.4s, v5.4s
@@ -1673,7 +1679,7 @@ l1:
 	WORD $0x6e611c82 // bsl v2.16b, v4.16b, v1.16b
 	WORD $0x4ea0a860 // cmlt v0.4s, v3.4s, #0
 	WORD $0x4e601c61 // bic v1.16b, v3.16b, v0.16b
-	VMOV V0.B16, V3.B16
+	WORD $0x6e211c23 // eor v3.16b, v1.16b, v1.16b
 	VMOV V1.S[0], R5
 	ADD R5, R1, R5
 	VLD1 (R5), V3.S[0]
@@ -1689,7 +1695,7 @@ l1:
 	WORD $0x4e601c60 // bic v0.16b, v3.16b, v0.16b
 	WORD $0x4ea0a841 // cmlt v1.4s, v2.4s, #0
 	WORD $0x4e611c42 // bic v2.16b, v2.16b, v1.16b
-	VMOV V1.B16, V3.B16
+	WORD $0x6e221c43 // eor v3.16b, v2.16b, v2.16b
 	VMOV V2.S[0], R5
 	ADD R5, R1, R5
 	VLD1 (R5), V3.S[0]
@@ -1762,11 +1768,11 @@ l2:
 	VDUP R3, V4.S4
 	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
 	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
-	ADD $4, R0, R3
+	ADD $8, R0, R3
 	VLD1R (R3), [V5.S4]
 	WORD $0x4ea59c00 // mul v0.4s, v0.4s, v5.4s
 	WORD $0x4ea59c21 // mul v1.4s, v1.4s, v5.4s
-	ADD $8, R0, R0
+	ADD $12, R0, R0
 	VLD1R (R0), [V5.S4]
 	WORD $0x4ea58400 // add v0.4s, v0.4s, v5.4s
 	WORD $0x4ea58421 // add v1.4s, v1.4s, v5.4s
@@ -1778,7 +1784,7 @@ l2:
 	WORD $0x6e611c82 // bsl v2.16b, v4.16b, v1.16b
 	WORD $0x4ea0a860 // cmlt v0.4s, v3.4s, #0
 	WORD $0x4e601c61 // bic v1.16b, v3.16b, v0.16b
-	VMOV V0.B16, V3.B16
+	WORD $0x6e211c23 // eor v3.16b, v1.16b, v1.16b
 	VMOV V1.S[0], R0
 	ADD R0, R1, R0
 	VLD1 (R0), V3.S[0]
@@ -1794,7 +1800,7 @@ l2:
 	WORD $0x4e601c60 // bic v0.16b, v3.16b, v0.16b
 	WORD $0x4ea0a841 // cmlt v1.4s, v2.4s, #0
 	WORD $0x4e611c42 // bic v2.16b, v2.16b, v1.16b
-	VMOV V1.B16, V3.B16
+	WORD $0x6e221c43 // eor v3.16b, v2.16b, v2.16b
 	VMOV V2.S[0], R0
 	ADD R0, R1, R0
 	VLD1 (R0), V3.S[0]
@@ -1875,11 +1881,11 @@ l1:
 	VDUP R5, V4.S4
 	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
 	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
-	ADD $4, R0, R5
+	ADD $8, R0, R5
 	VLD1R (R5), [V5.S4]
 	WORD $0x4ea59c00 // mul v0.4s, v0.4s, v5.4s
 	WORD $0x4ea59c21 // mul v1.4s, v1.4s, v5.4s
-	ADD $8, R0, R5
+	ADD $12, R0, R5
 	VLD1R (R5), [V5.S4]
 	WORD $0x4ea58400 // add v0.4s, v0.4s, v5.4s
 	WORD $0x4ea58421 // add v1.4s, v1.4s, v5.4s
@@ -1889,13 +1895,13 @@ l1:
 	WORD $0x6ea2e4a2 // fcmgt v2.4s, v5.4s, v2.4s
 	WORD $0x6e601c83 // bsl v3.16b, v4.16b, v0.16b
 	WORD $0x6e611c82 // bsl v2.16b, v4.16b, v1.16b
-	ADD $24, R0, R5
+	ADD $32, R0, R5
 	VLD1R (R5), [V0.S4]
 	WORD $0x4ea06c61 // smin v1.4s, v3.4s, v0.4s
 	WORD $0x4ea06c40 // smin v0.4s, v2.4s, v0.4s
 	WORD $0x4ea0a824 // cmlt v4.4s, v1.4s, #0
 	WORD $0x4e641c25 // bic v5.16b, v1.16b, v4.16b
-	VMOV V4.B16, V6.B16
+	WORD $0x6e251ca6 // eor v6.16b, v5.16b, v5.16b
 	VMOV V5.S[0], R5
 	ADD R5, R1, R5
 	VLD1 (R5), V6.S[0]
@@ -1911,7 +1917,7 @@ l1:
 	WORD $0x4e641cc4 // bic v4.16b, v6.16b, v4.16b
 	WORD $0x4ea0a805 // cmlt v5.4s, v0.4s, #0
 	WORD $0x4e651c06 // bic v6.16b, v0.16b, v5.16b
-	VMOV V5.B16, V7.B16
+	WORD $0x6e261cc7 // eor v7.16b, v6.16b, v6.16b
 	VMOV V6.S[0], R5
 	ADD R5, R1, R5
 	VLD1 (R5), V7.S[0]
@@ -2002,11 +2008,11 @@ l2:
 	VDUP R3, V4.S4
 	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
 	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
-	ADD $4, R0, R3
+	ADD $8, R0, R3
 	VLD1R (R3), [V5.S4]
 	WORD $0x4ea59c00 // mul v0.4s, v0.4s, v5.4s
 	WORD $0x4ea59c21 // mul v1.4s, v1.4s, v5.4s
-	ADD $8, R0, R3
+	ADD $12, R0, R3
 	VLD1R (R3), [V5.S4]
 	WORD $0x4ea58400 // add v0.4s, v0.4s, v5.4s
 	WORD $0x4ea58421 // add v1.4s, v1.4s, v5.4s
@@ -2016,13 +2022,13 @@ l2:
 	WORD $0x6ea2e4a2 // fcmgt v2.4s, v5.4s, v2.4s
 	WORD $0x6e601c83 // bsl v3.16b, v4.16b, v0.16b
 	WORD $0x6e611c82 // bsl v2.16b, v4.16b, v1.16b
-	ADD $24, R0, R0
+	ADD $32, R0, R0
 	VLD1R (R0), [V0.S4]
 	WORD $0x4ea06c61 // smin v1.4s, v3.4s, v0.4s
 	WORD $0x4ea06c40 // smin v0.4s, v2.4s, v0.4s
 	WORD $0x4ea0a824 // cmlt v4.4s, v1.4s, #0
 	WORD $0x4e641c25 // bic v5.16b, v1.16b, v4.16b
-	VMOV V4.B16, V6.B16
+	WORD $0x6e251ca6 // eor v6.16b, v5.16b, v5.16b
 	VMOV V5.S[0], R0
 	ADD R0, R1, R0
 	VLD1 (R0), V6.S[0]
@@ -2038,7 +2044,7 @@ l2:
 	WORD $0x4e641cc4 // bic v4.16b, v6.16b, v4.16b
 	WORD $0x4ea0a805 // cmlt v5.4s, v0.4s, #0
 	WORD $0x4e651c06 // bic v6.16b, v0.16b, v5.16b
-	VMOV V5.B16, V7.B16
+	WORD $0x6e261cc7 // eor v7.16b, v6.16b, v6.16b
 	VMOV V6.S[0], R0
 	ADD R0, R1, R0
 	VLD1 (R0), V7.S[0]
@@ -2137,11 +2143,11 @@ l1:
 	VDUP R5, V4.S4
 	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
 	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
-	ADD $4, R0, R5
+	ADD $8, R0, R5
 	VLD1R (R5), [V5.S4]
 	WORD $0x4ea59c00 // mul v0.4s, v0.4s, v5.4s
 	WORD $0x4ea59c21 // mul v1.4s, v1.4s, v5.4s
-	ADD $8, R0, R5
+	ADD $12, R0, R5
 	VLD1R (R5), [V5.S4]
 	WORD $0x4ea58400 // add v0.4s, v0.4s, v5.4s
 	WORD $0x4ea58421 // add v1.4s, v1.4s, v5.4s
@@ -2151,13 +2157,13 @@ l1:
 	WORD $0x6ea2e4a2 // fcmgt v2.4s, v5.4s, v2.4s
 	WORD $0x6e601c83 // bsl v3.16b, v4.16b, v0.16b
 	WORD $0x6e611c82 // bsl v2.16b, v4.16b, v1.16b
-	ADD $24, R0, R5
+	ADD $32, R0, R5
 	VLD1R (R5), [V0.S4]
 	WORD $0x4ea06c61 // smin v1.4s, v3.4s, v0.4s
 	WORD $0x4ea06c40 // smin v0.4s, v2.4s, v0.4s
 	WORD $0x4ea0a824 // cmlt v4.4s, v1.4s, #0
 	WORD $0x4e641c25 // bic v5.16b, v1.16b, v4.16b
-	VMOV V4.B16, V6.B16
+	WORD $0x6e251ca6 // eor v6.16b, v5.16b, v5.16b
 	VMOV V5.S[0], R5
 	ADD R5, R1, R5
 	VLD1 (R5), V6.S[0]
@@ -2173,7 +2179,7 @@ l1:
 	WORD $0x4e641cc4 // bic v4.16b, v6.16b, v4.16b
 	WORD $0x4ea0a805 // cmlt v5.4s, v0.4s, #0
 	WORD $0x4e651c06 // bic v6.16b, v0.16b, v5.16b
-	VMOV V5.B16, V7.B16
+	WORD $0x6e261cc7 // eor v7.16b, v6.16b, v6.16b
 	VMOV V6.S[0], R5
 	ADD R5, R1, R5
 	VLD1 (R5), V7.S[0]
@@ -2198,32 +2204,16 @@ l1:
 	MOVD dst+0(FP), R5
 	MUL R3, R2, R6
 	ADD R6<<0, R5, R5
-	FMOVS F1, 0(R5)
-	ADD R2<<0, R5, R5
-	VEXT $4, V1.B16, V1.B16, V2.B16
-	FMOVS F2, 0(R5)
-	ADD R2<<0, R5, R5
+	MOVD $datafd76c22bd19da1b9<>(SB), R6
+	FLDPQ 0(R6), (F2, F3)
+	VTBL V2.B16, [V1.B16], V1.B16
+	VTBL V3.B16, [V0.B16], V0.B16
+	FMOVD F1, 0(R5)
 	VEXT $8, V1.B16, V1.B16, V1.B16
-	FMOVS F1, 0(R5)
-	ADD R2<<0, R5, R5
-	VEXT $4, V1.B16, V1.B16, V1.B16
-	FMOVS F1, 0(R5)
-	ADD R2<<0, R5, R5
-	FMOVS F0, 0(R5)
-	ADD R2<<0, R5, R5
-	VEXT $4, V0.B16, V0.B16, V1.B16
-	FMOVS F1, 0(R5)
-	ADD R2<<0, R5, R5
+	FMOVS F1, 8(R5)
+	FMOVD F0, 12(R5)
 	VEXT $8, V0.B16, V0.B16, V0.B16
-	FMOVS F0, 0(R5)
-	ADD R2<<0, R5, R5
-	VEXT $4, V0.B16, V0.B16, V0.B16
-	FMOVD F0, R6
-	MOVH R6, 0(R5)
-	VEXT $2, V0.B16, V0.B16, V0.B16
-	FMOVD F0, R6
-	MOVB R6, 2(R5)
-	ADD R2<<0, R5, R5
+	FMOVS F0, 20(R5)
 	ADD $8, R3, R3
 	CMP R4, R3
 	BLT l1
@@ -2251,11 +2241,11 @@ l2:
 	VDUP R3, V4.S4
 	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
 	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
-	ADD $4, R0, R3
+	ADD $8, R0, R3
 	VLD1R (R3), [V5.S4]
 	WORD $0x4ea59c00 // mul v0.4s, v0.4s, v5.4s
 	WORD $0x4ea59c21 // mul v1.4s, v1.4s, v5.4s
-	ADD $8, R0, R3
+	ADD $12, R0, R3
 	VLD1R (R3), [V5.S4]
 	WORD $0x4ea58400 // add v0.4s, v0.4s, v5.4s
 	WORD $0x4ea58421 // add v1.4s, v1.4s, v5.4s
@@ -2265,13 +2255,13 @@ l2:
 	WORD $0x6ea2e4a2 // fcmgt v2.4s, v5.4s, v2.4s
 	WORD $0x6e601c83 // bsl v3.16b, v4.16b, v0.16b
 	WORD $0x6e611c82 // bsl v2.16b, v4.16b, v1.16b
-	ADD $24, R0, R0
+	ADD $32, R0, R0
 	VLD1R (R0), [V0.S4]
 	WORD $0x4ea06c61 // smin v1.4s, v3.4s, v0.4s
 	WORD $0x4ea06c40 // smin v0.4s, v2.4s, v0.4s
 	WORD $0x4ea0a824 // cmlt v4.4s, v1.4s, #0
 	WORD $0x4e641c25 // bic v5.16b, v1.16b, v4.16b
-	VMOV V4.B16, V6.B16
+	WORD $0x6e251ca6 // eor v6.16b, v5.16b, v5.16b
 	VMOV V5.S[0], R0
 	ADD R0, R1, R0
 	VLD1 (R0), V6.S[0]
@@ -2287,7 +2277,7 @@ l2:
 	WORD $0x4e641cc4 // bic v4.16b, v6.16b, v4.16b
 	WORD $0x4ea0a805 // cmlt v5.4s, v0.4s, #0
 	WORD $0x4e651c06 // bic v6.16b, v0.16b, v5.16b
-	VMOV V5.B16, V7.B16
+	WORD $0x6e261cc7 // eor v7.16b, v6.16b, v6.16b
 	VMOV V6.S[0], R0
 	ADD R0, R1, R0
 	VLD1 (R0), V7.S[0]
@@ -2312,32 +2302,16 @@ l2:
 	MOVD dst+0(FP), R0
 	MUL R4, R2, R1
 	ADD R1<<0, R0, R0
-	FMOVS F1, 0(R0)
-	ADD R2<<0, R0, R0
-	VEXT $4, V1.B16, V1.B16, V2.B16
-	FMOVS F2, 0(R0)
-	ADD R2<<0, R0, R0
+	MOVD $datafd76c22bd19da1b9<>(SB), R1
+	FLDPQ 0(R1), (F2, F3)
+	VTBL V2.B16, [V1.B16], V1.B16
+	VTBL V3.B16, [V0.B16], V0.B16
+	FMOVD F1, 0(R0)
 	VEXT $8, V1.B16, V1.B16, V1.B16
-	FMOVS F1, 0(R0)
-	ADD R2<<0, R0, R0
-	VEXT $4, V1.B16, V1.B16, V1.B16
-	FMOVS F1, 0(R0)
-	ADD R2<<0, R0, R0
-	FMOVS F0, 0(R0)
-	ADD R2<<0, R0, R0
-	VEXT $4, V0.B16, V0.B16, V1.B16
-	FMOVS F1, 0(R0)
-	ADD R2<<0, R0, R0
+	FMOVS F1, 8(R0)
+	FMOVD F0, 12(R0)
 	VEXT $8, V0.B16, V0.B16, V0.B16
-	FMOVS F0, 0(R0)
-	ADD R2<<0, R0, R0
-	VEXT $4, V0.B16, V0.B16, V0.B16
-	FMOVD F0, R1
-	MOVH R1, 0(R0)
-	VEXT $2, V0.B16, V0.B16, V0.B16
-	FMOVD F0, R1
-	MOVB R1, 2(R0)
-	ADD R2<<0, R0, R0
+	FMOVS F0, 20(R0)
 	RET
 
 TEXT ·nearestFourBytes1NEON(SB), NOSPLIT|NOFRAME, $0-56
@@ -2373,11 +2347,11 @@ l1:
 	VDUP R5, V4.S4
 	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
 	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
-	ADD $4, R0, R5
+	ADD $8, R0, R5
 	VLD1R (R5), [V5.S4]
 	WORD $0x4ea59c00 // mul v0.4s, v0.4s, v5.4s
 	WORD $0x4ea59c21 // mul v1.4s, v1.4s, v5.4s
-	ADD $8, R0, R5
+	ADD $12, R0, R5
 	VLD1R (R5), [V5.S4]
 	WORD $0x4ea58400 // add v0.4s, v0.4s, v5.4s
 	WORD $0x4ea58421 // add v1.4s, v1.4s, v5.4s
@@ -2389,7 +2363,7 @@ l1:
 	WORD $0x6e611c82 // bsl v2.16b, v4.16b, v1.16b
 	WORD $0x4ea0a860 // cmlt v0.4s, v3.4s, #0
 	WORD $0x4e601c61 // bic v1.16b, v3.16b, v0.16b
-	VMOV V0.B16, V3.B16
+	WORD $0x6e211c23 // eor v3.16b, v1.16b, v1.16b
 	VMOV V1.S[0], R5
 	ADD R5, R1, R5
 	VLD1 (R5), V3.S[0]
@@ -2405,7 +2379,7 @@ l1:
 	WORD $0x4e601c60 // bic v0.16b, v3.16b, v0.16b
 	WORD $0x4ea0a841 // cmlt v1.4s, v2.4s, #0
 	WORD $0x4e611c42 // bic v2.16b, v2.16b, v1.16b
-	VMOV V1.B16, V3.B16
+	WORD $0x6e221c43 // eor v3.16b, v2.16b, v2.16b
 	VMOV V2.S[0], R5
 	ADD R5, R1, R5
 	VLD1 (R5), V3.S[0]
@@ -2478,11 +2452,11 @@ l2:
 	VDUP R3, V4.S4
 	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
 	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
-	ADD $4, R0, R3
+	ADD $8, R0, R3
 	VLD1R (R3), [V5.S4]
 	WORD $0x4ea59c00 // mul v0.4s, v0.4s, v5.4s
 	WORD $0x4ea59c21 // mul v1.4s, v1.4s, v5.4s
-	ADD $8, R0, R0
+	ADD $12, R0, R0
 	VLD1R (R0), [V5.S4]
 	WORD $0x4ea58400 // add v0.4s, v0.4s, v5.4s
 	WORD $0x4ea58421 // add v1.4s, v1.4s, v5.4s
@@ -2494,7 +2468,7 @@ l2:
 	WORD $0x6e611c82 // bsl v2.16b, v4.16b, v1.16b
 	WORD $0x4ea0a860 // cmlt v0.4s, v3.4s, #0
 	WORD $0x4e601c61 // bic v1.16b, v3.16b, v0.16b
-	VMOV V0.B16, V3.B16
+	WORD $0x6e211c23 // eor v3.16b, v1.16b, v1.16b
 	VMOV V1.S[0], R0
 	ADD R0, R1, R0
 	VLD1 (R0), V3.S[0]
@@ -2510,7 +2484,7 @@ l2:
 	WORD $0x4e601c60 // bic v0.16b, v3.16b, v0.16b
 	WORD $0x4ea0a841 // cmlt v1.4s, v2.4s, #0
 	WORD $0x4e611c42 // bic v2.16b, v2.16b, v1.16b
-	VMOV V1.B16, V3.B16
+	WORD $0x6e221c43 // eor v3.16b, v2.16b, v2.16b
 	VMOV V2.S[0], R0
 	ADD R0, R1, R0
 	VLD1 (R0), V3.S[0]
@@ -2591,11 +2565,11 @@ l1:
 	VDUP R5, V4.S4
 	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
 	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
-	ADD $4, R0, R5
+	ADD $8, R0, R5
 	VLD1R (R5), [V5.S4]
 	WORD $0x4ea59c00 // mul v0.4s, v0.4s, v5.4s
 	WORD $0x4ea59c21 // mul v1.4s, v1.4s, v5.4s
-	ADD $8, R0, R5
+	ADD $12, R0, R5
 	VLD1R (R5), [V5.S4]
 	WORD $0x4ea58400 // add v0.4s, v0.4s, v5.4s
 	WORD $0x4ea58421 // add v1.4s, v1.4s, v5.4s
@@ -2605,13 +2579,13 @@ l1:
 	WORD $0x6ea2e4a2 // fcmgt v2.4s, v5.4s, v2.4s
 	WORD $0x6e601c83 // bsl v3.16b, v4.16b, v0.16b
 	WORD $0x6e611c82 // bsl v2.16b, v4.16b, v1.16b
-	ADD $24, R0, R5
+	ADD $32, R0, R5
 	VLD1R (R5), [V0.S4]
 	WORD $0x4ea06c61 // smin v1.4s, v3.4s, v0.4s
 	WORD $0x4ea06c40 // smin v0.4s, v2.4s, v0.4s
 	WORD $0x4ea0a824 // cmlt v4.4s, v1.4s, #0
 	WORD $0x4e641c25 // bic v5.16b, v1.16b, v4.16b
-	VMOV V4.B16, V6.B16
+	WORD $0x6e251ca6 // eor v6.16b, v5.16b, v5.16b
 	VMOV V5.S[0], R5
 	ADD R5, R1, R5
 	VLD1 (R5), V6.S[0]
@@ -2627,7 +2601,7 @@ l1:
 	WORD $0x4e641cc4 // bic v4.16b, v6.16b, v4.16b
 	WORD $0x4ea0a805 // cmlt v5.4s, v0.4s, #0
 	WORD $0x4e651c06 // bic v6.16b, v0.16b, v5.16b
-	VMOV V5.B16, V7.B16
+	WORD $0x6e261cc7 // eor v7.16b, v6.16b, v6.16b
 	VMOV V6.S[0], R5
 	ADD R5, R1, R5
 	VLD1 (R5), V7.S[0]
@@ -2717,11 +2691,11 @@ l2:
 	VDUP R3, V4.S4
 	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
 	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
-	ADD $4, R0, R3
+	ADD $8, R0, R3
 	VLD1R (R3), [V5.S4]
 	WORD $0x4ea59c00 // mul v0.4s, v0.4s, v5.4s
 	WORD $0x4ea59c21 // mul v1.4s, v1.4s, v5.4s
-	ADD $8, R0, R3
+	ADD $12, R0, R3
 	VLD1R (R3), [V5.S4]
 	WORD $0x4ea58400 // add v0.4s, v0.4s, v5.4s
 	WORD $0x4ea58421 // add v1.4s, v1.4s, v5.4s
@@ -2731,13 +2705,13 @@ l2:
 	WORD $0x6ea2e4a2 // fcmgt v2.4s, v5.4s, v2.4s
 	WORD $0x6e601c83 // bsl v3.16b, v4.16b, v0.16b
 	WORD $0x6e611c82 // bsl v2.16b, v4.16b, v1.16b
-	ADD $24, R0, R0
+	ADD $32, R0, R0
 	VLD1R (R0), [V0.S4]
 	WORD $0x4ea06c61 // smin v1.4s, v3.4s, v0.4s
 	WORD $0x4ea06c40 // smin v0.4s, v2.4s, v0.4s
 	WORD $0x4ea0a824 // cmlt v4.4s, v1.4s, #0
 	WORD $0x4e641c25 // bic v5.16b, v1.16b, v4.16b
-	VMOV V4.B16, V6.B16
+	WORD $0x6e251ca6 // eor v6.16b, v5.16b, v5.16b
 	VMOV V5.S[0], R0
 	ADD R0, R1, R0
 	VLD1 (R0), V6.S[0]
@@ -2753,7 +2727,7 @@ l2:
 	WORD $0x4e641cc4 // bic v4.16b, v6.16b, v4.16b
 	WORD $0x4ea0a805 // cmlt v5.4s, v0.4s, #0
 	WORD $0x4e651c06 // bic v6.16b, v0.16b, v5.16b
-	VMOV V5.B16, V7.B16
+	WORD $0x6e261cc7 // eor v7.16b, v6.16b, v6.16b
 	VMOV V6.S[0], R0
 	ADD R0, R1, R0
 	VLD1 (R0), V7.S[0]
@@ -2831,46 +2805,12 @@ l1:
 	MOVD ys+16(FP), R5
 	ADD R3<<2, R5, R5
 	FLDPQ 0(R5), (F0, F1)
+	MOVD xs+24(FP), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F2, F3)
 	WORD $0x4e218800 // frintn v0.4s, v0.4s
 	WORD $0x4e218821 // frintn v1.4s, v1.4s
 	MOVD R0, R5
-	VLD1R (R5), [V2.S4]
-	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
-	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
-	MOVD $3212836864, R5
-	VDUP R5, V4.S4
-	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
-	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
-	MOVD $3212836864, R5
-	VDUP R5, V4.S4
-	WORD $0x6e641c03 // bsl v3.16b, v0.16b, v4.16b
-	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
-	WORD $0x4e219860 // frintm v0.4s, v3.4s
-	WORD $0x4e219841 // frintm v1.4s, v2.4s
-	MOVD $3221225472, R5
-	VDUP R5, V4.S4
-	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
-	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
-	ADD $4, R0, R5
-	VLD1R (R5), [V5.S4]
-	WORD $0x4ea59c00 // mul v0.4s, v0.4s, v5.4s
-	WORD $0x4ea59c21 // mul v1.4s, v1.4s, v5.4s
-	ADD $8, R0, R5
-	VLD1R (R5), [V5.S4]
-	WORD $0x4ea58400 // add v0.4s, v0.4s, v5.4s
-	WORD $0x4ea58421 // add v1.4s, v1.4s, v5.4s
-	MOVD $0, R5
-	VDUP R5, V5.S4
-	WORD $0x6ea3e4a3 // fcmgt v3.4s, v5.4s, v3.4s
-	WORD $0x6ea2e4a2 // fcmgt v2.4s, v5.4s, v2.4s
-	WORD $0x6e601c83 // bsl v3.16b, v4.16b, v0.16b
-	WORD $0x6e611c82 // bsl v2.16b, v4.16b, v1.16b
-	MOVD xs+24(FP), R5
-	ADD R3<<2, R5, R5
-	FLDPQ 0(R5), (F0, F1)
-	WORD $0x4e218800 // frintn v0.4s, v0.4s
-	WORD $0x4e218821 // frintn v1.4s, v1.4s
-	ADD $12, R0, R5
 	VLD1R (R5), [V4.S4]
 	WORD $0x6ea0e485 // fcmgt v5.4s, v4.4s, v0.4s
 	WORD $0x6ea1e484 // fcmgt v4.4s, v4.4s, v1.4s
@@ -2888,11 +2828,11 @@ l1:
 	VDUP R5, V6.S4
 	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
 	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
-	ADD $16, R0, R5
+	ADD $8, R0, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x4ea79c00 // mul v0.4s, v0.4s, v7.4s
 	WORD $0x4ea79c21 // mul v1.4s, v1.4s, v7.4s
-	ADD $20, R0, R5
+	ADD $12, R0, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x4ea78400 // add v0.4s, v0.4s, v7.4s
 	WORD $0x4ea78421 // add v1.4s, v1.4s, v7.4s
@@ -2902,11 +2842,45 @@ l1:
 	WORD $0x6ea4e4e4 // fcmgt v4.4s, v7.4s, v4.4s
 	WORD $0x6e601cc5 // bsl v5.16b, v6.16b, v0.16b
 	WORD $0x6e611cc4 // bsl v4.16b, v6.16b, v1.16b
-	WORD $0x4ea58460 // add v0.4s, v3.4s, v5.4s
-	WORD $0x4ea48441 // add v1.4s, v2.4s, v4.4s
+	WORD $0x4e218840 // frintn v0.4s, v2.4s
+	WORD $0x4e218861 // frintn v1.4s, v3.4s
+	ADD $16, R0, R5
+	VLD1R (R5), [V2.S4]
+	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
+	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
+	MOVD $3212836864, R5
+	VDUP R5, V6.S4
+	WORD $0x4e26f400 // fmax v0.4s, v0.4s, v6.4s
+	WORD $0x4e26f421 // fmax v1.4s, v1.4s, v6.4s
+	MOVD $3212836864, R5
+	VDUP R5, V6.S4
+	WORD $0x6e661c03 // bsl v3.16b, v0.16b, v6.16b
+	WORD $0x6e661c22 // bsl v2.16b, v1.16b, v6.16b
+	WORD $0x4e219860 // frintm v0.4s, v3.4s
+	WORD $0x4e219841 // frintm v1.4s, v2.4s
+	MOVD $3221225472, R5
+	VDUP R5, V6.S4
+	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
+	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
+	ADD $24, R0, R5
+	VLD1R (R5), [V7.S4]
+	WORD $0x4ea79c00 // mul v0.4s, v0.4s, v7.4s
+	WORD $0x4ea79c21 // mul v1.4s, v1.4s, v7.4s
+	ADD $28, R0, R5
+	VLD1R (R5), [V7.S4]
+	WORD $0x4ea78400 // add v0.4s, v0.4s, v7.4s
+	WORD $0x4ea78421 // add v1.4s, v1.4s, v7.4s
+	MOVD $0, R5
+	VDUP R5, V7.S4
+	WORD $0x6ea3e4e3 // fcmgt v3.4s, v7.4s, v3.4s
+	WORD $0x6ea2e4e2 // fcmgt v2.4s, v7.4s, v2.4s
+	WORD $0x6e601cc3 // bsl v3.16b, v6.16b, v0.16b
+	WORD $0x6e611cc2 // bsl v2.16b, v6.16b, v1.16b
+	WORD $0x4ea384a0 // add v0.4s, v5.4s, v3.4s
+	WORD $0x4ea28481 // add v1.4s, v4.4s, v2.4s
 	WORD $0x4ea0a802 // cmlt v2.4s, v0.4s, #0
 	WORD $0x4e621c00 // bic v0.16b, v0.16b, v2.16b
-	VMOV V2.B16, V3.B16
+	WORD $0x6e201c03 // eor v3.16b, v0.16b, v0.16b
 	VMOV V0.S[0], R5
 	ADD R5, R1, R5
 	VLD1 (R5), V3.S[0]
@@ -2922,7 +2896,7 @@ l1:
 	WORD $0x4e621c60 // bic v0.16b, v3.16b, v2.16b
 	WORD $0x4ea0a822 // cmlt v2.4s, v1.4s, #0
 	WORD $0x4e621c21 // bic v1.16b, v1.16b, v2.16b
-	VMOV V2.B16, V3.B16
+	WORD $0x6e211c23 // eor v3.16b, v1.16b, v1.16b
 	VMOV V1.S[0], R5
 	ADD R5, R1, R5
 	VLD1 (R5), V3.S[0]
@@ -2975,46 +2949,12 @@ l2:
 	MOVD ys+16(FP), R3
 	ADD R4<<2, R3, R3
 	FLDPQ 0(R3), (F0, F1)
+	MOVD xs+24(FP), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F2, F3)
 	WORD $0x4e218800 // frintn v0.4s, v0.4s
 	WORD $0x4e218821 // frintn v1.4s, v1.4s
 	MOVD R0, R3
-	VLD1R (R3), [V2.S4]
-	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
-	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
-	MOVD $3212836864, R3
-	VDUP R3, V4.S4
-	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
-	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
-	MOVD $3212836864, R3
-	VDUP R3, V4.S4
-	WORD $0x6e641c03 // bsl v3.16b, v0.16b, v4.16b
-	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
-	WORD $0x4e219860 // frintm v0.4s, v3.4s
-	WORD $0x4e219841 // frintm v1.4s, v2.4s
-	MOVD $3221225472, R3
-	VDUP R3, V4.S4
-	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
-	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
-	ADD $4, R0, R3
-	VLD1R (R3), [V5.S4]
-	WORD $0x4ea59c00 // mul v0.4s, v0.4s, v5.4s
-	WORD $0x4ea59c21 // mul v1.4s, v1.4s, v5.4s
-	ADD $8, R0, R3
-	VLD1R (R3), [V5.S4]
-	WORD $0x4ea58400 // add v0.4s, v0.4s, v5.4s
-	WORD $0x4ea58421 // add v1.4s, v1.4s, v5.4s
-	MOVD $0, R3
-	VDUP R3, V5.S4
-	WORD $0x6ea3e4a3 // fcmgt v3.4s, v5.4s, v3.4s
-	WORD $0x6ea2e4a2 // fcmgt v2.4s, v5.4s, v2.4s
-	WORD $0x6e601c83 // bsl v3.16b, v4.16b, v0.16b
-	WORD $0x6e611c82 // bsl v2.16b, v4.16b, v1.16b
-	MOVD xs+24(FP), R3
-	ADD R4<<2, R3, R3
-	FLDPQ 0(R3), (F0, F1)
-	WORD $0x4e218800 // frintn v0.4s, v0.4s
-	WORD $0x4e218821 // frintn v1.4s, v1.4s
-	ADD $12, R0, R3
 	VLD1R (R3), [V4.S4]
 	WORD $0x6ea0e485 // fcmgt v5.4s, v4.4s, v0.4s
 	WORD $0x6ea1e484 // fcmgt v4.4s, v4.4s, v1.4s
@@ -3032,25 +2972,59 @@ l2:
 	VDUP R3, V6.S4
 	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
 	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
-	ADD $16, R0, R3
+	ADD $8, R0, R3
 	VLD1R (R3), [V7.S4]
 	WORD $0x4ea79c00 // mul v0.4s, v0.4s, v7.4s
 	WORD $0x4ea79c21 // mul v1.4s, v1.4s, v7.4s
-	ADD $20, R0, R0
+	ADD $12, R0, R3
+	VLD1R (R3), [V7.S4]
+	WORD $0x4ea78400 // add v0.4s, v0.4s, v7.4s
+	WORD $0x4ea78421 // add v1.4s, v1.4s, v7.4s
+	MOVD $0, R3
+	VDUP R3, V7.S4
+	WORD $0x6ea5e4e5 // fcmgt v5.4s, v7.4s, v5.4s
+	WORD $0x6ea4e4e4 // fcmgt v4.4s, v7.4s, v4.4s
+	WORD $0x6e601cc5 // bsl v5.16b, v6.16b, v0.16b
+	WORD $0x6e611cc4 // bsl v4.16b, v6.16b, v1.16b
+	WORD $0x4e218840 // frintn v0.4s, v2.4s
+	WORD $0x4e218861 // frintn v1.4s, v3.4s
+	ADD $16, R0, R3
+	VLD1R (R3), [V2.S4]
+	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
+	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
+	MOVD $3212836864, R3
+	VDUP R3, V6.S4
+	WORD $0x4e26f400 // fmax v0.4s, v0.4s, v6.4s
+	WORD $0x4e26f421 // fmax v1.4s, v1.4s, v6.4s
+	MOVD $3212836864, R3
+	VDUP R3, V6.S4
+	WORD $0x6e661c03 // bsl v3.16b, v0.16b, v6.16b
+	WORD $0x6e661c22 // bsl v2.16b, v1.16b, v6.16b
+	WORD $0x4e219860 // frintm v0.4s, v3.4s
+	WORD $0x4e219841 // frintm v1.4s, v2.4s
+	MOVD $3221225472, R3
+	VDUP R3, V6.S4
+	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
+	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
+	ADD $24, R0, R3
+	VLD1R (R3), [V7.S4]
+	WORD $0x4ea79c00 // mul v0.4s, v0.4s, v7.4s
+	WORD $0x4ea79c21 // mul v1.4s, v1.4s, v7.4s
+	ADD $28, R0, R0
 	VLD1R (R0), [V7.S4]
 	WORD $0x4ea78400 // add v0.4s, v0.4s, v7.4s
 	WORD $0x4ea78421 // add v1.4s, v1.4s, v7.4s
 	MOVD $0, R0
 	VDUP R0, V7.S4
-	WORD $0x6ea5e4e5 // fcmgt v5.4s, v7.4s, v5.4s
-	WORD $0x6ea4e4e4 // fcmgt v4.4s, v7.4s, v4.4s
-	WORD $0x6e601cc5 // bsl v5.16b, v6.16b, v0.16b
-	WORD $0x6e611cc4 // bsl v4.16b, v6.16b, v1.16b
-	WORD $0x4ea58460 // add v0.4s, v3.4s, v5.4s
-	WORD $0x4ea48441 // add v1.4s, v2.4s, v4.4s
+	WORD $0x6ea3e4e3 // fcmgt v3.4s, v7.4s, v3.4s
+	WORD $0x6ea2e4e2 // fcmgt v2.4s, v7.4s, v2.4s
+	WORD $0x6e601cc3 // bsl v3.16b, v6.16b, v0.16b
+	WORD $0x6e611cc2 // bsl v2.16b, v6.16b, v1.16b
+	WORD $0x4ea384a0 // add v0.4s, v5.4s, v3.4s
+	WORD $0x4ea28481 // add v1.4s, v4.4s, v2.4s
 	WORD $0x4ea0a802 // cmlt v2.4s, v0.4s, #0
 	WORD $0x4e621c00 // bic v0.16b, v0.16b, v2.16b
-	VMOV V2.B16, V3.B16
+	WORD $0x6e201c03 // eor v3.16b, v0.16b, v0.16b
 	VMOV V0.S[0], R0
 	ADD R0, R1, R0
 	VLD1 (R0), V3.S[0]
@@ -3066,7 +3040,7 @@ l2:
 	WORD $0x4e621c60 // bic v0.16b, v3.16b, v2.16b
 	WORD $0x4ea0a822 // cmlt v2.4s, v1.4s, #0
 	WORD $0x4e621c21 // bic v1.16b, v1.16b, v2.16b
-	VMOV V2.B16, V3.B16
+	WORD $0x6e211c23 // eor v3.16b, v1.16b, v1.16b
 	VMOV V1.S[0], R0
 	ADD R0, R1, R0
 	VLD1 (R0), V3.S[0]
@@ -3127,46 +3101,12 @@ l1:
 	MOVD ys+16(FP), R5
 	ADD R3<<2, R5, R5
 	FLDPQ 0(R5), (F0, F1)
+	MOVD xs+24(FP), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F2, F3)
 	WORD $0x4e218800 // frintn v0.4s, v0.4s
 	WORD $0x4e218821 // frintn v1.4s, v1.4s
 	MOVD R0, R5
-	VLD1R (R5), [V2.S4]
-	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
-	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
-	MOVD $3212836864, R5
-	VDUP R5, V4.S4
-	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
-	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
-	MOVD $3212836864, R5
-	VDUP R5, V4.S4
-	WORD $0x6e641c03 // bsl v3.16b, v0.16b, v4.16b
-	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
-	WORD $0x4e219860 // frintm v0.4s, v3.4s
-	WORD $0x4e219841 // frintm v1.4s, v2.4s
-	MOVD $3221225472, R5
-	VDUP R5, V4.S4
-	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
-	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
-	ADD $4, R0, R5
-	VLD1R (R5), [V5.S4]
-	WORD $0x4ea59c00 // mul v0.4s, v0.4s, v5.4s
-	WORD $0x4ea59c21 // mul v1.4s, v1.4s, v5.4s
-	ADD $8, R0, R5
-	VLD1R (R5), [V5.S4]
-	WORD $0x4ea58400 // add v0.4s, v0.4s, v5.4s
-	WORD $0x4ea58421 // add v1.4s, v1.4s, v5.4s
-	MOVD $0, R5
-	VDUP R5, V5.S4
-	WORD $0x6ea3e4a3 // fcmgt v3.4s, v5.4s, v3.4s
-	WORD $0x6ea2e4a2 // fcmgt v2.4s, v5.4s, v2.4s
-	WORD $0x6e601c83 // bsl v3.16b, v4.16b, v0.16b
-	WORD $0x6e611c82 // bsl v2.16b, v4.16b, v1.16b
-	MOVD xs+24(FP), R5
-	ADD R3<<2, R5, R5
-	FLDPQ 0(R5), (F0, F1)
-	WORD $0x4e218800 // frintn v0.4s, v0.4s
-	WORD $0x4e218821 // frintn v1.4s, v1.4s
-	ADD $12, R0, R5
 	VLD1R (R5), [V4.S4]
 	WORD $0x6ea0e485 // fcmgt v5.4s, v4.4s, v0.4s
 	WORD $0x6ea1e484 // fcmgt v4.4s, v4.4s, v1.4s
@@ -3184,11 +3124,11 @@ l1:
 	VDUP R5, V6.S4
 	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
 	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
-	ADD $16, R0, R5
+	ADD $8, R0, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x4ea79c00 // mul v0.4s, v0.4s, v7.4s
 	WORD $0x4ea79c21 // mul v1.4s, v1.4s, v7.4s
-	ADD $20, R0, R5
+	ADD $12, R0, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x4ea78400 // add v0.4s, v0.4s, v7.4s
 	WORD $0x4ea78421 // add v1.4s, v1.4s, v7.4s
@@ -3198,15 +3138,49 @@ l1:
 	WORD $0x6ea4e4e4 // fcmgt v4.4s, v7.4s, v4.4s
 	WORD $0x6e601cc5 // bsl v5.16b, v6.16b, v0.16b
 	WORD $0x6e611cc4 // bsl v4.16b, v6.16b, v1.16b
-	WORD $0x4ea58460 // add v0.4s, v3.4s, v5.4s
-	WORD $0x4ea48441 // add v1.4s, v2.4s, v4.4s
+	WORD $0x4e218840 // frintn v0.4s, v2.4s
+	WORD $0x4e218861 // frintn v1.4s, v3.4s
+	ADD $16, R0, R5
+	VLD1R (R5), [V2.S4]
+	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
+	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
+	MOVD $3212836864, R5
+	VDUP R5, V6.S4
+	WORD $0x4e26f400 // fmax v0.4s, v0.4s, v6.4s
+	WORD $0x4e26f421 // fmax v1.4s, v1.4s, v6.4s
+	MOVD $3212836864, R5
+	VDUP R5, V6.S4
+	WORD $0x6e661c03 // bsl v3.16b, v0.16b, v6.16b
+	WORD $0x6e661c22 // bsl v2.16b, v1.16b, v6.16b
+	WORD $0x4e219860 // frintm v0.4s, v3.4s
+	WORD $0x4e219841 // frintm v1.4s, v2.4s
+	MOVD $3221225472, R5
+	VDUP R5, V6.S4
+	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
+	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
 	ADD $24, R0, R5
+	VLD1R (R5), [V7.S4]
+	WORD $0x4ea79c00 // mul v0.4s, v0.4s, v7.4s
+	WORD $0x4ea79c21 // mul v1.4s, v1.4s, v7.4s
+	ADD $28, R0, R5
+	VLD1R (R5), [V7.S4]
+	WORD $0x4ea78400 // add v0.4s, v0.4s, v7.4s
+	WORD $0x4ea78421 // add v1.4s, v1.4s, v7.4s
+	MOVD $0, R5
+	VDUP R5, V7.S4
+	WORD $0x6ea3e4e3 // fcmgt v3.4s, v7.4s, v3.4s
+	WORD $0x6ea2e4e2 // fcmgt v2.4s, v7.4s, v2.4s
+	WORD $0x6e601cc3 // bsl v3.16b, v6.16b, v0.16b
+	WORD $0x6e611cc2 // bsl v2.16b, v6.16b, v1.16b
+	WORD $0x4ea384a0 // add v0.4s, v5.4s, v3.4s
+	WORD $0x4ea28481 // add v1.4s, v4.4s, v2.4s
+	ADD $32, R0, R5
 	VLD1R (R5), [V2.S4]
 	WORD $0x4ea26c03 // smin v3.4s, v0.4s, v2.4s
 	WORD $0x4ea26c22 // smin v2.4s, v1.4s, v2.4s
 	WORD $0x4ea0a864 // cmlt v4.4s, v3.4s, #0
 	WORD $0x4e641c65 // bic v5.16b, v3.16b, v4.16b
-	VMOV V4.B16, V6.B16
+	WORD $0x6e251ca6 // eor v6.16b, v5.16b, v5.16b
 	VMOV V5.S[0], R5
 	ADD R5, R1, R5
 	VLD1 (R5), V6.S[0]
@@ -3222,7 +3196,7 @@ l1:
 	WORD $0x4e641cc4 // bic v4.16b, v6.16b, v4.16b
 	WORD $0x4ea0a845 // cmlt v5.4s, v2.4s, #0
 	WORD $0x4e651c46 // bic v6.16b, v2.16b, v5.16b
-	VMOV V5.B16, V7.B16
+	WORD $0x6e261cc7 // eor v7.16b, v6.16b, v6.16b
 	VMOV V6.S[0], R5
 	ADD R5, R1, R5
 	VLD1 (R5), V7.S[0]
@@ -3293,46 +3267,12 @@ l2:
 	MOVD ys+16(FP), R3
 	ADD R4<<2, R3, R3
 	FLDPQ 0(R3), (F0, F1)
+	MOVD xs+24(FP), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F2, F3)
 	WORD $0x4e218800 // frintn v0.4s, v0.4s
 	WORD $0x4e218821 // frintn v1.4s, v1.4s
 	MOVD R0, R3
-	VLD1R (R3), [V2.S4]
-	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
-	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
-	MOVD $3212836864, R3
-	VDUP R3, V4.S4
-	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
-	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
-	MOVD $3212836864, R3
-	VDUP R3, V4.S4
-	WORD $0x6e641c03 // bsl v3.16b, v0.16b, v4.16b
-	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
-	WORD $0x4e219860 // frintm v0.4s, v3.4s
-	WORD $0x4e219841 // frintm v1.4s, v2.4s
-	MOVD $3221225472, R3
-	VDUP R3, V4.S4
-	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
-	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
-	ADD $4, R0, R3
-	VLD1R (R3), [V5.S4]
-	WORD $0x4ea59c00 // mul v0.4s, v0.4s, v5.4s
-	WORD $0x4ea59c21 // mul v1.4s, v1.4s, v5.4s
-	ADD $8, R0, R3
-	VLD1R (R3), [V5.S4]
-	WORD $0x4ea58400 // add v0.4s, v0.4s, v5.4s
-	WORD $0x4ea58421 // add v1.4s, v1.4s, v5.4s
-	MOVD $0, R3
-	VDUP R3, V5.S4
-	WORD $0x6ea3e4a3 // fcmgt v3.4s, v5.4s, v3.4s
-	WORD $0x6ea2e4a2 // fcmgt v2.4s, v5.4s, v2.4s
-	WORD $0x6e601c83 // bsl v3.16b, v4.16b, v0.16b
-	WORD $0x6e611c82 // bsl v2.16b, v4.16b, v1.16b
-	MOVD xs+24(FP), R3
-	ADD R4<<2, R3, R3
-	FLDPQ 0(R3), (F0, F1)
-	WORD $0x4e218800 // frintn v0.4s, v0.4s
-	WORD $0x4e218821 // frintn v1.4s, v1.4s
-	ADD $12, R0, R3
 	VLD1R (R3), [V4.S4]
 	WORD $0x6ea0e485 // fcmgt v5.4s, v4.4s, v0.4s
 	WORD $0x6ea1e484 // fcmgt v4.4s, v4.4s, v1.4s
@@ -3350,11 +3290,11 @@ l2:
 	VDUP R3, V6.S4
 	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
 	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
-	ADD $16, R0, R3
+	ADD $8, R0, R3
 	VLD1R (R3), [V7.S4]
 	WORD $0x4ea79c00 // mul v0.4s, v0.4s, v7.4s
 	WORD $0x4ea79c21 // mul v1.4s, v1.4s, v7.4s
-	ADD $20, R0, R3
+	ADD $12, R0, R3
 	VLD1R (R3), [V7.S4]
 	WORD $0x4ea78400 // add v0.4s, v0.4s, v7.4s
 	WORD $0x4ea78421 // add v1.4s, v1.4s, v7.4s
@@ -3364,15 +3304,49 @@ l2:
 	WORD $0x6ea4e4e4 // fcmgt v4.4s, v7.4s, v4.4s
 	WORD $0x6e601cc5 // bsl v5.16b, v6.16b, v0.16b
 	WORD $0x6e611cc4 // bsl v4.16b, v6.16b, v1.16b
-	WORD $0x4ea58460 // add v0.4s, v3.4s, v5.4s
-	WORD $0x4ea48441 // add v1.4s, v2.4s, v4.4s
-	ADD $24, R0, R0
+	WORD $0x4e218840 // frintn v0.4s, v2.4s
+	WORD $0x4e218861 // frintn v1.4s, v3.4s
+	ADD $16, R0, R3
+	VLD1R (R3), [V2.S4]
+	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
+	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
+	MOVD $3212836864, R3
+	VDUP R3, V6.S4
+	WORD $0x4e26f400 // fmax v0.4s, v0.4s, v6.4s
+	WORD $0x4e26f421 // fmax v1.4s, v1.4s, v6.4s
+	MOVD $3212836864, R3
+	VDUP R3, V6.S4
+	WORD $0x6e661c03 // bsl v3.16b, v0.16b, v6.16b
+	WORD $0x6e661c22 // bsl v2.16b, v1.16b, v6.16b
+	WORD $0x4e219860 // frintm v0.4s, v3.4s
+	WORD $0x4e219841 // frintm v1.4s, v2.4s
+	MOVD $3221225472, R3
+	VDUP R3, V6.S4
+	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
+	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
+	ADD $24, R0, R3
+	VLD1R (R3), [V7.S4]
+	WORD $0x4ea79c00 // mul v0.4s, v0.4s, v7.4s
+	WORD $0x4ea79c21 // mul v1.4s, v1.4s, v7.4s
+	ADD $28, R0, R3
+	VLD1R (R3), [V7.S4]
+	WORD $0x4ea78400 // add v0.4s, v0.4s, v7.4s
+	WORD $0x4ea78421 // add v1.4s, v1.4s, v7.4s
+	MOVD $0, R3
+	VDUP R3, V7.S4
+	WORD $0x6ea3e4e3 // fcmgt v3.4s, v7.4s, v3.4s
+	WORD $0x6ea2e4e2 // fcmgt v2.4s, v7.4s, v2.4s
+	WORD $0x6e601cc3 // bsl v3.16b, v6.16b, v0.16b
+	WORD $0x6e611cc2 // bsl v2.16b, v6.16b, v1.16b
+	WORD $0x4ea384a0 // add v0.4s, v5.4s, v3.4s
+	WORD $0x4ea28481 // add v1.4s, v4.4s, v2.4s
+	ADD $32, R0, R0
 	VLD1R (R0), [V2.S4]
 	WORD $0x4ea26c03 // smin v3.4s, v0.4s, v2.4s
 	WORD $0x4ea26c22 // smin v2.4s, v1.4s, v2.4s
 	WORD $0x4ea0a864 // cmlt v4.4s, v3.4s, #0
 	WORD $0x4e641c65 // bic v5.16b, v3.16b, v4.16b
-	VMOV V4.B16, V6.B16
+	WORD $0x6e251ca6 // eor v6.16b, v5.16b, v5.16b
 	VMOV V5.S[0], R0
 	ADD R0, R1, R0
 	VLD1 (R0), V6.S[0]
@@ -3388,7 +3362,7 @@ l2:
 	WORD $0x4e641cc4 // bic v4.16b, v6.16b, v4.16b
 	WORD $0x4ea0a845 // cmlt v5.4s, v2.4s, #0
 	WORD $0x4e651c46 // bic v6.16b, v2.16b, v5.16b
-	VMOV V5.B16, V7.B16
+	WORD $0x6e261cc7 // eor v7.16b, v6.16b, v6.16b
 	VMOV V6.S[0], R0
 	ADD R0, R1, R0
 	VLD1 (R0), V7.S[0]
@@ -3467,46 +3441,12 @@ l1:
 	MOVD ys+16(FP), R5
 	ADD R3<<2, R5, R5
 	FLDPQ 0(R5), (F0, F1)
+	MOVD xs+24(FP), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F2, F3)
 	WORD $0x4e218800 // frintn v0.4s, v0.4s
 	WORD $0x4e218821 // frintn v1.4s, v1.4s
 	MOVD R0, R5
-	VLD1R (R5), [V2.S4]
-	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
-	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
-	MOVD $3212836864, R5
-	VDUP R5, V4.S4
-	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
-	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
-	MOVD $3212836864, R5
-	VDUP R5, V4.S4
-	WORD $0x6e641c03 // bsl v3.16b, v0.16b, v4.16b
-	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
-	WORD $0x4e219860 // frintm v0.4s, v3.4s
-	WORD $0x4e219841 // frintm v1.4s, v2.4s
-	MOVD $3221225472, R5
-	VDUP R5, V4.S4
-	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
-	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
-	ADD $4, R0, R5
-	VLD1R (R5), [V5.S4]
-	WORD $0x4ea59c00 // mul v0.4s, v0.4s, v5.4s
-	WORD $0x4ea59c21 // mul v1.4s, v1.4s, v5.4s
-	ADD $8, R0, R5
-	VLD1R (R5), [V5.S4]
-	WORD $0x4ea58400 // add v0.4s, v0.4s, v5.4s
-	WORD $0x4ea58421 // add v1.4s, v1.4s, v5.4s
-	MOVD $0, R5
-	VDUP R5, V5.S4
-	WORD $0x6ea3e4a3 // fcmgt v3.4s, v5.4s, v3.4s
-	WORD $0x6ea2e4a2 // fcmgt v2.4s, v5.4s, v2.4s
-	WORD $0x6e601c83 // bsl v3.16b, v4.16b, v0.16b
-	WORD $0x6e611c82 // bsl v2.16b, v4.16b, v1.16b
-	MOVD xs+24(FP), R5
-	ADD R3<<2, R5, R5
-	FLDPQ 0(R5), (F0, F1)
-	WORD $0x4e218800 // frintn v0.4s, v0.4s
-	WORD $0x4e218821 // frintn v1.4s, v1.4s
-	ADD $12, R0, R5
 	VLD1R (R5), [V4.S4]
 	WORD $0x6ea0e485 // fcmgt v5.4s, v4.4s, v0.4s
 	WORD $0x6ea1e484 // fcmgt v4.4s, v4.4s, v1.4s
@@ -3524,11 +3464,11 @@ l1:
 	VDUP R5, V6.S4
 	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
 	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
-	ADD $16, R0, R5
+	ADD $8, R0, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x4ea79c00 // mul v0.4s, v0.4s, v7.4s
 	WORD $0x4ea79c21 // mul v1.4s, v1.4s, v7.4s
-	ADD $20, R0, R5
+	ADD $12, R0, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x4ea78400 // add v0.4s, v0.4s, v7.4s
 	WORD $0x4ea78421 // add v1.4s, v1.4s, v7.4s
@@ -3538,15 +3478,49 @@ l1:
 	WORD $0x6ea4e4e4 // fcmgt v4.4s, v7.4s, v4.4s
 	WORD $0x6e601cc5 // bsl v5.16b, v6.16b, v0.16b
 	WORD $0x6e611cc4 // bsl v4.16b, v6.16b, v1.16b
-	WORD $0x4ea58460 // add v0.4s, v3.4s, v5.4s
-	WORD $0x4ea48441 // add v1.4s, v2.4s, v4.4s
+	WORD $0x4e218840 // frintn v0.4s, v2.4s
+	WORD $0x4e218861 // frintn v1.4s, v3.4s
+	ADD $16, R0, R5
+	VLD1R (R5), [V2.S4]
+	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
+	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
+	MOVD $3212836864, R5
+	VDUP R5, V6.S4
+	WORD $0x4e26f400 // fmax v0.4s, v0.4s, v6.4s
+	WORD $0x4e26f421 // fmax v1.4s, v1.4s, v6.4s
+	MOVD $3212836864, R5
+	VDUP R5, V6.S4
+	WORD $0x6e661c03 // bsl v3.16b, v0.16b, v6.16b
+	WORD $0x6e661c22 // bsl v2.16b, v1.16b, v6.16b
+	WORD $0x4e219860 // frintm v0.4s, v3.4s
+	WORD $0x4e219841 // frintm v1.4s, v2.4s
+	MOVD $3221225472, R5
+	VDUP R5, V6.S4
+	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
+	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
 	ADD $24, R0, R5
+	VLD1R (R5), [V7.S4]
+	WORD $0x4ea79c00 // mul v0.4s, v0.4s, v7.4s
+	WORD $0x4ea79c21 // mul v1.4s, v1.4s, v7.4s
+	ADD $28, R0, R5
+	VLD1R (R5), [V7.S4]
+	WORD $0x4ea78400 // add v0.4s, v0.4s, v7.4s
+	WORD $0x4ea78421 // add v1.4s, v1.4s, v7.4s
+	MOVD $0, R5
+	VDUP R5, V7.S4
+	WORD $0x6ea3e4e3 // fcmgt v3.4s, v7.4s, v3.4s
+	WORD $0x6ea2e4e2 // fcmgt v2.4s, v7.4s, v2.4s
+	WORD $0x6e601cc3 // bsl v3.16b, v6.16b, v0.16b
+	WORD $0x6e611cc2 // bsl v2.16b, v6.16b, v1.16b
+	WORD $0x4ea384a0 // add v0.4s, v5.4s, v3.4s
+	WORD $0x4ea28481 // add v1.4s, v4.4s, v2.4s
+	ADD $32, R0, R5
 	VLD1R (R5), [V2.S4]
 	WORD $0x4ea26c03 // smin v3.4s, v0.4s, v2.4s
 	WORD $0x4ea26c22 // smin v2.4s, v1.4s, v2.4s
 	WORD $0x4ea0a864 // cmlt v4.4s, v3.4s, #0
 	WORD $0x4e641c65 // bic v5.16b, v3.16b, v4.16b
-	VMOV V4.B16, V6.B16
+	WORD $0x6e251ca6 // eor v6.16b, v5.16b, v5.16b
 	VMOV V5.S[0], R5
 	ADD R5, R1, R5
 	VLD1 (R5), V6.S[0]
@@ -3562,7 +3536,7 @@ l1:
 	WORD $0x4e641cc4 // bic v4.16b, v6.16b, v4.16b
 	WORD $0x4ea0a845 // cmlt v5.4s, v2.4s, #0
 	WORD $0x4e651c46 // bic v6.16b, v2.16b, v5.16b
-	VMOV V5.B16, V7.B16
+	WORD $0x6e261cc7 // eor v7.16b, v6.16b, v6.16b
 	VMOV V6.S[0], R5
 	ADD R5, R1, R5
 	VLD1 (R5), V7.S[0]
@@ -3587,32 +3561,16 @@ l1:
 	MOVD dst+0(FP), R5
 	MUL R3, R2, R6
 	ADD R6<<0, R5, R5
-	FMOVS F0, 0(R5)
-	ADD R2<<0, R5, R5
-	VEXT $4, V0.B16, V0.B16, V2.B16
-	FMOVS F2, 0(R5)
-	ADD R2<<0, R5, R5
+	MOVD $datafd76c22bd19da1b9<>(SB), R6
+	FLDPQ 0(R6), (F2, F3)
+	VTBL V2.B16, [V0.B16], V0.B16
+	VTBL V3.B16, [V1.B16], V1.B16
+	FMOVD F0, 0(R5)
 	VEXT $8, V0.B16, V0.B16, V0.B16
-	FMOVS F0, 0(R5)
-	ADD R2<<0, R5, R5
-	VEXT $4, V0.B16, V0.B16, V0.B16
-	FMOVS F0, 0(R5)
-	ADD R2<<0, R5, R5
-	FMOVS F1, 0(R5)
-	ADD R2<<0, R5, R5
-	VEXT $4, V1.B16, V1.B16, V0.B16
-	FMOVS F0, 0(R5)
-	ADD R2<<0, R5, R5
+	FMOVS F0, 8(R5)
+	FMOVD F1, 12(R5)
 	VEXT $8, V1.B16, V1.B16, V0.B16
-	FMOVS F0, 0(R5)
-	ADD R2<<0, R5, R5
-	VEXT $4, V0.B16, V0.B16, V0.B16
-	FMOVD F0, R6
-	MOVH R6, 0(R5)
-	VEXT $2, V0.B16, V0.B16, V0.B16
-	FMOVD F0, R6
-	MOVB R6, 2(R5)
-	ADD R2<<0, R5, R5
+	FMOVS F0, 20(R5)
 	ADD $8, R3, R3
 	CMP R4, R3
 	BLT l1
@@ -3620,46 +3578,12 @@ l2:
 	MOVD ys+16(FP), R3
 	ADD R4<<2, R3, R3
 	FLDPQ 0(R3), (F0, F1)
+	MOVD xs+24(FP), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F2, F3)
 	WORD $0x4e218800 // frintn v0.4s, v0.4s
 	WORD $0x4e218821 // frintn v1.4s, v1.4s
 	MOVD R0, R3
-	VLD1R (R3), [V2.S4]
-	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
-	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
-	MOVD $3212836864, R3
-	VDUP R3, V4.S4
-	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
-	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
-	MOVD $3212836864, R3
-	VDUP R3, V4.S4
-	WORD $0x6e641c03 // bsl v3.16b, v0.16b, v4.16b
-	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
-	WORD $0x4e219860 // frintm v0.4s, v3.4s
-	WORD $0x4e219841 // frintm v1.4s, v2.4s
-	MOVD $3221225472, R3
-	VDUP R3, V4.S4
-	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
-	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
-	ADD $4, R0, R3
-	VLD1R (R3), [V5.S4]
-	WORD $0x4ea59c00 // mul v0.4s, v0.4s, v5.4s
-	WORD $0x4ea59c21 // mul v1.4s, v1.4s, v5.4s
-	ADD $8, R0, R3
-	VLD1R (R3), [V5.S4]
-	WORD $0x4ea58400 // add v0.4s, v0.4s, v5.4s
-	WORD $0x4ea58421 // add v1.4s, v1.4s, v5.4s
-	MOVD $0, R3
-	VDUP R3, V5.S4
-	WORD $0x6ea3e4a3 // fcmgt v3.4s, v5.4s, v3.4s
-	WORD $0x6ea2e4a2 // fcmgt v2.4s, v5.4s, v2.4s
-	WORD $0x6e601c83 // bsl v3.16b, v4.16b, v0.16b
-	WORD $0x6e611c82 // bsl v2.16b, v4.16b, v1.16b
-	MOVD xs+24(FP), R3
-	ADD R4<<2, R3, R3
-	FLDPQ 0(R3), (F0, F1)
-	WORD $0x4e218800 // frintn v0.4s, v0.4s
-	WORD $0x4e218821 // frintn v1.4s, v1.4s
-	ADD $12, R0, R3
 	VLD1R (R3), [V4.S4]
 	WORD $0x6ea0e485 // fcmgt v5.4s, v4.4s, v0.4s
 	WORD $0x6ea1e484 // fcmgt v4.4s, v4.4s, v1.4s
@@ -3677,11 +3601,11 @@ l2:
 	VDUP R3, V6.S4
 	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
 	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
-	ADD $16, R0, R3
+	ADD $8, R0, R3
 	VLD1R (R3), [V7.S4]
 	WORD $0x4ea79c00 // mul v0.4s, v0.4s, v7.4s
 	WORD $0x4ea79c21 // mul v1.4s, v1.4s, v7.4s
-	ADD $20, R0, R3
+	ADD $12, R0, R3
 	VLD1R (R3), [V7.S4]
 	WORD $0x4ea78400 // add v0.4s, v0.4s, v7.4s
 	WORD $0x4ea78421 // add v1.4s, v1.4s, v7.4s
@@ -3691,15 +3615,49 @@ l2:
 	WORD $0x6ea4e4e4 // fcmgt v4.4s, v7.4s, v4.4s
 	WORD $0x6e601cc5 // bsl v5.16b, v6.16b, v0.16b
 	WORD $0x6e611cc4 // bsl v4.16b, v6.16b, v1.16b
-	WORD $0x4ea58460 // add v0.4s, v3.4s, v5.4s
-	WORD $0x4ea48441 // add v1.4s, v2.4s, v4.4s
-	ADD $24, R0, R0
+	WORD $0x4e218840 // frintn v0.4s, v2.4s
+	WORD $0x4e218861 // frintn v1.4s, v3.4s
+	ADD $16, R0, R3
+	VLD1R (R3), [V2.S4]
+	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
+	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
+	MOVD $3212836864, R3
+	VDUP R3, V6.S4
+	WORD $0x4e26f400 // fmax v0.4s, v0.4s, v6.4s
+	WORD $0x4e26f421 // fmax v1.4s, v1.4s, v6.4s
+	MOVD $3212836864, R3
+	VDUP R3, V6.S4
+	WORD $0x6e661c03 // bsl v3.16b, v0.16b, v6.16b
+	WORD $0x6e661c22 // bsl v2.16b, v1.16b, v6.16b
+	WORD $0x4e219860 // frintm v0.4s, v3.4s
+	WORD $0x4e219841 // frintm v1.4s, v2.4s
+	MOVD $3221225472, R3
+	VDUP R3, V6.S4
+	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
+	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
+	ADD $24, R0, R3
+	VLD1R (R3), [V7.S4]
+	WORD $0x4ea79c00 // mul v0.4s, v0.4s, v7.4s
+	WORD $0x4ea79c21 // mul v1.4s, v1.4s, v7.4s
+	ADD $28, R0, R3
+	VLD1R (R3), [V7.S4]
+	WORD $0x4ea78400 // add v0.4s, v0.4s, v7.4s
+	WORD $0x4ea78421 // add v1.4s, v1.4s, v7.4s
+	MOVD $0, R3
+	VDUP R3, V7.S4
+	WORD $0x6ea3e4e3 // fcmgt v3.4s, v7.4s, v3.4s
+	WORD $0x6ea2e4e2 // fcmgt v2.4s, v7.4s, v2.4s
+	WORD $0x6e601cc3 // bsl v3.16b, v6.16b, v0.16b
+	WORD $0x6e611cc2 // bsl v2.16b, v6.16b, v1.16b
+	WORD $0x4ea384a0 // add v0.4s, v5.4s, v3.4s
+	WORD $0x4ea28481 // add v1.4s, v4.4s, v2.4s
+	ADD $32, R0, R0
 	VLD1R (R0), [V2.S4]
 	WORD $0x4ea26c03 // smin v3.4s, v0.4s, v2.4s
 	WORD $0x4ea26c22 // smin v2.4s, v1.4s, v2.4s
 	WORD $0x4ea0a864 // cmlt v4.4s, v3.4s, #0
 	WORD $0x4e641c65 // bic v5.16b, v3.16b, v4.16b
-	VMOV V4.B16, V6.B16
+	WORD $0x6e251ca6 // eor v6.16b, v5.16b, v5.16b
 	VMOV V5.S[0], R0
 	ADD R0, R1, R0
 	VLD1 (R0), V6.S[0]
@@ -3715,7 +3673,7 @@ l2:
 	WORD $0x4e641cc4 // bic v4.16b, v6.16b, v4.16b
 	WORD $0x4ea0a845 // cmlt v5.4s, v2.4s, #0
 	WORD $0x4e651c46 // bic v6.16b, v2.16b, v5.16b
-	VMOV V5.B16, V7.B16
+	WORD $0x6e261cc7 // eor v7.16b, v6.16b, v6.16b
 	VMOV V6.S[0], R0
 	ADD R0, R1, R0
 	VLD1 (R0), V7.S[0]
@@ -3740,32 +3698,16 @@ l2:
 	MOVD dst+0(FP), R0
 	MUL R4, R2, R1
 	ADD R1<<0, R0, R0
-	FMOVS F0, 0(R0)
-	ADD R2<<0, R0, R0
-	VEXT $4, V0.B16, V0.B16, V2.B16
-	FMOVS F2, 0(R0)
-	ADD R2<<0, R0, R0
+	MOVD $datafd76c22bd19da1b9<>(SB), R1
+	FLDPQ 0(R1), (F2, F3)
+	VTBL V2.B16, [V0.B16], V0.B16
+	VTBL V3.B16, [V1.B16], V1.B16
+	FMOVD F0, 0(R0)
 	VEXT $8, V0.B16, V0.B16, V0.B16
-	FMOVS F0, 0(R0)
-	ADD R2<<0, R0, R0
-	VEXT $4, V0.B16, V0.B16, V0.B16
-	FMOVS F0, 0(R0)
-	ADD R2<<0, R0, R0
-	FMOVS F1, 0(R0)
-	ADD R2<<0, R0, R0
-	VEXT $4, V1.B16, V1.B16, V0.B16
-	FMOVS F0, 0(R0)
-	ADD R2<<0, R0, R0
+	FMOVS F0, 8(R0)
+	FMOVD F1, 12(R0)
 	VEXT $8, V1.B16, V1.B16, V0.B16
-	FMOVS F0, 0(R0)
-	ADD R2<<0, R0, R0
-	VEXT $4, V0.B16, V0.B16, V0.B16
-	FMOVD F0, R1
-	MOVH R1, 0(R0)
-	VEXT $2, V0.B16, V0.B16, V0.B16
-	FMOVD F0, R1
-	MOVB R1, 2(R0)
-	ADD R2<<0, R0, R0
+	FMOVS F0, 20(R0)
 	RET
 
 TEXT ·nearestFourBytes2NEON(SB), NOSPLIT|NOFRAME, $0-56
@@ -3781,46 +3723,12 @@ l1:
 	MOVD ys+16(FP), R5
 	ADD R3<<2, R5, R5
 	FLDPQ 0(R5), (F0, F1)
+	MOVD xs+24(FP), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F2, F3)
 	WORD $0x4e218800 // frintn v0.4s, v0.4s
 	WORD $0x4e218821 // frintn v1.4s, v1.4s
 	MOVD R0, R5
-	VLD1R (R5), [V2.S4]
-	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
-	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
-	MOVD $3212836864, R5
-	VDUP R5, V4.S4
-	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
-	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
-	MOVD $3212836864, R5
-	VDUP R5, V4.S4
-	WORD $0x6e641c03 // bsl v3.16b, v0.16b, v4.16b
-	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
-	WORD $0x4e219860 // frintm v0.4s, v3.4s
-	WORD $0x4e219841 // frintm v1.4s, v2.4s
-	MOVD $3221225472, R5
-	VDUP R5, V4.S4
-	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
-	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
-	ADD $4, R0, R5
-	VLD1R (R5), [V5.S4]
-	WORD $0x4ea59c00 // mul v0.4s, v0.4s, v5.4s
-	WORD $0x4ea59c21 // mul v1.4s, v1.4s, v5.4s
-	ADD $8, R0, R5
-	VLD1R (R5), [V5.S4]
-	WORD $0x4ea58400 // add v0.4s, v0.4s, v5.4s
-	WORD $0x4ea58421 // add v1.4s, v1.4s, v5.4s
-	MOVD $0, R5
-	VDUP R5, V5.S4
-	WORD $0x6ea3e4a3 // fcmgt v3.4s, v5.4s, v3.4s
-	WORD $0x6ea2e4a2 // fcmgt v2.4s, v5.4s, v2.4s
-	WORD $0x6e601c83 // bsl v3.16b, v4.16b, v0.16b
-	WORD $0x6e611c82 // bsl v2.16b, v4.16b, v1.16b
-	MOVD xs+24(FP), R5
-	ADD R3<<2, R5, R5
-	FLDPQ 0(R5), (F0, F1)
-	WORD $0x4e218800 // frintn v0.4s, v0.4s
-	WORD $0x4e218821 // frintn v1.4s, v1.4s
-	ADD $12, R0, R5
 	VLD1R (R5), [V4.S4]
 	WORD $0x6ea0e485 // fcmgt v5.4s, v4.4s, v0.4s
 	WORD $0x6ea1e484 // fcmgt v4.4s, v4.4s, v1.4s
@@ -3838,11 +3746,11 @@ l1:
 	VDUP R5, V6.S4
 	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
 	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
-	ADD $16, R0, R5
+	ADD $8, R0, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x4ea79c00 // mul v0.4s, v0.4s, v7.4s
 	WORD $0x4ea79c21 // mul v1.4s, v1.4s, v7.4s
-	ADD $20, R0, R5
+	ADD $12, R0, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x4ea78400 // add v0.4s, v0.4s, v7.4s
 	WORD $0x4ea78421 // add v1.4s, v1.4s, v7.4s
@@ -3852,11 +3760,45 @@ l1:
 	WORD $0x6ea4e4e4 // fcmgt v4.4s, v7.4s, v4.4s
 	WORD $0x6e601cc5 // bsl v5.16b, v6.16b, v0.16b
 	WORD $0x6e611cc4 // bsl v4.16b, v6.16b, v1.16b
-	WORD $0x4ea58460 // add v0.4s, v3.4s, v5.4s
-	WORD $0x4ea48441 // add v1.4s, v2.4s, v4.4s
+	WORD $0x4e218840 // frintn v0.4s, v2.4s
+	WORD $0x4e218861 // frintn v1.4s, v3.4s
+	ADD $16, R0, R5
+	VLD1R (R5), [V2.S4]
+	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
+	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
+	MOVD $3212836864, R5
+	VDUP R5, V6.S4
+	WORD $0x4e26f400 // fmax v0.4s, v0.4s, v6.4s
+	WORD $0x4e26f421 // fmax v1.4s, v1.4s, v6.4s
+	MOVD $3212836864, R5
+	VDUP R5, V6.S4
+	WORD $0x6e661c03 // bsl v3.16b, v0.16b, v6.16b
+	WORD $0x6e661c22 // bsl v2.16b, v1.16b, v6.16b
+	WORD $0x4e219860 // frintm v0.4s, v3.4s
+	WORD $0x4e219841 // frintm v1.4s, v2.4s
+	MOVD $3221225472, R5
+	VDUP R5, V6.S4
+	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
+	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
+	ADD $24, R0, R5
+	VLD1R (R5), [V7.S4]
+	WORD $0x4ea79c00 // mul v0.4s, v0.4s, v7.4s
+	WORD $0x4ea79c21 // mul v1.4s, v1.4s, v7.4s
+	ADD $28, R0, R5
+	VLD1R (R5), [V7.S4]
+	WORD $0x4ea78400 // add v0.4s, v0.4s, v7.4s
+	WORD $0x4ea78421 // add v1.4s, v1.4s, v7.4s
+	MOVD $0, R5
+	VDUP R5, V7.S4
+	WORD $0x6ea3e4e3 // fcmgt v3.4s, v7.4s, v3.4s
+	WORD $0x6ea2e4e2 // fcmgt v2.4s, v7.4s, v2.4s
+	WORD $0x6e601cc3 // bsl v3.16b, v6.16b, v0.16b
+	WORD $0x6e611cc2 // bsl v2.16b, v6.16b, v1.16b
+	WORD $0x4ea384a0 // add v0.4s, v5.4s, v3.4s
+	WORD $0x4ea28481 // add v1.4s, v4.4s, v2.4s
 	WORD $0x4ea0a802 // cmlt v2.4s, v0.4s, #0
 	WORD $0x4e621c00 // bic v0.16b, v0.16b, v2.16b
-	VMOV V2.B16, V3.B16
+	WORD $0x6e201c03 // eor v3.16b, v0.16b, v0.16b
 	VMOV V0.S[0], R5
 	ADD R5, R1, R5
 	VLD1 (R5), V3.S[0]
@@ -3872,7 +3814,7 @@ l1:
 	WORD $0x4e621c60 // bic v0.16b, v3.16b, v2.16b
 	WORD $0x4ea0a822 // cmlt v2.4s, v1.4s, #0
 	WORD $0x4e621c21 // bic v1.16b, v1.16b, v2.16b
-	VMOV V2.B16, V3.B16
+	WORD $0x6e211c23 // eor v3.16b, v1.16b, v1.16b
 	VMOV V1.S[0], R5
 	ADD R5, R1, R5
 	VLD1 (R5), V3.S[0]
@@ -3925,46 +3867,12 @@ l2:
 	MOVD ys+16(FP), R3
 	ADD R4<<2, R3, R3
 	FLDPQ 0(R3), (F0, F1)
+	MOVD xs+24(FP), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F2, F3)
 	WORD $0x4e218800 // frintn v0.4s, v0.4s
 	WORD $0x4e218821 // frintn v1.4s, v1.4s
 	MOVD R0, R3
-	VLD1R (R3), [V2.S4]
-	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
-	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
-	MOVD $3212836864, R3
-	VDUP R3, V4.S4
-	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
-	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
-	MOVD $3212836864, R3
-	VDUP R3, V4.S4
-	WORD $0x6e641c03 // bsl v3.16b, v0.16b, v4.16b
-	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
-	WORD $0x4e219860 // frintm v0.4s, v3.4s
-	WORD $0x4e219841 // frintm v1.4s, v2.4s
-	MOVD $3221225472, R3
-	VDUP R3, V4.S4
-	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
-	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
-	ADD $4, R0, R3
-	VLD1R (R3), [V5.S4]
-	WORD $0x4ea59c00 // mul v0.4s, v0.4s, v5.4s
-	WORD $0x4ea59c21 // mul v1.4s, v1.4s, v5.4s
-	ADD $8, R0, R3
-	VLD1R (R3), [V5.S4]
-	WORD $0x4ea58400 // add v0.4s, v0.4s, v5.4s
-	WORD $0x4ea58421 // add v1.4s, v1.4s, v5.4s
-	MOVD $0, R3
-	VDUP R3, V5.S4
-	WORD $0x6ea3e4a3 // fcmgt v3.4s, v5.4s, v3.4s
-	WORD $0x6ea2e4a2 // fcmgt v2.4s, v5.4s, v2.4s
-	WORD $0x6e601c83 // bsl v3.16b, v4.16b, v0.16b
-	WORD $0x6e611c82 // bsl v2.16b, v4.16b, v1.16b
-	MOVD xs+24(FP), R3
-	ADD R4<<2, R3, R3
-	FLDPQ 0(R3), (F0, F1)
-	WORD $0x4e218800 // frintn v0.4s, v0.4s
-	WORD $0x4e218821 // frintn v1.4s, v1.4s
-	ADD $12, R0, R3
 	VLD1R (R3), [V4.S4]
 	WORD $0x6ea0e485 // fcmgt v5.4s, v4.4s, v0.4s
 	WORD $0x6ea1e484 // fcmgt v4.4s, v4.4s, v1.4s
@@ -3982,25 +3890,59 @@ l2:
 	VDUP R3, V6.S4
 	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
 	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
-	ADD $16, R0, R3
+	ADD $8, R0, R3
 	VLD1R (R3), [V7.S4]
 	WORD $0x4ea79c00 // mul v0.4s, v0.4s, v7.4s
 	WORD $0x4ea79c21 // mul v1.4s, v1.4s, v7.4s
-	ADD $20, R0, R0
+	ADD $12, R0, R3
+	VLD1R (R3), [V7.S4]
+	WORD $0x4ea78400 // add v0.4s, v0.4s, v7.4s
+	WORD $0x4ea78421 // add v1.4s, v1.4s, v7.4s
+	MOVD $0, R3
+	VDUP R3, V7.S4
+	WORD $0x6ea5e4e5 // fcmgt v5.4s, v7.4s, v5.4s
+	WORD $0x6ea4e4e4 // fcmgt v4.4s, v7.4s, v4.4s
+	WORD $0x6e601cc5 // bsl v5.16b, v6.16b, v0.16b
+	WORD $0x6e611cc4 // bsl v4.16b, v6.16b, v1.16b
+	WORD $0x4e218840 // frintn v0.4s, v2.4s
+	WORD $0x4e218861 // frintn v1.4s, v3.4s
+	ADD $16, R0, R3
+	VLD1R (R3), [V2.S4]
+	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
+	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
+	MOVD $3212836864, R3
+	VDUP R3, V6.S4
+	WORD $0x4e26f400 // fmax v0.4s, v0.4s, v6.4s
+	WORD $0x4e26f421 // fmax v1.4s, v1.4s, v6.4s
+	MOVD $3212836864, R3
+	VDUP R3, V6.S4
+	WORD $0x6e661c03 // bsl v3.16b, v0.16b, v6.16b
+	WORD $0x6e661c22 // bsl v2.16b, v1.16b, v6.16b
+	WORD $0x4e219860 // frintm v0.4s, v3.4s
+	WORD $0x4e219841 // frintm v1.4s, v2.4s
+	MOVD $3221225472, R3
+	VDUP R3, V6.S4
+	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
+	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
+	ADD $24, R0, R3
+	VLD1R (R3), [V7.S4]
+	WORD $0x4ea79c00 // mul v0.4s, v0.4s, v7.4s
+	WORD $0x4ea79c21 // mul v1.4s, v1.4s, v7.4s
+	ADD $28, R0, R0
 	VLD1R (R0), [V7.S4]
 	WORD $0x4ea78400 // add v0.4s, v0.4s, v7.4s
 	WORD $0x4ea78421 // add v1.4s, v1.4s, v7.4s
 	MOVD $0, R0
 	VDUP R0, V7.S4
-	WORD $0x6ea5e4e5 // fcmgt v5.4s, v7.4s, v5.4s
-	WORD $0x6ea4e4e4 // fcmgt v4.4s, v7.4s, v4.4s
-	WORD $0x6e601cc5 // bsl v5.16b, v6.16b, v0.16b
-	WORD $0x6e611cc4 // bsl v4.16b, v6.16b, v1.16b
-	WORD $0x4ea58460 // add v0.4s, v3.4s, v5.4s
-	WORD $0x4ea48441 // add v1.4s, v2.4s, v4.4s
+	WORD $0x6ea3e4e3 // fcmgt v3.4s, v7.4s, v3.4s
+	WORD $0x6ea2e4e2 // fcmgt v2.4s, v7.4s, v2.4s
+	WORD $0x6e601cc3 // bsl v3.16b, v6.16b, v0.16b
+	WORD $0x6e611cc2 // bsl v2.16b, v6.16b, v1.16b
+	WORD $0x4ea384a0 // add v0.4s, v5.4s, v3.4s
+	WORD $0x4ea28481 // add v1.4s, v4.4s, v2.4s
 	WORD $0x4ea0a802 // cmlt v2.4s, v0.4s, #0
 	WORD $0x4e621c00 // bic v0.16b, v0.16b, v2.16b
-	VMOV V2.B16, V3.B16
+	WORD $0x6e201c03 // eor v3.16b, v0.16b, v0.16b
 	VMOV V0.S[0], R0
 	ADD R0, R1, R0
 	VLD1 (R0), V3.S[0]
@@ -4016,7 +3958,7 @@ l2:
 	WORD $0x4e621c60 // bic v0.16b, v3.16b, v2.16b
 	WORD $0x4ea0a822 // cmlt v2.4s, v1.4s, #0
 	WORD $0x4e621c21 // bic v1.16b, v1.16b, v2.16b
-	VMOV V2.B16, V3.B16
+	WORD $0x6e211c23 // eor v3.16b, v1.16b, v1.16b
 	VMOV V1.S[0], R0
 	ADD R0, R1, R0
 	VLD1 (R0), V3.S[0]
@@ -4077,46 +4019,12 @@ l1:
 	MOVD ys+16(FP), R5
 	ADD R3<<2, R5, R5
 	FLDPQ 0(R5), (F0, F1)
+	MOVD xs+24(FP), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F2, F3)
 	WORD $0x4e218800 // frintn v0.4s, v0.4s
 	WORD $0x4e218821 // frintn v1.4s, v1.4s
 	MOVD R0, R5
-	VLD1R (R5), [V2.S4]
-	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
-	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
-	MOVD $3212836864, R5
-	VDUP R5, V4.S4
-	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
-	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
-	MOVD $3212836864, R5
-	VDUP R5, V4.S4
-	WORD $0x6e641c03 // bsl v3.16b, v0.16b, v4.16b
-	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
-	WORD $0x4e219860 // frintm v0.4s, v3.4s
-	WORD $0x4e219841 // frintm v1.4s, v2.4s
-	MOVD $3221225472, R5
-	VDUP R5, V4.S4
-	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
-	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
-	ADD $4, R0, R5
-	VLD1R (R5), [V5.S4]
-	WORD $0x4ea59c00 // mul v0.4s, v0.4s, v5.4s
-	WORD $0x4ea59c21 // mul v1.4s, v1.4s, v5.4s
-	ADD $8, R0, R5
-	VLD1R (R5), [V5.S4]
-	WORD $0x4ea58400 // add v0.4s, v0.4s, v5.4s
-	WORD $0x4ea58421 // add v1.4s, v1.4s, v5.4s
-	MOVD $0, R5
-	VDUP R5, V5.S4
-	WORD $0x6ea3e4a3 // fcmgt v3.4s, v5.4s, v3.4s
-	WORD $0x6ea2e4a2 // fcmgt v2.4s, v5.4s, v2.4s
-	WORD $0x6e601c83 // bsl v3.16b, v4.16b, v0.16b
-	WORD $0x6e611c82 // bsl v2.16b, v4.16b, v1.16b
-	MOVD xs+24(FP), R5
-	ADD R3<<2, R5, R5
-	FLDPQ 0(R5), (F0, F1)
-	WORD $0x4e218800 // frintn v0.4s, v0.4s
-	WORD $0x4e218821 // frintn v1.4s, v1.4s
-	ADD $12, R0, R5
 	VLD1R (R5), [V4.S4]
 	WORD $0x6ea0e485 // fcmgt v5.4s, v4.4s, v0.4s
 	WORD $0x6ea1e484 // fcmgt v4.4s, v4.4s, v1.4s
@@ -4134,11 +4042,11 @@ l1:
 	VDUP R5, V6.S4
 	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
 	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
-	ADD $16, R0, R5
+	ADD $8, R0, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x4ea79c00 // mul v0.4s, v0.4s, v7.4s
 	WORD $0x4ea79c21 // mul v1.4s, v1.4s, v7.4s
-	ADD $20, R0, R5
+	ADD $12, R0, R5
 	VLD1R (R5), [V7.S4]
 	WORD $0x4ea78400 // add v0.4s, v0.4s, v7.4s
 	WORD $0x4ea78421 // add v1.4s, v1.4s, v7.4s
@@ -4148,15 +4056,49 @@ l1:
 	WORD $0x6ea4e4e4 // fcmgt v4.4s, v7.4s, v4.4s
 	WORD $0x6e601cc5 // bsl v5.16b, v6.16b, v0.16b
 	WORD $0x6e611cc4 // bsl v4.16b, v6.16b, v1.16b
-	WORD $0x4ea58460 // add v0.4s, v3.4s, v5.4s
-	WORD $0x4ea48441 // add v1.4s, v2.4s, v4.4s
+	WORD $0x4e218840 // frintn v0.4s, v2.4s
+	WORD $0x4e218861 // frintn v1.4s, v3.4s
+	ADD $16, R0, R5
+	VLD1R (R5), [V2.S4]
+	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
+	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
+	MOVD $3212836864, R5
+	VDUP R5, V6.S4
+	WORD $0x4e26f400 // fmax v0.4s, v0.4s, v6.4s
+	WORD $0x4e26f421 // fmax v1.4s, v1.4s, v6.4s
+	MOVD $3212836864, R5
+	VDUP R5, V6.S4
+	WORD $0x6e661c03 // bsl v3.16b, v0.16b, v6.16b
+	WORD $0x6e661c22 // bsl v2.16b, v1.16b, v6.16b
+	WORD $0x4e219860 // frintm v0.4s, v3.4s
+	WORD $0x4e219841 // frintm v1.4s, v2.4s
+	MOVD $3221225472, R5
+	VDUP R5, V6.S4
+	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
+	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
 	ADD $24, R0, R5
+	VLD1R (R5), [V7.S4]
+	WORD $0x4ea79c00 // mul v0.4s, v0.4s, v7.4s
+	WORD $0x4ea79c21 // mul v1.4s, v1.4s, v7.4s
+	ADD $28, R0, R5
+	VLD1R (R5), [V7.S4]
+	WORD $0x4ea78400 // add v0.4s, v0.4s, v7.4s
+	WORD $0x4ea78421 // add v1.4s, v1.4s, v7.4s
+	MOVD $0, R5
+	VDUP R5, V7.S4
+	WORD $0x6ea3e4e3 // fcmgt v3.4s, v7.4s, v3.4s
+	WORD $0x6ea2e4e2 // fcmgt v2.4s, v7.4s, v2.4s
+	WORD $0x6e601cc3 // bsl v3.16b, v6.16b, v0.16b
+	WORD $0x6e611cc2 // bsl v2.16b, v6.16b, v1.16b
+	WORD $0x4ea384a0 // add v0.4s, v5.4s, v3.4s
+	WORD $0x4ea28481 // add v1.4s, v4.4s, v2.4s
+	ADD $32, R0, R5
 	VLD1R (R5), [V2.S4]
 	WORD $0x4ea26c03 // smin v3.4s, v0.4s, v2.4s
 	WORD $0x4ea26c22 // smin v2.4s, v1.4s, v2.4s
 	WORD $0x4ea0a864 // cmlt v4.4s, v3.4s, #0
 	WORD $0x4e641c65 // bic v5.16b, v3.16b, v4.16b
-	VMOV V4.B16, V6.B16
+	WORD $0x6e251ca6 // eor v6.16b, v5.16b, v5.16b
 	VMOV V5.S[0], R5
 	ADD R5, R1, R5
 	VLD1 (R5), V6.S[0]
@@ -4172,7 +4114,7 @@ l1:
 	WORD $0x4e641cc4 // bic v4.16b, v6.16b, v4.16b
 	WORD $0x4ea0a845 // cmlt v5.4s, v2.4s, #0
 	WORD $0x4e651c46 // bic v6.16b, v2.16b, v5.16b
-	VMOV V5.B16, V7.B16
+	WORD $0x6e261cc7 // eor v7.16b, v6.16b, v6.16b
 	VMOV V6.S[0], R5
 	ADD R5, R1, R5
 	VLD1 (R5), V7.S[0]
@@ -4242,46 +4184,12 @@ l2:
 	MOVD ys+16(FP), R3
 	ADD R4<<2, R3, R3
 	FLDPQ 0(R3), (F0, F1)
+	MOVD xs+24(FP), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F2, F3)
 	WORD $0x4e218800 // frintn v0.4s, v0.4s
 	WORD $0x4e218821 // frintn v1.4s, v1.4s
 	MOVD R0, R3
-	VLD1R (R3), [V2.S4]
-	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
-	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
-	MOVD $3212836864, R3
-	VDUP R3, V4.S4
-	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
-	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
-	MOVD $3212836864, R3
-	VDUP R3, V4.S4
-	WORD $0x6e641c03 // bsl v3.16b, v0.16b, v4.16b
-	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
-	WORD $0x4e219860 // frintm v0.4s, v3.4s
-	WORD $0x4e219841 // frintm v1.4s, v2.4s
-	MOVD $3221225472, R3
-	VDUP R3, V4.S4
-	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
-	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
-	ADD $4, R0, R3
-	VLD1R (R3), [V5.S4]
-	WORD $0x4ea59c00 // mul v0.4s, v0.4s, v5.4s
-	WORD $0x4ea59c21 // mul v1.4s, v1.4s, v5.4s
-	ADD $8, R0, R3
-	VLD1R (R3), [V5.S4]
-	WORD $0x4ea58400 // add v0.4s, v0.4s, v5.4s
-	WORD $0x4ea58421 // add v1.4s, v1.4s, v5.4s
-	MOVD $0, R3
-	VDUP R3, V5.S4
-	WORD $0x6ea3e4a3 // fcmgt v3.4s, v5.4s, v3.4s
-	WORD $0x6ea2e4a2 // fcmgt v2.4s, v5.4s, v2.4s
-	WORD $0x6e601c83 // bsl v3.16b, v4.16b, v0.16b
-	WORD $0x6e611c82 // bsl v2.16b, v4.16b, v1.16b
-	MOVD xs+24(FP), R3
-	ADD R4<<2, R3, R3
-	FLDPQ 0(R3), (F0, F1)
-	WORD $0x4e218800 // frintn v0.4s, v0.4s
-	WORD $0x4e218821 // frintn v1.4s, v1.4s
-	ADD $12, R0, R3
 	VLD1R (R3), [V4.S4]
 	WORD $0x6ea0e485 // fcmgt v5.4s, v4.4s, v0.4s
 	WORD $0x6ea1e484 // fcmgt v4.4s, v4.4s, v1.4s
@@ -4299,11 +4207,11 @@ l2:
 	VDUP R3, V6.S4
 	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
 	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
-	ADD $16, R0, R3
+	ADD $8, R0, R3
 	VLD1R (R3), [V7.S4]
 	WORD $0x4ea79c00 // mul v0.4s, v0.4s, v7.4s
 	WORD $0x4ea79c21 // mul v1.4s, v1.4s, v7.4s
-	ADD $20, R0, R3
+	ADD $12, R0, R3
 	VLD1R (R3), [V7.S4]
 	WORD $0x4ea78400 // add v0.4s, v0.4s, v7.4s
 	WORD $0x4ea78421 // add v1.4s, v1.4s, v7.4s
@@ -4313,15 +4221,49 @@ l2:
 	WORD $0x6ea4e4e4 // fcmgt v4.4s, v7.4s, v4.4s
 	WORD $0x6e601cc5 // bsl v5.16b, v6.16b, v0.16b
 	WORD $0x6e611cc4 // bsl v4.16b, v6.16b, v1.16b
-	WORD $0x4ea58460 // add v0.4s, v3.4s, v5.4s
-	WORD $0x4ea48441 // add v1.4s, v2.4s, v4.4s
-	ADD $24, R0, R0
+	WORD $0x4e218840 // frintn v0.4s, v2.4s
+	WORD $0x4e218861 // frintn v1.4s, v3.4s
+	ADD $16, R0, R3
+	VLD1R (R3), [V2.S4]
+	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
+	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
+	MOVD $3212836864, R3
+	VDUP R3, V6.S4
+	WORD $0x4e26f400 // fmax v0.4s, v0.4s, v6.4s
+	WORD $0x4e26f421 // fmax v1.4s, v1.4s, v6.4s
+	MOVD $3212836864, R3
+	VDUP R3, V6.S4
+	WORD $0x6e661c03 // bsl v3.16b, v0.16b, v6.16b
+	WORD $0x6e661c22 // bsl v2.16b, v1.16b, v6.16b
+	WORD $0x4e219860 // frintm v0.4s, v3.4s
+	WORD $0x4e219841 // frintm v1.4s, v2.4s
+	MOVD $3221225472, R3
+	VDUP R3, V6.S4
+	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
+	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
+	ADD $24, R0, R3
+	VLD1R (R3), [V7.S4]
+	WORD $0x4ea79c00 // mul v0.4s, v0.4s, v7.4s
+	WORD $0x4ea79c21 // mul v1.4s, v1.4s, v7.4s
+	ADD $28, R0, R3
+	VLD1R (R3), [V7.S4]
+	WORD $0x4ea78400 // add v0.4s, v0.4s, v7.4s
+	WORD $0x4ea78421 // add v1.4s, v1.4s, v7.4s
+	MOVD $0, R3
+	VDUP R3, V7.S4
+	WORD $0x6ea3e4e3 // fcmgt v3.4s, v7.4s, v3.4s
+	WORD $0x6ea2e4e2 // fcmgt v2.4s, v7.4s, v2.4s
+	WORD $0x6e601cc3 // bsl v3.16b, v6.16b, v0.16b
+	WORD $0x6e611cc2 // bsl v2.16b, v6.16b, v1.16b
+	WORD $0x4ea384a0 // add v0.4s, v5.4s, v3.4s
+	WORD $0x4ea28481 // add v1.4s, v4.4s, v2.4s
+	ADD $32, R0, R0
 	VLD1R (R0), [V2.S4]
 	WORD $0x4ea26c03 // smin v3.4s, v0.4s, v2.4s
 	WORD $0x4ea26c22 // smin v2.4s, v1.4s, v2.4s
 	WORD $0x4ea0a864 // cmlt v4.4s, v3.4s, #0
 	WORD $0x4e641c65 // bic v5.16b, v3.16b, v4.16b
-	VMOV V4.B16, V6.B16
+	WORD $0x6e251ca6 // eor v6.16b, v5.16b, v5.16b
 	VMOV V5.S[0], R0
 	ADD R0, R1, R0
 	VLD1 (R0), V6.S[0]
@@ -4337,7 +4279,7 @@ l2:
 	WORD $0x4e641cc4 // bic v4.16b, v6.16b, v4.16b
 	WORD $0x4ea0a845 // cmlt v5.4s, v2.4s, #0
 	WORD $0x4e651c46 // bic v6.16b, v2.16b, v5.16b
-	VMOV V5.B16, V7.B16
+	WORD $0x6e261cc7 // eor v7.16b, v6.16b, v6.16b
 	VMOV V6.S[0], R0
 	ADD R0, R1, R0
 	VLD1 (R0), V7.S[0]
@@ -4415,95 +4357,88 @@ l1:
 	MOVD ys+16(FP), R5
 	ADD R3<<2, R5, R5
 	FLDPQ 0(R5), (F0, F1)
+	MOVD $0, R5
+	VDUP R5, V2.S4
+	WORD $0x6e22e403 // fcmge v3.4s, v0.4s, v2.4s
+	WORD $0x6e22e422 // fcmge v2.4s, v1.4s, v2.4s
+	ADD $4, R0, R5
+	VLD1R (R5), [V4.S4]
+	WORD $0x6e20e485 // fcmge v5.4s, v4.4s, v0.4s
+	WORD $0x6e21e484 // fcmge v4.4s, v4.4s, v1.4s
+	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
+	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	WORD $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	WORD $0x6ea2ac42 // uminp v2.4s, v2.4s, v2.4s
+	FMOVD F2, R5
+	CMN $1, R5
+	BEQ l3
 	MOVD R0, R5
 	VLD1R (R5), [V2.S4]
 	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
 	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
 	MOVD $3212836864, R5
 	VDUP R5, V4.S4
-	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
-	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
+	WORD $0x4e24f405 // fmax v5.4s, v0.4s, v4.4s
+	WORD $0x4e24f424 // fmax v4.4s, v1.4s, v4.4s
 	MOVD $3212836864, R5
-	VDUP R5, V4.S4
-	WORD $0x6e641c03 // bsl v3.16b, v0.16b, v4.16b
-	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
-	WORD $0x4e219860 // frintm v0.4s, v3.4s
-	WORD $0x4e219841 // frintm v1.4s, v2.4s
+	VDUP R5, V6.S4
+	WORD $0x6e661ca3 // bsl v3.16b, v5.16b, v6.16b
+	WORD $0x6e661c82 // bsl v2.16b, v4.16b, v6.16b
+	WORD $0x4e219864 // frintm v4.4s, v3.4s
+	WORD $0x4e219845 // frintm v5.4s, v2.4s
 	MOVD $3221225472, R5
-	VDUP R5, V4.S4
-	WORD $0x4ea1b805 // fcvtzs v5.4s, v0.4s
-	WORD $0x4ea1b826 // fcvtzs v6.4s, v1.4s
-	ADD $4, R0, R5
-	VLD1R (R5), [V7.S4]
-	WORD $0x4ea79ca5 // mul v5.4s, v5.4s, v7.4s
-	WORD $0x4ea79cc6 // mul v6.4s, v6.4s, v7.4s
+	VDUP R5, V6.S4
+	WORD $0x4ea1b887 // fcvtzs v7.4s, v4.4s
+	WORD $0x4ea1b8a8 // fcvtzs v8.4s, v5.4s
 	ADD $8, R0, R5
-	VLD1R (R5), [V7.S4]
-	WORD $0x4ea784a5 // add v5.4s, v5.4s, v7.4s
-	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
+	VLD1R (R5), [V9.S4]
+	WORD $0x4ea99ce7 // mul v7.4s, v7.4s, v9.4s
+	WORD $0x4ea99d08 // mul v8.4s, v8.4s, v9.4s
+	ADD $12, R0, R5
+	VLD1R (R5), [V9.S4]
+	WORD $0x4ea984e7 // add v7.4s, v7.4s, v9.4s
+	WORD $0x4ea98508 // add v8.4s, v8.4s, v9.4s
 	MOVD $0, R5
-	VDUP R5, V7.S4
-	WORD $0x6ea3e4e8 // fcmgt v8.4s, v7.4s, v3.4s
-	WORD $0x6ea2e4e7 // fcmgt v7.4s, v7.4s, v2.4s
-	WORD $0x6e651c88 // bsl v8.16b, v4.16b, v5.16b
-	WORD $0x6e661c87 // bsl v7.16b, v4.16b, v6.16b
-	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
-	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
-	MOVD $1065353216, R5
 	VDUP R5, V9.S4
-	WORD $0x4e29d400 // fadd v0.4s, v0.4s, v9.4s
-	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
+	WORD $0x6ea3e52a // fcmgt v10.4s, v9.4s, v3.4s
+	WORD $0x6ea2e529 // fcmgt v9.4s, v9.4s, v2.4s
+	WORD $0x6e671cca // bsl v10.16b, v6.16b, v7.16b
+	WORD $0x6e681cc9 // bsl v9.16b, v6.16b, v8.16b
+	MOVD $1065353216, R5
+	VDUP R5, V11.S4
+	WORD $0x4e2bd48c // fadd v12.4s, v4.4s, v11.4s
+	WORD $0x4e2bd4ab // fadd v11.4s, v5.4s, v11.4s
 	MOVD R0, R5
-	VLD1R (R5), [V9.S4]
-	WORD $0x6ea0e520 // fcmgt v0.4s, v9.4s, v0.4s
-	WORD $0x6ea1e521 // fcmgt v1.4s, v9.4s, v1.4s
-	ADD $4, R0, R5
-	VLD1R (R5), [V9.S4]
-	WORD $0x4ea984a5 // add v5.4s, v5.4s, v9.4s
-	WORD $0x4ea984c6 // add v6.4s, v6.4s, v9.4s
-	WORD $0x6e641ca0 // bsl v0.16b, v5.16b, v4.16b
-	WORD $0x6e641cc1 // bsl v1.16b, v6.16b, v4.16b
-	MOVD $0, R5
-	VDUP R5, V5.S4
-	WORD $0x4e23e4a6 // fcmeq v6.4s, v5.4s, v3.4s
-	WORD $0x4e22e4a5 // fcmeq v5.4s, v5.4s, v2.4s
-	WORD $0x6e601c86 // bsl v6.16b, v4.16b, v0.16b
-	WORD $0x6e611c85 // bsl v5.16b, v4.16b, v1.16b
-	WORD $0x4ea0a900 // cmlt v0.4s, v8.4s, #0
-	WORD $0x4e601d01 // bic v1.16b, v8.16b, v0.16b
-	VMOV V0.B16, V4.B16
-	VMOV V1.S[0], R5
+	VLD1R (R5), [V13.S4]
+	WORD $0x6eace5ac // fcmgt v12.4s, v13.4s, v12.4s
+	WORD $0x6eabe5ab // fcmgt v11.4s, v13.4s, v11.4s
+	ADD $8, R0, R5
+	VLD1R (R5), [V13.S4]
+	WORD $0x4ead84e7 // add v7.4s, v7.4s, v13.4s
+	WORD $0x4ead8508 // add v8.4s, v8.4s, v13.4s
+	WORD $0x6e661cec // bsl v12.16b, v7.16b, v6.16b
+	WORD $0x6e661d0b // bsl v11.16b, v8.16b, v6.16b
+	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	WORD $0x4ea5d442 // fsub v2.4s, v2.4s, v5.4s
+	WORD $0x4ea0a944 // cmlt v4.4s, v10.4s, #0
+	WORD $0x4e641d45 // bic v5.16b, v10.16b, v4.16b
+	WORD $0x6e251ca6 // eor v6.16b, v5.16b, v5.16b
+	VMOV V5.S[0], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V4.S[0]
-	VMOV V1.S[1], R5
+	VLD1 (R5), V6.S[0]
+	VMOV V5.S[1], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V4.S[1]
-	VMOV V1.S[2], R5
+	VLD1 (R5), V6.S[1]
+	VMOV V5.S[2], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V4.S[2]
-	VMOV V1.S[3], R5
+	VLD1 (R5), V6.S[2]
+	VMOV V5.S[3], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V4.S[3]
-	WORD $0x4e601c80 // bic v0.16b, v4.16b, v0.16b
-	WORD $0x4ea0a8e1 // cmlt v1.4s, v7.4s, #0
-	WORD $0x4e611ce4 // bic v4.16b, v7.16b, v1.16b
-	VMOV V1.B16, V7.B16
-	VMOV V4.S[0], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V7.S[0]
-	VMOV V4.S[1], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V7.S[1]
-	VMOV V4.S[2], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V7.S[2]
-	VMOV V4.S[3], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V7.S[3]
-	WORD $0x4e611ce1 // bic v1.16b, v7.16b, v1.16b
-	WORD $0x4ea0a8c4 // cmlt v4.4s, v6.4s, #0
-	WORD $0x4e641cc6 // bic v6.16b, v6.16b, v4.16b
-	VMOV V4.B16, V7.B16
+	VLD1 (R5), V6.S[3]
+	WORD $0x4e641cc4 // bic v4.16b, v6.16b, v4.16b
+	WORD $0x4ea0a925 // cmlt v5.4s, v9.4s, #0
+	WORD $0x4e651d26 // bic v6.16b, v9.16b, v5.16b
+	WORD $0x6e261cc7 // eor v7.16b, v6.16b, v6.16b
 	VMOV V6.S[0], R5
 	ADD R5, R1, R5
 	VLD1 (R5), V7.S[0]
@@ -4516,33 +4451,161 @@ l1:
 	VMOV V6.S[3], R5
 	ADD R5, R1, R5
 	VLD1 (R5), V7.S[3]
-	WORD $0x4e641ce4 // bic v4.16b, v7.16b, v4.16b
-	WORD $0x4ea0a8a6 // cmlt v6.4s, v5.4s, #0
-	WORD $0x4e661ca5 // bic v5.16b, v5.16b, v6.16b
-	VMOV V6.B16, V7.B16
+	WORD $0x4e651ce5 // bic v5.16b, v7.16b, v5.16b
+	WORD $0x4ea0a986 // cmlt v6.4s, v12.4s, #0
+	WORD $0x4e661d87 // bic v7.16b, v12.16b, v6.16b
+	WORD $0x6e271ce8 // eor v8.16b, v7.16b, v7.16b
+	VMOV V7.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V8.S[0]
+	VMOV V7.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V8.S[1]
+	VMOV V7.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V8.S[2]
+	VMOV V7.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V8.S[3]
+	WORD $0x4e661d06 // bic v6.16b, v8.16b, v6.16b
+	WORD $0x4ea0a967 // cmlt v7.4s, v11.4s, #0
+	WORD $0x4e671d68 // bic v8.16b, v11.16b, v7.16b
+	WORD $0x6e281d09 // eor v9.16b, v8.16b, v8.16b
+	VMOV V8.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V9.S[0]
+	VMOV V8.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V9.S[1]
+	VMOV V8.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V9.S[2]
+	VMOV V8.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V9.S[3]
+	WORD $0x4e671d27 // bic v7.16b, v9.16b, v7.16b
+	MOVD $1065353216, R5
+	VDUP R5, V8.S4
+	WORD $0x4ea3d509 // fsub v9.4s, v8.4s, v3.4s
+	WORD $0x4ea2d508 // fsub v8.4s, v8.4s, v2.4s
+	WORD $0x6e24dd24 // fmul v4.4s, v9.4s, v4.4s
+	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
+	MOVD $0, R5
+	VDUP R5, V8.S4
+	WORD $0x4e23e509 // fcmeq v9.4s, v8.4s, v3.4s
+	WORD $0x4e22e508 // fcmeq v8.4s, v8.4s, v2.4s
+	MOVD $0, R5
+	VDUP R5, V10.S4
+	WORD $0x4e691cc6 // bic v6.16b, v6.16b, v9.16b
+	WORD $0x4e681ce7 // bic v7.16b, v7.16b, v8.16b
+	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
+	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
+	WORD $0x4e23d483 // fadd v3.4s, v4.4s, v3.4s
+	WORD $0x4e22d4a2 // fadd v2.4s, v5.4s, v2.4s
+	WORD $0x4e23e464 // fcmeq v4.4s, v3.4s, v3.4s
+	WORD $0x4e22e445 // fcmeq v5.4s, v2.4s, v2.4s
+	MOVD $2143289344, R5
+	VDUP R5, V6.S4
+	WORD $0x6e661c64 // bsl v4.16b, v3.16b, v6.16b
+	WORD $0x6e661c45 // bsl v5.16b, v2.16b, v6.16b
+	MOVD dst+0(FP), R5
+	MUL R3, R2, R6
+	ADD R6<<0, R5, R5
+	MOVD $4, R6
+	CMP R6, R2
+	BNE l5
+	FSTPQ (F4, F5), 0(R5)
+	B l6
+l5:
+	FMOVS F4, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V4.B16, V4.B16, V2.B16
+	FMOVS F2, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $8, V4.B16, V4.B16, V2.B16
+	FMOVS F2, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V2.B16, V2.B16, V2.B16
+	FMOVS F2, 0(R5)
+	ADD R2<<0, R5, R5
+	FMOVS F5, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V5.B16, V5.B16, V2.B16
+	FMOVS F2, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $8, V5.B16, V5.B16, V2.B16
+	FMOVS F2, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V2.B16, V2.B16, V2.B16
+	FMOVS F2, 0(R5)
+	ADD R2<<0, R5, R5
+l6:
+	B l4
+l3:
+	WORD $0x4e219802 // frintm v2.4s, v0.4s
+	WORD $0x4e219823 // frintm v3.4s, v1.4s
+	WORD $0x4ea1b844 // fcvtzs v4.4s, v2.4s
+	WORD $0x4ea1b865 // fcvtzs v5.4s, v3.4s
+	ADD $8, R0, R5
+	VLD1R (R5), [V6.S4]
+	WORD $0x4ea69c84 // mul v4.4s, v4.4s, v6.4s
+	WORD $0x4ea69ca5 // mul v5.4s, v5.4s, v6.4s
+	ADD $12, R0, R5
+	VLD1R (R5), [V6.S4]
+	WORD $0x4ea68484 // add v4.4s, v4.4s, v6.4s
+	WORD $0x4ea684a5 // add v5.4s, v5.4s, v6.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
+	WORD $0x6e241c82 // eor v2.16b, v4.16b, v4.16b
+	VMOV V4.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V2.D[0]
+	VMOV V4.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V2.D[1]
+	WORD $0x6e241c83 // eor v3.16b, v4.16b, v4.16b
+	VMOV V4.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V3.D[0]
+	VMOV V4.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V3.D[1]
+	WORD $0x6e251ca4 // eor v4.16b, v5.16b, v5.16b
 	VMOV V5.S[0], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V7.S[0]
+	VLD1 (R5), V4.D[0]
 	VMOV V5.S[1], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V7.S[1]
+	VLD1 (R5), V4.D[1]
+	WORD $0x6e251ca6 // eor v6.16b, v5.16b, v5.16b
 	VMOV V5.S[2], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V7.S[2]
+	VLD1 (R5), V6.D[0]
 	VMOV V5.S[3], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V7.S[3]
-	WORD $0x4e661ce5 // bic v5.16b, v7.16b, v6.16b
+	VLD1 (R5), V6.D[1]
+	WORD $0x4e831845 // uzp1 v5.4s, v2.4s, v3.4s
+	WORD $0x4e861887 // uzp1 v7.4s, v4.4s, v6.4s
+	WORD $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD $0x4e865883 // uzp2 v3.4s, v4.4s, v6.4s
 	MOVD $1065353216, R5
+	VDUP R5, V4.S4
+	WORD $0x4ea0d486 // fsub v6.4s, v4.4s, v0.4s
+	WORD $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
+	WORD $0x6e25dcc5 // fmul v5.4s, v6.4s, v5.4s
+	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
+	MOVD $0, R5
 	VDUP R5, V6.S4
-	WORD $0x4ea3d4c7 // fsub v7.4s, v6.4s, v3.4s
-	WORD $0x4ea2d4c6 // fsub v6.4s, v6.4s, v2.4s
-	WORD $0x6e20dce0 // fmul v0.4s, v7.4s, v0.4s
-	WORD $0x6e21dcc1 // fmul v1.4s, v6.4s, v1.4s
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
-	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0x4e20e4c7 // fcmeq v7.4s, v6.4s, v0.4s
+	WORD $0x4e21e4c6 // fcmeq v6.4s, v6.4s, v1.4s
+	MOVD $0, R5
+	VDUP R5, V8.S4
+	WORD $0x4e671c42 // bic v2.16b, v2.16b, v7.16b
+	WORD $0x4e661c63 // bic v3.16b, v3.16b, v6.16b
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x4e20d4a0 // fadd v0.4s, v5.4s, v0.4s
+	WORD $0x4e21d481 // fadd v1.4s, v4.4s, v1.4s
 	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
 	WORD $0x4e21e423 // fcmeq v3.4s, v1.4s, v1.4s
 	MOVD $2143289344, R5
@@ -4554,10 +4617,10 @@ l1:
 	ADD R6<<0, R5, R5
 	MOVD $4, R6
 	CMP R6, R2
-	BNE l3
+	BNE l7
 	FSTPQ (F2, F3), 0(R5)
-	B l4
-l3:
+	B l8
+l7:
 	FMOVS F2, 0(R5)
 	ADD R2<<0, R5, R5
 	VEXT $4, V2.B16, V2.B16, V0.B16
@@ -4580,6 +4643,7 @@ l3:
 	VEXT $4, V0.B16, V0.B16, V0.B16
 	FMOVS F0, 0(R5)
 	ADD R2<<0, R5, R5
+l8:
 l4:
 	ADD $8, R3, R3
 	CMP R4, R3
@@ -4588,134 +4652,255 @@ l2:
 	MOVD ys+16(FP), R3
 	ADD R4<<2, R3, R3
 	FLDPQ 0(R3), (F0, F1)
+	MOVD $0, R3
+	VDUP R3, V2.S4
+	WORD $0x6e22e403 // fcmge v3.4s, v0.4s, v2.4s
+	WORD $0x6e22e422 // fcmge v2.4s, v1.4s, v2.4s
+	ADD $4, R0, R3
+	VLD1R (R3), [V4.S4]
+	WORD $0x6e20e485 // fcmge v5.4s, v4.4s, v0.4s
+	WORD $0x6e21e484 // fcmge v4.4s, v4.4s, v1.4s
+	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
+	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	WORD $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	WORD $0x6ea2ac42 // uminp v2.4s, v2.4s, v2.4s
+	FMOVD F2, R3
+	CMN $1, R3
+	BEQ l9
 	MOVD R0, R3
 	VLD1R (R3), [V2.S4]
 	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
 	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
 	MOVD $3212836864, R3
 	VDUP R3, V4.S4
-	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
-	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
+	WORD $0x4e24f405 // fmax v5.4s, v0.4s, v4.4s
+	WORD $0x4e24f424 // fmax v4.4s, v1.4s, v4.4s
 	MOVD $3212836864, R3
-	VDUP R3, V4.S4
-	WORD $0x6e641c03 // bsl v3.16b, v0.16b, v4.16b
-	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
-	WORD $0x4e219860 // frintm v0.4s, v3.4s
-	WORD $0x4e219841 // frintm v1.4s, v2.4s
+	VDUP R3, V6.S4
+	WORD $0x6e661ca3 // bsl v3.16b, v5.16b, v6.16b
+	WORD $0x6e661c82 // bsl v2.16b, v4.16b, v6.16b
+	WORD $0x4e219864 // frintm v4.4s, v3.4s
+	WORD $0x4e219845 // frintm v5.4s, v2.4s
 	MOVD $3221225472, R3
-	VDUP R3, V4.S4
-	WORD $0x4ea1b805 // fcvtzs v5.4s, v0.4s
-	WORD $0x4ea1b826 // fcvtzs v6.4s, v1.4s
-	ADD $4, R0, R3
-	VLD1R (R3), [V7.S4]
-	WORD $0x4ea79ca5 // mul v5.4s, v5.4s, v7.4s
-	WORD $0x4ea79cc6 // mul v6.4s, v6.4s, v7.4s
+	VDUP R3, V6.S4
+	WORD $0x4ea1b887 // fcvtzs v7.4s, v4.4s
+	WORD $0x4ea1b8a8 // fcvtzs v8.4s, v5.4s
 	ADD $8, R0, R3
-	VLD1R (R3), [V7.S4]
-	WORD $0x4ea784a5 // add v5.4s, v5.4s, v7.4s
-	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
-	MOVD $0, R3
-	VDUP R3, V7.S4
-	WORD $0x6ea3e4e8 // fcmgt v8.4s, v7.4s, v3.4s
-	WORD $0x6ea2e4e7 // fcmgt v7.4s, v7.4s, v2.4s
-	WORD $0x6e651c88 // bsl v8.16b, v4.16b, v5.16b
-	WORD $0x6e661c87 // bsl v7.16b, v4.16b, v6.16b
-	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
-	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
-	MOVD $1065353216, R3
-	VDUP R3, V9.S4
-	WORD $0x4e29d400 // fadd v0.4s, v0.4s, v9.4s
-	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
-	MOVD R0, R3
 	VLD1R (R3), [V9.S4]
-	WORD $0x6ea0e520 // fcmgt v0.4s, v9.4s, v0.4s
-	WORD $0x6ea1e521 // fcmgt v1.4s, v9.4s, v1.4s
-	ADD $4, R0, R0
-	VLD1R (R0), [V9.S4]
-	WORD $0x4ea984a5 // add v5.4s, v5.4s, v9.4s
-	WORD $0x4ea984c6 // add v6.4s, v6.4s, v9.4s
-	WORD $0x6e641ca0 // bsl v0.16b, v5.16b, v4.16b
-	WORD $0x6e641cc1 // bsl v1.16b, v6.16b, v4.16b
-	MOVD $0, R0
-	VDUP R0, V5.S4
-	WORD $0x4e23e4a6 // fcmeq v6.4s, v5.4s, v3.4s
-	WORD $0x4e22e4a5 // fcmeq v5.4s, v5.4s, v2.4s
-	WORD $0x6e601c86 // bsl v6.16b, v4.16b, v0.16b
-	WORD $0x6e611c85 // bsl v5.16b, v4.16b, v1.16b
-	WORD $0x4ea0a900 // cmlt v0.4s, v8.4s, #0
-	WORD $0x4e601d01 // bic v1.16b, v8.16b, v0.16b
-	VMOV V0.B16, V4.B16
-	VMOV V1.S[0], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V4.S[0]
-	VMOV V1.S[1], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V4.S[1]
-	VMOV V1.S[2], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V4.S[2]
-	VMOV V1.S[3], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V4.S[3]
-	WORD $0x4e601c80 // bic v0.16b, v4.16b, v0.16b
-	WORD $0x4ea0a8e1 // cmlt v1.4s, v7.4s, #0
-	WORD $0x4e611ce4 // bic v4.16b, v7.16b, v1.16b
-	VMOV V1.B16, V7.B16
+	WORD $0x4ea99ce7 // mul v7.4s, v7.4s, v9.4s
+	WORD $0x4ea99d08 // mul v8.4s, v8.4s, v9.4s
+	ADD $12, R0, R3
+	VLD1R (R3), [V9.S4]
+	WORD $0x4ea984e7 // add v7.4s, v7.4s, v9.4s
+	WORD $0x4ea98508 // add v8.4s, v8.4s, v9.4s
+	MOVD $0, R3
+	VDUP R3, V9.S4
+	WORD $0x6ea3e52a // fcmgt v10.4s, v9.4s, v3.4s
+	WORD $0x6ea2e529 // fcmgt v9.4s, v9.4s, v2.4s
+	WORD $0x6e671cca // bsl v10.16b, v6.16b, v7.16b
+	WORD $0x6e681cc9 // bsl v9.16b, v6.16b, v8.16b
+	MOVD $1065353216, R3
+	VDUP R3, V11.S4
+	WORD $0x4e2bd48c // fadd v12.4s, v4.4s, v11.4s
+	WORD $0x4e2bd4ab // fadd v11.4s, v5.4s, v11.4s
+	MOVD R0, R3
+	VLD1R (R3), [V13.S4]
+	WORD $0x6eace5ac // fcmgt v12.4s, v13.4s, v12.4s
+	WORD $0x6eabe5ab // fcmgt v11.4s, v13.4s, v11.4s
+	ADD $8, R0, R3
+	VLD1R (R3), [V13.S4]
+	WORD $0x4ead84e7 // add v7.4s, v7.4s, v13.4s
+	WORD $0x4ead8508 // add v8.4s, v8.4s, v13.4s
+	WORD $0x6e661cec // bsl v12.16b, v7.16b, v6.16b
+	WORD $0x6e661d0b // bsl v11.16b, v8.16b, v6.16b
+	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	WORD $0x4ea5d442 // fsub v2.4s, v2.4s, v5.4s
+	WORD $0x4ea0a944 // cmlt v4.4s, v10.4s, #0
+	WORD $0x4e641d45 // bic v5.16b, v10.16b, v4.16b
+	WORD $0x6e251ca6 // eor v6.16b, v5.16b, v5.16b
+	VMOV V5.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V6.S[0]
+	VMOV V5.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V6.S[1]
+	VMOV V5.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V6.S[2]
+	VMOV V5.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V6.S[3]
+	WORD $0x4e641cc4 // bic v4.16b, v6.16b, v4.16b
+	WORD $0x4ea0a925 // cmlt v5.4s, v9.4s, #0
+	WORD $0x4e651d26 // bic v6.16b, v9.16b, v5.16b
+	WORD $0x6e261cc7 // eor v7.16b, v6.16b, v6.16b
+	VMOV V6.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V7.S[0]
+	VMOV V6.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V7.S[1]
+	VMOV V6.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V7.S[2]
+	VMOV V6.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V7.S[3]
+	WORD $0x4e651ce5 // bic v5.16b, v7.16b, v5.16b
+	WORD $0x4ea0a986 // cmlt v6.4s, v12.4s, #0
+	WORD $0x4e661d87 // bic v7.16b, v12.16b, v6.16b
+	WORD $0x6e271ce8 // eor v8.16b, v7.16b, v7.16b
+	VMOV V7.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V8.S[0]
+	VMOV V7.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V8.S[1]
+	VMOV V7.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V8.S[2]
+	VMOV V7.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V8.S[3]
+	WORD $0x4e661d06 // bic v6.16b, v8.16b, v6.16b
+	WORD $0x4ea0a967 // cmlt v7.4s, v11.4s, #0
+	WORD $0x4e671d68 // bic v8.16b, v11.16b, v7.16b
+	WORD $0x6e281d09 // eor v9.16b, v8.16b, v8.16b
+	VMOV V8.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V9.S[0]
+	VMOV V8.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V9.S[1]
+	VMOV V8.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V9.S[2]
+	VMOV V8.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V9.S[3]
+	WORD $0x4e671d27 // bic v7.16b, v9.16b, v7.16b
+	MOVD $1065353216, R3
+	VDUP R3, V8.S4
+	WORD $0x4ea3d509 // fsub v9.4s, v8.4s, v3.4s
+	WORD $0x4ea2d508 // fsub v8.4s, v8.4s, v2.4s
+	WORD $0x6e24dd24 // fmul v4.4s, v9.4s, v4.4s
+	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
+	MOVD $0, R3
+	VDUP R3, V8.S4
+	WORD $0x4e23e509 // fcmeq v9.4s, v8.4s, v3.4s
+	WORD $0x4e22e508 // fcmeq v8.4s, v8.4s, v2.4s
+	MOVD $0, R3
+	VDUP R3, V10.S4
+	WORD $0x4e691cc6 // bic v6.16b, v6.16b, v9.16b
+	WORD $0x4e681ce7 // bic v7.16b, v7.16b, v8.16b
+	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
+	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
+	WORD $0x4e23d483 // fadd v3.4s, v4.4s, v3.4s
+	WORD $0x4e22d4a2 // fadd v2.4s, v5.4s, v2.4s
+	WORD $0x4e23e464 // fcmeq v4.4s, v3.4s, v3.4s
+	WORD $0x4e22e445 // fcmeq v5.4s, v2.4s, v2.4s
+	MOVD $2143289344, R3
+	VDUP R3, V6.S4
+	WORD $0x6e661c64 // bsl v4.16b, v3.16b, v6.16b
+	WORD $0x6e661c45 // bsl v5.16b, v2.16b, v6.16b
+	MOVD dst+0(FP), R3
+	MUL R4, R2, R5
+	ADD R5<<0, R3, R3
+	MOVD $4, R5
+	CMP R5, R2
+	BNE l11
+	FSTPQ (F4, F5), 0(R3)
+	B l12
+l11:
+	FMOVS F4, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $4, V4.B16, V4.B16, V2.B16
+	FMOVS F2, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $8, V4.B16, V4.B16, V2.B16
+	FMOVS F2, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $4, V2.B16, V2.B16, V2.B16
+	FMOVS F2, 0(R3)
+	ADD R2<<0, R3, R3
+	FMOVS F5, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $4, V5.B16, V5.B16, V2.B16
+	FMOVS F2, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $8, V5.B16, V5.B16, V2.B16
+	FMOVS F2, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $4, V2.B16, V2.B16, V2.B16
+	FMOVS F2, 0(R3)
+	ADD R2<<0, R3, R3
+l12:
+	B l10
+l9:
+	WORD $0x4e219802 // frintm v2.4s, v0.4s
+	WORD $0x4e219823 // frintm v3.4s, v1.4s
+	WORD $0x4ea1b844 // fcvtzs v4.4s, v2.4s
+	WORD $0x4ea1b865 // fcvtzs v5.4s, v3.4s
+	ADD $8, R0, R3
+	VLD1R (R3), [V6.S4]
+	WORD $0x4ea69c84 // mul v4.4s, v4.4s, v6.4s
+	WORD $0x4ea69ca5 // mul v5.4s, v5.4s, v6.4s
+	ADD $12, R0, R0
+	VLD1R (R0), [V6.S4]
+	WORD $0x4ea68484 // add v4.4s, v4.4s, v6.4s
+	WORD $0x4ea684a5 // add v5.4s, v5.4s, v6.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
+	WORD $0x6e241c82 // eor v2.16b, v4.16b, v4.16b
 	VMOV V4.S[0], R0
 	ADD R0, R1, R0
-	VLD1 (R0), V7.S[0]
+	VLD1 (R0), V2.D[0]
 	VMOV V4.S[1], R0
 	ADD R0, R1, R0
-	VLD1 (R0), V7.S[1]
+	VLD1 (R0), V2.D[1]
+	WORD $0x6e241c83 // eor v3.16b, v4.16b, v4.16b
 	VMOV V4.S[2], R0
 	ADD R0, R1, R0
-	VLD1 (R0), V7.S[2]
+	VLD1 (R0), V3.D[0]
 	VMOV V4.S[3], R0
 	ADD R0, R1, R0
-	VLD1 (R0), V7.S[3]
-	WORD $0x4e611ce1 // bic v1.16b, v7.16b, v1.16b
-	WORD $0x4ea0a8c4 // cmlt v4.4s, v6.4s, #0
-	WORD $0x4e641cc6 // bic v6.16b, v6.16b, v4.16b
-	VMOV V4.B16, V7.B16
-	VMOV V6.S[0], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V7.S[0]
-	VMOV V6.S[1], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V7.S[1]
-	VMOV V6.S[2], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V7.S[2]
-	VMOV V6.S[3], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V7.S[3]
-	WORD $0x4e641ce4 // bic v4.16b, v7.16b, v4.16b
-	WORD $0x4ea0a8a6 // cmlt v6.4s, v5.4s, #0
-	WORD $0x4e661ca5 // bic v5.16b, v5.16b, v6.16b
-	VMOV V6.B16, V7.B16
+	VLD1 (R0), V3.D[1]
+	WORD $0x6e251ca4 // eor v4.16b, v5.16b, v5.16b
 	VMOV V5.S[0], R0
 	ADD R0, R1, R0
-	VLD1 (R0), V7.S[0]
+	VLD1 (R0), V4.D[0]
 	VMOV V5.S[1], R0
 	ADD R0, R1, R0
-	VLD1 (R0), V7.S[1]
+	VLD1 (R0), V4.D[1]
+	WORD $0x6e251ca6 // eor v6.16b, v5.16b, v5.16b
 	VMOV V5.S[2], R0
 	ADD R0, R1, R0
-	VLD1 (R0), V7.S[2]
+	VLD1 (R0), V6.D[0]
 	VMOV V5.S[3], R0
 	ADD R0, R1, R0
-	VLD1 (R0), V7.S[3]
-	WORD $0x4e661ce5 // bic v5.16b, v7.16b, v6.16b
+	VLD1 (R0), V6.D[1]
+	WORD $0x4e831845 // uzp1 v5.4s, v2.4s, v3.4s
+	WORD $0x4e861887 // uzp1 v7.4s, v4.4s, v6.4s
+	WORD $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD $0x4e865883 // uzp2 v3.4s, v4.4s, v6.4s
 	MOVD $1065353216, R0
+	VDUP R0, V4.S4
+	WORD $0x4ea0d486 // fsub v6.4s, v4.4s, v0.4s
+	WORD $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
+	WORD $0x6e25dcc5 // fmul v5.4s, v6.4s, v5.4s
+	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
+	MOVD $0, R0
 	VDUP R0, V6.S4
-	WORD $0x4ea3d4c7 // fsub v7.4s, v6.4s, v3.4s
-	WORD $0x4ea2d4c6 // fsub v6.4s, v6.4s, v2.4s
-	WORD $0x6e20dce0 // fmul v0.4s, v7.4s, v0.4s
-	WORD $0x6e21dcc1 // fmul v1.4s, v6.4s, v1.4s
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
-	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0x4e20e4c7 // fcmeq v7.4s, v6.4s, v0.4s
+	WORD $0x4e21e4c6 // fcmeq v6.4s, v6.4s, v1.4s
+	MOVD $0, R0
+	VDUP R0, V8.S4
+	WORD $0x4e671c42 // bic v2.16b, v2.16b, v7.16b
+	WORD $0x4e661c63 // bic v3.16b, v3.16b, v6.16b
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x4e20d4a0 // fadd v0.4s, v5.4s, v0.4s
+	WORD $0x4e21d481 // fadd v1.4s, v4.4s, v1.4s
 	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
 	WORD $0x4e21e423 // fcmeq v3.4s, v1.4s, v1.4s
 	MOVD $2143289344, R0
@@ -4727,10 +4912,10 @@ l2:
 	ADD R1<<0, R0, R0
 	MOVD $4, R1
 	CMP R1, R2
-	BNE l5
+	BNE l13
 	FSTPQ (F2, F3), 0(R0)
-	B l6
-l5:
+	B l14
+l13:
 	FMOVS F2, 0(R0)
 	ADD R2<<0, R0, R0
 	VEXT $4, V2.B16, V2.B16, V0.B16
@@ -4753,7 +4938,8 @@ l5:
 	VEXT $4, V0.B16, V0.B16, V0.B16
 	FMOVS F0, 0(R0)
 	ADD R2<<0, R0, R0
-l6:
+l14:
+l10:
 	RET
 
 TEXT ·linearOneByte1NEON(SB), NOSPLIT|NOFRAME, $0-56
@@ -4769,111 +4955,120 @@ l1:
 	MOVD ys+16(FP), R5
 	ADD R3<<2, R5, R5
 	FLDPQ 0(R5), (F0, F1)
+	MOVD $0, R5
+	VDUP R5, V2.S4
+	WORD $0x6e22e403 // fcmge v3.4s, v0.4s, v2.4s
+	WORD $0x6e22e422 // fcmge v2.4s, v1.4s, v2.4s
+	ADD $4, R0, R5
+	VLD1R (R5), [V4.S4]
+	WORD $0x6e20e485 // fcmge v5.4s, v4.4s, v0.4s
+	WORD $0x6e21e484 // fcmge v4.4s, v4.4s, v1.4s
+	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
+	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	WORD $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	WORD $0x6ea2ac42 // uminp v2.4s, v2.4s, v2.4s
+	FMOVD F2, R5
+	CMN $1, R5
+	BEQ l3
 	MOVD R0, R5
 	VLD1R (R5), [V2.S4]
 	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
 	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
 	MOVD $3212836864, R5
 	VDUP R5, V4.S4
-	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
-	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
+	WORD $0x4e24f405 // fmax v5.4s, v0.4s, v4.4s
+	WORD $0x4e24f424 // fmax v4.4s, v1.4s, v4.4s
 	MOVD $3212836864, R5
-	VDUP R5, V4.S4
-	WORD $0x6e641c03 // bsl v3.16b, v0.16b, v4.16b
-	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
-	WORD $0x4e219860 // frintm v0.4s, v3.4s
-	WORD $0x4e219841 // frintm v1.4s, v2.4s
+	VDUP R5, V6.S4
+	WORD $0x6e661ca3 // bsl v3.16b, v5.16b, v6.16b
+	WORD $0x6e661c82 // bsl v2.16b, v4.16b, v6.16b
+	WORD $0x4e219864 // frintm v4.4s, v3.4s
+	WORD $0x4e219845 // frintm v5.4s, v2.4s
 	MOVD $3221225472, R5
-	VDUP R5, V4.S4
-	WORD $0x4ea1b805 // fcvtzs v5.4s, v0.4s
-	WORD $0x4ea1b826 // fcvtzs v6.4s, v1.4s
-	ADD $4, R0, R5
-	VLD1R (R5), [V7.S4]
-	WORD $0x4ea79ca5 // mul v5.4s, v5.4s, v7.4s
-	WORD $0x4ea79cc6 // mul v6.4s, v6.4s, v7.4s
+	VDUP R5, V6.S4
+	WORD $0x4ea1b887 // fcvtzs v7.4s, v4.4s
+	WORD $0x4ea1b8a8 // fcvtzs v8.4s, v5.4s
 	ADD $8, R0, R5
-	VLD1R (R5), [V7.S4]
-	WORD $0x4ea784a5 // add v5.4s, v5.4s, v7.4s
-	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
+	VLD1R (R5), [V9.S4]
+	WORD $0x4ea99ce7 // mul v7.4s, v7.4s, v9.4s
+	WORD $0x4ea99d08 // mul v8.4s, v8.4s, v9.4s
+	ADD $12, R0, R5
+	VLD1R (R5), [V9.S4]
+	WORD $0x4ea984e7 // add v7.4s, v7.4s, v9.4s
+	WORD $0x4ea98508 // add v8.4s, v8.4s, v9.4s
 	MOVD $0, R5
-	VDUP R5, V7.S4
-	WORD $0x6ea3e4e8 // fcmgt v8.4s, v7.4s, v3.4s
-	WORD $0x6ea2e4e7 // fcmgt v7.4s, v7.4s, v2.4s
-	WORD $0x6e651c88 // bsl v8.16b, v4.16b, v5.16b
-	WORD $0x6e661c87 // bsl v7.16b, v4.16b, v6.16b
-	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
-	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
-	MOVD $1065353216, R5
 	VDUP R5, V9.S4
-	WORD $0x4e29d400 // fadd v0.4s, v0.4s, v9.4s
-	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
+	WORD $0x6ea3e52a // fcmgt v10.4s, v9.4s, v3.4s
+	WORD $0x6ea2e529 // fcmgt v9.4s, v9.4s, v2.4s
+	WORD $0x6e671cca // bsl v10.16b, v6.16b, v7.16b
+	WORD $0x6e681cc9 // bsl v9.16b, v6.16b, v8.16b
+	MOVD $1065353216, R5
+	VDUP R5, V11.S4
+	WORD $0x4e2bd48c // fadd v12.4s, v4.4s, v11.4s
+	WORD $0x4e2bd4ab // fadd v11.4s, v5.4s, v11.4s
 	MOVD R0, R5
-	VLD1R (R5), [V9.S4]
-	WORD $0x6ea0e520 // fcmgt v0.4s, v9.4s, v0.4s
-	WORD $0x6ea1e521 // fcmgt v1.4s, v9.4s, v1.4s
-	ADD $4, R0, R5
-	VLD1R (R5), [V9.S4]
-	WORD $0x4ea984a5 // add v5.4s, v5.4s, v9.4s
-	WORD $0x4ea984c6 // add v6.4s, v6.4s, v9.4s
-	WORD $0x6e641ca0 // bsl v0.16b, v5.16b, v4.16b
-	WORD $0x6e641cc1 // bsl v1.16b, v6.16b, v4.16b
-	MOVD $0, R5
-	VDUP R5, V5.S4
-	WORD $0x4e23e4a6 // fcmeq v6.4s, v5.4s, v3.4s
-	WORD $0x4e22e4a5 // fcmeq v5.4s, v5.4s, v2.4s
-	WORD $0x6e601c86 // bsl v6.16b, v4.16b, v0.16b
-	WORD $0x6e611c85 // bsl v5.16b, v4.16b, v1.16b
-	ADD $24, R0, R5
-	VLD1R (R5), [V0.S4]
-	WORD $0x4ea06d01 // smin v1.4s, v8.4s, v0.4s
-	WORD $0x4ea06ce0 // smin v0.4s, v7.4s, v0.4s
-	WORD $0x4ea0a824 // cmlt v4.4s, v1.4s, #0
-	WORD $0x4e641c29 // bic v9.16b, v1.16b, v4.16b
-	VMOV V4.B16, V10.B16
-	VMOV V9.S[0], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V10.S[0]
-	VMOV V9.S[1], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V10.S[1]
-	VMOV V9.S[2], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V10.S[2]
-	VMOV V9.S[3], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V10.S[3]
-	WORD $0x4e641d44 // bic v4.16b, v10.16b, v4.16b
-	WORD $0x4ea0a809 // cmlt v9.4s, v0.4s, #0
-	WORD $0x4e691c0a // bic v10.16b, v0.16b, v9.16b
-	VMOV V9.B16, V11.B16
-	VMOV V10.S[0], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V11.S[0]
-	VMOV V10.S[1], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V11.S[1]
-	VMOV V10.S[2], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V11.S[2]
-	VMOV V10.S[3], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V11.S[3]
-	WORD $0x4e691d69 // bic v9.16b, v11.16b, v9.16b
-	WORD $0x6ea18501 // sub v1.4s, v8.4s, v1.4s
-	WORD $0x6ea084e0 // sub v0.4s, v7.4s, v0.4s
-	WORD $0x4f235421 // shl v1.4s, v1.4s, #3
-	WORD $0x4f235400 // shl v0.4s, v0.4s, #3
-	WORD $0x6ea0b821 // neg v1.4s, v1.4s
-	WORD $0x6ea0b800 // neg v0.4s, v0.4s
-	WORD $0x4ea14481 // sshl v1.4s, v4.4s, v1.4s
-	WORD $0x4ea04520 // sshl v0.4s, v9.4s, v0.4s
-	ADD $24, R0, R5
+	VLD1R (R5), [V13.S4]
+	WORD $0x6eace5ac // fcmgt v12.4s, v13.4s, v12.4s
+	WORD $0x6eabe5ab // fcmgt v11.4s, v13.4s, v11.4s
+	ADD $8, R0, R5
+	VLD1R (R5), [V13.S4]
+	WORD $0x4ead84e7 // add v7.4s, v7.4s, v13.4s
+	WORD $0x4ead8508 // add v8.4s, v8.4s, v13.4s
+	WORD $0x6e661cec // bsl v12.16b, v7.16b, v6.16b
+	WORD $0x6e661d0b // bsl v11.16b, v8.16b, v6.16b
+	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	WORD $0x4ea5d442 // fsub v2.4s, v2.4s, v5.4s
+	ADD $32, R0, R5
 	VLD1R (R5), [V4.S4]
-	WORD $0x4ea46cc7 // smin v7.4s, v6.4s, v4.4s
-	WORD $0x4ea46ca4 // smin v4.4s, v5.4s, v4.4s
+	WORD $0x4ea46d45 // smin v5.4s, v10.4s, v4.4s
+	WORD $0x4ea46d24 // smin v4.4s, v9.4s, v4.4s
+	WORD $0x4ea0a8a6 // cmlt v6.4s, v5.4s, #0
+	WORD $0x4e661ca7 // bic v7.16b, v5.16b, v6.16b
+	WORD $0x6e271ce8 // eor v8.16b, v7.16b, v7.16b
+	VMOV V7.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V8.S[0]
+	VMOV V7.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V8.S[1]
+	VMOV V7.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V8.S[2]
+	VMOV V7.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V8.S[3]
+	WORD $0x4e661d06 // bic v6.16b, v8.16b, v6.16b
+	WORD $0x4ea0a887 // cmlt v7.4s, v4.4s, #0
+	WORD $0x4e671c88 // bic v8.16b, v4.16b, v7.16b
+	WORD $0x6e281d0d // eor v13.16b, v8.16b, v8.16b
+	VMOV V8.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V13.S[0]
+	VMOV V8.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V13.S[1]
+	VMOV V8.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V13.S[2]
+	VMOV V8.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V13.S[3]
+	WORD $0x4e671da7 // bic v7.16b, v13.16b, v7.16b
+	WORD $0x6ea58545 // sub v5.4s, v10.4s, v5.4s
+	WORD $0x6ea48524 // sub v4.4s, v9.4s, v4.4s
+	WORD $0x4f2354a5 // shl v5.4s, v5.4s, #3
+	WORD $0x4f235484 // shl v4.4s, v4.4s, #3
+	WORD $0x6ea0b8a5 // neg v5.4s, v5.4s
+	WORD $0x6ea0b884 // neg v4.4s, v4.4s
+	WORD $0x4ea544c5 // sshl v5.4s, v6.4s, v5.4s
+	WORD $0x4ea444e4 // sshl v4.4s, v7.4s, v4.4s
+	ADD $32, R0, R5
+	VLD1R (R5), [V6.S4]
+	WORD $0x4ea66d87 // smin v7.4s, v12.4s, v6.4s
+	WORD $0x4ea66d66 // smin v6.4s, v11.4s, v6.4s
 	WORD $0x4ea0a8e8 // cmlt v8.4s, v7.4s, #0
 	WORD $0x4e681ce9 // bic v9.16b, v7.16b, v8.16b
-	VMOV V8.B16, V10.B16
+	WORD $0x6e291d2a // eor v10.16b, v9.16b, v9.16b
 	VMOV V9.S[0], R5
 	ADD R5, R1, R5
 	VLD1 (R5), V10.S[0]
@@ -4887,97 +5082,214 @@ l1:
 	ADD R5, R1, R5
 	VLD1 (R5), V10.S[3]
 	WORD $0x4e681d48 // bic v8.16b, v10.16b, v8.16b
-	WORD $0x4ea0a889 // cmlt v9.4s, v4.4s, #0
-	WORD $0x4e691c8a // bic v10.16b, v4.16b, v9.16b
-	VMOV V9.B16, V11.B16
+	WORD $0x4ea0a8c9 // cmlt v9.4s, v6.4s, #0
+	WORD $0x4e691cca // bic v10.16b, v6.16b, v9.16b
+	WORD $0x6e2a1d4d // eor v13.16b, v10.16b, v10.16b
 	VMOV V10.S[0], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V11.S[0]
+	VLD1 (R5), V13.S[0]
 	VMOV V10.S[1], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V11.S[1]
+	VLD1 (R5), V13.S[1]
 	VMOV V10.S[2], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V11.S[2]
+	VLD1 (R5), V13.S[2]
 	VMOV V10.S[3], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V11.S[3]
-	WORD $0x4e691d69 // bic v9.16b, v11.16b, v9.16b
-	WORD $0x6ea784c6 // sub v6.4s, v6.4s, v7.4s
-	WORD $0x6ea484a4 // sub v4.4s, v5.4s, v4.4s
-	WORD $0x4f2354c5 // shl v5.4s, v6.4s, #3
-	WORD $0x4f235484 // shl v4.4s, v4.4s, #3
-	WORD $0x6ea0b8a5 // neg v5.4s, v5.4s
-	WORD $0x6ea0b884 // neg v4.4s, v4.4s
-	WORD $0x4ea54505 // sshl v5.4s, v8.4s, v5.4s
-	WORD $0x4ea44524 // sshl v4.4s, v9.4s, v4.4s
+	VLD1 (R5), V13.S[3]
+	WORD $0x4e691da9 // bic v9.16b, v13.16b, v9.16b
+	WORD $0x6ea78587 // sub v7.4s, v12.4s, v7.4s
+	WORD $0x6ea68566 // sub v6.4s, v11.4s, v6.4s
+	WORD $0x4f2354e7 // shl v7.4s, v7.4s, #3
+	WORD $0x4f2354c6 // shl v6.4s, v6.4s, #3
+	WORD $0x6ea0b8e7 // neg v7.4s, v7.4s
+	WORD $0x6ea0b8c6 // neg v6.4s, v6.4s
+	WORD $0x4ea74507 // sshl v7.4s, v8.4s, v7.4s
+	WORD $0x4ea64526 // sshl v6.4s, v9.4s, v6.4s
 	MOVD $0, R5
-	VDUP R5, V6.S4
+	VDUP R5, V8.S4
 	MOVD $1065353216, R5
-	VDUP R5, V7.S4
-	WORD $0x4ea3d4e8 // fsub v8.4s, v7.4s, v3.4s
-	WORD $0x4ea2d4e7 // fsub v7.4s, v7.4s, v2.4s
-	MOVD $255, R5
 	VDUP R5, V9.S4
-	WORD $0x4e291c21 // and v1.16b, v1.16b, v9.16b
-	WORD $0x4e291c00 // and v0.16b, v0.16b, v9.16b
-	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
-	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
-	WORD $0x6e21dd01 // fmul v1.4s, v8.4s, v1.4s
-	WORD $0x6e20dce0 // fmul v0.4s, v7.4s, v0.4s
+	WORD $0x4ea3d52a // fsub v10.4s, v9.4s, v3.4s
+	WORD $0x4ea2d529 // fsub v9.4s, v9.4s, v2.4s
 	MOVD $255, R5
-	VDUP R5, V7.S4
-	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
-	WORD $0x4e271c84 // and v4.16b, v4.16b, v7.16b
+	VDUP R5, V11.S4
+	WORD $0x4e2b1ca5 // and v5.16b, v5.16b, v11.16b
+	WORD $0x4e2b1c84 // and v4.16b, v4.16b, v11.16b
 	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
 	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
-	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
-	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
-	MOVD $1258291200, R5
-	VDUP R5, V2.S4
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x6e25dd45 // fmul v5.4s, v10.4s, v5.4s
+	WORD $0x6e24dd24 // fmul v4.4s, v9.4s, v4.4s
 	MOVD $255, R5
-	VDUP R5, V2.S4
-	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
-	WORD $0x4f205421 // shl v1.4s, v1.4s, #0
-	WORD $0x4f205400 // shl v0.4s, v0.4s, #0
-	WORD $0x4ea11cc1 // orr v1.16b, v6.16b, v1.16b
-	WORD $0x4ea01cc0 // orr v0.16b, v6.16b, v0.16b
+	VDUP R5, V9.S4
+	WORD $0x4e291ce7 // and v7.16b, v7.16b, v9.16b
+	WORD $0x4e291cc6 // and v6.16b, v6.16b, v9.16b
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
+	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	WORD $0x4e23d4a3 // fadd v3.4s, v5.4s, v3.4s
+	WORD $0x4e22d482 // fadd v2.4s, v4.4s, v2.4s
+	MOVD $1258291200, R5
+	VDUP R5, V4.S4
+	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
+	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
+	MOVD $255, R5
+	VDUP R5, V4.S4
+	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	WORD $0x4f205463 // shl v3.4s, v3.4s, #0
+	WORD $0x4f205442 // shl v2.4s, v2.4s, #0
+	WORD $0x4ea31d03 // orr v3.16b, v8.16b, v3.16b
+	WORD $0x4ea21d02 // orr v2.16b, v8.16b, v2.16b
 	MOVD dst+0(FP), R5
 	MUL R3, R2, R6
 	ADD R6<<0, R5, R5
 	MOVD $1, R6
 	CMP R6, R2
-	BNE l3
-	WORD $0x4e401822 // uzp1 v2.8h, v1.8h, v0.8h
-	WORD $0x4e021842 // uzp1 v2.16b, v2.16b, v2.16b
-	FMOVD F2, 0(R5)
-	B l4
-l3:
-	FMOVD F1, R6
+	BNE l5
+	WORD $0x4e421864 // uzp1 v4.8h, v3.8h, v2.8h
+	WORD $0x4e041884 // uzp1 v4.16b, v4.16b, v4.16b
+	FMOVD F4, 0(R5)
+	B l6
+l5:
+	FMOVD F3, R6
 	MOVB R6, 0(R5)
 	ADD R2<<0, R5, R5
-	VEXT $4, V1.B16, V1.B16, V2.B16
+	VEXT $4, V3.B16, V3.B16, V4.B16
+	FMOVD F4, R6
+	MOVB R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $8, V3.B16, V3.B16, V3.B16
+	FMOVD F3, R6
+	MOVB R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V3.B16, V3.B16, V3.B16
+	FMOVD F3, R6
+	MOVB R6, 0(R5)
+	ADD R2<<0, R5, R5
 	FMOVD F2, R6
 	MOVB R6, 0(R5)
 	ADD R2<<0, R5, R5
-	VEXT $8, V1.B16, V1.B16, V1.B16
-	FMOVD F1, R6
+	VEXT $4, V2.B16, V2.B16, V3.B16
+	FMOVD F3, R6
 	MOVB R6, 0(R5)
 	ADD R2<<0, R5, R5
-	VEXT $4, V1.B16, V1.B16, V1.B16
-	FMOVD F1, R6
+	VEXT $8, V2.B16, V2.B16, V2.B16
+	FMOVD F2, R6
 	MOVB R6, 0(R5)
 	ADD R2<<0, R5, R5
+	VEXT $4, V2.B16, V2.B16, V2.B16
+	FMOVD F2, R6
+	MOVB R6, 0(R5)
+	ADD R2<<0, R5, R5
+l6:
+	B l4
+l3:
+	WORD $0x4e219802 // frintm v2.4s, v0.4s
+	WORD $0x4e219823 // frintm v3.4s, v1.4s
+	WORD $0x4ea1b844 // fcvtzs v4.4s, v2.4s
+	WORD $0x4ea1b865 // fcvtzs v5.4s, v3.4s
+	ADD $8, R0, R5
+	VLD1R (R5), [V6.S4]
+	WORD $0x4ea69c84 // mul v4.4s, v4.4s, v6.4s
+	WORD $0x4ea69ca5 // mul v5.4s, v5.4s, v6.4s
+	ADD $12, R0, R5
+	VLD1R (R5), [V6.S4]
+	WORD $0x4ea68484 // add v4.4s, v4.4s, v6.4s
+	WORD $0x4ea684a5 // add v5.4s, v5.4s, v6.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
+	WORD $0x6e241c82 // eor v2.16b, v4.16b, v4.16b
+	VMOV V4.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V2.D[0]
+	VMOV V4.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V2.D[1]
+	WORD $0x6e241c83 // eor v3.16b, v4.16b, v4.16b
+	VMOV V4.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V3.D[0]
+	VMOV V4.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V3.D[1]
+	WORD $0x6e251ca4 // eor v4.16b, v5.16b, v5.16b
+	VMOV V5.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V4.D[0]
+	VMOV V5.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V4.D[1]
+	WORD $0x6e251ca6 // eor v6.16b, v5.16b, v5.16b
+	VMOV V5.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.D[0]
+	VMOV V5.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.D[1]
+	WORD $0x4e831845 // uzp1 v5.4s, v2.4s, v3.4s
+	WORD $0x4e861887 // uzp1 v7.4s, v4.4s, v6.4s
+	WORD $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD $0x4e865883 // uzp2 v3.4s, v4.4s, v6.4s
+	WORD $0x6f3804a4 // ushr v4.4s, v5.4s, #8
+	WORD $0x6f3804e6 // ushr v6.4s, v7.4s, #8
+	WORD $0x4f385442 // shl v2.4s, v2.4s, #24
+	WORD $0x4f385463 // shl v3.4s, v3.4s, #24
+	WORD $0x4ea21c82 // orr v2.16b, v4.16b, v2.16b
+	WORD $0x4ea31cc3 // orr v3.16b, v6.16b, v3.16b
+	MOVD $0, R5
+	VDUP R5, V4.S4
+	MOVD $1065353216, R5
+	VDUP R5, V6.S4
+	WORD $0x4ea0d4c8 // fsub v8.4s, v6.4s, v0.4s
+	WORD $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
+	MOVD $255, R5
+	VDUP R5, V9.S4
+	WORD $0x4e291ca5 // and v5.16b, v5.16b, v9.16b
+	WORD $0x4e291ce7 // and v7.16b, v7.16b, v9.16b
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
+	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
+	MOVD $255, R5
+	VDUP R5, V7.S4
+	WORD $0x4e271c42 // and v2.16b, v2.16b, v7.16b
+	WORD $0x4e271c63 // and v3.16b, v3.16b, v7.16b
+	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
+	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x4e20d4a0 // fadd v0.4s, v5.4s, v0.4s
+	WORD $0x4e21d4c1 // fadd v1.4s, v6.4s, v1.4s
+	MOVD $1258291200, R5
+	VDUP R5, V2.S4
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	MOVD $255, R5
+	VDUP R5, V2.S4
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD $0x4f205400 // shl v0.4s, v0.4s, #0
+	WORD $0x4f205421 // shl v1.4s, v1.4s, #0
+	WORD $0x4ea01c80 // orr v0.16b, v4.16b, v0.16b
+	WORD $0x4ea11c81 // orr v1.16b, v4.16b, v1.16b
+	MOVD dst+0(FP), R5
+	MUL R3, R2, R6
+	ADD R6<<0, R5, R5
+	MOVD $1, R6
+	CMP R6, R2
+	BNE l7
+	WORD $0x4e411802 // uzp1 v2.8h, v0.8h, v1.8h
+	WORD $0x4e021842 // uzp1 v2.16b, v2.16b, v2.16b
+	FMOVD F2, 0(R5)
+	B l8
+l7:
 	FMOVD F0, R6
 	MOVB R6, 0(R5)
 	ADD R2<<0, R5, R5
-	VEXT $4, V0.B16, V0.B16, V1.B16
-	FMOVD F1, R6
+	VEXT $4, V0.B16, V0.B16, V2.B16
+	FMOVD F2, R6
 	MOVB R6, 0(R5)
 	ADD R2<<0, R5, R5
 	VEXT $8, V0.B16, V0.B16, V0.B16
@@ -4988,6 +5300,22 @@ l3:
 	FMOVD F0, R6
 	MOVB R6, 0(R5)
 	ADD R2<<0, R5, R5
+	FMOVD F1, R6
+	MOVB R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V1.B16, V1.B16, V0.B16
+	FMOVD F0, R6
+	MOVB R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $8, V1.B16, V1.B16, V0.B16
+	FMOVD F0, R6
+	MOVB R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R6
+	MOVB R6, 0(R5)
+	ADD R2<<0, R5, R5
+l8:
 l4:
 	ADD $8, R3, R3
 	CMP R4, R3
@@ -4996,67 +5324,120 @@ l2:
 	MOVD ys+16(FP), R3
 	ADD R4<<2, R3, R3
 	FLDPQ 0(R3), (F0, F1)
+	MOVD $0, R3
+	VDUP R3, V2.S4
+	WORD $0x6e22e403 // fcmge v3.4s, v0.4s, v2.4s
+	WORD $0x6e22e422 // fcmge v2.4s, v1.4s, v2.4s
+	ADD $4, R0, R3
+	VLD1R (R3), [V4.S4]
+	WORD $0x6e20e485 // fcmge v5.4s, v4.4s, v0.4s
+	WORD $0x6e21e484 // fcmge v4.4s, v4.4s, v1.4s
+	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
+	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	WORD $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	WORD $0x6ea2ac42 // uminp v2.4s, v2.4s, v2.4s
+	FMOVD F2, R3
+	CMN $1, R3
+	BEQ l9
 	MOVD R0, R3
 	VLD1R (R3), [V2.S4]
 	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
 	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
 	MOVD $3212836864, R3
 	VDUP R3, V4.S4
-	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
-	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
+	WORD $0x4e24f405 // fmax v5.4s, v0.4s, v4.4s
+	WORD $0x4e24f424 // fmax v4.4s, v1.4s, v4.4s
 	MOVD $3212836864, R3
-	VDUP R3, V4.S4
-	WORD $0x6e641c03 // bsl v3.16b, v0.16b, v4.16b
-	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
-	WORD $0x4e219860 // frintm v0.4s, v3.4s
-	WORD $0x4e219841 // frintm v1.4s, v2.4s
+	VDUP R3, V6.S4
+	WORD $0x6e661ca3 // bsl v3.16b, v5.16b, v6.16b
+	WORD $0x6e661c82 // bsl v2.16b, v4.16b, v6.16b
+	WORD $0x4e219864 // frintm v4.4s, v3.4s
+	WORD $0x4e219845 // frintm v5.4s, v2.4s
 	MOVD $3221225472, R3
-	VDUP R3, V4.S4
-	WORD $0x4ea1b805 // fcvtzs v5.4s, v0.4s
-	WORD $0x4ea1b826 // fcvtzs v6.4s, v1.4s
-	ADD $4, R0, R3
-	VLD1R (R3), [V7.S4]
-	WORD $0x4ea79ca5 // mul v5.4s, v5.4s, v7.4s
-	WORD $0x4ea79cc6 // mul v6.4s, v6.4s, v7.4s
+	VDUP R3, V6.S4
+	WORD $0x4ea1b887 // fcvtzs v7.4s, v4.4s
+	WORD $0x4ea1b8a8 // fcvtzs v8.4s, v5.4s
 	ADD $8, R0, R3
-	VLD1R (R3), [V7.S4]
-	WORD $0x4ea784a5 // add v5.4s, v5.4s, v7.4s
-	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
+	VLD1R (R3), [V9.S4]
+	WORD $0x4ea99ce7 // mul v7.4s, v7.4s, v9.4s
+	WORD $0x4ea99d08 // mul v8.4s, v8.4s, v9.4s
+	ADD $12, R0, R3
+	VLD1R (R3), [V9.S4]
+	WORD $0x4ea984e7 // add v7.4s, v7.4s, v9.4s
+	WORD $0x4ea98508 // add v8.4s, v8.4s, v9.4s
 	MOVD $0, R3
-	VDUP R3, V7.S4
-	WORD $0x6ea3e4e8 // fcmgt v8.4s, v7.4s, v3.4s
-	WORD $0x6ea2e4e7 // fcmgt v7.4s, v7.4s, v2.4s
-	WORD $0x6e651c88 // bsl v8.16b, v4.16b, v5.16b
-	WORD $0x6e661c87 // bsl v7.16b, v4.16b, v6.16b
-	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
-	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
-	MOVD $1065353216, R3
 	VDUP R3, V9.S4
-	WORD $0x4e29d400 // fadd v0.4s, v0.4s, v9.4s
-	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
+	WORD $0x6ea3e52a // fcmgt v10.4s, v9.4s, v3.4s
+	WORD $0x6ea2e529 // fcmgt v9.4s, v9.4s, v2.4s
+	WORD $0x6e671cca // bsl v10.16b, v6.16b, v7.16b
+	WORD $0x6e681cc9 // bsl v9.16b, v6.16b, v8.16b
+	MOVD $1065353216, R3
+	VDUP R3, V11.S4
+	WORD $0x4e2bd48c // fadd v12.4s, v4.4s, v11.4s
+	WORD $0x4e2bd4ab // fadd v11.4s, v5.4s, v11.4s
 	MOVD R0, R3
-	VLD1R (R3), [V9.S4]
-	WORD $0x6ea0e520 // fcmgt v0.4s, v9.4s, v0.4s
-	WORD $0x6ea1e521 // fcmgt v1.4s, v9.4s, v1.4s
-	ADD $4, R0, R3
-	VLD1R (R3), [V9.S4]
-	WORD $0x4ea984a5 // add v5.4s, v5.4s, v9.4s
-	WORD $0x4ea984c6 // add v6.4s, v6.4s, v9.4s
-	WORD $0x6e641ca0 // bsl v0.16b, v5.16b, v4.16b
-	WORD $0x6e641cc1 // bsl v1.16b, v6.16b, v4.16b
-	MOVD $0, R3
-	VDUP R3, V5.S4
-	WORD $0x4e23e4a6 // fcmeq v6.4s, v5.4s, v3.4s
-	WORD $0x4e22e4a5 // fcmeq v5.4s, v5.4s, v2.4s
-	WORD $0x6e601c86 // bsl v6.16b, v4.16b, v0.16b
-	WORD $0x6e611c85 // bsl v5.16b, v4.16b, v1.16b
-	ADD $24, R0, R3
-	VLD1R (R3), [V0.S4]
-	WORD $0x4ea06d01 // smin v1.4s, v8.4s, v0.4s
-	WORD $0x4ea06ce0 // smin v0.4s, v7.4s, v0.4s
-	WORD $0x4ea0a824 // cmlt v4.4s, v1.4s, #0
-	WORD $0x4e641c29 // bic v9.16b, v1.16b, v4.16b
-	VMOV V4.B16, V10.B16
+	VLD1R (R3), [V13.S4]
+	WORD $0x6eace5ac // fcmgt v12.4s, v13.4s, v12.4s
+	WORD $0x6eabe5ab // fcmgt v11.4s, v13.4s, v11.4s
+	ADD $8, R0, R3
+	VLD1R (R3), [V13.S4]
+	WORD $0x4ead84e7 // add v7.4s, v7.4s, v13.4s
+	WORD $0x4ead8508 // add v8.4s, v8.4s, v13.4s
+	WORD $0x6e661cec // bsl v12.16b, v7.16b, v6.16b
+	WORD $0x6e661d0b // bsl v11.16b, v8.16b, v6.16b
+	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	WORD $0x4ea5d442 // fsub v2.4s, v2.4s, v5.4s
+	ADD $32, R0, R3
+	VLD1R (R3), [V4.S4]
+	WORD $0x4ea46d45 // smin v5.4s, v10.4s, v4.4s
+	WORD $0x4ea46d24 // smin v4.4s, v9.4s, v4.4s
+	WORD $0x4ea0a8a6 // cmlt v6.4s, v5.4s, #0
+	WORD $0x4e661ca7 // bic v7.16b, v5.16b, v6.16b
+	WORD $0x6e271ce8 // eor v8.16b, v7.16b, v7.16b
+	VMOV V7.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V8.S[0]
+	VMOV V7.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V8.S[1]
+	VMOV V7.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V8.S[2]
+	VMOV V7.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V8.S[3]
+	WORD $0x4e661d06 // bic v6.16b, v8.16b, v6.16b
+	WORD $0x4ea0a887 // cmlt v7.4s, v4.4s, #0
+	WORD $0x4e671c88 // bic v8.16b, v4.16b, v7.16b
+	WORD $0x6e281d0d // eor v13.16b, v8.16b, v8.16b
+	VMOV V8.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V13.S[0]
+	VMOV V8.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V13.S[1]
+	VMOV V8.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V13.S[2]
+	VMOV V8.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V13.S[3]
+	WORD $0x4e671da7 // bic v7.16b, v13.16b, v7.16b
+	WORD $0x6ea58545 // sub v5.4s, v10.4s, v5.4s
+	WORD $0x6ea48524 // sub v4.4s, v9.4s, v4.4s
+	WORD $0x4f2354a5 // shl v5.4s, v5.4s, #3
+	WORD $0x4f235484 // shl v4.4s, v4.4s, #3
+	WORD $0x6ea0b8a5 // neg v5.4s, v5.4s
+	WORD $0x6ea0b884 // neg v4.4s, v4.4s
+	WORD $0x4ea544c5 // sshl v5.4s, v6.4s, v5.4s
+	WORD $0x4ea444e4 // sshl v4.4s, v7.4s, v4.4s
+	ADD $32, R0, R3
+	VLD1R (R3), [V6.S4]
+	WORD $0x4ea66d87 // smin v7.4s, v12.4s, v6.4s
+	WORD $0x4ea66d66 // smin v6.4s, v11.4s, v6.4s
+	WORD $0x4ea0a8e8 // cmlt v8.4s, v7.4s, #0
+	WORD $0x4e681ce9 // bic v9.16b, v7.16b, v8.16b
+	WORD $0x6e291d2a // eor v10.16b, v9.16b, v9.16b
 	VMOV V9.S[0], R3
 	ADD R3, R1, R3
 	VLD1 (R3), V10.S[0]
@@ -5069,142 +5450,215 @@ l2:
 	VMOV V9.S[3], R3
 	ADD R3, R1, R3
 	VLD1 (R3), V10.S[3]
-	WORD $0x4e641d44 // bic v4.16b, v10.16b, v4.16b
-	WORD $0x4ea0a809 // cmlt v9.4s, v0.4s, #0
-	WORD $0x4e691c0a // bic v10.16b, v0.16b, v9.16b
-	VMOV V9.B16, V11.B16
+	WORD $0x4e681d48 // bic v8.16b, v10.16b, v8.16b
+	WORD $0x4ea0a8c9 // cmlt v9.4s, v6.4s, #0
+	WORD $0x4e691cca // bic v10.16b, v6.16b, v9.16b
+	WORD $0x6e2a1d4d // eor v13.16b, v10.16b, v10.16b
 	VMOV V10.S[0], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V11.S[0]
+	VLD1 (R3), V13.S[0]
 	VMOV V10.S[1], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V11.S[1]
+	VLD1 (R3), V13.S[1]
 	VMOV V10.S[2], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V11.S[2]
+	VLD1 (R3), V13.S[2]
 	VMOV V10.S[3], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V11.S[3]
-	WORD $0x4e691d69 // bic v9.16b, v11.16b, v9.16b
-	WORD $0x6ea18501 // sub v1.4s, v8.4s, v1.4s
-	WORD $0x6ea084e0 // sub v0.4s, v7.4s, v0.4s
-	WORD $0x4f235421 // shl v1.4s, v1.4s, #3
-	WORD $0x4f235400 // shl v0.4s, v0.4s, #3
-	WORD $0x6ea0b821 // neg v1.4s, v1.4s
-	WORD $0x6ea0b800 // neg v0.4s, v0.4s
-	WORD $0x4ea14481 // sshl v1.4s, v4.4s, v1.4s
-	WORD $0x4ea04520 // sshl v0.4s, v9.4s, v0.4s
-	ADD $24, R0, R0
-	VLD1R (R0), [V4.S4]
-	WORD $0x4ea46cc7 // smin v7.4s, v6.4s, v4.4s
-	WORD $0x4ea46ca4 // smin v4.4s, v5.4s, v4.4s
-	WORD $0x4ea0a8e8 // cmlt v8.4s, v7.4s, #0
-	WORD $0x4e681ce9 // bic v9.16b, v7.16b, v8.16b
-	VMOV V8.B16, V10.B16
-	VMOV V9.S[0], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V10.S[0]
-	VMOV V9.S[1], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V10.S[1]
-	VMOV V9.S[2], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V10.S[2]
-	VMOV V9.S[3], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V10.S[3]
-	WORD $0x4e681d48 // bic v8.16b, v10.16b, v8.16b
-	WORD $0x4ea0a889 // cmlt v9.4s, v4.4s, #0
-	WORD $0x4e691c8a // bic v10.16b, v4.16b, v9.16b
-	VMOV V9.B16, V11.B16
-	VMOV V10.S[0], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V11.S[0]
-	VMOV V10.S[1], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V11.S[1]
-	VMOV V10.S[2], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V11.S[2]
-	VMOV V10.S[3], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V11.S[3]
-	WORD $0x4e691d69 // bic v9.16b, v11.16b, v9.16b
-	WORD $0x6ea784c6 // sub v6.4s, v6.4s, v7.4s
-	WORD $0x6ea484a4 // sub v4.4s, v5.4s, v4.4s
-	WORD $0x4f2354c5 // shl v5.4s, v6.4s, #3
-	WORD $0x4f235484 // shl v4.4s, v4.4s, #3
-	WORD $0x6ea0b8a5 // neg v5.4s, v5.4s
-	WORD $0x6ea0b884 // neg v4.4s, v4.4s
-	WORD $0x4ea54505 // sshl v5.4s, v8.4s, v5.4s
-	WORD $0x4ea44524 // sshl v4.4s, v9.4s, v4.4s
-	MOVD $0, R0
-	VDUP R0, V6.S4
-	MOVD $1065353216, R0
-	VDUP R0, V7.S4
-	WORD $0x4ea3d4e8 // fsub v8.4s, v7.4s, v3.4s
-	WORD $0x4ea2d4e7 // fsub v7.4s, v7.4s, v2.4s
-	MOVD $255, R0
-	VDUP R0, V9.S4
-	WORD $0x4e291c21 // and v1.16b, v1.16b, v9.16b
-	WORD $0x4e291c00 // and v0.16b, v0.16b, v9.16b
-	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
-	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
-	WORD $0x6e21dd01 // fmul v1.4s, v8.4s, v1.4s
-	WORD $0x6e20dce0 // fmul v0.4s, v7.4s, v0.4s
-	MOVD $255, R0
-	VDUP R0, V7.S4
-	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
-	WORD $0x4e271c84 // and v4.16b, v4.16b, v7.16b
+	VLD1 (R3), V13.S[3]
+	WORD $0x4e691da9 // bic v9.16b, v13.16b, v9.16b
+	WORD $0x6ea78587 // sub v7.4s, v12.4s, v7.4s
+	WORD $0x6ea68566 // sub v6.4s, v11.4s, v6.4s
+	WORD $0x4f2354e7 // shl v7.4s, v7.4s, #3
+	WORD $0x4f2354c6 // shl v6.4s, v6.4s, #3
+	WORD $0x6ea0b8e7 // neg v7.4s, v7.4s
+	WORD $0x6ea0b8c6 // neg v6.4s, v6.4s
+	WORD $0x4ea74507 // sshl v7.4s, v8.4s, v7.4s
+	WORD $0x4ea64526 // sshl v6.4s, v9.4s, v6.4s
+	MOVD $0, R3
+	VDUP R3, V8.S4
+	MOVD $1065353216, R3
+	VDUP R3, V9.S4
+	WORD $0x4ea3d52a // fsub v10.4s, v9.4s, v3.4s
+	WORD $0x4ea2d529 // fsub v9.4s, v9.4s, v2.4s
+	MOVD $255, R3
+	VDUP R3, V11.S4
+	WORD $0x4e2b1ca5 // and v5.16b, v5.16b, v11.16b
+	WORD $0x4e2b1c84 // and v4.16b, v4.16b, v11.16b
 	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
 	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
-	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
-	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x6e25dd45 // fmul v5.4s, v10.4s, v5.4s
+	WORD $0x6e24dd24 // fmul v4.4s, v9.4s, v4.4s
+	MOVD $255, R3
+	VDUP R3, V9.S4
+	WORD $0x4e291ce7 // and v7.16b, v7.16b, v9.16b
+	WORD $0x4e291cc6 // and v6.16b, v6.16b, v9.16b
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
+	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	WORD $0x4e23d4a3 // fadd v3.4s, v5.4s, v3.4s
+	WORD $0x4e22d482 // fadd v2.4s, v4.4s, v2.4s
+	MOVD $1258291200, R3
+	VDUP R3, V4.S4
+	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
+	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
+	MOVD $255, R3
+	VDUP R3, V4.S4
+	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	WORD $0x4f205463 // shl v3.4s, v3.4s, #0
+	WORD $0x4f205442 // shl v2.4s, v2.4s, #0
+	WORD $0x4ea31d03 // orr v3.16b, v8.16b, v3.16b
+	WORD $0x4ea21d02 // orr v2.16b, v8.16b, v2.16b
+	MOVD dst+0(FP), R3
+	MUL R4, R2, R5
+	ADD R5<<0, R3, R3
+	MOVD $1, R5
+	CMP R5, R2
+	BNE l11
+	WORD $0x4e421864 // uzp1 v4.8h, v3.8h, v2.8h
+	WORD $0x4e041884 // uzp1 v4.16b, v4.16b, v4.16b
+	FMOVD F4, 0(R3)
+	B l12
+l11:
+	FMOVD F3, R5
+	MOVB R5, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $4, V3.B16, V3.B16, V4.B16
+	FMOVD F4, R5
+	MOVB R5, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $8, V3.B16, V3.B16, V3.B16
+	FMOVD F3, R5
+	MOVB R5, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $4, V3.B16, V3.B16, V3.B16
+	FMOVD F3, R5
+	MOVB R5, 0(R3)
+	ADD R2<<0, R3, R3
+	FMOVD F2, R5
+	MOVB R5, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $4, V2.B16, V2.B16, V3.B16
+	FMOVD F3, R5
+	MOVB R5, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $8, V2.B16, V2.B16, V2.B16
+	FMOVD F2, R5
+	MOVB R5, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $4, V2.B16, V2.B16, V2.B16
+	FMOVD F2, R5
+	MOVB R5, 0(R3)
+	ADD R2<<0, R3, R3
+l12:
+	B l10
+l9:
+	WORD $0x4e219802 // frintm v2.4s, v0.4s
+	WORD $0x4e219823 // frintm v3.4s, v1.4s
+	WORD $0x4ea1b844 // fcvtzs v4.4s, v2.4s
+	WORD $0x4ea1b865 // fcvtzs v5.4s, v3.4s
+	ADD $8, R0, R3
+	VLD1R (R3), [V6.S4]
+	WORD $0x4ea69c84 // mul v4.4s, v4.4s, v6.4s
+	WORD $0x4ea69ca5 // mul v5.4s, v5.4s, v6.4s
+	ADD $12, R0, R0
+	VLD1R (R0), [V6.S4]
+	WORD $0x4ea68484 // add v4.4s, v4.4s, v6.4s
+	WORD $0x4ea684a5 // add v5.4s, v5.4s, v6.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
+	WORD $0x6e241c82 // eor v2.16b, v4.16b, v4.16b
+	VMOV V4.S[0], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V2.D[0]
+	VMOV V4.S[1], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V2.D[1]
+	WORD $0x6e241c83 // eor v3.16b, v4.16b, v4.16b
+	VMOV V4.S[2], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V3.D[0]
+	VMOV V4.S[3], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V3.D[1]
+	WORD $0x6e251ca4 // eor v4.16b, v5.16b, v5.16b
+	VMOV V5.S[0], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V4.D[0]
+	VMOV V5.S[1], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V4.D[1]
+	WORD $0x6e251ca6 // eor v6.16b, v5.16b, v5.16b
+	VMOV V5.S[2], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V6.D[0]
+	VMOV V5.S[3], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V6.D[1]
+	WORD $0x4e831845 // uzp1 v5.4s, v2.4s, v3.4s
+	WORD $0x4e861887 // uzp1 v7.4s, v4.4s, v6.4s
+	WORD $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD $0x4e865883 // uzp2 v3.4s, v4.4s, v6.4s
+	WORD $0x6f3804a4 // ushr v4.4s, v5.4s, #8
+	WORD $0x6f3804e6 // ushr v6.4s, v7.4s, #8
+	WORD $0x4f385442 // shl v2.4s, v2.4s, #24
+	WORD $0x4f385463 // shl v3.4s, v3.4s, #24
+	WORD $0x4ea21c82 // orr v2.16b, v4.16b, v2.16b
+	WORD $0x4ea31cc3 // orr v3.16b, v6.16b, v3.16b
+	MOVD $0, R0
+	VDUP R0, V4.S4
+	MOVD $1065353216, R0
+	VDUP R0, V6.S4
+	WORD $0x4ea0d4c8 // fsub v8.4s, v6.4s, v0.4s
+	WORD $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
+	MOVD $255, R0
+	VDUP R0, V9.S4
+	WORD $0x4e291ca5 // and v5.16b, v5.16b, v9.16b
+	WORD $0x4e291ce7 // and v7.16b, v7.16b, v9.16b
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
+	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
+	MOVD $255, R0
+	VDUP R0, V7.S4
+	WORD $0x4e271c42 // and v2.16b, v2.16b, v7.16b
+	WORD $0x4e271c63 // and v3.16b, v3.16b, v7.16b
+	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
+	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x4e20d4a0 // fadd v0.4s, v5.4s, v0.4s
+	WORD $0x4e21d4c1 // fadd v1.4s, v6.4s, v1.4s
 	MOVD $1258291200, R0
 	VDUP R0, V2.S4
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	MOVD $255, R0
 	VDUP R0, V2.S4
-	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
-	WORD $0x4f205421 // shl v1.4s, v1.4s, #0
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x4f205400 // shl v0.4s, v0.4s, #0
-	WORD $0x4ea11cc1 // orr v1.16b, v6.16b, v1.16b
-	WORD $0x4ea01cc0 // orr v0.16b, v6.16b, v0.16b
+	WORD $0x4f205421 // shl v1.4s, v1.4s, #0
+	WORD $0x4ea01c80 // orr v0.16b, v4.16b, v0.16b
+	WORD $0x4ea11c81 // orr v1.16b, v4.16b, v1.16b
 	MOVD dst+0(FP), R0
 	MUL R4, R2, R1
 	ADD R1<<0, R0, R0
 	MOVD $1, R1
 	CMP R1, R2
-	BNE l5
-	WORD $0x4e401822 // uzp1 v2.8h, v1.8h, v0.8h
+	BNE l13
+	WORD $0x4e411802 // uzp1 v2.8h, v0.8h, v1.8h
 	WORD $0x4e021842 // uzp1 v2.16b, v2.16b, v2.16b
 	FMOVD F2, 0(R0)
-	B l6
-l5:
-	FMOVD F1, R1
-	MOVB R1, 0(R0)
-	ADD R2<<0, R0, R0
-	VEXT $4, V1.B16, V1.B16, V2.B16
-	FMOVD F2, R1
-	MOVB R1, 0(R0)
-	ADD R2<<0, R0, R0
-	VEXT $8, V1.B16, V1.B16, V1.B16
-	FMOVD F1, R1
-	MOVB R1, 0(R0)
-	ADD R2<<0, R0, R0
-	VEXT $4, V1.B16, V1.B16, V1.B16
-	FMOVD F1, R1
-	MOVB R1, 0(R0)
-	ADD R2<<0, R0, R0
+	B l14
+l13:
 	FMOVD F0, R1
 	MOVB R1, 0(R0)
 	ADD R2<<0, R0, R0
-	VEXT $4, V0.B16, V0.B16, V1.B16
-	FMOVD F1, R1
+	VEXT $4, V0.B16, V0.B16, V2.B16
+	FMOVD F2, R1
 	MOVB R1, 0(R0)
 	ADD R2<<0, R0, R0
 	VEXT $8, V0.B16, V0.B16, V0.B16
@@ -5215,7 +5669,23 @@ l5:
 	FMOVD F0, R1
 	MOVB R1, 0(R0)
 	ADD R2<<0, R0, R0
-l6:
+	FMOVD F1, R1
+	MOVB R1, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $4, V1.B16, V1.B16, V0.B16
+	FMOVD F0, R1
+	MOVB R1, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $8, V1.B16, V1.B16, V0.B16
+	FMOVD F0, R1
+	MOVB R1, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R1
+	MOVB R1, 0(R0)
+	ADD R2<<0, R0, R0
+l14:
+l10:
 	RET
 
 TEXT ·linearThreeBytes1NEON(SB), NOSPLIT|NOFRAME, $0-56
@@ -5231,111 +5701,120 @@ l1:
 	MOVD ys+16(FP), R5
 	ADD R3<<2, R5, R5
 	FLDPQ 0(R5), (F0, F1)
+	MOVD $0, R5
+	VDUP R5, V2.S4
+	WORD $0x6e22e403 // fcmge v3.4s, v0.4s, v2.4s
+	WORD $0x6e22e422 // fcmge v2.4s, v1.4s, v2.4s
+	ADD $4, R0, R5
+	VLD1R (R5), [V4.S4]
+	WORD $0x6e20e485 // fcmge v5.4s, v4.4s, v0.4s
+	WORD $0x6e21e484 // fcmge v4.4s, v4.4s, v1.4s
+	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
+	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	WORD $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	WORD $0x6ea2ac42 // uminp v2.4s, v2.4s, v2.4s
+	FMOVD F2, R5
+	CMN $1, R5
+	BEQ l3
 	MOVD R0, R5
 	VLD1R (R5), [V2.S4]
 	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
 	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
 	MOVD $3212836864, R5
 	VDUP R5, V4.S4
-	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
-	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
+	WORD $0x4e24f405 // fmax v5.4s, v0.4s, v4.4s
+	WORD $0x4e24f424 // fmax v4.4s, v1.4s, v4.4s
 	MOVD $3212836864, R5
-	VDUP R5, V4.S4
-	WORD $0x6e641c03 // bsl v3.16b, v0.16b, v4.16b
-	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
-	WORD $0x4e219860 // frintm v0.4s, v3.4s
-	WORD $0x4e219841 // frintm v1.4s, v2.4s
+	VDUP R5, V6.S4
+	WORD $0x6e661ca3 // bsl v3.16b, v5.16b, v6.16b
+	WORD $0x6e661c82 // bsl v2.16b, v4.16b, v6.16b
+	WORD $0x4e219864 // frintm v4.4s, v3.4s
+	WORD $0x4e219845 // frintm v5.4s, v2.4s
 	MOVD $3221225472, R5
-	VDUP R5, V4.S4
-	WORD $0x4ea1b805 // fcvtzs v5.4s, v0.4s
-	WORD $0x4ea1b826 // fcvtzs v6.4s, v1.4s
-	ADD $4, R0, R5
-	VLD1R (R5), [V7.S4]
-	WORD $0x4ea79ca5 // mul v5.4s, v5.4s, v7.4s
-	WORD $0x4ea79cc6 // mul v6.4s, v6.4s, v7.4s
+	VDUP R5, V6.S4
+	WORD $0x4ea1b887 // fcvtzs v7.4s, v4.4s
+	WORD $0x4ea1b8a8 // fcvtzs v8.4s, v5.4s
 	ADD $8, R0, R5
-	VLD1R (R5), [V7.S4]
-	WORD $0x4ea784a5 // add v5.4s, v5.4s, v7.4s
-	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
+	VLD1R (R5), [V9.S4]
+	WORD $0x4ea99ce7 // mul v7.4s, v7.4s, v9.4s
+	WORD $0x4ea99d08 // mul v8.4s, v8.4s, v9.4s
+	ADD $12, R0, R5
+	VLD1R (R5), [V9.S4]
+	WORD $0x4ea984e7 // add v7.4s, v7.4s, v9.4s
+	WORD $0x4ea98508 // add v8.4s, v8.4s, v9.4s
 	MOVD $0, R5
-	VDUP R5, V7.S4
-	WORD $0x6ea3e4e8 // fcmgt v8.4s, v7.4s, v3.4s
-	WORD $0x6ea2e4e7 // fcmgt v7.4s, v7.4s, v2.4s
-	WORD $0x6e651c88 // bsl v8.16b, v4.16b, v5.16b
-	WORD $0x6e661c87 // bsl v7.16b, v4.16b, v6.16b
-	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
-	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
-	MOVD $1065353216, R5
 	VDUP R5, V9.S4
-	WORD $0x4e29d400 // fadd v0.4s, v0.4s, v9.4s
-	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
+	WORD $0x6ea3e52a // fcmgt v10.4s, v9.4s, v3.4s
+	WORD $0x6ea2e529 // fcmgt v9.4s, v9.4s, v2.4s
+	WORD $0x6e671cca // bsl v10.16b, v6.16b, v7.16b
+	WORD $0x6e681cc9 // bsl v9.16b, v6.16b, v8.16b
+	MOVD $1065353216, R5
+	VDUP R5, V11.S4
+	WORD $0x4e2bd48c // fadd v12.4s, v4.4s, v11.4s
+	WORD $0x4e2bd4ab // fadd v11.4s, v5.4s, v11.4s
 	MOVD R0, R5
-	VLD1R (R5), [V9.S4]
-	WORD $0x6ea0e520 // fcmgt v0.4s, v9.4s, v0.4s
-	WORD $0x6ea1e521 // fcmgt v1.4s, v9.4s, v1.4s
-	ADD $4, R0, R5
-	VLD1R (R5), [V9.S4]
-	WORD $0x4ea984a5 // add v5.4s, v5.4s, v9.4s
-	WORD $0x4ea984c6 // add v6.4s, v6.4s, v9.4s
-	WORD $0x6e641ca0 // bsl v0.16b, v5.16b, v4.16b
-	WORD $0x6e641cc1 // bsl v1.16b, v6.16b, v4.16b
-	MOVD $0, R5
-	VDUP R5, V5.S4
-	WORD $0x4e23e4a6 // fcmeq v6.4s, v5.4s, v3.4s
-	WORD $0x4e22e4a5 // fcmeq v5.4s, v5.4s, v2.4s
-	WORD $0x6e601c86 // bsl v6.16b, v4.16b, v0.16b
-	WORD $0x6e611c85 // bsl v5.16b, v4.16b, v1.16b
-	ADD $24, R0, R5
-	VLD1R (R5), [V0.S4]
-	WORD $0x4ea06d01 // smin v1.4s, v8.4s, v0.4s
-	WORD $0x4ea06ce0 // smin v0.4s, v7.4s, v0.4s
-	WORD $0x4ea0a824 // cmlt v4.4s, v1.4s, #0
-	WORD $0x4e641c29 // bic v9.16b, v1.16b, v4.16b
-	VMOV V4.B16, V10.B16
-	VMOV V9.S[0], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V10.S[0]
-	VMOV V9.S[1], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V10.S[1]
-	VMOV V9.S[2], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V10.S[2]
-	VMOV V9.S[3], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V10.S[3]
-	WORD $0x4e641d44 // bic v4.16b, v10.16b, v4.16b
-	WORD $0x4ea0a809 // cmlt v9.4s, v0.4s, #0
-	WORD $0x4e691c0a // bic v10.16b, v0.16b, v9.16b
-	VMOV V9.B16, V11.B16
-	VMOV V10.S[0], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V11.S[0]
-	VMOV V10.S[1], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V11.S[1]
-	VMOV V10.S[2], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V11.S[2]
-	VMOV V10.S[3], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V11.S[3]
-	WORD $0x4e691d69 // bic v9.16b, v11.16b, v9.16b
-	WORD $0x6ea18501 // sub v1.4s, v8.4s, v1.4s
-	WORD $0x6ea084e0 // sub v0.4s, v7.4s, v0.4s
-	WORD $0x4f235421 // shl v1.4s, v1.4s, #3
-	WORD $0x4f235400 // shl v0.4s, v0.4s, #3
-	WORD $0x6ea0b821 // neg v1.4s, v1.4s
-	WORD $0x6ea0b800 // neg v0.4s, v0.4s
-	WORD $0x4ea14481 // sshl v1.4s, v4.4s, v1.4s
-	WORD $0x4ea04520 // sshl v0.4s, v9.4s, v0.4s
-	ADD $24, R0, R5
+	VLD1R (R5), [V13.S4]
+	WORD $0x6eace5ac // fcmgt v12.4s, v13.4s, v12.4s
+	WORD $0x6eabe5ab // fcmgt v11.4s, v13.4s, v11.4s
+	ADD $8, R0, R5
+	VLD1R (R5), [V13.S4]
+	WORD $0x4ead84e7 // add v7.4s, v7.4s, v13.4s
+	WORD $0x4ead8508 // add v8.4s, v8.4s, v13.4s
+	WORD $0x6e661cec // bsl v12.16b, v7.16b, v6.16b
+	WORD $0x6e661d0b // bsl v11.16b, v8.16b, v6.16b
+	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	WORD $0x4ea5d442 // fsub v2.4s, v2.4s, v5.4s
+	ADD $32, R0, R5
 	VLD1R (R5), [V4.S4]
-	WORD $0x4ea46cc7 // smin v7.4s, v6.4s, v4.4s
-	WORD $0x4ea46ca4 // smin v4.4s, v5.4s, v4.4s
+	WORD $0x4ea46d45 // smin v5.4s, v10.4s, v4.4s
+	WORD $0x4ea46d24 // smin v4.4s, v9.4s, v4.4s
+	WORD $0x4ea0a8a6 // cmlt v6.4s, v5.4s, #0
+	WORD $0x4e661ca7 // bic v7.16b, v5.16b, v6.16b
+	WORD $0x6e271ce8 // eor v8.16b, v7.16b, v7.16b
+	VMOV V7.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V8.S[0]
+	VMOV V7.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V8.S[1]
+	VMOV V7.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V8.S[2]
+	VMOV V7.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V8.S[3]
+	WORD $0x4e661d06 // bic v6.16b, v8.16b, v6.16b
+	WORD $0x4ea0a887 // cmlt v7.4s, v4.4s, #0
+	WORD $0x4e671c88 // bic v8.16b, v4.16b, v7.16b
+	WORD $0x6e281d0d // eor v13.16b, v8.16b, v8.16b
+	VMOV V8.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V13.S[0]
+	VMOV V8.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V13.S[1]
+	VMOV V8.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V13.S[2]
+	VMOV V8.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V13.S[3]
+	WORD $0x4e671da7 // bic v7.16b, v13.16b, v7.16b
+	WORD $0x6ea58545 // sub v5.4s, v10.4s, v5.4s
+	WORD $0x6ea48524 // sub v4.4s, v9.4s, v4.4s
+	WORD $0x4f2354a5 // shl v5.4s, v5.4s, #3
+	WORD $0x4f235484 // shl v4.4s, v4.4s, #3
+	WORD $0x6ea0b8a5 // neg v5.4s, v5.4s
+	WORD $0x6ea0b884 // neg v4.4s, v4.4s
+	WORD $0x4ea544c5 // sshl v5.4s, v6.4s, v5.4s
+	WORD $0x4ea444e4 // sshl v4.4s, v7.4s, v4.4s
+	ADD $32, R0, R5
+	VLD1R (R5), [V6.S4]
+	WORD $0x4ea66d87 // smin v7.4s, v12.4s, v6.4s
+	WORD $0x4ea66d66 // smin v6.4s, v11.4s, v6.4s
 	WORD $0x4ea0a8e8 // cmlt v8.4s, v7.4s, #0
 	WORD $0x4e681ce9 // bic v9.16b, v7.16b, v8.16b
-	VMOV V8.B16, V10.B16
+	WORD $0x6e291d2a // eor v10.16b, v9.16b, v9.16b
 	VMOV V9.S[0], R5
 	ADD R5, R1, R5
 	VLD1 (R5), V10.S[0]
@@ -5349,72 +5828,251 @@ l1:
 	ADD R5, R1, R5
 	VLD1 (R5), V10.S[3]
 	WORD $0x4e681d48 // bic v8.16b, v10.16b, v8.16b
-	WORD $0x4ea0a889 // cmlt v9.4s, v4.4s, #0
-	WORD $0x4e691c8a // bic v10.16b, v4.16b, v9.16b
-	VMOV V9.B16, V11.B16
+	WORD $0x4ea0a8c9 // cmlt v9.4s, v6.4s, #0
+	WORD $0x4e691cca // bic v10.16b, v6.16b, v9.16b
+	WORD $0x6e2a1d4d // eor v13.16b, v10.16b, v10.16b
 	VMOV V10.S[0], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V11.S[0]
+	VLD1 (R5), V13.S[0]
 	VMOV V10.S[1], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V11.S[1]
+	VLD1 (R5), V13.S[1]
 	VMOV V10.S[2], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V11.S[2]
+	VLD1 (R5), V13.S[2]
 	VMOV V10.S[3], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V11.S[3]
-	WORD $0x4e691d69 // bic v9.16b, v11.16b, v9.16b
-	WORD $0x6ea784c6 // sub v6.4s, v6.4s, v7.4s
-	WORD $0x6ea484a4 // sub v4.4s, v5.4s, v4.4s
-	WORD $0x4f2354c5 // shl v5.4s, v6.4s, #3
-	WORD $0x4f235484 // shl v4.4s, v4.4s, #3
-	WORD $0x6ea0b8a5 // neg v5.4s, v5.4s
-	WORD $0x6ea0b884 // neg v4.4s, v4.4s
-	WORD $0x4ea54505 // sshl v5.4s, v8.4s, v5.4s
-	WORD $0x4ea44524 // sshl v4.4s, v9.4s, v4.4s
+	VLD1 (R5), V13.S[3]
+	WORD $0x4e691da9 // bic v9.16b, v13.16b, v9.16b
+	WORD $0x6ea78587 // sub v7.4s, v12.4s, v7.4s
+	WORD $0x6ea68566 // sub v6.4s, v11.4s, v6.4s
+	WORD $0x4f2354e7 // shl v7.4s, v7.4s, #3
+	WORD $0x4f2354c6 // shl v6.4s, v6.4s, #3
+	WORD $0x6ea0b8e7 // neg v7.4s, v7.4s
+	WORD $0x6ea0b8c6 // neg v6.4s, v6.4s
+	WORD $0x4ea74507 // sshl v7.4s, v8.4s, v7.4s
+	WORD $0x4ea64526 // sshl v6.4s, v9.4s, v6.4s
 	MOVD $0, R5
-	VDUP R5, V6.S4
+	VDUP R5, V8.S4
 	MOVD $1065353216, R5
-	VDUP R5, V7.S4
-	WORD $0x4ea3d4e8 // fsub v8.4s, v7.4s, v3.4s
-	WORD $0x4ea2d4e7 // fsub v7.4s, v7.4s, v2.4s
+	VDUP R5, V9.S4
+	WORD $0x4ea3d52a // fsub v10.4s, v9.4s, v3.4s
+	WORD $0x4ea2d529 // fsub v9.4s, v9.4s, v2.4s
+	MOVD $255, R5
+	VDUP R5, V11.S4
+	WORD $0x4e2b1cac // and v12.16b, v5.16b, v11.16b
+	WORD $0x4e2b1c8b // and v11.16b, v4.16b, v11.16b
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
+	MOVD $255, R5
+	VDUP R5, V11.S4
+	WORD $0x4e2b1cec // and v12.16b, v7.16b, v11.16b
+	WORD $0x4e2b1ccb // and v11.16b, v6.16b, v11.16b
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
+	WORD $0x6e2cdc6c // fmul v12.4s, v3.4s, v12.4s
+	WORD $0x6e2bdc4b // fmul v11.4s, v2.4s, v11.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	MOVD $1258291200, R5
+	VDUP R5, V11.S4
+	WORD $0x4e2bd54a // fadd v10.4s, v10.4s, v11.4s
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	MOVD $255, R5
+	VDUP R5, V11.S4
+	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
+	WORD $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
+	WORD $0x4f20554a // shl v10.4s, v10.4s, #0
+	WORD $0x4f205529 // shl v9.4s, v9.4s, #0
+	WORD $0x4eaa1d0a // orr v10.16b, v8.16b, v10.16b
+	WORD $0x4ea91d08 // orr v8.16b, v8.16b, v9.16b
+	MOVD $1065353216, R5
+	VDUP R5, V9.S4
+	WORD $0x4ea3d52b // fsub v11.4s, v9.4s, v3.4s
+	WORD $0x4ea2d529 // fsub v9.4s, v9.4s, v2.4s
+	WORD $0x6f3804ac // ushr v12.4s, v5.4s, #8
+	WORD $0x6f38048d // ushr v13.4s, v4.4s, #8
+	MOVD $255, R5
+	VDUP R5, V14.S4
+	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
+	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
+	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
+	WORD $0x6f3804ec // ushr v12.4s, v7.4s, #8
+	WORD $0x6f3804cd // ushr v13.4s, v6.4s, #8
+	MOVD $255, R5
+	VDUP R5, V14.S4
+	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
+	WORD $0x6e2cdc6c // fmul v12.4s, v3.4s, v12.4s
+	WORD $0x6e2ddc4d // fmul v13.4s, v2.4s, v13.4s
+	WORD $0x4e2cd56b // fadd v11.4s, v11.4s, v12.4s
+	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
+	MOVD $1258291200, R5
+	VDUP R5, V12.S4
+	WORD $0x4e2cd56b // fadd v11.4s, v11.4s, v12.4s
+	WORD $0x4e2cd529 // fadd v9.4s, v9.4s, v12.4s
+	MOVD $255, R5
+	VDUP R5, V12.S4
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
+	WORD $0x4e2c1d29 // and v9.16b, v9.16b, v12.16b
+	WORD $0x4f28556b // shl v11.4s, v11.4s, #8
+	WORD $0x4f285529 // shl v9.4s, v9.4s, #8
+	WORD $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
+	WORD $0x4ea91d08 // orr v8.16b, v8.16b, v9.16b
+	MOVD $1065353216, R5
+	VDUP R5, V9.S4
+	WORD $0x4ea3d52b // fsub v11.4s, v9.4s, v3.4s
+	WORD $0x4ea2d529 // fsub v9.4s, v9.4s, v2.4s
+	WORD $0x6f3004a5 // ushr v5.4s, v5.4s, #16
+	WORD $0x6f300484 // ushr v4.4s, v4.4s, #16
+	MOVD $255, R5
+	VDUP R5, V12.S4
+	WORD $0x4e2c1ca5 // and v5.16b, v5.16b, v12.16b
+	WORD $0x4e2c1c84 // and v4.16b, v4.16b, v12.16b
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
+	WORD $0x6e25dd65 // fmul v5.4s, v11.4s, v5.4s
+	WORD $0x6e24dd24 // fmul v4.4s, v9.4s, v4.4s
+	WORD $0x6f3004e7 // ushr v7.4s, v7.4s, #16
+	WORD $0x6f3004c6 // ushr v6.4s, v6.4s, #16
 	MOVD $255, R5
 	VDUP R5, V9.S4
-	WORD $0x4e291c2a // and v10.16b, v1.16b, v9.16b
-	WORD $0x4e291c09 // and v9.16b, v0.16b, v9.16b
-	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
-	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
-	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
-	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
+	WORD $0x4e291ce7 // and v7.16b, v7.16b, v9.16b
+	WORD $0x4e291cc6 // and v6.16b, v6.16b, v9.16b
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
+	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	WORD $0x4e23d4a3 // fadd v3.4s, v5.4s, v3.4s
+	WORD $0x4e22d482 // fadd v2.4s, v4.4s, v2.4s
+	MOVD $1258291200, R5
+	VDUP R5, V4.S4
+	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
+	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
+	MOVD $255, R5
+	VDUP R5, V4.S4
+	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	WORD $0x4f305463 // shl v3.4s, v3.4s, #16
+	WORD $0x4f305442 // shl v2.4s, v2.4s, #16
+	WORD $0x4ea31d43 // orr v3.16b, v10.16b, v3.16b
+	WORD $0x4ea21d02 // orr v2.16b, v8.16b, v2.16b
+	MOVD dst+0(FP), R5
+	MUL R3, R2, R6
+	ADD R6<<0, R5, R5
+	MOVD $datafd76c22bd19da1b9<>(SB), R6
+	FLDPQ 0(R6), (F4, F5)
+	VTBL V4.B16, [V3.B16], V3.B16
+	VTBL V5.B16, [V2.B16], V2.B16
+	FMOVD F3, 0(R5)
+	VEXT $8, V3.B16, V3.B16, V3.B16
+	FMOVS F3, 8(R5)
+	FMOVD F2, 12(R5)
+	VEXT $8, V2.B16, V2.B16, V2.B16
+	FMOVS F2, 20(R5)
+	B l4
+l3:
+	WORD $0x4e219802 // frintm v2.4s, v0.4s
+	WORD $0x4e219823 // frintm v3.4s, v1.4s
+	WORD $0x4ea1b844 // fcvtzs v4.4s, v2.4s
+	WORD $0x4ea1b865 // fcvtzs v5.4s, v3.4s
+	ADD $8, R0, R5
+	VLD1R (R5), [V6.S4]
+	WORD $0x4ea69c84 // mul v4.4s, v4.4s, v6.4s
+	WORD $0x4ea69ca5 // mul v5.4s, v5.4s, v6.4s
+	ADD $12, R0, R5
+	VLD1R (R5), [V6.S4]
+	WORD $0x4ea68484 // add v4.4s, v4.4s, v6.4s
+	WORD $0x4ea684a5 // add v5.4s, v5.4s, v6.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
+	WORD $0x6e241c82 // eor v2.16b, v4.16b, v4.16b
+	VMOV V4.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V2.D[0]
+	VMOV V4.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V2.D[1]
+	WORD $0x6e241c83 // eor v3.16b, v4.16b, v4.16b
+	VMOV V4.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V3.D[0]
+	VMOV V4.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V3.D[1]
+	WORD $0x6e251ca4 // eor v4.16b, v5.16b, v5.16b
+	VMOV V5.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V4.D[0]
+	VMOV V5.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V4.D[1]
+	WORD $0x6e251ca6 // eor v6.16b, v5.16b, v5.16b
+	VMOV V5.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.D[0]
+	VMOV V5.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.D[1]
+	WORD $0x4e831845 // uzp1 v5.4s, v2.4s, v3.4s
+	WORD $0x4e861887 // uzp1 v7.4s, v4.4s, v6.4s
+	WORD $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD $0x4e865883 // uzp2 v3.4s, v4.4s, v6.4s
+	WORD $0x6f2804a4 // ushr v4.4s, v5.4s, #24
+	WORD $0x6f2804e6 // ushr v6.4s, v7.4s, #24
+	WORD $0x4f285442 // shl v2.4s, v2.4s, #8
+	WORD $0x4f285463 // shl v3.4s, v3.4s, #8
+	WORD $0x4ea21c82 // orr v2.16b, v4.16b, v2.16b
+	WORD $0x4ea31cc3 // orr v3.16b, v6.16b, v3.16b
+	MOVD $0, R5
+	VDUP R5, V4.S4
+	MOVD $1065353216, R5
+	VDUP R5, V6.S4
+	WORD $0x4ea0d4c8 // fsub v8.4s, v6.4s, v0.4s
+	WORD $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
 	MOVD $255, R5
 	VDUP R5, V9.S4
 	WORD $0x4e291caa // and v10.16b, v5.16b, v9.16b
-	WORD $0x4e291c89 // and v9.16b, v4.16b, v9.16b
+	WORD $0x4e291ce9 // and v9.16b, v7.16b, v9.16b
 	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
 	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
-	WORD $0x6e2adc6a // fmul v10.4s, v3.4s, v10.4s
-	WORD $0x6e29dc49 // fmul v9.4s, v2.4s, v9.4s
+	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	WORD $0x6e29dcc6 // fmul v6.4s, v6.4s, v9.4s
+	MOVD $255, R5
+	VDUP R5, V9.S4
+	WORD $0x4e291c4a // and v10.16b, v2.16b, v9.16b
+	WORD $0x4e291c69 // and v9.16b, v3.16b, v9.16b
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	WORD $0x6e2adc0a // fmul v10.4s, v0.4s, v10.4s
+	WORD $0x6e29dc29 // fmul v9.4s, v1.4s, v9.4s
 	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
-	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
+	WORD $0x4e29d4c6 // fadd v6.4s, v6.4s, v9.4s
 	MOVD $1258291200, R5
 	VDUP R5, V9.S4
 	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
-	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
+	WORD $0x4e29d4c6 // fadd v6.4s, v6.4s, v9.4s
 	MOVD $255, R5
 	VDUP R5, V9.S4
 	WORD $0x4e291d08 // and v8.16b, v8.16b, v9.16b
-	WORD $0x4e291ce7 // and v7.16b, v7.16b, v9.16b
+	WORD $0x4e291cc6 // and v6.16b, v6.16b, v9.16b
 	WORD $0x4f205508 // shl v8.4s, v8.4s, #0
-	WORD $0x4f2054e7 // shl v7.4s, v7.4s, #0
-	WORD $0x4ea81cc8 // orr v8.16b, v6.16b, v8.16b
-	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
+	WORD $0x4f2054c6 // shl v6.4s, v6.4s, #0
+	WORD $0x4ea81c88 // orr v8.16b, v4.16b, v8.16b
+	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
 	MOVD $1065353216, R5
-	VDUP R5, V7.S4
-	WORD $0x4ea3d4e9 // fsub v9.4s, v7.4s, v3.4s
-	WORD $0x4ea2d4e7 // fsub v7.4s, v7.4s, v2.4s
-	WORD $0x6f38042a // ushr v10.4s, v1.4s, #8
-	WORD $0x6f38040b // ushr v11.4s, v0.4s, #8
+	VDUP R5, V6.S4
+	WORD $0x4ea0d4c9 // fsub v9.4s, v6.4s, v0.4s
+	WORD $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
+	WORD $0x6f3804aa // ushr v10.4s, v5.4s, #8
+	WORD $0x6f3804eb // ushr v11.4s, v7.4s, #8
 	MOVD $255, R5
 	VDUP R5, V12.S4
 	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
@@ -5422,98 +6080,83 @@ l1:
 	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
 	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
 	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
-	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
-	WORD $0x6f3804aa // ushr v10.4s, v5.4s, #8
-	WORD $0x6f38048b // ushr v11.4s, v4.4s, #8
+	WORD $0x6e2bdcc6 // fmul v6.4s, v6.4s, v11.4s
+	WORD $0x6f38044a // ushr v10.4s, v2.4s, #8
+	WORD $0x6f38046b // ushr v11.4s, v3.4s, #8
 	MOVD $255, R5
 	VDUP R5, V12.S4
 	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
 	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
-	WORD $0x6e2adc6a // fmul v10.4s, v3.4s, v10.4s
-	WORD $0x6e2bdc4b // fmul v11.4s, v2.4s, v11.4s
+	WORD $0x6e2adc0a // fmul v10.4s, v0.4s, v10.4s
+	WORD $0x6e2bdc2b // fmul v11.4s, v1.4s, v11.4s
 	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
-	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
+	WORD $0x4e2bd4c6 // fadd v6.4s, v6.4s, v11.4s
 	MOVD $1258291200, R5
 	VDUP R5, V10.S4
 	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
-	WORD $0x4e2ad4e7 // fadd v7.4s, v7.4s, v10.4s
+	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
 	MOVD $255, R5
 	VDUP R5, V10.S4
 	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
-	WORD $0x4e2a1ce7 // and v7.16b, v7.16b, v10.16b
+	WORD $0x4e2a1cc6 // and v6.16b, v6.16b, v10.16b
 	WORD $0x4f285529 // shl v9.4s, v9.4s, #8
-	WORD $0x4f2854e7 // shl v7.4s, v7.4s, #8
+	WORD $0x4f2854c6 // shl v6.4s, v6.4s, #8
 	WORD $0x4ea91d08 // orr v8.16b, v8.16b, v9.16b
-	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
+	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
 	MOVD $1065353216, R5
-	VDUP R5, V7.S4
-	WORD $0x4ea3d4e9 // fsub v9.4s, v7.4s, v3.4s
-	WORD $0x4ea2d4e7 // fsub v7.4s, v7.4s, v2.4s
-	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
-	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
+	VDUP R5, V6.S4
+	WORD $0x4ea0d4c9 // fsub v9.4s, v6.4s, v0.4s
+	WORD $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
+	WORD $0x6f3004a5 // ushr v5.4s, v5.4s, #16
+	WORD $0x6f3004e7 // ushr v7.4s, v7.4s, #16
 	MOVD $255, R5
 	VDUP R5, V10.S4
-	WORD $0x4e2a1c21 // and v1.16b, v1.16b, v10.16b
-	WORD $0x4e2a1c00 // and v0.16b, v0.16b, v10.16b
-	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
-	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
-	WORD $0x6e21dd21 // fmul v1.4s, v9.4s, v1.4s
-	WORD $0x6e20dce0 // fmul v0.4s, v7.4s, v0.4s
-	WORD $0x6f3004a5 // ushr v5.4s, v5.4s, #16
-	WORD $0x6f300484 // ushr v4.4s, v4.4s, #16
+	WORD $0x4e2a1ca5 // and v5.16b, v5.16b, v10.16b
+	WORD $0x4e2a1ce7 // and v7.16b, v7.16b, v10.16b
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	WORD $0x6e25dd25 // fmul v5.4s, v9.4s, v5.4s
+	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
+	WORD $0x6f300442 // ushr v2.4s, v2.4s, #16
+	WORD $0x6f300463 // ushr v3.4s, v3.4s, #16
 	MOVD $255, R5
 	VDUP R5, V7.S4
-	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
-	WORD $0x4e271c84 // and v4.16b, v4.16b, v7.16b
-	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
-	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
-	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
-	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e271c42 // and v2.16b, v2.16b, v7.16b
+	WORD $0x4e271c63 // and v3.16b, v3.16b, v7.16b
+	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
+	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x4e20d4a0 // fadd v0.4s, v5.4s, v0.4s
+	WORD $0x4e21d4c1 // fadd v1.4s, v6.4s, v1.4s
 	MOVD $1258291200, R5
 	VDUP R5, V2.S4
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	MOVD $255, R5
 	VDUP R5, V2.S4
-	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
-	WORD $0x4f305421 // shl v1.4s, v1.4s, #16
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x4f305400 // shl v0.4s, v0.4s, #16
-	WORD $0x4ea11d01 // orr v1.16b, v8.16b, v1.16b
-	WORD $0x4ea01cc0 // orr v0.16b, v6.16b, v0.16b
+	WORD $0x4f305421 // shl v1.4s, v1.4s, #16
+	WORD $0x4ea01d00 // orr v0.16b, v8.16b, v0.16b
+	WORD $0x4ea11c81 // orr v1.16b, v4.16b, v1.16b
 	MOVD dst+0(FP), R5
 	MUL R3, R2, R6
 	ADD R6<<0, R5, R5
-	FMOVS F1, 0(R5)
-	ADD R2<<0, R5, R5
-	VEXT $4, V1.B16, V1.B16, V2.B16
-	FMOVS F2, 0(R5)
-	ADD R2<<0, R5, R5
-	VEXT $8, V1.B16, V1.B16, V1.B16
-	FMOVS F1, 0(R5)
-	ADD R2<<0, R5, R5
-	VEXT $4, V1.B16, V1.B16, V1.B16
-	FMOVS F1, 0(R5)
-	ADD R2<<0, R5, R5
-	FMOVS F0, 0(R5)
-	ADD R2<<0, R5, R5
-	VEXT $4, V0.B16, V0.B16, V1.B16
-	FMOVS F1, 0(R5)
-	ADD R2<<0, R5, R5
+	MOVD $datafd76c22bd19da1b9<>(SB), R6
+	FLDPQ 0(R6), (F2, F3)
+	VTBL V2.B16, [V0.B16], V0.B16
+	VTBL V3.B16, [V1.B16], V1.B16
+	FMOVD F0, 0(R5)
 	VEXT $8, V0.B16, V0.B16, V0.B16
-	FMOVS F0, 0(R5)
-	ADD R2<<0, R5, R5
-	VEXT $4, V0.B16, V0.B16, V0.B16
-	FMOVD F0, R6
-	MOVH R6, 0(R5)
-	VEXT $2, V0.B16, V0.B16, V0.B16
-	FMOVD F0, R6
-	MOVB R6, 2(R5)
-	ADD R2<<0, R5, R5
+	FMOVS F0, 8(R5)
+	FMOVD F1, 12(R5)
+	VEXT $8, V1.B16, V1.B16, V0.B16
+	FMOVS F0, 20(R5)
+l4:
 	ADD $8, R3, R3
 	CMP R4, R3
 	BLT l1
@@ -5521,67 +6164,120 @@ l2:
 	MOVD ys+16(FP), R3
 	ADD R4<<2, R3, R3
 	FLDPQ 0(R3), (F0, F1)
+	MOVD $0, R3
+	VDUP R3, V2.S4
+	WORD $0x6e22e403 // fcmge v3.4s, v0.4s, v2.4s
+	WORD $0x6e22e422 // fcmge v2.4s, v1.4s, v2.4s
+	ADD $4, R0, R3
+	VLD1R (R3), [V4.S4]
+	WORD $0x6e20e485 // fcmge v5.4s, v4.4s, v0.4s
+	WORD $0x6e21e484 // fcmge v4.4s, v4.4s, v1.4s
+	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
+	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	WORD $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	WORD $0x6ea2ac42 // uminp v2.4s, v2.4s, v2.4s
+	FMOVD F2, R3
+	CMN $1, R3
+	BEQ l5
 	MOVD R0, R3
 	VLD1R (R3), [V2.S4]
 	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
 	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
 	MOVD $3212836864, R3
 	VDUP R3, V4.S4
-	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
-	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
+	WORD $0x4e24f405 // fmax v5.4s, v0.4s, v4.4s
+	WORD $0x4e24f424 // fmax v4.4s, v1.4s, v4.4s
 	MOVD $3212836864, R3
-	VDUP R3, V4.S4
-	WORD $0x6e641c03 // bsl v3.16b, v0.16b, v4.16b
-	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
-	WORD $0x4e219860 // frintm v0.4s, v3.4s
-	WORD $0x4e219841 // frintm v1.4s, v2.4s
+	VDUP R3, V6.S4
+	WORD $0x6e661ca3 // bsl v3.16b, v5.16b, v6.16b
+	WORD $0x6e661c82 // bsl v2.16b, v4.16b, v6.16b
+	WORD $0x4e219864 // frintm v4.4s, v3.4s
+	WORD $0x4e219845 // frintm v5.4s, v2.4s
 	MOVD $3221225472, R3
-	VDUP R3, V4.S4
-	WORD $0x4ea1b805 // fcvtzs v5.4s, v0.4s
-	WORD $0x4ea1b826 // fcvtzs v6.4s, v1.4s
-	ADD $4, R0, R3
-	VLD1R (R3), [V7.S4]
-	WORD $0x4ea79ca5 // mul v5.4s, v5.4s, v7.4s
-	WORD $0x4ea79cc6 // mul v6.4s, v6.4s, v7.4s
+	VDUP R3, V6.S4
+	WORD $0x4ea1b887 // fcvtzs v7.4s, v4.4s
+	WORD $0x4ea1b8a8 // fcvtzs v8.4s, v5.4s
 	ADD $8, R0, R3
-	VLD1R (R3), [V7.S4]
-	WORD $0x4ea784a5 // add v5.4s, v5.4s, v7.4s
-	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
+	VLD1R (R3), [V9.S4]
+	WORD $0x4ea99ce7 // mul v7.4s, v7.4s, v9.4s
+	WORD $0x4ea99d08 // mul v8.4s, v8.4s, v9.4s
+	ADD $12, R0, R3
+	VLD1R (R3), [V9.S4]
+	WORD $0x4ea984e7 // add v7.4s, v7.4s, v9.4s
+	WORD $0x4ea98508 // add v8.4s, v8.4s, v9.4s
 	MOVD $0, R3
-	VDUP R3, V7.S4
-	WORD $0x6ea3e4e8 // fcmgt v8.4s, v7.4s, v3.4s
-	WORD $0x6ea2e4e7 // fcmgt v7.4s, v7.4s, v2.4s
-	WORD $0x6e651c88 // bsl v8.16b, v4.16b, v5.16b
-	WORD $0x6e661c87 // bsl v7.16b, v4.16b, v6.16b
-	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
-	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
-	MOVD $1065353216, R3
 	VDUP R3, V9.S4
-	WORD $0x4e29d400 // fadd v0.4s, v0.4s, v9.4s
-	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
+	WORD $0x6ea3e52a // fcmgt v10.4s, v9.4s, v3.4s
+	WORD $0x6ea2e529 // fcmgt v9.4s, v9.4s, v2.4s
+	WORD $0x6e671cca // bsl v10.16b, v6.16b, v7.16b
+	WORD $0x6e681cc9 // bsl v9.16b, v6.16b, v8.16b
+	MOVD $1065353216, R3
+	VDUP R3, V11.S4
+	WORD $0x4e2bd48c // fadd v12.4s, v4.4s, v11.4s
+	WORD $0x4e2bd4ab // fadd v11.4s, v5.4s, v11.4s
 	MOVD R0, R3
-	VLD1R (R3), [V9.S4]
-	WORD $0x6ea0e520 // fcmgt v0.4s, v9.4s, v0.4s
-	WORD $0x6ea1e521 // fcmgt v1.4s, v9.4s, v1.4s
-	ADD $4, R0, R3
-	VLD1R (R3), [V9.S4]
-	WORD $0x4ea984a5 // add v5.4s, v5.4s, v9.4s
-	WORD $0x4ea984c6 // add v6.4s, v6.4s, v9.4s
-	WORD $0x6e641ca0 // bsl v0.16b, v5.16b, v4.16b
-	WORD $0x6e641cc1 // bsl v1.16b, v6.16b, v4.16b
-	MOVD $0, R3
-	VDUP R3, V5.S4
-	WORD $0x4e23e4a6 // fcmeq v6.4s, v5.4s, v3.4s
-	WORD $0x4e22e4a5 // fcmeq v5.4s, v5.4s, v2.4s
-	WORD $0x6e601c86 // bsl v6.16b, v4.16b, v0.16b
-	WORD $0x6e611c85 // bsl v5.16b, v4.16b, v1.16b
-	ADD $24, R0, R3
-	VLD1R (R3), [V0.S4]
-	WORD $0x4ea06d01 // smin v1.4s, v8.4s, v0.4s
-	WORD $0x4ea06ce0 // smin v0.4s, v7.4s, v0.4s
-	WORD $0x4ea0a824 // cmlt v4.4s, v1.4s, #0
-	WORD $0x4e641c29 // bic v9.16b, v1.16b, v4.16b
-	VMOV V4.B16, V10.B16
+	VLD1R (R3), [V13.S4]
+	WORD $0x6eace5ac // fcmgt v12.4s, v13.4s, v12.4s
+	WORD $0x6eabe5ab // fcmgt v11.4s, v13.4s, v11.4s
+	ADD $8, R0, R3
+	VLD1R (R3), [V13.S4]
+	WORD $0x4ead84e7 // add v7.4s, v7.4s, v13.4s
+	WORD $0x4ead8508 // add v8.4s, v8.4s, v13.4s
+	WORD $0x6e661cec // bsl v12.16b, v7.16b, v6.16b
+	WORD $0x6e661d0b // bsl v11.16b, v8.16b, v6.16b
+	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	WORD $0x4ea5d442 // fsub v2.4s, v2.4s, v5.4s
+	ADD $32, R0, R3
+	VLD1R (R3), [V4.S4]
+	WORD $0x4ea46d45 // smin v5.4s, v10.4s, v4.4s
+	WORD $0x4ea46d24 // smin v4.4s, v9.4s, v4.4s
+	WORD $0x4ea0a8a6 // cmlt v6.4s, v5.4s, #0
+	WORD $0x4e661ca7 // bic v7.16b, v5.16b, v6.16b
+	WORD $0x6e271ce8 // eor v8.16b, v7.16b, v7.16b
+	VMOV V7.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V8.S[0]
+	VMOV V7.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V8.S[1]
+	VMOV V7.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V8.S[2]
+	VMOV V7.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V8.S[3]
+	WORD $0x4e661d06 // bic v6.16b, v8.16b, v6.16b
+	WORD $0x4ea0a887 // cmlt v7.4s, v4.4s, #0
+	WORD $0x4e671c88 // bic v8.16b, v4.16b, v7.16b
+	WORD $0x6e281d0d // eor v13.16b, v8.16b, v8.16b
+	VMOV V8.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V13.S[0]
+	VMOV V8.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V13.S[1]
+	VMOV V8.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V13.S[2]
+	VMOV V8.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V13.S[3]
+	WORD $0x4e671da7 // bic v7.16b, v13.16b, v7.16b
+	WORD $0x6ea58545 // sub v5.4s, v10.4s, v5.4s
+	WORD $0x6ea48524 // sub v4.4s, v9.4s, v4.4s
+	WORD $0x4f2354a5 // shl v5.4s, v5.4s, #3
+	WORD $0x4f235484 // shl v4.4s, v4.4s, #3
+	WORD $0x6ea0b8a5 // neg v5.4s, v5.4s
+	WORD $0x6ea0b884 // neg v4.4s, v4.4s
+	WORD $0x4ea544c5 // sshl v5.4s, v6.4s, v5.4s
+	WORD $0x4ea444e4 // sshl v4.4s, v7.4s, v4.4s
+	ADD $32, R0, R3
+	VLD1R (R3), [V6.S4]
+	WORD $0x4ea66d87 // smin v7.4s, v12.4s, v6.4s
+	WORD $0x4ea66d66 // smin v6.4s, v11.4s, v6.4s
+	WORD $0x4ea0a8e8 // cmlt v8.4s, v7.4s, #0
+	WORD $0x4e681ce9 // bic v9.16b, v7.16b, v8.16b
+	WORD $0x6e291d2a // eor v10.16b, v9.16b, v9.16b
 	VMOV V9.S[0], R3
 	ADD R3, R1, R3
 	VLD1 (R3), V10.S[0]
@@ -5594,117 +6290,252 @@ l2:
 	VMOV V9.S[3], R3
 	ADD R3, R1, R3
 	VLD1 (R3), V10.S[3]
-	WORD $0x4e641d44 // bic v4.16b, v10.16b, v4.16b
-	WORD $0x4ea0a809 // cmlt v9.4s, v0.4s, #0
-	WORD $0x4e691c0a // bic v10.16b, v0.16b, v9.16b
-	VMOV V9.B16, V11.B16
+	WORD $0x4e681d48 // bic v8.16b, v10.16b, v8.16b
+	WORD $0x4ea0a8c9 // cmlt v9.4s, v6.4s, #0
+	WORD $0x4e691cca // bic v10.16b, v6.16b, v9.16b
+	WORD $0x6e2a1d4d // eor v13.16b, v10.16b, v10.16b
 	VMOV V10.S[0], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V11.S[0]
+	VLD1 (R3), V13.S[0]
 	VMOV V10.S[1], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V11.S[1]
+	VLD1 (R3), V13.S[1]
 	VMOV V10.S[2], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V11.S[2]
+	VLD1 (R3), V13.S[2]
 	VMOV V10.S[3], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V11.S[3]
-	WORD $0x4e691d69 // bic v9.16b, v11.16b, v9.16b
-	WORD $0x6ea18501 // sub v1.4s, v8.4s, v1.4s
-	WORD $0x6ea084e0 // sub v0.4s, v7.4s, v0.4s
-	WORD $0x4f235421 // shl v1.4s, v1.4s, #3
-	WORD $0x4f235400 // shl v0.4s, v0.4s, #3
-	WORD $0x6ea0b821 // neg v1.4s, v1.4s
-	WORD $0x6ea0b800 // neg v0.4s, v0.4s
-	WORD $0x4ea14481 // sshl v1.4s, v4.4s, v1.4s
-	WORD $0x4ea04520 // sshl v0.4s, v9.4s, v0.4s
-	ADD $24, R0, R0
-	VLD1R (R0), [V4.S4]
-	WORD $0x4ea46cc7 // smin v7.4s, v6.4s, v4.4s
-	WORD $0x4ea46ca4 // smin v4.4s, v5.4s, v4.4s
-	WORD $0x4ea0a8e8 // cmlt v8.4s, v7.4s, #0
-	WORD $0x4e681ce9 // bic v9.16b, v7.16b, v8.16b
-	VMOV V8.B16, V10.B16
-	VMOV V9.S[0], R0
+	VLD1 (R3), V13.S[3]
+	WORD $0x4e691da9 // bic v9.16b, v13.16b, v9.16b
+	WORD $0x6ea78587 // sub v7.4s, v12.4s, v7.4s
+	WORD $0x6ea68566 // sub v6.4s, v11.4s, v6.4s
+	WORD $0x4f2354e7 // shl v7.4s, v7.4s, #3
+	WORD $0x4f2354c6 // shl v6.4s, v6.4s, #3
+	WORD $0x6ea0b8e7 // neg v7.4s, v7.4s
+	WORD $0x6ea0b8c6 // neg v6.4s, v6.4s
+	WORD $0x4ea74507 // sshl v7.4s, v8.4s, v7.4s
+	WORD $0x4ea64526 // sshl v6.4s, v9.4s, v6.4s
+	MOVD $0, R3
+	VDUP R3, V8.S4
+	MOVD $1065353216, R3
+	VDUP R3, V9.S4
+	WORD $0x4ea3d52a // fsub v10.4s, v9.4s, v3.4s
+	WORD $0x4ea2d529 // fsub v9.4s, v9.4s, v2.4s
+	MOVD $255, R3
+	VDUP R3, V11.S4
+	WORD $0x4e2b1cac // and v12.16b, v5.16b, v11.16b
+	WORD $0x4e2b1c8b // and v11.16b, v4.16b, v11.16b
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
+	MOVD $255, R3
+	VDUP R3, V11.S4
+	WORD $0x4e2b1cec // and v12.16b, v7.16b, v11.16b
+	WORD $0x4e2b1ccb // and v11.16b, v6.16b, v11.16b
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
+	WORD $0x6e2cdc6c // fmul v12.4s, v3.4s, v12.4s
+	WORD $0x6e2bdc4b // fmul v11.4s, v2.4s, v11.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	MOVD $1258291200, R3
+	VDUP R3, V11.S4
+	WORD $0x4e2bd54a // fadd v10.4s, v10.4s, v11.4s
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	MOVD $255, R3
+	VDUP R3, V11.S4
+	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
+	WORD $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
+	WORD $0x4f20554a // shl v10.4s, v10.4s, #0
+	WORD $0x4f205529 // shl v9.4s, v9.4s, #0
+	WORD $0x4eaa1d0a // orr v10.16b, v8.16b, v10.16b
+	WORD $0x4ea91d08 // orr v8.16b, v8.16b, v9.16b
+	MOVD $1065353216, R3
+	VDUP R3, V9.S4
+	WORD $0x4ea3d52b // fsub v11.4s, v9.4s, v3.4s
+	WORD $0x4ea2d529 // fsub v9.4s, v9.4s, v2.4s
+	WORD $0x6f3804ac // ushr v12.4s, v5.4s, #8
+	WORD $0x6f38048d // ushr v13.4s, v4.4s, #8
+	MOVD $255, R3
+	VDUP R3, V14.S4
+	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
+	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
+	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
+	WORD $0x6f3804ec // ushr v12.4s, v7.4s, #8
+	WORD $0x6f3804cd // ushr v13.4s, v6.4s, #8
+	MOVD $255, R3
+	VDUP R3, V14.S4
+	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
+	WORD $0x6e2cdc6c // fmul v12.4s, v3.4s, v12.4s
+	WORD $0x6e2ddc4d // fmul v13.4s, v2.4s, v13.4s
+	WORD $0x4e2cd56b // fadd v11.4s, v11.4s, v12.4s
+	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
+	MOVD $1258291200, R3
+	VDUP R3, V12.S4
+	WORD $0x4e2cd56b // fadd v11.4s, v11.4s, v12.4s
+	WORD $0x4e2cd529 // fadd v9.4s, v9.4s, v12.4s
+	MOVD $255, R3
+	VDUP R3, V12.S4
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
+	WORD $0x4e2c1d29 // and v9.16b, v9.16b, v12.16b
+	WORD $0x4f28556b // shl v11.4s, v11.4s, #8
+	WORD $0x4f285529 // shl v9.4s, v9.4s, #8
+	WORD $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
+	WORD $0x4ea91d08 // orr v8.16b, v8.16b, v9.16b
+	MOVD $1065353216, R3
+	VDUP R3, V9.S4
+	WORD $0x4ea3d52b // fsub v11.4s, v9.4s, v3.4s
+	WORD $0x4ea2d529 // fsub v9.4s, v9.4s, v2.4s
+	WORD $0x6f3004a5 // ushr v5.4s, v5.4s, #16
+	WORD $0x6f300484 // ushr v4.4s, v4.4s, #16
+	MOVD $255, R3
+	VDUP R3, V12.S4
+	WORD $0x4e2c1ca5 // and v5.16b, v5.16b, v12.16b
+	WORD $0x4e2c1c84 // and v4.16b, v4.16b, v12.16b
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
+	WORD $0x6e25dd65 // fmul v5.4s, v11.4s, v5.4s
+	WORD $0x6e24dd24 // fmul v4.4s, v9.4s, v4.4s
+	WORD $0x6f3004e7 // ushr v7.4s, v7.4s, #16
+	WORD $0x6f3004c6 // ushr v6.4s, v6.4s, #16
+	MOVD $255, R3
+	VDUP R3, V9.S4
+	WORD $0x4e291ce7 // and v7.16b, v7.16b, v9.16b
+	WORD $0x4e291cc6 // and v6.16b, v6.16b, v9.16b
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
+	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	WORD $0x4e23d4a3 // fadd v3.4s, v5.4s, v3.4s
+	WORD $0x4e22d482 // fadd v2.4s, v4.4s, v2.4s
+	MOVD $1258291200, R3
+	VDUP R3, V4.S4
+	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
+	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
+	MOVD $255, R3
+	VDUP R3, V4.S4
+	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	WORD $0x4f305463 // shl v3.4s, v3.4s, #16
+	WORD $0x4f305442 // shl v2.4s, v2.4s, #16
+	WORD $0x4ea31d43 // orr v3.16b, v10.16b, v3.16b
+	WORD $0x4ea21d02 // orr v2.16b, v8.16b, v2.16b
+	MOVD dst+0(FP), R3
+	MUL R4, R2, R5
+	ADD R5<<0, R3, R3
+	MOVD $datafd76c22bd19da1b9<>(SB), R5
+	FLDPQ 0(R5), (F4, F5)
+	VTBL V4.B16, [V3.B16], V3.B16
+	VTBL V5.B16, [V2.B16], V2.B16
+	FMOVD F3, 0(R3)
+	VEXT $8, V3.B16, V3.B16, V3.B16
+	FMOVS F3, 8(R3)
+	FMOVD F2, 12(R3)
+	VEXT $8, V2.B16, V2.B16, V2.B16
+	FMOVS F2, 20(R3)
+	B l6
+l5:
+	WORD $0x4e219802 // frintm v2.4s, v0.4s
+	WORD $0x4e219823 // frintm v3.4s, v1.4s
+	WORD $0x4ea1b844 // fcvtzs v4.4s, v2.4s
+	WORD $0x4ea1b865 // fcvtzs v5.4s, v3.4s
+	ADD $8, R0, R3
+	VLD1R (R3), [V6.S4]
+	WORD $0x4ea69c84 // mul v4.4s, v4.4s, v6.4s
+	WORD $0x4ea69ca5 // mul v5.4s, v5.4s, v6.4s
+	ADD $12, R0, R0
+	VLD1R (R0), [V6.S4]
+	WORD $0x4ea68484 // add v4.4s, v4.4s, v6.4s
+	WORD $0x4ea684a5 // add v5.4s, v5.4s, v6.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
+	WORD $0x6e241c82 // eor v2.16b, v4.16b, v4.16b
+	VMOV V4.S[0], R0
 	ADD R0, R1, R0
-	VLD1 (R0), V10.S[0]
-	VMOV V9.S[1], R0
+	VLD1 (R0), V2.D[0]
+	VMOV V4.S[1], R0
 	ADD R0, R1, R0
-	VLD1 (R0), V10.S[1]
-	VMOV V9.S[2], R0
+	VLD1 (R0), V2.D[1]
+	WORD $0x6e241c83 // eor v3.16b, v4.16b, v4.16b
+	VMOV V4.S[2], R0
 	ADD R0, R1, R0
-	VLD1 (R0), V10.S[2]
-	VMOV V9.S[3], R0
+	VLD1 (R0), V3.D[0]
+	VMOV V4.S[3], R0
 	ADD R0, R1, R0
-	VLD1 (R0), V10.S[3]
-	WORD $0x4e681d48 // bic v8.16b, v10.16b, v8.16b
-	WORD $0x4ea0a889 // cmlt v9.4s, v4.4s, #0
-	WORD $0x4e691c8a // bic v10.16b, v4.16b, v9.16b
-	VMOV V9.B16, V11.B16
-	VMOV V10.S[0], R0
+	VLD1 (R0), V3.D[1]
+	WORD $0x6e251ca4 // eor v4.16b, v5.16b, v5.16b
+	VMOV V5.S[0], R0
 	ADD R0, R1, R0
-	VLD1 (R0), V11.S[0]
-	VMOV V10.S[1], R0
+	VLD1 (R0), V4.D[0]
+	VMOV V5.S[1], R0
 	ADD R0, R1, R0
-	VLD1 (R0), V11.S[1]
-	VMOV V10.S[2], R0
+	VLD1 (R0), V4.D[1]
+	WORD $0x6e251ca6 // eor v6.16b, v5.16b, v5.16b
+	VMOV V5.S[2], R0
 	ADD R0, R1, R0
-	VLD1 (R0), V11.S[2]
-	VMOV V10.S[3], R0
+	VLD1 (R0), V6.D[0]
+	VMOV V5.S[3], R0
 	ADD R0, R1, R0
-	VLD1 (R0), V11.S[3]
-	WORD $0x4e691d69 // bic v9.16b, v11.16b, v9.16b
-	WORD $0x6ea784c6 // sub v6.4s, v6.4s, v7.4s
-	WORD $0x6ea484a4 // sub v4.4s, v5.4s, v4.4s
-	WORD $0x4f2354c5 // shl v5.4s, v6.4s, #3
-	WORD $0x4f235484 // shl v4.4s, v4.4s, #3
-	WORD $0x6ea0b8a5 // neg v5.4s, v5.4s
-	WORD $0x6ea0b884 // neg v4.4s, v4.4s
-	WORD $0x4ea54505 // sshl v5.4s, v8.4s, v5.4s
-	WORD $0x4ea44524 // sshl v4.4s, v9.4s, v4.4s
+	VLD1 (R0), V6.D[1]
+	WORD $0x4e831845 // uzp1 v5.4s, v2.4s, v3.4s
+	WORD $0x4e861887 // uzp1 v7.4s, v4.4s, v6.4s
+	WORD $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD $0x4e865883 // uzp2 v3.4s, v4.4s, v6.4s
+	WORD $0x6f2804a4 // ushr v4.4s, v5.4s, #24
+	WORD $0x6f2804e6 // ushr v6.4s, v7.4s, #24
+	WORD $0x4f285442 // shl v2.4s, v2.4s, #8
+	WORD $0x4f285463 // shl v3.4s, v3.4s, #8
+	WORD $0x4ea21c82 // orr v2.16b, v4.16b, v2.16b
+	WORD $0x4ea31cc3 // orr v3.16b, v6.16b, v3.16b
 	MOVD $0, R0
-	VDUP R0, V6.S4
+	VDUP R0, V4.S4
 	MOVD $1065353216, R0
-	VDUP R0, V7.S4
-	WORD $0x4ea3d4e8 // fsub v8.4s, v7.4s, v3.4s
-	WORD $0x4ea2d4e7 // fsub v7.4s, v7.4s, v2.4s
-	MOVD $255, R0
-	VDUP R0, V9.S4
-	WORD $0x4e291c2a // and v10.16b, v1.16b, v9.16b
-	WORD $0x4e291c09 // and v9.16b, v0.16b, v9.16b
-	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
-	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
-	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
-	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
+	VDUP R0, V6.S4
+	WORD $0x4ea0d4c8 // fsub v8.4s, v6.4s, v0.4s
+	WORD $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
 	MOVD $255, R0
 	VDUP R0, V9.S4
 	WORD $0x4e291caa // and v10.16b, v5.16b, v9.16b
-	WORD $0x4e291c89 // and v9.16b, v4.16b, v9.16b
+	WORD $0x4e291ce9 // and v9.16b, v7.16b, v9.16b
 	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
 	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
-	WORD $0x6e2adc6a // fmul v10.4s, v3.4s, v10.4s
-	WORD $0x6e29dc49 // fmul v9.4s, v2.4s, v9.4s
+	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	WORD $0x6e29dcc6 // fmul v6.4s, v6.4s, v9.4s
+	MOVD $255, R0
+	VDUP R0, V9.S4
+	WORD $0x4e291c4a // and v10.16b, v2.16b, v9.16b
+	WORD $0x4e291c69 // and v9.16b, v3.16b, v9.16b
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	WORD $0x6e2adc0a // fmul v10.4s, v0.4s, v10.4s
+	WORD $0x6e29dc29 // fmul v9.4s, v1.4s, v9.4s
 	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
-	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
+	WORD $0x4e29d4c6 // fadd v6.4s, v6.4s, v9.4s
 	MOVD $1258291200, R0
 	VDUP R0, V9.S4
 	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
-	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
+	WORD $0x4e29d4c6 // fadd v6.4s, v6.4s, v9.4s
 	MOVD $255, R0
 	VDUP R0, V9.S4
 	WORD $0x4e291d08 // and v8.16b, v8.16b, v9.16b
-	WORD $0x4e291ce7 // and v7.16b, v7.16b, v9.16b
+	WORD $0x4e291cc6 // and v6.16b, v6.16b, v9.16b
 	WORD $0x4f205508 // shl v8.4s, v8.4s, #0
-	WORD $0x4f2054e7 // shl v7.4s, v7.4s, #0
-	WORD $0x4ea81cc8 // orr v8.16b, v6.16b, v8.16b
-	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
+	WORD $0x4f2054c6 // shl v6.4s, v6.4s, #0
+	WORD $0x4ea81c88 // orr v8.16b, v4.16b, v8.16b
+	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
 	MOVD $1065353216, R0
-	VDUP R0, V7.S4
-	WORD $0x4ea3d4e9 // fsub v9.4s, v7.4s, v3.4s
-	WORD $0x4ea2d4e7 // fsub v7.4s, v7.4s, v2.4s
-	WORD $0x6f38042a // ushr v10.4s, v1.4s, #8
-	WORD $0x6f38040b // ushr v11.4s, v0.4s, #8
+	VDUP R0, V6.S4
+	WORD $0x4ea0d4c9 // fsub v9.4s, v6.4s, v0.4s
+	WORD $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
+	WORD $0x6f3804aa // ushr v10.4s, v5.4s, #8
+	WORD $0x6f3804eb // ushr v11.4s, v7.4s, #8
 	MOVD $255, R0
 	VDUP R0, V12.S4
 	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
@@ -5712,98 +6543,83 @@ l2:
 	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
 	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
 	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
-	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
-	WORD $0x6f3804aa // ushr v10.4s, v5.4s, #8
-	WORD $0x6f38048b // ushr v11.4s, v4.4s, #8
+	WORD $0x6e2bdcc6 // fmul v6.4s, v6.4s, v11.4s
+	WORD $0x6f38044a // ushr v10.4s, v2.4s, #8
+	WORD $0x6f38046b // ushr v11.4s, v3.4s, #8
 	MOVD $255, R0
 	VDUP R0, V12.S4
 	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
 	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
-	WORD $0x6e2adc6a // fmul v10.4s, v3.4s, v10.4s
-	WORD $0x6e2bdc4b // fmul v11.4s, v2.4s, v11.4s
+	WORD $0x6e2adc0a // fmul v10.4s, v0.4s, v10.4s
+	WORD $0x6e2bdc2b // fmul v11.4s, v1.4s, v11.4s
 	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
-	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
+	WORD $0x4e2bd4c6 // fadd v6.4s, v6.4s, v11.4s
 	MOVD $1258291200, R0
 	VDUP R0, V10.S4
 	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
-	WORD $0x4e2ad4e7 // fadd v7.4s, v7.4s, v10.4s
+	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
 	MOVD $255, R0
 	VDUP R0, V10.S4
 	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
-	WORD $0x4e2a1ce7 // and v7.16b, v7.16b, v10.16b
+	WORD $0x4e2a1cc6 // and v6.16b, v6.16b, v10.16b
 	WORD $0x4f285529 // shl v9.4s, v9.4s, #8
-	WORD $0x4f2854e7 // shl v7.4s, v7.4s, #8
+	WORD $0x4f2854c6 // shl v6.4s, v6.4s, #8
 	WORD $0x4ea91d08 // orr v8.16b, v8.16b, v9.16b
-	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
+	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
 	MOVD $1065353216, R0
-	VDUP R0, V7.S4
-	WORD $0x4ea3d4e9 // fsub v9.4s, v7.4s, v3.4s
-	WORD $0x4ea2d4e7 // fsub v7.4s, v7.4s, v2.4s
-	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
-	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
+	VDUP R0, V6.S4
+	WORD $0x4ea0d4c9 // fsub v9.4s, v6.4s, v0.4s
+	WORD $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
+	WORD $0x6f3004a5 // ushr v5.4s, v5.4s, #16
+	WORD $0x6f3004e7 // ushr v7.4s, v7.4s, #16
 	MOVD $255, R0
 	VDUP R0, V10.S4
-	WORD $0x4e2a1c21 // and v1.16b, v1.16b, v10.16b
-	WORD $0x4e2a1c00 // and v0.16b, v0.16b, v10.16b
-	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
-	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
-	WORD $0x6e21dd21 // fmul v1.4s, v9.4s, v1.4s
-	WORD $0x6e20dce0 // fmul v0.4s, v7.4s, v0.4s
-	WORD $0x6f3004a5 // ushr v5.4s, v5.4s, #16
-	WORD $0x6f300484 // ushr v4.4s, v4.4s, #16
+	WORD $0x4e2a1ca5 // and v5.16b, v5.16b, v10.16b
+	WORD $0x4e2a1ce7 // and v7.16b, v7.16b, v10.16b
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	WORD $0x6e25dd25 // fmul v5.4s, v9.4s, v5.4s
+	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
+	WORD $0x6f300442 // ushr v2.4s, v2.4s, #16
+	WORD $0x6f300463 // ushr v3.4s, v3.4s, #16
 	MOVD $255, R0
 	VDUP R0, V7.S4
-	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
-	WORD $0x4e271c84 // and v4.16b, v4.16b, v7.16b
-	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
-	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
-	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
-	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e271c42 // and v2.16b, v2.16b, v7.16b
+	WORD $0x4e271c63 // and v3.16b, v3.16b, v7.16b
+	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
+	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x4e20d4a0 // fadd v0.4s, v5.4s, v0.4s
+	WORD $0x4e21d4c1 // fadd v1.4s, v6.4s, v1.4s
 	MOVD $1258291200, R0
 	VDUP R0, V2.S4
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	MOVD $255, R0
 	VDUP R0, V2.S4
-	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
-	WORD $0x4f305421 // shl v1.4s, v1.4s, #16
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x4f305400 // shl v0.4s, v0.4s, #16
-	WORD $0x4ea11d01 // orr v1.16b, v8.16b, v1.16b
-	WORD $0x4ea01cc0 // orr v0.16b, v6.16b, v0.16b
+	WORD $0x4f305421 // shl v1.4s, v1.4s, #16
+	WORD $0x4ea01d00 // orr v0.16b, v8.16b, v0.16b
+	WORD $0x4ea11c81 // orr v1.16b, v4.16b, v1.16b
 	MOVD dst+0(FP), R0
 	MUL R4, R2, R1
 	ADD R1<<0, R0, R0
-	FMOVS F1, 0(R0)
-	ADD R2<<0, R0, R0
-	VEXT $4, V1.B16, V1.B16, V2.B16
-	FMOVS F2, 0(R0)
-	ADD R2<<0, R0, R0
-	VEXT $8, V1.B16, V1.B16, V1.B16
-	FMOVS F1, 0(R0)
-	ADD R2<<0, R0, R0
-	VEXT $4, V1.B16, V1.B16, V1.B16
-	FMOVS F1, 0(R0)
-	ADD R2<<0, R0, R0
-	FMOVS F0, 0(R0)
-	ADD R2<<0, R0, R0
-	VEXT $4, V0.B16, V0.B16, V1.B16
-	FMOVS F1, 0(R0)
-	ADD R2<<0, R0, R0
+	MOVD $datafd76c22bd19da1b9<>(SB), R1
+	FLDPQ 0(R1), (F2, F3)
+	VTBL V2.B16, [V0.B16], V0.B16
+	VTBL V3.B16, [V1.B16], V1.B16
+	FMOVD F0, 0(R0)
 	VEXT $8, V0.B16, V0.B16, V0.B16
-	FMOVS F0, 0(R0)
-	ADD R2<<0, R0, R0
-	VEXT $4, V0.B16, V0.B16, V0.B16
-	FMOVD F0, R1
-	MOVH R1, 0(R0)
-	VEXT $2, V0.B16, V0.B16, V0.B16
-	FMOVD F0, R1
-	MOVB R1, 2(R0)
-	ADD R2<<0, R0, R0
+	FMOVS F0, 8(R0)
+	FMOVD F1, 12(R0)
+	VEXT $8, V1.B16, V1.B16, V0.B16
+	FMOVS F0, 20(R0)
+l6:
 	RET
 
 TEXT ·linearFourBytes1NEON(SB), NOSPLIT|NOFRAME, $0-56
@@ -5819,95 +6635,88 @@ l1:
 	MOVD ys+16(FP), R5
 	ADD R3<<2, R5, R5
 	FLDPQ 0(R5), (F0, F1)
+	MOVD $0, R5
+	VDUP R5, V2.S4
+	WORD $0x6e22e403 // fcmge v3.4s, v0.4s, v2.4s
+	WORD $0x6e22e422 // fcmge v2.4s, v1.4s, v2.4s
+	ADD $4, R0, R5
+	VLD1R (R5), [V4.S4]
+	WORD $0x6e20e485 // fcmge v5.4s, v4.4s, v0.4s
+	WORD $0x6e21e484 // fcmge v4.4s, v4.4s, v1.4s
+	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
+	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	WORD $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	WORD $0x6ea2ac42 // uminp v2.4s, v2.4s, v2.4s
+	FMOVD F2, R5
+	CMN $1, R5
+	BEQ l3
 	MOVD R0, R5
 	VLD1R (R5), [V2.S4]
 	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
 	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
 	MOVD $3212836864, R5
 	VDUP R5, V4.S4
-	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
-	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
+	WORD $0x4e24f405 // fmax v5.4s, v0.4s, v4.4s
+	WORD $0x4e24f424 // fmax v4.4s, v1.4s, v4.4s
 	MOVD $3212836864, R5
-	VDUP R5, V4.S4
-	WORD $0x6e641c03 // bsl v3.16b, v0.16b, v4.16b
-	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
-	WORD $0x4e219860 // frintm v0.4s, v3.4s
-	WORD $0x4e219841 // frintm v1.4s, v2.4s
+	VDUP R5, V6.S4
+	WORD $0x6e661ca3 // bsl v3.16b, v5.16b, v6.16b
+	WORD $0x6e661c82 // bsl v2.16b, v4.16b, v6.16b
+	WORD $0x4e219864 // frintm v4.4s, v3.4s
+	WORD $0x4e219845 // frintm v5.4s, v2.4s
 	MOVD $3221225472, R5
-	VDUP R5, V4.S4
-	WORD $0x4ea1b805 // fcvtzs v5.4s, v0.4s
-	WORD $0x4ea1b826 // fcvtzs v6.4s, v1.4s
-	ADD $4, R0, R5
-	VLD1R (R5), [V7.S4]
-	WORD $0x4ea79ca5 // mul v5.4s, v5.4s, v7.4s
-	WORD $0x4ea79cc6 // mul v6.4s, v6.4s, v7.4s
+	VDUP R5, V6.S4
+	WORD $0x4ea1b887 // fcvtzs v7.4s, v4.4s
+	WORD $0x4ea1b8a8 // fcvtzs v8.4s, v5.4s
 	ADD $8, R0, R5
-	VLD1R (R5), [V7.S4]
-	WORD $0x4ea784a5 // add v5.4s, v5.4s, v7.4s
-	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
+	VLD1R (R5), [V9.S4]
+	WORD $0x4ea99ce7 // mul v7.4s, v7.4s, v9.4s
+	WORD $0x4ea99d08 // mul v8.4s, v8.4s, v9.4s
+	ADD $12, R0, R5
+	VLD1R (R5), [V9.S4]
+	WORD $0x4ea984e7 // add v7.4s, v7.4s, v9.4s
+	WORD $0x4ea98508 // add v8.4s, v8.4s, v9.4s
 	MOVD $0, R5
-	VDUP R5, V7.S4
-	WORD $0x6ea3e4e8 // fcmgt v8.4s, v7.4s, v3.4s
-	WORD $0x6ea2e4e7 // fcmgt v7.4s, v7.4s, v2.4s
-	WORD $0x6e651c88 // bsl v8.16b, v4.16b, v5.16b
-	WORD $0x6e661c87 // bsl v7.16b, v4.16b, v6.16b
-	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
-	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
-	MOVD $1065353216, R5
 	VDUP R5, V9.S4
-	WORD $0x4e29d400 // fadd v0.4s, v0.4s, v9.4s
-	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
+	WORD $0x6ea3e52a // fcmgt v10.4s, v9.4s, v3.4s
+	WORD $0x6ea2e529 // fcmgt v9.4s, v9.4s, v2.4s
+	WORD $0x6e671cca // bsl v10.16b, v6.16b, v7.16b
+	WORD $0x6e681cc9 // bsl v9.16b, v6.16b, v8.16b
+	MOVD $1065353216, R5
+	VDUP R5, V11.S4
+	WORD $0x4e2bd48c // fadd v12.4s, v4.4s, v11.4s
+	WORD $0x4e2bd4ab // fadd v11.4s, v5.4s, v11.4s
 	MOVD R0, R5
-	VLD1R (R5), [V9.S4]
-	WORD $0x6ea0e520 // fcmgt v0.4s, v9.4s, v0.4s
-	WORD $0x6ea1e521 // fcmgt v1.4s, v9.4s, v1.4s
-	ADD $4, R0, R5
-	VLD1R (R5), [V9.S4]
-	WORD $0x4ea984a5 // add v5.4s, v5.4s, v9.4s
-	WORD $0x4ea984c6 // add v6.4s, v6.4s, v9.4s
-	WORD $0x6e641ca0 // bsl v0.16b, v5.16b, v4.16b
-	WORD $0x6e641cc1 // bsl v1.16b, v6.16b, v4.16b
-	MOVD $0, R5
-	VDUP R5, V5.S4
-	WORD $0x4e23e4a6 // fcmeq v6.4s, v5.4s, v3.4s
-	WORD $0x4e22e4a5 // fcmeq v5.4s, v5.4s, v2.4s
-	WORD $0x6e601c86 // bsl v6.16b, v4.16b, v0.16b
-	WORD $0x6e611c85 // bsl v5.16b, v4.16b, v1.16b
-	WORD $0x4ea0a900 // cmlt v0.4s, v8.4s, #0
-	WORD $0x4e601d01 // bic v1.16b, v8.16b, v0.16b
-	VMOV V0.B16, V4.B16
-	VMOV V1.S[0], R5
+	VLD1R (R5), [V13.S4]
+	WORD $0x6eace5ac // fcmgt v12.4s, v13.4s, v12.4s
+	WORD $0x6eabe5ab // fcmgt v11.4s, v13.4s, v11.4s
+	ADD $8, R0, R5
+	VLD1R (R5), [V13.S4]
+	WORD $0x4ead84e7 // add v7.4s, v7.4s, v13.4s
+	WORD $0x4ead8508 // add v8.4s, v8.4s, v13.4s
+	WORD $0x6e661cec // bsl v12.16b, v7.16b, v6.16b
+	WORD $0x6e661d0b // bsl v11.16b, v8.16b, v6.16b
+	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	WORD $0x4ea5d442 // fsub v2.4s, v2.4s, v5.4s
+	WORD $0x4ea0a944 // cmlt v4.4s, v10.4s, #0
+	WORD $0x4e641d45 // bic v5.16b, v10.16b, v4.16b
+	WORD $0x6e251ca6 // eor v6.16b, v5.16b, v5.16b
+	VMOV V5.S[0], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V4.S[0]
-	VMOV V1.S[1], R5
+	VLD1 (R5), V6.S[0]
+	VMOV V5.S[1], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V4.S[1]
-	VMOV V1.S[2], R5
+	VLD1 (R5), V6.S[1]
+	VMOV V5.S[2], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V4.S[2]
-	VMOV V1.S[3], R5
+	VLD1 (R5), V6.S[2]
+	VMOV V5.S[3], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V4.S[3]
-	WORD $0x4e601c80 // bic v0.16b, v4.16b, v0.16b
-	WORD $0x4ea0a8e1 // cmlt v1.4s, v7.4s, #0
-	WORD $0x4e611ce4 // bic v4.16b, v7.16b, v1.16b
-	VMOV V1.B16, V7.B16
-	VMOV V4.S[0], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V7.S[0]
-	VMOV V4.S[1], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V7.S[1]
-	VMOV V4.S[2], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V7.S[2]
-	VMOV V4.S[3], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V7.S[3]
-	WORD $0x4e611ce1 // bic v1.16b, v7.16b, v1.16b
-	WORD $0x4ea0a8c4 // cmlt v4.4s, v6.4s, #0
-	WORD $0x4e641cc6 // bic v6.16b, v6.16b, v4.16b
-	VMOV V4.B16, V7.B16
+	VLD1 (R5), V6.S[3]
+	WORD $0x4e641cc4 // bic v4.16b, v6.16b, v4.16b
+	WORD $0x4ea0a925 // cmlt v5.4s, v9.4s, #0
+	WORD $0x4e651d26 // bic v6.16b, v9.16b, v5.16b
+	WORD $0x6e261cc7 // eor v7.16b, v6.16b, v6.16b
 	VMOV V6.S[0], R5
 	ADD R5, R1, R5
 	VLD1 (R5), V7.S[0]
@@ -5920,161 +6729,407 @@ l1:
 	VMOV V6.S[3], R5
 	ADD R5, R1, R5
 	VLD1 (R5), V7.S[3]
-	WORD $0x4e641ce4 // bic v4.16b, v7.16b, v4.16b
-	WORD $0x4ea0a8a6 // cmlt v6.4s, v5.4s, #0
-	WORD $0x4e661ca5 // bic v5.16b, v5.16b, v6.16b
-	VMOV V6.B16, V7.B16
-	VMOV V5.S[0], R5
+	WORD $0x4e651ce5 // bic v5.16b, v7.16b, v5.16b
+	WORD $0x4ea0a986 // cmlt v6.4s, v12.4s, #0
+	WORD $0x4e661d87 // bic v7.16b, v12.16b, v6.16b
+	WORD $0x6e271ce8 // eor v8.16b, v7.16b, v7.16b
+	VMOV V7.S[0], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V7.S[0]
-	VMOV V5.S[1], R5
+	VLD1 (R5), V8.S[0]
+	VMOV V7.S[1], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V7.S[1]
-	VMOV V5.S[2], R5
+	VLD1 (R5), V8.S[1]
+	VMOV V7.S[2], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V7.S[2]
-	VMOV V5.S[3], R5
+	VLD1 (R5), V8.S[2]
+	VMOV V7.S[3], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V7.S[3]
-	WORD $0x4e661ce5 // bic v5.16b, v7.16b, v6.16b
+	VLD1 (R5), V8.S[3]
+	WORD $0x4e661d06 // bic v6.16b, v8.16b, v6.16b
+	WORD $0x4ea0a967 // cmlt v7.4s, v11.4s, #0
+	WORD $0x4e671d68 // bic v8.16b, v11.16b, v7.16b
+	WORD $0x6e281d09 // eor v9.16b, v8.16b, v8.16b
+	VMOV V8.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V9.S[0]
+	VMOV V8.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V9.S[1]
+	VMOV V8.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V9.S[2]
+	VMOV V8.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V9.S[3]
+	WORD $0x4e671d27 // bic v7.16b, v9.16b, v7.16b
 	MOVD $0, R5
-	VDUP R5, V6.S4
+	VDUP R5, V8.S4
 	MOVD $1065353216, R5
-	VDUP R5, V7.S4
-	WORD $0x4ea3d4e8 // fsub v8.4s, v7.4s, v3.4s
-	WORD $0x4ea2d4e7 // fsub v7.4s, v7.4s, v2.4s
-	MOVD $255, R5
 	VDUP R5, V9.S4
-	WORD $0x4e291c0a // and v10.16b, v0.16b, v9.16b
-	WORD $0x4e291c29 // and v9.16b, v1.16b, v9.16b
-	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
-	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
-	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
-	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
+	WORD $0x4ea3d52a // fsub v10.4s, v9.4s, v3.4s
+	WORD $0x4ea2d529 // fsub v9.4s, v9.4s, v2.4s
 	MOVD $255, R5
-	VDUP R5, V9.S4
-	WORD $0x4e291c8a // and v10.16b, v4.16b, v9.16b
-	WORD $0x4e291ca9 // and v9.16b, v5.16b, v9.16b
-	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
-	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
-	WORD $0x6e2adc6a // fmul v10.4s, v3.4s, v10.4s
-	WORD $0x6e29dc49 // fmul v9.4s, v2.4s, v9.4s
-	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
-	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
-	MOVD $1258291200, R5
-	VDUP R5, V9.S4
-	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
-	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
-	MOVD $255, R5
-	VDUP R5, V9.S4
-	WORD $0x4e291d08 // and v8.16b, v8.16b, v9.16b
-	WORD $0x4e291ce7 // and v7.16b, v7.16b, v9.16b
-	WORD $0x4f205508 // shl v8.4s, v8.4s, #0
-	WORD $0x4f2054e7 // shl v7.4s, v7.4s, #0
-	WORD $0x4ea81cc8 // orr v8.16b, v6.16b, v8.16b
-	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
-	MOVD $1065353216, R5
-	VDUP R5, V7.S4
-	WORD $0x4ea3d4e9 // fsub v9.4s, v7.4s, v3.4s
-	WORD $0x4ea2d4e7 // fsub v7.4s, v7.4s, v2.4s
-	WORD $0x6f38040a // ushr v10.4s, v0.4s, #8
-	WORD $0x6f38042b // ushr v11.4s, v1.4s, #8
-	MOVD $255, R5
-	VDUP R5, V12.S4
-	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
-	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
-	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	VDUP R5, V11.S4
+	WORD $0x4e2b1c8c // and v12.16b, v4.16b, v11.16b
+	WORD $0x4e2b1cab // and v11.16b, v5.16b, v11.16b
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
 	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
-	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
-	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
-	WORD $0x6f38048a // ushr v10.4s, v4.4s, #8
-	WORD $0x6f3804ab // ushr v11.4s, v5.4s, #8
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
 	MOVD $255, R5
-	VDUP R5, V12.S4
-	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
-	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
-	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	VDUP R5, V11.S4
+	WORD $0x4e2b1ccc // and v12.16b, v6.16b, v11.16b
+	WORD $0x4e2b1ceb // and v11.16b, v7.16b, v11.16b
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
 	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
-	WORD $0x6e2adc6a // fmul v10.4s, v3.4s, v10.4s
+	WORD $0x6e2cdc6c // fmul v12.4s, v3.4s, v12.4s
 	WORD $0x6e2bdc4b // fmul v11.4s, v2.4s, v11.4s
-	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
-	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
 	MOVD $1258291200, R5
-	VDUP R5, V10.S4
-	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
-	WORD $0x4e2ad4e7 // fadd v7.4s, v7.4s, v10.4s
+	VDUP R5, V11.S4
+	WORD $0x4e2bd54a // fadd v10.4s, v10.4s, v11.4s
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
 	MOVD $255, R5
-	VDUP R5, V10.S4
-	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
-	WORD $0x4e2a1ce7 // and v7.16b, v7.16b, v10.16b
+	VDUP R5, V11.S4
+	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
+	WORD $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
+	WORD $0x4f20554a // shl v10.4s, v10.4s, #0
+	WORD $0x4f205529 // shl v9.4s, v9.4s, #0
+	WORD $0x4eaa1d0a // orr v10.16b, v8.16b, v10.16b
+	WORD $0x4ea91d08 // orr v8.16b, v8.16b, v9.16b
+	MOVD $1065353216, R5
+	VDUP R5, V9.S4
+	WORD $0x4ea3d52b // fsub v11.4s, v9.4s, v3.4s
+	WORD $0x4ea2d529 // fsub v9.4s, v9.4s, v2.4s
+	WORD $0x6f38048c // ushr v12.4s, v4.4s, #8
+	WORD $0x6f3804ad // ushr v13.4s, v5.4s, #8
+	MOVD $255, R5
+	VDUP R5, V14.S4
+	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
+	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
+	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
+	WORD $0x6f3804cc // ushr v12.4s, v6.4s, #8
+	WORD $0x6f3804ed // ushr v13.4s, v7.4s, #8
+	MOVD $255, R5
+	VDUP R5, V14.S4
+	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
+	WORD $0x6e2cdc6c // fmul v12.4s, v3.4s, v12.4s
+	WORD $0x6e2ddc4d // fmul v13.4s, v2.4s, v13.4s
+	WORD $0x4e2cd56b // fadd v11.4s, v11.4s, v12.4s
+	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
+	MOVD $1258291200, R5
+	VDUP R5, V12.S4
+	WORD $0x4e2cd56b // fadd v11.4s, v11.4s, v12.4s
+	WORD $0x4e2cd529 // fadd v9.4s, v9.4s, v12.4s
+	MOVD $255, R5
+	VDUP R5, V12.S4
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
+	WORD $0x4e2c1d29 // and v9.16b, v9.16b, v12.16b
+	WORD $0x4f28556b // shl v11.4s, v11.4s, #8
 	WORD $0x4f285529 // shl v9.4s, v9.4s, #8
-	WORD $0x4f2854e7 // shl v7.4s, v7.4s, #8
+	WORD $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
 	WORD $0x4ea91d08 // orr v8.16b, v8.16b, v9.16b
-	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
 	MOVD $1065353216, R5
-	VDUP R5, V7.S4
-	WORD $0x4ea3d4e9 // fsub v9.4s, v7.4s, v3.4s
-	WORD $0x4ea2d4e7 // fsub v7.4s, v7.4s, v2.4s
-	WORD $0x6f30040a // ushr v10.4s, v0.4s, #16
-	WORD $0x6f30042b // ushr v11.4s, v1.4s, #16
+	VDUP R5, V9.S4
+	WORD $0x4ea3d52b // fsub v11.4s, v9.4s, v3.4s
+	WORD $0x4ea2d529 // fsub v9.4s, v9.4s, v2.4s
+	WORD $0x6f30048c // ushr v12.4s, v4.4s, #16
+	WORD $0x6f3004ad // ushr v13.4s, v5.4s, #16
 	MOVD $255, R5
-	VDUP R5, V12.S4
-	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
-	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
-	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
-	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
-	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
-	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
-	WORD $0x6f30048a // ushr v10.4s, v4.4s, #16
-	WORD $0x6f3004ab // ushr v11.4s, v5.4s, #16
+	VDUP R5, V14.S4
+	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
+	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
+	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
+	WORD $0x6f3004cc // ushr v12.4s, v6.4s, #16
+	WORD $0x6f3004ed // ushr v13.4s, v7.4s, #16
 	MOVD $255, R5
-	VDUP R5, V12.S4
-	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
-	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
-	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
-	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
-	WORD $0x6e2adc6a // fmul v10.4s, v3.4s, v10.4s
-	WORD $0x6e2bdc4b // fmul v11.4s, v2.4s, v11.4s
-	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
-	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
+	VDUP R5, V14.S4
+	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
+	WORD $0x6e2cdc6c // fmul v12.4s, v3.4s, v12.4s
+	WORD $0x6e2ddc4d // fmul v13.4s, v2.4s, v13.4s
+	WORD $0x4e2cd56b // fadd v11.4s, v11.4s, v12.4s
+	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
 	MOVD $1258291200, R5
-	VDUP R5, V10.S4
-	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
-	WORD $0x4e2ad4e7 // fadd v7.4s, v7.4s, v10.4s
+	VDUP R5, V12.S4
+	WORD $0x4e2cd56b // fadd v11.4s, v11.4s, v12.4s
+	WORD $0x4e2cd529 // fadd v9.4s, v9.4s, v12.4s
 	MOVD $255, R5
-	VDUP R5, V10.S4
-	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
-	WORD $0x4e2a1ce7 // and v7.16b, v7.16b, v10.16b
+	VDUP R5, V12.S4
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
+	WORD $0x4e2c1d29 // and v9.16b, v9.16b, v12.16b
+	WORD $0x4f30556b // shl v11.4s, v11.4s, #16
 	WORD $0x4f305529 // shl v9.4s, v9.4s, #16
-	WORD $0x4f3054e7 // shl v7.4s, v7.4s, #16
+	WORD $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
 	WORD $0x4ea91d08 // orr v8.16b, v8.16b, v9.16b
-	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
 	MOVD $1065353216, R5
-	VDUP R5, V7.S4
-	WORD $0x4ea3d4e9 // fsub v9.4s, v7.4s, v3.4s
-	WORD $0x4ea2d4e7 // fsub v7.4s, v7.4s, v2.4s
-	WORD $0x6f280400 // ushr v0.4s, v0.4s, #24
-	WORD $0x6f280421 // ushr v1.4s, v1.4s, #24
-	MOVD $255, R5
-	VDUP R5, V10.S4
-	WORD $0x4e2a1c00 // and v0.16b, v0.16b, v10.16b
-	WORD $0x4e2a1c21 // and v1.16b, v1.16b, v10.16b
-	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
-	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
-	WORD $0x6e20dd20 // fmul v0.4s, v9.4s, v0.4s
-	WORD $0x6e21dce1 // fmul v1.4s, v7.4s, v1.4s
+	VDUP R5, V9.S4
+	WORD $0x4ea3d52b // fsub v11.4s, v9.4s, v3.4s
+	WORD $0x4ea2d529 // fsub v9.4s, v9.4s, v2.4s
 	WORD $0x6f280484 // ushr v4.4s, v4.4s, #24
 	WORD $0x6f2804a5 // ushr v5.4s, v5.4s, #24
 	MOVD $255, R5
-	VDUP R5, V7.S4
-	WORD $0x4e271c84 // and v4.16b, v4.16b, v7.16b
-	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+	VDUP R5, V12.S4
+	WORD $0x4e2c1c84 // and v4.16b, v4.16b, v12.16b
+	WORD $0x4e2c1ca5 // and v5.16b, v5.16b, v12.16b
 	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
 	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
-	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0x6e24dd64 // fmul v4.4s, v11.4s, v4.4s
+	WORD $0x6e25dd25 // fmul v5.4s, v9.4s, v5.4s
+	WORD $0x6f2804c6 // ushr v6.4s, v6.4s, #24
+	WORD $0x6f2804e7 // ushr v7.4s, v7.4s, #24
+	MOVD $255, R5
+	VDUP R5, V9.S4
+	WORD $0x4e291cc6 // and v6.16b, v6.16b, v9.16b
+	WORD $0x4e291ce7 // and v7.16b, v7.16b, v9.16b
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
+	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
+	WORD $0x4e23d483 // fadd v3.4s, v4.4s, v3.4s
+	WORD $0x4e22d4a2 // fadd v2.4s, v5.4s, v2.4s
+	MOVD $1258291200, R5
+	VDUP R5, V4.S4
+	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
+	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
+	MOVD $255, R5
+	VDUP R5, V4.S4
+	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	WORD $0x4f385463 // shl v3.4s, v3.4s, #24
+	WORD $0x4f385442 // shl v2.4s, v2.4s, #24
+	WORD $0x4ea31d43 // orr v3.16b, v10.16b, v3.16b
+	WORD $0x4ea21d02 // orr v2.16b, v8.16b, v2.16b
+	MOVD dst+0(FP), R5
+	MUL R3, R2, R6
+	ADD R6<<0, R5, R5
+	MOVD $4, R6
+	CMP R6, R2
+	BNE l5
+	FSTPQ (F3, F2), 0(R5)
+	B l6
+l5:
+	FMOVS F3, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V3.B16, V3.B16, V4.B16
+	FMOVS F4, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $8, V3.B16, V3.B16, V3.B16
+	FMOVS F3, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V3.B16, V3.B16, V3.B16
+	FMOVS F3, 0(R5)
+	ADD R2<<0, R5, R5
+	FMOVS F2, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V2.B16, V2.B16, V3.B16
+	FMOVS F3, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $8, V2.B16, V2.B16, V2.B16
+	FMOVS F2, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V2.B16, V2.B16, V2.B16
+	FMOVS F2, 0(R5)
+	ADD R2<<0, R5, R5
+l6:
+	B l4
+l3:
+	WORD $0x4e219802 // frintm v2.4s, v0.4s
+	WORD $0x4e219823 // frintm v3.4s, v1.4s
+	WORD $0x4ea1b844 // fcvtzs v4.4s, v2.4s
+	WORD $0x4ea1b865 // fcvtzs v5.4s, v3.4s
+	ADD $8, R0, R5
+	VLD1R (R5), [V6.S4]
+	WORD $0x4ea69c84 // mul v4.4s, v4.4s, v6.4s
+	WORD $0x4ea69ca5 // mul v5.4s, v5.4s, v6.4s
+	ADD $12, R0, R5
+	VLD1R (R5), [V6.S4]
+	WORD $0x4ea68484 // add v4.4s, v4.4s, v6.4s
+	WORD $0x4ea684a5 // add v5.4s, v5.4s, v6.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
+	WORD $0x6e241c82 // eor v2.16b, v4.16b, v4.16b
+	VMOV V4.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V2.D[0]
+	VMOV V4.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V2.D[1]
+	WORD $0x6e241c83 // eor v3.16b, v4.16b, v4.16b
+	VMOV V4.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V3.D[0]
+	VMOV V4.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V3.D[1]
+	WORD $0x6e251ca4 // eor v4.16b, v5.16b, v5.16b
+	VMOV V5.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V4.D[0]
+	VMOV V5.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V4.D[1]
+	WORD $0x6e251ca6 // eor v6.16b, v5.16b, v5.16b
+	VMOV V5.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.D[0]
+	VMOV V5.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.D[1]
+	WORD $0x4e831845 // uzp1 v5.4s, v2.4s, v3.4s
+	WORD $0x4e861887 // uzp1 v7.4s, v4.4s, v6.4s
+	WORD $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD $0x4e865883 // uzp2 v3.4s, v4.4s, v6.4s
+	MOVD $0, R5
+	VDUP R5, V4.S4
+	MOVD $1065353216, R5
+	VDUP R5, V6.S4
+	WORD $0x4ea0d4c8 // fsub v8.4s, v6.4s, v0.4s
+	WORD $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
+	MOVD $255, R5
+	VDUP R5, V9.S4
+	WORD $0x4e291caa // and v10.16b, v5.16b, v9.16b
+	WORD $0x4e291ce9 // and v9.16b, v7.16b, v9.16b
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	WORD $0x6e29dcc6 // fmul v6.4s, v6.4s, v9.4s
+	MOVD $255, R5
+	VDUP R5, V9.S4
+	WORD $0x4e291c4a // and v10.16b, v2.16b, v9.16b
+	WORD $0x4e291c69 // and v9.16b, v3.16b, v9.16b
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	WORD $0x6e2adc0a // fmul v10.4s, v0.4s, v10.4s
+	WORD $0x6e29dc29 // fmul v9.4s, v1.4s, v9.4s
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	WORD $0x4e29d4c6 // fadd v6.4s, v6.4s, v9.4s
+	MOVD $1258291200, R5
+	VDUP R5, V9.S4
+	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
+	WORD $0x4e29d4c6 // fadd v6.4s, v6.4s, v9.4s
+	MOVD $255, R5
+	VDUP R5, V9.S4
+	WORD $0x4e291d08 // and v8.16b, v8.16b, v9.16b
+	WORD $0x4e291cc6 // and v6.16b, v6.16b, v9.16b
+	WORD $0x4f205508 // shl v8.4s, v8.4s, #0
+	WORD $0x4f2054c6 // shl v6.4s, v6.4s, #0
+	WORD $0x4ea81c88 // orr v8.16b, v4.16b, v8.16b
+	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
+	MOVD $1065353216, R5
+	VDUP R5, V6.S4
+	WORD $0x4ea0d4c9 // fsub v9.4s, v6.4s, v0.4s
+	WORD $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
+	WORD $0x6f3804aa // ushr v10.4s, v5.4s, #8
+	WORD $0x6f3804eb // ushr v11.4s, v7.4s, #8
+	MOVD $255, R5
+	VDUP R5, V12.S4
+	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
+	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
+	WORD $0x6e2bdcc6 // fmul v6.4s, v6.4s, v11.4s
+	WORD $0x6f38044a // ushr v10.4s, v2.4s, #8
+	WORD $0x6f38046b // ushr v11.4s, v3.4s, #8
+	MOVD $255, R5
+	VDUP R5, V12.S4
+	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
+	WORD $0x6e2adc0a // fmul v10.4s, v0.4s, v10.4s
+	WORD $0x6e2bdc2b // fmul v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
+	WORD $0x4e2bd4c6 // fadd v6.4s, v6.4s, v11.4s
+	MOVD $1258291200, R5
+	VDUP R5, V10.S4
+	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
+	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
+	MOVD $255, R5
+	VDUP R5, V10.S4
+	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
+	WORD $0x4e2a1cc6 // and v6.16b, v6.16b, v10.16b
+	WORD $0x4f285529 // shl v9.4s, v9.4s, #8
+	WORD $0x4f2854c6 // shl v6.4s, v6.4s, #8
+	WORD $0x4ea91d08 // orr v8.16b, v8.16b, v9.16b
+	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
+	MOVD $1065353216, R5
+	VDUP R5, V6.S4
+	WORD $0x4ea0d4c9 // fsub v9.4s, v6.4s, v0.4s
+	WORD $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
+	WORD $0x6f3004aa // ushr v10.4s, v5.4s, #16
+	WORD $0x6f3004eb // ushr v11.4s, v7.4s, #16
+	MOVD $255, R5
+	VDUP R5, V12.S4
+	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
+	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
+	WORD $0x6e2bdcc6 // fmul v6.4s, v6.4s, v11.4s
+	WORD $0x6f30044a // ushr v10.4s, v2.4s, #16
+	WORD $0x6f30046b // ushr v11.4s, v3.4s, #16
+	MOVD $255, R5
+	VDUP R5, V12.S4
+	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
+	WORD $0x6e2adc0a // fmul v10.4s, v0.4s, v10.4s
+	WORD $0x6e2bdc2b // fmul v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
+	WORD $0x4e2bd4c6 // fadd v6.4s, v6.4s, v11.4s
+	MOVD $1258291200, R5
+	VDUP R5, V10.S4
+	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
+	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
+	MOVD $255, R5
+	VDUP R5, V10.S4
+	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
+	WORD $0x4e2a1cc6 // and v6.16b, v6.16b, v10.16b
+	WORD $0x4f305529 // shl v9.4s, v9.4s, #16
+	WORD $0x4f3054c6 // shl v6.4s, v6.4s, #16
+	WORD $0x4ea91d08 // orr v8.16b, v8.16b, v9.16b
+	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
+	MOVD $1065353216, R5
+	VDUP R5, V6.S4
+	WORD $0x4ea0d4c9 // fsub v9.4s, v6.4s, v0.4s
+	WORD $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
+	WORD $0x6f2804a5 // ushr v5.4s, v5.4s, #24
+	WORD $0x6f2804e7 // ushr v7.4s, v7.4s, #24
+	MOVD $255, R5
+	VDUP R5, V10.S4
+	WORD $0x4e2a1ca5 // and v5.16b, v5.16b, v10.16b
+	WORD $0x4e2a1ce7 // and v7.16b, v7.16b, v10.16b
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	WORD $0x6e25dd25 // fmul v5.4s, v9.4s, v5.4s
+	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
+	WORD $0x6f280442 // ushr v2.4s, v2.4s, #24
+	WORD $0x6f280463 // ushr v3.4s, v3.4s, #24
+	MOVD $255, R5
+	VDUP R5, V7.S4
+	WORD $0x4e271c42 // and v2.16b, v2.16b, v7.16b
+	WORD $0x4e271c63 // and v3.16b, v3.16b, v7.16b
+	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
+	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x4e20d4a0 // fadd v0.4s, v5.4s, v0.4s
+	WORD $0x4e21d4c1 // fadd v1.4s, v6.4s, v1.4s
 	MOVD $1258291200, R5
 	VDUP R5, V2.S4
 	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
@@ -6086,16 +7141,16 @@ l1:
 	WORD $0x4f385400 // shl v0.4s, v0.4s, #24
 	WORD $0x4f385421 // shl v1.4s, v1.4s, #24
 	WORD $0x4ea01d00 // orr v0.16b, v8.16b, v0.16b
-	WORD $0x4ea11cc1 // orr v1.16b, v6.16b, v1.16b
+	WORD $0x4ea11c81 // orr v1.16b, v4.16b, v1.16b
 	MOVD dst+0(FP), R5
 	MUL R3, R2, R6
 	ADD R6<<0, R5, R5
 	MOVD $4, R6
 	CMP R6, R2
-	BNE l3
+	BNE l7
 	FSTPQ (F0, F1), 0(R5)
-	B l4
-l3:
+	B l8
+l7:
 	FMOVS F0, 0(R5)
 	ADD R2<<0, R5, R5
 	VEXT $4, V0.B16, V0.B16, V2.B16
@@ -6118,6 +7173,7 @@ l3:
 	VEXT $4, V0.B16, V0.B16, V0.B16
 	FMOVS F0, 0(R5)
 	ADD R2<<0, R5, R5
+l8:
 l4:
 	ADD $8, R3, R3
 	CMP R4, R3
@@ -6126,166 +7182,405 @@ l2:
 	MOVD ys+16(FP), R3
 	ADD R4<<2, R3, R3
 	FLDPQ 0(R3), (F0, F1)
+	MOVD $0, R3
+	VDUP R3, V2.S4
+	WORD $0x6e22e403 // fcmge v3.4s, v0.4s, v2.4s
+	WORD $0x6e22e422 // fcmge v2.4s, v1.4s, v2.4s
+	ADD $4, R0, R3
+	VLD1R (R3), [V4.S4]
+	WORD $0x6e20e485 // fcmge v5.4s, v4.4s, v0.4s
+	WORD $0x6e21e484 // fcmge v4.4s, v4.4s, v1.4s
+	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
+	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	WORD $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	WORD $0x6ea2ac42 // uminp v2.4s, v2.4s, v2.4s
+	FMOVD F2, R3
+	CMN $1, R3
+	BEQ l9
 	MOVD R0, R3
 	VLD1R (R3), [V2.S4]
 	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
 	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
 	MOVD $3212836864, R3
 	VDUP R3, V4.S4
-	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
-	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
+	WORD $0x4e24f405 // fmax v5.4s, v0.4s, v4.4s
+	WORD $0x4e24f424 // fmax v4.4s, v1.4s, v4.4s
 	MOVD $3212836864, R3
-	VDUP R3, V4.S4
-	WORD $0x6e641c03 // bsl v3.16b, v0.16b, v4.16b
-	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
-	WORD $0x4e219860 // frintm v0.4s, v3.4s
-	WORD $0x4e219841 // frintm v1.4s, v2.4s
+	VDUP R3, V6.S4
+	WORD $0x6e661ca3 // bsl v3.16b, v5.16b, v6.16b
+	WORD $0x6e661c82 // bsl v2.16b, v4.16b, v6.16b
+	WORD $0x4e219864 // frintm v4.4s, v3.4s
+	WORD $0x4e219845 // frintm v5.4s, v2.4s
 	MOVD $3221225472, R3
-	VDUP R3, V4.S4
-	WORD $0x4ea1b805 // fcvtzs v5.4s, v0.4s
-	WORD $0x4ea1b826 // fcvtzs v6.4s, v1.4s
-	ADD $4, R0, R3
-	VLD1R (R3), [V7.S4]
-	WORD $0x4ea79ca5 // mul v5.4s, v5.4s, v7.4s
-	WORD $0x4ea79cc6 // mul v6.4s, v6.4s, v7.4s
+	VDUP R3, V6.S4
+	WORD $0x4ea1b887 // fcvtzs v7.4s, v4.4s
+	WORD $0x4ea1b8a8 // fcvtzs v8.4s, v5.4s
 	ADD $8, R0, R3
-	VLD1R (R3), [V7.S4]
-	WORD $0x4ea784a5 // add v5.4s, v5.4s, v7.4s
-	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
+	VLD1R (R3), [V9.S4]
+	WORD $0x4ea99ce7 // mul v7.4s, v7.4s, v9.4s
+	WORD $0x4ea99d08 // mul v8.4s, v8.4s, v9.4s
+	ADD $12, R0, R3
+	VLD1R (R3), [V9.S4]
+	WORD $0x4ea984e7 // add v7.4s, v7.4s, v9.4s
+	WORD $0x4ea98508 // add v8.4s, v8.4s, v9.4s
 	MOVD $0, R3
-	VDUP R3, V7.S4
-	WORD $0x6ea3e4e8 // fcmgt v8.4s, v7.4s, v3.4s
-	WORD $0x6ea2e4e7 // fcmgt v7.4s, v7.4s, v2.4s
-	WORD $0x6e651c88 // bsl v8.16b, v4.16b, v5.16b
-	WORD $0x6e661c87 // bsl v7.16b, v4.16b, v6.16b
-	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
-	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
+	VDUP R3, V9.S4
+	WORD $0x6ea3e52a // fcmgt v10.4s, v9.4s, v3.4s
+	WORD $0x6ea2e529 // fcmgt v9.4s, v9.4s, v2.4s
+	WORD $0x6e671cca // bsl v10.16b, v6.16b, v7.16b
+	WORD $0x6e681cc9 // bsl v9.16b, v6.16b, v8.16b
+	MOVD $1065353216, R3
+	VDUP R3, V11.S4
+	WORD $0x4e2bd48c // fadd v12.4s, v4.4s, v11.4s
+	WORD $0x4e2bd4ab // fadd v11.4s, v5.4s, v11.4s
+	MOVD R0, R3
+	VLD1R (R3), [V13.S4]
+	WORD $0x6eace5ac // fcmgt v12.4s, v13.4s, v12.4s
+	WORD $0x6eabe5ab // fcmgt v11.4s, v13.4s, v11.4s
+	ADD $8, R0, R3
+	VLD1R (R3), [V13.S4]
+	WORD $0x4ead84e7 // add v7.4s, v7.4s, v13.4s
+	WORD $0x4ead8508 // add v8.4s, v8.4s, v13.4s
+	WORD $0x6e661cec // bsl v12.16b, v7.16b, v6.16b
+	WORD $0x6e661d0b // bsl v11.16b, v8.16b, v6.16b
+	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	WORD $0x4ea5d442 // fsub v2.4s, v2.4s, v5.4s
+	WORD $0x4ea0a944 // cmlt v4.4s, v10.4s, #0
+	WORD $0x4e641d45 // bic v5.16b, v10.16b, v4.16b
+	WORD $0x6e251ca6 // eor v6.16b, v5.16b, v5.16b
+	VMOV V5.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V6.S[0]
+	VMOV V5.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V6.S[1]
+	VMOV V5.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V6.S[2]
+	VMOV V5.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V6.S[3]
+	WORD $0x4e641cc4 // bic v4.16b, v6.16b, v4.16b
+	WORD $0x4ea0a925 // cmlt v5.4s, v9.4s, #0
+	WORD $0x4e651d26 // bic v6.16b, v9.16b, v5.16b
+	WORD $0x6e261cc7 // eor v7.16b, v6.16b, v6.16b
+	VMOV V6.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V7.S[0]
+	VMOV V6.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V7.S[1]
+	VMOV V6.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V7.S[2]
+	VMOV V6.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V7.S[3]
+	WORD $0x4e651ce5 // bic v5.16b, v7.16b, v5.16b
+	WORD $0x4ea0a986 // cmlt v6.4s, v12.4s, #0
+	WORD $0x4e661d87 // bic v7.16b, v12.16b, v6.16b
+	WORD $0x6e271ce8 // eor v8.16b, v7.16b, v7.16b
+	VMOV V7.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V8.S[0]
+	VMOV V7.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V8.S[1]
+	VMOV V7.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V8.S[2]
+	VMOV V7.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V8.S[3]
+	WORD $0x4e661d06 // bic v6.16b, v8.16b, v6.16b
+	WORD $0x4ea0a967 // cmlt v7.4s, v11.4s, #0
+	WORD $0x4e671d68 // bic v8.16b, v11.16b, v7.16b
+	WORD $0x6e281d09 // eor v9.16b, v8.16b, v8.16b
+	VMOV V8.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V9.S[0]
+	VMOV V8.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V9.S[1]
+	VMOV V8.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V9.S[2]
+	VMOV V8.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V9.S[3]
+	WORD $0x4e671d27 // bic v7.16b, v9.16b, v7.16b
+	MOVD $0, R3
+	VDUP R3, V8.S4
 	MOVD $1065353216, R3
 	VDUP R3, V9.S4
-	WORD $0x4e29d400 // fadd v0.4s, v0.4s, v9.4s
-	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
-	MOVD R0, R3
-	VLD1R (R3), [V9.S4]
-	WORD $0x6ea0e520 // fcmgt v0.4s, v9.4s, v0.4s
-	WORD $0x6ea1e521 // fcmgt v1.4s, v9.4s, v1.4s
-	ADD $4, R0, R0
-	VLD1R (R0), [V9.S4]
-	WORD $0x4ea984a5 // add v5.4s, v5.4s, v9.4s
-	WORD $0x4ea984c6 // add v6.4s, v6.4s, v9.4s
-	WORD $0x6e641ca0 // bsl v0.16b, v5.16b, v4.16b
-	WORD $0x6e641cc1 // bsl v1.16b, v6.16b, v4.16b
-	MOVD $0, R0
-	VDUP R0, V5.S4
-	WORD $0x4e23e4a6 // fcmeq v6.4s, v5.4s, v3.4s
-	WORD $0x4e22e4a5 // fcmeq v5.4s, v5.4s, v2.4s
-	WORD $0x6e601c86 // bsl v6.16b, v4.16b, v0.16b
-	WORD $0x6e611c85 // bsl v5.16b, v4.16b, v1.16b
-	WORD $0x4ea0a900 // cmlt v0.4s, v8.4s, #0
-	WORD $0x4e601d01 // bic v1.16b, v8.16b, v0.16b
-	VMOV V0.B16, V4.B16
-	VMOV V1.S[0], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V4.S[0]
-	VMOV V1.S[1], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V4.S[1]
-	VMOV V1.S[2], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V4.S[2]
-	VMOV V1.S[3], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V4.S[3]
-	WORD $0x4e601c80 // bic v0.16b, v4.16b, v0.16b
-	WORD $0x4ea0a8e1 // cmlt v1.4s, v7.4s, #0
-	WORD $0x4e611ce4 // bic v4.16b, v7.16b, v1.16b
-	VMOV V1.B16, V7.B16
+	WORD $0x4ea3d52a // fsub v10.4s, v9.4s, v3.4s
+	WORD $0x4ea2d529 // fsub v9.4s, v9.4s, v2.4s
+	MOVD $255, R3
+	VDUP R3, V11.S4
+	WORD $0x4e2b1c8c // and v12.16b, v4.16b, v11.16b
+	WORD $0x4e2b1cab // and v11.16b, v5.16b, v11.16b
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
+	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
+	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
+	MOVD $255, R3
+	VDUP R3, V11.S4
+	WORD $0x4e2b1ccc // and v12.16b, v6.16b, v11.16b
+	WORD $0x4e2b1ceb // and v11.16b, v7.16b, v11.16b
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
+	WORD $0x6e2cdc6c // fmul v12.4s, v3.4s, v12.4s
+	WORD $0x6e2bdc4b // fmul v11.4s, v2.4s, v11.4s
+	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	MOVD $1258291200, R3
+	VDUP R3, V11.S4
+	WORD $0x4e2bd54a // fadd v10.4s, v10.4s, v11.4s
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	MOVD $255, R3
+	VDUP R3, V11.S4
+	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
+	WORD $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
+	WORD $0x4f20554a // shl v10.4s, v10.4s, #0
+	WORD $0x4f205529 // shl v9.4s, v9.4s, #0
+	WORD $0x4eaa1d0a // orr v10.16b, v8.16b, v10.16b
+	WORD $0x4ea91d08 // orr v8.16b, v8.16b, v9.16b
+	MOVD $1065353216, R3
+	VDUP R3, V9.S4
+	WORD $0x4ea3d52b // fsub v11.4s, v9.4s, v3.4s
+	WORD $0x4ea2d529 // fsub v9.4s, v9.4s, v2.4s
+	WORD $0x6f38048c // ushr v12.4s, v4.4s, #8
+	WORD $0x6f3804ad // ushr v13.4s, v5.4s, #8
+	MOVD $255, R3
+	VDUP R3, V14.S4
+	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
+	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
+	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
+	WORD $0x6f3804cc // ushr v12.4s, v6.4s, #8
+	WORD $0x6f3804ed // ushr v13.4s, v7.4s, #8
+	MOVD $255, R3
+	VDUP R3, V14.S4
+	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
+	WORD $0x6e2cdc6c // fmul v12.4s, v3.4s, v12.4s
+	WORD $0x6e2ddc4d // fmul v13.4s, v2.4s, v13.4s
+	WORD $0x4e2cd56b // fadd v11.4s, v11.4s, v12.4s
+	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
+	MOVD $1258291200, R3
+	VDUP R3, V12.S4
+	WORD $0x4e2cd56b // fadd v11.4s, v11.4s, v12.4s
+	WORD $0x4e2cd529 // fadd v9.4s, v9.4s, v12.4s
+	MOVD $255, R3
+	VDUP R3, V12.S4
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
+	WORD $0x4e2c1d29 // and v9.16b, v9.16b, v12.16b
+	WORD $0x4f28556b // shl v11.4s, v11.4s, #8
+	WORD $0x4f285529 // shl v9.4s, v9.4s, #8
+	WORD $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
+	WORD $0x4ea91d08 // orr v8.16b, v8.16b, v9.16b
+	MOVD $1065353216, R3
+	VDUP R3, V9.S4
+	WORD $0x4ea3d52b // fsub v11.4s, v9.4s, v3.4s
+	WORD $0x4ea2d529 // fsub v9.4s, v9.4s, v2.4s
+	WORD $0x6f30048c // ushr v12.4s, v4.4s, #16
+	WORD $0x6f3004ad // ushr v13.4s, v5.4s, #16
+	MOVD $255, R3
+	VDUP R3, V14.S4
+	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
+	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
+	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
+	WORD $0x6f3004cc // ushr v12.4s, v6.4s, #16
+	WORD $0x6f3004ed // ushr v13.4s, v7.4s, #16
+	MOVD $255, R3
+	VDUP R3, V14.S4
+	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
+	WORD $0x6e2cdc6c // fmul v12.4s, v3.4s, v12.4s
+	WORD $0x6e2ddc4d // fmul v13.4s, v2.4s, v13.4s
+	WORD $0x4e2cd56b // fadd v11.4s, v11.4s, v12.4s
+	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
+	MOVD $1258291200, R3
+	VDUP R3, V12.S4
+	WORD $0x4e2cd56b // fadd v11.4s, v11.4s, v12.4s
+	WORD $0x4e2cd529 // fadd v9.4s, v9.4s, v12.4s
+	MOVD $255, R3
+	VDUP R3, V12.S4
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
+	WORD $0x4e2c1d29 // and v9.16b, v9.16b, v12.16b
+	WORD $0x4f30556b // shl v11.4s, v11.4s, #16
+	WORD $0x4f305529 // shl v9.4s, v9.4s, #16
+	WORD $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
+	WORD $0x4ea91d08 // orr v8.16b, v8.16b, v9.16b
+	MOVD $1065353216, R3
+	VDUP R3, V9.S4
+	WORD $0x4ea3d52b // fsub v11.4s, v9.4s, v3.4s
+	WORD $0x4ea2d529 // fsub v9.4s, v9.4s, v2.4s
+	WORD $0x6f280484 // ushr v4.4s, v4.4s, #24
+	WORD $0x6f2804a5 // ushr v5.4s, v5.4s, #24
+	MOVD $255, R3
+	VDUP R3, V12.S4
+	WORD $0x4e2c1c84 // and v4.16b, v4.16b, v12.16b
+	WORD $0x4e2c1ca5 // and v5.16b, v5.16b, v12.16b
+	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	WORD $0x6e24dd64 // fmul v4.4s, v11.4s, v4.4s
+	WORD $0x6e25dd25 // fmul v5.4s, v9.4s, v5.4s
+	WORD $0x6f2804c6 // ushr v6.4s, v6.4s, #24
+	WORD $0x6f2804e7 // ushr v7.4s, v7.4s, #24
+	MOVD $255, R3
+	VDUP R3, V9.S4
+	WORD $0x4e291cc6 // and v6.16b, v6.16b, v9.16b
+	WORD $0x4e291ce7 // and v7.16b, v7.16b, v9.16b
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
+	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
+	WORD $0x4e23d483 // fadd v3.4s, v4.4s, v3.4s
+	WORD $0x4e22d4a2 // fadd v2.4s, v5.4s, v2.4s
+	MOVD $1258291200, R3
+	VDUP R3, V4.S4
+	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
+	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
+	MOVD $255, R3
+	VDUP R3, V4.S4
+	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	WORD $0x4f385463 // shl v3.4s, v3.4s, #24
+	WORD $0x4f385442 // shl v2.4s, v2.4s, #24
+	WORD $0x4ea31d43 // orr v3.16b, v10.16b, v3.16b
+	WORD $0x4ea21d02 // orr v2.16b, v8.16b, v2.16b
+	MOVD dst+0(FP), R3
+	MUL R4, R2, R5
+	ADD R5<<0, R3, R3
+	MOVD $4, R5
+	CMP R5, R2
+	BNE l11
+	FSTPQ (F3, F2), 0(R3)
+	B l12
+l11:
+	FMOVS F3, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $4, V3.B16, V3.B16, V4.B16
+	FMOVS F4, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $8, V3.B16, V3.B16, V3.B16
+	FMOVS F3, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $4, V3.B16, V3.B16, V3.B16
+	FMOVS F3, 0(R3)
+	ADD R2<<0, R3, R3
+	FMOVS F2, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $4, V2.B16, V2.B16, V3.B16
+	FMOVS F3, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $8, V2.B16, V2.B16, V2.B16
+	FMOVS F2, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $4, V2.B16, V2.B16, V2.B16
+	FMOVS F2, 0(R3)
+	ADD R2<<0, R3, R3
+l12:
+	B l10
+l9:
+	WORD $0x4e219802 // frintm v2.4s, v0.4s
+	WORD $0x4e219823 // frintm v3.4s, v1.4s
+	WORD $0x4ea1b844 // fcvtzs v4.4s, v2.4s
+	WORD $0x4ea1b865 // fcvtzs v5.4s, v3.4s
+	ADD $8, R0, R3
+	VLD1R (R3), [V6.S4]
+	WORD $0x4ea69c84 // mul v4.4s, v4.4s, v6.4s
+	WORD $0x4ea69ca5 // mul v5.4s, v5.4s, v6.4s
+	ADD $12, R0, R0
+	VLD1R (R0), [V6.S4]
+	WORD $0x4ea68484 // add v4.4s, v4.4s, v6.4s
+	WORD $0x4ea684a5 // add v5.4s, v5.4s, v6.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
+	WORD $0x6e241c82 // eor v2.16b, v4.16b, v4.16b
 	VMOV V4.S[0], R0
 	ADD R0, R1, R0
-	VLD1 (R0), V7.S[0]
+	VLD1 (R0), V2.D[0]
 	VMOV V4.S[1], R0
 	ADD R0, R1, R0
-	VLD1 (R0), V7.S[1]
+	VLD1 (R0), V2.D[1]
+	WORD $0x6e241c83 // eor v3.16b, v4.16b, v4.16b
 	VMOV V4.S[2], R0
 	ADD R0, R1, R0
-	VLD1 (R0), V7.S[2]
+	VLD1 (R0), V3.D[0]
 	VMOV V4.S[3], R0
 	ADD R0, R1, R0
-	VLD1 (R0), V7.S[3]
-	WORD $0x4e611ce1 // bic v1.16b, v7.16b, v1.16b
-	WORD $0x4ea0a8c4 // cmlt v4.4s, v6.4s, #0
-	WORD $0x4e641cc6 // bic v6.16b, v6.16b, v4.16b
-	VMOV V4.B16, V7.B16
-	VMOV V6.S[0], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V7.S[0]
-	VMOV V6.S[1], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V7.S[1]
-	VMOV V6.S[2], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V7.S[2]
-	VMOV V6.S[3], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V7.S[3]
-	WORD $0x4e641ce4 // bic v4.16b, v7.16b, v4.16b
-	WORD $0x4ea0a8a6 // cmlt v6.4s, v5.4s, #0
-	WORD $0x4e661ca5 // bic v5.16b, v5.16b, v6.16b
-	VMOV V6.B16, V7.B16
+	VLD1 (R0), V3.D[1]
+	WORD $0x6e251ca4 // eor v4.16b, v5.16b, v5.16b
 	VMOV V5.S[0], R0
 	ADD R0, R1, R0
-	VLD1 (R0), V7.S[0]
+	VLD1 (R0), V4.D[0]
 	VMOV V5.S[1], R0
 	ADD R0, R1, R0
-	VLD1 (R0), V7.S[1]
+	VLD1 (R0), V4.D[1]
+	WORD $0x6e251ca6 // eor v6.16b, v5.16b, v5.16b
 	VMOV V5.S[2], R0
 	ADD R0, R1, R0
-	VLD1 (R0), V7.S[2]
+	VLD1 (R0), V6.D[0]
 	VMOV V5.S[3], R0
 	ADD R0, R1, R0
-	VLD1 (R0), V7.S[3]
-	WORD $0x4e661ce5 // bic v5.16b, v7.16b, v6.16b
+	VLD1 (R0), V6.D[1]
+	WORD $0x4e831845 // uzp1 v5.4s, v2.4s, v3.4s
+	WORD $0x4e861887 // uzp1 v7.4s, v4.4s, v6.4s
+	WORD $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD $0x4e865883 // uzp2 v3.4s, v4.4s, v6.4s
 	MOVD $0, R0
-	VDUP R0, V6.S4
+	VDUP R0, V4.S4
 	MOVD $1065353216, R0
-	VDUP R0, V7.S4
-	WORD $0x4ea3d4e8 // fsub v8.4s, v7.4s, v3.4s
-	WORD $0x4ea2d4e7 // fsub v7.4s, v7.4s, v2.4s
+	VDUP R0, V6.S4
+	WORD $0x4ea0d4c8 // fsub v8.4s, v6.4s, v0.4s
+	WORD $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
 	MOVD $255, R0
 	VDUP R0, V9.S4
-	WORD $0x4e291c0a // and v10.16b, v0.16b, v9.16b
-	WORD $0x4e291c29 // and v9.16b, v1.16b, v9.16b
+	WORD $0x4e291caa // and v10.16b, v5.16b, v9.16b
+	WORD $0x4e291ce9 // and v9.16b, v7.16b, v9.16b
 	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
 	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
 	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
-	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
+	WORD $0x6e29dcc6 // fmul v6.4s, v6.4s, v9.4s
 	MOVD $255, R0
 	VDUP R0, V9.S4
-	WORD $0x4e291c8a // and v10.16b, v4.16b, v9.16b
-	WORD $0x4e291ca9 // and v9.16b, v5.16b, v9.16b
+	WORD $0x4e291c4a // and v10.16b, v2.16b, v9.16b
+	WORD $0x4e291c69 // and v9.16b, v3.16b, v9.16b
 	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
 	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
-	WORD $0x6e2adc6a // fmul v10.4s, v3.4s, v10.4s
-	WORD $0x6e29dc49 // fmul v9.4s, v2.4s, v9.4s
+	WORD $0x6e2adc0a // fmul v10.4s, v0.4s, v10.4s
+	WORD $0x6e29dc29 // fmul v9.4s, v1.4s, v9.4s
 	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
-	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
+	WORD $0x4e29d4c6 // fadd v6.4s, v6.4s, v9.4s
 	MOVD $1258291200, R0
 	VDUP R0, V9.S4
 	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
-	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
+	WORD $0x4e29d4c6 // fadd v6.4s, v6.4s, v9.4s
 	MOVD $255, R0
 	VDUP R0, V9.S4
 	WORD $0x4e291d08 // and v8.16b, v8.16b, v9.16b
-	WORD $0x4e291ce7 // and v7.16b, v7.16b, v9.16b
+	WORD $0x4e291cc6 // and v6.16b, v6.16b, v9.16b
 	WORD $0x4f205508 // shl v8.4s, v8.4s, #0
-	WORD $0x4f2054e7 // shl v7.4s, v7.4s, #0
-	WORD $0x4ea81cc8 // orr v8.16b, v6.16b, v8.16b
-	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
+	WORD $0x4f2054c6 // shl v6.4s, v6.4s, #0
+	WORD $0x4ea81c88 // orr v8.16b, v4.16b, v8.16b
+	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
 	MOVD $1065353216, R0
-	VDUP R0, V7.S4
-	WORD $0x4ea3d4e9 // fsub v9.4s, v7.4s, v3.4s
-	WORD $0x4ea2d4e7 // fsub v7.4s, v7.4s, v2.4s
-	WORD $0x6f38040a // ushr v10.4s, v0.4s, #8
-	WORD $0x6f38042b // ushr v11.4s, v1.4s, #8
+	VDUP R0, V6.S4
+	WORD $0x4ea0d4c9 // fsub v9.4s, v6.4s, v0.4s
+	WORD $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
+	WORD $0x6f3804aa // ushr v10.4s, v5.4s, #8
+	WORD $0x6f3804eb // ushr v11.4s, v7.4s, #8
 	MOVD $255, R0
 	VDUP R0, V12.S4
 	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
@@ -6293,37 +7588,37 @@ l2:
 	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
 	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
 	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
-	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
-	WORD $0x6f38048a // ushr v10.4s, v4.4s, #8
-	WORD $0x6f3804ab // ushr v11.4s, v5.4s, #8
+	WORD $0x6e2bdcc6 // fmul v6.4s, v6.4s, v11.4s
+	WORD $0x6f38044a // ushr v10.4s, v2.4s, #8
+	WORD $0x6f38046b // ushr v11.4s, v3.4s, #8
 	MOVD $255, R0
 	VDUP R0, V12.S4
 	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
 	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
-	WORD $0x6e2adc6a // fmul v10.4s, v3.4s, v10.4s
-	WORD $0x6e2bdc4b // fmul v11.4s, v2.4s, v11.4s
+	WORD $0x6e2adc0a // fmul v10.4s, v0.4s, v10.4s
+	WORD $0x6e2bdc2b // fmul v11.4s, v1.4s, v11.4s
 	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
-	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
+	WORD $0x4e2bd4c6 // fadd v6.4s, v6.4s, v11.4s
 	MOVD $1258291200, R0
 	VDUP R0, V10.S4
 	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
-	WORD $0x4e2ad4e7 // fadd v7.4s, v7.4s, v10.4s
+	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
 	MOVD $255, R0
 	VDUP R0, V10.S4
 	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
-	WORD $0x4e2a1ce7 // and v7.16b, v7.16b, v10.16b
+	WORD $0x4e2a1cc6 // and v6.16b, v6.16b, v10.16b
 	WORD $0x4f285529 // shl v9.4s, v9.4s, #8
-	WORD $0x4f2854e7 // shl v7.4s, v7.4s, #8
+	WORD $0x4f2854c6 // shl v6.4s, v6.4s, #8
 	WORD $0x4ea91d08 // orr v8.16b, v8.16b, v9.16b
-	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
+	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
 	MOVD $1065353216, R0
-	VDUP R0, V7.S4
-	WORD $0x4ea3d4e9 // fsub v9.4s, v7.4s, v3.4s
-	WORD $0x4ea2d4e7 // fsub v7.4s, v7.4s, v2.4s
-	WORD $0x6f30040a // ushr v10.4s, v0.4s, #16
-	WORD $0x6f30042b // ushr v11.4s, v1.4s, #16
+	VDUP R0, V6.S4
+	WORD $0x4ea0d4c9 // fsub v9.4s, v6.4s, v0.4s
+	WORD $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
+	WORD $0x6f3004aa // ushr v10.4s, v5.4s, #16
+	WORD $0x6f3004eb // ushr v11.4s, v7.4s, #16
 	MOVD $255, R0
 	VDUP R0, V12.S4
 	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
@@ -6331,57 +7626,57 @@ l2:
 	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
 	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
 	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
-	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
-	WORD $0x6f30048a // ushr v10.4s, v4.4s, #16
-	WORD $0x6f3004ab // ushr v11.4s, v5.4s, #16
+	WORD $0x6e2bdcc6 // fmul v6.4s, v6.4s, v11.4s
+	WORD $0x6f30044a // ushr v10.4s, v2.4s, #16
+	WORD $0x6f30046b // ushr v11.4s, v3.4s, #16
 	MOVD $255, R0
 	VDUP R0, V12.S4
 	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
 	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
 	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
-	WORD $0x6e2adc6a // fmul v10.4s, v3.4s, v10.4s
-	WORD $0x6e2bdc4b // fmul v11.4s, v2.4s, v11.4s
+	WORD $0x6e2adc0a // fmul v10.4s, v0.4s, v10.4s
+	WORD $0x6e2bdc2b // fmul v11.4s, v1.4s, v11.4s
 	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
-	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
+	WORD $0x4e2bd4c6 // fadd v6.4s, v6.4s, v11.4s
 	MOVD $1258291200, R0
 	VDUP R0, V10.S4
 	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
-	WORD $0x4e2ad4e7 // fadd v7.4s, v7.4s, v10.4s
+	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
 	MOVD $255, R0
 	VDUP R0, V10.S4
 	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
-	WORD $0x4e2a1ce7 // and v7.16b, v7.16b, v10.16b
+	WORD $0x4e2a1cc6 // and v6.16b, v6.16b, v10.16b
 	WORD $0x4f305529 // shl v9.4s, v9.4s, #16
-	WORD $0x4f3054e7 // shl v7.4s, v7.4s, #16
+	WORD $0x4f3054c6 // shl v6.4s, v6.4s, #16
 	WORD $0x4ea91d08 // orr v8.16b, v8.16b, v9.16b
-	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
+	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
 	MOVD $1065353216, R0
-	VDUP R0, V7.S4
-	WORD $0x4ea3d4e9 // fsub v9.4s, v7.4s, v3.4s
-	WORD $0x4ea2d4e7 // fsub v7.4s, v7.4s, v2.4s
-	WORD $0x6f280400 // ushr v0.4s, v0.4s, #24
-	WORD $0x6f280421 // ushr v1.4s, v1.4s, #24
+	VDUP R0, V6.S4
+	WORD $0x4ea0d4c9 // fsub v9.4s, v6.4s, v0.4s
+	WORD $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
+	WORD $0x6f2804a5 // ushr v5.4s, v5.4s, #24
+	WORD $0x6f2804e7 // ushr v7.4s, v7.4s, #24
 	MOVD $255, R0
 	VDUP R0, V10.S4
-	WORD $0x4e2a1c00 // and v0.16b, v0.16b, v10.16b
-	WORD $0x4e2a1c21 // and v1.16b, v1.16b, v10.16b
-	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
-	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
-	WORD $0x6e20dd20 // fmul v0.4s, v9.4s, v0.4s
-	WORD $0x6e21dce1 // fmul v1.4s, v7.4s, v1.4s
-	WORD $0x6f280484 // ushr v4.4s, v4.4s, #24
-	WORD $0x6f2804a5 // ushr v5.4s, v5.4s, #24
+	WORD $0x4e2a1ca5 // and v5.16b, v5.16b, v10.16b
+	WORD $0x4e2a1ce7 // and v7.16b, v7.16b, v10.16b
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	WORD $0x6e25dd25 // fmul v5.4s, v9.4s, v5.4s
+	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
+	WORD $0x6f280442 // ushr v2.4s, v2.4s, #24
+	WORD $0x6f280463 // ushr v3.4s, v3.4s, #24
 	MOVD $255, R0
 	VDUP R0, V7.S4
-	WORD $0x4e271c84 // and v4.16b, v4.16b, v7.16b
-	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
-	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
-	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
-	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0x4e271c42 // and v2.16b, v2.16b, v7.16b
+	WORD $0x4e271c63 // and v3.16b, v3.16b, v7.16b
+	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
+	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x4e20d4a0 // fadd v0.4s, v5.4s, v0.4s
+	WORD $0x4e21d4c1 // fadd v1.4s, v6.4s, v1.4s
 	MOVD $1258291200, R0
 	VDUP R0, V2.S4
 	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
@@ -6393,16 +7688,16 @@ l2:
 	WORD $0x4f385400 // shl v0.4s, v0.4s, #24
 	WORD $0x4f385421 // shl v1.4s, v1.4s, #24
 	WORD $0x4ea01d00 // orr v0.16b, v8.16b, v0.16b
-	WORD $0x4ea11cc1 // orr v1.16b, v6.16b, v1.16b
+	WORD $0x4ea11c81 // orr v1.16b, v4.16b, v1.16b
 	MOVD dst+0(FP), R0
 	MUL R4, R2, R1
 	ADD R1<<0, R0, R0
 	MOVD $4, R1
 	CMP R1, R2
-	BNE l5
+	BNE l13
 	FSTPQ (F0, F1), 0(R0)
-	B l6
-l5:
+	B l14
+l13:
 	FMOVS F0, 0(R0)
 	ADD R2<<0, R0, R0
 	VEXT $4, V0.B16, V0.B16, V2.B16
@@ -6425,7 +7720,8 @@ l5:
 	VEXT $4, V0.B16, V0.B16, V0.B16
 	FMOVS F0, 0(R0)
 	ADD R2<<0, R0, R0
-l6:
+l14:
+l10:
 	RET
 
 TEXT ·linearShort1NEON(SB), NOSPLIT|NOFRAME, $0-56
@@ -6441,111 +7737,120 @@ l1:
 	MOVD ys+16(FP), R5
 	ADD R3<<2, R5, R5
 	FLDPQ 0(R5), (F0, F1)
+	MOVD $0, R5
+	VDUP R5, V2.S4
+	WORD $0x6e22e403 // fcmge v3.4s, v0.4s, v2.4s
+	WORD $0x6e22e422 // fcmge v2.4s, v1.4s, v2.4s
+	ADD $4, R0, R5
+	VLD1R (R5), [V4.S4]
+	WORD $0x6e20e485 // fcmge v5.4s, v4.4s, v0.4s
+	WORD $0x6e21e484 // fcmge v4.4s, v4.4s, v1.4s
+	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
+	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	WORD $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	WORD $0x6ea2ac42 // uminp v2.4s, v2.4s, v2.4s
+	FMOVD F2, R5
+	CMN $1, R5
+	BEQ l3
 	MOVD R0, R5
 	VLD1R (R5), [V2.S4]
 	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
 	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
 	MOVD $3212836864, R5
 	VDUP R5, V4.S4
-	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
-	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
+	WORD $0x4e24f405 // fmax v5.4s, v0.4s, v4.4s
+	WORD $0x4e24f424 // fmax v4.4s, v1.4s, v4.4s
 	MOVD $3212836864, R5
-	VDUP R5, V4.S4
-	WORD $0x6e641c03 // bsl v3.16b, v0.16b, v4.16b
-	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
-	WORD $0x4e219860 // frintm v0.4s, v3.4s
-	WORD $0x4e219841 // frintm v1.4s, v2.4s
+	VDUP R5, V6.S4
+	WORD $0x6e661ca3 // bsl v3.16b, v5.16b, v6.16b
+	WORD $0x6e661c82 // bsl v2.16b, v4.16b, v6.16b
+	WORD $0x4e219864 // frintm v4.4s, v3.4s
+	WORD $0x4e219845 // frintm v5.4s, v2.4s
 	MOVD $3221225472, R5
-	VDUP R5, V4.S4
-	WORD $0x4ea1b805 // fcvtzs v5.4s, v0.4s
-	WORD $0x4ea1b826 // fcvtzs v6.4s, v1.4s
-	ADD $4, R0, R5
-	VLD1R (R5), [V7.S4]
-	WORD $0x4ea79ca5 // mul v5.4s, v5.4s, v7.4s
-	WORD $0x4ea79cc6 // mul v6.4s, v6.4s, v7.4s
+	VDUP R5, V6.S4
+	WORD $0x4ea1b887 // fcvtzs v7.4s, v4.4s
+	WORD $0x4ea1b8a8 // fcvtzs v8.4s, v5.4s
 	ADD $8, R0, R5
-	VLD1R (R5), [V7.S4]
-	WORD $0x4ea784a5 // add v5.4s, v5.4s, v7.4s
-	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
+	VLD1R (R5), [V9.S4]
+	WORD $0x4ea99ce7 // mul v7.4s, v7.4s, v9.4s
+	WORD $0x4ea99d08 // mul v8.4s, v8.4s, v9.4s
+	ADD $12, R0, R5
+	VLD1R (R5), [V9.S4]
+	WORD $0x4ea984e7 // add v7.4s, v7.4s, v9.4s
+	WORD $0x4ea98508 // add v8.4s, v8.4s, v9.4s
 	MOVD $0, R5
-	VDUP R5, V7.S4
-	WORD $0x6ea3e4e8 // fcmgt v8.4s, v7.4s, v3.4s
-	WORD $0x6ea2e4e7 // fcmgt v7.4s, v7.4s, v2.4s
-	WORD $0x6e651c88 // bsl v8.16b, v4.16b, v5.16b
-	WORD $0x6e661c87 // bsl v7.16b, v4.16b, v6.16b
-	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
-	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
-	MOVD $1065353216, R5
 	VDUP R5, V9.S4
-	WORD $0x4e29d400 // fadd v0.4s, v0.4s, v9.4s
-	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
+	WORD $0x6ea3e52a // fcmgt v10.4s, v9.4s, v3.4s
+	WORD $0x6ea2e529 // fcmgt v9.4s, v9.4s, v2.4s
+	WORD $0x6e671cca // bsl v10.16b, v6.16b, v7.16b
+	WORD $0x6e681cc9 // bsl v9.16b, v6.16b, v8.16b
+	MOVD $1065353216, R5
+	VDUP R5, V11.S4
+	WORD $0x4e2bd48c // fadd v12.4s, v4.4s, v11.4s
+	WORD $0x4e2bd4ab // fadd v11.4s, v5.4s, v11.4s
 	MOVD R0, R5
-	VLD1R (R5), [V9.S4]
-	WORD $0x6ea0e520 // fcmgt v0.4s, v9.4s, v0.4s
-	WORD $0x6ea1e521 // fcmgt v1.4s, v9.4s, v1.4s
-	ADD $4, R0, R5
-	VLD1R (R5), [V9.S4]
-	WORD $0x4ea984a5 // add v5.4s, v5.4s, v9.4s
-	WORD $0x4ea984c6 // add v6.4s, v6.4s, v9.4s
-	WORD $0x6e641ca0 // bsl v0.16b, v5.16b, v4.16b
-	WORD $0x6e641cc1 // bsl v1.16b, v6.16b, v4.16b
-	MOVD $0, R5
-	VDUP R5, V5.S4
-	WORD $0x4e23e4a6 // fcmeq v6.4s, v5.4s, v3.4s
-	WORD $0x4e22e4a5 // fcmeq v5.4s, v5.4s, v2.4s
-	WORD $0x6e601c86 // bsl v6.16b, v4.16b, v0.16b
-	WORD $0x6e611c85 // bsl v5.16b, v4.16b, v1.16b
-	ADD $24, R0, R5
-	VLD1R (R5), [V0.S4]
-	WORD $0x4ea06d01 // smin v1.4s, v8.4s, v0.4s
-	WORD $0x4ea06ce0 // smin v0.4s, v7.4s, v0.4s
-	WORD $0x4ea0a824 // cmlt v4.4s, v1.4s, #0
-	WORD $0x4e641c29 // bic v9.16b, v1.16b, v4.16b
-	VMOV V4.B16, V10.B16
-	VMOV V9.S[0], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V10.S[0]
-	VMOV V9.S[1], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V10.S[1]
-	VMOV V9.S[2], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V10.S[2]
-	VMOV V9.S[3], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V10.S[3]
-	WORD $0x4e641d44 // bic v4.16b, v10.16b, v4.16b
-	WORD $0x4ea0a809 // cmlt v9.4s, v0.4s, #0
-	WORD $0x4e691c0a // bic v10.16b, v0.16b, v9.16b
-	VMOV V9.B16, V11.B16
-	VMOV V10.S[0], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V11.S[0]
-	VMOV V10.S[1], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V11.S[1]
-	VMOV V10.S[2], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V11.S[2]
-	VMOV V10.S[3], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V11.S[3]
-	WORD $0x4e691d69 // bic v9.16b, v11.16b, v9.16b
-	WORD $0x6ea18501 // sub v1.4s, v8.4s, v1.4s
-	WORD $0x6ea084e0 // sub v0.4s, v7.4s, v0.4s
-	WORD $0x4f235421 // shl v1.4s, v1.4s, #3
-	WORD $0x4f235400 // shl v0.4s, v0.4s, #3
-	WORD $0x6ea0b821 // neg v1.4s, v1.4s
-	WORD $0x6ea0b800 // neg v0.4s, v0.4s
-	WORD $0x4ea14481 // sshl v1.4s, v4.4s, v1.4s
-	WORD $0x4ea04520 // sshl v0.4s, v9.4s, v0.4s
-	ADD $24, R0, R5
+	VLD1R (R5), [V13.S4]
+	WORD $0x6eace5ac // fcmgt v12.4s, v13.4s, v12.4s
+	WORD $0x6eabe5ab // fcmgt v11.4s, v13.4s, v11.4s
+	ADD $8, R0, R5
+	VLD1R (R5), [V13.S4]
+	WORD $0x4ead84e7 // add v7.4s, v7.4s, v13.4s
+	WORD $0x4ead8508 // add v8.4s, v8.4s, v13.4s
+	WORD $0x6e661cec // bsl v12.16b, v7.16b, v6.16b
+	WORD $0x6e661d0b // bsl v11.16b, v8.16b, v6.16b
+	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	WORD $0x4ea5d442 // fsub v2.4s, v2.4s, v5.4s
+	ADD $32, R0, R5
 	VLD1R (R5), [V4.S4]
-	WORD $0x4ea46cc7 // smin v7.4s, v6.4s, v4.4s
-	WORD $0x4ea46ca4 // smin v4.4s, v5.4s, v4.4s
+	WORD $0x4ea46d45 // smin v5.4s, v10.4s, v4.4s
+	WORD $0x4ea46d24 // smin v4.4s, v9.4s, v4.4s
+	WORD $0x4ea0a8a6 // cmlt v6.4s, v5.4s, #0
+	WORD $0x4e661ca7 // bic v7.16b, v5.16b, v6.16b
+	WORD $0x6e271ce8 // eor v8.16b, v7.16b, v7.16b
+	VMOV V7.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V8.S[0]
+	VMOV V7.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V8.S[1]
+	VMOV V7.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V8.S[2]
+	VMOV V7.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V8.S[3]
+	WORD $0x4e661d06 // bic v6.16b, v8.16b, v6.16b
+	WORD $0x4ea0a887 // cmlt v7.4s, v4.4s, #0
+	WORD $0x4e671c88 // bic v8.16b, v4.16b, v7.16b
+	WORD $0x6e281d0d // eor v13.16b, v8.16b, v8.16b
+	VMOV V8.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V13.S[0]
+	VMOV V8.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V13.S[1]
+	VMOV V8.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V13.S[2]
+	VMOV V8.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V13.S[3]
+	WORD $0x4e671da7 // bic v7.16b, v13.16b, v7.16b
+	WORD $0x6ea58545 // sub v5.4s, v10.4s, v5.4s
+	WORD $0x6ea48524 // sub v4.4s, v9.4s, v4.4s
+	WORD $0x4f2354a5 // shl v5.4s, v5.4s, #3
+	WORD $0x4f235484 // shl v4.4s, v4.4s, #3
+	WORD $0x6ea0b8a5 // neg v5.4s, v5.4s
+	WORD $0x6ea0b884 // neg v4.4s, v4.4s
+	WORD $0x4ea544c5 // sshl v5.4s, v6.4s, v5.4s
+	WORD $0x4ea444e4 // sshl v4.4s, v7.4s, v4.4s
+	ADD $32, R0, R5
+	VLD1R (R5), [V6.S4]
+	WORD $0x4ea66d87 // smin v7.4s, v12.4s, v6.4s
+	WORD $0x4ea66d66 // smin v6.4s, v11.4s, v6.4s
 	WORD $0x4ea0a8e8 // cmlt v8.4s, v7.4s, #0
 	WORD $0x4e681ce9 // bic v9.16b, v7.16b, v8.16b
-	VMOV V8.B16, V10.B16
+	WORD $0x6e291d2a // eor v10.16b, v9.16b, v9.16b
 	VMOV V9.S[0], R5
 	ADD R5, R1, R5
 	VLD1 (R5), V10.S[0]
@@ -6559,96 +7864,212 @@ l1:
 	ADD R5, R1, R5
 	VLD1 (R5), V10.S[3]
 	WORD $0x4e681d48 // bic v8.16b, v10.16b, v8.16b
-	WORD $0x4ea0a889 // cmlt v9.4s, v4.4s, #0
-	WORD $0x4e691c8a // bic v10.16b, v4.16b, v9.16b
-	VMOV V9.B16, V11.B16
+	WORD $0x4ea0a8c9 // cmlt v9.4s, v6.4s, #0
+	WORD $0x4e691cca // bic v10.16b, v6.16b, v9.16b
+	WORD $0x6e2a1d4d // eor v13.16b, v10.16b, v10.16b
 	VMOV V10.S[0], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V11.S[0]
+	VLD1 (R5), V13.S[0]
 	VMOV V10.S[1], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V11.S[1]
+	VLD1 (R5), V13.S[1]
 	VMOV V10.S[2], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V11.S[2]
+	VLD1 (R5), V13.S[2]
 	VMOV V10.S[3], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V11.S[3]
-	WORD $0x4e691d69 // bic v9.16b, v11.16b, v9.16b
-	WORD $0x6ea784c6 // sub v6.4s, v6.4s, v7.4s
-	WORD $0x6ea484a4 // sub v4.4s, v5.4s, v4.4s
-	WORD $0x4f2354c5 // shl v5.4s, v6.4s, #3
-	WORD $0x4f235484 // shl v4.4s, v4.4s, #3
-	WORD $0x6ea0b8a5 // neg v5.4s, v5.4s
-	WORD $0x6ea0b884 // neg v4.4s, v4.4s
-	WORD $0x4ea54505 // sshl v5.4s, v8.4s, v5.4s
-	WORD $0x4ea44524 // sshl v4.4s, v9.4s, v4.4s
+	VLD1 (R5), V13.S[3]
+	WORD $0x4e691da9 // bic v9.16b, v13.16b, v9.16b
+	WORD $0x6ea78587 // sub v7.4s, v12.4s, v7.4s
+	WORD $0x6ea68566 // sub v6.4s, v11.4s, v6.4s
+	WORD $0x4f2354e7 // shl v7.4s, v7.4s, #3
+	WORD $0x4f2354c6 // shl v6.4s, v6.4s, #3
+	WORD $0x6ea0b8e7 // neg v7.4s, v7.4s
+	WORD $0x6ea0b8c6 // neg v6.4s, v6.4s
+	WORD $0x4ea74507 // sshl v7.4s, v8.4s, v7.4s
+	WORD $0x4ea64526 // sshl v6.4s, v9.4s, v6.4s
 	MOVD $0, R5
-	VDUP R5, V6.S4
+	VDUP R5, V8.S4
 	MOVD $1065353216, R5
-	VDUP R5, V7.S4
-	WORD $0x4ea3d4e8 // fsub v8.4s, v7.4s, v3.4s
-	WORD $0x4ea2d4e7 // fsub v7.4s, v7.4s, v2.4s
-	MOVD $65535, R5
 	VDUP R5, V9.S4
-	WORD $0x4e291c21 // and v1.16b, v1.16b, v9.16b
-	WORD $0x4e291c00 // and v0.16b, v0.16b, v9.16b
-	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
-	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
-	WORD $0x6e21dd01 // fmul v1.4s, v8.4s, v1.4s
-	WORD $0x6e20dce0 // fmul v0.4s, v7.4s, v0.4s
+	WORD $0x4ea3d52a // fsub v10.4s, v9.4s, v3.4s
+	WORD $0x4ea2d529 // fsub v9.4s, v9.4s, v2.4s
 	MOVD $65535, R5
-	VDUP R5, V7.S4
-	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
-	WORD $0x4e271c84 // and v4.16b, v4.16b, v7.16b
+	VDUP R5, V11.S4
+	WORD $0x4e2b1ca5 // and v5.16b, v5.16b, v11.16b
+	WORD $0x4e2b1c84 // and v4.16b, v4.16b, v11.16b
 	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
 	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
-	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
-	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
-	MOVD $1258291200, R5
-	VDUP R5, V2.S4
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x6e25dd45 // fmul v5.4s, v10.4s, v5.4s
+	WORD $0x6e24dd24 // fmul v4.4s, v9.4s, v4.4s
 	MOVD $65535, R5
-	VDUP R5, V2.S4
-	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
-	WORD $0x4f205421 // shl v1.4s, v1.4s, #0
-	WORD $0x4f205400 // shl v0.4s, v0.4s, #0
-	WORD $0x4ea11cc1 // orr v1.16b, v6.16b, v1.16b
-	WORD $0x4ea01cc0 // orr v0.16b, v6.16b, v0.16b
+	VDUP R5, V9.S4
+	WORD $0x4e291ce7 // and v7.16b, v7.16b, v9.16b
+	WORD $0x4e291cc6 // and v6.16b, v6.16b, v9.16b
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
+	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	WORD $0x4e23d4a3 // fadd v3.4s, v5.4s, v3.4s
+	WORD $0x4e22d482 // fadd v2.4s, v4.4s, v2.4s
+	MOVD $1258291200, R5
+	VDUP R5, V4.S4
+	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
+	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
+	MOVD $65535, R5
+	VDUP R5, V4.S4
+	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	WORD $0x4f205463 // shl v3.4s, v3.4s, #0
+	WORD $0x4f205442 // shl v2.4s, v2.4s, #0
+	WORD $0x4ea31d03 // orr v3.16b, v8.16b, v3.16b
+	WORD $0x4ea21d02 // orr v2.16b, v8.16b, v2.16b
 	MOVD dst+0(FP), R5
 	MUL R3, R2, R6
 	ADD R6<<0, R5, R5
 	MOVD $2, R6
 	CMP R6, R2
-	BNE l3
-	WORD $0x4e401822 // uzp1 v2.8h, v1.8h, v0.8h
-	FMOVQ F2, 0(R5)
-	B l4
-l3:
-	FMOVD F1, R6
+	BNE l5
+	WORD $0x4e421864 // uzp1 v4.8h, v3.8h, v2.8h
+	FMOVQ F4, 0(R5)
+	B l6
+l5:
+	FMOVD F3, R6
 	MOVH R6, 0(R5)
 	ADD R2<<0, R5, R5
-	VEXT $4, V1.B16, V1.B16, V2.B16
+	VEXT $4, V3.B16, V3.B16, V4.B16
+	FMOVD F4, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $8, V3.B16, V3.B16, V3.B16
+	FMOVD F3, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V3.B16, V3.B16, V3.B16
+	FMOVD F3, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
 	FMOVD F2, R6
 	MOVH R6, 0(R5)
 	ADD R2<<0, R5, R5
-	VEXT $8, V1.B16, V1.B16, V1.B16
-	FMOVD F1, R6
+	VEXT $4, V2.B16, V2.B16, V3.B16
+	FMOVD F3, R6
 	MOVH R6, 0(R5)
 	ADD R2<<0, R5, R5
-	VEXT $4, V1.B16, V1.B16, V1.B16
-	FMOVD F1, R6
+	VEXT $8, V2.B16, V2.B16, V2.B16
+	FMOVD F2, R6
 	MOVH R6, 0(R5)
 	ADD R2<<0, R5, R5
+	VEXT $4, V2.B16, V2.B16, V2.B16
+	FMOVD F2, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+l6:
+	B l4
+l3:
+	WORD $0x4e219802 // frintm v2.4s, v0.4s
+	WORD $0x4e219823 // frintm v3.4s, v1.4s
+	WORD $0x4ea1b844 // fcvtzs v4.4s, v2.4s
+	WORD $0x4ea1b865 // fcvtzs v5.4s, v3.4s
+	ADD $8, R0, R5
+	VLD1R (R5), [V6.S4]
+	WORD $0x4ea69c84 // mul v4.4s, v4.4s, v6.4s
+	WORD $0x4ea69ca5 // mul v5.4s, v5.4s, v6.4s
+	ADD $12, R0, R5
+	VLD1R (R5), [V6.S4]
+	WORD $0x4ea68484 // add v4.4s, v4.4s, v6.4s
+	WORD $0x4ea684a5 // add v5.4s, v5.4s, v6.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
+	WORD $0x6e241c82 // eor v2.16b, v4.16b, v4.16b
+	VMOV V4.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V2.D[0]
+	VMOV V4.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V2.D[1]
+	WORD $0x6e241c83 // eor v3.16b, v4.16b, v4.16b
+	VMOV V4.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V3.D[0]
+	VMOV V4.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V3.D[1]
+	WORD $0x6e251ca4 // eor v4.16b, v5.16b, v5.16b
+	VMOV V5.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V4.D[0]
+	VMOV V5.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V4.D[1]
+	WORD $0x6e251ca6 // eor v6.16b, v5.16b, v5.16b
+	VMOV V5.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.D[0]
+	VMOV V5.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.D[1]
+	WORD $0x4e831845 // uzp1 v5.4s, v2.4s, v3.4s
+	WORD $0x4e861887 // uzp1 v7.4s, v4.4s, v6.4s
+	WORD $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD $0x4e865883 // uzp2 v3.4s, v4.4s, v6.4s
+	WORD $0x6f3004a4 // ushr v4.4s, v5.4s, #16
+	WORD $0x6f3004e6 // ushr v6.4s, v7.4s, #16
+	WORD $0x4f305442 // shl v2.4s, v2.4s, #16
+	WORD $0x4f305463 // shl v3.4s, v3.4s, #16
+	WORD $0x4ea21c82 // orr v2.16b, v4.16b, v2.16b
+	WORD $0x4ea31cc3 // orr v3.16b, v6.16b, v3.16b
+	MOVD $0, R5
+	VDUP R5, V4.S4
+	MOVD $1065353216, R5
+	VDUP R5, V6.S4
+	WORD $0x4ea0d4c8 // fsub v8.4s, v6.4s, v0.4s
+	WORD $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
+	MOVD $65535, R5
+	VDUP R5, V9.S4
+	WORD $0x4e291ca5 // and v5.16b, v5.16b, v9.16b
+	WORD $0x4e291ce7 // and v7.16b, v7.16b, v9.16b
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
+	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
+	MOVD $65535, R5
+	VDUP R5, V7.S4
+	WORD $0x4e271c42 // and v2.16b, v2.16b, v7.16b
+	WORD $0x4e271c63 // and v3.16b, v3.16b, v7.16b
+	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
+	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x4e20d4a0 // fadd v0.4s, v5.4s, v0.4s
+	WORD $0x4e21d4c1 // fadd v1.4s, v6.4s, v1.4s
+	MOVD $1258291200, R5
+	VDUP R5, V2.S4
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	MOVD $65535, R5
+	VDUP R5, V2.S4
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD $0x4f205400 // shl v0.4s, v0.4s, #0
+	WORD $0x4f205421 // shl v1.4s, v1.4s, #0
+	WORD $0x4ea01c80 // orr v0.16b, v4.16b, v0.16b
+	WORD $0x4ea11c81 // orr v1.16b, v4.16b, v1.16b
+	MOVD dst+0(FP), R5
+	MUL R3, R2, R6
+	ADD R6<<0, R5, R5
+	MOVD $2, R6
+	CMP R6, R2
+	BNE l7
+	WORD $0x4e411802 // uzp1 v2.8h, v0.8h, v1.8h
+	FMOVQ F2, 0(R5)
+	B l8
+l7:
 	FMOVD F0, R6
 	MOVH R6, 0(R5)
 	ADD R2<<0, R5, R5
-	VEXT $4, V0.B16, V0.B16, V1.B16
-	FMOVD F1, R6
+	VEXT $4, V0.B16, V0.B16, V2.B16
+	FMOVD F2, R6
 	MOVH R6, 0(R5)
 	ADD R2<<0, R5, R5
 	VEXT $8, V0.B16, V0.B16, V0.B16
@@ -6659,6 +8080,22 @@ l3:
 	FMOVD F0, R6
 	MOVH R6, 0(R5)
 	ADD R2<<0, R5, R5
+	FMOVD F1, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V1.B16, V1.B16, V0.B16
+	FMOVD F0, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $8, V1.B16, V1.B16, V0.B16
+	FMOVD F0, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+l8:
 l4:
 	ADD $8, R3, R3
 	CMP R4, R3
@@ -6667,67 +8104,120 @@ l2:
 	MOVD ys+16(FP), R3
 	ADD R4<<2, R3, R3
 	FLDPQ 0(R3), (F0, F1)
+	MOVD $0, R3
+	VDUP R3, V2.S4
+	WORD $0x6e22e403 // fcmge v3.4s, v0.4s, v2.4s
+	WORD $0x6e22e422 // fcmge v2.4s, v1.4s, v2.4s
+	ADD $4, R0, R3
+	VLD1R (R3), [V4.S4]
+	WORD $0x6e20e485 // fcmge v5.4s, v4.4s, v0.4s
+	WORD $0x6e21e484 // fcmge v4.4s, v4.4s, v1.4s
+	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
+	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	WORD $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	WORD $0x6ea2ac42 // uminp v2.4s, v2.4s, v2.4s
+	FMOVD F2, R3
+	CMN $1, R3
+	BEQ l9
 	MOVD R0, R3
 	VLD1R (R3), [V2.S4]
 	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
 	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
 	MOVD $3212836864, R3
 	VDUP R3, V4.S4
-	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
-	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
+	WORD $0x4e24f405 // fmax v5.4s, v0.4s, v4.4s
+	WORD $0x4e24f424 // fmax v4.4s, v1.4s, v4.4s
 	MOVD $3212836864, R3
-	VDUP R3, V4.S4
-	WORD $0x6e641c03 // bsl v3.16b, v0.16b, v4.16b
-	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
-	WORD $0x4e219860 // frintm v0.4s, v3.4s
-	WORD $0x4e219841 // frintm v1.4s, v2.4s
+	VDUP R3, V6.S4
+	WORD $0x6e661ca3 // bsl v3.16b, v5.16b, v6.16b
+	WORD $0x6e661c82 // bsl v2.16b, v4.16b, v6.16b
+	WORD $0x4e219864 // frintm v4.4s, v3.4s
+	WORD $0x4e219845 // frintm v5.4s, v2.4s
 	MOVD $3221225472, R3
-	VDUP R3, V4.S4
-	WORD $0x4ea1b805 // fcvtzs v5.4s, v0.4s
-	WORD $0x4ea1b826 // fcvtzs v6.4s, v1.4s
-	ADD $4, R0, R3
-	VLD1R (R3), [V7.S4]
-	WORD $0x4ea79ca5 // mul v5.4s, v5.4s, v7.4s
-	WORD $0x4ea79cc6 // mul v6.4s, v6.4s, v7.4s
+	VDUP R3, V6.S4
+	WORD $0x4ea1b887 // fcvtzs v7.4s, v4.4s
+	WORD $0x4ea1b8a8 // fcvtzs v8.4s, v5.4s
 	ADD $8, R0, R3
-	VLD1R (R3), [V7.S4]
-	WORD $0x4ea784a5 // add v5.4s, v5.4s, v7.4s
-	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
+	VLD1R (R3), [V9.S4]
+	WORD $0x4ea99ce7 // mul v7.4s, v7.4s, v9.4s
+	WORD $0x4ea99d08 // mul v8.4s, v8.4s, v9.4s
+	ADD $12, R0, R3
+	VLD1R (R3), [V9.S4]
+	WORD $0x4ea984e7 // add v7.4s, v7.4s, v9.4s
+	WORD $0x4ea98508 // add v8.4s, v8.4s, v9.4s
 	MOVD $0, R3
-	VDUP R3, V7.S4
-	WORD $0x6ea3e4e8 // fcmgt v8.4s, v7.4s, v3.4s
-	WORD $0x6ea2e4e7 // fcmgt v7.4s, v7.4s, v2.4s
-	WORD $0x6e651c88 // bsl v8.16b, v4.16b, v5.16b
-	WORD $0x6e661c87 // bsl v7.16b, v4.16b, v6.16b
-	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
-	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
-	MOVD $1065353216, R3
 	VDUP R3, V9.S4
-	WORD $0x4e29d400 // fadd v0.4s, v0.4s, v9.4s
-	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
+	WORD $0x6ea3e52a // fcmgt v10.4s, v9.4s, v3.4s
+	WORD $0x6ea2e529 // fcmgt v9.4s, v9.4s, v2.4s
+	WORD $0x6e671cca // bsl v10.16b, v6.16b, v7.16b
+	WORD $0x6e681cc9 // bsl v9.16b, v6.16b, v8.16b
+	MOVD $1065353216, R3
+	VDUP R3, V11.S4
+	WORD $0x4e2bd48c // fadd v12.4s, v4.4s, v11.4s
+	WORD $0x4e2bd4ab // fadd v11.4s, v5.4s, v11.4s
 	MOVD R0, R3
-	VLD1R (R3), [V9.S4]
-	WORD $0x6ea0e520 // fcmgt v0.4s, v9.4s, v0.4s
-	WORD $0x6ea1e521 // fcmgt v1.4s, v9.4s, v1.4s
-	ADD $4, R0, R3
-	VLD1R (R3), [V9.S4]
-	WORD $0x4ea984a5 // add v5.4s, v5.4s, v9.4s
-	WORD $0x4ea984c6 // add v6.4s, v6.4s, v9.4s
-	WORD $0x6e641ca0 // bsl v0.16b, v5.16b, v4.16b
-	WORD $0x6e641cc1 // bsl v1.16b, v6.16b, v4.16b
-	MOVD $0, R3
-	VDUP R3, V5.S4
-	WORD $0x4e23e4a6 // fcmeq v6.4s, v5.4s, v3.4s
-	WORD $0x4e22e4a5 // fcmeq v5.4s, v5.4s, v2.4s
-	WORD $0x6e601c86 // bsl v6.16b, v4.16b, v0.16b
-	WORD $0x6e611c85 // bsl v5.16b, v4.16b, v1.16b
-	ADD $24, R0, R3
-	VLD1R (R3), [V0.S4]
-	WORD $0x4ea06d01 // smin v1.4s, v8.4s, v0.4s
-	WORD $0x4ea06ce0 // smin v0.4s, v7.4s, v0.4s
-	WORD $0x4ea0a824 // cmlt v4.4s, v1.4s, #0
-	WORD $0x4e641c29 // bic v9.16b, v1.16b, v4.16b
-	VMOV V4.B16, V10.B16
+	VLD1R (R3), [V13.S4]
+	WORD $0x6eace5ac // fcmgt v12.4s, v13.4s, v12.4s
+	WORD $0x6eabe5ab // fcmgt v11.4s, v13.4s, v11.4s
+	ADD $8, R0, R3
+	VLD1R (R3), [V13.S4]
+	WORD $0x4ead84e7 // add v7.4s, v7.4s, v13.4s
+	WORD $0x4ead8508 // add v8.4s, v8.4s, v13.4s
+	WORD $0x6e661cec // bsl v12.16b, v7.16b, v6.16b
+	WORD $0x6e661d0b // bsl v11.16b, v8.16b, v6.16b
+	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	WORD $0x4ea5d442 // fsub v2.4s, v2.4s, v5.4s
+	ADD $32, R0, R3
+	VLD1R (R3), [V4.S4]
+	WORD $0x4ea46d45 // smin v5.4s, v10.4s, v4.4s
+	WORD $0x4ea46d24 // smin v4.4s, v9.4s, v4.4s
+	WORD $0x4ea0a8a6 // cmlt v6.4s, v5.4s, #0
+	WORD $0x4e661ca7 // bic v7.16b, v5.16b, v6.16b
+	WORD $0x6e271ce8 // eor v8.16b, v7.16b, v7.16b
+	VMOV V7.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V8.S[0]
+	VMOV V7.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V8.S[1]
+	VMOV V7.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V8.S[2]
+	VMOV V7.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V8.S[3]
+	WORD $0x4e661d06 // bic v6.16b, v8.16b, v6.16b
+	WORD $0x4ea0a887 // cmlt v7.4s, v4.4s, #0
+	WORD $0x4e671c88 // bic v8.16b, v4.16b, v7.16b
+	WORD $0x6e281d0d // eor v13.16b, v8.16b, v8.16b
+	VMOV V8.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V13.S[0]
+	VMOV V8.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V13.S[1]
+	VMOV V8.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V13.S[2]
+	VMOV V8.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V13.S[3]
+	WORD $0x4e671da7 // bic v7.16b, v13.16b, v7.16b
+	WORD $0x6ea58545 // sub v5.4s, v10.4s, v5.4s
+	WORD $0x6ea48524 // sub v4.4s, v9.4s, v4.4s
+	WORD $0x4f2354a5 // shl v5.4s, v5.4s, #3
+	WORD $0x4f235484 // shl v4.4s, v4.4s, #3
+	WORD $0x6ea0b8a5 // neg v5.4s, v5.4s
+	WORD $0x6ea0b884 // neg v4.4s, v4.4s
+	WORD $0x4ea544c5 // sshl v5.4s, v6.4s, v5.4s
+	WORD $0x4ea444e4 // sshl v4.4s, v7.4s, v4.4s
+	ADD $32, R0, R3
+	VLD1R (R3), [V6.S4]
+	WORD $0x4ea66d87 // smin v7.4s, v12.4s, v6.4s
+	WORD $0x4ea66d66 // smin v6.4s, v11.4s, v6.4s
+	WORD $0x4ea0a8e8 // cmlt v8.4s, v7.4s, #0
+	WORD $0x4e681ce9 // bic v9.16b, v7.16b, v8.16b
+	WORD $0x6e291d2a // eor v10.16b, v9.16b, v9.16b
 	VMOV V9.S[0], R3
 	ADD R3, R1, R3
 	VLD1 (R3), V10.S[0]
@@ -6740,141 +8230,213 @@ l2:
 	VMOV V9.S[3], R3
 	ADD R3, R1, R3
 	VLD1 (R3), V10.S[3]
-	WORD $0x4e641d44 // bic v4.16b, v10.16b, v4.16b
-	WORD $0x4ea0a809 // cmlt v9.4s, v0.4s, #0
-	WORD $0x4e691c0a // bic v10.16b, v0.16b, v9.16b
-	VMOV V9.B16, V11.B16
+	WORD $0x4e681d48 // bic v8.16b, v10.16b, v8.16b
+	WORD $0x4ea0a8c9 // cmlt v9.4s, v6.4s, #0
+	WORD $0x4e691cca // bic v10.16b, v6.16b, v9.16b
+	WORD $0x6e2a1d4d // eor v13.16b, v10.16b, v10.16b
 	VMOV V10.S[0], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V11.S[0]
+	VLD1 (R3), V13.S[0]
 	VMOV V10.S[1], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V11.S[1]
+	VLD1 (R3), V13.S[1]
 	VMOV V10.S[2], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V11.S[2]
+	VLD1 (R3), V13.S[2]
 	VMOV V10.S[3], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V11.S[3]
-	WORD $0x4e691d69 // bic v9.16b, v11.16b, v9.16b
-	WORD $0x6ea18501 // sub v1.4s, v8.4s, v1.4s
-	WORD $0x6ea084e0 // sub v0.4s, v7.4s, v0.4s
-	WORD $0x4f235421 // shl v1.4s, v1.4s, #3
-	WORD $0x4f235400 // shl v0.4s, v0.4s, #3
-	WORD $0x6ea0b821 // neg v1.4s, v1.4s
-	WORD $0x6ea0b800 // neg v0.4s, v0.4s
-	WORD $0x4ea14481 // sshl v1.4s, v4.4s, v1.4s
-	WORD $0x4ea04520 // sshl v0.4s, v9.4s, v0.4s
-	ADD $24, R0, R0
-	VLD1R (R0), [V4.S4]
-	WORD $0x4ea46cc7 // smin v7.4s, v6.4s, v4.4s
-	WORD $0x4ea46ca4 // smin v4.4s, v5.4s, v4.4s
-	WORD $0x4ea0a8e8 // cmlt v8.4s, v7.4s, #0
-	WORD $0x4e681ce9 // bic v9.16b, v7.16b, v8.16b
-	VMOV V8.B16, V10.B16
-	VMOV V9.S[0], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V10.S[0]
-	VMOV V9.S[1], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V10.S[1]
-	VMOV V9.S[2], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V10.S[2]
-	VMOV V9.S[3], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V10.S[3]
-	WORD $0x4e681d48 // bic v8.16b, v10.16b, v8.16b
-	WORD $0x4ea0a889 // cmlt v9.4s, v4.4s, #0
-	WORD $0x4e691c8a // bic v10.16b, v4.16b, v9.16b
-	VMOV V9.B16, V11.B16
-	VMOV V10.S[0], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V11.S[0]
-	VMOV V10.S[1], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V11.S[1]
-	VMOV V10.S[2], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V11.S[2]
-	VMOV V10.S[3], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V11.S[3]
-	WORD $0x4e691d69 // bic v9.16b, v11.16b, v9.16b
-	WORD $0x6ea784c6 // sub v6.4s, v6.4s, v7.4s
-	WORD $0x6ea484a4 // sub v4.4s, v5.4s, v4.4s
-	WORD $0x4f2354c5 // shl v5.4s, v6.4s, #3
-	WORD $0x4f235484 // shl v4.4s, v4.4s, #3
-	WORD $0x6ea0b8a5 // neg v5.4s, v5.4s
-	WORD $0x6ea0b884 // neg v4.4s, v4.4s
-	WORD $0x4ea54505 // sshl v5.4s, v8.4s, v5.4s
-	WORD $0x4ea44524 // sshl v4.4s, v9.4s, v4.4s
-	MOVD $0, R0
-	VDUP R0, V6.S4
-	MOVD $1065353216, R0
-	VDUP R0, V7.S4
-	WORD $0x4ea3d4e8 // fsub v8.4s, v7.4s, v3.4s
-	WORD $0x4ea2d4e7 // fsub v7.4s, v7.4s, v2.4s
-	MOVD $65535, R0
-	VDUP R0, V9.S4
-	WORD $0x4e291c21 // and v1.16b, v1.16b, v9.16b
-	WORD $0x4e291c00 // and v0.16b, v0.16b, v9.16b
-	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
-	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
-	WORD $0x6e21dd01 // fmul v1.4s, v8.4s, v1.4s
-	WORD $0x6e20dce0 // fmul v0.4s, v7.4s, v0.4s
-	MOVD $65535, R0
-	VDUP R0, V7.S4
-	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
-	WORD $0x4e271c84 // and v4.16b, v4.16b, v7.16b
+	VLD1 (R3), V13.S[3]
+	WORD $0x4e691da9 // bic v9.16b, v13.16b, v9.16b
+	WORD $0x6ea78587 // sub v7.4s, v12.4s, v7.4s
+	WORD $0x6ea68566 // sub v6.4s, v11.4s, v6.4s
+	WORD $0x4f2354e7 // shl v7.4s, v7.4s, #3
+	WORD $0x4f2354c6 // shl v6.4s, v6.4s, #3
+	WORD $0x6ea0b8e7 // neg v7.4s, v7.4s
+	WORD $0x6ea0b8c6 // neg v6.4s, v6.4s
+	WORD $0x4ea74507 // sshl v7.4s, v8.4s, v7.4s
+	WORD $0x4ea64526 // sshl v6.4s, v9.4s, v6.4s
+	MOVD $0, R3
+	VDUP R3, V8.S4
+	MOVD $1065353216, R3
+	VDUP R3, V9.S4
+	WORD $0x4ea3d52a // fsub v10.4s, v9.4s, v3.4s
+	WORD $0x4ea2d529 // fsub v9.4s, v9.4s, v2.4s
+	MOVD $65535, R3
+	VDUP R3, V11.S4
+	WORD $0x4e2b1ca5 // and v5.16b, v5.16b, v11.16b
+	WORD $0x4e2b1c84 // and v4.16b, v4.16b, v11.16b
 	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
 	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
-	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
-	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x6e25dd45 // fmul v5.4s, v10.4s, v5.4s
+	WORD $0x6e24dd24 // fmul v4.4s, v9.4s, v4.4s
+	MOVD $65535, R3
+	VDUP R3, V9.S4
+	WORD $0x4e291ce7 // and v7.16b, v7.16b, v9.16b
+	WORD $0x4e291cc6 // and v6.16b, v6.16b, v9.16b
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
+	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	WORD $0x4e23d4a3 // fadd v3.4s, v5.4s, v3.4s
+	WORD $0x4e22d482 // fadd v2.4s, v4.4s, v2.4s
+	MOVD $1258291200, R3
+	VDUP R3, V4.S4
+	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
+	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
+	MOVD $65535, R3
+	VDUP R3, V4.S4
+	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	WORD $0x4f205463 // shl v3.4s, v3.4s, #0
+	WORD $0x4f205442 // shl v2.4s, v2.4s, #0
+	WORD $0x4ea31d03 // orr v3.16b, v8.16b, v3.16b
+	WORD $0x4ea21d02 // orr v2.16b, v8.16b, v2.16b
+	MOVD dst+0(FP), R3
+	MUL R4, R2, R5
+	ADD R5<<0, R3, R3
+	MOVD $2, R5
+	CMP R5, R2
+	BNE l11
+	WORD $0x4e421864 // uzp1 v4.8h, v3.8h, v2.8h
+	FMOVQ F4, 0(R3)
+	B l12
+l11:
+	FMOVD F3, R5
+	MOVH R5, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $4, V3.B16, V3.B16, V4.B16
+	FMOVD F4, R5
+	MOVH R5, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $8, V3.B16, V3.B16, V3.B16
+	FMOVD F3, R5
+	MOVH R5, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $4, V3.B16, V3.B16, V3.B16
+	FMOVD F3, R5
+	MOVH R5, 0(R3)
+	ADD R2<<0, R3, R3
+	FMOVD F2, R5
+	MOVH R5, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $4, V2.B16, V2.B16, V3.B16
+	FMOVD F3, R5
+	MOVH R5, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $8, V2.B16, V2.B16, V2.B16
+	FMOVD F2, R5
+	MOVH R5, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $4, V2.B16, V2.B16, V2.B16
+	FMOVD F2, R5
+	MOVH R5, 0(R3)
+	ADD R2<<0, R3, R3
+l12:
+	B l10
+l9:
+	WORD $0x4e219802 // frintm v2.4s, v0.4s
+	WORD $0x4e219823 // frintm v3.4s, v1.4s
+	WORD $0x4ea1b844 // fcvtzs v4.4s, v2.4s
+	WORD $0x4ea1b865 // fcvtzs v5.4s, v3.4s
+	ADD $8, R0, R3
+	VLD1R (R3), [V6.S4]
+	WORD $0x4ea69c84 // mul v4.4s, v4.4s, v6.4s
+	WORD $0x4ea69ca5 // mul v5.4s, v5.4s, v6.4s
+	ADD $12, R0, R0
+	VLD1R (R0), [V6.S4]
+	WORD $0x4ea68484 // add v4.4s, v4.4s, v6.4s
+	WORD $0x4ea684a5 // add v5.4s, v5.4s, v6.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
+	WORD $0x6e241c82 // eor v2.16b, v4.16b, v4.16b
+	VMOV V4.S[0], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V2.D[0]
+	VMOV V4.S[1], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V2.D[1]
+	WORD $0x6e241c83 // eor v3.16b, v4.16b, v4.16b
+	VMOV V4.S[2], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V3.D[0]
+	VMOV V4.S[3], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V3.D[1]
+	WORD $0x6e251ca4 // eor v4.16b, v5.16b, v5.16b
+	VMOV V5.S[0], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V4.D[0]
+	VMOV V5.S[1], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V4.D[1]
+	WORD $0x6e251ca6 // eor v6.16b, v5.16b, v5.16b
+	VMOV V5.S[2], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V6.D[0]
+	VMOV V5.S[3], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V6.D[1]
+	WORD $0x4e831845 // uzp1 v5.4s, v2.4s, v3.4s
+	WORD $0x4e861887 // uzp1 v7.4s, v4.4s, v6.4s
+	WORD $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD $0x4e865883 // uzp2 v3.4s, v4.4s, v6.4s
+	WORD $0x6f3004a4 // ushr v4.4s, v5.4s, #16
+	WORD $0x6f3004e6 // ushr v6.4s, v7.4s, #16
+	WORD $0x4f305442 // shl v2.4s, v2.4s, #16
+	WORD $0x4f305463 // shl v3.4s, v3.4s, #16
+	WORD $0x4ea21c82 // orr v2.16b, v4.16b, v2.16b
+	WORD $0x4ea31cc3 // orr v3.16b, v6.16b, v3.16b
+	MOVD $0, R0
+	VDUP R0, V4.S4
+	MOVD $1065353216, R0
+	VDUP R0, V6.S4
+	WORD $0x4ea0d4c8 // fsub v8.4s, v6.4s, v0.4s
+	WORD $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
+	MOVD $65535, R0
+	VDUP R0, V9.S4
+	WORD $0x4e291ca5 // and v5.16b, v5.16b, v9.16b
+	WORD $0x4e291ce7 // and v7.16b, v7.16b, v9.16b
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
+	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
+	MOVD $65535, R0
+	VDUP R0, V7.S4
+	WORD $0x4e271c42 // and v2.16b, v2.16b, v7.16b
+	WORD $0x4e271c63 // and v3.16b, v3.16b, v7.16b
+	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
+	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x4e20d4a0 // fadd v0.4s, v5.4s, v0.4s
+	WORD $0x4e21d4c1 // fadd v1.4s, v6.4s, v1.4s
 	MOVD $1258291200, R0
 	VDUP R0, V2.S4
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	MOVD $65535, R0
 	VDUP R0, V2.S4
-	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
-	WORD $0x4f205421 // shl v1.4s, v1.4s, #0
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x4f205400 // shl v0.4s, v0.4s, #0
-	WORD $0x4ea11cc1 // orr v1.16b, v6.16b, v1.16b
-	WORD $0x4ea01cc0 // orr v0.16b, v6.16b, v0.16b
+	WORD $0x4f205421 // shl v1.4s, v1.4s, #0
+	WORD $0x4ea01c80 // orr v0.16b, v4.16b, v0.16b
+	WORD $0x4ea11c81 // orr v1.16b, v4.16b, v1.16b
 	MOVD dst+0(FP), R0
 	MUL R4, R2, R1
 	ADD R1<<0, R0, R0
 	MOVD $2, R1
 	CMP R1, R2
-	BNE l5
-	WORD $0x4e401822 // uzp1 v2.8h, v1.8h, v0.8h
+	BNE l13
+	WORD $0x4e411802 // uzp1 v2.8h, v0.8h, v1.8h
 	FMOVQ F2, 0(R0)
-	B l6
-l5:
-	FMOVD F1, R1
-	MOVH R1, 0(R0)
-	ADD R2<<0, R0, R0
-	VEXT $4, V1.B16, V1.B16, V2.B16
-	FMOVD F2, R1
-	MOVH R1, 0(R0)
-	ADD R2<<0, R0, R0
-	VEXT $8, V1.B16, V1.B16, V1.B16
-	FMOVD F1, R1
-	MOVH R1, 0(R0)
-	ADD R2<<0, R0, R0
-	VEXT $4, V1.B16, V1.B16, V1.B16
-	FMOVD F1, R1
-	MOVH R1, 0(R0)
-	ADD R2<<0, R0, R0
+	B l14
+l13:
 	FMOVD F0, R1
 	MOVH R1, 0(R0)
 	ADD R2<<0, R0, R0
-	VEXT $4, V0.B16, V0.B16, V1.B16
-	FMOVD F1, R1
+	VEXT $4, V0.B16, V0.B16, V2.B16
+	FMOVD F2, R1
 	MOVH R1, 0(R0)
 	ADD R2<<0, R0, R0
 	VEXT $8, V0.B16, V0.B16, V0.B16
@@ -6885,7 +8447,23 @@ l5:
 	FMOVD F0, R1
 	MOVH R1, 0(R0)
 	ADD R2<<0, R0, R0
-l6:
+	FMOVD F1, R1
+	MOVH R1, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $4, V1.B16, V1.B16, V0.B16
+	FMOVD F0, R1
+	MOVH R1, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $8, V1.B16, V1.B16, V0.B16
+	FMOVD F0, R1
+	MOVH R1, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R1
+	MOVH R1, 0(R0)
+	ADD R2<<0, R0, R0
+l14:
+l10:
 	RET
 
 TEXT ·linearWord2NEON(SB), NOSPLIT|NOFRAME, $0-56
@@ -6901,283 +8479,516 @@ l1:
 	MOVD ys+16(FP), R5
 	ADD R3<<2, R5, R5
 	FLDPQ 0(R5), (F0, F1)
-	MOVD R0, R5
-	VLD1R (R5), [V2.S4]
-	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
-	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
-	MOVD $3212836864, R5
-	VDUP R5, V4.S4
-	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
-	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
-	MOVD $3212836864, R5
-	VDUP R5, V4.S4
-	WORD $0x6e641c03 // bsl v3.16b, v0.16b, v4.16b
-	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
-	WORD $0x4e219860 // frintm v0.4s, v3.4s
-	WORD $0x4e219841 // frintm v1.4s, v2.4s
-	MOVD $3221225472, R5
-	VDUP R5, V4.S4
-	WORD $0x4ea1b805 // fcvtzs v5.4s, v0.4s
-	WORD $0x4ea1b826 // fcvtzs v6.4s, v1.4s
-	ADD $4, R0, R5
-	VLD1R (R5), [V7.S4]
-	WORD $0x4ea79ca5 // mul v5.4s, v5.4s, v7.4s
-	WORD $0x4ea79cc6 // mul v6.4s, v6.4s, v7.4s
-	ADD $8, R0, R5
-	VLD1R (R5), [V7.S4]
-	WORD $0x4ea784a5 // add v5.4s, v5.4s, v7.4s
-	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
-	MOVD $0, R5
-	VDUP R5, V7.S4
-	WORD $0x6ea3e4e8 // fcmgt v8.4s, v7.4s, v3.4s
-	WORD $0x6ea2e4e7 // fcmgt v7.4s, v7.4s, v2.4s
-	WORD $0x6e651c88 // bsl v8.16b, v4.16b, v5.16b
-	WORD $0x6e661c87 // bsl v7.16b, v4.16b, v6.16b
-	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
-	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
-	MOVD $1065353216, R5
-	VDUP R5, V9.S4
-	WORD $0x4e29d400 // fadd v0.4s, v0.4s, v9.4s
-	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
-	MOVD R0, R5
-	VLD1R (R5), [V9.S4]
-	WORD $0x6ea0e520 // fcmgt v0.4s, v9.4s, v0.4s
-	WORD $0x6ea1e521 // fcmgt v1.4s, v9.4s, v1.4s
-	ADD $4, R0, R5
-	VLD1R (R5), [V9.S4]
-	WORD $0x4ea984a5 // add v5.4s, v5.4s, v9.4s
-	WORD $0x4ea984c6 // add v6.4s, v6.4s, v9.4s
-	WORD $0x6e641ca0 // bsl v0.16b, v5.16b, v4.16b
-	WORD $0x6e641cc1 // bsl v1.16b, v6.16b, v4.16b
-	MOVD $0, R5
-	VDUP R5, V5.S4
-	WORD $0x4e23e4a6 // fcmeq v6.4s, v5.4s, v3.4s
-	WORD $0x4e22e4a5 // fcmeq v5.4s, v5.4s, v2.4s
-	WORD $0x6e601c86 // bsl v6.16b, v4.16b, v0.16b
-	WORD $0x6e611c85 // bsl v5.16b, v4.16b, v1.16b
 	MOVD xs+24(FP), R5
 	ADD R3<<2, R5, R5
-	FLDPQ 0(R5), (F0, F1)
-	ADD $12, R0, R5
+	FLDPQ 0(R5), (F2, F3)
+	MOVD $0, R5
+	VDUP R5, V4.S4
+	WORD $0x6e24e405 // fcmge v5.4s, v0.4s, v4.4s
+	WORD $0x6e24e424 // fcmge v4.4s, v1.4s, v4.4s
+	ADD $4, R0, R5
+	VLD1R (R5), [V6.S4]
+	WORD $0x6e20e4c7 // fcmge v7.4s, v6.4s, v0.4s
+	WORD $0x6e21e4c6 // fcmge v6.4s, v6.4s, v1.4s
+	MOVD $0, R5
+	VDUP R5, V8.S4
+	WORD $0x6e28e449 // fcmge v9.4s, v2.4s, v8.4s
+	WORD $0x6e28e468 // fcmge v8.4s, v3.4s, v8.4s
+	ADD $20, R0, R5
+	VLD1R (R5), [V10.S4]
+	WORD $0x6e22e54b // fcmge v11.4s, v10.4s, v2.4s
+	WORD $0x6e23e54a // fcmge v10.4s, v10.4s, v3.4s
+	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	WORD $0x4e291ca5 // and v5.16b, v5.16b, v9.16b
+	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
+	WORD $0x4e2b1ca5 // and v5.16b, v5.16b, v11.16b
+	WORD $0x4e2a1c84 // and v4.16b, v4.16b, v10.16b
+	WORD $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
+	WORD $0x6ea4ac84 // uminp v4.4s, v4.4s, v4.4s
+	FMOVD F4, R5
+	CMN $1, R5
+	BEQ l3
+	MOVD R0, R5
 	VLD1R (R5), [V4.S4]
-	WORD $0x6ea0e489 // fcmgt v9.4s, v4.4s, v0.4s
+	WORD $0x6ea0e485 // fcmgt v5.4s, v4.4s, v0.4s
 	WORD $0x6ea1e484 // fcmgt v4.4s, v4.4s, v1.4s
 	MOVD $3212836864, R5
-	VDUP R5, V10.S4
-	WORD $0x4e2af400 // fmax v0.4s, v0.4s, v10.4s
-	WORD $0x4e2af421 // fmax v1.4s, v1.4s, v10.4s
+	VDUP R5, V6.S4
+	WORD $0x4e26f407 // fmax v7.4s, v0.4s, v6.4s
+	WORD $0x4e26f426 // fmax v6.4s, v1.4s, v6.4s
 	MOVD $3212836864, R5
-	VDUP R5, V10.S4
-	WORD $0x6e6a1c09 // bsl v9.16b, v0.16b, v10.16b
-	WORD $0x6e6a1c24 // bsl v4.16b, v1.16b, v10.16b
-	WORD $0x4e219920 // frintm v0.4s, v9.4s
-	WORD $0x4e219881 // frintm v1.4s, v4.4s
+	VDUP R5, V8.S4
+	WORD $0x6e681ce5 // bsl v5.16b, v7.16b, v8.16b
+	WORD $0x6e681cc4 // bsl v4.16b, v6.16b, v8.16b
+	WORD $0x4e2198a6 // frintm v6.4s, v5.4s
+	WORD $0x4e219887 // frintm v7.4s, v4.4s
 	MOVD $3221225472, R5
-	VDUP R5, V10.S4
-	WORD $0x4ea1b80b // fcvtzs v11.4s, v0.4s
-	WORD $0x4ea1b82c // fcvtzs v12.4s, v1.4s
-	ADD $16, R0, R5
-	VLD1R (R5), [V13.S4]
-	WORD $0x4ead9d6b // mul v11.4s, v11.4s, v13.4s
-	WORD $0x4ead9d8c // mul v12.4s, v12.4s, v13.4s
-	ADD $20, R0, R5
-	VLD1R (R5), [V13.S4]
-	WORD $0x4ead856b // add v11.4s, v11.4s, v13.4s
-	WORD $0x4ead858c // add v12.4s, v12.4s, v13.4s
-	MOVD $0, R5
-	VDUP R5, V13.S4
-	WORD $0x6ea9e5ae // fcmgt v14.4s, v13.4s, v9.4s
-	WORD $0x6ea4e5ad // fcmgt v13.4s, v13.4s, v4.4s
-	WORD $0x6e6b1d4e // bsl v14.16b, v10.16b, v11.16b
-	WORD $0x6e6c1d4d // bsl v13.16b, v10.16b, v12.16b
-	WORD $0x4ea0d529 // fsub v9.4s, v9.4s, v0.4s
-	WORD $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
-	MOVD $1065353216, R5
-	VDUP R5, V15.S4
-	WORD $0x4e2fd400 // fadd v0.4s, v0.4s, v15.4s
-	WORD $0x4e2fd421 // fadd v1.4s, v1.4s, v15.4s
+	VDUP R5, V8.S4
+	WORD $0x4ea1b8c9 // fcvtzs v9.4s, v6.4s
+	WORD $0x4ea1b8ea // fcvtzs v10.4s, v7.4s
+	ADD $8, R0, R5
+	VLD1R (R5), [V11.S4]
+	WORD $0x4eab9d29 // mul v9.4s, v9.4s, v11.4s
+	WORD $0x4eab9d4a // mul v10.4s, v10.4s, v11.4s
 	ADD $12, R0, R5
-	VLD1R (R5), [V15.S4]
-	WORD $0x6ea0e5e0 // fcmgt v0.4s, v15.4s, v0.4s
-	WORD $0x6ea1e5e1 // fcmgt v1.4s, v15.4s, v1.4s
-	ADD $16, R0, R5
-	VLD1R (R5), [V15.S4]
-	WORD $0x4eaf856b // add v11.4s, v11.4s, v15.4s
-	WORD $0x4eaf858c // add v12.4s, v12.4s, v15.4s
-	WORD $0x6e6a1d60 // bsl v0.16b, v11.16b, v10.16b
-	WORD $0x6e6a1d81 // bsl v1.16b, v12.16b, v10.16b
+	VLD1R (R5), [V11.S4]
+	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
+	WORD $0x4eab854a // add v10.4s, v10.4s, v11.4s
 	MOVD $0, R5
 	VDUP R5, V11.S4
-	WORD $0x4e29e56c // fcmeq v12.4s, v11.4s, v9.4s
-	WORD $0x4e24e56b // fcmeq v11.4s, v11.4s, v4.4s
-	WORD $0x6e601d4c // bsl v12.16b, v10.16b, v0.16b
-	WORD $0x6e611d4b // bsl v11.16b, v10.16b, v1.16b
-	WORD $0x4eae8500 // add v0.4s, v8.4s, v14.4s
-	WORD $0x4ead84e1 // add v1.4s, v7.4s, v13.4s
-	WORD $0x4eac8508 // add v8.4s, v8.4s, v12.4s
-	WORD $0x4eab84e7 // add v7.4s, v7.4s, v11.4s
-	WORD $0x4eae84ca // add v10.4s, v6.4s, v14.4s
-	WORD $0x4ead84ad // add v13.4s, v5.4s, v13.4s
-	WORD $0x4eac84c6 // add v6.4s, v6.4s, v12.4s
-	WORD $0x4eab84a5 // add v5.4s, v5.4s, v11.4s
-	WORD $0x4ea0a80b // cmlt v11.4s, v0.4s, #0
-	WORD $0x4e6b1c00 // bic v0.16b, v0.16b, v11.16b
-	VMOV V11.B16, V12.B16
-	VMOV V0.S[0], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V12.S[0]
-	VMOV V0.S[1], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V12.S[1]
-	VMOV V0.S[2], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V12.S[2]
-	VMOV V0.S[3], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V12.S[3]
-	WORD $0x4e6b1d80 // bic v0.16b, v12.16b, v11.16b
-	WORD $0x4ea0a82b // cmlt v11.4s, v1.4s, #0
-	WORD $0x4e6b1c21 // bic v1.16b, v1.16b, v11.16b
-	VMOV V11.B16, V12.B16
-	VMOV V1.S[0], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V12.S[0]
-	VMOV V1.S[1], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V12.S[1]
-	VMOV V1.S[2], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V12.S[2]
-	VMOV V1.S[3], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V12.S[3]
-	WORD $0x4e6b1d81 // bic v1.16b, v12.16b, v11.16b
-	WORD $0x4ea0a90b // cmlt v11.4s, v8.4s, #0
-	WORD $0x4e6b1d08 // bic v8.16b, v8.16b, v11.16b
-	VMOV V11.B16, V12.B16
+	WORD $0x6ea5e56c // fcmgt v12.4s, v11.4s, v5.4s
+	WORD $0x6ea4e56b // fcmgt v11.4s, v11.4s, v4.4s
+	WORD $0x6e691d0c // bsl v12.16b, v8.16b, v9.16b
+	WORD $0x6e6a1d0b // bsl v11.16b, v8.16b, v10.16b
+	MOVD $1065353216, R5
+	VDUP R5, V13.S4
+	WORD $0x4e2dd4ce // fadd v14.4s, v6.4s, v13.4s
+	WORD $0x4e2dd4ed // fadd v13.4s, v7.4s, v13.4s
+	MOVD R0, R5
+	VLD1R (R5), [V15.S4]
+	WORD $0x6eaee5ee // fcmgt v14.4s, v15.4s, v14.4s
+	WORD $0x6eade5ed // fcmgt v13.4s, v15.4s, v13.4s
+	ADD $8, R0, R5
+	VLD1R (R5), [V15.S4]
+	WORD $0x4eaf8529 // add v9.4s, v9.4s, v15.4s
+	WORD $0x4eaf854a // add v10.4s, v10.4s, v15.4s
+	WORD $0x6e681d2e // bsl v14.16b, v9.16b, v8.16b
+	WORD $0x6e681d4d // bsl v13.16b, v10.16b, v8.16b
+	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	WORD $0x4ea7d484 // fsub v4.4s, v4.4s, v7.4s
+	ADD $16, R0, R5
+	VLD1R (R5), [V6.S4]
+	WORD $0x6ea2e4c7 // fcmgt v7.4s, v6.4s, v2.4s
+	WORD $0x6ea3e4c6 // fcmgt v6.4s, v6.4s, v3.4s
+	MOVD $3212836864, R5
+	VDUP R5, V8.S4
+	WORD $0x4e28f449 // fmax v9.4s, v2.4s, v8.4s
+	WORD $0x4e28f468 // fmax v8.4s, v3.4s, v8.4s
+	MOVD $3212836864, R5
+	VDUP R5, V10.S4
+	WORD $0x6e6a1d27 // bsl v7.16b, v9.16b, v10.16b
+	WORD $0x6e6a1d06 // bsl v6.16b, v8.16b, v10.16b
+	WORD $0x4e2198e8 // frintm v8.4s, v7.4s
+	WORD $0x4e2198c9 // frintm v9.4s, v6.4s
+	MOVD $3221225472, R5
+	VDUP R5, V10.S4
+	WORD $0x4ea1b90f // fcvtzs v15.4s, v8.4s
+	WORD $0x4ea1b930 // fcvtzs v16.4s, v9.4s
+	ADD $24, R0, R5
+	VLD1R (R5), [V17.S4]
+	WORD $0x4eb19def // mul v15.4s, v15.4s, v17.4s
+	WORD $0x4eb19e10 // mul v16.4s, v16.4s, v17.4s
+	ADD $28, R0, R5
+	VLD1R (R5), [V17.S4]
+	WORD $0x4eb185ef // add v15.4s, v15.4s, v17.4s
+	WORD $0x4eb18610 // add v16.4s, v16.4s, v17.4s
+	MOVD $0, R5
+	VDUP R5, V17.S4
+	WORD $0x6ea7e632 // fcmgt v18.4s, v17.4s, v7.4s
+	WORD $0x6ea6e631 // fcmgt v17.4s, v17.4s, v6.4s
+	WORD $0x6e6f1d52 // bsl v18.16b, v10.16b, v15.16b
+	WORD $0x6e701d51 // bsl v17.16b, v10.16b, v16.16b
+	MOVD $1065353216, R5
+	VDUP R5, V19.S4
+	WORD $0x4e33d514 // fadd v20.4s, v8.4s, v19.4s
+	WORD $0x4e33d533 // fadd v19.4s, v9.4s, v19.4s
+	ADD $16, R0, R5
+	VLD1R (R5), [V21.S4]
+	WORD $0x6eb4e6b4 // fcmgt v20.4s, v21.4s, v20.4s
+	WORD $0x6eb3e6b3 // fcmgt v19.4s, v21.4s, v19.4s
+	ADD $24, R0, R5
+	VLD1R (R5), [V21.S4]
+	WORD $0x4eb585ef // add v15.4s, v15.4s, v21.4s
+	WORD $0x4eb58610 // add v16.4s, v16.4s, v21.4s
+	WORD $0x6e6a1df4 // bsl v20.16b, v15.16b, v10.16b
+	WORD $0x6e6a1e13 // bsl v19.16b, v16.16b, v10.16b
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	WORD $0x4ea9d4c6 // fsub v6.4s, v6.4s, v9.4s
+	WORD $0x4eb28588 // add v8.4s, v12.4s, v18.4s
+	WORD $0x4eb18569 // add v9.4s, v11.4s, v17.4s
+	WORD $0x4eb4858a // add v10.4s, v12.4s, v20.4s
+	WORD $0x4eb3856b // add v11.4s, v11.4s, v19.4s
+	WORD $0x4eb285cc // add v12.4s, v14.4s, v18.4s
+	WORD $0x4eb185af // add v15.4s, v13.4s, v17.4s
+	WORD $0x4eb485ce // add v14.4s, v14.4s, v20.4s
+	WORD $0x4eb385ad // add v13.4s, v13.4s, v19.4s
+	WORD $0x4ea0a910 // cmlt v16.4s, v8.4s, #0
+	WORD $0x4e701d08 // bic v8.16b, v8.16b, v16.16b
+	WORD $0x6e281d11 // eor v17.16b, v8.16b, v8.16b
 	VMOV V8.S[0], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V12.S[0]
+	VLD1 (R5), V17.S[0]
 	VMOV V8.S[1], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V12.S[1]
+	VLD1 (R5), V17.S[1]
 	VMOV V8.S[2], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V12.S[2]
+	VLD1 (R5), V17.S[2]
 	VMOV V8.S[3], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V12.S[3]
-	WORD $0x4e6b1d88 // bic v8.16b, v12.16b, v11.16b
-	WORD $0x4ea0a8eb // cmlt v11.4s, v7.4s, #0
-	WORD $0x4e6b1ce7 // bic v7.16b, v7.16b, v11.16b
-	VMOV V11.B16, V12.B16
-	VMOV V7.S[0], R5
+	VLD1 (R5), V17.S[3]
+	WORD $0x4e701e28 // bic v8.16b, v17.16b, v16.16b
+	WORD $0x4ea0a930 // cmlt v16.4s, v9.4s, #0
+	WORD $0x4e701d29 // bic v9.16b, v9.16b, v16.16b
+	WORD $0x6e291d31 // eor v17.16b, v9.16b, v9.16b
+	VMOV V9.S[0], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V12.S[0]
-	VMOV V7.S[1], R5
+	VLD1 (R5), V17.S[0]
+	VMOV V9.S[1], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V12.S[1]
-	VMOV V7.S[2], R5
+	VLD1 (R5), V17.S[1]
+	VMOV V9.S[2], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V12.S[2]
-	VMOV V7.S[3], R5
+	VLD1 (R5), V17.S[2]
+	VMOV V9.S[3], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V12.S[3]
-	WORD $0x4e6b1d87 // bic v7.16b, v12.16b, v11.16b
-	WORD $0x4ea0a94b // cmlt v11.4s, v10.4s, #0
-	WORD $0x4e6b1d4a // bic v10.16b, v10.16b, v11.16b
-	VMOV V11.B16, V12.B16
+	VLD1 (R5), V17.S[3]
+	WORD $0x4e701e29 // bic v9.16b, v17.16b, v16.16b
+	WORD $0x4ea0a950 // cmlt v16.4s, v10.4s, #0
+	WORD $0x4e701d4a // bic v10.16b, v10.16b, v16.16b
+	WORD $0x6e2a1d51 // eor v17.16b, v10.16b, v10.16b
 	VMOV V10.S[0], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V12.S[0]
+	VLD1 (R5), V17.S[0]
 	VMOV V10.S[1], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V12.S[1]
+	VLD1 (R5), V17.S[1]
 	VMOV V10.S[2], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V12.S[2]
+	VLD1 (R5), V17.S[2]
 	VMOV V10.S[3], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V12.S[3]
-	WORD $0x4e6b1d8a // bic v10.16b, v12.16b, v11.16b
-	WORD $0x4ea0a9ab // cmlt v11.4s, v13.4s, #0
-	WORD $0x4e6b1dac // bic v12.16b, v13.16b, v11.16b
-	VMOV V11.B16, V13.B16
+	VLD1 (R5), V17.S[3]
+	WORD $0x4e701e2a // bic v10.16b, v17.16b, v16.16b
+	WORD $0x4ea0a970 // cmlt v16.4s, v11.4s, #0
+	WORD $0x4e701d6b // bic v11.16b, v11.16b, v16.16b
+	WORD $0x6e2b1d71 // eor v17.16b, v11.16b, v11.16b
+	VMOV V11.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[0]
+	VMOV V11.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[1]
+	VMOV V11.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[2]
+	VMOV V11.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[3]
+	WORD $0x4e701e2b // bic v11.16b, v17.16b, v16.16b
+	WORD $0x4ea0a990 // cmlt v16.4s, v12.4s, #0
+	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
+	WORD $0x6e2c1d91 // eor v17.16b, v12.16b, v12.16b
 	VMOV V12.S[0], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V13.S[0]
+	VLD1 (R5), V17.S[0]
 	VMOV V12.S[1], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V13.S[1]
+	VLD1 (R5), V17.S[1]
 	VMOV V12.S[2], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V13.S[2]
+	VLD1 (R5), V17.S[2]
 	VMOV V12.S[3], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V13.S[3]
-	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
-	WORD $0x4ea0a8cc // cmlt v12.4s, v6.4s, #0
-	WORD $0x4e6c1cc6 // bic v6.16b, v6.16b, v12.16b
-	VMOV V12.B16, V13.B16
+	VLD1 (R5), V17.S[3]
+	WORD $0x4e701e2c // bic v12.16b, v17.16b, v16.16b
+	WORD $0x4ea0a9f0 // cmlt v16.4s, v15.4s, #0
+	WORD $0x4e701def // bic v15.16b, v15.16b, v16.16b
+	WORD $0x6e2f1df1 // eor v17.16b, v15.16b, v15.16b
+	VMOV V15.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[0]
+	VMOV V15.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[1]
+	VMOV V15.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[2]
+	VMOV V15.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[3]
+	WORD $0x4e701e2f // bic v15.16b, v17.16b, v16.16b
+	WORD $0x4ea0a9d0 // cmlt v16.4s, v14.4s, #0
+	WORD $0x4e701dce // bic v14.16b, v14.16b, v16.16b
+	WORD $0x6e2e1dd1 // eor v17.16b, v14.16b, v14.16b
+	VMOV V14.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[0]
+	VMOV V14.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[1]
+	VMOV V14.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[2]
+	VMOV V14.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[3]
+	WORD $0x4e701e2e // bic v14.16b, v17.16b, v16.16b
+	WORD $0x4ea0a9b0 // cmlt v16.4s, v13.4s, #0
+	WORD $0x4e701dad // bic v13.16b, v13.16b, v16.16b
+	WORD $0x6e2d1db1 // eor v17.16b, v13.16b, v13.16b
+	VMOV V13.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[0]
+	VMOV V13.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[1]
+	VMOV V13.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[2]
+	VMOV V13.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[3]
+	WORD $0x4e701e2d // bic v13.16b, v17.16b, v16.16b
+	MOVD $1065353216, R5
+	VDUP R5, V16.S4
+	WORD $0x4ea5d611 // fsub v17.4s, v16.4s, v5.4s
+	WORD $0x4ea4d610 // fsub v16.4s, v16.4s, v4.4s
+	MOVD $1065353216, R5
+	VDUP R5, V18.S4
+	WORD $0x4ea7d653 // fsub v19.4s, v18.4s, v7.4s
+	WORD $0x4ea6d652 // fsub v18.4s, v18.4s, v6.4s
+	WORD $0x6e28de68 // fmul v8.4s, v19.4s, v8.4s
+	WORD $0x6e29de49 // fmul v9.4s, v18.4s, v9.4s
+	MOVD $0, R5
+	VDUP R5, V18.S4
+	WORD $0x4e27e653 // fcmeq v19.4s, v18.4s, v7.4s
+	WORD $0x4e26e652 // fcmeq v18.4s, v18.4s, v6.4s
+	MOVD $0, R5
+	VDUP R5, V20.S4
+	WORD $0x4e731d4a // bic v10.16b, v10.16b, v19.16b
+	WORD $0x4e721d6b // bic v11.16b, v11.16b, v18.16b
+	WORD $0x6e2adcea // fmul v10.4s, v7.4s, v10.4s
+	WORD $0x6e2bdccb // fmul v11.4s, v6.4s, v11.4s
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	WORD $0x6e28de28 // fmul v8.4s, v17.4s, v8.4s
+	WORD $0x6e29de09 // fmul v9.4s, v16.4s, v9.4s
+	MOVD $1065353216, R5
+	VDUP R5, V10.S4
+	WORD $0x4ea7d54b // fsub v11.4s, v10.4s, v7.4s
+	WORD $0x4ea6d54a // fsub v10.4s, v10.4s, v6.4s
+	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
+	WORD $0x6e2fdd4a // fmul v10.4s, v10.4s, v15.4s
+	MOVD $0, R5
+	VDUP R5, V12.S4
+	WORD $0x4e27e58f // fcmeq v15.4s, v12.4s, v7.4s
+	WORD $0x4e26e58c // fcmeq v12.4s, v12.4s, v6.4s
+	MOVD $0, R5
+	VDUP R5, V16.S4
+	WORD $0x4e6f1dce // bic v14.16b, v14.16b, v15.16b
+	WORD $0x4e6c1dac // bic v12.16b, v13.16b, v12.16b
+	WORD $0x6e2edce7 // fmul v7.4s, v7.4s, v14.4s
+	WORD $0x6e2cdcc6 // fmul v6.4s, v6.4s, v12.4s
+	WORD $0x4e27d567 // fadd v7.4s, v11.4s, v7.4s
+	WORD $0x4e26d546 // fadd v6.4s, v10.4s, v6.4s
+	MOVD $0, R5
+	VDUP R5, V10.S4
+	WORD $0x4e25e54b // fcmeq v11.4s, v10.4s, v5.4s
+	WORD $0x4e24e54a // fcmeq v10.4s, v10.4s, v4.4s
+	MOVD $0, R5
+	VDUP R5, V12.S4
+	WORD $0x4e6b1ce7 // bic v7.16b, v7.16b, v11.16b
+	WORD $0x4e6a1cc6 // bic v6.16b, v6.16b, v10.16b
+	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
+	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
+	WORD $0x4e25d505 // fadd v5.4s, v8.4s, v5.4s
+	WORD $0x4e24d524 // fadd v4.4s, v9.4s, v4.4s
+	WORD $0x4e25e4a6 // fcmeq v6.4s, v5.4s, v5.4s
+	WORD $0x4e24e487 // fcmeq v7.4s, v4.4s, v4.4s
+	MOVD $2143289344, R5
+	VDUP R5, V8.S4
+	WORD $0x6e681ca6 // bsl v6.16b, v5.16b, v8.16b
+	WORD $0x6e681c87 // bsl v7.16b, v4.16b, v8.16b
+	MOVD dst+0(FP), R5
+	MUL R3, R2, R6
+	ADD R6<<0, R5, R5
+	MOVD $4, R6
+	CMP R6, R2
+	BNE l5
+	FSTPQ (F6, F7), 0(R5)
+	B l6
+l5:
+	FMOVS F6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V6.B16, V6.B16, V4.B16
+	FMOVS F4, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $8, V6.B16, V6.B16, V4.B16
+	FMOVS F4, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V4.B16, V4.B16, V4.B16
+	FMOVS F4, 0(R5)
+	ADD R2<<0, R5, R5
+	FMOVS F7, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V7.B16, V7.B16, V4.B16
+	FMOVS F4, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $8, V7.B16, V7.B16, V4.B16
+	FMOVS F4, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V4.B16, V4.B16, V4.B16
+	FMOVS F4, 0(R5)
+	ADD R2<<0, R5, R5
+l6:
+	B l4
+l3:
+	WORD $0x4e219804 // frintm v4.4s, v0.4s
+	WORD $0x4e219825 // frintm v5.4s, v1.4s
+	WORD $0x4ea1b886 // fcvtzs v6.4s, v4.4s
+	WORD $0x4ea1b8a7 // fcvtzs v7.4s, v5.4s
+	ADD $8, R0, R5
+	VLD1R (R5), [V8.S4]
+	WORD $0x4ea89cc6 // mul v6.4s, v6.4s, v8.4s
+	WORD $0x4ea89ce7 // mul v7.4s, v7.4s, v8.4s
+	ADD $12, R0, R5
+	VLD1R (R5), [V8.S4]
+	WORD $0x4ea884c6 // add v6.4s, v6.4s, v8.4s
+	WORD $0x4ea884e7 // add v7.4s, v7.4s, v8.4s
+	ADD $8, R0, R5
+	VLD1R (R5), [V8.S4]
+	WORD $0x4ea884c9 // add v9.4s, v6.4s, v8.4s
+	WORD $0x4ea884e8 // add v8.4s, v7.4s, v8.4s
+	WORD $0x4ea4d400 // fsub v0.4s, v0.4s, v4.4s
+	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
+	WORD $0x4e219844 // frintm v4.4s, v2.4s
+	WORD $0x4e219865 // frintm v5.4s, v3.4s
+	WORD $0x4ea1b88a // fcvtzs v10.4s, v4.4s
+	WORD $0x4ea1b8ab // fcvtzs v11.4s, v5.4s
+	ADD $24, R0, R5
+	VLD1R (R5), [V12.S4]
+	WORD $0x4eac9d4a // mul v10.4s, v10.4s, v12.4s
+	WORD $0x4eac9d6b // mul v11.4s, v11.4s, v12.4s
+	ADD $28, R0, R5
+	VLD1R (R5), [V12.S4]
+	WORD $0x4eac854a // add v10.4s, v10.4s, v12.4s
+	WORD $0x4eac856b // add v11.4s, v11.4s, v12.4s
+	WORD $0x4eaa84c6 // add v6.4s, v6.4s, v10.4s
+	WORD $0x4eab84e7 // add v7.4s, v7.4s, v11.4s
+	WORD $0x4eaa8529 // add v9.4s, v9.4s, v10.4s
+	WORD $0x4eab8508 // add v8.4s, v8.4s, v11.4s
+	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	WORD $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
+	WORD $0x6e261cc4 // eor v4.16b, v6.16b, v6.16b
 	VMOV V6.S[0], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V13.S[0]
+	VLD1 (R5), V4.D[0]
 	VMOV V6.S[1], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V13.S[1]
+	VLD1 (R5), V4.D[1]
+	WORD $0x6e261cc5 // eor v5.16b, v6.16b, v6.16b
 	VMOV V6.S[2], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V13.S[2]
+	VLD1 (R5), V5.D[0]
 	VMOV V6.S[3], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V13.S[3]
-	WORD $0x4e6c1da6 // bic v6.16b, v13.16b, v12.16b
-	WORD $0x4ea0a8ac // cmlt v12.4s, v5.4s, #0
-	WORD $0x4e6c1ca5 // bic v5.16b, v5.16b, v12.16b
-	VMOV V12.B16, V13.B16
-	VMOV V5.S[0], R5
+	VLD1 (R5), V5.D[1]
+	WORD $0x6e271ce6 // eor v6.16b, v7.16b, v7.16b
+	VMOV V7.S[0], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V13.S[0]
-	VMOV V5.S[1], R5
+	VLD1 (R5), V6.D[0]
+	VMOV V7.S[1], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V13.S[1]
-	VMOV V5.S[2], R5
+	VLD1 (R5), V6.D[1]
+	WORD $0x6e271cea // eor v10.16b, v7.16b, v7.16b
+	VMOV V7.S[2], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V13.S[2]
-	VMOV V5.S[3], R5
+	VLD1 (R5), V10.D[0]
+	VMOV V7.S[3], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V13.S[3]
-	WORD $0x4e6c1da5 // bic v5.16b, v13.16b, v12.16b
+	VLD1 (R5), V10.D[1]
+	WORD $0x4e851887 // uzp1 v7.4s, v4.4s, v5.4s
+	WORD $0x4e8a18cb // uzp1 v11.4s, v6.4s, v10.4s
+	WORD $0x4e855884 // uzp2 v4.4s, v4.4s, v5.4s
+	WORD $0x4e8a58c5 // uzp2 v5.4s, v6.4s, v10.4s
+	WORD $0x6e291d26 // eor v6.16b, v9.16b, v9.16b
+	VMOV V9.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.D[0]
+	VMOV V9.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.D[1]
+	WORD $0x6e291d2a // eor v10.16b, v9.16b, v9.16b
+	VMOV V9.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V10.D[0]
+	VMOV V9.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V10.D[1]
+	WORD $0x6e281d09 // eor v9.16b, v8.16b, v8.16b
+	VMOV V8.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V9.D[0]
+	VMOV V8.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V9.D[1]
+	WORD $0x6e281d0c // eor v12.16b, v8.16b, v8.16b
+	VMOV V8.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V12.D[0]
+	VMOV V8.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V12.D[1]
+	WORD $0x4e8a18c8 // uzp1 v8.4s, v6.4s, v10.4s
+	WORD $0x4e8c192d // uzp1 v13.4s, v9.4s, v12.4s
+	WORD $0x4e8a58c6 // uzp2 v6.4s, v6.4s, v10.4s
+	WORD $0x4e8c5929 // uzp2 v9.4s, v9.4s, v12.4s
 	MOVD $1065353216, R5
-	VDUP R5, V12.S4
-	WORD $0x4ea3d58d // fsub v13.4s, v12.4s, v3.4s
-	WORD $0x4ea2d58c // fsub v12.4s, v12.4s, v2.4s
+	VDUP R5, V10.S4
+	WORD $0x4ea0d54c // fsub v12.4s, v10.4s, v0.4s
+	WORD $0x4ea1d54a // fsub v10.4s, v10.4s, v1.4s
 	MOVD $1065353216, R5
 	VDUP R5, V14.S4
-	WORD $0x4ea9d5cf // fsub v15.4s, v14.4s, v9.4s
-	WORD $0x4ea4d5ce // fsub v14.4s, v14.4s, v4.4s
-	WORD $0x6e20dde0 // fmul v0.4s, v15.4s, v0.4s
-	WORD $0x6e21ddc1 // fmul v1.4s, v14.4s, v1.4s
-	WORD $0x6e28dd28 // fmul v8.4s, v9.4s, v8.4s
-	WORD $0x6e27dc87 // fmul v7.4s, v4.4s, v7.4s
-	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
-	WORD $0x4e27d421 // fadd v1.4s, v1.4s, v7.4s
-	WORD $0x6e20dda0 // fmul v0.4s, v13.4s, v0.4s
-	WORD $0x6e21dd81 // fmul v1.4s, v12.4s, v1.4s
+	WORD $0x4ea2d5cf // fsub v15.4s, v14.4s, v2.4s
+	WORD $0x4ea3d5ce // fsub v14.4s, v14.4s, v3.4s
+	WORD $0x6e27dde7 // fmul v7.4s, v15.4s, v7.4s
+	WORD $0x6e2bddcb // fmul v11.4s, v14.4s, v11.4s
+	MOVD $0, R5
+	VDUP R5, V14.S4
+	WORD $0x4e22e5cf // fcmeq v15.4s, v14.4s, v2.4s
+	WORD $0x4e23e5ce // fcmeq v14.4s, v14.4s, v3.4s
+	MOVD $0, R5
+	VDUP R5, V16.S4
+	WORD $0x4e6f1c84 // bic v4.16b, v4.16b, v15.16b
+	WORD $0x4e6e1ca5 // bic v5.16b, v5.16b, v14.16b
+	WORD $0x6e24dc44 // fmul v4.4s, v2.4s, v4.4s
+	WORD $0x6e25dc65 // fmul v5.4s, v3.4s, v5.4s
+	WORD $0x4e24d4e4 // fadd v4.4s, v7.4s, v4.4s
+	WORD $0x4e25d565 // fadd v5.4s, v11.4s, v5.4s
+	WORD $0x6e24dd84 // fmul v4.4s, v12.4s, v4.4s
+	WORD $0x6e25dd45 // fmul v5.4s, v10.4s, v5.4s
 	MOVD $1065353216, R5
 	VDUP R5, V7.S4
-	WORD $0x4ea9d4e8 // fsub v8.4s, v7.4s, v9.4s
-	WORD $0x4ea4d4e7 // fsub v7.4s, v7.4s, v4.4s
-	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
-	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
-	WORD $0x6e26dd26 // fmul v6.4s, v9.4s, v6.4s
-	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
-	WORD $0x4e26d505 // fadd v5.4s, v8.4s, v6.4s
-	WORD $0x4e24d4e4 // fadd v4.4s, v7.4s, v4.4s
-	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
-	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0x4ea2d4ea // fsub v10.4s, v7.4s, v2.4s
+	WORD $0x4ea3d4e7 // fsub v7.4s, v7.4s, v3.4s
+	WORD $0x6e28dd48 // fmul v8.4s, v10.4s, v8.4s
+	WORD $0x6e2ddce7 // fmul v7.4s, v7.4s, v13.4s
+	MOVD $0, R5
+	VDUP R5, V10.S4
+	WORD $0x4e22e54b // fcmeq v11.4s, v10.4s, v2.4s
+	WORD $0x4e23e54a // fcmeq v10.4s, v10.4s, v3.4s
+	MOVD $0, R5
+	VDUP R5, V12.S4
+	WORD $0x4e6b1cc6 // bic v6.16b, v6.16b, v11.16b
+	WORD $0x4e6a1d29 // bic v9.16b, v9.16b, v10.16b
+	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	WORD $0x6e29dc63 // fmul v3.4s, v3.4s, v9.4s
+	WORD $0x4e22d502 // fadd v2.4s, v8.4s, v2.4s
+	WORD $0x4e23d4e3 // fadd v3.4s, v7.4s, v3.4s
+	MOVD $0, R5
+	VDUP R5, V6.S4
+	WORD $0x4e20e4c7 // fcmeq v7.4s, v6.4s, v0.4s
+	WORD $0x4e21e4c6 // fcmeq v6.4s, v6.4s, v1.4s
+	MOVD $0, R5
+	VDUP R5, V8.S4
+	WORD $0x4e671c42 // bic v2.16b, v2.16b, v7.16b
+	WORD $0x4e661c63 // bic v3.16b, v3.16b, v6.16b
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
+	WORD $0x4e21d4a1 // fadd v1.4s, v5.4s, v1.4s
 	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
 	WORD $0x4e21e423 // fcmeq v3.4s, v1.4s, v1.4s
 	MOVD $2143289344, R5
@@ -7189,10 +9000,10 @@ l1:
 	ADD R6<<0, R5, R5
 	MOVD $4, R6
 	CMP R6, R2
-	BNE l3
+	BNE l7
 	FSTPQ (F2, F3), 0(R5)
-	B l4
-l3:
+	B l8
+l7:
 	FMOVS F2, 0(R5)
 	ADD R2<<0, R5, R5
 	VEXT $4, V2.B16, V2.B16, V0.B16
@@ -7215,6 +9026,7 @@ l3:
 	VEXT $4, V0.B16, V0.B16, V0.B16
 	FMOVS F0, 0(R5)
 	ADD R2<<0, R5, R5
+l8:
 l4:
 	ADD $8, R3, R3
 	CMP R4, R3
@@ -7223,283 +9035,516 @@ l2:
 	MOVD ys+16(FP), R3
 	ADD R4<<2, R3, R3
 	FLDPQ 0(R3), (F0, F1)
-	MOVD R0, R3
-	VLD1R (R3), [V2.S4]
-	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
-	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
-	MOVD $3212836864, R3
-	VDUP R3, V4.S4
-	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
-	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
-	MOVD $3212836864, R3
-	VDUP R3, V4.S4
-	WORD $0x6e641c03 // bsl v3.16b, v0.16b, v4.16b
-	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
-	WORD $0x4e219860 // frintm v0.4s, v3.4s
-	WORD $0x4e219841 // frintm v1.4s, v2.4s
-	MOVD $3221225472, R3
-	VDUP R3, V4.S4
-	WORD $0x4ea1b805 // fcvtzs v5.4s, v0.4s
-	WORD $0x4ea1b826 // fcvtzs v6.4s, v1.4s
-	ADD $4, R0, R3
-	VLD1R (R3), [V7.S4]
-	WORD $0x4ea79ca5 // mul v5.4s, v5.4s, v7.4s
-	WORD $0x4ea79cc6 // mul v6.4s, v6.4s, v7.4s
-	ADD $8, R0, R3
-	VLD1R (R3), [V7.S4]
-	WORD $0x4ea784a5 // add v5.4s, v5.4s, v7.4s
-	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
-	MOVD $0, R3
-	VDUP R3, V7.S4
-	WORD $0x6ea3e4e8 // fcmgt v8.4s, v7.4s, v3.4s
-	WORD $0x6ea2e4e7 // fcmgt v7.4s, v7.4s, v2.4s
-	WORD $0x6e651c88 // bsl v8.16b, v4.16b, v5.16b
-	WORD $0x6e661c87 // bsl v7.16b, v4.16b, v6.16b
-	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
-	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
-	MOVD $1065353216, R3
-	VDUP R3, V9.S4
-	WORD $0x4e29d400 // fadd v0.4s, v0.4s, v9.4s
-	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
-	MOVD R0, R3
-	VLD1R (R3), [V9.S4]
-	WORD $0x6ea0e520 // fcmgt v0.4s, v9.4s, v0.4s
-	WORD $0x6ea1e521 // fcmgt v1.4s, v9.4s, v1.4s
-	ADD $4, R0, R3
-	VLD1R (R3), [V9.S4]
-	WORD $0x4ea984a5 // add v5.4s, v5.4s, v9.4s
-	WORD $0x4ea984c6 // add v6.4s, v6.4s, v9.4s
-	WORD $0x6e641ca0 // bsl v0.16b, v5.16b, v4.16b
-	WORD $0x6e641cc1 // bsl v1.16b, v6.16b, v4.16b
-	MOVD $0, R3
-	VDUP R3, V5.S4
-	WORD $0x4e23e4a6 // fcmeq v6.4s, v5.4s, v3.4s
-	WORD $0x4e22e4a5 // fcmeq v5.4s, v5.4s, v2.4s
-	WORD $0x6e601c86 // bsl v6.16b, v4.16b, v0.16b
-	WORD $0x6e611c85 // bsl v5.16b, v4.16b, v1.16b
 	MOVD xs+24(FP), R3
 	ADD R4<<2, R3, R3
-	FLDPQ 0(R3), (F0, F1)
-	ADD $12, R0, R3
+	FLDPQ 0(R3), (F2, F3)
+	MOVD $0, R3
+	VDUP R3, V4.S4
+	WORD $0x6e24e405 // fcmge v5.4s, v0.4s, v4.4s
+	WORD $0x6e24e424 // fcmge v4.4s, v1.4s, v4.4s
+	ADD $4, R0, R3
+	VLD1R (R3), [V6.S4]
+	WORD $0x6e20e4c7 // fcmge v7.4s, v6.4s, v0.4s
+	WORD $0x6e21e4c6 // fcmge v6.4s, v6.4s, v1.4s
+	MOVD $0, R3
+	VDUP R3, V8.S4
+	WORD $0x6e28e449 // fcmge v9.4s, v2.4s, v8.4s
+	WORD $0x6e28e468 // fcmge v8.4s, v3.4s, v8.4s
+	ADD $20, R0, R3
+	VLD1R (R3), [V10.S4]
+	WORD $0x6e22e54b // fcmge v11.4s, v10.4s, v2.4s
+	WORD $0x6e23e54a // fcmge v10.4s, v10.4s, v3.4s
+	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	WORD $0x4e291ca5 // and v5.16b, v5.16b, v9.16b
+	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
+	WORD $0x4e2b1ca5 // and v5.16b, v5.16b, v11.16b
+	WORD $0x4e2a1c84 // and v4.16b, v4.16b, v10.16b
+	WORD $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
+	WORD $0x6ea4ac84 // uminp v4.4s, v4.4s, v4.4s
+	FMOVD F4, R3
+	CMN $1, R3
+	BEQ l9
+	MOVD R0, R3
 	VLD1R (R3), [V4.S4]
-	WORD $0x6ea0e489 // fcmgt v9.4s, v4.4s, v0.4s
+	WORD $0x6ea0e485 // fcmgt v5.4s, v4.4s, v0.4s
 	WORD $0x6ea1e484 // fcmgt v4.4s, v4.4s, v1.4s
 	MOVD $3212836864, R3
-	VDUP R3, V10.S4
-	WORD $0x4e2af400 // fmax v0.4s, v0.4s, v10.4s
-	WORD $0x4e2af421 // fmax v1.4s, v1.4s, v10.4s
+	VDUP R3, V6.S4
+	WORD $0x4e26f407 // fmax v7.4s, v0.4s, v6.4s
+	WORD $0x4e26f426 // fmax v6.4s, v1.4s, v6.4s
+	MOVD $3212836864, R3
+	VDUP R3, V8.S4
+	WORD $0x6e681ce5 // bsl v5.16b, v7.16b, v8.16b
+	WORD $0x6e681cc4 // bsl v4.16b, v6.16b, v8.16b
+	WORD $0x4e2198a6 // frintm v6.4s, v5.4s
+	WORD $0x4e219887 // frintm v7.4s, v4.4s
+	MOVD $3221225472, R3
+	VDUP R3, V8.S4
+	WORD $0x4ea1b8c9 // fcvtzs v9.4s, v6.4s
+	WORD $0x4ea1b8ea // fcvtzs v10.4s, v7.4s
+	ADD $8, R0, R3
+	VLD1R (R3), [V11.S4]
+	WORD $0x4eab9d29 // mul v9.4s, v9.4s, v11.4s
+	WORD $0x4eab9d4a // mul v10.4s, v10.4s, v11.4s
+	ADD $12, R0, R3
+	VLD1R (R3), [V11.S4]
+	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
+	WORD $0x4eab854a // add v10.4s, v10.4s, v11.4s
+	MOVD $0, R3
+	VDUP R3, V11.S4
+	WORD $0x6ea5e56c // fcmgt v12.4s, v11.4s, v5.4s
+	WORD $0x6ea4e56b // fcmgt v11.4s, v11.4s, v4.4s
+	WORD $0x6e691d0c // bsl v12.16b, v8.16b, v9.16b
+	WORD $0x6e6a1d0b // bsl v11.16b, v8.16b, v10.16b
+	MOVD $1065353216, R3
+	VDUP R3, V13.S4
+	WORD $0x4e2dd4ce // fadd v14.4s, v6.4s, v13.4s
+	WORD $0x4e2dd4ed // fadd v13.4s, v7.4s, v13.4s
+	MOVD R0, R3
+	VLD1R (R3), [V15.S4]
+	WORD $0x6eaee5ee // fcmgt v14.4s, v15.4s, v14.4s
+	WORD $0x6eade5ed // fcmgt v13.4s, v15.4s, v13.4s
+	ADD $8, R0, R3
+	VLD1R (R3), [V15.S4]
+	WORD $0x4eaf8529 // add v9.4s, v9.4s, v15.4s
+	WORD $0x4eaf854a // add v10.4s, v10.4s, v15.4s
+	WORD $0x6e681d2e // bsl v14.16b, v9.16b, v8.16b
+	WORD $0x6e681d4d // bsl v13.16b, v10.16b, v8.16b
+	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	WORD $0x4ea7d484 // fsub v4.4s, v4.4s, v7.4s
+	ADD $16, R0, R3
+	VLD1R (R3), [V6.S4]
+	WORD $0x6ea2e4c7 // fcmgt v7.4s, v6.4s, v2.4s
+	WORD $0x6ea3e4c6 // fcmgt v6.4s, v6.4s, v3.4s
+	MOVD $3212836864, R3
+	VDUP R3, V8.S4
+	WORD $0x4e28f449 // fmax v9.4s, v2.4s, v8.4s
+	WORD $0x4e28f468 // fmax v8.4s, v3.4s, v8.4s
 	MOVD $3212836864, R3
 	VDUP R3, V10.S4
-	WORD $0x6e6a1c09 // bsl v9.16b, v0.16b, v10.16b
-	WORD $0x6e6a1c24 // bsl v4.16b, v1.16b, v10.16b
-	WORD $0x4e219920 // frintm v0.4s, v9.4s
-	WORD $0x4e219881 // frintm v1.4s, v4.4s
+	WORD $0x6e6a1d27 // bsl v7.16b, v9.16b, v10.16b
+	WORD $0x6e6a1d06 // bsl v6.16b, v8.16b, v10.16b
+	WORD $0x4e2198e8 // frintm v8.4s, v7.4s
+	WORD $0x4e2198c9 // frintm v9.4s, v6.4s
 	MOVD $3221225472, R3
 	VDUP R3, V10.S4
-	WORD $0x4ea1b80b // fcvtzs v11.4s, v0.4s
-	WORD $0x4ea1b82c // fcvtzs v12.4s, v1.4s
-	ADD $16, R0, R3
-	VLD1R (R3), [V13.S4]
-	WORD $0x4ead9d6b // mul v11.4s, v11.4s, v13.4s
-	WORD $0x4ead9d8c // mul v12.4s, v12.4s, v13.4s
-	ADD $20, R0, R3
-	VLD1R (R3), [V13.S4]
-	WORD $0x4ead856b // add v11.4s, v11.4s, v13.4s
-	WORD $0x4ead858c // add v12.4s, v12.4s, v13.4s
+	WORD $0x4ea1b90f // fcvtzs v15.4s, v8.4s
+	WORD $0x4ea1b930 // fcvtzs v16.4s, v9.4s
+	ADD $24, R0, R3
+	VLD1R (R3), [V17.S4]
+	WORD $0x4eb19def // mul v15.4s, v15.4s, v17.4s
+	WORD $0x4eb19e10 // mul v16.4s, v16.4s, v17.4s
+	ADD $28, R0, R3
+	VLD1R (R3), [V17.S4]
+	WORD $0x4eb185ef // add v15.4s, v15.4s, v17.4s
+	WORD $0x4eb18610 // add v16.4s, v16.4s, v17.4s
 	MOVD $0, R3
-	VDUP R3, V13.S4
-	WORD $0x6ea9e5ae // fcmgt v14.4s, v13.4s, v9.4s
-	WORD $0x6ea4e5ad // fcmgt v13.4s, v13.4s, v4.4s
-	WORD $0x6e6b1d4e // bsl v14.16b, v10.16b, v11.16b
-	WORD $0x6e6c1d4d // bsl v13.16b, v10.16b, v12.16b
-	WORD $0x4ea0d529 // fsub v9.4s, v9.4s, v0.4s
-	WORD $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
+	VDUP R3, V17.S4
+	WORD $0x6ea7e632 // fcmgt v18.4s, v17.4s, v7.4s
+	WORD $0x6ea6e631 // fcmgt v17.4s, v17.4s, v6.4s
+	WORD $0x6e6f1d52 // bsl v18.16b, v10.16b, v15.16b
+	WORD $0x6e701d51 // bsl v17.16b, v10.16b, v16.16b
 	MOVD $1065353216, R3
-	VDUP R3, V15.S4
-	WORD $0x4e2fd400 // fadd v0.4s, v0.4s, v15.4s
-	WORD $0x4e2fd421 // fadd v1.4s, v1.4s, v15.4s
-	ADD $12, R0, R3
-	VLD1R (R3), [V15.S4]
-	WORD $0x6ea0e5e0 // fcmgt v0.4s, v15.4s, v0.4s
-	WORD $0x6ea1e5e1 // fcmgt v1.4s, v15.4s, v1.4s
-	ADD $16, R0, R0
-	VLD1R (R0), [V15.S4]
-	WORD $0x4eaf856b // add v11.4s, v11.4s, v15.4s
-	WORD $0x4eaf858c // add v12.4s, v12.4s, v15.4s
-	WORD $0x6e6a1d60 // bsl v0.16b, v11.16b, v10.16b
-	WORD $0x6e6a1d81 // bsl v1.16b, v12.16b, v10.16b
-	MOVD $0, R0
-	VDUP R0, V11.S4
-	WORD $0x4e29e56c // fcmeq v12.4s, v11.4s, v9.4s
-	WORD $0x4e24e56b // fcmeq v11.4s, v11.4s, v4.4s
-	WORD $0x6e601d4c // bsl v12.16b, v10.16b, v0.16b
-	WORD $0x6e611d4b // bsl v11.16b, v10.16b, v1.16b
-	WORD $0x4eae8500 // add v0.4s, v8.4s, v14.4s
-	WORD $0x4ead84e1 // add v1.4s, v7.4s, v13.4s
-	WORD $0x4eac8508 // add v8.4s, v8.4s, v12.4s
-	WORD $0x4eab84e7 // add v7.4s, v7.4s, v11.4s
-	WORD $0x4eae84ca // add v10.4s, v6.4s, v14.4s
-	WORD $0x4ead84ad // add v13.4s, v5.4s, v13.4s
-	WORD $0x4eac84c6 // add v6.4s, v6.4s, v12.4s
-	WORD $0x4eab84a5 // add v5.4s, v5.4s, v11.4s
-	WORD $0x4ea0a80b // cmlt v11.4s, v0.4s, #0
-	WORD $0x4e6b1c00 // bic v0.16b, v0.16b, v11.16b
-	VMOV V11.B16, V12.B16
-	VMOV V0.S[0], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V12.S[0]
-	VMOV V0.S[1], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V12.S[1]
-	VMOV V0.S[2], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V12.S[2]
-	VMOV V0.S[3], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V12.S[3]
-	WORD $0x4e6b1d80 // bic v0.16b, v12.16b, v11.16b
-	WORD $0x4ea0a82b // cmlt v11.4s, v1.4s, #0
-	WORD $0x4e6b1c21 // bic v1.16b, v1.16b, v11.16b
-	VMOV V11.B16, V12.B16
-	VMOV V1.S[0], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V12.S[0]
-	VMOV V1.S[1], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V12.S[1]
-	VMOV V1.S[2], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V12.S[2]
-	VMOV V1.S[3], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V12.S[3]
-	WORD $0x4e6b1d81 // bic v1.16b, v12.16b, v11.16b
-	WORD $0x4ea0a90b // cmlt v11.4s, v8.4s, #0
-	WORD $0x4e6b1d08 // bic v8.16b, v8.16b, v11.16b
-	VMOV V11.B16, V12.B16
-	VMOV V8.S[0], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V12.S[0]
-	VMOV V8.S[1], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V12.S[1]
-	VMOV V8.S[2], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V12.S[2]
-	VMOV V8.S[3], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V12.S[3]
-	WORD $0x4e6b1d88 // bic v8.16b, v12.16b, v11.16b
-	WORD $0x4ea0a8eb // cmlt v11.4s, v7.4s, #0
+	VDUP R3, V19.S4
+	WORD $0x4e33d514 // fadd v20.4s, v8.4s, v19.4s
+	WORD $0x4e33d533 // fadd v19.4s, v9.4s, v19.4s
+	ADD $16, R0, R3
+	VLD1R (R3), [V21.S4]
+	WORD $0x6eb4e6b4 // fcmgt v20.4s, v21.4s, v20.4s
+	WORD $0x6eb3e6b3 // fcmgt v19.4s, v21.4s, v19.4s
+	ADD $24, R0, R3
+	VLD1R (R3), [V21.S4]
+	WORD $0x4eb585ef // add v15.4s, v15.4s, v21.4s
+	WORD $0x4eb58610 // add v16.4s, v16.4s, v21.4s
+	WORD $0x6e6a1df4 // bsl v20.16b, v15.16b, v10.16b
+	WORD $0x6e6a1e13 // bsl v19.16b, v16.16b, v10.16b
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	WORD $0x4ea9d4c6 // fsub v6.4s, v6.4s, v9.4s
+	WORD $0x4eb28588 // add v8.4s, v12.4s, v18.4s
+	WORD $0x4eb18569 // add v9.4s, v11.4s, v17.4s
+	WORD $0x4eb4858a // add v10.4s, v12.4s, v20.4s
+	WORD $0x4eb3856b // add v11.4s, v11.4s, v19.4s
+	WORD $0x4eb285cc // add v12.4s, v14.4s, v18.4s
+	WORD $0x4eb185af // add v15.4s, v13.4s, v17.4s
+	WORD $0x4eb485ce // add v14.4s, v14.4s, v20.4s
+	WORD $0x4eb385ad // add v13.4s, v13.4s, v19.4s
+	WORD $0x4ea0a910 // cmlt v16.4s, v8.4s, #0
+	WORD $0x4e701d08 // bic v8.16b, v8.16b, v16.16b
+	WORD $0x6e281d11 // eor v17.16b, v8.16b, v8.16b
+	VMOV V8.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[0]
+	VMOV V8.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[1]
+	VMOV V8.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[2]
+	VMOV V8.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[3]
+	WORD $0x4e701e28 // bic v8.16b, v17.16b, v16.16b
+	WORD $0x4ea0a930 // cmlt v16.4s, v9.4s, #0
+	WORD $0x4e701d29 // bic v9.16b, v9.16b, v16.16b
+	WORD $0x6e291d31 // eor v17.16b, v9.16b, v9.16b
+	VMOV V9.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[0]
+	VMOV V9.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[1]
+	VMOV V9.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[2]
+	VMOV V9.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[3]
+	WORD $0x4e701e29 // bic v9.16b, v17.16b, v16.16b
+	WORD $0x4ea0a950 // cmlt v16.4s, v10.4s, #0
+	WORD $0x4e701d4a // bic v10.16b, v10.16b, v16.16b
+	WORD $0x6e2a1d51 // eor v17.16b, v10.16b, v10.16b
+	VMOV V10.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[0]
+	VMOV V10.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[1]
+	VMOV V10.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[2]
+	VMOV V10.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[3]
+	WORD $0x4e701e2a // bic v10.16b, v17.16b, v16.16b
+	WORD $0x4ea0a970 // cmlt v16.4s, v11.4s, #0
+	WORD $0x4e701d6b // bic v11.16b, v11.16b, v16.16b
+	WORD $0x6e2b1d71 // eor v17.16b, v11.16b, v11.16b
+	VMOV V11.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[0]
+	VMOV V11.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[1]
+	VMOV V11.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[2]
+	VMOV V11.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[3]
+	WORD $0x4e701e2b // bic v11.16b, v17.16b, v16.16b
+	WORD $0x4ea0a990 // cmlt v16.4s, v12.4s, #0
+	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
+	WORD $0x6e2c1d91 // eor v17.16b, v12.16b, v12.16b
+	VMOV V12.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[0]
+	VMOV V12.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[1]
+	VMOV V12.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[2]
+	VMOV V12.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[3]
+	WORD $0x4e701e2c // bic v12.16b, v17.16b, v16.16b
+	WORD $0x4ea0a9f0 // cmlt v16.4s, v15.4s, #0
+	WORD $0x4e701def // bic v15.16b, v15.16b, v16.16b
+	WORD $0x6e2f1df1 // eor v17.16b, v15.16b, v15.16b
+	VMOV V15.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[0]
+	VMOV V15.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[1]
+	VMOV V15.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[2]
+	VMOV V15.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[3]
+	WORD $0x4e701e2f // bic v15.16b, v17.16b, v16.16b
+	WORD $0x4ea0a9d0 // cmlt v16.4s, v14.4s, #0
+	WORD $0x4e701dce // bic v14.16b, v14.16b, v16.16b
+	WORD $0x6e2e1dd1 // eor v17.16b, v14.16b, v14.16b
+	VMOV V14.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[0]
+	VMOV V14.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[1]
+	VMOV V14.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[2]
+	VMOV V14.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[3]
+	WORD $0x4e701e2e // bic v14.16b, v17.16b, v16.16b
+	WORD $0x4ea0a9b0 // cmlt v16.4s, v13.4s, #0
+	WORD $0x4e701dad // bic v13.16b, v13.16b, v16.16b
+	WORD $0x6e2d1db1 // eor v17.16b, v13.16b, v13.16b
+	VMOV V13.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[0]
+	VMOV V13.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[1]
+	VMOV V13.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[2]
+	VMOV V13.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[3]
+	WORD $0x4e701e2d // bic v13.16b, v17.16b, v16.16b
+	MOVD $1065353216, R3
+	VDUP R3, V16.S4
+	WORD $0x4ea5d611 // fsub v17.4s, v16.4s, v5.4s
+	WORD $0x4ea4d610 // fsub v16.4s, v16.4s, v4.4s
+	MOVD $1065353216, R3
+	VDUP R3, V18.S4
+	WORD $0x4ea7d653 // fsub v19.4s, v18.4s, v7.4s
+	WORD $0x4ea6d652 // fsub v18.4s, v18.4s, v6.4s
+	WORD $0x6e28de68 // fmul v8.4s, v19.4s, v8.4s
+	WORD $0x6e29de49 // fmul v9.4s, v18.4s, v9.4s
+	MOVD $0, R3
+	VDUP R3, V18.S4
+	WORD $0x4e27e653 // fcmeq v19.4s, v18.4s, v7.4s
+	WORD $0x4e26e652 // fcmeq v18.4s, v18.4s, v6.4s
+	MOVD $0, R3
+	VDUP R3, V20.S4
+	WORD $0x4e731d4a // bic v10.16b, v10.16b, v19.16b
+	WORD $0x4e721d6b // bic v11.16b, v11.16b, v18.16b
+	WORD $0x6e2adcea // fmul v10.4s, v7.4s, v10.4s
+	WORD $0x6e2bdccb // fmul v11.4s, v6.4s, v11.4s
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	WORD $0x6e28de28 // fmul v8.4s, v17.4s, v8.4s
+	WORD $0x6e29de09 // fmul v9.4s, v16.4s, v9.4s
+	MOVD $1065353216, R3
+	VDUP R3, V10.S4
+	WORD $0x4ea7d54b // fsub v11.4s, v10.4s, v7.4s
+	WORD $0x4ea6d54a // fsub v10.4s, v10.4s, v6.4s
+	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
+	WORD $0x6e2fdd4a // fmul v10.4s, v10.4s, v15.4s
+	MOVD $0, R3
+	VDUP R3, V12.S4
+	WORD $0x4e27e58f // fcmeq v15.4s, v12.4s, v7.4s
+	WORD $0x4e26e58c // fcmeq v12.4s, v12.4s, v6.4s
+	MOVD $0, R3
+	VDUP R3, V16.S4
+	WORD $0x4e6f1dce // bic v14.16b, v14.16b, v15.16b
+	WORD $0x4e6c1dac // bic v12.16b, v13.16b, v12.16b
+	WORD $0x6e2edce7 // fmul v7.4s, v7.4s, v14.4s
+	WORD $0x6e2cdcc6 // fmul v6.4s, v6.4s, v12.4s
+	WORD $0x4e27d567 // fadd v7.4s, v11.4s, v7.4s
+	WORD $0x4e26d546 // fadd v6.4s, v10.4s, v6.4s
+	MOVD $0, R3
+	VDUP R3, V10.S4
+	WORD $0x4e25e54b // fcmeq v11.4s, v10.4s, v5.4s
+	WORD $0x4e24e54a // fcmeq v10.4s, v10.4s, v4.4s
+	MOVD $0, R3
+	VDUP R3, V12.S4
 	WORD $0x4e6b1ce7 // bic v7.16b, v7.16b, v11.16b
-	VMOV V11.B16, V12.B16
-	VMOV V7.S[0], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V12.S[0]
-	VMOV V7.S[1], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V12.S[1]
-	VMOV V7.S[2], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V12.S[2]
-	VMOV V7.S[3], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V12.S[3]
-	WORD $0x4e6b1d87 // bic v7.16b, v12.16b, v11.16b
-	WORD $0x4ea0a94b // cmlt v11.4s, v10.4s, #0
-	WORD $0x4e6b1d4a // bic v10.16b, v10.16b, v11.16b
-	VMOV V11.B16, V12.B16
-	VMOV V10.S[0], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V12.S[0]
-	VMOV V10.S[1], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V12.S[1]
-	VMOV V10.S[2], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V12.S[2]
-	VMOV V10.S[3], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V12.S[3]
-	WORD $0x4e6b1d8a // bic v10.16b, v12.16b, v11.16b
-	WORD $0x4ea0a9ab // cmlt v11.4s, v13.4s, #0
-	WORD $0x4e6b1dac // bic v12.16b, v13.16b, v11.16b
-	VMOV V11.B16, V13.B16
-	VMOV V12.S[0], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V13.S[0]
-	VMOV V12.S[1], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V13.S[1]
-	VMOV V12.S[2], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V13.S[2]
-	VMOV V12.S[3], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V13.S[3]
-	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
-	WORD $0x4ea0a8cc // cmlt v12.4s, v6.4s, #0
-	WORD $0x4e6c1cc6 // bic v6.16b, v6.16b, v12.16b
-	VMOV V12.B16, V13.B16
+	WORD $0x4e6a1cc6 // bic v6.16b, v6.16b, v10.16b
+	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
+	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
+	WORD $0x4e25d505 // fadd v5.4s, v8.4s, v5.4s
+	WORD $0x4e24d524 // fadd v4.4s, v9.4s, v4.4s
+	WORD $0x4e25e4a6 // fcmeq v6.4s, v5.4s, v5.4s
+	WORD $0x4e24e487 // fcmeq v7.4s, v4.4s, v4.4s
+	MOVD $2143289344, R3
+	VDUP R3, V8.S4
+	WORD $0x6e681ca6 // bsl v6.16b, v5.16b, v8.16b
+	WORD $0x6e681c87 // bsl v7.16b, v4.16b, v8.16b
+	MOVD dst+0(FP), R3
+	MUL R4, R2, R5
+	ADD R5<<0, R3, R3
+	MOVD $4, R5
+	CMP R5, R2
+	BNE l11
+	FSTPQ (F6, F7), 0(R3)
+	B l12
+l11:
+	FMOVS F6, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $4, V6.B16, V6.B16, V4.B16
+	FMOVS F4, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $8, V6.B16, V6.B16, V4.B16
+	FMOVS F4, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $4, V4.B16, V4.B16, V4.B16
+	FMOVS F4, 0(R3)
+	ADD R2<<0, R3, R3
+	FMOVS F7, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $4, V7.B16, V7.B16, V4.B16
+	FMOVS F4, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $8, V7.B16, V7.B16, V4.B16
+	FMOVS F4, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $4, V4.B16, V4.B16, V4.B16
+	FMOVS F4, 0(R3)
+	ADD R2<<0, R3, R3
+l12:
+	B l10
+l9:
+	WORD $0x4e219804 // frintm v4.4s, v0.4s
+	WORD $0x4e219825 // frintm v5.4s, v1.4s
+	WORD $0x4ea1b886 // fcvtzs v6.4s, v4.4s
+	WORD $0x4ea1b8a7 // fcvtzs v7.4s, v5.4s
+	ADD $8, R0, R3
+	VLD1R (R3), [V8.S4]
+	WORD $0x4ea89cc6 // mul v6.4s, v6.4s, v8.4s
+	WORD $0x4ea89ce7 // mul v7.4s, v7.4s, v8.4s
+	ADD $12, R0, R3
+	VLD1R (R3), [V8.S4]
+	WORD $0x4ea884c6 // add v6.4s, v6.4s, v8.4s
+	WORD $0x4ea884e7 // add v7.4s, v7.4s, v8.4s
+	ADD $8, R0, R3
+	VLD1R (R3), [V8.S4]
+	WORD $0x4ea884c9 // add v9.4s, v6.4s, v8.4s
+	WORD $0x4ea884e8 // add v8.4s, v7.4s, v8.4s
+	WORD $0x4ea4d400 // fsub v0.4s, v0.4s, v4.4s
+	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
+	WORD $0x4e219844 // frintm v4.4s, v2.4s
+	WORD $0x4e219865 // frintm v5.4s, v3.4s
+	WORD $0x4ea1b88a // fcvtzs v10.4s, v4.4s
+	WORD $0x4ea1b8ab // fcvtzs v11.4s, v5.4s
+	ADD $24, R0, R3
+	VLD1R (R3), [V12.S4]
+	WORD $0x4eac9d4a // mul v10.4s, v10.4s, v12.4s
+	WORD $0x4eac9d6b // mul v11.4s, v11.4s, v12.4s
+	ADD $28, R0, R0
+	VLD1R (R0), [V12.S4]
+	WORD $0x4eac854a // add v10.4s, v10.4s, v12.4s
+	WORD $0x4eac856b // add v11.4s, v11.4s, v12.4s
+	WORD $0x4eaa84c6 // add v6.4s, v6.4s, v10.4s
+	WORD $0x4eab84e7 // add v7.4s, v7.4s, v11.4s
+	WORD $0x4eaa8529 // add v9.4s, v9.4s, v10.4s
+	WORD $0x4eab8508 // add v8.4s, v8.4s, v11.4s
+	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	WORD $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
+	WORD $0x6e261cc4 // eor v4.16b, v6.16b, v6.16b
 	VMOV V6.S[0], R0
 	ADD R0, R1, R0
-	VLD1 (R0), V13.S[0]
+	VLD1 (R0), V4.D[0]
 	VMOV V6.S[1], R0
 	ADD R0, R1, R0
-	VLD1 (R0), V13.S[1]
+	VLD1 (R0), V4.D[1]
+	WORD $0x6e261cc5 // eor v5.16b, v6.16b, v6.16b
 	VMOV V6.S[2], R0
 	ADD R0, R1, R0
-	VLD1 (R0), V13.S[2]
+	VLD1 (R0), V5.D[0]
 	VMOV V6.S[3], R0
 	ADD R0, R1, R0
-	VLD1 (R0), V13.S[3]
-	WORD $0x4e6c1da6 // bic v6.16b, v13.16b, v12.16b
-	WORD $0x4ea0a8ac // cmlt v12.4s, v5.4s, #0
-	WORD $0x4e6c1ca5 // bic v5.16b, v5.16b, v12.16b
-	VMOV V12.B16, V13.B16
-	VMOV V5.S[0], R0
+	VLD1 (R0), V5.D[1]
+	WORD $0x6e271ce6 // eor v6.16b, v7.16b, v7.16b
+	VMOV V7.S[0], R0
 	ADD R0, R1, R0
-	VLD1 (R0), V13.S[0]
-	VMOV V5.S[1], R0
+	VLD1 (R0), V6.D[0]
+	VMOV V7.S[1], R0
 	ADD R0, R1, R0
-	VLD1 (R0), V13.S[1]
-	VMOV V5.S[2], R0
+	VLD1 (R0), V6.D[1]
+	WORD $0x6e271cea // eor v10.16b, v7.16b, v7.16b
+	VMOV V7.S[2], R0
 	ADD R0, R1, R0
-	VLD1 (R0), V13.S[2]
-	VMOV V5.S[3], R0
+	VLD1 (R0), V10.D[0]
+	VMOV V7.S[3], R0
 	ADD R0, R1, R0
-	VLD1 (R0), V13.S[3]
-	WORD $0x4e6c1da5 // bic v5.16b, v13.16b, v12.16b
+	VLD1 (R0), V10.D[1]
+	WORD $0x4e851887 // uzp1 v7.4s, v4.4s, v5.4s
+	WORD $0x4e8a18cb // uzp1 v11.4s, v6.4s, v10.4s
+	WORD $0x4e855884 // uzp2 v4.4s, v4.4s, v5.4s
+	WORD $0x4e8a58c5 // uzp2 v5.4s, v6.4s, v10.4s
+	WORD $0x6e291d26 // eor v6.16b, v9.16b, v9.16b
+	VMOV V9.S[0], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V6.D[0]
+	VMOV V9.S[1], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V6.D[1]
+	WORD $0x6e291d2a // eor v10.16b, v9.16b, v9.16b
+	VMOV V9.S[2], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V10.D[0]
+	VMOV V9.S[3], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V10.D[1]
+	WORD $0x6e281d09 // eor v9.16b, v8.16b, v8.16b
+	VMOV V8.S[0], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V9.D[0]
+	VMOV V8.S[1], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V9.D[1]
+	WORD $0x6e281d0c // eor v12.16b, v8.16b, v8.16b
+	VMOV V8.S[2], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V12.D[0]
+	VMOV V8.S[3], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V12.D[1]
+	WORD $0x4e8a18c8 // uzp1 v8.4s, v6.4s, v10.4s
+	WORD $0x4e8c192d // uzp1 v13.4s, v9.4s, v12.4s
+	WORD $0x4e8a58c6 // uzp2 v6.4s, v6.4s, v10.4s
+	WORD $0x4e8c5929 // uzp2 v9.4s, v9.4s, v12.4s
 	MOVD $1065353216, R0
-	VDUP R0, V12.S4
-	WORD $0x4ea3d58d // fsub v13.4s, v12.4s, v3.4s
-	WORD $0x4ea2d58c // fsub v12.4s, v12.4s, v2.4s
+	VDUP R0, V10.S4
+	WORD $0x4ea0d54c // fsub v12.4s, v10.4s, v0.4s
+	WORD $0x4ea1d54a // fsub v10.4s, v10.4s, v1.4s
 	MOVD $1065353216, R0
 	VDUP R0, V14.S4
-	WORD $0x4ea9d5cf // fsub v15.4s, v14.4s, v9.4s
-	WORD $0x4ea4d5ce // fsub v14.4s, v14.4s, v4.4s
-	WORD $0x6e20dde0 // fmul v0.4s, v15.4s, v0.4s
-	WORD $0x6e21ddc1 // fmul v1.4s, v14.4s, v1.4s
-	WORD $0x6e28dd28 // fmul v8.4s, v9.4s, v8.4s
-	WORD $0x6e27dc87 // fmul v7.4s, v4.4s, v7.4s
-	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
-	WORD $0x4e27d421 // fadd v1.4s, v1.4s, v7.4s
-	WORD $0x6e20dda0 // fmul v0.4s, v13.4s, v0.4s
-	WORD $0x6e21dd81 // fmul v1.4s, v12.4s, v1.4s
+	WORD $0x4ea2d5cf // fsub v15.4s, v14.4s, v2.4s
+	WORD $0x4ea3d5ce // fsub v14.4s, v14.4s, v3.4s
+	WORD $0x6e27dde7 // fmul v7.4s, v15.4s, v7.4s
+	WORD $0x6e2bddcb // fmul v11.4s, v14.4s, v11.4s
+	MOVD $0, R0
+	VDUP R0, V14.S4
+	WORD $0x4e22e5cf // fcmeq v15.4s, v14.4s, v2.4s
+	WORD $0x4e23e5ce // fcmeq v14.4s, v14.4s, v3.4s
+	MOVD $0, R0
+	VDUP R0, V16.S4
+	WORD $0x4e6f1c84 // bic v4.16b, v4.16b, v15.16b
+	WORD $0x4e6e1ca5 // bic v5.16b, v5.16b, v14.16b
+	WORD $0x6e24dc44 // fmul v4.4s, v2.4s, v4.4s
+	WORD $0x6e25dc65 // fmul v5.4s, v3.4s, v5.4s
+	WORD $0x4e24d4e4 // fadd v4.4s, v7.4s, v4.4s
+	WORD $0x4e25d565 // fadd v5.4s, v11.4s, v5.4s
+	WORD $0x6e24dd84 // fmul v4.4s, v12.4s, v4.4s
+	WORD $0x6e25dd45 // fmul v5.4s, v10.4s, v5.4s
 	MOVD $1065353216, R0
 	VDUP R0, V7.S4
-	WORD $0x4ea9d4e8 // fsub v8.4s, v7.4s, v9.4s
-	WORD $0x4ea4d4e7 // fsub v7.4s, v7.4s, v4.4s
-	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
-	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
-	WORD $0x6e26dd26 // fmul v6.4s, v9.4s, v6.4s
-	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
-	WORD $0x4e26d505 // fadd v5.4s, v8.4s, v6.4s
-	WORD $0x4e24d4e4 // fadd v4.4s, v7.4s, v4.4s
-	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
-	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0x4ea2d4ea // fsub v10.4s, v7.4s, v2.4s
+	WORD $0x4ea3d4e7 // fsub v7.4s, v7.4s, v3.4s
+	WORD $0x6e28dd48 // fmul v8.4s, v10.4s, v8.4s
+	WORD $0x6e2ddce7 // fmul v7.4s, v7.4s, v13.4s
+	MOVD $0, R0
+	VDUP R0, V10.S4
+	WORD $0x4e22e54b // fcmeq v11.4s, v10.4s, v2.4s
+	WORD $0x4e23e54a // fcmeq v10.4s, v10.4s, v3.4s
+	MOVD $0, R0
+	VDUP R0, V12.S4
+	WORD $0x4e6b1cc6 // bic v6.16b, v6.16b, v11.16b
+	WORD $0x4e6a1d29 // bic v9.16b, v9.16b, v10.16b
+	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	WORD $0x6e29dc63 // fmul v3.4s, v3.4s, v9.4s
+	WORD $0x4e22d502 // fadd v2.4s, v8.4s, v2.4s
+	WORD $0x4e23d4e3 // fadd v3.4s, v7.4s, v3.4s
+	MOVD $0, R0
+	VDUP R0, V6.S4
+	WORD $0x4e20e4c7 // fcmeq v7.4s, v6.4s, v0.4s
+	WORD $0x4e21e4c6 // fcmeq v6.4s, v6.4s, v1.4s
+	MOVD $0, R0
+	VDUP R0, V8.S4
+	WORD $0x4e671c42 // bic v2.16b, v2.16b, v7.16b
+	WORD $0x4e661c63 // bic v3.16b, v3.16b, v6.16b
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
+	WORD $0x4e21d4a1 // fadd v1.4s, v5.4s, v1.4s
 	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
 	WORD $0x4e21e423 // fcmeq v3.4s, v1.4s, v1.4s
 	MOVD $2143289344, R0
@@ -7511,10 +9556,10 @@ l2:
 	ADD R1<<0, R0, R0
 	MOVD $4, R1
 	CMP R1, R2
-	BNE l5
+	BNE l13
 	FSTPQ (F2, F3), 0(R0)
-	B l6
-l5:
+	B l14
+l13:
 	FMOVS F2, 0(R0)
 	ADD R2<<0, R0, R0
 	VEXT $4, V2.B16, V2.B16, V0.B16
@@ -7537,7 +9582,8 @@ l5:
 	VEXT $4, V0.B16, V0.B16, V0.B16
 	FMOVS F0, 0(R0)
 	ADD R2<<0, R0, R0
-l6:
+l14:
+l10:
 	RET
 
 TEXT ·linearOneByte2NEON(SB), NOSPLIT|NOFRAME, $0-56
@@ -7553,357 +9599,596 @@ l1:
 	MOVD ys+16(FP), R5
 	ADD R3<<2, R5, R5
 	FLDPQ 0(R5), (F0, F1)
-	MOVD R0, R5
-	VLD1R (R5), [V2.S4]
-	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
-	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
-	MOVD $3212836864, R5
-	VDUP R5, V4.S4
-	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
-	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
-	MOVD $3212836864, R5
-	VDUP R5, V4.S4
-	WORD $0x6e641c03 // bsl v3.16b, v0.16b, v4.16b
-	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
-	WORD $0x4e219860 // frintm v0.4s, v3.4s
-	WORD $0x4e219841 // frintm v1.4s, v2.4s
-	MOVD $3221225472, R5
-	VDUP R5, V4.S4
-	WORD $0x4ea1b805 // fcvtzs v5.4s, v0.4s
-	WORD $0x4ea1b826 // fcvtzs v6.4s, v1.4s
-	ADD $4, R0, R5
-	VLD1R (R5), [V7.S4]
-	WORD $0x4ea79ca5 // mul v5.4s, v5.4s, v7.4s
-	WORD $0x4ea79cc6 // mul v6.4s, v6.4s, v7.4s
-	ADD $8, R0, R5
-	VLD1R (R5), [V7.S4]
-	WORD $0x4ea784a5 // add v5.4s, v5.4s, v7.4s
-	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
-	MOVD $0, R5
-	VDUP R5, V7.S4
-	WORD $0x6ea3e4e8 // fcmgt v8.4s, v7.4s, v3.4s
-	WORD $0x6ea2e4e7 // fcmgt v7.4s, v7.4s, v2.4s
-	WORD $0x6e651c88 // bsl v8.16b, v4.16b, v5.16b
-	WORD $0x6e661c87 // bsl v7.16b, v4.16b, v6.16b
-	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
-	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
-	MOVD $1065353216, R5
-	VDUP R5, V9.S4
-	WORD $0x4e29d400 // fadd v0.4s, v0.4s, v9.4s
-	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
-	MOVD R0, R5
-	VLD1R (R5), [V9.S4]
-	WORD $0x6ea0e520 // fcmgt v0.4s, v9.4s, v0.4s
-	WORD $0x6ea1e521 // fcmgt v1.4s, v9.4s, v1.4s
-	ADD $4, R0, R5
-	VLD1R (R5), [V9.S4]
-	WORD $0x4ea984a5 // add v5.4s, v5.4s, v9.4s
-	WORD $0x4ea984c6 // add v6.4s, v6.4s, v9.4s
-	WORD $0x6e641ca0 // bsl v0.16b, v5.16b, v4.16b
-	WORD $0x6e641cc1 // bsl v1.16b, v6.16b, v4.16b
-	MOVD $0, R5
-	VDUP R5, V5.S4
-	WORD $0x4e23e4a6 // fcmeq v6.4s, v5.4s, v3.4s
-	WORD $0x4e22e4a5 // fcmeq v5.4s, v5.4s, v2.4s
-	WORD $0x6e601c86 // bsl v6.16b, v4.16b, v0.16b
-	WORD $0x6e611c85 // bsl v5.16b, v4.16b, v1.16b
 	MOVD xs+24(FP), R5
 	ADD R3<<2, R5, R5
-	FLDPQ 0(R5), (F0, F1)
-	ADD $12, R0, R5
+	FLDPQ 0(R5), (F2, F3)
+	MOVD $0, R5
+	VDUP R5, V4.S4
+	WORD $0x6e24e405 // fcmge v5.4s, v0.4s, v4.4s
+	WORD $0x6e24e424 // fcmge v4.4s, v1.4s, v4.4s
+	ADD $4, R0, R5
+	VLD1R (R5), [V6.S4]
+	WORD $0x6e20e4c7 // fcmge v7.4s, v6.4s, v0.4s
+	WORD $0x6e21e4c6 // fcmge v6.4s, v6.4s, v1.4s
+	MOVD $0, R5
+	VDUP R5, V8.S4
+	WORD $0x6e28e449 // fcmge v9.4s, v2.4s, v8.4s
+	WORD $0x6e28e468 // fcmge v8.4s, v3.4s, v8.4s
+	ADD $20, R0, R5
+	VLD1R (R5), [V10.S4]
+	WORD $0x6e22e54b // fcmge v11.4s, v10.4s, v2.4s
+	WORD $0x6e23e54a // fcmge v10.4s, v10.4s, v3.4s
+	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	WORD $0x4e291ca5 // and v5.16b, v5.16b, v9.16b
+	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
+	WORD $0x4e2b1ca5 // and v5.16b, v5.16b, v11.16b
+	WORD $0x4e2a1c84 // and v4.16b, v4.16b, v10.16b
+	WORD $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
+	WORD $0x6ea4ac84 // uminp v4.4s, v4.4s, v4.4s
+	FMOVD F4, R5
+	CMN $1, R5
+	BEQ l3
+	MOVD R0, R5
 	VLD1R (R5), [V4.S4]
-	WORD $0x6ea0e489 // fcmgt v9.4s, v4.4s, v0.4s
+	WORD $0x6ea0e485 // fcmgt v5.4s, v4.4s, v0.4s
 	WORD $0x6ea1e484 // fcmgt v4.4s, v4.4s, v1.4s
 	MOVD $3212836864, R5
-	VDUP R5, V10.S4
-	WORD $0x4e2af400 // fmax v0.4s, v0.4s, v10.4s
-	WORD $0x4e2af421 // fmax v1.4s, v1.4s, v10.4s
+	VDUP R5, V6.S4
+	WORD $0x4e26f407 // fmax v7.4s, v0.4s, v6.4s
+	WORD $0x4e26f426 // fmax v6.4s, v1.4s, v6.4s
 	MOVD $3212836864, R5
-	VDUP R5, V10.S4
-	WORD $0x6e6a1c09 // bsl v9.16b, v0.16b, v10.16b
-	WORD $0x6e6a1c24 // bsl v4.16b, v1.16b, v10.16b
-	WORD $0x4e219920 // frintm v0.4s, v9.4s
-	WORD $0x4e219881 // frintm v1.4s, v4.4s
+	VDUP R5, V8.S4
+	WORD $0x6e681ce5 // bsl v5.16b, v7.16b, v8.16b
+	WORD $0x6e681cc4 // bsl v4.16b, v6.16b, v8.16b
+	WORD $0x4e2198a6 // frintm v6.4s, v5.4s
+	WORD $0x4e219887 // frintm v7.4s, v4.4s
 	MOVD $3221225472, R5
-	VDUP R5, V10.S4
-	WORD $0x4ea1b80b // fcvtzs v11.4s, v0.4s
-	WORD $0x4ea1b82c // fcvtzs v12.4s, v1.4s
-	ADD $16, R0, R5
-	VLD1R (R5), [V13.S4]
-	WORD $0x4ead9d6b // mul v11.4s, v11.4s, v13.4s
-	WORD $0x4ead9d8c // mul v12.4s, v12.4s, v13.4s
-	ADD $20, R0, R5
-	VLD1R (R5), [V13.S4]
-	WORD $0x4ead856b // add v11.4s, v11.4s, v13.4s
-	WORD $0x4ead858c // add v12.4s, v12.4s, v13.4s
-	MOVD $0, R5
-	VDUP R5, V13.S4
-	WORD $0x6ea9e5ae // fcmgt v14.4s, v13.4s, v9.4s
-	WORD $0x6ea4e5ad // fcmgt v13.4s, v13.4s, v4.4s
-	WORD $0x6e6b1d4e // bsl v14.16b, v10.16b, v11.16b
-	WORD $0x6e6c1d4d // bsl v13.16b, v10.16b, v12.16b
-	WORD $0x4ea0d529 // fsub v9.4s, v9.4s, v0.4s
-	WORD $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
-	MOVD $1065353216, R5
-	VDUP R5, V15.S4
-	WORD $0x4e2fd400 // fadd v0.4s, v0.4s, v15.4s
-	WORD $0x4e2fd421 // fadd v1.4s, v1.4s, v15.4s
+	VDUP R5, V8.S4
+	WORD $0x4ea1b8c9 // fcvtzs v9.4s, v6.4s
+	WORD $0x4ea1b8ea // fcvtzs v10.4s, v7.4s
+	ADD $8, R0, R5
+	VLD1R (R5), [V11.S4]
+	WORD $0x4eab9d29 // mul v9.4s, v9.4s, v11.4s
+	WORD $0x4eab9d4a // mul v10.4s, v10.4s, v11.4s
 	ADD $12, R0, R5
-	VLD1R (R5), [V15.S4]
-	WORD $0x6ea0e5e0 // fcmgt v0.4s, v15.4s, v0.4s
-	WORD $0x6ea1e5e1 // fcmgt v1.4s, v15.4s, v1.4s
-	ADD $16, R0, R5
-	VLD1R (R5), [V15.S4]
-	WORD $0x4eaf856b // add v11.4s, v11.4s, v15.4s
-	WORD $0x4eaf858c // add v12.4s, v12.4s, v15.4s
-	WORD $0x6e6a1d60 // bsl v0.16b, v11.16b, v10.16b
-	WORD $0x6e6a1d81 // bsl v1.16b, v12.16b, v10.16b
+	VLD1R (R5), [V11.S4]
+	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
+	WORD $0x4eab854a // add v10.4s, v10.4s, v11.4s
 	MOVD $0, R5
 	VDUP R5, V11.S4
-	WORD $0x4e29e56c // fcmeq v12.4s, v11.4s, v9.4s
-	WORD $0x4e24e56b // fcmeq v11.4s, v11.4s, v4.4s
-	WORD $0x6e601d4c // bsl v12.16b, v10.16b, v0.16b
-	WORD $0x6e611d4b // bsl v11.16b, v10.16b, v1.16b
-	WORD $0x4eae8500 // add v0.4s, v8.4s, v14.4s
-	WORD $0x4ead84e1 // add v1.4s, v7.4s, v13.4s
-	WORD $0x4eac8508 // add v8.4s, v8.4s, v12.4s
-	WORD $0x4eab84e7 // add v7.4s, v7.4s, v11.4s
-	WORD $0x4eae84ca // add v10.4s, v6.4s, v14.4s
-	WORD $0x4ead84ad // add v13.4s, v5.4s, v13.4s
-	WORD $0x4eac84c6 // add v6.4s, v6.4s, v12.4s
-	WORD $0x4eab84a5 // add v5.4s, v5.4s, v11.4s
+	WORD $0x6ea5e56c // fcmgt v12.4s, v11.4s, v5.4s
+	WORD $0x6ea4e56b // fcmgt v11.4s, v11.4s, v4.4s
+	WORD $0x6e691d0c // bsl v12.16b, v8.16b, v9.16b
+	WORD $0x6e6a1d0b // bsl v11.16b, v8.16b, v10.16b
+	MOVD $1065353216, R5
+	VDUP R5, V13.S4
+	WORD $0x4e2dd4ce // fadd v14.4s, v6.4s, v13.4s
+	WORD $0x4e2dd4ed // fadd v13.4s, v7.4s, v13.4s
+	MOVD R0, R5
+	VLD1R (R5), [V15.S4]
+	WORD $0x6eaee5ee // fcmgt v14.4s, v15.4s, v14.4s
+	WORD $0x6eade5ed // fcmgt v13.4s, v15.4s, v13.4s
+	ADD $8, R0, R5
+	VLD1R (R5), [V15.S4]
+	WORD $0x4eaf8529 // add v9.4s, v9.4s, v15.4s
+	WORD $0x4eaf854a // add v10.4s, v10.4s, v15.4s
+	WORD $0x6e681d2e // bsl v14.16b, v9.16b, v8.16b
+	WORD $0x6e681d4d // bsl v13.16b, v10.16b, v8.16b
+	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	WORD $0x4ea7d484 // fsub v4.4s, v4.4s, v7.4s
+	ADD $16, R0, R5
+	VLD1R (R5), [V6.S4]
+	WORD $0x6ea2e4c7 // fcmgt v7.4s, v6.4s, v2.4s
+	WORD $0x6ea3e4c6 // fcmgt v6.4s, v6.4s, v3.4s
+	MOVD $3212836864, R5
+	VDUP R5, V8.S4
+	WORD $0x4e28f449 // fmax v9.4s, v2.4s, v8.4s
+	WORD $0x4e28f468 // fmax v8.4s, v3.4s, v8.4s
+	MOVD $3212836864, R5
+	VDUP R5, V10.S4
+	WORD $0x6e6a1d27 // bsl v7.16b, v9.16b, v10.16b
+	WORD $0x6e6a1d06 // bsl v6.16b, v8.16b, v10.16b
+	WORD $0x4e2198e8 // frintm v8.4s, v7.4s
+	WORD $0x4e2198c9 // frintm v9.4s, v6.4s
+	MOVD $3221225472, R5
+	VDUP R5, V10.S4
+	WORD $0x4ea1b90f // fcvtzs v15.4s, v8.4s
+	WORD $0x4ea1b930 // fcvtzs v16.4s, v9.4s
 	ADD $24, R0, R5
-	VLD1R (R5), [V11.S4]
-	WORD $0x4eab6c0c // smin v12.4s, v0.4s, v11.4s
-	WORD $0x4eab6c2b // smin v11.4s, v1.4s, v11.4s
-	WORD $0x4ea0a98e // cmlt v14.4s, v12.4s, #0
-	WORD $0x4e6e1d8f // bic v15.16b, v12.16b, v14.16b
-	VMOV V14.B16, V16.B16
-	VMOV V15.S[0], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V16.S[0]
-	VMOV V15.S[1], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V16.S[1]
-	VMOV V15.S[2], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V16.S[2]
-	VMOV V15.S[3], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V16.S[3]
-	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
-	WORD $0x4ea0a96f // cmlt v15.4s, v11.4s, #0
-	WORD $0x4e6f1d70 // bic v16.16b, v11.16b, v15.16b
-	VMOV V15.B16, V17.B16
-	VMOV V16.S[0], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V17.S[0]
-	VMOV V16.S[1], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V17.S[1]
-	VMOV V16.S[2], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V17.S[2]
-	VMOV V16.S[3], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V17.S[3]
-	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
-	WORD $0x6eac8400 // sub v0.4s, v0.4s, v12.4s
-	WORD $0x6eab8421 // sub v1.4s, v1.4s, v11.4s
-	WORD $0x4f235400 // shl v0.4s, v0.4s, #3
-	WORD $0x4f235421 // shl v1.4s, v1.4s, #3
-	WORD $0x6ea0b800 // neg v0.4s, v0.4s
-	WORD $0x6ea0b821 // neg v1.4s, v1.4s
-	WORD $0x4ea045c0 // sshl v0.4s, v14.4s, v0.4s
-	WORD $0x4ea145e1 // sshl v1.4s, v15.4s, v1.4s
+	VLD1R (R5), [V17.S4]
+	WORD $0x4eb19def // mul v15.4s, v15.4s, v17.4s
+	WORD $0x4eb19e10 // mul v16.4s, v16.4s, v17.4s
+	ADD $28, R0, R5
+	VLD1R (R5), [V17.S4]
+	WORD $0x4eb185ef // add v15.4s, v15.4s, v17.4s
+	WORD $0x4eb18610 // add v16.4s, v16.4s, v17.4s
+	MOVD $0, R5
+	VDUP R5, V17.S4
+	WORD $0x6ea7e632 // fcmgt v18.4s, v17.4s, v7.4s
+	WORD $0x6ea6e631 // fcmgt v17.4s, v17.4s, v6.4s
+	WORD $0x6e6f1d52 // bsl v18.16b, v10.16b, v15.16b
+	WORD $0x6e701d51 // bsl v17.16b, v10.16b, v16.16b
+	MOVD $1065353216, R5
+	VDUP R5, V19.S4
+	WORD $0x4e33d514 // fadd v20.4s, v8.4s, v19.4s
+	WORD $0x4e33d533 // fadd v19.4s, v9.4s, v19.4s
+	ADD $16, R0, R5
+	VLD1R (R5), [V21.S4]
+	WORD $0x6eb4e6b4 // fcmgt v20.4s, v21.4s, v20.4s
+	WORD $0x6eb3e6b3 // fcmgt v19.4s, v21.4s, v19.4s
 	ADD $24, R0, R5
-	VLD1R (R5), [V11.S4]
-	WORD $0x4eab6d0c // smin v12.4s, v8.4s, v11.4s
-	WORD $0x4eab6ceb // smin v11.4s, v7.4s, v11.4s
-	WORD $0x4ea0a98e // cmlt v14.4s, v12.4s, #0
-	WORD $0x4e6e1d8f // bic v15.16b, v12.16b, v14.16b
-	VMOV V14.B16, V16.B16
-	VMOV V15.S[0], R5
+	VLD1R (R5), [V21.S4]
+	WORD $0x4eb585ef // add v15.4s, v15.4s, v21.4s
+	WORD $0x4eb58610 // add v16.4s, v16.4s, v21.4s
+	WORD $0x6e6a1df4 // bsl v20.16b, v15.16b, v10.16b
+	WORD $0x6e6a1e13 // bsl v19.16b, v16.16b, v10.16b
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	WORD $0x4ea9d4c6 // fsub v6.4s, v6.4s, v9.4s
+	WORD $0x4eb28588 // add v8.4s, v12.4s, v18.4s
+	WORD $0x4eb18569 // add v9.4s, v11.4s, v17.4s
+	WORD $0x4eb4858a // add v10.4s, v12.4s, v20.4s
+	WORD $0x4eb3856b // add v11.4s, v11.4s, v19.4s
+	WORD $0x4eb285cc // add v12.4s, v14.4s, v18.4s
+	WORD $0x4eb185af // add v15.4s, v13.4s, v17.4s
+	WORD $0x4eb485ce // add v14.4s, v14.4s, v20.4s
+	WORD $0x4eb385ad // add v13.4s, v13.4s, v19.4s
+	ADD $32, R0, R5
+	VLD1R (R5), [V16.S4]
+	WORD $0x4eb06d11 // smin v17.4s, v8.4s, v16.4s
+	WORD $0x4eb06d30 // smin v16.4s, v9.4s, v16.4s
+	WORD $0x4ea0aa32 // cmlt v18.4s, v17.4s, #0
+	WORD $0x4e721e33 // bic v19.16b, v17.16b, v18.16b
+	WORD $0x6e331e74 // eor v20.16b, v19.16b, v19.16b
+	VMOV V19.S[0], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V16.S[0]
-	VMOV V15.S[1], R5
+	VLD1 (R5), V20.S[0]
+	VMOV V19.S[1], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V16.S[1]
-	VMOV V15.S[2], R5
+	VLD1 (R5), V20.S[1]
+	VMOV V19.S[2], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V16.S[2]
-	VMOV V15.S[3], R5
+	VLD1 (R5), V20.S[2]
+	VMOV V19.S[3], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V16.S[3]
-	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
-	WORD $0x4ea0a96f // cmlt v15.4s, v11.4s, #0
-	WORD $0x4e6f1d70 // bic v16.16b, v11.16b, v15.16b
-	VMOV V15.B16, V17.B16
-	VMOV V16.S[0], R5
+	VLD1 (R5), V20.S[3]
+	WORD $0x4e721e92 // bic v18.16b, v20.16b, v18.16b
+	WORD $0x4ea0aa13 // cmlt v19.4s, v16.4s, #0
+	WORD $0x4e731e14 // bic v20.16b, v16.16b, v19.16b
+	WORD $0x6e341e95 // eor v21.16b, v20.16b, v20.16b
+	VMOV V20.S[0], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[0]
-	VMOV V16.S[1], R5
+	VLD1 (R5), V21.S[0]
+	VMOV V20.S[1], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[1]
-	VMOV V16.S[2], R5
+	VLD1 (R5), V21.S[1]
+	VMOV V20.S[2], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[2]
-	VMOV V16.S[3], R5
+	VLD1 (R5), V21.S[2]
+	VMOV V20.S[3], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[3]
-	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
-	WORD $0x6eac8508 // sub v8.4s, v8.4s, v12.4s
-	WORD $0x6eab84e7 // sub v7.4s, v7.4s, v11.4s
+	VLD1 (R5), V21.S[3]
+	WORD $0x4e731eb3 // bic v19.16b, v21.16b, v19.16b
+	WORD $0x6eb18508 // sub v8.4s, v8.4s, v17.4s
+	WORD $0x6eb08529 // sub v9.4s, v9.4s, v16.4s
 	WORD $0x4f235508 // shl v8.4s, v8.4s, #3
-	WORD $0x4f2354e7 // shl v7.4s, v7.4s, #3
+	WORD $0x4f235529 // shl v9.4s, v9.4s, #3
 	WORD $0x6ea0b908 // neg v8.4s, v8.4s
-	WORD $0x6ea0b8e7 // neg v7.4s, v7.4s
-	WORD $0x4ea845c8 // sshl v8.4s, v14.4s, v8.4s
-	WORD $0x4ea745e7 // sshl v7.4s, v15.4s, v7.4s
-	ADD $24, R0, R5
-	VLD1R (R5), [V11.S4]
-	WORD $0x4eab6d4c // smin v12.4s, v10.4s, v11.4s
-	WORD $0x4eab6dab // smin v11.4s, v13.4s, v11.4s
-	WORD $0x4ea0a98e // cmlt v14.4s, v12.4s, #0
-	WORD $0x4e6e1d8f // bic v15.16b, v12.16b, v14.16b
-	VMOV V14.B16, V16.B16
-	VMOV V15.S[0], R5
+	WORD $0x6ea0b929 // neg v9.4s, v9.4s
+	WORD $0x4ea84648 // sshl v8.4s, v18.4s, v8.4s
+	WORD $0x4ea94669 // sshl v9.4s, v19.4s, v9.4s
+	ADD $32, R0, R5
+	VLD1R (R5), [V16.S4]
+	WORD $0x4eb06d51 // smin v17.4s, v10.4s, v16.4s
+	WORD $0x4eb06d70 // smin v16.4s, v11.4s, v16.4s
+	WORD $0x4ea0aa32 // cmlt v18.4s, v17.4s, #0
+	WORD $0x4e721e33 // bic v19.16b, v17.16b, v18.16b
+	WORD $0x6e331e74 // eor v20.16b, v19.16b, v19.16b
+	VMOV V19.S[0], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V16.S[0]
-	VMOV V15.S[1], R5
+	VLD1 (R5), V20.S[0]
+	VMOV V19.S[1], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V16.S[1]
-	VMOV V15.S[2], R5
+	VLD1 (R5), V20.S[1]
+	VMOV V19.S[2], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V16.S[2]
-	VMOV V15.S[3], R5
+	VLD1 (R5), V20.S[2]
+	VMOV V19.S[3], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V16.S[3]
-	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
-	WORD $0x4ea0a96f // cmlt v15.4s, v11.4s, #0
-	WORD $0x4e6f1d70 // bic v16.16b, v11.16b, v15.16b
-	VMOV V15.B16, V17.B16
-	VMOV V16.S[0], R5
+	VLD1 (R5), V20.S[3]
+	WORD $0x4e721e92 // bic v18.16b, v20.16b, v18.16b
+	WORD $0x4ea0aa13 // cmlt v19.4s, v16.4s, #0
+	WORD $0x4e731e14 // bic v20.16b, v16.16b, v19.16b
+	WORD $0x6e341e95 // eor v21.16b, v20.16b, v20.16b
+	VMOV V20.S[0], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[0]
-	VMOV V16.S[1], R5
+	VLD1 (R5), V21.S[0]
+	VMOV V20.S[1], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[1]
-	VMOV V16.S[2], R5
+	VLD1 (R5), V21.S[1]
+	VMOV V20.S[2], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[2]
-	VMOV V16.S[3], R5
+	VLD1 (R5), V21.S[2]
+	VMOV V20.S[3], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[3]
-	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
-	WORD $0x6eac854a // sub v10.4s, v10.4s, v12.4s
-	WORD $0x6eab85ab // sub v11.4s, v13.4s, v11.4s
+	VLD1 (R5), V21.S[3]
+	WORD $0x4e731eb3 // bic v19.16b, v21.16b, v19.16b
+	WORD $0x6eb1854a // sub v10.4s, v10.4s, v17.4s
+	WORD $0x6eb0856b // sub v11.4s, v11.4s, v16.4s
 	WORD $0x4f23554a // shl v10.4s, v10.4s, #3
 	WORD $0x4f23556b // shl v11.4s, v11.4s, #3
 	WORD $0x6ea0b94a // neg v10.4s, v10.4s
 	WORD $0x6ea0b96b // neg v11.4s, v11.4s
-	WORD $0x4eaa45ca // sshl v10.4s, v14.4s, v10.4s
-	WORD $0x4eab45eb // sshl v11.4s, v15.4s, v11.4s
-	ADD $24, R0, R5
-	VLD1R (R5), [V12.S4]
-	WORD $0x4eac6ccd // smin v13.4s, v6.4s, v12.4s
-	WORD $0x4eac6cac // smin v12.4s, v5.4s, v12.4s
-	WORD $0x4ea0a9ae // cmlt v14.4s, v13.4s, #0
-	WORD $0x4e6e1daf // bic v15.16b, v13.16b, v14.16b
-	VMOV V14.B16, V16.B16
-	VMOV V15.S[0], R5
+	WORD $0x4eaa464a // sshl v10.4s, v18.4s, v10.4s
+	WORD $0x4eab466b // sshl v11.4s, v19.4s, v11.4s
+	ADD $32, R0, R5
+	VLD1R (R5), [V16.S4]
+	WORD $0x4eb06d91 // smin v17.4s, v12.4s, v16.4s
+	WORD $0x4eb06df0 // smin v16.4s, v15.4s, v16.4s
+	WORD $0x4ea0aa32 // cmlt v18.4s, v17.4s, #0
+	WORD $0x4e721e33 // bic v19.16b, v17.16b, v18.16b
+	WORD $0x6e331e74 // eor v20.16b, v19.16b, v19.16b
+	VMOV V19.S[0], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V16.S[0]
-	VMOV V15.S[1], R5
+	VLD1 (R5), V20.S[0]
+	VMOV V19.S[1], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V16.S[1]
-	VMOV V15.S[2], R5
+	VLD1 (R5), V20.S[1]
+	VMOV V19.S[2], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V16.S[2]
-	VMOV V15.S[3], R5
+	VLD1 (R5), V20.S[2]
+	VMOV V19.S[3], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V16.S[3]
-	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
-	WORD $0x4ea0a98f // cmlt v15.4s, v12.4s, #0
-	WORD $0x4e6f1d90 // bic v16.16b, v12.16b, v15.16b
-	VMOV V15.B16, V17.B16
-	VMOV V16.S[0], R5
+	VLD1 (R5), V20.S[3]
+	WORD $0x4e721e92 // bic v18.16b, v20.16b, v18.16b
+	WORD $0x4ea0aa13 // cmlt v19.4s, v16.4s, #0
+	WORD $0x4e731e14 // bic v20.16b, v16.16b, v19.16b
+	WORD $0x6e341e95 // eor v21.16b, v20.16b, v20.16b
+	VMOV V20.S[0], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[0]
-	VMOV V16.S[1], R5
+	VLD1 (R5), V21.S[0]
+	VMOV V20.S[1], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[1]
-	VMOV V16.S[2], R5
+	VLD1 (R5), V21.S[1]
+	VMOV V20.S[2], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[2]
-	VMOV V16.S[3], R5
+	VLD1 (R5), V21.S[2]
+	VMOV V20.S[3], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[3]
-	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
-	WORD $0x6ead84c6 // sub v6.4s, v6.4s, v13.4s
-	WORD $0x6eac84a5 // sub v5.4s, v5.4s, v12.4s
-	WORD $0x4f2354c6 // shl v6.4s, v6.4s, #3
-	WORD $0x4f2354a5 // shl v5.4s, v5.4s, #3
-	WORD $0x6ea0b8c6 // neg v6.4s, v6.4s
-	WORD $0x6ea0b8a5 // neg v5.4s, v5.4s
-	WORD $0x4ea645c6 // sshl v6.4s, v14.4s, v6.4s
-	WORD $0x4ea545e5 // sshl v5.4s, v15.4s, v5.4s
+	VLD1 (R5), V21.S[3]
+	WORD $0x4e731eb3 // bic v19.16b, v21.16b, v19.16b
+	WORD $0x6eb1858c // sub v12.4s, v12.4s, v17.4s
+	WORD $0x6eb085ef // sub v15.4s, v15.4s, v16.4s
+	WORD $0x4f23558c // shl v12.4s, v12.4s, #3
+	WORD $0x4f2355ef // shl v15.4s, v15.4s, #3
+	WORD $0x6ea0b98c // neg v12.4s, v12.4s
+	WORD $0x6ea0b9ef // neg v15.4s, v15.4s
+	WORD $0x4eac464c // sshl v12.4s, v18.4s, v12.4s
+	WORD $0x4eaf466f // sshl v15.4s, v19.4s, v15.4s
+	ADD $32, R0, R5
+	VLD1R (R5), [V16.S4]
+	WORD $0x4eb06dd1 // smin v17.4s, v14.4s, v16.4s
+	WORD $0x4eb06db0 // smin v16.4s, v13.4s, v16.4s
+	WORD $0x4ea0aa32 // cmlt v18.4s, v17.4s, #0
+	WORD $0x4e721e33 // bic v19.16b, v17.16b, v18.16b
+	WORD $0x6e331e74 // eor v20.16b, v19.16b, v19.16b
+	VMOV V19.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V20.S[0]
+	VMOV V19.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V20.S[1]
+	VMOV V19.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V20.S[2]
+	VMOV V19.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V20.S[3]
+	WORD $0x4e721e92 // bic v18.16b, v20.16b, v18.16b
+	WORD $0x4ea0aa13 // cmlt v19.4s, v16.4s, #0
+	WORD $0x4e731e14 // bic v20.16b, v16.16b, v19.16b
+	WORD $0x6e341e95 // eor v21.16b, v20.16b, v20.16b
+	VMOV V20.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V21.S[0]
+	VMOV V20.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V21.S[1]
+	VMOV V20.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V21.S[2]
+	VMOV V20.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V21.S[3]
+	WORD $0x4e731eb3 // bic v19.16b, v21.16b, v19.16b
+	WORD $0x6eb185ce // sub v14.4s, v14.4s, v17.4s
+	WORD $0x6eb085ad // sub v13.4s, v13.4s, v16.4s
+	WORD $0x4f2355ce // shl v14.4s, v14.4s, #3
+	WORD $0x4f2355ad // shl v13.4s, v13.4s, #3
+	WORD $0x6ea0b9ce // neg v14.4s, v14.4s
+	WORD $0x6ea0b9ad // neg v13.4s, v13.4s
+	WORD $0x4eae464e // sshl v14.4s, v18.4s, v14.4s
+	WORD $0x4ead466d // sshl v13.4s, v19.4s, v13.4s
 	MOVD $0, R5
-	VDUP R5, V12.S4
+	VDUP R5, V16.S4
 	MOVD $1065353216, R5
-	VDUP R5, V13.S4
-	WORD $0x4ea3d5ae // fsub v14.4s, v13.4s, v3.4s
-	WORD $0x4ea2d5ad // fsub v13.4s, v13.4s, v2.4s
-	MOVD $1065353216, R5
-	VDUP R5, V15.S4
-	WORD $0x4ea9d5f0 // fsub v16.4s, v15.4s, v9.4s
-	WORD $0x4ea4d5ef // fsub v15.4s, v15.4s, v4.4s
-	MOVD $255, R5
 	VDUP R5, V17.S4
-	WORD $0x4e311c00 // and v0.16b, v0.16b, v17.16b
-	WORD $0x4e311c21 // and v1.16b, v1.16b, v17.16b
-	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
-	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
-	WORD $0x6e20de00 // fmul v0.4s, v16.4s, v0.4s
-	WORD $0x6e21dde1 // fmul v1.4s, v15.4s, v1.4s
-	MOVD $255, R5
-	VDUP R5, V15.S4
-	WORD $0x4e2f1d08 // and v8.16b, v8.16b, v15.16b
-	WORD $0x4e2f1ce7 // and v7.16b, v7.16b, v15.16b
-	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
-	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
-	WORD $0x6e28dd28 // fmul v8.4s, v9.4s, v8.4s
-	WORD $0x6e27dc87 // fmul v7.4s, v4.4s, v7.4s
-	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
-	WORD $0x4e27d421 // fadd v1.4s, v1.4s, v7.4s
-	WORD $0x6e20ddc0 // fmul v0.4s, v14.4s, v0.4s
-	WORD $0x6e21dda1 // fmul v1.4s, v13.4s, v1.4s
+	WORD $0x4ea5d632 // fsub v18.4s, v17.4s, v5.4s
+	WORD $0x4ea4d631 // fsub v17.4s, v17.4s, v4.4s
 	MOVD $1065353216, R5
-	VDUP R5, V7.S4
-	WORD $0x4ea9d4e8 // fsub v8.4s, v7.4s, v9.4s
-	WORD $0x4ea4d4e7 // fsub v7.4s, v7.4s, v4.4s
+	VDUP R5, V19.S4
+	WORD $0x4ea7d674 // fsub v20.4s, v19.4s, v7.4s
+	WORD $0x4ea6d673 // fsub v19.4s, v19.4s, v6.4s
 	MOVD $255, R5
-	VDUP R5, V13.S4
-	WORD $0x4e2d1d4a // and v10.16b, v10.16b, v13.16b
-	WORD $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
+	VDUP R5, V21.S4
+	WORD $0x4e351d08 // and v8.16b, v8.16b, v21.16b
+	WORD $0x4e351d29 // and v9.16b, v9.16b, v21.16b
+	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
+	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	WORD $0x6e28de88 // fmul v8.4s, v20.4s, v8.4s
+	WORD $0x6e29de69 // fmul v9.4s, v19.4s, v9.4s
+	MOVD $255, R5
+	VDUP R5, V19.S4
+	WORD $0x4e331d4a // and v10.16b, v10.16b, v19.16b
+	WORD $0x4e331d6b // and v11.16b, v11.16b, v19.16b
 	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
 	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
-	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
-	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
-	MOVD $255, R5
+	WORD $0x6e2adcea // fmul v10.4s, v7.4s, v10.4s
+	WORD $0x6e2bdccb // fmul v11.4s, v6.4s, v11.4s
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	WORD $0x6e28de48 // fmul v8.4s, v18.4s, v8.4s
+	WORD $0x6e29de29 // fmul v9.4s, v17.4s, v9.4s
+	MOVD $1065353216, R5
 	VDUP R5, V10.S4
-	WORD $0x4e2a1cc6 // and v6.16b, v6.16b, v10.16b
-	WORD $0x4e2a1ca5 // and v5.16b, v5.16b, v10.16b
-	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x4ea7d54b // fsub v11.4s, v10.4s, v7.4s
+	WORD $0x4ea6d54a // fsub v10.4s, v10.4s, v6.4s
+	MOVD $255, R5
+	VDUP R5, V17.S4
+	WORD $0x4e311d8c // and v12.16b, v12.16b, v17.16b
+	WORD $0x4e311def // and v15.16b, v15.16b, v17.16b
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	WORD $0x4e21d9ef // scvtf v15.4s, v15.4s
+	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
+	WORD $0x6e2fdd4a // fmul v10.4s, v10.4s, v15.4s
+	MOVD $255, R5
+	VDUP R5, V12.S4
+	WORD $0x4e2c1dce // and v14.16b, v14.16b, v12.16b
+	WORD $0x4e2c1dac // and v12.16b, v13.16b, v12.16b
+	WORD $0x4e21d9cd // scvtf v13.4s, v14.4s
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	WORD $0x6e2ddce7 // fmul v7.4s, v7.4s, v13.4s
+	WORD $0x6e2cdcc6 // fmul v6.4s, v6.4s, v12.4s
+	WORD $0x4e27d567 // fadd v7.4s, v11.4s, v7.4s
+	WORD $0x4e26d546 // fadd v6.4s, v10.4s, v6.4s
+	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
+	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
+	WORD $0x4e25d505 // fadd v5.4s, v8.4s, v5.4s
+	WORD $0x4e24d524 // fadd v4.4s, v9.4s, v4.4s
+	MOVD $1258291200, R5
+	VDUP R5, V6.S4
+	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
+	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	MOVD $255, R5
+	VDUP R5, V6.S4
+	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
+	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	WORD $0x4f2054a5 // shl v5.4s, v5.4s, #0
+	WORD $0x4f205484 // shl v4.4s, v4.4s, #0
+	WORD $0x4ea51e05 // orr v5.16b, v16.16b, v5.16b
+	WORD $0x4ea41e04 // orr v4.16b, v16.16b, v4.16b
+	MOVD dst+0(FP), R5
+	MUL R3, R2, R6
+	ADD R6<<0, R5, R5
+	MOVD $1, R6
+	CMP R6, R2
+	BNE l5
+	WORD $0x4e4418a6 // uzp1 v6.8h, v5.8h, v4.8h
+	WORD $0x4e0618c6 // uzp1 v6.16b, v6.16b, v6.16b
+	FMOVD F6, 0(R5)
+	B l6
+l5:
+	FMOVD F5, R6
+	MOVB R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V5.B16, V5.B16, V6.B16
+	FMOVD F6, R6
+	MOVB R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $8, V5.B16, V5.B16, V5.B16
+	FMOVD F5, R6
+	MOVB R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V5.B16, V5.B16, V5.B16
+	FMOVD F5, R6
+	MOVB R6, 0(R5)
+	ADD R2<<0, R5, R5
+	FMOVD F4, R6
+	MOVB R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V4.B16, V4.B16, V5.B16
+	FMOVD F5, R6
+	MOVB R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $8, V4.B16, V4.B16, V4.B16
+	FMOVD F4, R6
+	MOVB R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V4.B16, V4.B16, V4.B16
+	FMOVD F4, R6
+	MOVB R6, 0(R5)
+	ADD R2<<0, R5, R5
+l6:
+	B l4
+l3:
+	WORD $0x4e219804 // frintm v4.4s, v0.4s
+	WORD $0x4e219825 // frintm v5.4s, v1.4s
+	WORD $0x4ea1b886 // fcvtzs v6.4s, v4.4s
+	WORD $0x4ea1b8a7 // fcvtzs v7.4s, v5.4s
+	ADD $8, R0, R5
+	VLD1R (R5), [V8.S4]
+	WORD $0x4ea89cc6 // mul v6.4s, v6.4s, v8.4s
+	WORD $0x4ea89ce7 // mul v7.4s, v7.4s, v8.4s
+	ADD $12, R0, R5
+	VLD1R (R5), [V8.S4]
+	WORD $0x4ea884c6 // add v6.4s, v6.4s, v8.4s
+	WORD $0x4ea884e7 // add v7.4s, v7.4s, v8.4s
+	ADD $8, R0, R5
+	VLD1R (R5), [V8.S4]
+	WORD $0x4ea884c9 // add v9.4s, v6.4s, v8.4s
+	WORD $0x4ea884e8 // add v8.4s, v7.4s, v8.4s
+	WORD $0x4ea4d400 // fsub v0.4s, v0.4s, v4.4s
+	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
+	WORD $0x4e219844 // frintm v4.4s, v2.4s
+	WORD $0x4e219865 // frintm v5.4s, v3.4s
+	WORD $0x4ea1b88a // fcvtzs v10.4s, v4.4s
+	WORD $0x4ea1b8ab // fcvtzs v11.4s, v5.4s
+	ADD $24, R0, R5
+	VLD1R (R5), [V12.S4]
+	WORD $0x4eac9d4a // mul v10.4s, v10.4s, v12.4s
+	WORD $0x4eac9d6b // mul v11.4s, v11.4s, v12.4s
+	ADD $28, R0, R5
+	VLD1R (R5), [V12.S4]
+	WORD $0x4eac854a // add v10.4s, v10.4s, v12.4s
+	WORD $0x4eac856b // add v11.4s, v11.4s, v12.4s
+	WORD $0x4eaa84c6 // add v6.4s, v6.4s, v10.4s
+	WORD $0x4eab84e7 // add v7.4s, v7.4s, v11.4s
+	WORD $0x4eaa8529 // add v9.4s, v9.4s, v10.4s
+	WORD $0x4eab8508 // add v8.4s, v8.4s, v11.4s
+	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	WORD $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
+	WORD $0x6e261cc4 // eor v4.16b, v6.16b, v6.16b
+	VMOV V6.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V4.D[0]
+	VMOV V6.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V4.D[1]
+	WORD $0x6e261cc5 // eor v5.16b, v6.16b, v6.16b
+	VMOV V6.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V5.D[0]
+	VMOV V6.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V5.D[1]
+	WORD $0x6e271ce6 // eor v6.16b, v7.16b, v7.16b
+	VMOV V7.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.D[0]
+	VMOV V7.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.D[1]
+	WORD $0x6e271cea // eor v10.16b, v7.16b, v7.16b
+	VMOV V7.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V10.D[0]
+	VMOV V7.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V10.D[1]
+	WORD $0x4e851887 // uzp1 v7.4s, v4.4s, v5.4s
+	WORD $0x4e8a18cb // uzp1 v11.4s, v6.4s, v10.4s
+	WORD $0x4e855884 // uzp2 v4.4s, v4.4s, v5.4s
+	WORD $0x4e8a58c5 // uzp2 v5.4s, v6.4s, v10.4s
+	WORD $0x6f3804e6 // ushr v6.4s, v7.4s, #8
+	WORD $0x6f38056a // ushr v10.4s, v11.4s, #8
+	WORD $0x4f385484 // shl v4.4s, v4.4s, #24
+	WORD $0x4f3854a5 // shl v5.4s, v5.4s, #24
+	WORD $0x4ea41cc4 // orr v4.16b, v6.16b, v4.16b
+	WORD $0x4ea51d45 // orr v5.16b, v10.16b, v5.16b
+	WORD $0x6e291d26 // eor v6.16b, v9.16b, v9.16b
+	VMOV V9.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.D[0]
+	VMOV V9.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.D[1]
+	WORD $0x6e291d2a // eor v10.16b, v9.16b, v9.16b
+	VMOV V9.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V10.D[0]
+	VMOV V9.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V10.D[1]
+	WORD $0x6e281d09 // eor v9.16b, v8.16b, v8.16b
+	VMOV V8.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V9.D[0]
+	VMOV V8.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V9.D[1]
+	WORD $0x6e281d0c // eor v12.16b, v8.16b, v8.16b
+	VMOV V8.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V12.D[0]
+	VMOV V8.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V12.D[1]
+	WORD $0x4e8a18c8 // uzp1 v8.4s, v6.4s, v10.4s
+	WORD $0x4e8c192d // uzp1 v13.4s, v9.4s, v12.4s
+	WORD $0x4e8a58c6 // uzp2 v6.4s, v6.4s, v10.4s
+	WORD $0x4e8c5929 // uzp2 v9.4s, v9.4s, v12.4s
+	WORD $0x6f38050a // ushr v10.4s, v8.4s, #8
+	WORD $0x6f3805ac // ushr v12.4s, v13.4s, #8
+	WORD $0x4f3854c6 // shl v6.4s, v6.4s, #24
+	WORD $0x4f385529 // shl v9.4s, v9.4s, #24
+	WORD $0x4ea61d46 // orr v6.16b, v10.16b, v6.16b
+	WORD $0x4ea91d89 // orr v9.16b, v12.16b, v9.16b
+	MOVD $0, R5
+	VDUP R5, V10.S4
+	MOVD $1065353216, R5
+	VDUP R5, V12.S4
+	WORD $0x4ea0d58e // fsub v14.4s, v12.4s, v0.4s
+	WORD $0x4ea1d58c // fsub v12.4s, v12.4s, v1.4s
+	MOVD $1065353216, R5
+	VDUP R5, V15.S4
+	WORD $0x4ea2d5f0 // fsub v16.4s, v15.4s, v2.4s
+	WORD $0x4ea3d5ef // fsub v15.4s, v15.4s, v3.4s
+	MOVD $255, R5
+	VDUP R5, V17.S4
+	WORD $0x4e311ce7 // and v7.16b, v7.16b, v17.16b
+	WORD $0x4e311d6b // and v11.16b, v11.16b, v17.16b
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
+	WORD $0x6e27de07 // fmul v7.4s, v16.4s, v7.4s
+	WORD $0x6e2bddeb // fmul v11.4s, v15.4s, v11.4s
+	MOVD $255, R5
+	VDUP R5, V15.S4
+	WORD $0x4e2f1c84 // and v4.16b, v4.16b, v15.16b
+	WORD $0x4e2f1ca5 // and v5.16b, v5.16b, v15.16b
+	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
 	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
-	WORD $0x6e26dd26 // fmul v6.4s, v9.4s, v6.4s
-	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
-	WORD $0x4e26d505 // fadd v5.4s, v8.4s, v6.4s
+	WORD $0x6e24dc44 // fmul v4.4s, v2.4s, v4.4s
+	WORD $0x6e25dc65 // fmul v5.4s, v3.4s, v5.4s
 	WORD $0x4e24d4e4 // fadd v4.4s, v7.4s, v4.4s
-	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
-	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0x4e25d565 // fadd v5.4s, v11.4s, v5.4s
+	WORD $0x6e24ddc4 // fmul v4.4s, v14.4s, v4.4s
+	WORD $0x6e25dd85 // fmul v5.4s, v12.4s, v5.4s
+	MOVD $1065353216, R5
+	VDUP R5, V7.S4
+	WORD $0x4ea2d4eb // fsub v11.4s, v7.4s, v2.4s
+	WORD $0x4ea3d4e7 // fsub v7.4s, v7.4s, v3.4s
+	MOVD $255, R5
+	VDUP R5, V12.S4
+	WORD $0x4e2c1d08 // and v8.16b, v8.16b, v12.16b
+	WORD $0x4e2c1dac // and v12.16b, v13.16b, v12.16b
+	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	WORD $0x6e28dd68 // fmul v8.4s, v11.4s, v8.4s
+	WORD $0x6e2cdce7 // fmul v7.4s, v7.4s, v12.4s
+	MOVD $255, R5
+	VDUP R5, V11.S4
+	WORD $0x4e2b1cc6 // and v6.16b, v6.16b, v11.16b
+	WORD $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	WORD $0x6e29dc63 // fmul v3.4s, v3.4s, v9.4s
+	WORD $0x4e22d502 // fadd v2.4s, v8.4s, v2.4s
+	WORD $0x4e23d4e3 // fadd v3.4s, v7.4s, v3.4s
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
+	WORD $0x4e21d4a1 // fadd v1.4s, v5.4s, v1.4s
 	MOVD $1258291200, R5
 	VDUP R5, V2.S4
 	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
@@ -7914,19 +10199,19 @@ l1:
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x4f205400 // shl v0.4s, v0.4s, #0
 	WORD $0x4f205421 // shl v1.4s, v1.4s, #0
-	WORD $0x4ea01d80 // orr v0.16b, v12.16b, v0.16b
-	WORD $0x4ea11d81 // orr v1.16b, v12.16b, v1.16b
+	WORD $0x4ea01d40 // orr v0.16b, v10.16b, v0.16b
+	WORD $0x4ea11d41 // orr v1.16b, v10.16b, v1.16b
 	MOVD dst+0(FP), R5
 	MUL R3, R2, R6
 	ADD R6<<0, R5, R5
 	MOVD $1, R6
 	CMP R6, R2
-	BNE l3
+	BNE l7
 	WORD $0x4e411802 // uzp1 v2.8h, v0.8h, v1.8h
 	WORD $0x4e021842 // uzp1 v2.16b, v2.16b, v2.16b
 	FMOVD F2, 0(R5)
-	B l4
-l3:
+	B l8
+l7:
 	FMOVD F0, R6
 	MOVB R6, 0(R5)
 	ADD R2<<0, R5, R5
@@ -7957,6 +10242,7 @@ l3:
 	FMOVD F0, R6
 	MOVB R6, 0(R5)
 	ADD R2<<0, R5, R5
+l8:
 l4:
 	ADD $8, R3, R3
 	CMP R4, R3
@@ -7965,357 +10251,596 @@ l2:
 	MOVD ys+16(FP), R3
 	ADD R4<<2, R3, R3
 	FLDPQ 0(R3), (F0, F1)
-	MOVD R0, R3
-	VLD1R (R3), [V2.S4]
-	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
-	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
-	MOVD $3212836864, R3
-	VDUP R3, V4.S4
-	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
-	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
-	MOVD $3212836864, R3
-	VDUP R3, V4.S4
-	WORD $0x6e641c03 // bsl v3.16b, v0.16b, v4.16b
-	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
-	WORD $0x4e219860 // frintm v0.4s, v3.4s
-	WORD $0x4e219841 // frintm v1.4s, v2.4s
-	MOVD $3221225472, R3
-	VDUP R3, V4.S4
-	WORD $0x4ea1b805 // fcvtzs v5.4s, v0.4s
-	WORD $0x4ea1b826 // fcvtzs v6.4s, v1.4s
-	ADD $4, R0, R3
-	VLD1R (R3), [V7.S4]
-	WORD $0x4ea79ca5 // mul v5.4s, v5.4s, v7.4s
-	WORD $0x4ea79cc6 // mul v6.4s, v6.4s, v7.4s
-	ADD $8, R0, R3
-	VLD1R (R3), [V7.S4]
-	WORD $0x4ea784a5 // add v5.4s, v5.4s, v7.4s
-	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
-	MOVD $0, R3
-	VDUP R3, V7.S4
-	WORD $0x6ea3e4e8 // fcmgt v8.4s, v7.4s, v3.4s
-	WORD $0x6ea2e4e7 // fcmgt v7.4s, v7.4s, v2.4s
-	WORD $0x6e651c88 // bsl v8.16b, v4.16b, v5.16b
-	WORD $0x6e661c87 // bsl v7.16b, v4.16b, v6.16b
-	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
-	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
-	MOVD $1065353216, R3
-	VDUP R3, V9.S4
-	WORD $0x4e29d400 // fadd v0.4s, v0.4s, v9.4s
-	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
-	MOVD R0, R3
-	VLD1R (R3), [V9.S4]
-	WORD $0x6ea0e520 // fcmgt v0.4s, v9.4s, v0.4s
-	WORD $0x6ea1e521 // fcmgt v1.4s, v9.4s, v1.4s
-	ADD $4, R0, R3
-	VLD1R (R3), [V9.S4]
-	WORD $0x4ea984a5 // add v5.4s, v5.4s, v9.4s
-	WORD $0x4ea984c6 // add v6.4s, v6.4s, v9.4s
-	WORD $0x6e641ca0 // bsl v0.16b, v5.16b, v4.16b
-	WORD $0x6e641cc1 // bsl v1.16b, v6.16b, v4.16b
-	MOVD $0, R3
-	VDUP R3, V5.S4
-	WORD $0x4e23e4a6 // fcmeq v6.4s, v5.4s, v3.4s
-	WORD $0x4e22e4a5 // fcmeq v5.4s, v5.4s, v2.4s
-	WORD $0x6e601c86 // bsl v6.16b, v4.16b, v0.16b
-	WORD $0x6e611c85 // bsl v5.16b, v4.16b, v1.16b
 	MOVD xs+24(FP), R3
 	ADD R4<<2, R3, R3
-	FLDPQ 0(R3), (F0, F1)
-	ADD $12, R0, R3
+	FLDPQ 0(R3), (F2, F3)
+	MOVD $0, R3
+	VDUP R3, V4.S4
+	WORD $0x6e24e405 // fcmge v5.4s, v0.4s, v4.4s
+	WORD $0x6e24e424 // fcmge v4.4s, v1.4s, v4.4s
+	ADD $4, R0, R3
+	VLD1R (R3), [V6.S4]
+	WORD $0x6e20e4c7 // fcmge v7.4s, v6.4s, v0.4s
+	WORD $0x6e21e4c6 // fcmge v6.4s, v6.4s, v1.4s
+	MOVD $0, R3
+	VDUP R3, V8.S4
+	WORD $0x6e28e449 // fcmge v9.4s, v2.4s, v8.4s
+	WORD $0x6e28e468 // fcmge v8.4s, v3.4s, v8.4s
+	ADD $20, R0, R3
+	VLD1R (R3), [V10.S4]
+	WORD $0x6e22e54b // fcmge v11.4s, v10.4s, v2.4s
+	WORD $0x6e23e54a // fcmge v10.4s, v10.4s, v3.4s
+	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	WORD $0x4e291ca5 // and v5.16b, v5.16b, v9.16b
+	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
+	WORD $0x4e2b1ca5 // and v5.16b, v5.16b, v11.16b
+	WORD $0x4e2a1c84 // and v4.16b, v4.16b, v10.16b
+	WORD $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
+	WORD $0x6ea4ac84 // uminp v4.4s, v4.4s, v4.4s
+	FMOVD F4, R3
+	CMN $1, R3
+	BEQ l9
+	MOVD R0, R3
 	VLD1R (R3), [V4.S4]
-	WORD $0x6ea0e489 // fcmgt v9.4s, v4.4s, v0.4s
+	WORD $0x6ea0e485 // fcmgt v5.4s, v4.4s, v0.4s
 	WORD $0x6ea1e484 // fcmgt v4.4s, v4.4s, v1.4s
 	MOVD $3212836864, R3
-	VDUP R3, V10.S4
-	WORD $0x4e2af400 // fmax v0.4s, v0.4s, v10.4s
-	WORD $0x4e2af421 // fmax v1.4s, v1.4s, v10.4s
+	VDUP R3, V6.S4
+	WORD $0x4e26f407 // fmax v7.4s, v0.4s, v6.4s
+	WORD $0x4e26f426 // fmax v6.4s, v1.4s, v6.4s
 	MOVD $3212836864, R3
-	VDUP R3, V10.S4
-	WORD $0x6e6a1c09 // bsl v9.16b, v0.16b, v10.16b
-	WORD $0x6e6a1c24 // bsl v4.16b, v1.16b, v10.16b
-	WORD $0x4e219920 // frintm v0.4s, v9.4s
-	WORD $0x4e219881 // frintm v1.4s, v4.4s
+	VDUP R3, V8.S4
+	WORD $0x6e681ce5 // bsl v5.16b, v7.16b, v8.16b
+	WORD $0x6e681cc4 // bsl v4.16b, v6.16b, v8.16b
+	WORD $0x4e2198a6 // frintm v6.4s, v5.4s
+	WORD $0x4e219887 // frintm v7.4s, v4.4s
 	MOVD $3221225472, R3
-	VDUP R3, V10.S4
-	WORD $0x4ea1b80b // fcvtzs v11.4s, v0.4s
-	WORD $0x4ea1b82c // fcvtzs v12.4s, v1.4s
-	ADD $16, R0, R3
-	VLD1R (R3), [V13.S4]
-	WORD $0x4ead9d6b // mul v11.4s, v11.4s, v13.4s
-	WORD $0x4ead9d8c // mul v12.4s, v12.4s, v13.4s
-	ADD $20, R0, R3
-	VLD1R (R3), [V13.S4]
-	WORD $0x4ead856b // add v11.4s, v11.4s, v13.4s
-	WORD $0x4ead858c // add v12.4s, v12.4s, v13.4s
-	MOVD $0, R3
-	VDUP R3, V13.S4
-	WORD $0x6ea9e5ae // fcmgt v14.4s, v13.4s, v9.4s
-	WORD $0x6ea4e5ad // fcmgt v13.4s, v13.4s, v4.4s
-	WORD $0x6e6b1d4e // bsl v14.16b, v10.16b, v11.16b
-	WORD $0x6e6c1d4d // bsl v13.16b, v10.16b, v12.16b
-	WORD $0x4ea0d529 // fsub v9.4s, v9.4s, v0.4s
-	WORD $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
-	MOVD $1065353216, R3
-	VDUP R3, V15.S4
-	WORD $0x4e2fd400 // fadd v0.4s, v0.4s, v15.4s
-	WORD $0x4e2fd421 // fadd v1.4s, v1.4s, v15.4s
+	VDUP R3, V8.S4
+	WORD $0x4ea1b8c9 // fcvtzs v9.4s, v6.4s
+	WORD $0x4ea1b8ea // fcvtzs v10.4s, v7.4s
+	ADD $8, R0, R3
+	VLD1R (R3), [V11.S4]
+	WORD $0x4eab9d29 // mul v9.4s, v9.4s, v11.4s
+	WORD $0x4eab9d4a // mul v10.4s, v10.4s, v11.4s
 	ADD $12, R0, R3
-	VLD1R (R3), [V15.S4]
-	WORD $0x6ea0e5e0 // fcmgt v0.4s, v15.4s, v0.4s
-	WORD $0x6ea1e5e1 // fcmgt v1.4s, v15.4s, v1.4s
-	ADD $16, R0, R3
-	VLD1R (R3), [V15.S4]
-	WORD $0x4eaf856b // add v11.4s, v11.4s, v15.4s
-	WORD $0x4eaf858c // add v12.4s, v12.4s, v15.4s
-	WORD $0x6e6a1d60 // bsl v0.16b, v11.16b, v10.16b
-	WORD $0x6e6a1d81 // bsl v1.16b, v12.16b, v10.16b
+	VLD1R (R3), [V11.S4]
+	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
+	WORD $0x4eab854a // add v10.4s, v10.4s, v11.4s
 	MOVD $0, R3
 	VDUP R3, V11.S4
-	WORD $0x4e29e56c // fcmeq v12.4s, v11.4s, v9.4s
-	WORD $0x4e24e56b // fcmeq v11.4s, v11.4s, v4.4s
-	WORD $0x6e601d4c // bsl v12.16b, v10.16b, v0.16b
-	WORD $0x6e611d4b // bsl v11.16b, v10.16b, v1.16b
-	WORD $0x4eae8500 // add v0.4s, v8.4s, v14.4s
-	WORD $0x4ead84e1 // add v1.4s, v7.4s, v13.4s
-	WORD $0x4eac8508 // add v8.4s, v8.4s, v12.4s
-	WORD $0x4eab84e7 // add v7.4s, v7.4s, v11.4s
-	WORD $0x4eae84ca // add v10.4s, v6.4s, v14.4s
-	WORD $0x4ead84ad // add v13.4s, v5.4s, v13.4s
-	WORD $0x4eac84c6 // add v6.4s, v6.4s, v12.4s
-	WORD $0x4eab84a5 // add v5.4s, v5.4s, v11.4s
+	WORD $0x6ea5e56c // fcmgt v12.4s, v11.4s, v5.4s
+	WORD $0x6ea4e56b // fcmgt v11.4s, v11.4s, v4.4s
+	WORD $0x6e691d0c // bsl v12.16b, v8.16b, v9.16b
+	WORD $0x6e6a1d0b // bsl v11.16b, v8.16b, v10.16b
+	MOVD $1065353216, R3
+	VDUP R3, V13.S4
+	WORD $0x4e2dd4ce // fadd v14.4s, v6.4s, v13.4s
+	WORD $0x4e2dd4ed // fadd v13.4s, v7.4s, v13.4s
+	MOVD R0, R3
+	VLD1R (R3), [V15.S4]
+	WORD $0x6eaee5ee // fcmgt v14.4s, v15.4s, v14.4s
+	WORD $0x6eade5ed // fcmgt v13.4s, v15.4s, v13.4s
+	ADD $8, R0, R3
+	VLD1R (R3), [V15.S4]
+	WORD $0x4eaf8529 // add v9.4s, v9.4s, v15.4s
+	WORD $0x4eaf854a // add v10.4s, v10.4s, v15.4s
+	WORD $0x6e681d2e // bsl v14.16b, v9.16b, v8.16b
+	WORD $0x6e681d4d // bsl v13.16b, v10.16b, v8.16b
+	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	WORD $0x4ea7d484 // fsub v4.4s, v4.4s, v7.4s
+	ADD $16, R0, R3
+	VLD1R (R3), [V6.S4]
+	WORD $0x6ea2e4c7 // fcmgt v7.4s, v6.4s, v2.4s
+	WORD $0x6ea3e4c6 // fcmgt v6.4s, v6.4s, v3.4s
+	MOVD $3212836864, R3
+	VDUP R3, V8.S4
+	WORD $0x4e28f449 // fmax v9.4s, v2.4s, v8.4s
+	WORD $0x4e28f468 // fmax v8.4s, v3.4s, v8.4s
+	MOVD $3212836864, R3
+	VDUP R3, V10.S4
+	WORD $0x6e6a1d27 // bsl v7.16b, v9.16b, v10.16b
+	WORD $0x6e6a1d06 // bsl v6.16b, v8.16b, v10.16b
+	WORD $0x4e2198e8 // frintm v8.4s, v7.4s
+	WORD $0x4e2198c9 // frintm v9.4s, v6.4s
+	MOVD $3221225472, R3
+	VDUP R3, V10.S4
+	WORD $0x4ea1b90f // fcvtzs v15.4s, v8.4s
+	WORD $0x4ea1b930 // fcvtzs v16.4s, v9.4s
 	ADD $24, R0, R3
-	VLD1R (R3), [V11.S4]
-	WORD $0x4eab6c0c // smin v12.4s, v0.4s, v11.4s
-	WORD $0x4eab6c2b // smin v11.4s, v1.4s, v11.4s
-	WORD $0x4ea0a98e // cmlt v14.4s, v12.4s, #0
-	WORD $0x4e6e1d8f // bic v15.16b, v12.16b, v14.16b
-	VMOV V14.B16, V16.B16
-	VMOV V15.S[0], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V16.S[0]
-	VMOV V15.S[1], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V16.S[1]
-	VMOV V15.S[2], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V16.S[2]
-	VMOV V15.S[3], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V16.S[3]
-	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
-	WORD $0x4ea0a96f // cmlt v15.4s, v11.4s, #0
-	WORD $0x4e6f1d70 // bic v16.16b, v11.16b, v15.16b
-	VMOV V15.B16, V17.B16
-	VMOV V16.S[0], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V17.S[0]
-	VMOV V16.S[1], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V17.S[1]
-	VMOV V16.S[2], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V17.S[2]
-	VMOV V16.S[3], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V17.S[3]
-	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
-	WORD $0x6eac8400 // sub v0.4s, v0.4s, v12.4s
-	WORD $0x6eab8421 // sub v1.4s, v1.4s, v11.4s
-	WORD $0x4f235400 // shl v0.4s, v0.4s, #3
-	WORD $0x4f235421 // shl v1.4s, v1.4s, #3
-	WORD $0x6ea0b800 // neg v0.4s, v0.4s
-	WORD $0x6ea0b821 // neg v1.4s, v1.4s
-	WORD $0x4ea045c0 // sshl v0.4s, v14.4s, v0.4s
-	WORD $0x4ea145e1 // sshl v1.4s, v15.4s, v1.4s
+	VLD1R (R3), [V17.S4]
+	WORD $0x4eb19def // mul v15.4s, v15.4s, v17.4s
+	WORD $0x4eb19e10 // mul v16.4s, v16.4s, v17.4s
+	ADD $28, R0, R3
+	VLD1R (R3), [V17.S4]
+	WORD $0x4eb185ef // add v15.4s, v15.4s, v17.4s
+	WORD $0x4eb18610 // add v16.4s, v16.4s, v17.4s
+	MOVD $0, R3
+	VDUP R3, V17.S4
+	WORD $0x6ea7e632 // fcmgt v18.4s, v17.4s, v7.4s
+	WORD $0x6ea6e631 // fcmgt v17.4s, v17.4s, v6.4s
+	WORD $0x6e6f1d52 // bsl v18.16b, v10.16b, v15.16b
+	WORD $0x6e701d51 // bsl v17.16b, v10.16b, v16.16b
+	MOVD $1065353216, R3
+	VDUP R3, V19.S4
+	WORD $0x4e33d514 // fadd v20.4s, v8.4s, v19.4s
+	WORD $0x4e33d533 // fadd v19.4s, v9.4s, v19.4s
+	ADD $16, R0, R3
+	VLD1R (R3), [V21.S4]
+	WORD $0x6eb4e6b4 // fcmgt v20.4s, v21.4s, v20.4s
+	WORD $0x6eb3e6b3 // fcmgt v19.4s, v21.4s, v19.4s
 	ADD $24, R0, R3
-	VLD1R (R3), [V11.S4]
-	WORD $0x4eab6d0c // smin v12.4s, v8.4s, v11.4s
-	WORD $0x4eab6ceb // smin v11.4s, v7.4s, v11.4s
-	WORD $0x4ea0a98e // cmlt v14.4s, v12.4s, #0
-	WORD $0x4e6e1d8f // bic v15.16b, v12.16b, v14.16b
-	VMOV V14.B16, V16.B16
-	VMOV V15.S[0], R3
+	VLD1R (R3), [V21.S4]
+	WORD $0x4eb585ef // add v15.4s, v15.4s, v21.4s
+	WORD $0x4eb58610 // add v16.4s, v16.4s, v21.4s
+	WORD $0x6e6a1df4 // bsl v20.16b, v15.16b, v10.16b
+	WORD $0x6e6a1e13 // bsl v19.16b, v16.16b, v10.16b
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	WORD $0x4ea9d4c6 // fsub v6.4s, v6.4s, v9.4s
+	WORD $0x4eb28588 // add v8.4s, v12.4s, v18.4s
+	WORD $0x4eb18569 // add v9.4s, v11.4s, v17.4s
+	WORD $0x4eb4858a // add v10.4s, v12.4s, v20.4s
+	WORD $0x4eb3856b // add v11.4s, v11.4s, v19.4s
+	WORD $0x4eb285cc // add v12.4s, v14.4s, v18.4s
+	WORD $0x4eb185af // add v15.4s, v13.4s, v17.4s
+	WORD $0x4eb485ce // add v14.4s, v14.4s, v20.4s
+	WORD $0x4eb385ad // add v13.4s, v13.4s, v19.4s
+	ADD $32, R0, R3
+	VLD1R (R3), [V16.S4]
+	WORD $0x4eb06d11 // smin v17.4s, v8.4s, v16.4s
+	WORD $0x4eb06d30 // smin v16.4s, v9.4s, v16.4s
+	WORD $0x4ea0aa32 // cmlt v18.4s, v17.4s, #0
+	WORD $0x4e721e33 // bic v19.16b, v17.16b, v18.16b
+	WORD $0x6e331e74 // eor v20.16b, v19.16b, v19.16b
+	VMOV V19.S[0], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V16.S[0]
-	VMOV V15.S[1], R3
+	VLD1 (R3), V20.S[0]
+	VMOV V19.S[1], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V16.S[1]
-	VMOV V15.S[2], R3
+	VLD1 (R3), V20.S[1]
+	VMOV V19.S[2], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V16.S[2]
-	VMOV V15.S[3], R3
+	VLD1 (R3), V20.S[2]
+	VMOV V19.S[3], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V16.S[3]
-	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
-	WORD $0x4ea0a96f // cmlt v15.4s, v11.4s, #0
-	WORD $0x4e6f1d70 // bic v16.16b, v11.16b, v15.16b
-	VMOV V15.B16, V17.B16
-	VMOV V16.S[0], R3
+	VLD1 (R3), V20.S[3]
+	WORD $0x4e721e92 // bic v18.16b, v20.16b, v18.16b
+	WORD $0x4ea0aa13 // cmlt v19.4s, v16.4s, #0
+	WORD $0x4e731e14 // bic v20.16b, v16.16b, v19.16b
+	WORD $0x6e341e95 // eor v21.16b, v20.16b, v20.16b
+	VMOV V20.S[0], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V17.S[0]
-	VMOV V16.S[1], R3
+	VLD1 (R3), V21.S[0]
+	VMOV V20.S[1], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V17.S[1]
-	VMOV V16.S[2], R3
+	VLD1 (R3), V21.S[1]
+	VMOV V20.S[2], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V17.S[2]
-	VMOV V16.S[3], R3
+	VLD1 (R3), V21.S[2]
+	VMOV V20.S[3], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V17.S[3]
-	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
-	WORD $0x6eac8508 // sub v8.4s, v8.4s, v12.4s
-	WORD $0x6eab84e7 // sub v7.4s, v7.4s, v11.4s
+	VLD1 (R3), V21.S[3]
+	WORD $0x4e731eb3 // bic v19.16b, v21.16b, v19.16b
+	WORD $0x6eb18508 // sub v8.4s, v8.4s, v17.4s
+	WORD $0x6eb08529 // sub v9.4s, v9.4s, v16.4s
 	WORD $0x4f235508 // shl v8.4s, v8.4s, #3
-	WORD $0x4f2354e7 // shl v7.4s, v7.4s, #3
+	WORD $0x4f235529 // shl v9.4s, v9.4s, #3
 	WORD $0x6ea0b908 // neg v8.4s, v8.4s
-	WORD $0x6ea0b8e7 // neg v7.4s, v7.4s
-	WORD $0x4ea845c8 // sshl v8.4s, v14.4s, v8.4s
-	WORD $0x4ea745e7 // sshl v7.4s, v15.4s, v7.4s
-	ADD $24, R0, R3
-	VLD1R (R3), [V11.S4]
-	WORD $0x4eab6d4c // smin v12.4s, v10.4s, v11.4s
-	WORD $0x4eab6dab // smin v11.4s, v13.4s, v11.4s
-	WORD $0x4ea0a98e // cmlt v14.4s, v12.4s, #0
-	WORD $0x4e6e1d8f // bic v15.16b, v12.16b, v14.16b
-	VMOV V14.B16, V16.B16
-	VMOV V15.S[0], R3
+	WORD $0x6ea0b929 // neg v9.4s, v9.4s
+	WORD $0x4ea84648 // sshl v8.4s, v18.4s, v8.4s
+	WORD $0x4ea94669 // sshl v9.4s, v19.4s, v9.4s
+	ADD $32, R0, R3
+	VLD1R (R3), [V16.S4]
+	WORD $0x4eb06d51 // smin v17.4s, v10.4s, v16.4s
+	WORD $0x4eb06d70 // smin v16.4s, v11.4s, v16.4s
+	WORD $0x4ea0aa32 // cmlt v18.4s, v17.4s, #0
+	WORD $0x4e721e33 // bic v19.16b, v17.16b, v18.16b
+	WORD $0x6e331e74 // eor v20.16b, v19.16b, v19.16b
+	VMOV V19.S[0], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V16.S[0]
-	VMOV V15.S[1], R3
+	VLD1 (R3), V20.S[0]
+	VMOV V19.S[1], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V16.S[1]
-	VMOV V15.S[2], R3
+	VLD1 (R3), V20.S[1]
+	VMOV V19.S[2], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V16.S[2]
-	VMOV V15.S[3], R3
+	VLD1 (R3), V20.S[2]
+	VMOV V19.S[3], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V16.S[3]
-	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
-	WORD $0x4ea0a96f // cmlt v15.4s, v11.4s, #0
-	WORD $0x4e6f1d70 // bic v16.16b, v11.16b, v15.16b
-	VMOV V15.B16, V17.B16
-	VMOV V16.S[0], R3
+	VLD1 (R3), V20.S[3]
+	WORD $0x4e721e92 // bic v18.16b, v20.16b, v18.16b
+	WORD $0x4ea0aa13 // cmlt v19.4s, v16.4s, #0
+	WORD $0x4e731e14 // bic v20.16b, v16.16b, v19.16b
+	WORD $0x6e341e95 // eor v21.16b, v20.16b, v20.16b
+	VMOV V20.S[0], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V17.S[0]
-	VMOV V16.S[1], R3
+	VLD1 (R3), V21.S[0]
+	VMOV V20.S[1], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V17.S[1]
-	VMOV V16.S[2], R3
+	VLD1 (R3), V21.S[1]
+	VMOV V20.S[2], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V17.S[2]
-	VMOV V16.S[3], R3
+	VLD1 (R3), V21.S[2]
+	VMOV V20.S[3], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V17.S[3]
-	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
-	WORD $0x6eac854a // sub v10.4s, v10.4s, v12.4s
-	WORD $0x6eab85ab // sub v11.4s, v13.4s, v11.4s
+	VLD1 (R3), V21.S[3]
+	WORD $0x4e731eb3 // bic v19.16b, v21.16b, v19.16b
+	WORD $0x6eb1854a // sub v10.4s, v10.4s, v17.4s
+	WORD $0x6eb0856b // sub v11.4s, v11.4s, v16.4s
 	WORD $0x4f23554a // shl v10.4s, v10.4s, #3
 	WORD $0x4f23556b // shl v11.4s, v11.4s, #3
 	WORD $0x6ea0b94a // neg v10.4s, v10.4s
 	WORD $0x6ea0b96b // neg v11.4s, v11.4s
-	WORD $0x4eaa45ca // sshl v10.4s, v14.4s, v10.4s
-	WORD $0x4eab45eb // sshl v11.4s, v15.4s, v11.4s
-	ADD $24, R0, R0
-	VLD1R (R0), [V12.S4]
-	WORD $0x4eac6ccd // smin v13.4s, v6.4s, v12.4s
-	WORD $0x4eac6cac // smin v12.4s, v5.4s, v12.4s
-	WORD $0x4ea0a9ae // cmlt v14.4s, v13.4s, #0
-	WORD $0x4e6e1daf // bic v15.16b, v13.16b, v14.16b
-	VMOV V14.B16, V16.B16
-	VMOV V15.S[0], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V16.S[0]
-	VMOV V15.S[1], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V16.S[1]
-	VMOV V15.S[2], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V16.S[2]
-	VMOV V15.S[3], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V16.S[3]
-	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
-	WORD $0x4ea0a98f // cmlt v15.4s, v12.4s, #0
-	WORD $0x4e6f1d90 // bic v16.16b, v12.16b, v15.16b
-	VMOV V15.B16, V17.B16
-	VMOV V16.S[0], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V17.S[0]
-	VMOV V16.S[1], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V17.S[1]
-	VMOV V16.S[2], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V17.S[2]
-	VMOV V16.S[3], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V17.S[3]
-	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
-	WORD $0x6ead84c6 // sub v6.4s, v6.4s, v13.4s
-	WORD $0x6eac84a5 // sub v5.4s, v5.4s, v12.4s
-	WORD $0x4f2354c6 // shl v6.4s, v6.4s, #3
-	WORD $0x4f2354a5 // shl v5.4s, v5.4s, #3
-	WORD $0x6ea0b8c6 // neg v6.4s, v6.4s
-	WORD $0x6ea0b8a5 // neg v5.4s, v5.4s
-	WORD $0x4ea645c6 // sshl v6.4s, v14.4s, v6.4s
-	WORD $0x4ea545e5 // sshl v5.4s, v15.4s, v5.4s
-	MOVD $0, R0
-	VDUP R0, V12.S4
-	MOVD $1065353216, R0
-	VDUP R0, V13.S4
-	WORD $0x4ea3d5ae // fsub v14.4s, v13.4s, v3.4s
-	WORD $0x4ea2d5ad // fsub v13.4s, v13.4s, v2.4s
-	MOVD $1065353216, R0
-	VDUP R0, V15.S4
-	WORD $0x4ea9d5f0 // fsub v16.4s, v15.4s, v9.4s
-	WORD $0x4ea4d5ef // fsub v15.4s, v15.4s, v4.4s
-	MOVD $255, R0
-	VDUP R0, V17.S4
-	WORD $0x4e311c00 // and v0.16b, v0.16b, v17.16b
-	WORD $0x4e311c21 // and v1.16b, v1.16b, v17.16b
-	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
-	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
-	WORD $0x6e20de00 // fmul v0.4s, v16.4s, v0.4s
-	WORD $0x6e21dde1 // fmul v1.4s, v15.4s, v1.4s
-	MOVD $255, R0
-	VDUP R0, V15.S4
-	WORD $0x4e2f1d08 // and v8.16b, v8.16b, v15.16b
-	WORD $0x4e2f1ce7 // and v7.16b, v7.16b, v15.16b
+	WORD $0x4eaa464a // sshl v10.4s, v18.4s, v10.4s
+	WORD $0x4eab466b // sshl v11.4s, v19.4s, v11.4s
+	ADD $32, R0, R3
+	VLD1R (R3), [V16.S4]
+	WORD $0x4eb06d91 // smin v17.4s, v12.4s, v16.4s
+	WORD $0x4eb06df0 // smin v16.4s, v15.4s, v16.4s
+	WORD $0x4ea0aa32 // cmlt v18.4s, v17.4s, #0
+	WORD $0x4e721e33 // bic v19.16b, v17.16b, v18.16b
+	WORD $0x6e331e74 // eor v20.16b, v19.16b, v19.16b
+	VMOV V19.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V20.S[0]
+	VMOV V19.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V20.S[1]
+	VMOV V19.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V20.S[2]
+	VMOV V19.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V20.S[3]
+	WORD $0x4e721e92 // bic v18.16b, v20.16b, v18.16b
+	WORD $0x4ea0aa13 // cmlt v19.4s, v16.4s, #0
+	WORD $0x4e731e14 // bic v20.16b, v16.16b, v19.16b
+	WORD $0x6e341e95 // eor v21.16b, v20.16b, v20.16b
+	VMOV V20.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V21.S[0]
+	VMOV V20.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V21.S[1]
+	VMOV V20.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V21.S[2]
+	VMOV V20.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V21.S[3]
+	WORD $0x4e731eb3 // bic v19.16b, v21.16b, v19.16b
+	WORD $0x6eb1858c // sub v12.4s, v12.4s, v17.4s
+	WORD $0x6eb085ef // sub v15.4s, v15.4s, v16.4s
+	WORD $0x4f23558c // shl v12.4s, v12.4s, #3
+	WORD $0x4f2355ef // shl v15.4s, v15.4s, #3
+	WORD $0x6ea0b98c // neg v12.4s, v12.4s
+	WORD $0x6ea0b9ef // neg v15.4s, v15.4s
+	WORD $0x4eac464c // sshl v12.4s, v18.4s, v12.4s
+	WORD $0x4eaf466f // sshl v15.4s, v19.4s, v15.4s
+	ADD $32, R0, R3
+	VLD1R (R3), [V16.S4]
+	WORD $0x4eb06dd1 // smin v17.4s, v14.4s, v16.4s
+	WORD $0x4eb06db0 // smin v16.4s, v13.4s, v16.4s
+	WORD $0x4ea0aa32 // cmlt v18.4s, v17.4s, #0
+	WORD $0x4e721e33 // bic v19.16b, v17.16b, v18.16b
+	WORD $0x6e331e74 // eor v20.16b, v19.16b, v19.16b
+	VMOV V19.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V20.S[0]
+	VMOV V19.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V20.S[1]
+	VMOV V19.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V20.S[2]
+	VMOV V19.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V20.S[3]
+	WORD $0x4e721e92 // bic v18.16b, v20.16b, v18.16b
+	WORD $0x4ea0aa13 // cmlt v19.4s, v16.4s, #0
+	WORD $0x4e731e14 // bic v20.16b, v16.16b, v19.16b
+	WORD $0x6e341e95 // eor v21.16b, v20.16b, v20.16b
+	VMOV V20.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V21.S[0]
+	VMOV V20.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V21.S[1]
+	VMOV V20.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V21.S[2]
+	VMOV V20.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V21.S[3]
+	WORD $0x4e731eb3 // bic v19.16b, v21.16b, v19.16b
+	WORD $0x6eb185ce // sub v14.4s, v14.4s, v17.4s
+	WORD $0x6eb085ad // sub v13.4s, v13.4s, v16.4s
+	WORD $0x4f2355ce // shl v14.4s, v14.4s, #3
+	WORD $0x4f2355ad // shl v13.4s, v13.4s, #3
+	WORD $0x6ea0b9ce // neg v14.4s, v14.4s
+	WORD $0x6ea0b9ad // neg v13.4s, v13.4s
+	WORD $0x4eae464e // sshl v14.4s, v18.4s, v14.4s
+	WORD $0x4ead466d // sshl v13.4s, v19.4s, v13.4s
+	MOVD $0, R3
+	VDUP R3, V16.S4
+	MOVD $1065353216, R3
+	VDUP R3, V17.S4
+	WORD $0x4ea5d632 // fsub v18.4s, v17.4s, v5.4s
+	WORD $0x4ea4d631 // fsub v17.4s, v17.4s, v4.4s
+	MOVD $1065353216, R3
+	VDUP R3, V19.S4
+	WORD $0x4ea7d674 // fsub v20.4s, v19.4s, v7.4s
+	WORD $0x4ea6d673 // fsub v19.4s, v19.4s, v6.4s
+	MOVD $255, R3
+	VDUP R3, V21.S4
+	WORD $0x4e351d08 // and v8.16b, v8.16b, v21.16b
+	WORD $0x4e351d29 // and v9.16b, v9.16b, v21.16b
 	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
-	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
-	WORD $0x6e28dd28 // fmul v8.4s, v9.4s, v8.4s
-	WORD $0x6e27dc87 // fmul v7.4s, v4.4s, v7.4s
-	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
-	WORD $0x4e27d421 // fadd v1.4s, v1.4s, v7.4s
-	WORD $0x6e20ddc0 // fmul v0.4s, v14.4s, v0.4s
-	WORD $0x6e21dda1 // fmul v1.4s, v13.4s, v1.4s
-	MOVD $1065353216, R0
-	VDUP R0, V7.S4
-	WORD $0x4ea9d4e8 // fsub v8.4s, v7.4s, v9.4s
-	WORD $0x4ea4d4e7 // fsub v7.4s, v7.4s, v4.4s
-	MOVD $255, R0
-	VDUP R0, V13.S4
-	WORD $0x4e2d1d4a // and v10.16b, v10.16b, v13.16b
-	WORD $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
+	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	WORD $0x6e28de88 // fmul v8.4s, v20.4s, v8.4s
+	WORD $0x6e29de69 // fmul v9.4s, v19.4s, v9.4s
+	MOVD $255, R3
+	VDUP R3, V19.S4
+	WORD $0x4e331d4a // and v10.16b, v10.16b, v19.16b
+	WORD $0x4e331d6b // and v11.16b, v11.16b, v19.16b
 	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
 	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
-	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
-	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
-	MOVD $255, R0
+	WORD $0x6e2adcea // fmul v10.4s, v7.4s, v10.4s
+	WORD $0x6e2bdccb // fmul v11.4s, v6.4s, v11.4s
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	WORD $0x6e28de48 // fmul v8.4s, v18.4s, v8.4s
+	WORD $0x6e29de29 // fmul v9.4s, v17.4s, v9.4s
+	MOVD $1065353216, R3
+	VDUP R3, V10.S4
+	WORD $0x4ea7d54b // fsub v11.4s, v10.4s, v7.4s
+	WORD $0x4ea6d54a // fsub v10.4s, v10.4s, v6.4s
+	MOVD $255, R3
+	VDUP R3, V17.S4
+	WORD $0x4e311d8c // and v12.16b, v12.16b, v17.16b
+	WORD $0x4e311def // and v15.16b, v15.16b, v17.16b
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	WORD $0x4e21d9ef // scvtf v15.4s, v15.4s
+	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
+	WORD $0x6e2fdd4a // fmul v10.4s, v10.4s, v15.4s
+	MOVD $255, R3
+	VDUP R3, V12.S4
+	WORD $0x4e2c1dce // and v14.16b, v14.16b, v12.16b
+	WORD $0x4e2c1dac // and v12.16b, v13.16b, v12.16b
+	WORD $0x4e21d9cd // scvtf v13.4s, v14.4s
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	WORD $0x6e2ddce7 // fmul v7.4s, v7.4s, v13.4s
+	WORD $0x6e2cdcc6 // fmul v6.4s, v6.4s, v12.4s
+	WORD $0x4e27d567 // fadd v7.4s, v11.4s, v7.4s
+	WORD $0x4e26d546 // fadd v6.4s, v10.4s, v6.4s
+	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
+	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
+	WORD $0x4e25d505 // fadd v5.4s, v8.4s, v5.4s
+	WORD $0x4e24d524 // fadd v4.4s, v9.4s, v4.4s
+	MOVD $1258291200, R3
+	VDUP R3, V6.S4
+	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
+	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	MOVD $255, R3
+	VDUP R3, V6.S4
+	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
+	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	WORD $0x4f2054a5 // shl v5.4s, v5.4s, #0
+	WORD $0x4f205484 // shl v4.4s, v4.4s, #0
+	WORD $0x4ea51e05 // orr v5.16b, v16.16b, v5.16b
+	WORD $0x4ea41e04 // orr v4.16b, v16.16b, v4.16b
+	MOVD dst+0(FP), R3
+	MUL R4, R2, R5
+	ADD R5<<0, R3, R3
+	MOVD $1, R5
+	CMP R5, R2
+	BNE l11
+	WORD $0x4e4418a6 // uzp1 v6.8h, v5.8h, v4.8h
+	WORD $0x4e0618c6 // uzp1 v6.16b, v6.16b, v6.16b
+	FMOVD F6, 0(R3)
+	B l12
+l11:
+	FMOVD F5, R5
+	MOVB R5, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $4, V5.B16, V5.B16, V6.B16
+	FMOVD F6, R5
+	MOVB R5, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $8, V5.B16, V5.B16, V5.B16
+	FMOVD F5, R5
+	MOVB R5, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $4, V5.B16, V5.B16, V5.B16
+	FMOVD F5, R5
+	MOVB R5, 0(R3)
+	ADD R2<<0, R3, R3
+	FMOVD F4, R5
+	MOVB R5, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $4, V4.B16, V4.B16, V5.B16
+	FMOVD F5, R5
+	MOVB R5, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $8, V4.B16, V4.B16, V4.B16
+	FMOVD F4, R5
+	MOVB R5, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $4, V4.B16, V4.B16, V4.B16
+	FMOVD F4, R5
+	MOVB R5, 0(R3)
+	ADD R2<<0, R3, R3
+l12:
+	B l10
+l9:
+	WORD $0x4e219804 // frintm v4.4s, v0.4s
+	WORD $0x4e219825 // frintm v5.4s, v1.4s
+	WORD $0x4ea1b886 // fcvtzs v6.4s, v4.4s
+	WORD $0x4ea1b8a7 // fcvtzs v7.4s, v5.4s
+	ADD $8, R0, R3
+	VLD1R (R3), [V8.S4]
+	WORD $0x4ea89cc6 // mul v6.4s, v6.4s, v8.4s
+	WORD $0x4ea89ce7 // mul v7.4s, v7.4s, v8.4s
+	ADD $12, R0, R3
+	VLD1R (R3), [V8.S4]
+	WORD $0x4ea884c6 // add v6.4s, v6.4s, v8.4s
+	WORD $0x4ea884e7 // add v7.4s, v7.4s, v8.4s
+	ADD $8, R0, R3
+	VLD1R (R3), [V8.S4]
+	WORD $0x4ea884c9 // add v9.4s, v6.4s, v8.4s
+	WORD $0x4ea884e8 // add v8.4s, v7.4s, v8.4s
+	WORD $0x4ea4d400 // fsub v0.4s, v0.4s, v4.4s
+	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
+	WORD $0x4e219844 // frintm v4.4s, v2.4s
+	WORD $0x4e219865 // frintm v5.4s, v3.4s
+	WORD $0x4ea1b88a // fcvtzs v10.4s, v4.4s
+	WORD $0x4ea1b8ab // fcvtzs v11.4s, v5.4s
+	ADD $24, R0, R3
+	VLD1R (R3), [V12.S4]
+	WORD $0x4eac9d4a // mul v10.4s, v10.4s, v12.4s
+	WORD $0x4eac9d6b // mul v11.4s, v11.4s, v12.4s
+	ADD $28, R0, R0
+	VLD1R (R0), [V12.S4]
+	WORD $0x4eac854a // add v10.4s, v10.4s, v12.4s
+	WORD $0x4eac856b // add v11.4s, v11.4s, v12.4s
+	WORD $0x4eaa84c6 // add v6.4s, v6.4s, v10.4s
+	WORD $0x4eab84e7 // add v7.4s, v7.4s, v11.4s
+	WORD $0x4eaa8529 // add v9.4s, v9.4s, v10.4s
+	WORD $0x4eab8508 // add v8.4s, v8.4s, v11.4s
+	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	WORD $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
+	WORD $0x6e261cc4 // eor v4.16b, v6.16b, v6.16b
+	VMOV V6.S[0], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V4.D[0]
+	VMOV V6.S[1], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V4.D[1]
+	WORD $0x6e261cc5 // eor v5.16b, v6.16b, v6.16b
+	VMOV V6.S[2], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V5.D[0]
+	VMOV V6.S[3], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V5.D[1]
+	WORD $0x6e271ce6 // eor v6.16b, v7.16b, v7.16b
+	VMOV V7.S[0], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V6.D[0]
+	VMOV V7.S[1], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V6.D[1]
+	WORD $0x6e271cea // eor v10.16b, v7.16b, v7.16b
+	VMOV V7.S[2], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V10.D[0]
+	VMOV V7.S[3], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V10.D[1]
+	WORD $0x4e851887 // uzp1 v7.4s, v4.4s, v5.4s
+	WORD $0x4e8a18cb // uzp1 v11.4s, v6.4s, v10.4s
+	WORD $0x4e855884 // uzp2 v4.4s, v4.4s, v5.4s
+	WORD $0x4e8a58c5 // uzp2 v5.4s, v6.4s, v10.4s
+	WORD $0x6f3804e6 // ushr v6.4s, v7.4s, #8
+	WORD $0x6f38056a // ushr v10.4s, v11.4s, #8
+	WORD $0x4f385484 // shl v4.4s, v4.4s, #24
+	WORD $0x4f3854a5 // shl v5.4s, v5.4s, #24
+	WORD $0x4ea41cc4 // orr v4.16b, v6.16b, v4.16b
+	WORD $0x4ea51d45 // orr v5.16b, v10.16b, v5.16b
+	WORD $0x6e291d26 // eor v6.16b, v9.16b, v9.16b
+	VMOV V9.S[0], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V6.D[0]
+	VMOV V9.S[1], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V6.D[1]
+	WORD $0x6e291d2a // eor v10.16b, v9.16b, v9.16b
+	VMOV V9.S[2], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V10.D[0]
+	VMOV V9.S[3], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V10.D[1]
+	WORD $0x6e281d09 // eor v9.16b, v8.16b, v8.16b
+	VMOV V8.S[0], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V9.D[0]
+	VMOV V8.S[1], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V9.D[1]
+	WORD $0x6e281d0c // eor v12.16b, v8.16b, v8.16b
+	VMOV V8.S[2], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V12.D[0]
+	VMOV V8.S[3], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V12.D[1]
+	WORD $0x4e8a18c8 // uzp1 v8.4s, v6.4s, v10.4s
+	WORD $0x4e8c192d // uzp1 v13.4s, v9.4s, v12.4s
+	WORD $0x4e8a58c6 // uzp2 v6.4s, v6.4s, v10.4s
+	WORD $0x4e8c5929 // uzp2 v9.4s, v9.4s, v12.4s
+	WORD $0x6f38050a // ushr v10.4s, v8.4s, #8
+	WORD $0x6f3805ac // ushr v12.4s, v13.4s, #8
+	WORD $0x4f3854c6 // shl v6.4s, v6.4s, #24
+	WORD $0x4f385529 // shl v9.4s, v9.4s, #24
+	WORD $0x4ea61d46 // orr v6.16b, v10.16b, v6.16b
+	WORD $0x4ea91d89 // orr v9.16b, v12.16b, v9.16b
+	MOVD $0, R0
 	VDUP R0, V10.S4
-	WORD $0x4e2a1cc6 // and v6.16b, v6.16b, v10.16b
-	WORD $0x4e2a1ca5 // and v5.16b, v5.16b, v10.16b
-	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	MOVD $1065353216, R0
+	VDUP R0, V12.S4
+	WORD $0x4ea0d58e // fsub v14.4s, v12.4s, v0.4s
+	WORD $0x4ea1d58c // fsub v12.4s, v12.4s, v1.4s
+	MOVD $1065353216, R0
+	VDUP R0, V15.S4
+	WORD $0x4ea2d5f0 // fsub v16.4s, v15.4s, v2.4s
+	WORD $0x4ea3d5ef // fsub v15.4s, v15.4s, v3.4s
+	MOVD $255, R0
+	VDUP R0, V17.S4
+	WORD $0x4e311ce7 // and v7.16b, v7.16b, v17.16b
+	WORD $0x4e311d6b // and v11.16b, v11.16b, v17.16b
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
+	WORD $0x6e27de07 // fmul v7.4s, v16.4s, v7.4s
+	WORD $0x6e2bddeb // fmul v11.4s, v15.4s, v11.4s
+	MOVD $255, R0
+	VDUP R0, V15.S4
+	WORD $0x4e2f1c84 // and v4.16b, v4.16b, v15.16b
+	WORD $0x4e2f1ca5 // and v5.16b, v5.16b, v15.16b
+	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
 	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
-	WORD $0x6e26dd26 // fmul v6.4s, v9.4s, v6.4s
-	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
-	WORD $0x4e26d505 // fadd v5.4s, v8.4s, v6.4s
+	WORD $0x6e24dc44 // fmul v4.4s, v2.4s, v4.4s
+	WORD $0x6e25dc65 // fmul v5.4s, v3.4s, v5.4s
 	WORD $0x4e24d4e4 // fadd v4.4s, v7.4s, v4.4s
-	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
-	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0x4e25d565 // fadd v5.4s, v11.4s, v5.4s
+	WORD $0x6e24ddc4 // fmul v4.4s, v14.4s, v4.4s
+	WORD $0x6e25dd85 // fmul v5.4s, v12.4s, v5.4s
+	MOVD $1065353216, R0
+	VDUP R0, V7.S4
+	WORD $0x4ea2d4eb // fsub v11.4s, v7.4s, v2.4s
+	WORD $0x4ea3d4e7 // fsub v7.4s, v7.4s, v3.4s
+	MOVD $255, R0
+	VDUP R0, V12.S4
+	WORD $0x4e2c1d08 // and v8.16b, v8.16b, v12.16b
+	WORD $0x4e2c1dac // and v12.16b, v13.16b, v12.16b
+	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	WORD $0x6e28dd68 // fmul v8.4s, v11.4s, v8.4s
+	WORD $0x6e2cdce7 // fmul v7.4s, v7.4s, v12.4s
+	MOVD $255, R0
+	VDUP R0, V11.S4
+	WORD $0x4e2b1cc6 // and v6.16b, v6.16b, v11.16b
+	WORD $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	WORD $0x6e29dc63 // fmul v3.4s, v3.4s, v9.4s
+	WORD $0x4e22d502 // fadd v2.4s, v8.4s, v2.4s
+	WORD $0x4e23d4e3 // fadd v3.4s, v7.4s, v3.4s
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
+	WORD $0x4e21d4a1 // fadd v1.4s, v5.4s, v1.4s
 	MOVD $1258291200, R0
 	VDUP R0, V2.S4
 	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
@@ -8326,19 +10851,19 @@ l2:
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x4f205400 // shl v0.4s, v0.4s, #0
 	WORD $0x4f205421 // shl v1.4s, v1.4s, #0
-	WORD $0x4ea01d80 // orr v0.16b, v12.16b, v0.16b
-	WORD $0x4ea11d81 // orr v1.16b, v12.16b, v1.16b
+	WORD $0x4ea01d40 // orr v0.16b, v10.16b, v0.16b
+	WORD $0x4ea11d41 // orr v1.16b, v10.16b, v1.16b
 	MOVD dst+0(FP), R0
 	MUL R4, R2, R1
 	ADD R1<<0, R0, R0
 	MOVD $1, R1
 	CMP R1, R2
-	BNE l5
+	BNE l13
 	WORD $0x4e411802 // uzp1 v2.8h, v0.8h, v1.8h
 	WORD $0x4e021842 // uzp1 v2.16b, v2.16b, v2.16b
 	FMOVD F2, 0(R0)
-	B l6
-l5:
+	B l14
+l13:
 	FMOVD F0, R1
 	MOVB R1, 0(R0)
 	ADD R2<<0, R0, R0
@@ -8369,7 +10894,8 @@ l5:
 	FMOVD F0, R1
 	MOVB R1, 0(R0)
 	ADD R2<<0, R0, R0
-l6:
+l14:
+l10:
 	RET
 
 TEXT ·linearThreeBytes2NEON(SB), NOSPLIT|NOFRAME, $0-56
@@ -8385,338 +10911,672 @@ l1:
 	MOVD ys+16(FP), R5
 	ADD R3<<2, R5, R5
 	FLDPQ 0(R5), (F0, F1)
-	MOVD R0, R5
-	VLD1R (R5), [V2.S4]
-	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
-	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
-	MOVD $3212836864, R5
-	VDUP R5, V4.S4
-	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
-	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
-	MOVD $3212836864, R5
-	VDUP R5, V4.S4
-	WORD $0x6e641c03 // bsl v3.16b, v0.16b, v4.16b
-	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
-	WORD $0x4e219860 // frintm v0.4s, v3.4s
-	WORD $0x4e219841 // frintm v1.4s, v2.4s
-	MOVD $3221225472, R5
-	VDUP R5, V4.S4
-	WORD $0x4ea1b805 // fcvtzs v5.4s, v0.4s
-	WORD $0x4ea1b826 // fcvtzs v6.4s, v1.4s
-	ADD $4, R0, R5
-	VLD1R (R5), [V7.S4]
-	WORD $0x4ea79ca5 // mul v5.4s, v5.4s, v7.4s
-	WORD $0x4ea79cc6 // mul v6.4s, v6.4s, v7.4s
-	ADD $8, R0, R5
-	VLD1R (R5), [V7.S4]
-	WORD $0x4ea784a5 // add v5.4s, v5.4s, v7.4s
-	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
-	MOVD $0, R5
-	VDUP R5, V7.S4
-	WORD $0x6ea3e4e8 // fcmgt v8.4s, v7.4s, v3.4s
-	WORD $0x6ea2e4e7 // fcmgt v7.4s, v7.4s, v2.4s
-	WORD $0x6e651c88 // bsl v8.16b, v4.16b, v5.16b
-	WORD $0x6e661c87 // bsl v7.16b, v4.16b, v6.16b
-	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
-	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
-	MOVD $1065353216, R5
-	VDUP R5, V9.S4
-	WORD $0x4e29d400 // fadd v0.4s, v0.4s, v9.4s
-	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
-	MOVD R0, R5
-	VLD1R (R5), [V9.S4]
-	WORD $0x6ea0e520 // fcmgt v0.4s, v9.4s, v0.4s
-	WORD $0x6ea1e521 // fcmgt v1.4s, v9.4s, v1.4s
-	ADD $4, R0, R5
-	VLD1R (R5), [V9.S4]
-	WORD $0x4ea984a5 // add v5.4s, v5.4s, v9.4s
-	WORD $0x4ea984c6 // add v6.4s, v6.4s, v9.4s
-	WORD $0x6e641ca0 // bsl v0.16b, v5.16b, v4.16b
-	WORD $0x6e641cc1 // bsl v1.16b, v6.16b, v4.16b
-	MOVD $0, R5
-	VDUP R5, V5.S4
-	WORD $0x4e23e4a6 // fcmeq v6.4s, v5.4s, v3.4s
-	WORD $0x4e22e4a5 // fcmeq v5.4s, v5.4s, v2.4s
-	WORD $0x6e601c86 // bsl v6.16b, v4.16b, v0.16b
-	WORD $0x6e611c85 // bsl v5.16b, v4.16b, v1.16b
 	MOVD xs+24(FP), R5
 	ADD R3<<2, R5, R5
-	FLDPQ 0(R5), (F0, F1)
-	ADD $12, R0, R5
+	FLDPQ 0(R5), (F2, F3)
+	MOVD $0, R5
+	VDUP R5, V4.S4
+	WORD $0x6e24e405 // fcmge v5.4s, v0.4s, v4.4s
+	WORD $0x6e24e424 // fcmge v4.4s, v1.4s, v4.4s
+	ADD $4, R0, R5
+	VLD1R (R5), [V6.S4]
+	WORD $0x6e20e4c7 // fcmge v7.4s, v6.4s, v0.4s
+	WORD $0x6e21e4c6 // fcmge v6.4s, v6.4s, v1.4s
+	MOVD $0, R5
+	VDUP R5, V8.S4
+	WORD $0x6e28e449 // fcmge v9.4s, v2.4s, v8.4s
+	WORD $0x6e28e468 // fcmge v8.4s, v3.4s, v8.4s
+	ADD $20, R0, R5
+	VLD1R (R5), [V10.S4]
+	WORD $0x6e22e54b // fcmge v11.4s, v10.4s, v2.4s
+	WORD $0x6e23e54a // fcmge v10.4s, v10.4s, v3.4s
+	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	WORD $0x4e291ca5 // and v5.16b, v5.16b, v9.16b
+	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
+	WORD $0x4e2b1ca5 // and v5.16b, v5.16b, v11.16b
+	WORD $0x4e2a1c84 // and v4.16b, v4.16b, v10.16b
+	WORD $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
+	WORD $0x6ea4ac84 // uminp v4.4s, v4.4s, v4.4s
+	FMOVD F4, R5
+	CMN $1, R5
+	BEQ l3
+	MOVD R0, R5
 	VLD1R (R5), [V4.S4]
-	WORD $0x6ea0e489 // fcmgt v9.4s, v4.4s, v0.4s
+	WORD $0x6ea0e485 // fcmgt v5.4s, v4.4s, v0.4s
 	WORD $0x6ea1e484 // fcmgt v4.4s, v4.4s, v1.4s
 	MOVD $3212836864, R5
-	VDUP R5, V10.S4
-	WORD $0x4e2af400 // fmax v0.4s, v0.4s, v10.4s
-	WORD $0x4e2af421 // fmax v1.4s, v1.4s, v10.4s
+	VDUP R5, V6.S4
+	WORD $0x4e26f407 // fmax v7.4s, v0.4s, v6.4s
+	WORD $0x4e26f426 // fmax v6.4s, v1.4s, v6.4s
 	MOVD $3212836864, R5
-	VDUP R5, V10.S4
-	WORD $0x6e6a1c09 // bsl v9.16b, v0.16b, v10.16b
-	WORD $0x6e6a1c24 // bsl v4.16b, v1.16b, v10.16b
-	WORD $0x4e219920 // frintm v0.4s, v9.4s
-	WORD $0x4e219881 // frintm v1.4s, v4.4s
+	VDUP R5, V8.S4
+	WORD $0x6e681ce5 // bsl v5.16b, v7.16b, v8.16b
+	WORD $0x6e681cc4 // bsl v4.16b, v6.16b, v8.16b
+	WORD $0x4e2198a6 // frintm v6.4s, v5.4s
+	WORD $0x4e219887 // frintm v7.4s, v4.4s
 	MOVD $3221225472, R5
-	VDUP R5, V10.S4
-	WORD $0x4ea1b80b // fcvtzs v11.4s, v0.4s
-	WORD $0x4ea1b82c // fcvtzs v12.4s, v1.4s
-	ADD $16, R0, R5
-	VLD1R (R5), [V13.S4]
-	WORD $0x4ead9d6b // mul v11.4s, v11.4s, v13.4s
-	WORD $0x4ead9d8c // mul v12.4s, v12.4s, v13.4s
-	ADD $20, R0, R5
-	VLD1R (R5), [V13.S4]
-	WORD $0x4ead856b // add v11.4s, v11.4s, v13.4s
-	WORD $0x4ead858c // add v12.4s, v12.4s, v13.4s
-	MOVD $0, R5
-	VDUP R5, V13.S4
-	WORD $0x6ea9e5ae // fcmgt v14.4s, v13.4s, v9.4s
-	WORD $0x6ea4e5ad // fcmgt v13.4s, v13.4s, v4.4s
-	WORD $0x6e6b1d4e // bsl v14.16b, v10.16b, v11.16b
-	WORD $0x6e6c1d4d // bsl v13.16b, v10.16b, v12.16b
-	WORD $0x4ea0d529 // fsub v9.4s, v9.4s, v0.4s
-	WORD $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
-	MOVD $1065353216, R5
-	VDUP R5, V15.S4
-	WORD $0x4e2fd400 // fadd v0.4s, v0.4s, v15.4s
-	WORD $0x4e2fd421 // fadd v1.4s, v1.4s, v15.4s
+	VDUP R5, V8.S4
+	WORD $0x4ea1b8c9 // fcvtzs v9.4s, v6.4s
+	WORD $0x4ea1b8ea // fcvtzs v10.4s, v7.4s
+	ADD $8, R0, R5
+	VLD1R (R5), [V11.S4]
+	WORD $0x4eab9d29 // mul v9.4s, v9.4s, v11.4s
+	WORD $0x4eab9d4a // mul v10.4s, v10.4s, v11.4s
 	ADD $12, R0, R5
-	VLD1R (R5), [V15.S4]
-	WORD $0x6ea0e5e0 // fcmgt v0.4s, v15.4s, v0.4s
-	WORD $0x6ea1e5e1 // fcmgt v1.4s, v15.4s, v1.4s
-	ADD $16, R0, R5
-	VLD1R (R5), [V15.S4]
-	WORD $0x4eaf856b // add v11.4s, v11.4s, v15.4s
-	WORD $0x4eaf858c // add v12.4s, v12.4s, v15.4s
-	WORD $0x6e6a1d60 // bsl v0.16b, v11.16b, v10.16b
-	WORD $0x6e6a1d81 // bsl v1.16b, v12.16b, v10.16b
+	VLD1R (R5), [V11.S4]
+	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
+	WORD $0x4eab854a // add v10.4s, v10.4s, v11.4s
 	MOVD $0, R5
 	VDUP R5, V11.S4
-	WORD $0x4e29e56c // fcmeq v12.4s, v11.4s, v9.4s
-	WORD $0x4e24e56b // fcmeq v11.4s, v11.4s, v4.4s
-	WORD $0x6e601d4c // bsl v12.16b, v10.16b, v0.16b
-	WORD $0x6e611d4b // bsl v11.16b, v10.16b, v1.16b
-	WORD $0x4eae8500 // add v0.4s, v8.4s, v14.4s
-	WORD $0x4ead84e1 // add v1.4s, v7.4s, v13.4s
-	WORD $0x4eac8508 // add v8.4s, v8.4s, v12.4s
-	WORD $0x4eab84e7 // add v7.4s, v7.4s, v11.4s
-	WORD $0x4eae84ca // add v10.4s, v6.4s, v14.4s
-	WORD $0x4ead84ad // add v13.4s, v5.4s, v13.4s
-	WORD $0x4eac84c6 // add v6.4s, v6.4s, v12.4s
-	WORD $0x4eab84a5 // add v5.4s, v5.4s, v11.4s
+	WORD $0x6ea5e56c // fcmgt v12.4s, v11.4s, v5.4s
+	WORD $0x6ea4e56b // fcmgt v11.4s, v11.4s, v4.4s
+	WORD $0x6e691d0c // bsl v12.16b, v8.16b, v9.16b
+	WORD $0x6e6a1d0b // bsl v11.16b, v8.16b, v10.16b
+	MOVD $1065353216, R5
+	VDUP R5, V13.S4
+	WORD $0x4e2dd4ce // fadd v14.4s, v6.4s, v13.4s
+	WORD $0x4e2dd4ed // fadd v13.4s, v7.4s, v13.4s
+	MOVD R0, R5
+	VLD1R (R5), [V15.S4]
+	WORD $0x6eaee5ee // fcmgt v14.4s, v15.4s, v14.4s
+	WORD $0x6eade5ed // fcmgt v13.4s, v15.4s, v13.4s
+	ADD $8, R0, R5
+	VLD1R (R5), [V15.S4]
+	WORD $0x4eaf8529 // add v9.4s, v9.4s, v15.4s
+	WORD $0x4eaf854a // add v10.4s, v10.4s, v15.4s
+	WORD $0x6e681d2e // bsl v14.16b, v9.16b, v8.16b
+	WORD $0x6e681d4d // bsl v13.16b, v10.16b, v8.16b
+	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	WORD $0x4ea7d484 // fsub v4.4s, v4.4s, v7.4s
+	ADD $16, R0, R5
+	VLD1R (R5), [V6.S4]
+	WORD $0x6ea2e4c7 // fcmgt v7.4s, v6.4s, v2.4s
+	WORD $0x6ea3e4c6 // fcmgt v6.4s, v6.4s, v3.4s
+	MOVD $3212836864, R5
+	VDUP R5, V8.S4
+	WORD $0x4e28f449 // fmax v9.4s, v2.4s, v8.4s
+	WORD $0x4e28f468 // fmax v8.4s, v3.4s, v8.4s
+	MOVD $3212836864, R5
+	VDUP R5, V10.S4
+	WORD $0x6e6a1d27 // bsl v7.16b, v9.16b, v10.16b
+	WORD $0x6e6a1d06 // bsl v6.16b, v8.16b, v10.16b
+	WORD $0x4e2198e8 // frintm v8.4s, v7.4s
+	WORD $0x4e2198c9 // frintm v9.4s, v6.4s
+	MOVD $3221225472, R5
+	VDUP R5, V10.S4
+	WORD $0x4ea1b90f // fcvtzs v15.4s, v8.4s
+	WORD $0x4ea1b930 // fcvtzs v16.4s, v9.4s
 	ADD $24, R0, R5
-	VLD1R (R5), [V11.S4]
-	WORD $0x4eab6c0c // smin v12.4s, v0.4s, v11.4s
-	WORD $0x4eab6c2b // smin v11.4s, v1.4s, v11.4s
-	WORD $0x4ea0a98e // cmlt v14.4s, v12.4s, #0
-	WORD $0x4e6e1d8f // bic v15.16b, v12.16b, v14.16b
-	VMOV V14.B16, V16.B16
-	VMOV V15.S[0], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V16.S[0]
-	VMOV V15.S[1], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V16.S[1]
-	VMOV V15.S[2], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V16.S[2]
-	VMOV V15.S[3], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V16.S[3]
-	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
-	WORD $0x4ea0a96f // cmlt v15.4s, v11.4s, #0
-	WORD $0x4e6f1d70 // bic v16.16b, v11.16b, v15.16b
-	VMOV V15.B16, V17.B16
-	VMOV V16.S[0], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V17.S[0]
-	VMOV V16.S[1], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V17.S[1]
-	VMOV V16.S[2], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V17.S[2]
-	VMOV V16.S[3], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V17.S[3]
-	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
-	WORD $0x6eac8400 // sub v0.4s, v0.4s, v12.4s
-	WORD $0x6eab8421 // sub v1.4s, v1.4s, v11.4s
-	WORD $0x4f235400 // shl v0.4s, v0.4s, #3
-	WORD $0x4f235421 // shl v1.4s, v1.4s, #3
-	WORD $0x6ea0b800 // neg v0.4s, v0.4s
-	WORD $0x6ea0b821 // neg v1.4s, v1.4s
-	WORD $0x4ea045c0 // sshl v0.4s, v14.4s, v0.4s
-	WORD $0x4ea145e1 // sshl v1.4s, v15.4s, v1.4s
+	VLD1R (R5), [V17.S4]
+	WORD $0x4eb19def // mul v15.4s, v15.4s, v17.4s
+	WORD $0x4eb19e10 // mul v16.4s, v16.4s, v17.4s
+	ADD $28, R0, R5
+	VLD1R (R5), [V17.S4]
+	WORD $0x4eb185ef // add v15.4s, v15.4s, v17.4s
+	WORD $0x4eb18610 // add v16.4s, v16.4s, v17.4s
+	MOVD $0, R5
+	VDUP R5, V17.S4
+	WORD $0x6ea7e632 // fcmgt v18.4s, v17.4s, v7.4s
+	WORD $0x6ea6e631 // fcmgt v17.4s, v17.4s, v6.4s
+	WORD $0x6e6f1d52 // bsl v18.16b, v10.16b, v15.16b
+	WORD $0x6e701d51 // bsl v17.16b, v10.16b, v16.16b
+	MOVD $1065353216, R5
+	VDUP R5, V19.S4
+	WORD $0x4e33d514 // fadd v20.4s, v8.4s, v19.4s
+	WORD $0x4e33d533 // fadd v19.4s, v9.4s, v19.4s
+	ADD $16, R0, R5
+	VLD1R (R5), [V21.S4]
+	WORD $0x6eb4e6b4 // fcmgt v20.4s, v21.4s, v20.4s
+	WORD $0x6eb3e6b3 // fcmgt v19.4s, v21.4s, v19.4s
 	ADD $24, R0, R5
-	VLD1R (R5), [V11.S4]
-	WORD $0x4eab6d0c // smin v12.4s, v8.4s, v11.4s
-	WORD $0x4eab6ceb // smin v11.4s, v7.4s, v11.4s
-	WORD $0x4ea0a98e // cmlt v14.4s, v12.4s, #0
-	WORD $0x4e6e1d8f // bic v15.16b, v12.16b, v14.16b
-	VMOV V14.B16, V16.B16
-	VMOV V15.S[0], R5
+	VLD1R (R5), [V21.S4]
+	WORD $0x4eb585ef // add v15.4s, v15.4s, v21.4s
+	WORD $0x4eb58610 // add v16.4s, v16.4s, v21.4s
+	WORD $0x6e6a1df4 // bsl v20.16b, v15.16b, v10.16b
+	WORD $0x6e6a1e13 // bsl v19.16b, v16.16b, v10.16b
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	WORD $0x4ea9d4c6 // fsub v6.4s, v6.4s, v9.4s
+	WORD $0x4eb28588 // add v8.4s, v12.4s, v18.4s
+	WORD $0x4eb18569 // add v9.4s, v11.4s, v17.4s
+	WORD $0x4eb4858a // add v10.4s, v12.4s, v20.4s
+	WORD $0x4eb3856b // add v11.4s, v11.4s, v19.4s
+	WORD $0x4eb285cc // add v12.4s, v14.4s, v18.4s
+	WORD $0x4eb185af // add v15.4s, v13.4s, v17.4s
+	WORD $0x4eb485ce // add v14.4s, v14.4s, v20.4s
+	WORD $0x4eb385ad // add v13.4s, v13.4s, v19.4s
+	ADD $32, R0, R5
+	VLD1R (R5), [V16.S4]
+	WORD $0x4eb06d11 // smin v17.4s, v8.4s, v16.4s
+	WORD $0x4eb06d30 // smin v16.4s, v9.4s, v16.4s
+	WORD $0x4ea0aa32 // cmlt v18.4s, v17.4s, #0
+	WORD $0x4e721e33 // bic v19.16b, v17.16b, v18.16b
+	WORD $0x6e331e74 // eor v20.16b, v19.16b, v19.16b
+	VMOV V19.S[0], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V16.S[0]
-	VMOV V15.S[1], R5
+	VLD1 (R5), V20.S[0]
+	VMOV V19.S[1], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V16.S[1]
-	VMOV V15.S[2], R5
+	VLD1 (R5), V20.S[1]
+	VMOV V19.S[2], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V16.S[2]
-	VMOV V15.S[3], R5
+	VLD1 (R5), V20.S[2]
+	VMOV V19.S[3], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V16.S[3]
-	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
-	WORD $0x4ea0a96f // cmlt v15.4s, v11.4s, #0
-	WORD $0x4e6f1d70 // bic v16.16b, v11.16b, v15.16b
-	VMOV V15.B16, V17.B16
-	VMOV V16.S[0], R5
+	VLD1 (R5), V20.S[3]
+	WORD $0x4e721e92 // bic v18.16b, v20.16b, v18.16b
+	WORD $0x4ea0aa13 // cmlt v19.4s, v16.4s, #0
+	WORD $0x4e731e14 // bic v20.16b, v16.16b, v19.16b
+	WORD $0x6e341e95 // eor v21.16b, v20.16b, v20.16b
+	VMOV V20.S[0], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[0]
-	VMOV V16.S[1], R5
+	VLD1 (R5), V21.S[0]
+	VMOV V20.S[1], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[1]
-	VMOV V16.S[2], R5
+	VLD1 (R5), V21.S[1]
+	VMOV V20.S[2], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[2]
-	VMOV V16.S[3], R5
+	VLD1 (R5), V21.S[2]
+	VMOV V20.S[3], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[3]
-	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
-	WORD $0x6eac8508 // sub v8.4s, v8.4s, v12.4s
-	WORD $0x6eab84e7 // sub v7.4s, v7.4s, v11.4s
+	VLD1 (R5), V21.S[3]
+	WORD $0x4e731eb3 // bic v19.16b, v21.16b, v19.16b
+	WORD $0x6eb18508 // sub v8.4s, v8.4s, v17.4s
+	WORD $0x6eb08529 // sub v9.4s, v9.4s, v16.4s
 	WORD $0x4f235508 // shl v8.4s, v8.4s, #3
-	WORD $0x4f2354e7 // shl v7.4s, v7.4s, #3
+	WORD $0x4f235529 // shl v9.4s, v9.4s, #3
 	WORD $0x6ea0b908 // neg v8.4s, v8.4s
-	WORD $0x6ea0b8e7 // neg v7.4s, v7.4s
-	WORD $0x4ea845c8 // sshl v8.4s, v14.4s, v8.4s
-	WORD $0x4ea745e7 // sshl v7.4s, v15.4s, v7.4s
-	ADD $24, R0, R5
-	VLD1R (R5), [V11.S4]
-	WORD $0x4eab6d4c // smin v12.4s, v10.4s, v11.4s
-	WORD $0x4eab6dab // smin v11.4s, v13.4s, v11.4s
-	WORD $0x4ea0a98e // cmlt v14.4s, v12.4s, #0
-	WORD $0x4e6e1d8f // bic v15.16b, v12.16b, v14.16b
-	VMOV V14.B16, V16.B16
-	VMOV V15.S[0], R5
+	WORD $0x6ea0b929 // neg v9.4s, v9.4s
+	WORD $0x4ea84648 // sshl v8.4s, v18.4s, v8.4s
+	WORD $0x4ea94669 // sshl v9.4s, v19.4s, v9.4s
+	ADD $32, R0, R5
+	VLD1R (R5), [V16.S4]
+	WORD $0x4eb06d51 // smin v17.4s, v10.4s, v16.4s
+	WORD $0x4eb06d70 // smin v16.4s, v11.4s, v16.4s
+	WORD $0x4ea0aa32 // cmlt v18.4s, v17.4s, #0
+	WORD $0x4e721e33 // bic v19.16b, v17.16b, v18.16b
+	WORD $0x6e331e74 // eor v20.16b, v19.16b, v19.16b
+	VMOV V19.S[0], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V16.S[0]
-	VMOV V15.S[1], R5
+	VLD1 (R5), V20.S[0]
+	VMOV V19.S[1], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V16.S[1]
-	VMOV V15.S[2], R5
+	VLD1 (R5), V20.S[1]
+	VMOV V19.S[2], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V16.S[2]
-	VMOV V15.S[3], R5
+	VLD1 (R5), V20.S[2]
+	VMOV V19.S[3], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V16.S[3]
-	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
-	WORD $0x4ea0a96f // cmlt v15.4s, v11.4s, #0
-	WORD $0x4e6f1d70 // bic v16.16b, v11.16b, v15.16b
-	VMOV V15.B16, V17.B16
-	VMOV V16.S[0], R5
+	VLD1 (R5), V20.S[3]
+	WORD $0x4e721e92 // bic v18.16b, v20.16b, v18.16b
+	WORD $0x4ea0aa13 // cmlt v19.4s, v16.4s, #0
+	WORD $0x4e731e14 // bic v20.16b, v16.16b, v19.16b
+	WORD $0x6e341e95 // eor v21.16b, v20.16b, v20.16b
+	VMOV V20.S[0], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[0]
-	VMOV V16.S[1], R5
+	VLD1 (R5), V21.S[0]
+	VMOV V20.S[1], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[1]
-	VMOV V16.S[2], R5
+	VLD1 (R5), V21.S[1]
+	VMOV V20.S[2], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[2]
-	VMOV V16.S[3], R5
+	VLD1 (R5), V21.S[2]
+	VMOV V20.S[3], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[3]
-	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
-	WORD $0x6eac854a // sub v10.4s, v10.4s, v12.4s
-	WORD $0x6eab85ab // sub v11.4s, v13.4s, v11.4s
+	VLD1 (R5), V21.S[3]
+	WORD $0x4e731eb3 // bic v19.16b, v21.16b, v19.16b
+	WORD $0x6eb1854a // sub v10.4s, v10.4s, v17.4s
+	WORD $0x6eb0856b // sub v11.4s, v11.4s, v16.4s
 	WORD $0x4f23554a // shl v10.4s, v10.4s, #3
 	WORD $0x4f23556b // shl v11.4s, v11.4s, #3
 	WORD $0x6ea0b94a // neg v10.4s, v10.4s
 	WORD $0x6ea0b96b // neg v11.4s, v11.4s
-	WORD $0x4eaa45ca // sshl v10.4s, v14.4s, v10.4s
-	WORD $0x4eab45eb // sshl v11.4s, v15.4s, v11.4s
+	WORD $0x4eaa464a // sshl v10.4s, v18.4s, v10.4s
+	WORD $0x4eab466b // sshl v11.4s, v19.4s, v11.4s
+	ADD $32, R0, R5
+	VLD1R (R5), [V16.S4]
+	WORD $0x4eb06d91 // smin v17.4s, v12.4s, v16.4s
+	WORD $0x4eb06df0 // smin v16.4s, v15.4s, v16.4s
+	WORD $0x4ea0aa32 // cmlt v18.4s, v17.4s, #0
+	WORD $0x4e721e33 // bic v19.16b, v17.16b, v18.16b
+	WORD $0x6e331e74 // eor v20.16b, v19.16b, v19.16b
+	VMOV V19.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V20.S[0]
+	VMOV V19.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V20.S[1]
+	VMOV V19.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V20.S[2]
+	VMOV V19.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V20.S[3]
+	WORD $0x4e721e92 // bic v18.16b, v20.16b, v18.16b
+	WORD $0x4ea0aa13 // cmlt v19.4s, v16.4s, #0
+	WORD $0x4e731e14 // bic v20.16b, v16.16b, v19.16b
+	WORD $0x6e341e95 // eor v21.16b, v20.16b, v20.16b
+	VMOV V20.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V21.S[0]
+	VMOV V20.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V21.S[1]
+	VMOV V20.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V21.S[2]
+	VMOV V20.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V21.S[3]
+	WORD $0x4e731eb3 // bic v19.16b, v21.16b, v19.16b
+	WORD $0x6eb1858c // sub v12.4s, v12.4s, v17.4s
+	WORD $0x6eb085ef // sub v15.4s, v15.4s, v16.4s
+	WORD $0x4f23558c // shl v12.4s, v12.4s, #3
+	WORD $0x4f2355ef // shl v15.4s, v15.4s, #3
+	WORD $0x6ea0b98c // neg v12.4s, v12.4s
+	WORD $0x6ea0b9ef // neg v15.4s, v15.4s
+	WORD $0x4eac464c // sshl v12.4s, v18.4s, v12.4s
+	WORD $0x4eaf466f // sshl v15.4s, v19.4s, v15.4s
+	ADD $32, R0, R5
+	VLD1R (R5), [V16.S4]
+	WORD $0x4eb06dd1 // smin v17.4s, v14.4s, v16.4s
+	WORD $0x4eb06db0 // smin v16.4s, v13.4s, v16.4s
+	WORD $0x4ea0aa32 // cmlt v18.4s, v17.4s, #0
+	WORD $0x4e721e33 // bic v19.16b, v17.16b, v18.16b
+	WORD $0x6e331e74 // eor v20.16b, v19.16b, v19.16b
+	VMOV V19.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V20.S[0]
+	VMOV V19.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V20.S[1]
+	VMOV V19.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V20.S[2]
+	VMOV V19.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V20.S[3]
+	WORD $0x4e721e92 // bic v18.16b, v20.16b, v18.16b
+	WORD $0x4ea0aa13 // cmlt v19.4s, v16.4s, #0
+	WORD $0x4e731e14 // bic v20.16b, v16.16b, v19.16b
+	WORD $0x6e341e95 // eor v21.16b, v20.16b, v20.16b
+	VMOV V20.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V21.S[0]
+	VMOV V20.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V21.S[1]
+	VMOV V20.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V21.S[2]
+	VMOV V20.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V21.S[3]
+	WORD $0x4e731eb3 // bic v19.16b, v21.16b, v19.16b
+	WORD $0x6eb185ce // sub v14.4s, v14.4s, v17.4s
+	WORD $0x6eb085ad // sub v13.4s, v13.4s, v16.4s
+	WORD $0x4f2355ce // shl v14.4s, v14.4s, #3
+	WORD $0x4f2355ad // shl v13.4s, v13.4s, #3
+	WORD $0x6ea0b9ce // neg v14.4s, v14.4s
+	WORD $0x6ea0b9ad // neg v13.4s, v13.4s
+	WORD $0x4eae464e // sshl v14.4s, v18.4s, v14.4s
+	WORD $0x4ead466d // sshl v13.4s, v19.4s, v13.4s
+	MOVD $0, R5
+	VDUP R5, V16.S4
+	MOVD $1065353216, R5
+	VDUP R5, V17.S4
+	WORD $0x4ea5d632 // fsub v18.4s, v17.4s, v5.4s
+	WORD $0x4ea4d631 // fsub v17.4s, v17.4s, v4.4s
+	MOVD $1065353216, R5
+	VDUP R5, V19.S4
+	WORD $0x4ea7d674 // fsub v20.4s, v19.4s, v7.4s
+	WORD $0x4ea6d673 // fsub v19.4s, v19.4s, v6.4s
+	MOVD $255, R5
+	VDUP R5, V21.S4
+	WORD $0x4e351d16 // and v22.16b, v8.16b, v21.16b
+	WORD $0x4e351d35 // and v21.16b, v9.16b, v21.16b
+	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
+	WORD $0x4e21dab5 // scvtf v21.4s, v21.4s
+	WORD $0x6e36de94 // fmul v20.4s, v20.4s, v22.4s
+	WORD $0x6e35de73 // fmul v19.4s, v19.4s, v21.4s
+	MOVD $255, R5
+	VDUP R5, V21.S4
+	WORD $0x4e351d56 // and v22.16b, v10.16b, v21.16b
+	WORD $0x4e351d75 // and v21.16b, v11.16b, v21.16b
+	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
+	WORD $0x4e21dab5 // scvtf v21.4s, v21.4s
+	WORD $0x6e36dcf6 // fmul v22.4s, v7.4s, v22.4s
+	WORD $0x6e35dcd5 // fmul v21.4s, v6.4s, v21.4s
+	WORD $0x4e36d694 // fadd v20.4s, v20.4s, v22.4s
+	WORD $0x4e35d673 // fadd v19.4s, v19.4s, v21.4s
+	WORD $0x6e34de52 // fmul v18.4s, v18.4s, v20.4s
+	WORD $0x6e33de31 // fmul v17.4s, v17.4s, v19.4s
+	MOVD $1065353216, R5
+	VDUP R5, V19.S4
+	WORD $0x4ea7d674 // fsub v20.4s, v19.4s, v7.4s
+	WORD $0x4ea6d673 // fsub v19.4s, v19.4s, v6.4s
+	MOVD $255, R5
+	VDUP R5, V21.S4
+	WORD $0x4e351d96 // and v22.16b, v12.16b, v21.16b
+	WORD $0x4e351df5 // and v21.16b, v15.16b, v21.16b
+	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
+	WORD $0x4e21dab5 // scvtf v21.4s, v21.4s
+	WORD $0x6e36de94 // fmul v20.4s, v20.4s, v22.4s
+	WORD $0x6e35de73 // fmul v19.4s, v19.4s, v21.4s
+	MOVD $255, R5
+	VDUP R5, V21.S4
+	WORD $0x4e351dd6 // and v22.16b, v14.16b, v21.16b
+	WORD $0x4e351db5 // and v21.16b, v13.16b, v21.16b
+	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
+	WORD $0x4e21dab5 // scvtf v21.4s, v21.4s
+	WORD $0x6e36dcf6 // fmul v22.4s, v7.4s, v22.4s
+	WORD $0x6e35dcd5 // fmul v21.4s, v6.4s, v21.4s
+	WORD $0x4e36d694 // fadd v20.4s, v20.4s, v22.4s
+	WORD $0x4e35d673 // fadd v19.4s, v19.4s, v21.4s
+	WORD $0x6e34dcb4 // fmul v20.4s, v5.4s, v20.4s
+	WORD $0x6e33dc93 // fmul v19.4s, v4.4s, v19.4s
+	WORD $0x4e34d652 // fadd v18.4s, v18.4s, v20.4s
+	WORD $0x4e33d631 // fadd v17.4s, v17.4s, v19.4s
+	MOVD $1258291200, R5
+	VDUP R5, V19.S4
+	WORD $0x4e33d652 // fadd v18.4s, v18.4s, v19.4s
+	WORD $0x4e33d631 // fadd v17.4s, v17.4s, v19.4s
+	MOVD $255, R5
+	VDUP R5, V19.S4
+	WORD $0x4e331e52 // and v18.16b, v18.16b, v19.16b
+	WORD $0x4e331e31 // and v17.16b, v17.16b, v19.16b
+	WORD $0x4f205652 // shl v18.4s, v18.4s, #0
+	WORD $0x4f205631 // shl v17.4s, v17.4s, #0
+	WORD $0x4eb21e12 // orr v18.16b, v16.16b, v18.16b
+	WORD $0x4eb11e10 // orr v16.16b, v16.16b, v17.16b
+	MOVD $1065353216, R5
+	VDUP R5, V17.S4
+	WORD $0x4ea5d633 // fsub v19.4s, v17.4s, v5.4s
+	WORD $0x4ea4d631 // fsub v17.4s, v17.4s, v4.4s
+	MOVD $1065353216, R5
+	VDUP R5, V20.S4
+	WORD $0x4ea7d695 // fsub v21.4s, v20.4s, v7.4s
+	WORD $0x4ea6d694 // fsub v20.4s, v20.4s, v6.4s
+	WORD $0x6f380516 // ushr v22.4s, v8.4s, #8
+	WORD $0x6f380537 // ushr v23.4s, v9.4s, #8
+	MOVD $255, R5
+	VDUP R5, V24.S4
+	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
+	WORD $0x4e381ef7 // and v23.16b, v23.16b, v24.16b
+	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
+	WORD $0x4e21daf7 // scvtf v23.4s, v23.4s
+	WORD $0x6e36deb5 // fmul v21.4s, v21.4s, v22.4s
+	WORD $0x6e37de94 // fmul v20.4s, v20.4s, v23.4s
+	WORD $0x6f380556 // ushr v22.4s, v10.4s, #8
+	WORD $0x6f380577 // ushr v23.4s, v11.4s, #8
+	MOVD $255, R5
+	VDUP R5, V24.S4
+	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
+	WORD $0x4e381ef7 // and v23.16b, v23.16b, v24.16b
+	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
+	WORD $0x4e21daf7 // scvtf v23.4s, v23.4s
+	WORD $0x6e36dcf6 // fmul v22.4s, v7.4s, v22.4s
+	WORD $0x6e37dcd7 // fmul v23.4s, v6.4s, v23.4s
+	WORD $0x4e36d6b5 // fadd v21.4s, v21.4s, v22.4s
+	WORD $0x4e37d694 // fadd v20.4s, v20.4s, v23.4s
+	WORD $0x6e35de73 // fmul v19.4s, v19.4s, v21.4s
+	WORD $0x6e34de31 // fmul v17.4s, v17.4s, v20.4s
+	MOVD $1065353216, R5
+	VDUP R5, V20.S4
+	WORD $0x4ea7d695 // fsub v21.4s, v20.4s, v7.4s
+	WORD $0x4ea6d694 // fsub v20.4s, v20.4s, v6.4s
+	WORD $0x6f380596 // ushr v22.4s, v12.4s, #8
+	WORD $0x6f3805f7 // ushr v23.4s, v15.4s, #8
+	MOVD $255, R5
+	VDUP R5, V24.S4
+	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
+	WORD $0x4e381ef7 // and v23.16b, v23.16b, v24.16b
+	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
+	WORD $0x4e21daf7 // scvtf v23.4s, v23.4s
+	WORD $0x6e36deb5 // fmul v21.4s, v21.4s, v22.4s
+	WORD $0x6e37de94 // fmul v20.4s, v20.4s, v23.4s
+	WORD $0x6f3805d6 // ushr v22.4s, v14.4s, #8
+	WORD $0x6f3805b7 // ushr v23.4s, v13.4s, #8
+	MOVD $255, R5
+	VDUP R5, V24.S4
+	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
+	WORD $0x4e381ef7 // and v23.16b, v23.16b, v24.16b
+	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
+	WORD $0x4e21daf7 // scvtf v23.4s, v23.4s
+	WORD $0x6e36dcf6 // fmul v22.4s, v7.4s, v22.4s
+	WORD $0x6e37dcd7 // fmul v23.4s, v6.4s, v23.4s
+	WORD $0x4e36d6b5 // fadd v21.4s, v21.4s, v22.4s
+	WORD $0x4e37d694 // fadd v20.4s, v20.4s, v23.4s
+	WORD $0x6e35dcb5 // fmul v21.4s, v5.4s, v21.4s
+	WORD $0x6e34dc94 // fmul v20.4s, v4.4s, v20.4s
+	WORD $0x4e35d673 // fadd v19.4s, v19.4s, v21.4s
+	WORD $0x4e34d631 // fadd v17.4s, v17.4s, v20.4s
+	MOVD $1258291200, R5
+	VDUP R5, V20.S4
+	WORD $0x4e34d673 // fadd v19.4s, v19.4s, v20.4s
+	WORD $0x4e34d631 // fadd v17.4s, v17.4s, v20.4s
+	MOVD $255, R5
+	VDUP R5, V20.S4
+	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
+	WORD $0x4e341e31 // and v17.16b, v17.16b, v20.16b
+	WORD $0x4f285673 // shl v19.4s, v19.4s, #8
+	WORD $0x4f285631 // shl v17.4s, v17.4s, #8
+	WORD $0x4eb31e52 // orr v18.16b, v18.16b, v19.16b
+	WORD $0x4eb11e10 // orr v16.16b, v16.16b, v17.16b
+	MOVD $1065353216, R5
+	VDUP R5, V17.S4
+	WORD $0x4ea5d633 // fsub v19.4s, v17.4s, v5.4s
+	WORD $0x4ea4d631 // fsub v17.4s, v17.4s, v4.4s
+	MOVD $1065353216, R5
+	VDUP R5, V20.S4
+	WORD $0x4ea7d695 // fsub v21.4s, v20.4s, v7.4s
+	WORD $0x4ea6d694 // fsub v20.4s, v20.4s, v6.4s
+	WORD $0x6f300508 // ushr v8.4s, v8.4s, #16
+	WORD $0x6f300529 // ushr v9.4s, v9.4s, #16
+	MOVD $255, R5
+	VDUP R5, V22.S4
+	WORD $0x4e361d08 // and v8.16b, v8.16b, v22.16b
+	WORD $0x4e361d29 // and v9.16b, v9.16b, v22.16b
+	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
+	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	WORD $0x6e28dea8 // fmul v8.4s, v21.4s, v8.4s
+	WORD $0x6e29de89 // fmul v9.4s, v20.4s, v9.4s
+	WORD $0x6f30054a // ushr v10.4s, v10.4s, #16
+	WORD $0x6f30056b // ushr v11.4s, v11.4s, #16
+	MOVD $255, R5
+	VDUP R5, V20.S4
+	WORD $0x4e341d4a // and v10.16b, v10.16b, v20.16b
+	WORD $0x4e341d6b // and v11.16b, v11.16b, v20.16b
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
+	WORD $0x6e2adcea // fmul v10.4s, v7.4s, v10.4s
+	WORD $0x6e2bdccb // fmul v11.4s, v6.4s, v11.4s
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	WORD $0x6e28de68 // fmul v8.4s, v19.4s, v8.4s
+	WORD $0x6e29de29 // fmul v9.4s, v17.4s, v9.4s
+	MOVD $1065353216, R5
+	VDUP R5, V10.S4
+	WORD $0x4ea7d54b // fsub v11.4s, v10.4s, v7.4s
+	WORD $0x4ea6d54a // fsub v10.4s, v10.4s, v6.4s
+	WORD $0x6f30058c // ushr v12.4s, v12.4s, #16
+	WORD $0x6f3005ef // ushr v15.4s, v15.4s, #16
+	MOVD $255, R5
+	VDUP R5, V17.S4
+	WORD $0x4e311d8c // and v12.16b, v12.16b, v17.16b
+	WORD $0x4e311def // and v15.16b, v15.16b, v17.16b
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	WORD $0x4e21d9ef // scvtf v15.4s, v15.4s
+	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
+	WORD $0x6e2fdd4a // fmul v10.4s, v10.4s, v15.4s
+	WORD $0x6f3005cc // ushr v12.4s, v14.4s, #16
+	WORD $0x6f3005ad // ushr v13.4s, v13.4s, #16
+	MOVD $255, R5
+	VDUP R5, V14.S4
+	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
+	WORD $0x6e2cdce7 // fmul v7.4s, v7.4s, v12.4s
+	WORD $0x6e2ddcc6 // fmul v6.4s, v6.4s, v13.4s
+	WORD $0x4e27d567 // fadd v7.4s, v11.4s, v7.4s
+	WORD $0x4e26d546 // fadd v6.4s, v10.4s, v6.4s
+	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
+	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
+	WORD $0x4e25d505 // fadd v5.4s, v8.4s, v5.4s
+	WORD $0x4e24d524 // fadd v4.4s, v9.4s, v4.4s
+	MOVD $1258291200, R5
+	VDUP R5, V6.S4
+	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
+	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	MOVD $255, R5
+	VDUP R5, V6.S4
+	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
+	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	WORD $0x4f3054a5 // shl v5.4s, v5.4s, #16
+	WORD $0x4f305484 // shl v4.4s, v4.4s, #16
+	WORD $0x4ea51e45 // orr v5.16b, v18.16b, v5.16b
+	WORD $0x4ea41e04 // orr v4.16b, v16.16b, v4.16b
+	MOVD dst+0(FP), R5
+	MUL R3, R2, R6
+	ADD R6<<0, R5, R5
+	MOVD $datafd76c22bd19da1b9<>(SB), R6
+	FLDPQ 0(R6), (F6, F7)
+	VTBL V6.B16, [V5.B16], V5.B16
+	VTBL V7.B16, [V4.B16], V4.B16
+	FMOVD F5, 0(R5)
+	VEXT $8, V5.B16, V5.B16, V5.B16
+	FMOVS F5, 8(R5)
+	FMOVD F4, 12(R5)
+	VEXT $8, V4.B16, V4.B16, V4.B16
+	FMOVS F4, 20(R5)
+	B l4
+l3:
+	WORD $0x4e219804 // frintm v4.4s, v0.4s
+	WORD $0x4e219825 // frintm v5.4s, v1.4s
+	WORD $0x4ea1b886 // fcvtzs v6.4s, v4.4s
+	WORD $0x4ea1b8a7 // fcvtzs v7.4s, v5.4s
+	ADD $8, R0, R5
+	VLD1R (R5), [V8.S4]
+	WORD $0x4ea89cc6 // mul v6.4s, v6.4s, v8.4s
+	WORD $0x4ea89ce7 // mul v7.4s, v7.4s, v8.4s
+	ADD $12, R0, R5
+	VLD1R (R5), [V8.S4]
+	WORD $0x4ea884c6 // add v6.4s, v6.4s, v8.4s
+	WORD $0x4ea884e7 // add v7.4s, v7.4s, v8.4s
+	ADD $8, R0, R5
+	VLD1R (R5), [V8.S4]
+	WORD $0x4ea884c9 // add v9.4s, v6.4s, v8.4s
+	WORD $0x4ea884e8 // add v8.4s, v7.4s, v8.4s
+	WORD $0x4ea4d400 // fsub v0.4s, v0.4s, v4.4s
+	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
+	WORD $0x4e219844 // frintm v4.4s, v2.4s
+	WORD $0x4e219865 // frintm v5.4s, v3.4s
+	WORD $0x4ea1b88a // fcvtzs v10.4s, v4.4s
+	WORD $0x4ea1b8ab // fcvtzs v11.4s, v5.4s
 	ADD $24, R0, R5
 	VLD1R (R5), [V12.S4]
-	WORD $0x4eac6ccd // smin v13.4s, v6.4s, v12.4s
-	WORD $0x4eac6cac // smin v12.4s, v5.4s, v12.4s
-	WORD $0x4ea0a9ae // cmlt v14.4s, v13.4s, #0
-	WORD $0x4e6e1daf // bic v15.16b, v13.16b, v14.16b
-	VMOV V14.B16, V16.B16
-	VMOV V15.S[0], R5
+	WORD $0x4eac9d4a // mul v10.4s, v10.4s, v12.4s
+	WORD $0x4eac9d6b // mul v11.4s, v11.4s, v12.4s
+	ADD $28, R0, R5
+	VLD1R (R5), [V12.S4]
+	WORD $0x4eac854a // add v10.4s, v10.4s, v12.4s
+	WORD $0x4eac856b // add v11.4s, v11.4s, v12.4s
+	WORD $0x4eaa84c6 // add v6.4s, v6.4s, v10.4s
+	WORD $0x4eab84e7 // add v7.4s, v7.4s, v11.4s
+	WORD $0x4eaa8529 // add v9.4s, v9.4s, v10.4s
+	WORD $0x4eab8508 // add v8.4s, v8.4s, v11.4s
+	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	WORD $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
+	WORD $0x6e261cc4 // eor v4.16b, v6.16b, v6.16b
+	VMOV V6.S[0], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V16.S[0]
-	VMOV V15.S[1], R5
+	VLD1 (R5), V4.D[0]
+	VMOV V6.S[1], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V16.S[1]
-	VMOV V15.S[2], R5
+	VLD1 (R5), V4.D[1]
+	WORD $0x6e261cc5 // eor v5.16b, v6.16b, v6.16b
+	VMOV V6.S[2], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V16.S[2]
-	VMOV V15.S[3], R5
+	VLD1 (R5), V5.D[0]
+	VMOV V6.S[3], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V16.S[3]
-	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
-	WORD $0x4ea0a98f // cmlt v15.4s, v12.4s, #0
-	WORD $0x4e6f1d90 // bic v16.16b, v12.16b, v15.16b
-	VMOV V15.B16, V17.B16
-	VMOV V16.S[0], R5
+	VLD1 (R5), V5.D[1]
+	WORD $0x6e271ce6 // eor v6.16b, v7.16b, v7.16b
+	VMOV V7.S[0], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[0]
-	VMOV V16.S[1], R5
+	VLD1 (R5), V6.D[0]
+	VMOV V7.S[1], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[1]
-	VMOV V16.S[2], R5
+	VLD1 (R5), V6.D[1]
+	WORD $0x6e271cea // eor v10.16b, v7.16b, v7.16b
+	VMOV V7.S[2], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[2]
-	VMOV V16.S[3], R5
+	VLD1 (R5), V10.D[0]
+	VMOV V7.S[3], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[3]
-	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
-	WORD $0x6ead84c6 // sub v6.4s, v6.4s, v13.4s
-	WORD $0x6eac84a5 // sub v5.4s, v5.4s, v12.4s
-	WORD $0x4f2354c6 // shl v6.4s, v6.4s, #3
-	WORD $0x4f2354a5 // shl v5.4s, v5.4s, #3
-	WORD $0x6ea0b8c6 // neg v6.4s, v6.4s
-	WORD $0x6ea0b8a5 // neg v5.4s, v5.4s
-	WORD $0x4ea645c6 // sshl v6.4s, v14.4s, v6.4s
-	WORD $0x4ea545e5 // sshl v5.4s, v15.4s, v5.4s
+	VLD1 (R5), V10.D[1]
+	WORD $0x4e851887 // uzp1 v7.4s, v4.4s, v5.4s
+	WORD $0x4e8a18cb // uzp1 v11.4s, v6.4s, v10.4s
+	WORD $0x4e855884 // uzp2 v4.4s, v4.4s, v5.4s
+	WORD $0x4e8a58c5 // uzp2 v5.4s, v6.4s, v10.4s
+	WORD $0x6f2804e6 // ushr v6.4s, v7.4s, #24
+	WORD $0x6f28056a // ushr v10.4s, v11.4s, #24
+	WORD $0x4f285484 // shl v4.4s, v4.4s, #8
+	WORD $0x4f2854a5 // shl v5.4s, v5.4s, #8
+	WORD $0x4ea41cc4 // orr v4.16b, v6.16b, v4.16b
+	WORD $0x4ea51d45 // orr v5.16b, v10.16b, v5.16b
+	WORD $0x6e291d26 // eor v6.16b, v9.16b, v9.16b
+	VMOV V9.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.D[0]
+	VMOV V9.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.D[1]
+	WORD $0x6e291d2a // eor v10.16b, v9.16b, v9.16b
+	VMOV V9.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V10.D[0]
+	VMOV V9.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V10.D[1]
+	WORD $0x6e281d09 // eor v9.16b, v8.16b, v8.16b
+	VMOV V8.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V9.D[0]
+	VMOV V8.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V9.D[1]
+	WORD $0x6e281d0c // eor v12.16b, v8.16b, v8.16b
+	VMOV V8.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V12.D[0]
+	VMOV V8.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V12.D[1]
+	WORD $0x4e8a18c8 // uzp1 v8.4s, v6.4s, v10.4s
+	WORD $0x4e8c192d // uzp1 v13.4s, v9.4s, v12.4s
+	WORD $0x4e8a58c6 // uzp2 v6.4s, v6.4s, v10.4s
+	WORD $0x4e8c5929 // uzp2 v9.4s, v9.4s, v12.4s
+	WORD $0x6f28050a // ushr v10.4s, v8.4s, #24
+	WORD $0x6f2805ac // ushr v12.4s, v13.4s, #24
+	WORD $0x4f2854c6 // shl v6.4s, v6.4s, #8
+	WORD $0x4f285529 // shl v9.4s, v9.4s, #8
+	WORD $0x4ea61d46 // orr v6.16b, v10.16b, v6.16b
+	WORD $0x4ea91d89 // orr v9.16b, v12.16b, v9.16b
 	MOVD $0, R5
+	VDUP R5, V10.S4
+	MOVD $1065353216, R5
 	VDUP R5, V12.S4
-	MOVD $1065353216, R5
-	VDUP R5, V13.S4
-	WORD $0x4ea3d5ae // fsub v14.4s, v13.4s, v3.4s
-	WORD $0x4ea2d5ad // fsub v13.4s, v13.4s, v2.4s
+	WORD $0x4ea0d58e // fsub v14.4s, v12.4s, v0.4s
+	WORD $0x4ea1d58c // fsub v12.4s, v12.4s, v1.4s
 	MOVD $1065353216, R5
 	VDUP R5, V15.S4
-	WORD $0x4ea9d5f0 // fsub v16.4s, v15.4s, v9.4s
-	WORD $0x4ea4d5ef // fsub v15.4s, v15.4s, v4.4s
+	WORD $0x4ea2d5f0 // fsub v16.4s, v15.4s, v2.4s
+	WORD $0x4ea3d5ef // fsub v15.4s, v15.4s, v3.4s
 	MOVD $255, R5
 	VDUP R5, V17.S4
-	WORD $0x4e311c12 // and v18.16b, v0.16b, v17.16b
-	WORD $0x4e311c31 // and v17.16b, v1.16b, v17.16b
-	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
-	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
-	WORD $0x6e32de10 // fmul v16.4s, v16.4s, v18.4s
-	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
-	MOVD $255, R5
-	VDUP R5, V17.S4
-	WORD $0x4e311d12 // and v18.16b, v8.16b, v17.16b
-	WORD $0x4e311cf1 // and v17.16b, v7.16b, v17.16b
-	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
-	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
-	WORD $0x6e32dd32 // fmul v18.4s, v9.4s, v18.4s
-	WORD $0x6e31dc91 // fmul v17.4s, v4.4s, v17.4s
-	WORD $0x4e32d610 // fadd v16.4s, v16.4s, v18.4s
-	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
-	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
-	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
-	MOVD $1065353216, R5
-	VDUP R5, V15.S4
-	WORD $0x4ea9d5f0 // fsub v16.4s, v15.4s, v9.4s
-	WORD $0x4ea4d5ef // fsub v15.4s, v15.4s, v4.4s
-	MOVD $255, R5
-	VDUP R5, V17.S4
-	WORD $0x4e311d52 // and v18.16b, v10.16b, v17.16b
+	WORD $0x4e311cf2 // and v18.16b, v7.16b, v17.16b
 	WORD $0x4e311d71 // and v17.16b, v11.16b, v17.16b
 	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
 	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
@@ -8724,67 +11584,63 @@ l1:
 	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
 	MOVD $255, R5
 	VDUP R5, V17.S4
-	WORD $0x4e311cd2 // and v18.16b, v6.16b, v17.16b
+	WORD $0x4e311c92 // and v18.16b, v4.16b, v17.16b
 	WORD $0x4e311cb1 // and v17.16b, v5.16b, v17.16b
 	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
 	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
-	WORD $0x6e32dd32 // fmul v18.4s, v9.4s, v18.4s
-	WORD $0x6e31dc91 // fmul v17.4s, v4.4s, v17.4s
+	WORD $0x6e32dc52 // fmul v18.4s, v2.4s, v18.4s
+	WORD $0x6e31dc71 // fmul v17.4s, v3.4s, v17.4s
 	WORD $0x4e32d610 // fadd v16.4s, v16.4s, v18.4s
 	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
-	WORD $0x6e30dc70 // fmul v16.4s, v3.4s, v16.4s
-	WORD $0x6e2fdc4f // fmul v15.4s, v2.4s, v15.4s
+	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
+	WORD $0x6e2fdd8c // fmul v12.4s, v12.4s, v15.4s
+	MOVD $1065353216, R5
+	VDUP R5, V15.S4
+	WORD $0x4ea2d5f0 // fsub v16.4s, v15.4s, v2.4s
+	WORD $0x4ea3d5ef // fsub v15.4s, v15.4s, v3.4s
+	MOVD $255, R5
+	VDUP R5, V17.S4
+	WORD $0x4e311d12 // and v18.16b, v8.16b, v17.16b
+	WORD $0x4e311db1 // and v17.16b, v13.16b, v17.16b
+	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
+	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
+	WORD $0x6e32de10 // fmul v16.4s, v16.4s, v18.4s
+	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
+	MOVD $255, R5
+	VDUP R5, V17.S4
+	WORD $0x4e311cd2 // and v18.16b, v6.16b, v17.16b
+	WORD $0x4e311d31 // and v17.16b, v9.16b, v17.16b
+	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
+	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
+	WORD $0x6e32dc52 // fmul v18.4s, v2.4s, v18.4s
+	WORD $0x6e31dc71 // fmul v17.4s, v3.4s, v17.4s
+	WORD $0x4e32d610 // fadd v16.4s, v16.4s, v18.4s
+	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
+	WORD $0x6e30dc10 // fmul v16.4s, v0.4s, v16.4s
+	WORD $0x6e2fdc2f // fmul v15.4s, v1.4s, v15.4s
 	WORD $0x4e30d5ce // fadd v14.4s, v14.4s, v16.4s
-	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	WORD $0x4e2fd58c // fadd v12.4s, v12.4s, v15.4s
 	MOVD $1258291200, R5
 	VDUP R5, V15.S4
 	WORD $0x4e2fd5ce // fadd v14.4s, v14.4s, v15.4s
-	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	WORD $0x4e2fd58c // fadd v12.4s, v12.4s, v15.4s
 	MOVD $255, R5
 	VDUP R5, V15.S4
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
-	WORD $0x4e2f1dad // and v13.16b, v13.16b, v15.16b
+	WORD $0x4e2f1d8c // and v12.16b, v12.16b, v15.16b
 	WORD $0x4f2055ce // shl v14.4s, v14.4s, #0
-	WORD $0x4f2055ad // shl v13.4s, v13.4s, #0
-	WORD $0x4eae1d8e // orr v14.16b, v12.16b, v14.16b
-	WORD $0x4ead1d8c // orr v12.16b, v12.16b, v13.16b
+	WORD $0x4f20558c // shl v12.4s, v12.4s, #0
+	WORD $0x4eae1d4e // orr v14.16b, v10.16b, v14.16b
+	WORD $0x4eac1d4a // orr v10.16b, v10.16b, v12.16b
 	MOVD $1065353216, R5
-	VDUP R5, V13.S4
-	WORD $0x4ea3d5af // fsub v15.4s, v13.4s, v3.4s
-	WORD $0x4ea2d5ad // fsub v13.4s, v13.4s, v2.4s
-	MOVD $1065353216, R5
-	VDUP R5, V16.S4
-	WORD $0x4ea9d611 // fsub v17.4s, v16.4s, v9.4s
-	WORD $0x4ea4d610 // fsub v16.4s, v16.4s, v4.4s
-	WORD $0x6f380412 // ushr v18.4s, v0.4s, #8
-	WORD $0x6f380433 // ushr v19.4s, v1.4s, #8
-	MOVD $255, R5
-	VDUP R5, V20.S4
-	WORD $0x4e341e52 // and v18.16b, v18.16b, v20.16b
-	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
-	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
-	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
-	WORD $0x6e32de31 // fmul v17.4s, v17.4s, v18.4s
-	WORD $0x6e33de10 // fmul v16.4s, v16.4s, v19.4s
-	WORD $0x6f380512 // ushr v18.4s, v8.4s, #8
-	WORD $0x6f3804f3 // ushr v19.4s, v7.4s, #8
-	MOVD $255, R5
-	VDUP R5, V20.S4
-	WORD $0x4e341e52 // and v18.16b, v18.16b, v20.16b
-	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
-	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
-	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
-	WORD $0x6e32dd32 // fmul v18.4s, v9.4s, v18.4s
-	WORD $0x6e33dc93 // fmul v19.4s, v4.4s, v19.4s
-	WORD $0x4e32d631 // fadd v17.4s, v17.4s, v18.4s
-	WORD $0x4e33d610 // fadd v16.4s, v16.4s, v19.4s
-	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
-	WORD $0x6e30ddad // fmul v13.4s, v13.4s, v16.4s
+	VDUP R5, V12.S4
+	WORD $0x4ea0d58f // fsub v15.4s, v12.4s, v0.4s
+	WORD $0x4ea1d58c // fsub v12.4s, v12.4s, v1.4s
 	MOVD $1065353216, R5
 	VDUP R5, V16.S4
-	WORD $0x4ea9d611 // fsub v17.4s, v16.4s, v9.4s
-	WORD $0x4ea4d610 // fsub v16.4s, v16.4s, v4.4s
-	WORD $0x6f380552 // ushr v18.4s, v10.4s, #8
+	WORD $0x4ea2d611 // fsub v17.4s, v16.4s, v2.4s
+	WORD $0x4ea3d610 // fsub v16.4s, v16.4s, v3.4s
+	WORD $0x6f3804f2 // ushr v18.4s, v7.4s, #8
 	WORD $0x6f380573 // ushr v19.4s, v11.4s, #8
 	MOVD $255, R5
 	VDUP R5, V20.S4
@@ -8794,7 +11650,7 @@ l1:
 	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
 	WORD $0x6e32de31 // fmul v17.4s, v17.4s, v18.4s
 	WORD $0x6e33de10 // fmul v16.4s, v16.4s, v19.4s
-	WORD $0x6f3804d2 // ushr v18.4s, v6.4s, #8
+	WORD $0x6f380492 // ushr v18.4s, v4.4s, #8
 	WORD $0x6f3804b3 // ushr v19.4s, v5.4s, #8
 	MOVD $255, R5
 	VDUP R5, V20.S4
@@ -8802,88 +11658,116 @@ l1:
 	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
 	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
 	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
-	WORD $0x6e32dd32 // fmul v18.4s, v9.4s, v18.4s
-	WORD $0x6e33dc93 // fmul v19.4s, v4.4s, v19.4s
+	WORD $0x6e32dc52 // fmul v18.4s, v2.4s, v18.4s
+	WORD $0x6e33dc73 // fmul v19.4s, v3.4s, v19.4s
 	WORD $0x4e32d631 // fadd v17.4s, v17.4s, v18.4s
 	WORD $0x4e33d610 // fadd v16.4s, v16.4s, v19.4s
-	WORD $0x6e31dc71 // fmul v17.4s, v3.4s, v17.4s
-	WORD $0x6e30dc50 // fmul v16.4s, v2.4s, v16.4s
+	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
+	WORD $0x6e30dd8c // fmul v12.4s, v12.4s, v16.4s
+	MOVD $1065353216, R5
+	VDUP R5, V16.S4
+	WORD $0x4ea2d611 // fsub v17.4s, v16.4s, v2.4s
+	WORD $0x4ea3d610 // fsub v16.4s, v16.4s, v3.4s
+	WORD $0x6f380512 // ushr v18.4s, v8.4s, #8
+	WORD $0x6f3805b3 // ushr v19.4s, v13.4s, #8
+	MOVD $255, R5
+	VDUP R5, V20.S4
+	WORD $0x4e341e52 // and v18.16b, v18.16b, v20.16b
+	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
+	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
+	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
+	WORD $0x6e32de31 // fmul v17.4s, v17.4s, v18.4s
+	WORD $0x6e33de10 // fmul v16.4s, v16.4s, v19.4s
+	WORD $0x6f3804d2 // ushr v18.4s, v6.4s, #8
+	WORD $0x6f380533 // ushr v19.4s, v9.4s, #8
+	MOVD $255, R5
+	VDUP R5, V20.S4
+	WORD $0x4e341e52 // and v18.16b, v18.16b, v20.16b
+	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
+	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
+	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
+	WORD $0x6e32dc52 // fmul v18.4s, v2.4s, v18.4s
+	WORD $0x6e33dc73 // fmul v19.4s, v3.4s, v19.4s
+	WORD $0x4e32d631 // fadd v17.4s, v17.4s, v18.4s
+	WORD $0x4e33d610 // fadd v16.4s, v16.4s, v19.4s
+	WORD $0x6e31dc11 // fmul v17.4s, v0.4s, v17.4s
+	WORD $0x6e30dc30 // fmul v16.4s, v1.4s, v16.4s
 	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
-	WORD $0x4e30d5ad // fadd v13.4s, v13.4s, v16.4s
+	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
 	MOVD $1258291200, R5
 	VDUP R5, V16.S4
 	WORD $0x4e30d5ef // fadd v15.4s, v15.4s, v16.4s
-	WORD $0x4e30d5ad // fadd v13.4s, v13.4s, v16.4s
+	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
 	MOVD $255, R5
 	VDUP R5, V16.S4
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
-	WORD $0x4e301dad // and v13.16b, v13.16b, v16.16b
+	WORD $0x4e301d8c // and v12.16b, v12.16b, v16.16b
 	WORD $0x4f2855ef // shl v15.4s, v15.4s, #8
-	WORD $0x4f2855ad // shl v13.4s, v13.4s, #8
+	WORD $0x4f28558c // shl v12.4s, v12.4s, #8
 	WORD $0x4eaf1dce // orr v14.16b, v14.16b, v15.16b
-	WORD $0x4ead1d8c // orr v12.16b, v12.16b, v13.16b
+	WORD $0x4eac1d4a // orr v10.16b, v10.16b, v12.16b
 	MOVD $1065353216, R5
-	VDUP R5, V13.S4
-	WORD $0x4ea3d5af // fsub v15.4s, v13.4s, v3.4s
-	WORD $0x4ea2d5ad // fsub v13.4s, v13.4s, v2.4s
+	VDUP R5, V12.S4
+	WORD $0x4ea0d58f // fsub v15.4s, v12.4s, v0.4s
+	WORD $0x4ea1d58c // fsub v12.4s, v12.4s, v1.4s
 	MOVD $1065353216, R5
 	VDUP R5, V16.S4
-	WORD $0x4ea9d611 // fsub v17.4s, v16.4s, v9.4s
-	WORD $0x4ea4d610 // fsub v16.4s, v16.4s, v4.4s
-	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
-	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
-	MOVD $255, R5
-	VDUP R5, V18.S4
-	WORD $0x4e321c00 // and v0.16b, v0.16b, v18.16b
-	WORD $0x4e321c21 // and v1.16b, v1.16b, v18.16b
-	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
-	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
-	WORD $0x6e20de20 // fmul v0.4s, v17.4s, v0.4s
-	WORD $0x6e21de01 // fmul v1.4s, v16.4s, v1.4s
-	WORD $0x6f300508 // ushr v8.4s, v8.4s, #16
+	WORD $0x4ea2d611 // fsub v17.4s, v16.4s, v2.4s
+	WORD $0x4ea3d610 // fsub v16.4s, v16.4s, v3.4s
 	WORD $0x6f3004e7 // ushr v7.4s, v7.4s, #16
-	MOVD $255, R5
-	VDUP R5, V16.S4
-	WORD $0x4e301d08 // and v8.16b, v8.16b, v16.16b
-	WORD $0x4e301ce7 // and v7.16b, v7.16b, v16.16b
-	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
-	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
-	WORD $0x6e28dd28 // fmul v8.4s, v9.4s, v8.4s
-	WORD $0x6e27dc87 // fmul v7.4s, v4.4s, v7.4s
-	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
-	WORD $0x4e27d421 // fadd v1.4s, v1.4s, v7.4s
-	WORD $0x6e20dde0 // fmul v0.4s, v15.4s, v0.4s
-	WORD $0x6e21dda1 // fmul v1.4s, v13.4s, v1.4s
-	MOVD $1065353216, R5
-	VDUP R5, V7.S4
-	WORD $0x4ea9d4e8 // fsub v8.4s, v7.4s, v9.4s
-	WORD $0x4ea4d4e7 // fsub v7.4s, v7.4s, v4.4s
-	WORD $0x6f30054a // ushr v10.4s, v10.4s, #16
 	WORD $0x6f30056b // ushr v11.4s, v11.4s, #16
 	MOVD $255, R5
-	VDUP R5, V13.S4
-	WORD $0x4e2d1d4a // and v10.16b, v10.16b, v13.16b
-	WORD $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
-	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	VDUP R5, V18.S4
+	WORD $0x4e321ce7 // and v7.16b, v7.16b, v18.16b
+	WORD $0x4e321d6b // and v11.16b, v11.16b, v18.16b
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
 	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
-	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
-	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
-	WORD $0x6f3004c6 // ushr v6.4s, v6.4s, #16
+	WORD $0x6e27de27 // fmul v7.4s, v17.4s, v7.4s
+	WORD $0x6e2bde0b // fmul v11.4s, v16.4s, v11.4s
+	WORD $0x6f300484 // ushr v4.4s, v4.4s, #16
 	WORD $0x6f3004a5 // ushr v5.4s, v5.4s, #16
 	MOVD $255, R5
-	VDUP R5, V10.S4
-	WORD $0x4e2a1cc6 // and v6.16b, v6.16b, v10.16b
-	WORD $0x4e2a1ca5 // and v5.16b, v5.16b, v10.16b
-	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	VDUP R5, V16.S4
+	WORD $0x4e301c84 // and v4.16b, v4.16b, v16.16b
+	WORD $0x4e301ca5 // and v5.16b, v5.16b, v16.16b
+	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
 	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
-	WORD $0x6e26dd26 // fmul v6.4s, v9.4s, v6.4s
-	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
-	WORD $0x4e26d505 // fadd v5.4s, v8.4s, v6.4s
+	WORD $0x6e24dc44 // fmul v4.4s, v2.4s, v4.4s
+	WORD $0x6e25dc65 // fmul v5.4s, v3.4s, v5.4s
 	WORD $0x4e24d4e4 // fadd v4.4s, v7.4s, v4.4s
-	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
-	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0x4e25d565 // fadd v5.4s, v11.4s, v5.4s
+	WORD $0x6e24dde4 // fmul v4.4s, v15.4s, v4.4s
+	WORD $0x6e25dd85 // fmul v5.4s, v12.4s, v5.4s
+	MOVD $1065353216, R5
+	VDUP R5, V7.S4
+	WORD $0x4ea2d4eb // fsub v11.4s, v7.4s, v2.4s
+	WORD $0x4ea3d4e7 // fsub v7.4s, v7.4s, v3.4s
+	WORD $0x6f300508 // ushr v8.4s, v8.4s, #16
+	WORD $0x6f3005ac // ushr v12.4s, v13.4s, #16
+	MOVD $255, R5
+	VDUP R5, V13.S4
+	WORD $0x4e2d1d08 // and v8.16b, v8.16b, v13.16b
+	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
+	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	WORD $0x6e28dd68 // fmul v8.4s, v11.4s, v8.4s
+	WORD $0x6e2cdce7 // fmul v7.4s, v7.4s, v12.4s
+	WORD $0x6f3004c6 // ushr v6.4s, v6.4s, #16
+	WORD $0x6f300529 // ushr v9.4s, v9.4s, #16
+	MOVD $255, R5
+	VDUP R5, V11.S4
+	WORD $0x4e2b1cc6 // and v6.16b, v6.16b, v11.16b
+	WORD $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	WORD $0x6e29dc63 // fmul v3.4s, v3.4s, v9.4s
+	WORD $0x4e22d502 // fadd v2.4s, v8.4s, v2.4s
+	WORD $0x4e23d4e3 // fadd v3.4s, v7.4s, v3.4s
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
+	WORD $0x4e21d4a1 // fadd v1.4s, v5.4s, v1.4s
 	MOVD $1258291200, R5
 	VDUP R5, V2.S4
 	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
@@ -8895,36 +11779,21 @@ l1:
 	WORD $0x4f305400 // shl v0.4s, v0.4s, #16
 	WORD $0x4f305421 // shl v1.4s, v1.4s, #16
 	WORD $0x4ea01dc0 // orr v0.16b, v14.16b, v0.16b
-	WORD $0x4ea11d81 // orr v1.16b, v12.16b, v1.16b
+	WORD $0x4ea11d41 // orr v1.16b, v10.16b, v1.16b
 	MOVD dst+0(FP), R5
 	MUL R3, R2, R6
 	ADD R6<<0, R5, R5
-	FMOVS F0, 0(R5)
-	ADD R2<<0, R5, R5
-	VEXT $4, V0.B16, V0.B16, V2.B16
-	FMOVS F2, 0(R5)
-	ADD R2<<0, R5, R5
+	MOVD $datafd76c22bd19da1b9<>(SB), R6
+	FLDPQ 0(R6), (F2, F3)
+	VTBL V2.B16, [V0.B16], V0.B16
+	VTBL V3.B16, [V1.B16], V1.B16
+	FMOVD F0, 0(R5)
 	VEXT $8, V0.B16, V0.B16, V0.B16
-	FMOVS F0, 0(R5)
-	ADD R2<<0, R5, R5
-	VEXT $4, V0.B16, V0.B16, V0.B16
-	FMOVS F0, 0(R5)
-	ADD R2<<0, R5, R5
-	FMOVS F1, 0(R5)
-	ADD R2<<0, R5, R5
-	VEXT $4, V1.B16, V1.B16, V0.B16
-	FMOVS F0, 0(R5)
-	ADD R2<<0, R5, R5
+	FMOVS F0, 8(R5)
+	FMOVD F1, 12(R5)
 	VEXT $8, V1.B16, V1.B16, V0.B16
-	FMOVS F0, 0(R5)
-	ADD R2<<0, R5, R5
-	VEXT $4, V0.B16, V0.B16, V0.B16
-	FMOVD F0, R6
-	MOVH R6, 0(R5)
-	VEXT $2, V0.B16, V0.B16, V0.B16
-	FMOVD F0, R6
-	MOVB R6, 2(R5)
-	ADD R2<<0, R5, R5
+	FMOVS F0, 20(R5)
+l4:
 	ADD $8, R3, R3
 	CMP R4, R3
 	BLT l1
@@ -8932,338 +11801,672 @@ l2:
 	MOVD ys+16(FP), R3
 	ADD R4<<2, R3, R3
 	FLDPQ 0(R3), (F0, F1)
-	MOVD R0, R3
-	VLD1R (R3), [V2.S4]
-	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
-	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
-	MOVD $3212836864, R3
-	VDUP R3, V4.S4
-	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
-	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
-	MOVD $3212836864, R3
-	VDUP R3, V4.S4
-	WORD $0x6e641c03 // bsl v3.16b, v0.16b, v4.16b
-	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
-	WORD $0x4e219860 // frintm v0.4s, v3.4s
-	WORD $0x4e219841 // frintm v1.4s, v2.4s
-	MOVD $3221225472, R3
-	VDUP R3, V4.S4
-	WORD $0x4ea1b805 // fcvtzs v5.4s, v0.4s
-	WORD $0x4ea1b826 // fcvtzs v6.4s, v1.4s
-	ADD $4, R0, R3
-	VLD1R (R3), [V7.S4]
-	WORD $0x4ea79ca5 // mul v5.4s, v5.4s, v7.4s
-	WORD $0x4ea79cc6 // mul v6.4s, v6.4s, v7.4s
-	ADD $8, R0, R3
-	VLD1R (R3), [V7.S4]
-	WORD $0x4ea784a5 // add v5.4s, v5.4s, v7.4s
-	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
-	MOVD $0, R3
-	VDUP R3, V7.S4
-	WORD $0x6ea3e4e8 // fcmgt v8.4s, v7.4s, v3.4s
-	WORD $0x6ea2e4e7 // fcmgt v7.4s, v7.4s, v2.4s
-	WORD $0x6e651c88 // bsl v8.16b, v4.16b, v5.16b
-	WORD $0x6e661c87 // bsl v7.16b, v4.16b, v6.16b
-	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
-	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
-	MOVD $1065353216, R3
-	VDUP R3, V9.S4
-	WORD $0x4e29d400 // fadd v0.4s, v0.4s, v9.4s
-	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
-	MOVD R0, R3
-	VLD1R (R3), [V9.S4]
-	WORD $0x6ea0e520 // fcmgt v0.4s, v9.4s, v0.4s
-	WORD $0x6ea1e521 // fcmgt v1.4s, v9.4s, v1.4s
-	ADD $4, R0, R3
-	VLD1R (R3), [V9.S4]
-	WORD $0x4ea984a5 // add v5.4s, v5.4s, v9.4s
-	WORD $0x4ea984c6 // add v6.4s, v6.4s, v9.4s
-	WORD $0x6e641ca0 // bsl v0.16b, v5.16b, v4.16b
-	WORD $0x6e641cc1 // bsl v1.16b, v6.16b, v4.16b
-	MOVD $0, R3
-	VDUP R3, V5.S4
-	WORD $0x4e23e4a6 // fcmeq v6.4s, v5.4s, v3.4s
-	WORD $0x4e22e4a5 // fcmeq v5.4s, v5.4s, v2.4s
-	WORD $0x6e601c86 // bsl v6.16b, v4.16b, v0.16b
-	WORD $0x6e611c85 // bsl v5.16b, v4.16b, v1.16b
 	MOVD xs+24(FP), R3
 	ADD R4<<2, R3, R3
-	FLDPQ 0(R3), (F0, F1)
-	ADD $12, R0, R3
+	FLDPQ 0(R3), (F2, F3)
+	MOVD $0, R3
+	VDUP R3, V4.S4
+	WORD $0x6e24e405 // fcmge v5.4s, v0.4s, v4.4s
+	WORD $0x6e24e424 // fcmge v4.4s, v1.4s, v4.4s
+	ADD $4, R0, R3
+	VLD1R (R3), [V6.S4]
+	WORD $0x6e20e4c7 // fcmge v7.4s, v6.4s, v0.4s
+	WORD $0x6e21e4c6 // fcmge v6.4s, v6.4s, v1.4s
+	MOVD $0, R3
+	VDUP R3, V8.S4
+	WORD $0x6e28e449 // fcmge v9.4s, v2.4s, v8.4s
+	WORD $0x6e28e468 // fcmge v8.4s, v3.4s, v8.4s
+	ADD $20, R0, R3
+	VLD1R (R3), [V10.S4]
+	WORD $0x6e22e54b // fcmge v11.4s, v10.4s, v2.4s
+	WORD $0x6e23e54a // fcmge v10.4s, v10.4s, v3.4s
+	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	WORD $0x4e291ca5 // and v5.16b, v5.16b, v9.16b
+	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
+	WORD $0x4e2b1ca5 // and v5.16b, v5.16b, v11.16b
+	WORD $0x4e2a1c84 // and v4.16b, v4.16b, v10.16b
+	WORD $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
+	WORD $0x6ea4ac84 // uminp v4.4s, v4.4s, v4.4s
+	FMOVD F4, R3
+	CMN $1, R3
+	BEQ l5
+	MOVD R0, R3
 	VLD1R (R3), [V4.S4]
-	WORD $0x6ea0e489 // fcmgt v9.4s, v4.4s, v0.4s
+	WORD $0x6ea0e485 // fcmgt v5.4s, v4.4s, v0.4s
 	WORD $0x6ea1e484 // fcmgt v4.4s, v4.4s, v1.4s
 	MOVD $3212836864, R3
-	VDUP R3, V10.S4
-	WORD $0x4e2af400 // fmax v0.4s, v0.4s, v10.4s
-	WORD $0x4e2af421 // fmax v1.4s, v1.4s, v10.4s
+	VDUP R3, V6.S4
+	WORD $0x4e26f407 // fmax v7.4s, v0.4s, v6.4s
+	WORD $0x4e26f426 // fmax v6.4s, v1.4s, v6.4s
 	MOVD $3212836864, R3
-	VDUP R3, V10.S4
-	WORD $0x6e6a1c09 // bsl v9.16b, v0.16b, v10.16b
-	WORD $0x6e6a1c24 // bsl v4.16b, v1.16b, v10.16b
-	WORD $0x4e219920 // frintm v0.4s, v9.4s
-	WORD $0x4e219881 // frintm v1.4s, v4.4s
+	VDUP R3, V8.S4
+	WORD $0x6e681ce5 // bsl v5.16b, v7.16b, v8.16b
+	WORD $0x6e681cc4 // bsl v4.16b, v6.16b, v8.16b
+	WORD $0x4e2198a6 // frintm v6.4s, v5.4s
+	WORD $0x4e219887 // frintm v7.4s, v4.4s
 	MOVD $3221225472, R3
-	VDUP R3, V10.S4
-	WORD $0x4ea1b80b // fcvtzs v11.4s, v0.4s
-	WORD $0x4ea1b82c // fcvtzs v12.4s, v1.4s
-	ADD $16, R0, R3
-	VLD1R (R3), [V13.S4]
-	WORD $0x4ead9d6b // mul v11.4s, v11.4s, v13.4s
-	WORD $0x4ead9d8c // mul v12.4s, v12.4s, v13.4s
-	ADD $20, R0, R3
-	VLD1R (R3), [V13.S4]
-	WORD $0x4ead856b // add v11.4s, v11.4s, v13.4s
-	WORD $0x4ead858c // add v12.4s, v12.4s, v13.4s
-	MOVD $0, R3
-	VDUP R3, V13.S4
-	WORD $0x6ea9e5ae // fcmgt v14.4s, v13.4s, v9.4s
-	WORD $0x6ea4e5ad // fcmgt v13.4s, v13.4s, v4.4s
-	WORD $0x6e6b1d4e // bsl v14.16b, v10.16b, v11.16b
-	WORD $0x6e6c1d4d // bsl v13.16b, v10.16b, v12.16b
-	WORD $0x4ea0d529 // fsub v9.4s, v9.4s, v0.4s
-	WORD $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
-	MOVD $1065353216, R3
-	VDUP R3, V15.S4
-	WORD $0x4e2fd400 // fadd v0.4s, v0.4s, v15.4s
-	WORD $0x4e2fd421 // fadd v1.4s, v1.4s, v15.4s
+	VDUP R3, V8.S4
+	WORD $0x4ea1b8c9 // fcvtzs v9.4s, v6.4s
+	WORD $0x4ea1b8ea // fcvtzs v10.4s, v7.4s
+	ADD $8, R0, R3
+	VLD1R (R3), [V11.S4]
+	WORD $0x4eab9d29 // mul v9.4s, v9.4s, v11.4s
+	WORD $0x4eab9d4a // mul v10.4s, v10.4s, v11.4s
 	ADD $12, R0, R3
-	VLD1R (R3), [V15.S4]
-	WORD $0x6ea0e5e0 // fcmgt v0.4s, v15.4s, v0.4s
-	WORD $0x6ea1e5e1 // fcmgt v1.4s, v15.4s, v1.4s
-	ADD $16, R0, R3
-	VLD1R (R3), [V15.S4]
-	WORD $0x4eaf856b // add v11.4s, v11.4s, v15.4s
-	WORD $0x4eaf858c // add v12.4s, v12.4s, v15.4s
-	WORD $0x6e6a1d60 // bsl v0.16b, v11.16b, v10.16b
-	WORD $0x6e6a1d81 // bsl v1.16b, v12.16b, v10.16b
+	VLD1R (R3), [V11.S4]
+	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
+	WORD $0x4eab854a // add v10.4s, v10.4s, v11.4s
 	MOVD $0, R3
 	VDUP R3, V11.S4
-	WORD $0x4e29e56c // fcmeq v12.4s, v11.4s, v9.4s
-	WORD $0x4e24e56b // fcmeq v11.4s, v11.4s, v4.4s
-	WORD $0x6e601d4c // bsl v12.16b, v10.16b, v0.16b
-	WORD $0x6e611d4b // bsl v11.16b, v10.16b, v1.16b
-	WORD $0x4eae8500 // add v0.4s, v8.4s, v14.4s
-	WORD $0x4ead84e1 // add v1.4s, v7.4s, v13.4s
-	WORD $0x4eac8508 // add v8.4s, v8.4s, v12.4s
-	WORD $0x4eab84e7 // add v7.4s, v7.4s, v11.4s
-	WORD $0x4eae84ca // add v10.4s, v6.4s, v14.4s
-	WORD $0x4ead84ad // add v13.4s, v5.4s, v13.4s
-	WORD $0x4eac84c6 // add v6.4s, v6.4s, v12.4s
-	WORD $0x4eab84a5 // add v5.4s, v5.4s, v11.4s
+	WORD $0x6ea5e56c // fcmgt v12.4s, v11.4s, v5.4s
+	WORD $0x6ea4e56b // fcmgt v11.4s, v11.4s, v4.4s
+	WORD $0x6e691d0c // bsl v12.16b, v8.16b, v9.16b
+	WORD $0x6e6a1d0b // bsl v11.16b, v8.16b, v10.16b
+	MOVD $1065353216, R3
+	VDUP R3, V13.S4
+	WORD $0x4e2dd4ce // fadd v14.4s, v6.4s, v13.4s
+	WORD $0x4e2dd4ed // fadd v13.4s, v7.4s, v13.4s
+	MOVD R0, R3
+	VLD1R (R3), [V15.S4]
+	WORD $0x6eaee5ee // fcmgt v14.4s, v15.4s, v14.4s
+	WORD $0x6eade5ed // fcmgt v13.4s, v15.4s, v13.4s
+	ADD $8, R0, R3
+	VLD1R (R3), [V15.S4]
+	WORD $0x4eaf8529 // add v9.4s, v9.4s, v15.4s
+	WORD $0x4eaf854a // add v10.4s, v10.4s, v15.4s
+	WORD $0x6e681d2e // bsl v14.16b, v9.16b, v8.16b
+	WORD $0x6e681d4d // bsl v13.16b, v10.16b, v8.16b
+	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	WORD $0x4ea7d484 // fsub v4.4s, v4.4s, v7.4s
+	ADD $16, R0, R3
+	VLD1R (R3), [V6.S4]
+	WORD $0x6ea2e4c7 // fcmgt v7.4s, v6.4s, v2.4s
+	WORD $0x6ea3e4c6 // fcmgt v6.4s, v6.4s, v3.4s
+	MOVD $3212836864, R3
+	VDUP R3, V8.S4
+	WORD $0x4e28f449 // fmax v9.4s, v2.4s, v8.4s
+	WORD $0x4e28f468 // fmax v8.4s, v3.4s, v8.4s
+	MOVD $3212836864, R3
+	VDUP R3, V10.S4
+	WORD $0x6e6a1d27 // bsl v7.16b, v9.16b, v10.16b
+	WORD $0x6e6a1d06 // bsl v6.16b, v8.16b, v10.16b
+	WORD $0x4e2198e8 // frintm v8.4s, v7.4s
+	WORD $0x4e2198c9 // frintm v9.4s, v6.4s
+	MOVD $3221225472, R3
+	VDUP R3, V10.S4
+	WORD $0x4ea1b90f // fcvtzs v15.4s, v8.4s
+	WORD $0x4ea1b930 // fcvtzs v16.4s, v9.4s
 	ADD $24, R0, R3
-	VLD1R (R3), [V11.S4]
-	WORD $0x4eab6c0c // smin v12.4s, v0.4s, v11.4s
-	WORD $0x4eab6c2b // smin v11.4s, v1.4s, v11.4s
-	WORD $0x4ea0a98e // cmlt v14.4s, v12.4s, #0
-	WORD $0x4e6e1d8f // bic v15.16b, v12.16b, v14.16b
-	VMOV V14.B16, V16.B16
-	VMOV V15.S[0], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V16.S[0]
-	VMOV V15.S[1], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V16.S[1]
-	VMOV V15.S[2], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V16.S[2]
-	VMOV V15.S[3], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V16.S[3]
-	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
-	WORD $0x4ea0a96f // cmlt v15.4s, v11.4s, #0
-	WORD $0x4e6f1d70 // bic v16.16b, v11.16b, v15.16b
-	VMOV V15.B16, V17.B16
-	VMOV V16.S[0], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V17.S[0]
-	VMOV V16.S[1], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V17.S[1]
-	VMOV V16.S[2], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V17.S[2]
-	VMOV V16.S[3], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V17.S[3]
-	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
-	WORD $0x6eac8400 // sub v0.4s, v0.4s, v12.4s
-	WORD $0x6eab8421 // sub v1.4s, v1.4s, v11.4s
-	WORD $0x4f235400 // shl v0.4s, v0.4s, #3
-	WORD $0x4f235421 // shl v1.4s, v1.4s, #3
-	WORD $0x6ea0b800 // neg v0.4s, v0.4s
-	WORD $0x6ea0b821 // neg v1.4s, v1.4s
-	WORD $0x4ea045c0 // sshl v0.4s, v14.4s, v0.4s
-	WORD $0x4ea145e1 // sshl v1.4s, v15.4s, v1.4s
+	VLD1R (R3), [V17.S4]
+	WORD $0x4eb19def // mul v15.4s, v15.4s, v17.4s
+	WORD $0x4eb19e10 // mul v16.4s, v16.4s, v17.4s
+	ADD $28, R0, R3
+	VLD1R (R3), [V17.S4]
+	WORD $0x4eb185ef // add v15.4s, v15.4s, v17.4s
+	WORD $0x4eb18610 // add v16.4s, v16.4s, v17.4s
+	MOVD $0, R3
+	VDUP R3, V17.S4
+	WORD $0x6ea7e632 // fcmgt v18.4s, v17.4s, v7.4s
+	WORD $0x6ea6e631 // fcmgt v17.4s, v17.4s, v6.4s
+	WORD $0x6e6f1d52 // bsl v18.16b, v10.16b, v15.16b
+	WORD $0x6e701d51 // bsl v17.16b, v10.16b, v16.16b
+	MOVD $1065353216, R3
+	VDUP R3, V19.S4
+	WORD $0x4e33d514 // fadd v20.4s, v8.4s, v19.4s
+	WORD $0x4e33d533 // fadd v19.4s, v9.4s, v19.4s
+	ADD $16, R0, R3
+	VLD1R (R3), [V21.S4]
+	WORD $0x6eb4e6b4 // fcmgt v20.4s, v21.4s, v20.4s
+	WORD $0x6eb3e6b3 // fcmgt v19.4s, v21.4s, v19.4s
 	ADD $24, R0, R3
-	VLD1R (R3), [V11.S4]
-	WORD $0x4eab6d0c // smin v12.4s, v8.4s, v11.4s
-	WORD $0x4eab6ceb // smin v11.4s, v7.4s, v11.4s
-	WORD $0x4ea0a98e // cmlt v14.4s, v12.4s, #0
-	WORD $0x4e6e1d8f // bic v15.16b, v12.16b, v14.16b
-	VMOV V14.B16, V16.B16
-	VMOV V15.S[0], R3
+	VLD1R (R3), [V21.S4]
+	WORD $0x4eb585ef // add v15.4s, v15.4s, v21.4s
+	WORD $0x4eb58610 // add v16.4s, v16.4s, v21.4s
+	WORD $0x6e6a1df4 // bsl v20.16b, v15.16b, v10.16b
+	WORD $0x6e6a1e13 // bsl v19.16b, v16.16b, v10.16b
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	WORD $0x4ea9d4c6 // fsub v6.4s, v6.4s, v9.4s
+	WORD $0x4eb28588 // add v8.4s, v12.4s, v18.4s
+	WORD $0x4eb18569 // add v9.4s, v11.4s, v17.4s
+	WORD $0x4eb4858a // add v10.4s, v12.4s, v20.4s
+	WORD $0x4eb3856b // add v11.4s, v11.4s, v19.4s
+	WORD $0x4eb285cc // add v12.4s, v14.4s, v18.4s
+	WORD $0x4eb185af // add v15.4s, v13.4s, v17.4s
+	WORD $0x4eb485ce // add v14.4s, v14.4s, v20.4s
+	WORD $0x4eb385ad // add v13.4s, v13.4s, v19.4s
+	ADD $32, R0, R3
+	VLD1R (R3), [V16.S4]
+	WORD $0x4eb06d11 // smin v17.4s, v8.4s, v16.4s
+	WORD $0x4eb06d30 // smin v16.4s, v9.4s, v16.4s
+	WORD $0x4ea0aa32 // cmlt v18.4s, v17.4s, #0
+	WORD $0x4e721e33 // bic v19.16b, v17.16b, v18.16b
+	WORD $0x6e331e74 // eor v20.16b, v19.16b, v19.16b
+	VMOV V19.S[0], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V16.S[0]
-	VMOV V15.S[1], R3
+	VLD1 (R3), V20.S[0]
+	VMOV V19.S[1], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V16.S[1]
-	VMOV V15.S[2], R3
+	VLD1 (R3), V20.S[1]
+	VMOV V19.S[2], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V16.S[2]
-	VMOV V15.S[3], R3
+	VLD1 (R3), V20.S[2]
+	VMOV V19.S[3], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V16.S[3]
-	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
-	WORD $0x4ea0a96f // cmlt v15.4s, v11.4s, #0
-	WORD $0x4e6f1d70 // bic v16.16b, v11.16b, v15.16b
-	VMOV V15.B16, V17.B16
-	VMOV V16.S[0], R3
+	VLD1 (R3), V20.S[3]
+	WORD $0x4e721e92 // bic v18.16b, v20.16b, v18.16b
+	WORD $0x4ea0aa13 // cmlt v19.4s, v16.4s, #0
+	WORD $0x4e731e14 // bic v20.16b, v16.16b, v19.16b
+	WORD $0x6e341e95 // eor v21.16b, v20.16b, v20.16b
+	VMOV V20.S[0], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V17.S[0]
-	VMOV V16.S[1], R3
+	VLD1 (R3), V21.S[0]
+	VMOV V20.S[1], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V17.S[1]
-	VMOV V16.S[2], R3
+	VLD1 (R3), V21.S[1]
+	VMOV V20.S[2], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V17.S[2]
-	VMOV V16.S[3], R3
+	VLD1 (R3), V21.S[2]
+	VMOV V20.S[3], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V17.S[3]
-	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
-	WORD $0x6eac8508 // sub v8.4s, v8.4s, v12.4s
-	WORD $0x6eab84e7 // sub v7.4s, v7.4s, v11.4s
+	VLD1 (R3), V21.S[3]
+	WORD $0x4e731eb3 // bic v19.16b, v21.16b, v19.16b
+	WORD $0x6eb18508 // sub v8.4s, v8.4s, v17.4s
+	WORD $0x6eb08529 // sub v9.4s, v9.4s, v16.4s
 	WORD $0x4f235508 // shl v8.4s, v8.4s, #3
-	WORD $0x4f2354e7 // shl v7.4s, v7.4s, #3
+	WORD $0x4f235529 // shl v9.4s, v9.4s, #3
 	WORD $0x6ea0b908 // neg v8.4s, v8.4s
-	WORD $0x6ea0b8e7 // neg v7.4s, v7.4s
-	WORD $0x4ea845c8 // sshl v8.4s, v14.4s, v8.4s
-	WORD $0x4ea745e7 // sshl v7.4s, v15.4s, v7.4s
-	ADD $24, R0, R3
-	VLD1R (R3), [V11.S4]
-	WORD $0x4eab6d4c // smin v12.4s, v10.4s, v11.4s
-	WORD $0x4eab6dab // smin v11.4s, v13.4s, v11.4s
-	WORD $0x4ea0a98e // cmlt v14.4s, v12.4s, #0
-	WORD $0x4e6e1d8f // bic v15.16b, v12.16b, v14.16b
-	VMOV V14.B16, V16.B16
-	VMOV V15.S[0], R3
+	WORD $0x6ea0b929 // neg v9.4s, v9.4s
+	WORD $0x4ea84648 // sshl v8.4s, v18.4s, v8.4s
+	WORD $0x4ea94669 // sshl v9.4s, v19.4s, v9.4s
+	ADD $32, R0, R3
+	VLD1R (R3), [V16.S4]
+	WORD $0x4eb06d51 // smin v17.4s, v10.4s, v16.4s
+	WORD $0x4eb06d70 // smin v16.4s, v11.4s, v16.4s
+	WORD $0x4ea0aa32 // cmlt v18.4s, v17.4s, #0
+	WORD $0x4e721e33 // bic v19.16b, v17.16b, v18.16b
+	WORD $0x6e331e74 // eor v20.16b, v19.16b, v19.16b
+	VMOV V19.S[0], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V16.S[0]
-	VMOV V15.S[1], R3
+	VLD1 (R3), V20.S[0]
+	VMOV V19.S[1], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V16.S[1]
-	VMOV V15.S[2], R3
+	VLD1 (R3), V20.S[1]
+	VMOV V19.S[2], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V16.S[2]
-	VMOV V15.S[3], R3
+	VLD1 (R3), V20.S[2]
+	VMOV V19.S[3], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V16.S[3]
-	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
-	WORD $0x4ea0a96f // cmlt v15.4s, v11.4s, #0
-	WORD $0x4e6f1d70 // bic v16.16b, v11.16b, v15.16b
-	VMOV V15.B16, V17.B16
-	VMOV V16.S[0], R3
+	VLD1 (R3), V20.S[3]
+	WORD $0x4e721e92 // bic v18.16b, v20.16b, v18.16b
+	WORD $0x4ea0aa13 // cmlt v19.4s, v16.4s, #0
+	WORD $0x4e731e14 // bic v20.16b, v16.16b, v19.16b
+	WORD $0x6e341e95 // eor v21.16b, v20.16b, v20.16b
+	VMOV V20.S[0], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V17.S[0]
-	VMOV V16.S[1], R3
+	VLD1 (R3), V21.S[0]
+	VMOV V20.S[1], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V17.S[1]
-	VMOV V16.S[2], R3
+	VLD1 (R3), V21.S[1]
+	VMOV V20.S[2], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V17.S[2]
-	VMOV V16.S[3], R3
+	VLD1 (R3), V21.S[2]
+	VMOV V20.S[3], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V17.S[3]
-	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
-	WORD $0x6eac854a // sub v10.4s, v10.4s, v12.4s
-	WORD $0x6eab85ab // sub v11.4s, v13.4s, v11.4s
+	VLD1 (R3), V21.S[3]
+	WORD $0x4e731eb3 // bic v19.16b, v21.16b, v19.16b
+	WORD $0x6eb1854a // sub v10.4s, v10.4s, v17.4s
+	WORD $0x6eb0856b // sub v11.4s, v11.4s, v16.4s
 	WORD $0x4f23554a // shl v10.4s, v10.4s, #3
 	WORD $0x4f23556b // shl v11.4s, v11.4s, #3
 	WORD $0x6ea0b94a // neg v10.4s, v10.4s
 	WORD $0x6ea0b96b // neg v11.4s, v11.4s
-	WORD $0x4eaa45ca // sshl v10.4s, v14.4s, v10.4s
-	WORD $0x4eab45eb // sshl v11.4s, v15.4s, v11.4s
-	ADD $24, R0, R0
+	WORD $0x4eaa464a // sshl v10.4s, v18.4s, v10.4s
+	WORD $0x4eab466b // sshl v11.4s, v19.4s, v11.4s
+	ADD $32, R0, R3
+	VLD1R (R3), [V16.S4]
+	WORD $0x4eb06d91 // smin v17.4s, v12.4s, v16.4s
+	WORD $0x4eb06df0 // smin v16.4s, v15.4s, v16.4s
+	WORD $0x4ea0aa32 // cmlt v18.4s, v17.4s, #0
+	WORD $0x4e721e33 // bic v19.16b, v17.16b, v18.16b
+	WORD $0x6e331e74 // eor v20.16b, v19.16b, v19.16b
+	VMOV V19.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V20.S[0]
+	VMOV V19.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V20.S[1]
+	VMOV V19.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V20.S[2]
+	VMOV V19.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V20.S[3]
+	WORD $0x4e721e92 // bic v18.16b, v20.16b, v18.16b
+	WORD $0x4ea0aa13 // cmlt v19.4s, v16.4s, #0
+	WORD $0x4e731e14 // bic v20.16b, v16.16b, v19.16b
+	WORD $0x6e341e95 // eor v21.16b, v20.16b, v20.16b
+	VMOV V20.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V21.S[0]
+	VMOV V20.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V21.S[1]
+	VMOV V20.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V21.S[2]
+	VMOV V20.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V21.S[3]
+	WORD $0x4e731eb3 // bic v19.16b, v21.16b, v19.16b
+	WORD $0x6eb1858c // sub v12.4s, v12.4s, v17.4s
+	WORD $0x6eb085ef // sub v15.4s, v15.4s, v16.4s
+	WORD $0x4f23558c // shl v12.4s, v12.4s, #3
+	WORD $0x4f2355ef // shl v15.4s, v15.4s, #3
+	WORD $0x6ea0b98c // neg v12.4s, v12.4s
+	WORD $0x6ea0b9ef // neg v15.4s, v15.4s
+	WORD $0x4eac464c // sshl v12.4s, v18.4s, v12.4s
+	WORD $0x4eaf466f // sshl v15.4s, v19.4s, v15.4s
+	ADD $32, R0, R3
+	VLD1R (R3), [V16.S4]
+	WORD $0x4eb06dd1 // smin v17.4s, v14.4s, v16.4s
+	WORD $0x4eb06db0 // smin v16.4s, v13.4s, v16.4s
+	WORD $0x4ea0aa32 // cmlt v18.4s, v17.4s, #0
+	WORD $0x4e721e33 // bic v19.16b, v17.16b, v18.16b
+	WORD $0x6e331e74 // eor v20.16b, v19.16b, v19.16b
+	VMOV V19.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V20.S[0]
+	VMOV V19.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V20.S[1]
+	VMOV V19.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V20.S[2]
+	VMOV V19.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V20.S[3]
+	WORD $0x4e721e92 // bic v18.16b, v20.16b, v18.16b
+	WORD $0x4ea0aa13 // cmlt v19.4s, v16.4s, #0
+	WORD $0x4e731e14 // bic v20.16b, v16.16b, v19.16b
+	WORD $0x6e341e95 // eor v21.16b, v20.16b, v20.16b
+	VMOV V20.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V21.S[0]
+	VMOV V20.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V21.S[1]
+	VMOV V20.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V21.S[2]
+	VMOV V20.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V21.S[3]
+	WORD $0x4e731eb3 // bic v19.16b, v21.16b, v19.16b
+	WORD $0x6eb185ce // sub v14.4s, v14.4s, v17.4s
+	WORD $0x6eb085ad // sub v13.4s, v13.4s, v16.4s
+	WORD $0x4f2355ce // shl v14.4s, v14.4s, #3
+	WORD $0x4f2355ad // shl v13.4s, v13.4s, #3
+	WORD $0x6ea0b9ce // neg v14.4s, v14.4s
+	WORD $0x6ea0b9ad // neg v13.4s, v13.4s
+	WORD $0x4eae464e // sshl v14.4s, v18.4s, v14.4s
+	WORD $0x4ead466d // sshl v13.4s, v19.4s, v13.4s
+	MOVD $0, R3
+	VDUP R3, V16.S4
+	MOVD $1065353216, R3
+	VDUP R3, V17.S4
+	WORD $0x4ea5d632 // fsub v18.4s, v17.4s, v5.4s
+	WORD $0x4ea4d631 // fsub v17.4s, v17.4s, v4.4s
+	MOVD $1065353216, R3
+	VDUP R3, V19.S4
+	WORD $0x4ea7d674 // fsub v20.4s, v19.4s, v7.4s
+	WORD $0x4ea6d673 // fsub v19.4s, v19.4s, v6.4s
+	MOVD $255, R3
+	VDUP R3, V21.S4
+	WORD $0x4e351d16 // and v22.16b, v8.16b, v21.16b
+	WORD $0x4e351d35 // and v21.16b, v9.16b, v21.16b
+	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
+	WORD $0x4e21dab5 // scvtf v21.4s, v21.4s
+	WORD $0x6e36de94 // fmul v20.4s, v20.4s, v22.4s
+	WORD $0x6e35de73 // fmul v19.4s, v19.4s, v21.4s
+	MOVD $255, R3
+	VDUP R3, V21.S4
+	WORD $0x4e351d56 // and v22.16b, v10.16b, v21.16b
+	WORD $0x4e351d75 // and v21.16b, v11.16b, v21.16b
+	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
+	WORD $0x4e21dab5 // scvtf v21.4s, v21.4s
+	WORD $0x6e36dcf6 // fmul v22.4s, v7.4s, v22.4s
+	WORD $0x6e35dcd5 // fmul v21.4s, v6.4s, v21.4s
+	WORD $0x4e36d694 // fadd v20.4s, v20.4s, v22.4s
+	WORD $0x4e35d673 // fadd v19.4s, v19.4s, v21.4s
+	WORD $0x6e34de52 // fmul v18.4s, v18.4s, v20.4s
+	WORD $0x6e33de31 // fmul v17.4s, v17.4s, v19.4s
+	MOVD $1065353216, R3
+	VDUP R3, V19.S4
+	WORD $0x4ea7d674 // fsub v20.4s, v19.4s, v7.4s
+	WORD $0x4ea6d673 // fsub v19.4s, v19.4s, v6.4s
+	MOVD $255, R3
+	VDUP R3, V21.S4
+	WORD $0x4e351d96 // and v22.16b, v12.16b, v21.16b
+	WORD $0x4e351df5 // and v21.16b, v15.16b, v21.16b
+	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
+	WORD $0x4e21dab5 // scvtf v21.4s, v21.4s
+	WORD $0x6e36de94 // fmul v20.4s, v20.4s, v22.4s
+	WORD $0x6e35de73 // fmul v19.4s, v19.4s, v21.4s
+	MOVD $255, R3
+	VDUP R3, V21.S4
+	WORD $0x4e351dd6 // and v22.16b, v14.16b, v21.16b
+	WORD $0x4e351db5 // and v21.16b, v13.16b, v21.16b
+	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
+	WORD $0x4e21dab5 // scvtf v21.4s, v21.4s
+	WORD $0x6e36dcf6 // fmul v22.4s, v7.4s, v22.4s
+	WORD $0x6e35dcd5 // fmul v21.4s, v6.4s, v21.4s
+	WORD $0x4e36d694 // fadd v20.4s, v20.4s, v22.4s
+	WORD $0x4e35d673 // fadd v19.4s, v19.4s, v21.4s
+	WORD $0x6e34dcb4 // fmul v20.4s, v5.4s, v20.4s
+	WORD $0x6e33dc93 // fmul v19.4s, v4.4s, v19.4s
+	WORD $0x4e34d652 // fadd v18.4s, v18.4s, v20.4s
+	WORD $0x4e33d631 // fadd v17.4s, v17.4s, v19.4s
+	MOVD $1258291200, R3
+	VDUP R3, V19.S4
+	WORD $0x4e33d652 // fadd v18.4s, v18.4s, v19.4s
+	WORD $0x4e33d631 // fadd v17.4s, v17.4s, v19.4s
+	MOVD $255, R3
+	VDUP R3, V19.S4
+	WORD $0x4e331e52 // and v18.16b, v18.16b, v19.16b
+	WORD $0x4e331e31 // and v17.16b, v17.16b, v19.16b
+	WORD $0x4f205652 // shl v18.4s, v18.4s, #0
+	WORD $0x4f205631 // shl v17.4s, v17.4s, #0
+	WORD $0x4eb21e12 // orr v18.16b, v16.16b, v18.16b
+	WORD $0x4eb11e10 // orr v16.16b, v16.16b, v17.16b
+	MOVD $1065353216, R3
+	VDUP R3, V17.S4
+	WORD $0x4ea5d633 // fsub v19.4s, v17.4s, v5.4s
+	WORD $0x4ea4d631 // fsub v17.4s, v17.4s, v4.4s
+	MOVD $1065353216, R3
+	VDUP R3, V20.S4
+	WORD $0x4ea7d695 // fsub v21.4s, v20.4s, v7.4s
+	WORD $0x4ea6d694 // fsub v20.4s, v20.4s, v6.4s
+	WORD $0x6f380516 // ushr v22.4s, v8.4s, #8
+	WORD $0x6f380537 // ushr v23.4s, v9.4s, #8
+	MOVD $255, R3
+	VDUP R3, V24.S4
+	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
+	WORD $0x4e381ef7 // and v23.16b, v23.16b, v24.16b
+	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
+	WORD $0x4e21daf7 // scvtf v23.4s, v23.4s
+	WORD $0x6e36deb5 // fmul v21.4s, v21.4s, v22.4s
+	WORD $0x6e37de94 // fmul v20.4s, v20.4s, v23.4s
+	WORD $0x6f380556 // ushr v22.4s, v10.4s, #8
+	WORD $0x6f380577 // ushr v23.4s, v11.4s, #8
+	MOVD $255, R3
+	VDUP R3, V24.S4
+	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
+	WORD $0x4e381ef7 // and v23.16b, v23.16b, v24.16b
+	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
+	WORD $0x4e21daf7 // scvtf v23.4s, v23.4s
+	WORD $0x6e36dcf6 // fmul v22.4s, v7.4s, v22.4s
+	WORD $0x6e37dcd7 // fmul v23.4s, v6.4s, v23.4s
+	WORD $0x4e36d6b5 // fadd v21.4s, v21.4s, v22.4s
+	WORD $0x4e37d694 // fadd v20.4s, v20.4s, v23.4s
+	WORD $0x6e35de73 // fmul v19.4s, v19.4s, v21.4s
+	WORD $0x6e34de31 // fmul v17.4s, v17.4s, v20.4s
+	MOVD $1065353216, R3
+	VDUP R3, V20.S4
+	WORD $0x4ea7d695 // fsub v21.4s, v20.4s, v7.4s
+	WORD $0x4ea6d694 // fsub v20.4s, v20.4s, v6.4s
+	WORD $0x6f380596 // ushr v22.4s, v12.4s, #8
+	WORD $0x6f3805f7 // ushr v23.4s, v15.4s, #8
+	MOVD $255, R3
+	VDUP R3, V24.S4
+	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
+	WORD $0x4e381ef7 // and v23.16b, v23.16b, v24.16b
+	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
+	WORD $0x4e21daf7 // scvtf v23.4s, v23.4s
+	WORD $0x6e36deb5 // fmul v21.4s, v21.4s, v22.4s
+	WORD $0x6e37de94 // fmul v20.4s, v20.4s, v23.4s
+	WORD $0x6f3805d6 // ushr v22.4s, v14.4s, #8
+	WORD $0x6f3805b7 // ushr v23.4s, v13.4s, #8
+	MOVD $255, R3
+	VDUP R3, V24.S4
+	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
+	WORD $0x4e381ef7 // and v23.16b, v23.16b, v24.16b
+	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
+	WORD $0x4e21daf7 // scvtf v23.4s, v23.4s
+	WORD $0x6e36dcf6 // fmul v22.4s, v7.4s, v22.4s
+	WORD $0x6e37dcd7 // fmul v23.4s, v6.4s, v23.4s
+	WORD $0x4e36d6b5 // fadd v21.4s, v21.4s, v22.4s
+	WORD $0x4e37d694 // fadd v20.4s, v20.4s, v23.4s
+	WORD $0x6e35dcb5 // fmul v21.4s, v5.4s, v21.4s
+	WORD $0x6e34dc94 // fmul v20.4s, v4.4s, v20.4s
+	WORD $0x4e35d673 // fadd v19.4s, v19.4s, v21.4s
+	WORD $0x4e34d631 // fadd v17.4s, v17.4s, v20.4s
+	MOVD $1258291200, R3
+	VDUP R3, V20.S4
+	WORD $0x4e34d673 // fadd v19.4s, v19.4s, v20.4s
+	WORD $0x4e34d631 // fadd v17.4s, v17.4s, v20.4s
+	MOVD $255, R3
+	VDUP R3, V20.S4
+	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
+	WORD $0x4e341e31 // and v17.16b, v17.16b, v20.16b
+	WORD $0x4f285673 // shl v19.4s, v19.4s, #8
+	WORD $0x4f285631 // shl v17.4s, v17.4s, #8
+	WORD $0x4eb31e52 // orr v18.16b, v18.16b, v19.16b
+	WORD $0x4eb11e10 // orr v16.16b, v16.16b, v17.16b
+	MOVD $1065353216, R3
+	VDUP R3, V17.S4
+	WORD $0x4ea5d633 // fsub v19.4s, v17.4s, v5.4s
+	WORD $0x4ea4d631 // fsub v17.4s, v17.4s, v4.4s
+	MOVD $1065353216, R3
+	VDUP R3, V20.S4
+	WORD $0x4ea7d695 // fsub v21.4s, v20.4s, v7.4s
+	WORD $0x4ea6d694 // fsub v20.4s, v20.4s, v6.4s
+	WORD $0x6f300508 // ushr v8.4s, v8.4s, #16
+	WORD $0x6f300529 // ushr v9.4s, v9.4s, #16
+	MOVD $255, R3
+	VDUP R3, V22.S4
+	WORD $0x4e361d08 // and v8.16b, v8.16b, v22.16b
+	WORD $0x4e361d29 // and v9.16b, v9.16b, v22.16b
+	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
+	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	WORD $0x6e28dea8 // fmul v8.4s, v21.4s, v8.4s
+	WORD $0x6e29de89 // fmul v9.4s, v20.4s, v9.4s
+	WORD $0x6f30054a // ushr v10.4s, v10.4s, #16
+	WORD $0x6f30056b // ushr v11.4s, v11.4s, #16
+	MOVD $255, R3
+	VDUP R3, V20.S4
+	WORD $0x4e341d4a // and v10.16b, v10.16b, v20.16b
+	WORD $0x4e341d6b // and v11.16b, v11.16b, v20.16b
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
+	WORD $0x6e2adcea // fmul v10.4s, v7.4s, v10.4s
+	WORD $0x6e2bdccb // fmul v11.4s, v6.4s, v11.4s
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	WORD $0x6e28de68 // fmul v8.4s, v19.4s, v8.4s
+	WORD $0x6e29de29 // fmul v9.4s, v17.4s, v9.4s
+	MOVD $1065353216, R3
+	VDUP R3, V10.S4
+	WORD $0x4ea7d54b // fsub v11.4s, v10.4s, v7.4s
+	WORD $0x4ea6d54a // fsub v10.4s, v10.4s, v6.4s
+	WORD $0x6f30058c // ushr v12.4s, v12.4s, #16
+	WORD $0x6f3005ef // ushr v15.4s, v15.4s, #16
+	MOVD $255, R3
+	VDUP R3, V17.S4
+	WORD $0x4e311d8c // and v12.16b, v12.16b, v17.16b
+	WORD $0x4e311def // and v15.16b, v15.16b, v17.16b
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	WORD $0x4e21d9ef // scvtf v15.4s, v15.4s
+	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
+	WORD $0x6e2fdd4a // fmul v10.4s, v10.4s, v15.4s
+	WORD $0x6f3005cc // ushr v12.4s, v14.4s, #16
+	WORD $0x6f3005ad // ushr v13.4s, v13.4s, #16
+	MOVD $255, R3
+	VDUP R3, V14.S4
+	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
+	WORD $0x6e2cdce7 // fmul v7.4s, v7.4s, v12.4s
+	WORD $0x6e2ddcc6 // fmul v6.4s, v6.4s, v13.4s
+	WORD $0x4e27d567 // fadd v7.4s, v11.4s, v7.4s
+	WORD $0x4e26d546 // fadd v6.4s, v10.4s, v6.4s
+	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
+	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
+	WORD $0x4e25d505 // fadd v5.4s, v8.4s, v5.4s
+	WORD $0x4e24d524 // fadd v4.4s, v9.4s, v4.4s
+	MOVD $1258291200, R3
+	VDUP R3, V6.S4
+	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
+	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	MOVD $255, R3
+	VDUP R3, V6.S4
+	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
+	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	WORD $0x4f3054a5 // shl v5.4s, v5.4s, #16
+	WORD $0x4f305484 // shl v4.4s, v4.4s, #16
+	WORD $0x4ea51e45 // orr v5.16b, v18.16b, v5.16b
+	WORD $0x4ea41e04 // orr v4.16b, v16.16b, v4.16b
+	MOVD dst+0(FP), R3
+	MUL R4, R2, R5
+	ADD R5<<0, R3, R3
+	MOVD $datafd76c22bd19da1b9<>(SB), R5
+	FLDPQ 0(R5), (F6, F7)
+	VTBL V6.B16, [V5.B16], V5.B16
+	VTBL V7.B16, [V4.B16], V4.B16
+	FMOVD F5, 0(R3)
+	VEXT $8, V5.B16, V5.B16, V5.B16
+	FMOVS F5, 8(R3)
+	FMOVD F4, 12(R3)
+	VEXT $8, V4.B16, V4.B16, V4.B16
+	FMOVS F4, 20(R3)
+	B l6
+l5:
+	WORD $0x4e219804 // frintm v4.4s, v0.4s
+	WORD $0x4e219825 // frintm v5.4s, v1.4s
+	WORD $0x4ea1b886 // fcvtzs v6.4s, v4.4s
+	WORD $0x4ea1b8a7 // fcvtzs v7.4s, v5.4s
+	ADD $8, R0, R3
+	VLD1R (R3), [V8.S4]
+	WORD $0x4ea89cc6 // mul v6.4s, v6.4s, v8.4s
+	WORD $0x4ea89ce7 // mul v7.4s, v7.4s, v8.4s
+	ADD $12, R0, R3
+	VLD1R (R3), [V8.S4]
+	WORD $0x4ea884c6 // add v6.4s, v6.4s, v8.4s
+	WORD $0x4ea884e7 // add v7.4s, v7.4s, v8.4s
+	ADD $8, R0, R3
+	VLD1R (R3), [V8.S4]
+	WORD $0x4ea884c9 // add v9.4s, v6.4s, v8.4s
+	WORD $0x4ea884e8 // add v8.4s, v7.4s, v8.4s
+	WORD $0x4ea4d400 // fsub v0.4s, v0.4s, v4.4s
+	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
+	WORD $0x4e219844 // frintm v4.4s, v2.4s
+	WORD $0x4e219865 // frintm v5.4s, v3.4s
+	WORD $0x4ea1b88a // fcvtzs v10.4s, v4.4s
+	WORD $0x4ea1b8ab // fcvtzs v11.4s, v5.4s
+	ADD $24, R0, R3
+	VLD1R (R3), [V12.S4]
+	WORD $0x4eac9d4a // mul v10.4s, v10.4s, v12.4s
+	WORD $0x4eac9d6b // mul v11.4s, v11.4s, v12.4s
+	ADD $28, R0, R0
 	VLD1R (R0), [V12.S4]
-	WORD $0x4eac6ccd // smin v13.4s, v6.4s, v12.4s
-	WORD $0x4eac6cac // smin v12.4s, v5.4s, v12.4s
-	WORD $0x4ea0a9ae // cmlt v14.4s, v13.4s, #0
-	WORD $0x4e6e1daf // bic v15.16b, v13.16b, v14.16b
-	VMOV V14.B16, V16.B16
-	VMOV V15.S[0], R0
+	WORD $0x4eac854a // add v10.4s, v10.4s, v12.4s
+	WORD $0x4eac856b // add v11.4s, v11.4s, v12.4s
+	WORD $0x4eaa84c6 // add v6.4s, v6.4s, v10.4s
+	WORD $0x4eab84e7 // add v7.4s, v7.4s, v11.4s
+	WORD $0x4eaa8529 // add v9.4s, v9.4s, v10.4s
+	WORD $0x4eab8508 // add v8.4s, v8.4s, v11.4s
+	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	WORD $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
+	WORD $0x6e261cc4 // eor v4.16b, v6.16b, v6.16b
+	VMOV V6.S[0], R0
 	ADD R0, R1, R0
-	VLD1 (R0), V16.S[0]
-	VMOV V15.S[1], R0
+	VLD1 (R0), V4.D[0]
+	VMOV V6.S[1], R0
 	ADD R0, R1, R0
-	VLD1 (R0), V16.S[1]
-	VMOV V15.S[2], R0
+	VLD1 (R0), V4.D[1]
+	WORD $0x6e261cc5 // eor v5.16b, v6.16b, v6.16b
+	VMOV V6.S[2], R0
 	ADD R0, R1, R0
-	VLD1 (R0), V16.S[2]
-	VMOV V15.S[3], R0
+	VLD1 (R0), V5.D[0]
+	VMOV V6.S[3], R0
 	ADD R0, R1, R0
-	VLD1 (R0), V16.S[3]
-	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
-	WORD $0x4ea0a98f // cmlt v15.4s, v12.4s, #0
-	WORD $0x4e6f1d90 // bic v16.16b, v12.16b, v15.16b
-	VMOV V15.B16, V17.B16
-	VMOV V16.S[0], R0
+	VLD1 (R0), V5.D[1]
+	WORD $0x6e271ce6 // eor v6.16b, v7.16b, v7.16b
+	VMOV V7.S[0], R0
 	ADD R0, R1, R0
-	VLD1 (R0), V17.S[0]
-	VMOV V16.S[1], R0
+	VLD1 (R0), V6.D[0]
+	VMOV V7.S[1], R0
 	ADD R0, R1, R0
-	VLD1 (R0), V17.S[1]
-	VMOV V16.S[2], R0
+	VLD1 (R0), V6.D[1]
+	WORD $0x6e271cea // eor v10.16b, v7.16b, v7.16b
+	VMOV V7.S[2], R0
 	ADD R0, R1, R0
-	VLD1 (R0), V17.S[2]
-	VMOV V16.S[3], R0
+	VLD1 (R0), V10.D[0]
+	VMOV V7.S[3], R0
 	ADD R0, R1, R0
-	VLD1 (R0), V17.S[3]
-	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
-	WORD $0x6ead84c6 // sub v6.4s, v6.4s, v13.4s
-	WORD $0x6eac84a5 // sub v5.4s, v5.4s, v12.4s
-	WORD $0x4f2354c6 // shl v6.4s, v6.4s, #3
-	WORD $0x4f2354a5 // shl v5.4s, v5.4s, #3
-	WORD $0x6ea0b8c6 // neg v6.4s, v6.4s
-	WORD $0x6ea0b8a5 // neg v5.4s, v5.4s
-	WORD $0x4ea645c6 // sshl v6.4s, v14.4s, v6.4s
-	WORD $0x4ea545e5 // sshl v5.4s, v15.4s, v5.4s
+	VLD1 (R0), V10.D[1]
+	WORD $0x4e851887 // uzp1 v7.4s, v4.4s, v5.4s
+	WORD $0x4e8a18cb // uzp1 v11.4s, v6.4s, v10.4s
+	WORD $0x4e855884 // uzp2 v4.4s, v4.4s, v5.4s
+	WORD $0x4e8a58c5 // uzp2 v5.4s, v6.4s, v10.4s
+	WORD $0x6f2804e6 // ushr v6.4s, v7.4s, #24
+	WORD $0x6f28056a // ushr v10.4s, v11.4s, #24
+	WORD $0x4f285484 // shl v4.4s, v4.4s, #8
+	WORD $0x4f2854a5 // shl v5.4s, v5.4s, #8
+	WORD $0x4ea41cc4 // orr v4.16b, v6.16b, v4.16b
+	WORD $0x4ea51d45 // orr v5.16b, v10.16b, v5.16b
+	WORD $0x6e291d26 // eor v6.16b, v9.16b, v9.16b
+	VMOV V9.S[0], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V6.D[0]
+	VMOV V9.S[1], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V6.D[1]
+	WORD $0x6e291d2a // eor v10.16b, v9.16b, v9.16b
+	VMOV V9.S[2], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V10.D[0]
+	VMOV V9.S[3], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V10.D[1]
+	WORD $0x6e281d09 // eor v9.16b, v8.16b, v8.16b
+	VMOV V8.S[0], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V9.D[0]
+	VMOV V8.S[1], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V9.D[1]
+	WORD $0x6e281d0c // eor v12.16b, v8.16b, v8.16b
+	VMOV V8.S[2], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V12.D[0]
+	VMOV V8.S[3], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V12.D[1]
+	WORD $0x4e8a18c8 // uzp1 v8.4s, v6.4s, v10.4s
+	WORD $0x4e8c192d // uzp1 v13.4s, v9.4s, v12.4s
+	WORD $0x4e8a58c6 // uzp2 v6.4s, v6.4s, v10.4s
+	WORD $0x4e8c5929 // uzp2 v9.4s, v9.4s, v12.4s
+	WORD $0x6f28050a // ushr v10.4s, v8.4s, #24
+	WORD $0x6f2805ac // ushr v12.4s, v13.4s, #24
+	WORD $0x4f2854c6 // shl v6.4s, v6.4s, #8
+	WORD $0x4f285529 // shl v9.4s, v9.4s, #8
+	WORD $0x4ea61d46 // orr v6.16b, v10.16b, v6.16b
+	WORD $0x4ea91d89 // orr v9.16b, v12.16b, v9.16b
 	MOVD $0, R0
+	VDUP R0, V10.S4
+	MOVD $1065353216, R0
 	VDUP R0, V12.S4
-	MOVD $1065353216, R0
-	VDUP R0, V13.S4
-	WORD $0x4ea3d5ae // fsub v14.4s, v13.4s, v3.4s
-	WORD $0x4ea2d5ad // fsub v13.4s, v13.4s, v2.4s
+	WORD $0x4ea0d58e // fsub v14.4s, v12.4s, v0.4s
+	WORD $0x4ea1d58c // fsub v12.4s, v12.4s, v1.4s
 	MOVD $1065353216, R0
 	VDUP R0, V15.S4
-	WORD $0x4ea9d5f0 // fsub v16.4s, v15.4s, v9.4s
-	WORD $0x4ea4d5ef // fsub v15.4s, v15.4s, v4.4s
+	WORD $0x4ea2d5f0 // fsub v16.4s, v15.4s, v2.4s
+	WORD $0x4ea3d5ef // fsub v15.4s, v15.4s, v3.4s
 	MOVD $255, R0
 	VDUP R0, V17.S4
-	WORD $0x4e311c12 // and v18.16b, v0.16b, v17.16b
-	WORD $0x4e311c31 // and v17.16b, v1.16b, v17.16b
-	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
-	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
-	WORD $0x6e32de10 // fmul v16.4s, v16.4s, v18.4s
-	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
-	MOVD $255, R0
-	VDUP R0, V17.S4
-	WORD $0x4e311d12 // and v18.16b, v8.16b, v17.16b
-	WORD $0x4e311cf1 // and v17.16b, v7.16b, v17.16b
-	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
-	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
-	WORD $0x6e32dd32 // fmul v18.4s, v9.4s, v18.4s
-	WORD $0x6e31dc91 // fmul v17.4s, v4.4s, v17.4s
-	WORD $0x4e32d610 // fadd v16.4s, v16.4s, v18.4s
-	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
-	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
-	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
-	MOVD $1065353216, R0
-	VDUP R0, V15.S4
-	WORD $0x4ea9d5f0 // fsub v16.4s, v15.4s, v9.4s
-	WORD $0x4ea4d5ef // fsub v15.4s, v15.4s, v4.4s
-	MOVD $255, R0
-	VDUP R0, V17.S4
-	WORD $0x4e311d52 // and v18.16b, v10.16b, v17.16b
+	WORD $0x4e311cf2 // and v18.16b, v7.16b, v17.16b
 	WORD $0x4e311d71 // and v17.16b, v11.16b, v17.16b
 	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
 	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
@@ -9271,67 +12474,63 @@ l2:
 	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
 	MOVD $255, R0
 	VDUP R0, V17.S4
-	WORD $0x4e311cd2 // and v18.16b, v6.16b, v17.16b
+	WORD $0x4e311c92 // and v18.16b, v4.16b, v17.16b
 	WORD $0x4e311cb1 // and v17.16b, v5.16b, v17.16b
 	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
 	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
-	WORD $0x6e32dd32 // fmul v18.4s, v9.4s, v18.4s
-	WORD $0x6e31dc91 // fmul v17.4s, v4.4s, v17.4s
+	WORD $0x6e32dc52 // fmul v18.4s, v2.4s, v18.4s
+	WORD $0x6e31dc71 // fmul v17.4s, v3.4s, v17.4s
 	WORD $0x4e32d610 // fadd v16.4s, v16.4s, v18.4s
 	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
-	WORD $0x6e30dc70 // fmul v16.4s, v3.4s, v16.4s
-	WORD $0x6e2fdc4f // fmul v15.4s, v2.4s, v15.4s
+	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
+	WORD $0x6e2fdd8c // fmul v12.4s, v12.4s, v15.4s
+	MOVD $1065353216, R0
+	VDUP R0, V15.S4
+	WORD $0x4ea2d5f0 // fsub v16.4s, v15.4s, v2.4s
+	WORD $0x4ea3d5ef // fsub v15.4s, v15.4s, v3.4s
+	MOVD $255, R0
+	VDUP R0, V17.S4
+	WORD $0x4e311d12 // and v18.16b, v8.16b, v17.16b
+	WORD $0x4e311db1 // and v17.16b, v13.16b, v17.16b
+	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
+	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
+	WORD $0x6e32de10 // fmul v16.4s, v16.4s, v18.4s
+	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
+	MOVD $255, R0
+	VDUP R0, V17.S4
+	WORD $0x4e311cd2 // and v18.16b, v6.16b, v17.16b
+	WORD $0x4e311d31 // and v17.16b, v9.16b, v17.16b
+	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
+	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
+	WORD $0x6e32dc52 // fmul v18.4s, v2.4s, v18.4s
+	WORD $0x6e31dc71 // fmul v17.4s, v3.4s, v17.4s
+	WORD $0x4e32d610 // fadd v16.4s, v16.4s, v18.4s
+	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
+	WORD $0x6e30dc10 // fmul v16.4s, v0.4s, v16.4s
+	WORD $0x6e2fdc2f // fmul v15.4s, v1.4s, v15.4s
 	WORD $0x4e30d5ce // fadd v14.4s, v14.4s, v16.4s
-	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	WORD $0x4e2fd58c // fadd v12.4s, v12.4s, v15.4s
 	MOVD $1258291200, R0
 	VDUP R0, V15.S4
 	WORD $0x4e2fd5ce // fadd v14.4s, v14.4s, v15.4s
-	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	WORD $0x4e2fd58c // fadd v12.4s, v12.4s, v15.4s
 	MOVD $255, R0
 	VDUP R0, V15.S4
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
-	WORD $0x4e2f1dad // and v13.16b, v13.16b, v15.16b
+	WORD $0x4e2f1d8c // and v12.16b, v12.16b, v15.16b
 	WORD $0x4f2055ce // shl v14.4s, v14.4s, #0
-	WORD $0x4f2055ad // shl v13.4s, v13.4s, #0
-	WORD $0x4eae1d8e // orr v14.16b, v12.16b, v14.16b
-	WORD $0x4ead1d8c // orr v12.16b, v12.16b, v13.16b
+	WORD $0x4f20558c // shl v12.4s, v12.4s, #0
+	WORD $0x4eae1d4e // orr v14.16b, v10.16b, v14.16b
+	WORD $0x4eac1d4a // orr v10.16b, v10.16b, v12.16b
 	MOVD $1065353216, R0
-	VDUP R0, V13.S4
-	WORD $0x4ea3d5af // fsub v15.4s, v13.4s, v3.4s
-	WORD $0x4ea2d5ad // fsub v13.4s, v13.4s, v2.4s
-	MOVD $1065353216, R0
-	VDUP R0, V16.S4
-	WORD $0x4ea9d611 // fsub v17.4s, v16.4s, v9.4s
-	WORD $0x4ea4d610 // fsub v16.4s, v16.4s, v4.4s
-	WORD $0x6f380412 // ushr v18.4s, v0.4s, #8
-	WORD $0x6f380433 // ushr v19.4s, v1.4s, #8
-	MOVD $255, R0
-	VDUP R0, V20.S4
-	WORD $0x4e341e52 // and v18.16b, v18.16b, v20.16b
-	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
-	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
-	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
-	WORD $0x6e32de31 // fmul v17.4s, v17.4s, v18.4s
-	WORD $0x6e33de10 // fmul v16.4s, v16.4s, v19.4s
-	WORD $0x6f380512 // ushr v18.4s, v8.4s, #8
-	WORD $0x6f3804f3 // ushr v19.4s, v7.4s, #8
-	MOVD $255, R0
-	VDUP R0, V20.S4
-	WORD $0x4e341e52 // and v18.16b, v18.16b, v20.16b
-	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
-	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
-	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
-	WORD $0x6e32dd32 // fmul v18.4s, v9.4s, v18.4s
-	WORD $0x6e33dc93 // fmul v19.4s, v4.4s, v19.4s
-	WORD $0x4e32d631 // fadd v17.4s, v17.4s, v18.4s
-	WORD $0x4e33d610 // fadd v16.4s, v16.4s, v19.4s
-	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
-	WORD $0x6e30ddad // fmul v13.4s, v13.4s, v16.4s
+	VDUP R0, V12.S4
+	WORD $0x4ea0d58f // fsub v15.4s, v12.4s, v0.4s
+	WORD $0x4ea1d58c // fsub v12.4s, v12.4s, v1.4s
 	MOVD $1065353216, R0
 	VDUP R0, V16.S4
-	WORD $0x4ea9d611 // fsub v17.4s, v16.4s, v9.4s
-	WORD $0x4ea4d610 // fsub v16.4s, v16.4s, v4.4s
-	WORD $0x6f380552 // ushr v18.4s, v10.4s, #8
+	WORD $0x4ea2d611 // fsub v17.4s, v16.4s, v2.4s
+	WORD $0x4ea3d610 // fsub v16.4s, v16.4s, v3.4s
+	WORD $0x6f3804f2 // ushr v18.4s, v7.4s, #8
 	WORD $0x6f380573 // ushr v19.4s, v11.4s, #8
 	MOVD $255, R0
 	VDUP R0, V20.S4
@@ -9341,7 +12540,7 @@ l2:
 	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
 	WORD $0x6e32de31 // fmul v17.4s, v17.4s, v18.4s
 	WORD $0x6e33de10 // fmul v16.4s, v16.4s, v19.4s
-	WORD $0x6f3804d2 // ushr v18.4s, v6.4s, #8
+	WORD $0x6f380492 // ushr v18.4s, v4.4s, #8
 	WORD $0x6f3804b3 // ushr v19.4s, v5.4s, #8
 	MOVD $255, R0
 	VDUP R0, V20.S4
@@ -9349,88 +12548,116 @@ l2:
 	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
 	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
 	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
-	WORD $0x6e32dd32 // fmul v18.4s, v9.4s, v18.4s
-	WORD $0x6e33dc93 // fmul v19.4s, v4.4s, v19.4s
+	WORD $0x6e32dc52 // fmul v18.4s, v2.4s, v18.4s
+	WORD $0x6e33dc73 // fmul v19.4s, v3.4s, v19.4s
 	WORD $0x4e32d631 // fadd v17.4s, v17.4s, v18.4s
 	WORD $0x4e33d610 // fadd v16.4s, v16.4s, v19.4s
-	WORD $0x6e31dc71 // fmul v17.4s, v3.4s, v17.4s
-	WORD $0x6e30dc50 // fmul v16.4s, v2.4s, v16.4s
+	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
+	WORD $0x6e30dd8c // fmul v12.4s, v12.4s, v16.4s
+	MOVD $1065353216, R0
+	VDUP R0, V16.S4
+	WORD $0x4ea2d611 // fsub v17.4s, v16.4s, v2.4s
+	WORD $0x4ea3d610 // fsub v16.4s, v16.4s, v3.4s
+	WORD $0x6f380512 // ushr v18.4s, v8.4s, #8
+	WORD $0x6f3805b3 // ushr v19.4s, v13.4s, #8
+	MOVD $255, R0
+	VDUP R0, V20.S4
+	WORD $0x4e341e52 // and v18.16b, v18.16b, v20.16b
+	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
+	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
+	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
+	WORD $0x6e32de31 // fmul v17.4s, v17.4s, v18.4s
+	WORD $0x6e33de10 // fmul v16.4s, v16.4s, v19.4s
+	WORD $0x6f3804d2 // ushr v18.4s, v6.4s, #8
+	WORD $0x6f380533 // ushr v19.4s, v9.4s, #8
+	MOVD $255, R0
+	VDUP R0, V20.S4
+	WORD $0x4e341e52 // and v18.16b, v18.16b, v20.16b
+	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
+	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
+	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
+	WORD $0x6e32dc52 // fmul v18.4s, v2.4s, v18.4s
+	WORD $0x6e33dc73 // fmul v19.4s, v3.4s, v19.4s
+	WORD $0x4e32d631 // fadd v17.4s, v17.4s, v18.4s
+	WORD $0x4e33d610 // fadd v16.4s, v16.4s, v19.4s
+	WORD $0x6e31dc11 // fmul v17.4s, v0.4s, v17.4s
+	WORD $0x6e30dc30 // fmul v16.4s, v1.4s, v16.4s
 	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
-	WORD $0x4e30d5ad // fadd v13.4s, v13.4s, v16.4s
+	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
 	MOVD $1258291200, R0
 	VDUP R0, V16.S4
 	WORD $0x4e30d5ef // fadd v15.4s, v15.4s, v16.4s
-	WORD $0x4e30d5ad // fadd v13.4s, v13.4s, v16.4s
+	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
 	MOVD $255, R0
 	VDUP R0, V16.S4
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
-	WORD $0x4e301dad // and v13.16b, v13.16b, v16.16b
+	WORD $0x4e301d8c // and v12.16b, v12.16b, v16.16b
 	WORD $0x4f2855ef // shl v15.4s, v15.4s, #8
-	WORD $0x4f2855ad // shl v13.4s, v13.4s, #8
+	WORD $0x4f28558c // shl v12.4s, v12.4s, #8
 	WORD $0x4eaf1dce // orr v14.16b, v14.16b, v15.16b
-	WORD $0x4ead1d8c // orr v12.16b, v12.16b, v13.16b
+	WORD $0x4eac1d4a // orr v10.16b, v10.16b, v12.16b
 	MOVD $1065353216, R0
-	VDUP R0, V13.S4
-	WORD $0x4ea3d5af // fsub v15.4s, v13.4s, v3.4s
-	WORD $0x4ea2d5ad // fsub v13.4s, v13.4s, v2.4s
+	VDUP R0, V12.S4
+	WORD $0x4ea0d58f // fsub v15.4s, v12.4s, v0.4s
+	WORD $0x4ea1d58c // fsub v12.4s, v12.4s, v1.4s
 	MOVD $1065353216, R0
 	VDUP R0, V16.S4
-	WORD $0x4ea9d611 // fsub v17.4s, v16.4s, v9.4s
-	WORD $0x4ea4d610 // fsub v16.4s, v16.4s, v4.4s
-	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
-	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
-	MOVD $255, R0
-	VDUP R0, V18.S4
-	WORD $0x4e321c00 // and v0.16b, v0.16b, v18.16b
-	WORD $0x4e321c21 // and v1.16b, v1.16b, v18.16b
-	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
-	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
-	WORD $0x6e20de20 // fmul v0.4s, v17.4s, v0.4s
-	WORD $0x6e21de01 // fmul v1.4s, v16.4s, v1.4s
-	WORD $0x6f300508 // ushr v8.4s, v8.4s, #16
+	WORD $0x4ea2d611 // fsub v17.4s, v16.4s, v2.4s
+	WORD $0x4ea3d610 // fsub v16.4s, v16.4s, v3.4s
 	WORD $0x6f3004e7 // ushr v7.4s, v7.4s, #16
-	MOVD $255, R0
-	VDUP R0, V16.S4
-	WORD $0x4e301d08 // and v8.16b, v8.16b, v16.16b
-	WORD $0x4e301ce7 // and v7.16b, v7.16b, v16.16b
-	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
-	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
-	WORD $0x6e28dd28 // fmul v8.4s, v9.4s, v8.4s
-	WORD $0x6e27dc87 // fmul v7.4s, v4.4s, v7.4s
-	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
-	WORD $0x4e27d421 // fadd v1.4s, v1.4s, v7.4s
-	WORD $0x6e20dde0 // fmul v0.4s, v15.4s, v0.4s
-	WORD $0x6e21dda1 // fmul v1.4s, v13.4s, v1.4s
-	MOVD $1065353216, R0
-	VDUP R0, V7.S4
-	WORD $0x4ea9d4e8 // fsub v8.4s, v7.4s, v9.4s
-	WORD $0x4ea4d4e7 // fsub v7.4s, v7.4s, v4.4s
-	WORD $0x6f30054a // ushr v10.4s, v10.4s, #16
 	WORD $0x6f30056b // ushr v11.4s, v11.4s, #16
 	MOVD $255, R0
-	VDUP R0, V13.S4
-	WORD $0x4e2d1d4a // and v10.16b, v10.16b, v13.16b
-	WORD $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
-	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	VDUP R0, V18.S4
+	WORD $0x4e321ce7 // and v7.16b, v7.16b, v18.16b
+	WORD $0x4e321d6b // and v11.16b, v11.16b, v18.16b
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
 	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
-	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
-	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
-	WORD $0x6f3004c6 // ushr v6.4s, v6.4s, #16
+	WORD $0x6e27de27 // fmul v7.4s, v17.4s, v7.4s
+	WORD $0x6e2bde0b // fmul v11.4s, v16.4s, v11.4s
+	WORD $0x6f300484 // ushr v4.4s, v4.4s, #16
 	WORD $0x6f3004a5 // ushr v5.4s, v5.4s, #16
 	MOVD $255, R0
-	VDUP R0, V10.S4
-	WORD $0x4e2a1cc6 // and v6.16b, v6.16b, v10.16b
-	WORD $0x4e2a1ca5 // and v5.16b, v5.16b, v10.16b
-	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	VDUP R0, V16.S4
+	WORD $0x4e301c84 // and v4.16b, v4.16b, v16.16b
+	WORD $0x4e301ca5 // and v5.16b, v5.16b, v16.16b
+	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
 	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
-	WORD $0x6e26dd26 // fmul v6.4s, v9.4s, v6.4s
-	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
-	WORD $0x4e26d505 // fadd v5.4s, v8.4s, v6.4s
+	WORD $0x6e24dc44 // fmul v4.4s, v2.4s, v4.4s
+	WORD $0x6e25dc65 // fmul v5.4s, v3.4s, v5.4s
 	WORD $0x4e24d4e4 // fadd v4.4s, v7.4s, v4.4s
-	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
-	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0x4e25d565 // fadd v5.4s, v11.4s, v5.4s
+	WORD $0x6e24dde4 // fmul v4.4s, v15.4s, v4.4s
+	WORD $0x6e25dd85 // fmul v5.4s, v12.4s, v5.4s
+	MOVD $1065353216, R0
+	VDUP R0, V7.S4
+	WORD $0x4ea2d4eb // fsub v11.4s, v7.4s, v2.4s
+	WORD $0x4ea3d4e7 // fsub v7.4s, v7.4s, v3.4s
+	WORD $0x6f300508 // ushr v8.4s, v8.4s, #16
+	WORD $0x6f3005ac // ushr v12.4s, v13.4s, #16
+	MOVD $255, R0
+	VDUP R0, V13.S4
+	WORD $0x4e2d1d08 // and v8.16b, v8.16b, v13.16b
+	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
+	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	WORD $0x6e28dd68 // fmul v8.4s, v11.4s, v8.4s
+	WORD $0x6e2cdce7 // fmul v7.4s, v7.4s, v12.4s
+	WORD $0x6f3004c6 // ushr v6.4s, v6.4s, #16
+	WORD $0x6f300529 // ushr v9.4s, v9.4s, #16
+	MOVD $255, R0
+	VDUP R0, V11.S4
+	WORD $0x4e2b1cc6 // and v6.16b, v6.16b, v11.16b
+	WORD $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	WORD $0x6e29dc63 // fmul v3.4s, v3.4s, v9.4s
+	WORD $0x4e22d502 // fadd v2.4s, v8.4s, v2.4s
+	WORD $0x4e23d4e3 // fadd v3.4s, v7.4s, v3.4s
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
+	WORD $0x4e21d4a1 // fadd v1.4s, v5.4s, v1.4s
 	MOVD $1258291200, R0
 	VDUP R0, V2.S4
 	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
@@ -9442,36 +12669,21 @@ l2:
 	WORD $0x4f305400 // shl v0.4s, v0.4s, #16
 	WORD $0x4f305421 // shl v1.4s, v1.4s, #16
 	WORD $0x4ea01dc0 // orr v0.16b, v14.16b, v0.16b
-	WORD $0x4ea11d81 // orr v1.16b, v12.16b, v1.16b
+	WORD $0x4ea11d41 // orr v1.16b, v10.16b, v1.16b
 	MOVD dst+0(FP), R0
 	MUL R4, R2, R1
 	ADD R1<<0, R0, R0
-	FMOVS F0, 0(R0)
-	ADD R2<<0, R0, R0
-	VEXT $4, V0.B16, V0.B16, V2.B16
-	FMOVS F2, 0(R0)
-	ADD R2<<0, R0, R0
+	MOVD $datafd76c22bd19da1b9<>(SB), R1
+	FLDPQ 0(R1), (F2, F3)
+	VTBL V2.B16, [V0.B16], V0.B16
+	VTBL V3.B16, [V1.B16], V1.B16
+	FMOVD F0, 0(R0)
 	VEXT $8, V0.B16, V0.B16, V0.B16
-	FMOVS F0, 0(R0)
-	ADD R2<<0, R0, R0
-	VEXT $4, V0.B16, V0.B16, V0.B16
-	FMOVS F0, 0(R0)
-	ADD R2<<0, R0, R0
-	FMOVS F1, 0(R0)
-	ADD R2<<0, R0, R0
-	VEXT $4, V1.B16, V1.B16, V0.B16
-	FMOVS F0, 0(R0)
-	ADD R2<<0, R0, R0
+	FMOVS F0, 8(R0)
+	FMOVD F1, 12(R0)
 	VEXT $8, V1.B16, V1.B16, V0.B16
-	FMOVS F0, 0(R0)
-	ADD R2<<0, R0, R0
-	VEXT $4, V0.B16, V0.B16, V0.B16
-	FMOVD F0, R1
-	MOVH R1, 0(R0)
-	VEXT $2, V0.B16, V0.B16, V0.B16
-	FMOVD F0, R1
-	MOVB R1, 2(R0)
-	ADD R2<<0, R0, R0
+	FMOVS F0, 20(R0)
+l6:
 	RET
 
 TEXT ·linearFourBytes2NEON(SB), NOSPLIT|NOFRAME, $0-56
@@ -9487,290 +12699,705 @@ l1:
 	MOVD ys+16(FP), R5
 	ADD R3<<2, R5, R5
 	FLDPQ 0(R5), (F0, F1)
-	MOVD R0, R5
-	VLD1R (R5), [V2.S4]
-	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
-	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
-	MOVD $3212836864, R5
-	VDUP R5, V4.S4
-	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
-	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
-	MOVD $3212836864, R5
-	VDUP R5, V4.S4
-	WORD $0x6e641c03 // bsl v3.16b, v0.16b, v4.16b
-	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
-	WORD $0x4e219860 // frintm v0.4s, v3.4s
-	WORD $0x4e219841 // frintm v1.4s, v2.4s
-	MOVD $3221225472, R5
-	VDUP R5, V4.S4
-	WORD $0x4ea1b805 // fcvtzs v5.4s, v0.4s
-	WORD $0x4ea1b826 // fcvtzs v6.4s, v1.4s
-	ADD $4, R0, R5
-	VLD1R (R5), [V7.S4]
-	WORD $0x4ea79ca5 // mul v5.4s, v5.4s, v7.4s
-	WORD $0x4ea79cc6 // mul v6.4s, v6.4s, v7.4s
-	ADD $8, R0, R5
-	VLD1R (R5), [V7.S4]
-	WORD $0x4ea784a5 // add v5.4s, v5.4s, v7.4s
-	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
-	MOVD $0, R5
-	VDUP R5, V7.S4
-	WORD $0x6ea3e4e8 // fcmgt v8.4s, v7.4s, v3.4s
-	WORD $0x6ea2e4e7 // fcmgt v7.4s, v7.4s, v2.4s
-	WORD $0x6e651c88 // bsl v8.16b, v4.16b, v5.16b
-	WORD $0x6e661c87 // bsl v7.16b, v4.16b, v6.16b
-	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
-	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
-	MOVD $1065353216, R5
-	VDUP R5, V9.S4
-	WORD $0x4e29d400 // fadd v0.4s, v0.4s, v9.4s
-	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
-	MOVD R0, R5
-	VLD1R (R5), [V9.S4]
-	WORD $0x6ea0e520 // fcmgt v0.4s, v9.4s, v0.4s
-	WORD $0x6ea1e521 // fcmgt v1.4s, v9.4s, v1.4s
-	ADD $4, R0, R5
-	VLD1R (R5), [V9.S4]
-	WORD $0x4ea984a5 // add v5.4s, v5.4s, v9.4s
-	WORD $0x4ea984c6 // add v6.4s, v6.4s, v9.4s
-	WORD $0x6e641ca0 // bsl v0.16b, v5.16b, v4.16b
-	WORD $0x6e641cc1 // bsl v1.16b, v6.16b, v4.16b
-	MOVD $0, R5
-	VDUP R5, V5.S4
-	WORD $0x4e23e4a6 // fcmeq v6.4s, v5.4s, v3.4s
-	WORD $0x4e22e4a5 // fcmeq v5.4s, v5.4s, v2.4s
-	WORD $0x6e601c86 // bsl v6.16b, v4.16b, v0.16b
-	WORD $0x6e611c85 // bsl v5.16b, v4.16b, v1.16b
 	MOVD xs+24(FP), R5
 	ADD R3<<2, R5, R5
-	FLDPQ 0(R5), (F0, F1)
-	ADD $12, R0, R5
+	FLDPQ 0(R5), (F2, F3)
+	MOVD $0, R5
+	VDUP R5, V4.S4
+	WORD $0x6e24e405 // fcmge v5.4s, v0.4s, v4.4s
+	WORD $0x6e24e424 // fcmge v4.4s, v1.4s, v4.4s
+	ADD $4, R0, R5
+	VLD1R (R5), [V6.S4]
+	WORD $0x6e20e4c7 // fcmge v7.4s, v6.4s, v0.4s
+	WORD $0x6e21e4c6 // fcmge v6.4s, v6.4s, v1.4s
+	MOVD $0, R5
+	VDUP R5, V8.S4
+	WORD $0x6e28e449 // fcmge v9.4s, v2.4s, v8.4s
+	WORD $0x6e28e468 // fcmge v8.4s, v3.4s, v8.4s
+	ADD $20, R0, R5
+	VLD1R (R5), [V10.S4]
+	WORD $0x6e22e54b // fcmge v11.4s, v10.4s, v2.4s
+	WORD $0x6e23e54a // fcmge v10.4s, v10.4s, v3.4s
+	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	WORD $0x4e291ca5 // and v5.16b, v5.16b, v9.16b
+	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
+	WORD $0x4e2b1ca5 // and v5.16b, v5.16b, v11.16b
+	WORD $0x4e2a1c84 // and v4.16b, v4.16b, v10.16b
+	WORD $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
+	WORD $0x6ea4ac84 // uminp v4.4s, v4.4s, v4.4s
+	FMOVD F4, R5
+	CMN $1, R5
+	BEQ l3
+	MOVD R0, R5
 	VLD1R (R5), [V4.S4]
-	WORD $0x6ea0e489 // fcmgt v9.4s, v4.4s, v0.4s
+	WORD $0x6ea0e485 // fcmgt v5.4s, v4.4s, v0.4s
 	WORD $0x6ea1e484 // fcmgt v4.4s, v4.4s, v1.4s
 	MOVD $3212836864, R5
-	VDUP R5, V10.S4
-	WORD $0x4e2af400 // fmax v0.4s, v0.4s, v10.4s
-	WORD $0x4e2af421 // fmax v1.4s, v1.4s, v10.4s
+	VDUP R5, V6.S4
+	WORD $0x4e26f407 // fmax v7.4s, v0.4s, v6.4s
+	WORD $0x4e26f426 // fmax v6.4s, v1.4s, v6.4s
 	MOVD $3212836864, R5
-	VDUP R5, V10.S4
-	WORD $0x6e6a1c09 // bsl v9.16b, v0.16b, v10.16b
-	WORD $0x6e6a1c24 // bsl v4.16b, v1.16b, v10.16b
-	WORD $0x4e219920 // frintm v0.4s, v9.4s
-	WORD $0x4e219881 // frintm v1.4s, v4.4s
+	VDUP R5, V8.S4
+	WORD $0x6e681ce5 // bsl v5.16b, v7.16b, v8.16b
+	WORD $0x6e681cc4 // bsl v4.16b, v6.16b, v8.16b
+	WORD $0x4e2198a6 // frintm v6.4s, v5.4s
+	WORD $0x4e219887 // frintm v7.4s, v4.4s
 	MOVD $3221225472, R5
-	VDUP R5, V10.S4
-	WORD $0x4ea1b80b // fcvtzs v11.4s, v0.4s
-	WORD $0x4ea1b82c // fcvtzs v12.4s, v1.4s
-	ADD $16, R0, R5
-	VLD1R (R5), [V13.S4]
-	WORD $0x4ead9d6b // mul v11.4s, v11.4s, v13.4s
-	WORD $0x4ead9d8c // mul v12.4s, v12.4s, v13.4s
-	ADD $20, R0, R5
-	VLD1R (R5), [V13.S4]
-	WORD $0x4ead856b // add v11.4s, v11.4s, v13.4s
-	WORD $0x4ead858c // add v12.4s, v12.4s, v13.4s
-	MOVD $0, R5
-	VDUP R5, V13.S4
-	WORD $0x6ea9e5ae // fcmgt v14.4s, v13.4s, v9.4s
-	WORD $0x6ea4e5ad // fcmgt v13.4s, v13.4s, v4.4s
-	WORD $0x6e6b1d4e // bsl v14.16b, v10.16b, v11.16b
-	WORD $0x6e6c1d4d // bsl v13.16b, v10.16b, v12.16b
-	WORD $0x4ea0d529 // fsub v9.4s, v9.4s, v0.4s
-	WORD $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
-	MOVD $1065353216, R5
-	VDUP R5, V15.S4
-	WORD $0x4e2fd400 // fadd v0.4s, v0.4s, v15.4s
-	WORD $0x4e2fd421 // fadd v1.4s, v1.4s, v15.4s
+	VDUP R5, V8.S4
+	WORD $0x4ea1b8c9 // fcvtzs v9.4s, v6.4s
+	WORD $0x4ea1b8ea // fcvtzs v10.4s, v7.4s
+	ADD $8, R0, R5
+	VLD1R (R5), [V11.S4]
+	WORD $0x4eab9d29 // mul v9.4s, v9.4s, v11.4s
+	WORD $0x4eab9d4a // mul v10.4s, v10.4s, v11.4s
 	ADD $12, R0, R5
-	VLD1R (R5), [V15.S4]
-	WORD $0x6ea0e5e0 // fcmgt v0.4s, v15.4s, v0.4s
-	WORD $0x6ea1e5e1 // fcmgt v1.4s, v15.4s, v1.4s
-	ADD $16, R0, R5
-	VLD1R (R5), [V15.S4]
-	WORD $0x4eaf856b // add v11.4s, v11.4s, v15.4s
-	WORD $0x4eaf858c // add v12.4s, v12.4s, v15.4s
-	WORD $0x6e6a1d60 // bsl v0.16b, v11.16b, v10.16b
-	WORD $0x6e6a1d81 // bsl v1.16b, v12.16b, v10.16b
+	VLD1R (R5), [V11.S4]
+	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
+	WORD $0x4eab854a // add v10.4s, v10.4s, v11.4s
 	MOVD $0, R5
 	VDUP R5, V11.S4
-	WORD $0x4e29e56c // fcmeq v12.4s, v11.4s, v9.4s
-	WORD $0x4e24e56b // fcmeq v11.4s, v11.4s, v4.4s
-	WORD $0x6e601d4c // bsl v12.16b, v10.16b, v0.16b
-	WORD $0x6e611d4b // bsl v11.16b, v10.16b, v1.16b
-	WORD $0x4eae8500 // add v0.4s, v8.4s, v14.4s
-	WORD $0x4ead84e1 // add v1.4s, v7.4s, v13.4s
-	WORD $0x4eac8508 // add v8.4s, v8.4s, v12.4s
-	WORD $0x4eab84e7 // add v7.4s, v7.4s, v11.4s
-	WORD $0x4eae84ca // add v10.4s, v6.4s, v14.4s
-	WORD $0x4ead84ad // add v13.4s, v5.4s, v13.4s
-	WORD $0x4eac84c6 // add v6.4s, v6.4s, v12.4s
-	WORD $0x4eab84a5 // add v5.4s, v5.4s, v11.4s
-	WORD $0x4ea0a80b // cmlt v11.4s, v0.4s, #0
-	WORD $0x4e6b1c00 // bic v0.16b, v0.16b, v11.16b
-	VMOV V11.B16, V12.B16
-	VMOV V0.S[0], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V12.S[0]
-	VMOV V0.S[1], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V12.S[1]
-	VMOV V0.S[2], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V12.S[2]
-	VMOV V0.S[3], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V12.S[3]
-	WORD $0x4e6b1d80 // bic v0.16b, v12.16b, v11.16b
-	WORD $0x4ea0a82b // cmlt v11.4s, v1.4s, #0
-	WORD $0x4e6b1c21 // bic v1.16b, v1.16b, v11.16b
-	VMOV V11.B16, V12.B16
-	VMOV V1.S[0], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V12.S[0]
-	VMOV V1.S[1], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V12.S[1]
-	VMOV V1.S[2], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V12.S[2]
-	VMOV V1.S[3], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V12.S[3]
-	WORD $0x4e6b1d81 // bic v1.16b, v12.16b, v11.16b
-	WORD $0x4ea0a90b // cmlt v11.4s, v8.4s, #0
-	WORD $0x4e6b1d08 // bic v8.16b, v8.16b, v11.16b
-	VMOV V11.B16, V12.B16
-	VMOV V8.S[0], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V12.S[0]
-	VMOV V8.S[1], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V12.S[1]
-	VMOV V8.S[2], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V12.S[2]
-	VMOV V8.S[3], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V12.S[3]
-	WORD $0x4e6b1d88 // bic v8.16b, v12.16b, v11.16b
-	WORD $0x4ea0a8eb // cmlt v11.4s, v7.4s, #0
-	WORD $0x4e6b1ce7 // bic v7.16b, v7.16b, v11.16b
-	VMOV V11.B16, V12.B16
-	VMOV V7.S[0], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V12.S[0]
-	VMOV V7.S[1], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V12.S[1]
-	VMOV V7.S[2], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V12.S[2]
-	VMOV V7.S[3], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V12.S[3]
-	WORD $0x4e6b1d87 // bic v7.16b, v12.16b, v11.16b
-	WORD $0x4ea0a94b // cmlt v11.4s, v10.4s, #0
-	WORD $0x4e6b1d4a // bic v10.16b, v10.16b, v11.16b
-	VMOV V11.B16, V12.B16
-	VMOV V10.S[0], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V12.S[0]
-	VMOV V10.S[1], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V12.S[1]
-	VMOV V10.S[2], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V12.S[2]
-	VMOV V10.S[3], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V12.S[3]
-	WORD $0x4e6b1d8a // bic v10.16b, v12.16b, v11.16b
-	WORD $0x4ea0a9ab // cmlt v11.4s, v13.4s, #0
-	WORD $0x4e6b1dac // bic v12.16b, v13.16b, v11.16b
-	VMOV V11.B16, V13.B16
-	VMOV V12.S[0], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V13.S[0]
-	VMOV V12.S[1], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V13.S[1]
-	VMOV V12.S[2], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V13.S[2]
-	VMOV V12.S[3], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V13.S[3]
-	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
-	WORD $0x4ea0a8cc // cmlt v12.4s, v6.4s, #0
-	WORD $0x4e6c1cc6 // bic v6.16b, v6.16b, v12.16b
-	VMOV V12.B16, V13.B16
-	VMOV V6.S[0], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V13.S[0]
-	VMOV V6.S[1], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V13.S[1]
-	VMOV V6.S[2], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V13.S[2]
-	VMOV V6.S[3], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V13.S[3]
-	WORD $0x4e6c1da6 // bic v6.16b, v13.16b, v12.16b
-	WORD $0x4ea0a8ac // cmlt v12.4s, v5.4s, #0
-	WORD $0x4e6c1ca5 // bic v5.16b, v5.16b, v12.16b
-	VMOV V12.B16, V13.B16
-	VMOV V5.S[0], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V13.S[0]
-	VMOV V5.S[1], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V13.S[1]
-	VMOV V5.S[2], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V13.S[2]
-	VMOV V5.S[3], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V13.S[3]
-	WORD $0x4e6c1da5 // bic v5.16b, v13.16b, v12.16b
-	MOVD $0, R5
-	VDUP R5, V12.S4
+	WORD $0x6ea5e56c // fcmgt v12.4s, v11.4s, v5.4s
+	WORD $0x6ea4e56b // fcmgt v11.4s, v11.4s, v4.4s
+	WORD $0x6e691d0c // bsl v12.16b, v8.16b, v9.16b
+	WORD $0x6e6a1d0b // bsl v11.16b, v8.16b, v10.16b
 	MOVD $1065353216, R5
 	VDUP R5, V13.S4
-	WORD $0x4ea3d5ae // fsub v14.4s, v13.4s, v3.4s
-	WORD $0x4ea2d5ad // fsub v13.4s, v13.4s, v2.4s
+	WORD $0x4e2dd4ce // fadd v14.4s, v6.4s, v13.4s
+	WORD $0x4e2dd4ed // fadd v13.4s, v7.4s, v13.4s
+	MOVD R0, R5
+	VLD1R (R5), [V15.S4]
+	WORD $0x6eaee5ee // fcmgt v14.4s, v15.4s, v14.4s
+	WORD $0x6eade5ed // fcmgt v13.4s, v15.4s, v13.4s
+	ADD $8, R0, R5
+	VLD1R (R5), [V15.S4]
+	WORD $0x4eaf8529 // add v9.4s, v9.4s, v15.4s
+	WORD $0x4eaf854a // add v10.4s, v10.4s, v15.4s
+	WORD $0x6e681d2e // bsl v14.16b, v9.16b, v8.16b
+	WORD $0x6e681d4d // bsl v13.16b, v10.16b, v8.16b
+	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	WORD $0x4ea7d484 // fsub v4.4s, v4.4s, v7.4s
+	ADD $16, R0, R5
+	VLD1R (R5), [V6.S4]
+	WORD $0x6ea2e4c7 // fcmgt v7.4s, v6.4s, v2.4s
+	WORD $0x6ea3e4c6 // fcmgt v6.4s, v6.4s, v3.4s
+	MOVD $3212836864, R5
+	VDUP R5, V8.S4
+	WORD $0x4e28f449 // fmax v9.4s, v2.4s, v8.4s
+	WORD $0x4e28f468 // fmax v8.4s, v3.4s, v8.4s
+	MOVD $3212836864, R5
+	VDUP R5, V10.S4
+	WORD $0x6e6a1d27 // bsl v7.16b, v9.16b, v10.16b
+	WORD $0x6e6a1d06 // bsl v6.16b, v8.16b, v10.16b
+	WORD $0x4e2198e8 // frintm v8.4s, v7.4s
+	WORD $0x4e2198c9 // frintm v9.4s, v6.4s
+	MOVD $3221225472, R5
+	VDUP R5, V10.S4
+	WORD $0x4ea1b90f // fcvtzs v15.4s, v8.4s
+	WORD $0x4ea1b930 // fcvtzs v16.4s, v9.4s
+	ADD $24, R0, R5
+	VLD1R (R5), [V17.S4]
+	WORD $0x4eb19def // mul v15.4s, v15.4s, v17.4s
+	WORD $0x4eb19e10 // mul v16.4s, v16.4s, v17.4s
+	ADD $28, R0, R5
+	VLD1R (R5), [V17.S4]
+	WORD $0x4eb185ef // add v15.4s, v15.4s, v17.4s
+	WORD $0x4eb18610 // add v16.4s, v16.4s, v17.4s
+	MOVD $0, R5
+	VDUP R5, V17.S4
+	WORD $0x6ea7e632 // fcmgt v18.4s, v17.4s, v7.4s
+	WORD $0x6ea6e631 // fcmgt v17.4s, v17.4s, v6.4s
+	WORD $0x6e6f1d52 // bsl v18.16b, v10.16b, v15.16b
+	WORD $0x6e701d51 // bsl v17.16b, v10.16b, v16.16b
+	MOVD $1065353216, R5
+	VDUP R5, V19.S4
+	WORD $0x4e33d514 // fadd v20.4s, v8.4s, v19.4s
+	WORD $0x4e33d533 // fadd v19.4s, v9.4s, v19.4s
+	ADD $16, R0, R5
+	VLD1R (R5), [V21.S4]
+	WORD $0x6eb4e6b4 // fcmgt v20.4s, v21.4s, v20.4s
+	WORD $0x6eb3e6b3 // fcmgt v19.4s, v21.4s, v19.4s
+	ADD $24, R0, R5
+	VLD1R (R5), [V21.S4]
+	WORD $0x4eb585ef // add v15.4s, v15.4s, v21.4s
+	WORD $0x4eb58610 // add v16.4s, v16.4s, v21.4s
+	WORD $0x6e6a1df4 // bsl v20.16b, v15.16b, v10.16b
+	WORD $0x6e6a1e13 // bsl v19.16b, v16.16b, v10.16b
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	WORD $0x4ea9d4c6 // fsub v6.4s, v6.4s, v9.4s
+	WORD $0x4eb28588 // add v8.4s, v12.4s, v18.4s
+	WORD $0x4eb18569 // add v9.4s, v11.4s, v17.4s
+	WORD $0x4eb4858a // add v10.4s, v12.4s, v20.4s
+	WORD $0x4eb3856b // add v11.4s, v11.4s, v19.4s
+	WORD $0x4eb285cc // add v12.4s, v14.4s, v18.4s
+	WORD $0x4eb185af // add v15.4s, v13.4s, v17.4s
+	WORD $0x4eb485ce // add v14.4s, v14.4s, v20.4s
+	WORD $0x4eb385ad // add v13.4s, v13.4s, v19.4s
+	WORD $0x4ea0a910 // cmlt v16.4s, v8.4s, #0
+	WORD $0x4e701d08 // bic v8.16b, v8.16b, v16.16b
+	WORD $0x6e281d11 // eor v17.16b, v8.16b, v8.16b
+	VMOV V8.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[0]
+	VMOV V8.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[1]
+	VMOV V8.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[2]
+	VMOV V8.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[3]
+	WORD $0x4e701e28 // bic v8.16b, v17.16b, v16.16b
+	WORD $0x4ea0a930 // cmlt v16.4s, v9.4s, #0
+	WORD $0x4e701d29 // bic v9.16b, v9.16b, v16.16b
+	WORD $0x6e291d31 // eor v17.16b, v9.16b, v9.16b
+	VMOV V9.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[0]
+	VMOV V9.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[1]
+	VMOV V9.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[2]
+	VMOV V9.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[3]
+	WORD $0x4e701e29 // bic v9.16b, v17.16b, v16.16b
+	WORD $0x4ea0a950 // cmlt v16.4s, v10.4s, #0
+	WORD $0x4e701d4a // bic v10.16b, v10.16b, v16.16b
+	WORD $0x6e2a1d51 // eor v17.16b, v10.16b, v10.16b
+	VMOV V10.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[0]
+	VMOV V10.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[1]
+	VMOV V10.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[2]
+	VMOV V10.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[3]
+	WORD $0x4e701e2a // bic v10.16b, v17.16b, v16.16b
+	WORD $0x4ea0a970 // cmlt v16.4s, v11.4s, #0
+	WORD $0x4e701d6b // bic v11.16b, v11.16b, v16.16b
+	WORD $0x6e2b1d71 // eor v17.16b, v11.16b, v11.16b
+	VMOV V11.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[0]
+	VMOV V11.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[1]
+	VMOV V11.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[2]
+	VMOV V11.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[3]
+	WORD $0x4e701e2b // bic v11.16b, v17.16b, v16.16b
+	WORD $0x4ea0a990 // cmlt v16.4s, v12.4s, #0
+	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
+	WORD $0x6e2c1d91 // eor v17.16b, v12.16b, v12.16b
+	VMOV V12.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[0]
+	VMOV V12.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[1]
+	VMOV V12.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[2]
+	VMOV V12.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[3]
+	WORD $0x4e701e2c // bic v12.16b, v17.16b, v16.16b
+	WORD $0x4ea0a9f0 // cmlt v16.4s, v15.4s, #0
+	WORD $0x4e701def // bic v15.16b, v15.16b, v16.16b
+	WORD $0x6e2f1df1 // eor v17.16b, v15.16b, v15.16b
+	VMOV V15.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[0]
+	VMOV V15.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[1]
+	VMOV V15.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[2]
+	VMOV V15.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[3]
+	WORD $0x4e701e2f // bic v15.16b, v17.16b, v16.16b
+	WORD $0x4ea0a9d0 // cmlt v16.4s, v14.4s, #0
+	WORD $0x4e701dce // bic v14.16b, v14.16b, v16.16b
+	WORD $0x6e2e1dd1 // eor v17.16b, v14.16b, v14.16b
+	VMOV V14.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[0]
+	VMOV V14.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[1]
+	VMOV V14.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[2]
+	VMOV V14.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[3]
+	WORD $0x4e701e2e // bic v14.16b, v17.16b, v16.16b
+	WORD $0x4ea0a9b0 // cmlt v16.4s, v13.4s, #0
+	WORD $0x4e701dad // bic v13.16b, v13.16b, v16.16b
+	WORD $0x6e2d1db1 // eor v17.16b, v13.16b, v13.16b
+	VMOV V13.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[0]
+	VMOV V13.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[1]
+	VMOV V13.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[2]
+	VMOV V13.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[3]
+	WORD $0x4e701e2d // bic v13.16b, v17.16b, v16.16b
+	MOVD $0, R5
+	VDUP R5, V16.S4
+	MOVD $1065353216, R5
+	VDUP R5, V17.S4
+	WORD $0x4ea5d632 // fsub v18.4s, v17.4s, v5.4s
+	WORD $0x4ea4d631 // fsub v17.4s, v17.4s, v4.4s
+	MOVD $1065353216, R5
+	VDUP R5, V19.S4
+	WORD $0x4ea7d674 // fsub v20.4s, v19.4s, v7.4s
+	WORD $0x4ea6d673 // fsub v19.4s, v19.4s, v6.4s
+	MOVD $255, R5
+	VDUP R5, V21.S4
+	WORD $0x4e351d16 // and v22.16b, v8.16b, v21.16b
+	WORD $0x4e351d35 // and v21.16b, v9.16b, v21.16b
+	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
+	WORD $0x4e21dab5 // scvtf v21.4s, v21.4s
+	WORD $0x6e36de94 // fmul v20.4s, v20.4s, v22.4s
+	WORD $0x6e35de73 // fmul v19.4s, v19.4s, v21.4s
+	MOVD $255, R5
+	VDUP R5, V21.S4
+	WORD $0x4e351d56 // and v22.16b, v10.16b, v21.16b
+	WORD $0x4e351d75 // and v21.16b, v11.16b, v21.16b
+	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
+	WORD $0x4e21dab5 // scvtf v21.4s, v21.4s
+	WORD $0x6e36dcf6 // fmul v22.4s, v7.4s, v22.4s
+	WORD $0x6e35dcd5 // fmul v21.4s, v6.4s, v21.4s
+	WORD $0x4e36d694 // fadd v20.4s, v20.4s, v22.4s
+	WORD $0x4e35d673 // fadd v19.4s, v19.4s, v21.4s
+	WORD $0x6e34de52 // fmul v18.4s, v18.4s, v20.4s
+	WORD $0x6e33de31 // fmul v17.4s, v17.4s, v19.4s
+	MOVD $1065353216, R5
+	VDUP R5, V19.S4
+	WORD $0x4ea7d674 // fsub v20.4s, v19.4s, v7.4s
+	WORD $0x4ea6d673 // fsub v19.4s, v19.4s, v6.4s
+	MOVD $255, R5
+	VDUP R5, V21.S4
+	WORD $0x4e351d96 // and v22.16b, v12.16b, v21.16b
+	WORD $0x4e351df5 // and v21.16b, v15.16b, v21.16b
+	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
+	WORD $0x4e21dab5 // scvtf v21.4s, v21.4s
+	WORD $0x6e36de94 // fmul v20.4s, v20.4s, v22.4s
+	WORD $0x6e35de73 // fmul v19.4s, v19.4s, v21.4s
+	MOVD $255, R5
+	VDUP R5, V21.S4
+	WORD $0x4e351dd6 // and v22.16b, v14.16b, v21.16b
+	WORD $0x4e351db5 // and v21.16b, v13.16b, v21.16b
+	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
+	WORD $0x4e21dab5 // scvtf v21.4s, v21.4s
+	WORD $0x6e36dcf6 // fmul v22.4s, v7.4s, v22.4s
+	WORD $0x6e35dcd5 // fmul v21.4s, v6.4s, v21.4s
+	WORD $0x4e36d694 // fadd v20.4s, v20.4s, v22.4s
+	WORD $0x4e35d673 // fadd v19.4s, v19.4s, v21.4s
+	WORD $0x6e34dcb4 // fmul v20.4s, v5.4s, v20.4s
+	WORD $0x6e33dc93 // fmul v19.4s, v4.4s, v19.4s
+	WORD $0x4e34d652 // fadd v18.4s, v18.4s, v20.4s
+	WORD $0x4e33d631 // fadd v17.4s, v17.4s, v19.4s
+	MOVD $1258291200, R5
+	VDUP R5, V19.S4
+	WORD $0x4e33d652 // fadd v18.4s, v18.4s, v19.4s
+	WORD $0x4e33d631 // fadd v17.4s, v17.4s, v19.4s
+	MOVD $255, R5
+	VDUP R5, V19.S4
+	WORD $0x4e331e52 // and v18.16b, v18.16b, v19.16b
+	WORD $0x4e331e31 // and v17.16b, v17.16b, v19.16b
+	WORD $0x4f205652 // shl v18.4s, v18.4s, #0
+	WORD $0x4f205631 // shl v17.4s, v17.4s, #0
+	WORD $0x4eb21e12 // orr v18.16b, v16.16b, v18.16b
+	WORD $0x4eb11e10 // orr v16.16b, v16.16b, v17.16b
+	MOVD $1065353216, R5
+	VDUP R5, V17.S4
+	WORD $0x4ea5d633 // fsub v19.4s, v17.4s, v5.4s
+	WORD $0x4ea4d631 // fsub v17.4s, v17.4s, v4.4s
+	MOVD $1065353216, R5
+	VDUP R5, V20.S4
+	WORD $0x4ea7d695 // fsub v21.4s, v20.4s, v7.4s
+	WORD $0x4ea6d694 // fsub v20.4s, v20.4s, v6.4s
+	WORD $0x6f380516 // ushr v22.4s, v8.4s, #8
+	WORD $0x6f380537 // ushr v23.4s, v9.4s, #8
+	MOVD $255, R5
+	VDUP R5, V24.S4
+	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
+	WORD $0x4e381ef7 // and v23.16b, v23.16b, v24.16b
+	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
+	WORD $0x4e21daf7 // scvtf v23.4s, v23.4s
+	WORD $0x6e36deb5 // fmul v21.4s, v21.4s, v22.4s
+	WORD $0x6e37de94 // fmul v20.4s, v20.4s, v23.4s
+	WORD $0x6f380556 // ushr v22.4s, v10.4s, #8
+	WORD $0x6f380577 // ushr v23.4s, v11.4s, #8
+	MOVD $255, R5
+	VDUP R5, V24.S4
+	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
+	WORD $0x4e381ef7 // and v23.16b, v23.16b, v24.16b
+	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
+	WORD $0x4e21daf7 // scvtf v23.4s, v23.4s
+	WORD $0x6e36dcf6 // fmul v22.4s, v7.4s, v22.4s
+	WORD $0x6e37dcd7 // fmul v23.4s, v6.4s, v23.4s
+	WORD $0x4e36d6b5 // fadd v21.4s, v21.4s, v22.4s
+	WORD $0x4e37d694 // fadd v20.4s, v20.4s, v23.4s
+	WORD $0x6e35de73 // fmul v19.4s, v19.4s, v21.4s
+	WORD $0x6e34de31 // fmul v17.4s, v17.4s, v20.4s
+	MOVD $1065353216, R5
+	VDUP R5, V20.S4
+	WORD $0x4ea7d695 // fsub v21.4s, v20.4s, v7.4s
+	WORD $0x4ea6d694 // fsub v20.4s, v20.4s, v6.4s
+	WORD $0x6f380596 // ushr v22.4s, v12.4s, #8
+	WORD $0x6f3805f7 // ushr v23.4s, v15.4s, #8
+	MOVD $255, R5
+	VDUP R5, V24.S4
+	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
+	WORD $0x4e381ef7 // and v23.16b, v23.16b, v24.16b
+	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
+	WORD $0x4e21daf7 // scvtf v23.4s, v23.4s
+	WORD $0x6e36deb5 // fmul v21.4s, v21.4s, v22.4s
+	WORD $0x6e37de94 // fmul v20.4s, v20.4s, v23.4s
+	WORD $0x6f3805d6 // ushr v22.4s, v14.4s, #8
+	WORD $0x6f3805b7 // ushr v23.4s, v13.4s, #8
+	MOVD $255, R5
+	VDUP R5, V24.S4
+	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
+	WORD $0x4e381ef7 // and v23.16b, v23.16b, v24.16b
+	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
+	WORD $0x4e21daf7 // scvtf v23.4s, v23.4s
+	WORD $0x6e36dcf6 // fmul v22.4s, v7.4s, v22.4s
+	WORD $0x6e37dcd7 // fmul v23.4s, v6.4s, v23.4s
+	WORD $0x4e36d6b5 // fadd v21.4s, v21.4s, v22.4s
+	WORD $0x4e37d694 // fadd v20.4s, v20.4s, v23.4s
+	WORD $0x6e35dcb5 // fmul v21.4s, v5.4s, v21.4s
+	WORD $0x6e34dc94 // fmul v20.4s, v4.4s, v20.4s
+	WORD $0x4e35d673 // fadd v19.4s, v19.4s, v21.4s
+	WORD $0x4e34d631 // fadd v17.4s, v17.4s, v20.4s
+	MOVD $1258291200, R5
+	VDUP R5, V20.S4
+	WORD $0x4e34d673 // fadd v19.4s, v19.4s, v20.4s
+	WORD $0x4e34d631 // fadd v17.4s, v17.4s, v20.4s
+	MOVD $255, R5
+	VDUP R5, V20.S4
+	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
+	WORD $0x4e341e31 // and v17.16b, v17.16b, v20.16b
+	WORD $0x4f285673 // shl v19.4s, v19.4s, #8
+	WORD $0x4f285631 // shl v17.4s, v17.4s, #8
+	WORD $0x4eb31e52 // orr v18.16b, v18.16b, v19.16b
+	WORD $0x4eb11e10 // orr v16.16b, v16.16b, v17.16b
+	MOVD $1065353216, R5
+	VDUP R5, V17.S4
+	WORD $0x4ea5d633 // fsub v19.4s, v17.4s, v5.4s
+	WORD $0x4ea4d631 // fsub v17.4s, v17.4s, v4.4s
+	MOVD $1065353216, R5
+	VDUP R5, V20.S4
+	WORD $0x4ea7d695 // fsub v21.4s, v20.4s, v7.4s
+	WORD $0x4ea6d694 // fsub v20.4s, v20.4s, v6.4s
+	WORD $0x6f300516 // ushr v22.4s, v8.4s, #16
+	WORD $0x6f300537 // ushr v23.4s, v9.4s, #16
+	MOVD $255, R5
+	VDUP R5, V24.S4
+	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
+	WORD $0x4e381ef7 // and v23.16b, v23.16b, v24.16b
+	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
+	WORD $0x4e21daf7 // scvtf v23.4s, v23.4s
+	WORD $0x6e36deb5 // fmul v21.4s, v21.4s, v22.4s
+	WORD $0x6e37de94 // fmul v20.4s, v20.4s, v23.4s
+	WORD $0x6f300556 // ushr v22.4s, v10.4s, #16
+	WORD $0x6f300577 // ushr v23.4s, v11.4s, #16
+	MOVD $255, R5
+	VDUP R5, V24.S4
+	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
+	WORD $0x4e381ef7 // and v23.16b, v23.16b, v24.16b
+	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
+	WORD $0x4e21daf7 // scvtf v23.4s, v23.4s
+	WORD $0x6e36dcf6 // fmul v22.4s, v7.4s, v22.4s
+	WORD $0x6e37dcd7 // fmul v23.4s, v6.4s, v23.4s
+	WORD $0x4e36d6b5 // fadd v21.4s, v21.4s, v22.4s
+	WORD $0x4e37d694 // fadd v20.4s, v20.4s, v23.4s
+	WORD $0x6e35de73 // fmul v19.4s, v19.4s, v21.4s
+	WORD $0x6e34de31 // fmul v17.4s, v17.4s, v20.4s
+	MOVD $1065353216, R5
+	VDUP R5, V20.S4
+	WORD $0x4ea7d695 // fsub v21.4s, v20.4s, v7.4s
+	WORD $0x4ea6d694 // fsub v20.4s, v20.4s, v6.4s
+	WORD $0x6f300596 // ushr v22.4s, v12.4s, #16
+	WORD $0x6f3005f7 // ushr v23.4s, v15.4s, #16
+	MOVD $255, R5
+	VDUP R5, V24.S4
+	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
+	WORD $0x4e381ef7 // and v23.16b, v23.16b, v24.16b
+	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
+	WORD $0x4e21daf7 // scvtf v23.4s, v23.4s
+	WORD $0x6e36deb5 // fmul v21.4s, v21.4s, v22.4s
+	WORD $0x6e37de94 // fmul v20.4s, v20.4s, v23.4s
+	WORD $0x6f3005d6 // ushr v22.4s, v14.4s, #16
+	WORD $0x6f3005b7 // ushr v23.4s, v13.4s, #16
+	MOVD $255, R5
+	VDUP R5, V24.S4
+	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
+	WORD $0x4e381ef7 // and v23.16b, v23.16b, v24.16b
+	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
+	WORD $0x4e21daf7 // scvtf v23.4s, v23.4s
+	WORD $0x6e36dcf6 // fmul v22.4s, v7.4s, v22.4s
+	WORD $0x6e37dcd7 // fmul v23.4s, v6.4s, v23.4s
+	WORD $0x4e36d6b5 // fadd v21.4s, v21.4s, v22.4s
+	WORD $0x4e37d694 // fadd v20.4s, v20.4s, v23.4s
+	WORD $0x6e35dcb5 // fmul v21.4s, v5.4s, v21.4s
+	WORD $0x6e34dc94 // fmul v20.4s, v4.4s, v20.4s
+	WORD $0x4e35d673 // fadd v19.4s, v19.4s, v21.4s
+	WORD $0x4e34d631 // fadd v17.4s, v17.4s, v20.4s
+	MOVD $1258291200, R5
+	VDUP R5, V20.S4
+	WORD $0x4e34d673 // fadd v19.4s, v19.4s, v20.4s
+	WORD $0x4e34d631 // fadd v17.4s, v17.4s, v20.4s
+	MOVD $255, R5
+	VDUP R5, V20.S4
+	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
+	WORD $0x4e341e31 // and v17.16b, v17.16b, v20.16b
+	WORD $0x4f305673 // shl v19.4s, v19.4s, #16
+	WORD $0x4f305631 // shl v17.4s, v17.4s, #16
+	WORD $0x4eb31e52 // orr v18.16b, v18.16b, v19.16b
+	WORD $0x4eb11e10 // orr v16.16b, v16.16b, v17.16b
+	MOVD $1065353216, R5
+	VDUP R5, V17.S4
+	WORD $0x4ea5d633 // fsub v19.4s, v17.4s, v5.4s
+	WORD $0x4ea4d631 // fsub v17.4s, v17.4s, v4.4s
+	MOVD $1065353216, R5
+	VDUP R5, V20.S4
+	WORD $0x4ea7d695 // fsub v21.4s, v20.4s, v7.4s
+	WORD $0x4ea6d694 // fsub v20.4s, v20.4s, v6.4s
+	WORD $0x6f280508 // ushr v8.4s, v8.4s, #24
+	WORD $0x6f280529 // ushr v9.4s, v9.4s, #24
+	MOVD $255, R5
+	VDUP R5, V22.S4
+	WORD $0x4e361d08 // and v8.16b, v8.16b, v22.16b
+	WORD $0x4e361d29 // and v9.16b, v9.16b, v22.16b
+	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
+	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	WORD $0x6e28dea8 // fmul v8.4s, v21.4s, v8.4s
+	WORD $0x6e29de89 // fmul v9.4s, v20.4s, v9.4s
+	WORD $0x6f28054a // ushr v10.4s, v10.4s, #24
+	WORD $0x6f28056b // ushr v11.4s, v11.4s, #24
+	MOVD $255, R5
+	VDUP R5, V20.S4
+	WORD $0x4e341d4a // and v10.16b, v10.16b, v20.16b
+	WORD $0x4e341d6b // and v11.16b, v11.16b, v20.16b
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
+	WORD $0x6e2adcea // fmul v10.4s, v7.4s, v10.4s
+	WORD $0x6e2bdccb // fmul v11.4s, v6.4s, v11.4s
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	WORD $0x6e28de68 // fmul v8.4s, v19.4s, v8.4s
+	WORD $0x6e29de29 // fmul v9.4s, v17.4s, v9.4s
+	MOVD $1065353216, R5
+	VDUP R5, V10.S4
+	WORD $0x4ea7d54b // fsub v11.4s, v10.4s, v7.4s
+	WORD $0x4ea6d54a // fsub v10.4s, v10.4s, v6.4s
+	WORD $0x6f28058c // ushr v12.4s, v12.4s, #24
+	WORD $0x6f2805ef // ushr v15.4s, v15.4s, #24
+	MOVD $255, R5
+	VDUP R5, V17.S4
+	WORD $0x4e311d8c // and v12.16b, v12.16b, v17.16b
+	WORD $0x4e311def // and v15.16b, v15.16b, v17.16b
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	WORD $0x4e21d9ef // scvtf v15.4s, v15.4s
+	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
+	WORD $0x6e2fdd4a // fmul v10.4s, v10.4s, v15.4s
+	WORD $0x6f2805cc // ushr v12.4s, v14.4s, #24
+	WORD $0x6f2805ad // ushr v13.4s, v13.4s, #24
+	MOVD $255, R5
+	VDUP R5, V14.S4
+	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
+	WORD $0x6e2cdce7 // fmul v7.4s, v7.4s, v12.4s
+	WORD $0x6e2ddcc6 // fmul v6.4s, v6.4s, v13.4s
+	WORD $0x4e27d567 // fadd v7.4s, v11.4s, v7.4s
+	WORD $0x4e26d546 // fadd v6.4s, v10.4s, v6.4s
+	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
+	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
+	WORD $0x4e25d505 // fadd v5.4s, v8.4s, v5.4s
+	WORD $0x4e24d524 // fadd v4.4s, v9.4s, v4.4s
+	MOVD $1258291200, R5
+	VDUP R5, V6.S4
+	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
+	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	MOVD $255, R5
+	VDUP R5, V6.S4
+	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
+	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	WORD $0x4f3854a5 // shl v5.4s, v5.4s, #24
+	WORD $0x4f385484 // shl v4.4s, v4.4s, #24
+	WORD $0x4ea51e45 // orr v5.16b, v18.16b, v5.16b
+	WORD $0x4ea41e04 // orr v4.16b, v16.16b, v4.16b
+	MOVD dst+0(FP), R5
+	MUL R3, R2, R6
+	ADD R6<<0, R5, R5
+	MOVD $4, R6
+	CMP R6, R2
+	BNE l5
+	FSTPQ (F5, F4), 0(R5)
+	B l6
+l5:
+	FMOVS F5, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V5.B16, V5.B16, V6.B16
+	FMOVS F6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $8, V5.B16, V5.B16, V5.B16
+	FMOVS F5, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V5.B16, V5.B16, V5.B16
+	FMOVS F5, 0(R5)
+	ADD R2<<0, R5, R5
+	FMOVS F4, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V4.B16, V4.B16, V5.B16
+	FMOVS F5, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $8, V4.B16, V4.B16, V4.B16
+	FMOVS F4, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V4.B16, V4.B16, V4.B16
+	FMOVS F4, 0(R5)
+	ADD R2<<0, R5, R5
+l6:
+	B l4
+l3:
+	WORD $0x4e219804 // frintm v4.4s, v0.4s
+	WORD $0x4e219825 // frintm v5.4s, v1.4s
+	WORD $0x4ea1b886 // fcvtzs v6.4s, v4.4s
+	WORD $0x4ea1b8a7 // fcvtzs v7.4s, v5.4s
+	ADD $8, R0, R5
+	VLD1R (R5), [V8.S4]
+	WORD $0x4ea89cc6 // mul v6.4s, v6.4s, v8.4s
+	WORD $0x4ea89ce7 // mul v7.4s, v7.4s, v8.4s
+	ADD $12, R0, R5
+	VLD1R (R5), [V8.S4]
+	WORD $0x4ea884c6 // add v6.4s, v6.4s, v8.4s
+	WORD $0x4ea884e7 // add v7.4s, v7.4s, v8.4s
+	ADD $8, R0, R5
+	VLD1R (R5), [V8.S4]
+	WORD $0x4ea884c9 // add v9.4s, v6.4s, v8.4s
+	WORD $0x4ea884e8 // add v8.4s, v7.4s, v8.4s
+	WORD $0x4ea4d400 // fsub v0.4s, v0.4s, v4.4s
+	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
+	WORD $0x4e219844 // frintm v4.4s, v2.4s
+	WORD $0x4e219865 // frintm v5.4s, v3.4s
+	WORD $0x4ea1b88a // fcvtzs v10.4s, v4.4s
+	WORD $0x4ea1b8ab // fcvtzs v11.4s, v5.4s
+	ADD $24, R0, R5
+	VLD1R (R5), [V12.S4]
+	WORD $0x4eac9d4a // mul v10.4s, v10.4s, v12.4s
+	WORD $0x4eac9d6b // mul v11.4s, v11.4s, v12.4s
+	ADD $28, R0, R5
+	VLD1R (R5), [V12.S4]
+	WORD $0x4eac854a // add v10.4s, v10.4s, v12.4s
+	WORD $0x4eac856b // add v11.4s, v11.4s, v12.4s
+	WORD $0x4eaa84c6 // add v6.4s, v6.4s, v10.4s
+	WORD $0x4eab84e7 // add v7.4s, v7.4s, v11.4s
+	WORD $0x4eaa8529 // add v9.4s, v9.4s, v10.4s
+	WORD $0x4eab8508 // add v8.4s, v8.4s, v11.4s
+	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	WORD $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
+	WORD $0x6e261cc4 // eor v4.16b, v6.16b, v6.16b
+	VMOV V6.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V4.D[0]
+	VMOV V6.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V4.D[1]
+	WORD $0x6e261cc5 // eor v5.16b, v6.16b, v6.16b
+	VMOV V6.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V5.D[0]
+	VMOV V6.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V5.D[1]
+	WORD $0x6e271ce6 // eor v6.16b, v7.16b, v7.16b
+	VMOV V7.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.D[0]
+	VMOV V7.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.D[1]
+	WORD $0x6e271cea // eor v10.16b, v7.16b, v7.16b
+	VMOV V7.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V10.D[0]
+	VMOV V7.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V10.D[1]
+	WORD $0x4e851887 // uzp1 v7.4s, v4.4s, v5.4s
+	WORD $0x4e8a18cb // uzp1 v11.4s, v6.4s, v10.4s
+	WORD $0x4e855884 // uzp2 v4.4s, v4.4s, v5.4s
+	WORD $0x4e8a58c5 // uzp2 v5.4s, v6.4s, v10.4s
+	WORD $0x6e291d26 // eor v6.16b, v9.16b, v9.16b
+	VMOV V9.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.D[0]
+	VMOV V9.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.D[1]
+	WORD $0x6e291d2a // eor v10.16b, v9.16b, v9.16b
+	VMOV V9.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V10.D[0]
+	VMOV V9.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V10.D[1]
+	WORD $0x6e281d09 // eor v9.16b, v8.16b, v8.16b
+	VMOV V8.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V9.D[0]
+	VMOV V8.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V9.D[1]
+	WORD $0x6e281d0c // eor v12.16b, v8.16b, v8.16b
+	VMOV V8.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V12.D[0]
+	VMOV V8.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V12.D[1]
+	WORD $0x4e8a18c8 // uzp1 v8.4s, v6.4s, v10.4s
+	WORD $0x4e8c192d // uzp1 v13.4s, v9.4s, v12.4s
+	WORD $0x4e8a58c6 // uzp2 v6.4s, v6.4s, v10.4s
+	WORD $0x4e8c5929 // uzp2 v9.4s, v9.4s, v12.4s
+	MOVD $0, R5
+	VDUP R5, V10.S4
+	MOVD $1065353216, R5
+	VDUP R5, V12.S4
+	WORD $0x4ea0d58e // fsub v14.4s, v12.4s, v0.4s
+	WORD $0x4ea1d58c // fsub v12.4s, v12.4s, v1.4s
 	MOVD $1065353216, R5
 	VDUP R5, V15.S4
-	WORD $0x4ea9d5f0 // fsub v16.4s, v15.4s, v9.4s
-	WORD $0x4ea4d5ef // fsub v15.4s, v15.4s, v4.4s
+	WORD $0x4ea2d5f0 // fsub v16.4s, v15.4s, v2.4s
+	WORD $0x4ea3d5ef // fsub v15.4s, v15.4s, v3.4s
 	MOVD $255, R5
 	VDUP R5, V17.S4
-	WORD $0x4e311c12 // and v18.16b, v0.16b, v17.16b
-	WORD $0x4e311c31 // and v17.16b, v1.16b, v17.16b
-	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
-	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
-	WORD $0x6e32de10 // fmul v16.4s, v16.4s, v18.4s
-	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
-	MOVD $255, R5
-	VDUP R5, V17.S4
-	WORD $0x4e311d12 // and v18.16b, v8.16b, v17.16b
-	WORD $0x4e311cf1 // and v17.16b, v7.16b, v17.16b
-	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
-	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
-	WORD $0x6e32dd32 // fmul v18.4s, v9.4s, v18.4s
-	WORD $0x6e31dc91 // fmul v17.4s, v4.4s, v17.4s
-	WORD $0x4e32d610 // fadd v16.4s, v16.4s, v18.4s
-	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
-	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
-	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
-	MOVD $1065353216, R5
-	VDUP R5, V15.S4
-	WORD $0x4ea9d5f0 // fsub v16.4s, v15.4s, v9.4s
-	WORD $0x4ea4d5ef // fsub v15.4s, v15.4s, v4.4s
-	MOVD $255, R5
-	VDUP R5, V17.S4
-	WORD $0x4e311d52 // and v18.16b, v10.16b, v17.16b
+	WORD $0x4e311cf2 // and v18.16b, v7.16b, v17.16b
 	WORD $0x4e311d71 // and v17.16b, v11.16b, v17.16b
 	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
 	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
@@ -9778,67 +13405,63 @@ l1:
 	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
 	MOVD $255, R5
 	VDUP R5, V17.S4
-	WORD $0x4e311cd2 // and v18.16b, v6.16b, v17.16b
+	WORD $0x4e311c92 // and v18.16b, v4.16b, v17.16b
 	WORD $0x4e311cb1 // and v17.16b, v5.16b, v17.16b
 	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
 	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
-	WORD $0x6e32dd32 // fmul v18.4s, v9.4s, v18.4s
-	WORD $0x6e31dc91 // fmul v17.4s, v4.4s, v17.4s
+	WORD $0x6e32dc52 // fmul v18.4s, v2.4s, v18.4s
+	WORD $0x6e31dc71 // fmul v17.4s, v3.4s, v17.4s
 	WORD $0x4e32d610 // fadd v16.4s, v16.4s, v18.4s
 	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
-	WORD $0x6e30dc70 // fmul v16.4s, v3.4s, v16.4s
-	WORD $0x6e2fdc4f // fmul v15.4s, v2.4s, v15.4s
+	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
+	WORD $0x6e2fdd8c // fmul v12.4s, v12.4s, v15.4s
+	MOVD $1065353216, R5
+	VDUP R5, V15.S4
+	WORD $0x4ea2d5f0 // fsub v16.4s, v15.4s, v2.4s
+	WORD $0x4ea3d5ef // fsub v15.4s, v15.4s, v3.4s
+	MOVD $255, R5
+	VDUP R5, V17.S4
+	WORD $0x4e311d12 // and v18.16b, v8.16b, v17.16b
+	WORD $0x4e311db1 // and v17.16b, v13.16b, v17.16b
+	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
+	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
+	WORD $0x6e32de10 // fmul v16.4s, v16.4s, v18.4s
+	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
+	MOVD $255, R5
+	VDUP R5, V17.S4
+	WORD $0x4e311cd2 // and v18.16b, v6.16b, v17.16b
+	WORD $0x4e311d31 // and v17.16b, v9.16b, v17.16b
+	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
+	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
+	WORD $0x6e32dc52 // fmul v18.4s, v2.4s, v18.4s
+	WORD $0x6e31dc71 // fmul v17.4s, v3.4s, v17.4s
+	WORD $0x4e32d610 // fadd v16.4s, v16.4s, v18.4s
+	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
+	WORD $0x6e30dc10 // fmul v16.4s, v0.4s, v16.4s
+	WORD $0x6e2fdc2f // fmul v15.4s, v1.4s, v15.4s
 	WORD $0x4e30d5ce // fadd v14.4s, v14.4s, v16.4s
-	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	WORD $0x4e2fd58c // fadd v12.4s, v12.4s, v15.4s
 	MOVD $1258291200, R5
 	VDUP R5, V15.S4
 	WORD $0x4e2fd5ce // fadd v14.4s, v14.4s, v15.4s
-	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	WORD $0x4e2fd58c // fadd v12.4s, v12.4s, v15.4s
 	MOVD $255, R5
 	VDUP R5, V15.S4
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
-	WORD $0x4e2f1dad // and v13.16b, v13.16b, v15.16b
+	WORD $0x4e2f1d8c // and v12.16b, v12.16b, v15.16b
 	WORD $0x4f2055ce // shl v14.4s, v14.4s, #0
-	WORD $0x4f2055ad // shl v13.4s, v13.4s, #0
-	WORD $0x4eae1d8e // orr v14.16b, v12.16b, v14.16b
-	WORD $0x4ead1d8c // orr v12.16b, v12.16b, v13.16b
+	WORD $0x4f20558c // shl v12.4s, v12.4s, #0
+	WORD $0x4eae1d4e // orr v14.16b, v10.16b, v14.16b
+	WORD $0x4eac1d4a // orr v10.16b, v10.16b, v12.16b
 	MOVD $1065353216, R5
-	VDUP R5, V13.S4
-	WORD $0x4ea3d5af // fsub v15.4s, v13.4s, v3.4s
-	WORD $0x4ea2d5ad // fsub v13.4s, v13.4s, v2.4s
-	MOVD $1065353216, R5
-	VDUP R5, V16.S4
-	WORD $0x4ea9d611 // fsub v17.4s, v16.4s, v9.4s
-	WORD $0x4ea4d610 // fsub v16.4s, v16.4s, v4.4s
-	WORD $0x6f380412 // ushr v18.4s, v0.4s, #8
-	WORD $0x6f380433 // ushr v19.4s, v1.4s, #8
-	MOVD $255, R5
-	VDUP R5, V20.S4
-	WORD $0x4e341e52 // and v18.16b, v18.16b, v20.16b
-	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
-	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
-	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
-	WORD $0x6e32de31 // fmul v17.4s, v17.4s, v18.4s
-	WORD $0x6e33de10 // fmul v16.4s, v16.4s, v19.4s
-	WORD $0x6f380512 // ushr v18.4s, v8.4s, #8
-	WORD $0x6f3804f3 // ushr v19.4s, v7.4s, #8
-	MOVD $255, R5
-	VDUP R5, V20.S4
-	WORD $0x4e341e52 // and v18.16b, v18.16b, v20.16b
-	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
-	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
-	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
-	WORD $0x6e32dd32 // fmul v18.4s, v9.4s, v18.4s
-	WORD $0x6e33dc93 // fmul v19.4s, v4.4s, v19.4s
-	WORD $0x4e32d631 // fadd v17.4s, v17.4s, v18.4s
-	WORD $0x4e33d610 // fadd v16.4s, v16.4s, v19.4s
-	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
-	WORD $0x6e30ddad // fmul v13.4s, v13.4s, v16.4s
+	VDUP R5, V12.S4
+	WORD $0x4ea0d58f // fsub v15.4s, v12.4s, v0.4s
+	WORD $0x4ea1d58c // fsub v12.4s, v12.4s, v1.4s
 	MOVD $1065353216, R5
 	VDUP R5, V16.S4
-	WORD $0x4ea9d611 // fsub v17.4s, v16.4s, v9.4s
-	WORD $0x4ea4d610 // fsub v16.4s, v16.4s, v4.4s
-	WORD $0x6f380552 // ushr v18.4s, v10.4s, #8
+	WORD $0x4ea2d611 // fsub v17.4s, v16.4s, v2.4s
+	WORD $0x4ea3d610 // fsub v16.4s, v16.4s, v3.4s
+	WORD $0x6f3804f2 // ushr v18.4s, v7.4s, #8
 	WORD $0x6f380573 // ushr v19.4s, v11.4s, #8
 	MOVD $255, R5
 	VDUP R5, V20.S4
@@ -9848,7 +13471,7 @@ l1:
 	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
 	WORD $0x6e32de31 // fmul v17.4s, v17.4s, v18.4s
 	WORD $0x6e33de10 // fmul v16.4s, v16.4s, v19.4s
-	WORD $0x6f3804d2 // ushr v18.4s, v6.4s, #8
+	WORD $0x6f380492 // ushr v18.4s, v4.4s, #8
 	WORD $0x6f3804b3 // ushr v19.4s, v5.4s, #8
 	MOVD $255, R5
 	VDUP R5, V20.S4
@@ -9856,36 +13479,18 @@ l1:
 	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
 	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
 	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
-	WORD $0x6e32dd32 // fmul v18.4s, v9.4s, v18.4s
-	WORD $0x6e33dc93 // fmul v19.4s, v4.4s, v19.4s
+	WORD $0x6e32dc52 // fmul v18.4s, v2.4s, v18.4s
+	WORD $0x6e33dc73 // fmul v19.4s, v3.4s, v19.4s
 	WORD $0x4e32d631 // fadd v17.4s, v17.4s, v18.4s
 	WORD $0x4e33d610 // fadd v16.4s, v16.4s, v19.4s
-	WORD $0x6e31dc71 // fmul v17.4s, v3.4s, v17.4s
-	WORD $0x6e30dc50 // fmul v16.4s, v2.4s, v16.4s
-	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
-	WORD $0x4e30d5ad // fadd v13.4s, v13.4s, v16.4s
-	MOVD $1258291200, R5
-	VDUP R5, V16.S4
-	WORD $0x4e30d5ef // fadd v15.4s, v15.4s, v16.4s
-	WORD $0x4e30d5ad // fadd v13.4s, v13.4s, v16.4s
-	MOVD $255, R5
-	VDUP R5, V16.S4
-	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
-	WORD $0x4e301dad // and v13.16b, v13.16b, v16.16b
-	WORD $0x4f2855ef // shl v15.4s, v15.4s, #8
-	WORD $0x4f2855ad // shl v13.4s, v13.4s, #8
-	WORD $0x4eaf1dce // orr v14.16b, v14.16b, v15.16b
-	WORD $0x4ead1d8c // orr v12.16b, v12.16b, v13.16b
-	MOVD $1065353216, R5
-	VDUP R5, V13.S4
-	WORD $0x4ea3d5af // fsub v15.4s, v13.4s, v3.4s
-	WORD $0x4ea2d5ad // fsub v13.4s, v13.4s, v2.4s
+	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
+	WORD $0x6e30dd8c // fmul v12.4s, v12.4s, v16.4s
 	MOVD $1065353216, R5
 	VDUP R5, V16.S4
-	WORD $0x4ea9d611 // fsub v17.4s, v16.4s, v9.4s
-	WORD $0x4ea4d610 // fsub v16.4s, v16.4s, v4.4s
-	WORD $0x6f300412 // ushr v18.4s, v0.4s, #16
-	WORD $0x6f300433 // ushr v19.4s, v1.4s, #16
+	WORD $0x4ea2d611 // fsub v17.4s, v16.4s, v2.4s
+	WORD $0x4ea3d610 // fsub v16.4s, v16.4s, v3.4s
+	WORD $0x6f380512 // ushr v18.4s, v8.4s, #8
+	WORD $0x6f3805b3 // ushr v19.4s, v13.4s, #8
 	MOVD $255, R5
 	VDUP R5, V20.S4
 	WORD $0x4e341e52 // and v18.16b, v18.16b, v20.16b
@@ -9894,25 +13499,43 @@ l1:
 	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
 	WORD $0x6e32de31 // fmul v17.4s, v17.4s, v18.4s
 	WORD $0x6e33de10 // fmul v16.4s, v16.4s, v19.4s
-	WORD $0x6f300512 // ushr v18.4s, v8.4s, #16
-	WORD $0x6f3004f3 // ushr v19.4s, v7.4s, #16
+	WORD $0x6f3804d2 // ushr v18.4s, v6.4s, #8
+	WORD $0x6f380533 // ushr v19.4s, v9.4s, #8
 	MOVD $255, R5
 	VDUP R5, V20.S4
 	WORD $0x4e341e52 // and v18.16b, v18.16b, v20.16b
 	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
 	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
 	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
-	WORD $0x6e32dd32 // fmul v18.4s, v9.4s, v18.4s
-	WORD $0x6e33dc93 // fmul v19.4s, v4.4s, v19.4s
+	WORD $0x6e32dc52 // fmul v18.4s, v2.4s, v18.4s
+	WORD $0x6e33dc73 // fmul v19.4s, v3.4s, v19.4s
 	WORD $0x4e32d631 // fadd v17.4s, v17.4s, v18.4s
 	WORD $0x4e33d610 // fadd v16.4s, v16.4s, v19.4s
-	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
-	WORD $0x6e30ddad // fmul v13.4s, v13.4s, v16.4s
+	WORD $0x6e31dc11 // fmul v17.4s, v0.4s, v17.4s
+	WORD $0x6e30dc30 // fmul v16.4s, v1.4s, v16.4s
+	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
+	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
+	MOVD $1258291200, R5
+	VDUP R5, V16.S4
+	WORD $0x4e30d5ef // fadd v15.4s, v15.4s, v16.4s
+	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
+	MOVD $255, R5
+	VDUP R5, V16.S4
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
+	WORD $0x4e301d8c // and v12.16b, v12.16b, v16.16b
+	WORD $0x4f2855ef // shl v15.4s, v15.4s, #8
+	WORD $0x4f28558c // shl v12.4s, v12.4s, #8
+	WORD $0x4eaf1dce // orr v14.16b, v14.16b, v15.16b
+	WORD $0x4eac1d4a // orr v10.16b, v10.16b, v12.16b
+	MOVD $1065353216, R5
+	VDUP R5, V12.S4
+	WORD $0x4ea0d58f // fsub v15.4s, v12.4s, v0.4s
+	WORD $0x4ea1d58c // fsub v12.4s, v12.4s, v1.4s
 	MOVD $1065353216, R5
 	VDUP R5, V16.S4
-	WORD $0x4ea9d611 // fsub v17.4s, v16.4s, v9.4s
-	WORD $0x4ea4d610 // fsub v16.4s, v16.4s, v4.4s
-	WORD $0x6f300552 // ushr v18.4s, v10.4s, #16
+	WORD $0x4ea2d611 // fsub v17.4s, v16.4s, v2.4s
+	WORD $0x4ea3d610 // fsub v16.4s, v16.4s, v3.4s
+	WORD $0x6f3004f2 // ushr v18.4s, v7.4s, #16
 	WORD $0x6f300573 // ushr v19.4s, v11.4s, #16
 	MOVD $255, R5
 	VDUP R5, V20.S4
@@ -9922,7 +13545,7 @@ l1:
 	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
 	WORD $0x6e32de31 // fmul v17.4s, v17.4s, v18.4s
 	WORD $0x6e33de10 // fmul v16.4s, v16.4s, v19.4s
-	WORD $0x6f3004d2 // ushr v18.4s, v6.4s, #16
+	WORD $0x6f300492 // ushr v18.4s, v4.4s, #16
 	WORD $0x6f3004b3 // ushr v19.4s, v5.4s, #16
 	MOVD $255, R5
 	VDUP R5, V20.S4
@@ -9930,88 +13553,116 @@ l1:
 	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
 	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
 	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
-	WORD $0x6e32dd32 // fmul v18.4s, v9.4s, v18.4s
-	WORD $0x6e33dc93 // fmul v19.4s, v4.4s, v19.4s
+	WORD $0x6e32dc52 // fmul v18.4s, v2.4s, v18.4s
+	WORD $0x6e33dc73 // fmul v19.4s, v3.4s, v19.4s
 	WORD $0x4e32d631 // fadd v17.4s, v17.4s, v18.4s
 	WORD $0x4e33d610 // fadd v16.4s, v16.4s, v19.4s
-	WORD $0x6e31dc71 // fmul v17.4s, v3.4s, v17.4s
-	WORD $0x6e30dc50 // fmul v16.4s, v2.4s, v16.4s
+	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
+	WORD $0x6e30dd8c // fmul v12.4s, v12.4s, v16.4s
+	MOVD $1065353216, R5
+	VDUP R5, V16.S4
+	WORD $0x4ea2d611 // fsub v17.4s, v16.4s, v2.4s
+	WORD $0x4ea3d610 // fsub v16.4s, v16.4s, v3.4s
+	WORD $0x6f300512 // ushr v18.4s, v8.4s, #16
+	WORD $0x6f3005b3 // ushr v19.4s, v13.4s, #16
+	MOVD $255, R5
+	VDUP R5, V20.S4
+	WORD $0x4e341e52 // and v18.16b, v18.16b, v20.16b
+	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
+	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
+	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
+	WORD $0x6e32de31 // fmul v17.4s, v17.4s, v18.4s
+	WORD $0x6e33de10 // fmul v16.4s, v16.4s, v19.4s
+	WORD $0x6f3004d2 // ushr v18.4s, v6.4s, #16
+	WORD $0x6f300533 // ushr v19.4s, v9.4s, #16
+	MOVD $255, R5
+	VDUP R5, V20.S4
+	WORD $0x4e341e52 // and v18.16b, v18.16b, v20.16b
+	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
+	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
+	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
+	WORD $0x6e32dc52 // fmul v18.4s, v2.4s, v18.4s
+	WORD $0x6e33dc73 // fmul v19.4s, v3.4s, v19.4s
+	WORD $0x4e32d631 // fadd v17.4s, v17.4s, v18.4s
+	WORD $0x4e33d610 // fadd v16.4s, v16.4s, v19.4s
+	WORD $0x6e31dc11 // fmul v17.4s, v0.4s, v17.4s
+	WORD $0x6e30dc30 // fmul v16.4s, v1.4s, v16.4s
 	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
-	WORD $0x4e30d5ad // fadd v13.4s, v13.4s, v16.4s
+	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
 	MOVD $1258291200, R5
 	VDUP R5, V16.S4
 	WORD $0x4e30d5ef // fadd v15.4s, v15.4s, v16.4s
-	WORD $0x4e30d5ad // fadd v13.4s, v13.4s, v16.4s
+	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
 	MOVD $255, R5
 	VDUP R5, V16.S4
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
-	WORD $0x4e301dad // and v13.16b, v13.16b, v16.16b
+	WORD $0x4e301d8c // and v12.16b, v12.16b, v16.16b
 	WORD $0x4f3055ef // shl v15.4s, v15.4s, #16
-	WORD $0x4f3055ad // shl v13.4s, v13.4s, #16
+	WORD $0x4f30558c // shl v12.4s, v12.4s, #16
 	WORD $0x4eaf1dce // orr v14.16b, v14.16b, v15.16b
-	WORD $0x4ead1d8c // orr v12.16b, v12.16b, v13.16b
+	WORD $0x4eac1d4a // orr v10.16b, v10.16b, v12.16b
 	MOVD $1065353216, R5
-	VDUP R5, V13.S4
-	WORD $0x4ea3d5af // fsub v15.4s, v13.4s, v3.4s
-	WORD $0x4ea2d5ad // fsub v13.4s, v13.4s, v2.4s
+	VDUP R5, V12.S4
+	WORD $0x4ea0d58f // fsub v15.4s, v12.4s, v0.4s
+	WORD $0x4ea1d58c // fsub v12.4s, v12.4s, v1.4s
 	MOVD $1065353216, R5
 	VDUP R5, V16.S4
-	WORD $0x4ea9d611 // fsub v17.4s, v16.4s, v9.4s
-	WORD $0x4ea4d610 // fsub v16.4s, v16.4s, v4.4s
-	WORD $0x6f280400 // ushr v0.4s, v0.4s, #24
-	WORD $0x6f280421 // ushr v1.4s, v1.4s, #24
-	MOVD $255, R5
-	VDUP R5, V18.S4
-	WORD $0x4e321c00 // and v0.16b, v0.16b, v18.16b
-	WORD $0x4e321c21 // and v1.16b, v1.16b, v18.16b
-	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
-	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
-	WORD $0x6e20de20 // fmul v0.4s, v17.4s, v0.4s
-	WORD $0x6e21de01 // fmul v1.4s, v16.4s, v1.4s
-	WORD $0x6f280508 // ushr v8.4s, v8.4s, #24
+	WORD $0x4ea2d611 // fsub v17.4s, v16.4s, v2.4s
+	WORD $0x4ea3d610 // fsub v16.4s, v16.4s, v3.4s
 	WORD $0x6f2804e7 // ushr v7.4s, v7.4s, #24
-	MOVD $255, R5
-	VDUP R5, V16.S4
-	WORD $0x4e301d08 // and v8.16b, v8.16b, v16.16b
-	WORD $0x4e301ce7 // and v7.16b, v7.16b, v16.16b
-	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
-	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
-	WORD $0x6e28dd28 // fmul v8.4s, v9.4s, v8.4s
-	WORD $0x6e27dc87 // fmul v7.4s, v4.4s, v7.4s
-	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
-	WORD $0x4e27d421 // fadd v1.4s, v1.4s, v7.4s
-	WORD $0x6e20dde0 // fmul v0.4s, v15.4s, v0.4s
-	WORD $0x6e21dda1 // fmul v1.4s, v13.4s, v1.4s
-	MOVD $1065353216, R5
-	VDUP R5, V7.S4
-	WORD $0x4ea9d4e8 // fsub v8.4s, v7.4s, v9.4s
-	WORD $0x4ea4d4e7 // fsub v7.4s, v7.4s, v4.4s
-	WORD $0x6f28054a // ushr v10.4s, v10.4s, #24
 	WORD $0x6f28056b // ushr v11.4s, v11.4s, #24
 	MOVD $255, R5
-	VDUP R5, V13.S4
-	WORD $0x4e2d1d4a // and v10.16b, v10.16b, v13.16b
-	WORD $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
-	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	VDUP R5, V18.S4
+	WORD $0x4e321ce7 // and v7.16b, v7.16b, v18.16b
+	WORD $0x4e321d6b // and v11.16b, v11.16b, v18.16b
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
 	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
-	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
-	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
-	WORD $0x6f2804c6 // ushr v6.4s, v6.4s, #24
+	WORD $0x6e27de27 // fmul v7.4s, v17.4s, v7.4s
+	WORD $0x6e2bde0b // fmul v11.4s, v16.4s, v11.4s
+	WORD $0x6f280484 // ushr v4.4s, v4.4s, #24
 	WORD $0x6f2804a5 // ushr v5.4s, v5.4s, #24
 	MOVD $255, R5
-	VDUP R5, V10.S4
-	WORD $0x4e2a1cc6 // and v6.16b, v6.16b, v10.16b
-	WORD $0x4e2a1ca5 // and v5.16b, v5.16b, v10.16b
-	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	VDUP R5, V16.S4
+	WORD $0x4e301c84 // and v4.16b, v4.16b, v16.16b
+	WORD $0x4e301ca5 // and v5.16b, v5.16b, v16.16b
+	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
 	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
-	WORD $0x6e26dd26 // fmul v6.4s, v9.4s, v6.4s
-	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
-	WORD $0x4e26d505 // fadd v5.4s, v8.4s, v6.4s
+	WORD $0x6e24dc44 // fmul v4.4s, v2.4s, v4.4s
+	WORD $0x6e25dc65 // fmul v5.4s, v3.4s, v5.4s
 	WORD $0x4e24d4e4 // fadd v4.4s, v7.4s, v4.4s
-	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
-	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0x4e25d565 // fadd v5.4s, v11.4s, v5.4s
+	WORD $0x6e24dde4 // fmul v4.4s, v15.4s, v4.4s
+	WORD $0x6e25dd85 // fmul v5.4s, v12.4s, v5.4s
+	MOVD $1065353216, R5
+	VDUP R5, V7.S4
+	WORD $0x4ea2d4eb // fsub v11.4s, v7.4s, v2.4s
+	WORD $0x4ea3d4e7 // fsub v7.4s, v7.4s, v3.4s
+	WORD $0x6f280508 // ushr v8.4s, v8.4s, #24
+	WORD $0x6f2805ac // ushr v12.4s, v13.4s, #24
+	MOVD $255, R5
+	VDUP R5, V13.S4
+	WORD $0x4e2d1d08 // and v8.16b, v8.16b, v13.16b
+	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
+	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	WORD $0x6e28dd68 // fmul v8.4s, v11.4s, v8.4s
+	WORD $0x6e2cdce7 // fmul v7.4s, v7.4s, v12.4s
+	WORD $0x6f2804c6 // ushr v6.4s, v6.4s, #24
+	WORD $0x6f280529 // ushr v9.4s, v9.4s, #24
+	MOVD $255, R5
+	VDUP R5, V11.S4
+	WORD $0x4e2b1cc6 // and v6.16b, v6.16b, v11.16b
+	WORD $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	WORD $0x6e29dc63 // fmul v3.4s, v3.4s, v9.4s
+	WORD $0x4e22d502 // fadd v2.4s, v8.4s, v2.4s
+	WORD $0x4e23d4e3 // fadd v3.4s, v7.4s, v3.4s
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
+	WORD $0x4e21d4a1 // fadd v1.4s, v5.4s, v1.4s
 	MOVD $1258291200, R5
 	VDUP R5, V2.S4
 	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
@@ -10023,16 +13674,16 @@ l1:
 	WORD $0x4f385400 // shl v0.4s, v0.4s, #24
 	WORD $0x4f385421 // shl v1.4s, v1.4s, #24
 	WORD $0x4ea01dc0 // orr v0.16b, v14.16b, v0.16b
-	WORD $0x4ea11d81 // orr v1.16b, v12.16b, v1.16b
+	WORD $0x4ea11d41 // orr v1.16b, v10.16b, v1.16b
 	MOVD dst+0(FP), R5
 	MUL R3, R2, R6
 	ADD R6<<0, R5, R5
 	MOVD $4, R6
 	CMP R6, R2
-	BNE l3
+	BNE l7
 	FSTPQ (F0, F1), 0(R5)
-	B l4
-l3:
+	B l8
+l7:
 	FMOVS F0, 0(R5)
 	ADD R2<<0, R5, R5
 	VEXT $4, V0.B16, V0.B16, V2.B16
@@ -10055,6 +13706,7 @@ l3:
 	VEXT $4, V0.B16, V0.B16, V0.B16
 	FMOVS F0, 0(R5)
 	ADD R2<<0, R5, R5
+l8:
 l4:
 	ADD $8, R3, R3
 	CMP R4, R3
@@ -10063,290 +13715,705 @@ l2:
 	MOVD ys+16(FP), R3
 	ADD R4<<2, R3, R3
 	FLDPQ 0(R3), (F0, F1)
-	MOVD R0, R3
-	VLD1R (R3), [V2.S4]
-	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
-	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
-	MOVD $3212836864, R3
-	VDUP R3, V4.S4
-	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
-	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
-	MOVD $3212836864, R3
-	VDUP R3, V4.S4
-	WORD $0x6e641c03 // bsl v3.16b, v0.16b, v4.16b
-	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
-	WORD $0x4e219860 // frintm v0.4s, v3.4s
-	WORD $0x4e219841 // frintm v1.4s, v2.4s
-	MOVD $3221225472, R3
-	VDUP R3, V4.S4
-	WORD $0x4ea1b805 // fcvtzs v5.4s, v0.4s
-	WORD $0x4ea1b826 // fcvtzs v6.4s, v1.4s
-	ADD $4, R0, R3
-	VLD1R (R3), [V7.S4]
-	WORD $0x4ea79ca5 // mul v5.4s, v5.4s, v7.4s
-	WORD $0x4ea79cc6 // mul v6.4s, v6.4s, v7.4s
-	ADD $8, R0, R3
-	VLD1R (R3), [V7.S4]
-	WORD $0x4ea784a5 // add v5.4s, v5.4s, v7.4s
-	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
-	MOVD $0, R3
-	VDUP R3, V7.S4
-	WORD $0x6ea3e4e8 // fcmgt v8.4s, v7.4s, v3.4s
-	WORD $0x6ea2e4e7 // fcmgt v7.4s, v7.4s, v2.4s
-	WORD $0x6e651c88 // bsl v8.16b, v4.16b, v5.16b
-	WORD $0x6e661c87 // bsl v7.16b, v4.16b, v6.16b
-	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
-	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
-	MOVD $1065353216, R3
-	VDUP R3, V9.S4
-	WORD $0x4e29d400 // fadd v0.4s, v0.4s, v9.4s
-	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
-	MOVD R0, R3
-	VLD1R (R3), [V9.S4]
-	WORD $0x6ea0e520 // fcmgt v0.4s, v9.4s, v0.4s
-	WORD $0x6ea1e521 // fcmgt v1.4s, v9.4s, v1.4s
-	ADD $4, R0, R3
-	VLD1R (R3), [V9.S4]
-	WORD $0x4ea984a5 // add v5.4s, v5.4s, v9.4s
-	WORD $0x4ea984c6 // add v6.4s, v6.4s, v9.4s
-	WORD $0x6e641ca0 // bsl v0.16b, v5.16b, v4.16b
-	WORD $0x6e641cc1 // bsl v1.16b, v6.16b, v4.16b
-	MOVD $0, R3
-	VDUP R3, V5.S4
-	WORD $0x4e23e4a6 // fcmeq v6.4s, v5.4s, v3.4s
-	WORD $0x4e22e4a5 // fcmeq v5.4s, v5.4s, v2.4s
-	WORD $0x6e601c86 // bsl v6.16b, v4.16b, v0.16b
-	WORD $0x6e611c85 // bsl v5.16b, v4.16b, v1.16b
 	MOVD xs+24(FP), R3
 	ADD R4<<2, R3, R3
-	FLDPQ 0(R3), (F0, F1)
-	ADD $12, R0, R3
+	FLDPQ 0(R3), (F2, F3)
+	MOVD $0, R3
+	VDUP R3, V4.S4
+	WORD $0x6e24e405 // fcmge v5.4s, v0.4s, v4.4s
+	WORD $0x6e24e424 // fcmge v4.4s, v1.4s, v4.4s
+	ADD $4, R0, R3
+	VLD1R (R3), [V6.S4]
+	WORD $0x6e20e4c7 // fcmge v7.4s, v6.4s, v0.4s
+	WORD $0x6e21e4c6 // fcmge v6.4s, v6.4s, v1.4s
+	MOVD $0, R3
+	VDUP R3, V8.S4
+	WORD $0x6e28e449 // fcmge v9.4s, v2.4s, v8.4s
+	WORD $0x6e28e468 // fcmge v8.4s, v3.4s, v8.4s
+	ADD $20, R0, R3
+	VLD1R (R3), [V10.S4]
+	WORD $0x6e22e54b // fcmge v11.4s, v10.4s, v2.4s
+	WORD $0x6e23e54a // fcmge v10.4s, v10.4s, v3.4s
+	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	WORD $0x4e291ca5 // and v5.16b, v5.16b, v9.16b
+	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
+	WORD $0x4e2b1ca5 // and v5.16b, v5.16b, v11.16b
+	WORD $0x4e2a1c84 // and v4.16b, v4.16b, v10.16b
+	WORD $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
+	WORD $0x6ea4ac84 // uminp v4.4s, v4.4s, v4.4s
+	FMOVD F4, R3
+	CMN $1, R3
+	BEQ l9
+	MOVD R0, R3
 	VLD1R (R3), [V4.S4]
-	WORD $0x6ea0e489 // fcmgt v9.4s, v4.4s, v0.4s
+	WORD $0x6ea0e485 // fcmgt v5.4s, v4.4s, v0.4s
 	WORD $0x6ea1e484 // fcmgt v4.4s, v4.4s, v1.4s
 	MOVD $3212836864, R3
-	VDUP R3, V10.S4
-	WORD $0x4e2af400 // fmax v0.4s, v0.4s, v10.4s
-	WORD $0x4e2af421 // fmax v1.4s, v1.4s, v10.4s
+	VDUP R3, V6.S4
+	WORD $0x4e26f407 // fmax v7.4s, v0.4s, v6.4s
+	WORD $0x4e26f426 // fmax v6.4s, v1.4s, v6.4s
+	MOVD $3212836864, R3
+	VDUP R3, V8.S4
+	WORD $0x6e681ce5 // bsl v5.16b, v7.16b, v8.16b
+	WORD $0x6e681cc4 // bsl v4.16b, v6.16b, v8.16b
+	WORD $0x4e2198a6 // frintm v6.4s, v5.4s
+	WORD $0x4e219887 // frintm v7.4s, v4.4s
+	MOVD $3221225472, R3
+	VDUP R3, V8.S4
+	WORD $0x4ea1b8c9 // fcvtzs v9.4s, v6.4s
+	WORD $0x4ea1b8ea // fcvtzs v10.4s, v7.4s
+	ADD $8, R0, R3
+	VLD1R (R3), [V11.S4]
+	WORD $0x4eab9d29 // mul v9.4s, v9.4s, v11.4s
+	WORD $0x4eab9d4a // mul v10.4s, v10.4s, v11.4s
+	ADD $12, R0, R3
+	VLD1R (R3), [V11.S4]
+	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
+	WORD $0x4eab854a // add v10.4s, v10.4s, v11.4s
+	MOVD $0, R3
+	VDUP R3, V11.S4
+	WORD $0x6ea5e56c // fcmgt v12.4s, v11.4s, v5.4s
+	WORD $0x6ea4e56b // fcmgt v11.4s, v11.4s, v4.4s
+	WORD $0x6e691d0c // bsl v12.16b, v8.16b, v9.16b
+	WORD $0x6e6a1d0b // bsl v11.16b, v8.16b, v10.16b
+	MOVD $1065353216, R3
+	VDUP R3, V13.S4
+	WORD $0x4e2dd4ce // fadd v14.4s, v6.4s, v13.4s
+	WORD $0x4e2dd4ed // fadd v13.4s, v7.4s, v13.4s
+	MOVD R0, R3
+	VLD1R (R3), [V15.S4]
+	WORD $0x6eaee5ee // fcmgt v14.4s, v15.4s, v14.4s
+	WORD $0x6eade5ed // fcmgt v13.4s, v15.4s, v13.4s
+	ADD $8, R0, R3
+	VLD1R (R3), [V15.S4]
+	WORD $0x4eaf8529 // add v9.4s, v9.4s, v15.4s
+	WORD $0x4eaf854a // add v10.4s, v10.4s, v15.4s
+	WORD $0x6e681d2e // bsl v14.16b, v9.16b, v8.16b
+	WORD $0x6e681d4d // bsl v13.16b, v10.16b, v8.16b
+	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	WORD $0x4ea7d484 // fsub v4.4s, v4.4s, v7.4s
+	ADD $16, R0, R3
+	VLD1R (R3), [V6.S4]
+	WORD $0x6ea2e4c7 // fcmgt v7.4s, v6.4s, v2.4s
+	WORD $0x6ea3e4c6 // fcmgt v6.4s, v6.4s, v3.4s
+	MOVD $3212836864, R3
+	VDUP R3, V8.S4
+	WORD $0x4e28f449 // fmax v9.4s, v2.4s, v8.4s
+	WORD $0x4e28f468 // fmax v8.4s, v3.4s, v8.4s
 	MOVD $3212836864, R3
 	VDUP R3, V10.S4
-	WORD $0x6e6a1c09 // bsl v9.16b, v0.16b, v10.16b
-	WORD $0x6e6a1c24 // bsl v4.16b, v1.16b, v10.16b
-	WORD $0x4e219920 // frintm v0.4s, v9.4s
-	WORD $0x4e219881 // frintm v1.4s, v4.4s
+	WORD $0x6e6a1d27 // bsl v7.16b, v9.16b, v10.16b
+	WORD $0x6e6a1d06 // bsl v6.16b, v8.16b, v10.16b
+	WORD $0x4e2198e8 // frintm v8.4s, v7.4s
+	WORD $0x4e2198c9 // frintm v9.4s, v6.4s
 	MOVD $3221225472, R3
 	VDUP R3, V10.S4
-	WORD $0x4ea1b80b // fcvtzs v11.4s, v0.4s
-	WORD $0x4ea1b82c // fcvtzs v12.4s, v1.4s
-	ADD $16, R0, R3
-	VLD1R (R3), [V13.S4]
-	WORD $0x4ead9d6b // mul v11.4s, v11.4s, v13.4s
-	WORD $0x4ead9d8c // mul v12.4s, v12.4s, v13.4s
-	ADD $20, R0, R3
-	VLD1R (R3), [V13.S4]
-	WORD $0x4ead856b // add v11.4s, v11.4s, v13.4s
-	WORD $0x4ead858c // add v12.4s, v12.4s, v13.4s
+	WORD $0x4ea1b90f // fcvtzs v15.4s, v8.4s
+	WORD $0x4ea1b930 // fcvtzs v16.4s, v9.4s
+	ADD $24, R0, R3
+	VLD1R (R3), [V17.S4]
+	WORD $0x4eb19def // mul v15.4s, v15.4s, v17.4s
+	WORD $0x4eb19e10 // mul v16.4s, v16.4s, v17.4s
+	ADD $28, R0, R3
+	VLD1R (R3), [V17.S4]
+	WORD $0x4eb185ef // add v15.4s, v15.4s, v17.4s
+	WORD $0x4eb18610 // add v16.4s, v16.4s, v17.4s
 	MOVD $0, R3
-	VDUP R3, V13.S4
-	WORD $0x6ea9e5ae // fcmgt v14.4s, v13.4s, v9.4s
-	WORD $0x6ea4e5ad // fcmgt v13.4s, v13.4s, v4.4s
-	WORD $0x6e6b1d4e // bsl v14.16b, v10.16b, v11.16b
-	WORD $0x6e6c1d4d // bsl v13.16b, v10.16b, v12.16b
-	WORD $0x4ea0d529 // fsub v9.4s, v9.4s, v0.4s
-	WORD $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
+	VDUP R3, V17.S4
+	WORD $0x6ea7e632 // fcmgt v18.4s, v17.4s, v7.4s
+	WORD $0x6ea6e631 // fcmgt v17.4s, v17.4s, v6.4s
+	WORD $0x6e6f1d52 // bsl v18.16b, v10.16b, v15.16b
+	WORD $0x6e701d51 // bsl v17.16b, v10.16b, v16.16b
 	MOVD $1065353216, R3
-	VDUP R3, V15.S4
-	WORD $0x4e2fd400 // fadd v0.4s, v0.4s, v15.4s
-	WORD $0x4e2fd421 // fadd v1.4s, v1.4s, v15.4s
+	VDUP R3, V19.S4
+	WORD $0x4e33d514 // fadd v20.4s, v8.4s, v19.4s
+	WORD $0x4e33d533 // fadd v19.4s, v9.4s, v19.4s
+	ADD $16, R0, R3
+	VLD1R (R3), [V21.S4]
+	WORD $0x6eb4e6b4 // fcmgt v20.4s, v21.4s, v20.4s
+	WORD $0x6eb3e6b3 // fcmgt v19.4s, v21.4s, v19.4s
+	ADD $24, R0, R3
+	VLD1R (R3), [V21.S4]
+	WORD $0x4eb585ef // add v15.4s, v15.4s, v21.4s
+	WORD $0x4eb58610 // add v16.4s, v16.4s, v21.4s
+	WORD $0x6e6a1df4 // bsl v20.16b, v15.16b, v10.16b
+	WORD $0x6e6a1e13 // bsl v19.16b, v16.16b, v10.16b
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	WORD $0x4ea9d4c6 // fsub v6.4s, v6.4s, v9.4s
+	WORD $0x4eb28588 // add v8.4s, v12.4s, v18.4s
+	WORD $0x4eb18569 // add v9.4s, v11.4s, v17.4s
+	WORD $0x4eb4858a // add v10.4s, v12.4s, v20.4s
+	WORD $0x4eb3856b // add v11.4s, v11.4s, v19.4s
+	WORD $0x4eb285cc // add v12.4s, v14.4s, v18.4s
+	WORD $0x4eb185af // add v15.4s, v13.4s, v17.4s
+	WORD $0x4eb485ce // add v14.4s, v14.4s, v20.4s
+	WORD $0x4eb385ad // add v13.4s, v13.4s, v19.4s
+	WORD $0x4ea0a910 // cmlt v16.4s, v8.4s, #0
+	WORD $0x4e701d08 // bic v8.16b, v8.16b, v16.16b
+	WORD $0x6e281d11 // eor v17.16b, v8.16b, v8.16b
+	VMOV V8.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[0]
+	VMOV V8.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[1]
+	VMOV V8.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[2]
+	VMOV V8.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[3]
+	WORD $0x4e701e28 // bic v8.16b, v17.16b, v16.16b
+	WORD $0x4ea0a930 // cmlt v16.4s, v9.4s, #0
+	WORD $0x4e701d29 // bic v9.16b, v9.16b, v16.16b
+	WORD $0x6e291d31 // eor v17.16b, v9.16b, v9.16b
+	VMOV V9.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[0]
+	VMOV V9.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[1]
+	VMOV V9.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[2]
+	VMOV V9.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[3]
+	WORD $0x4e701e29 // bic v9.16b, v17.16b, v16.16b
+	WORD $0x4ea0a950 // cmlt v16.4s, v10.4s, #0
+	WORD $0x4e701d4a // bic v10.16b, v10.16b, v16.16b
+	WORD $0x6e2a1d51 // eor v17.16b, v10.16b, v10.16b
+	VMOV V10.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[0]
+	VMOV V10.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[1]
+	VMOV V10.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[2]
+	VMOV V10.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[3]
+	WORD $0x4e701e2a // bic v10.16b, v17.16b, v16.16b
+	WORD $0x4ea0a970 // cmlt v16.4s, v11.4s, #0
+	WORD $0x4e701d6b // bic v11.16b, v11.16b, v16.16b
+	WORD $0x6e2b1d71 // eor v17.16b, v11.16b, v11.16b
+	VMOV V11.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[0]
+	VMOV V11.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[1]
+	VMOV V11.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[2]
+	VMOV V11.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[3]
+	WORD $0x4e701e2b // bic v11.16b, v17.16b, v16.16b
+	WORD $0x4ea0a990 // cmlt v16.4s, v12.4s, #0
+	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
+	WORD $0x6e2c1d91 // eor v17.16b, v12.16b, v12.16b
+	VMOV V12.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[0]
+	VMOV V12.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[1]
+	VMOV V12.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[2]
+	VMOV V12.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[3]
+	WORD $0x4e701e2c // bic v12.16b, v17.16b, v16.16b
+	WORD $0x4ea0a9f0 // cmlt v16.4s, v15.4s, #0
+	WORD $0x4e701def // bic v15.16b, v15.16b, v16.16b
+	WORD $0x6e2f1df1 // eor v17.16b, v15.16b, v15.16b
+	VMOV V15.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[0]
+	VMOV V15.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[1]
+	VMOV V15.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[2]
+	VMOV V15.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[3]
+	WORD $0x4e701e2f // bic v15.16b, v17.16b, v16.16b
+	WORD $0x4ea0a9d0 // cmlt v16.4s, v14.4s, #0
+	WORD $0x4e701dce // bic v14.16b, v14.16b, v16.16b
+	WORD $0x6e2e1dd1 // eor v17.16b, v14.16b, v14.16b
+	VMOV V14.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[0]
+	VMOV V14.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[1]
+	VMOV V14.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[2]
+	VMOV V14.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[3]
+	WORD $0x4e701e2e // bic v14.16b, v17.16b, v16.16b
+	WORD $0x4ea0a9b0 // cmlt v16.4s, v13.4s, #0
+	WORD $0x4e701dad // bic v13.16b, v13.16b, v16.16b
+	WORD $0x6e2d1db1 // eor v17.16b, v13.16b, v13.16b
+	VMOV V13.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[0]
+	VMOV V13.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[1]
+	VMOV V13.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[2]
+	VMOV V13.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[3]
+	WORD $0x4e701e2d // bic v13.16b, v17.16b, v16.16b
+	MOVD $0, R3
+	VDUP R3, V16.S4
+	MOVD $1065353216, R3
+	VDUP R3, V17.S4
+	WORD $0x4ea5d632 // fsub v18.4s, v17.4s, v5.4s
+	WORD $0x4ea4d631 // fsub v17.4s, v17.4s, v4.4s
+	MOVD $1065353216, R3
+	VDUP R3, V19.S4
+	WORD $0x4ea7d674 // fsub v20.4s, v19.4s, v7.4s
+	WORD $0x4ea6d673 // fsub v19.4s, v19.4s, v6.4s
+	MOVD $255, R3
+	VDUP R3, V21.S4
+	WORD $0x4e351d16 // and v22.16b, v8.16b, v21.16b
+	WORD $0x4e351d35 // and v21.16b, v9.16b, v21.16b
+	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
+	WORD $0x4e21dab5 // scvtf v21.4s, v21.4s
+	WORD $0x6e36de94 // fmul v20.4s, v20.4s, v22.4s
+	WORD $0x6e35de73 // fmul v19.4s, v19.4s, v21.4s
+	MOVD $255, R3
+	VDUP R3, V21.S4
+	WORD $0x4e351d56 // and v22.16b, v10.16b, v21.16b
+	WORD $0x4e351d75 // and v21.16b, v11.16b, v21.16b
+	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
+	WORD $0x4e21dab5 // scvtf v21.4s, v21.4s
+	WORD $0x6e36dcf6 // fmul v22.4s, v7.4s, v22.4s
+	WORD $0x6e35dcd5 // fmul v21.4s, v6.4s, v21.4s
+	WORD $0x4e36d694 // fadd v20.4s, v20.4s, v22.4s
+	WORD $0x4e35d673 // fadd v19.4s, v19.4s, v21.4s
+	WORD $0x6e34de52 // fmul v18.4s, v18.4s, v20.4s
+	WORD $0x6e33de31 // fmul v17.4s, v17.4s, v19.4s
+	MOVD $1065353216, R3
+	VDUP R3, V19.S4
+	WORD $0x4ea7d674 // fsub v20.4s, v19.4s, v7.4s
+	WORD $0x4ea6d673 // fsub v19.4s, v19.4s, v6.4s
+	MOVD $255, R3
+	VDUP R3, V21.S4
+	WORD $0x4e351d96 // and v22.16b, v12.16b, v21.16b
+	WORD $0x4e351df5 // and v21.16b, v15.16b, v21.16b
+	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
+	WORD $0x4e21dab5 // scvtf v21.4s, v21.4s
+	WORD $0x6e36de94 // fmul v20.4s, v20.4s, v22.4s
+	WORD $0x6e35de73 // fmul v19.4s, v19.4s, v21.4s
+	MOVD $255, R3
+	VDUP R3, V21.S4
+	WORD $0x4e351dd6 // and v22.16b, v14.16b, v21.16b
+	WORD $0x4e351db5 // and v21.16b, v13.16b, v21.16b
+	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
+	WORD $0x4e21dab5 // scvtf v21.4s, v21.4s
+	WORD $0x6e36dcf6 // fmul v22.4s, v7.4s, v22.4s
+	WORD $0x6e35dcd5 // fmul v21.4s, v6.4s, v21.4s
+	WORD $0x4e36d694 // fadd v20.4s, v20.4s, v22.4s
+	WORD $0x4e35d673 // fadd v19.4s, v19.4s, v21.4s
+	WORD $0x6e34dcb4 // fmul v20.4s, v5.4s, v20.4s
+	WORD $0x6e33dc93 // fmul v19.4s, v4.4s, v19.4s
+	WORD $0x4e34d652 // fadd v18.4s, v18.4s, v20.4s
+	WORD $0x4e33d631 // fadd v17.4s, v17.4s, v19.4s
+	MOVD $1258291200, R3
+	VDUP R3, V19.S4
+	WORD $0x4e33d652 // fadd v18.4s, v18.4s, v19.4s
+	WORD $0x4e33d631 // fadd v17.4s, v17.4s, v19.4s
+	MOVD $255, R3
+	VDUP R3, V19.S4
+	WORD $0x4e331e52 // and v18.16b, v18.16b, v19.16b
+	WORD $0x4e331e31 // and v17.16b, v17.16b, v19.16b
+	WORD $0x4f205652 // shl v18.4s, v18.4s, #0
+	WORD $0x4f205631 // shl v17.4s, v17.4s, #0
+	WORD $0x4eb21e12 // orr v18.16b, v16.16b, v18.16b
+	WORD $0x4eb11e10 // orr v16.16b, v16.16b, v17.16b
+	MOVD $1065353216, R3
+	VDUP R3, V17.S4
+	WORD $0x4ea5d633 // fsub v19.4s, v17.4s, v5.4s
+	WORD $0x4ea4d631 // fsub v17.4s, v17.4s, v4.4s
+	MOVD $1065353216, R3
+	VDUP R3, V20.S4
+	WORD $0x4ea7d695 // fsub v21.4s, v20.4s, v7.4s
+	WORD $0x4ea6d694 // fsub v20.4s, v20.4s, v6.4s
+	WORD $0x6f380516 // ushr v22.4s, v8.4s, #8
+	WORD $0x6f380537 // ushr v23.4s, v9.4s, #8
+	MOVD $255, R3
+	VDUP R3, V24.S4
+	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
+	WORD $0x4e381ef7 // and v23.16b, v23.16b, v24.16b
+	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
+	WORD $0x4e21daf7 // scvtf v23.4s, v23.4s
+	WORD $0x6e36deb5 // fmul v21.4s, v21.4s, v22.4s
+	WORD $0x6e37de94 // fmul v20.4s, v20.4s, v23.4s
+	WORD $0x6f380556 // ushr v22.4s, v10.4s, #8
+	WORD $0x6f380577 // ushr v23.4s, v11.4s, #8
+	MOVD $255, R3
+	VDUP R3, V24.S4
+	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
+	WORD $0x4e381ef7 // and v23.16b, v23.16b, v24.16b
+	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
+	WORD $0x4e21daf7 // scvtf v23.4s, v23.4s
+	WORD $0x6e36dcf6 // fmul v22.4s, v7.4s, v22.4s
+	WORD $0x6e37dcd7 // fmul v23.4s, v6.4s, v23.4s
+	WORD $0x4e36d6b5 // fadd v21.4s, v21.4s, v22.4s
+	WORD $0x4e37d694 // fadd v20.4s, v20.4s, v23.4s
+	WORD $0x6e35de73 // fmul v19.4s, v19.4s, v21.4s
+	WORD $0x6e34de31 // fmul v17.4s, v17.4s, v20.4s
+	MOVD $1065353216, R3
+	VDUP R3, V20.S4
+	WORD $0x4ea7d695 // fsub v21.4s, v20.4s, v7.4s
+	WORD $0x4ea6d694 // fsub v20.4s, v20.4s, v6.4s
+	WORD $0x6f380596 // ushr v22.4s, v12.4s, #8
+	WORD $0x6f3805f7 // ushr v23.4s, v15.4s, #8
+	MOVD $255, R3
+	VDUP R3, V24.S4
+	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
+	WORD $0x4e381ef7 // and v23.16b, v23.16b, v24.16b
+	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
+	WORD $0x4e21daf7 // scvtf v23.4s, v23.4s
+	WORD $0x6e36deb5 // fmul v21.4s, v21.4s, v22.4s
+	WORD $0x6e37de94 // fmul v20.4s, v20.4s, v23.4s
+	WORD $0x6f3805d6 // ushr v22.4s, v14.4s, #8
+	WORD $0x6f3805b7 // ushr v23.4s, v13.4s, #8
+	MOVD $255, R3
+	VDUP R3, V24.S4
+	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
+	WORD $0x4e381ef7 // and v23.16b, v23.16b, v24.16b
+	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
+	WORD $0x4e21daf7 // scvtf v23.4s, v23.4s
+	WORD $0x6e36dcf6 // fmul v22.4s, v7.4s, v22.4s
+	WORD $0x6e37dcd7 // fmul v23.4s, v6.4s, v23.4s
+	WORD $0x4e36d6b5 // fadd v21.4s, v21.4s, v22.4s
+	WORD $0x4e37d694 // fadd v20.4s, v20.4s, v23.4s
+	WORD $0x6e35dcb5 // fmul v21.4s, v5.4s, v21.4s
+	WORD $0x6e34dc94 // fmul v20.4s, v4.4s, v20.4s
+	WORD $0x4e35d673 // fadd v19.4s, v19.4s, v21.4s
+	WORD $0x4e34d631 // fadd v17.4s, v17.4s, v20.4s
+	MOVD $1258291200, R3
+	VDUP R3, V20.S4
+	WORD $0x4e34d673 // fadd v19.4s, v19.4s, v20.4s
+	WORD $0x4e34d631 // fadd v17.4s, v17.4s, v20.4s
+	MOVD $255, R3
+	VDUP R3, V20.S4
+	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
+	WORD $0x4e341e31 // and v17.16b, v17.16b, v20.16b
+	WORD $0x4f285673 // shl v19.4s, v19.4s, #8
+	WORD $0x4f285631 // shl v17.4s, v17.4s, #8
+	WORD $0x4eb31e52 // orr v18.16b, v18.16b, v19.16b
+	WORD $0x4eb11e10 // orr v16.16b, v16.16b, v17.16b
+	MOVD $1065353216, R3
+	VDUP R3, V17.S4
+	WORD $0x4ea5d633 // fsub v19.4s, v17.4s, v5.4s
+	WORD $0x4ea4d631 // fsub v17.4s, v17.4s, v4.4s
+	MOVD $1065353216, R3
+	VDUP R3, V20.S4
+	WORD $0x4ea7d695 // fsub v21.4s, v20.4s, v7.4s
+	WORD $0x4ea6d694 // fsub v20.4s, v20.4s, v6.4s
+	WORD $0x6f300516 // ushr v22.4s, v8.4s, #16
+	WORD $0x6f300537 // ushr v23.4s, v9.4s, #16
+	MOVD $255, R3
+	VDUP R3, V24.S4
+	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
+	WORD $0x4e381ef7 // and v23.16b, v23.16b, v24.16b
+	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
+	WORD $0x4e21daf7 // scvtf v23.4s, v23.4s
+	WORD $0x6e36deb5 // fmul v21.4s, v21.4s, v22.4s
+	WORD $0x6e37de94 // fmul v20.4s, v20.4s, v23.4s
+	WORD $0x6f300556 // ushr v22.4s, v10.4s, #16
+	WORD $0x6f300577 // ushr v23.4s, v11.4s, #16
+	MOVD $255, R3
+	VDUP R3, V24.S4
+	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
+	WORD $0x4e381ef7 // and v23.16b, v23.16b, v24.16b
+	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
+	WORD $0x4e21daf7 // scvtf v23.4s, v23.4s
+	WORD $0x6e36dcf6 // fmul v22.4s, v7.4s, v22.4s
+	WORD $0x6e37dcd7 // fmul v23.4s, v6.4s, v23.4s
+	WORD $0x4e36d6b5 // fadd v21.4s, v21.4s, v22.4s
+	WORD $0x4e37d694 // fadd v20.4s, v20.4s, v23.4s
+	WORD $0x6e35de73 // fmul v19.4s, v19.4s, v21.4s
+	WORD $0x6e34de31 // fmul v17.4s, v17.4s, v20.4s
+	MOVD $1065353216, R3
+	VDUP R3, V20.S4
+	WORD $0x4ea7d695 // fsub v21.4s, v20.4s, v7.4s
+	WORD $0x4ea6d694 // fsub v20.4s, v20.4s, v6.4s
+	WORD $0x6f300596 // ushr v22.4s, v12.4s, #16
+	WORD $0x6f3005f7 // ushr v23.4s, v15.4s, #16
+	MOVD $255, R3
+	VDUP R3, V24.S4
+	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
+	WORD $0x4e381ef7 // and v23.16b, v23.16b, v24.16b
+	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
+	WORD $0x4e21daf7 // scvtf v23.4s, v23.4s
+	WORD $0x6e36deb5 // fmul v21.4s, v21.4s, v22.4s
+	WORD $0x6e37de94 // fmul v20.4s, v20.4s, v23.4s
+	WORD $0x6f3005d6 // ushr v22.4s, v14.4s, #16
+	WORD $0x6f3005b7 // ushr v23.4s, v13.4s, #16
+	MOVD $255, R3
+	VDUP R3, V24.S4
+	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
+	WORD $0x4e381ef7 // and v23.16b, v23.16b, v24.16b
+	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
+	WORD $0x4e21daf7 // scvtf v23.4s, v23.4s
+	WORD $0x6e36dcf6 // fmul v22.4s, v7.4s, v22.4s
+	WORD $0x6e37dcd7 // fmul v23.4s, v6.4s, v23.4s
+	WORD $0x4e36d6b5 // fadd v21.4s, v21.4s, v22.4s
+	WORD $0x4e37d694 // fadd v20.4s, v20.4s, v23.4s
+	WORD $0x6e35dcb5 // fmul v21.4s, v5.4s, v21.4s
+	WORD $0x6e34dc94 // fmul v20.4s, v4.4s, v20.4s
+	WORD $0x4e35d673 // fadd v19.4s, v19.4s, v21.4s
+	WORD $0x4e34d631 // fadd v17.4s, v17.4s, v20.4s
+	MOVD $1258291200, R3
+	VDUP R3, V20.S4
+	WORD $0x4e34d673 // fadd v19.4s, v19.4s, v20.4s
+	WORD $0x4e34d631 // fadd v17.4s, v17.4s, v20.4s
+	MOVD $255, R3
+	VDUP R3, V20.S4
+	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
+	WORD $0x4e341e31 // and v17.16b, v17.16b, v20.16b
+	WORD $0x4f305673 // shl v19.4s, v19.4s, #16
+	WORD $0x4f305631 // shl v17.4s, v17.4s, #16
+	WORD $0x4eb31e52 // orr v18.16b, v18.16b, v19.16b
+	WORD $0x4eb11e10 // orr v16.16b, v16.16b, v17.16b
+	MOVD $1065353216, R3
+	VDUP R3, V17.S4
+	WORD $0x4ea5d633 // fsub v19.4s, v17.4s, v5.4s
+	WORD $0x4ea4d631 // fsub v17.4s, v17.4s, v4.4s
+	MOVD $1065353216, R3
+	VDUP R3, V20.S4
+	WORD $0x4ea7d695 // fsub v21.4s, v20.4s, v7.4s
+	WORD $0x4ea6d694 // fsub v20.4s, v20.4s, v6.4s
+	WORD $0x6f280508 // ushr v8.4s, v8.4s, #24
+	WORD $0x6f280529 // ushr v9.4s, v9.4s, #24
+	MOVD $255, R3
+	VDUP R3, V22.S4
+	WORD $0x4e361d08 // and v8.16b, v8.16b, v22.16b
+	WORD $0x4e361d29 // and v9.16b, v9.16b, v22.16b
+	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
+	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	WORD $0x6e28dea8 // fmul v8.4s, v21.4s, v8.4s
+	WORD $0x6e29de89 // fmul v9.4s, v20.4s, v9.4s
+	WORD $0x6f28054a // ushr v10.4s, v10.4s, #24
+	WORD $0x6f28056b // ushr v11.4s, v11.4s, #24
+	MOVD $255, R3
+	VDUP R3, V20.S4
+	WORD $0x4e341d4a // and v10.16b, v10.16b, v20.16b
+	WORD $0x4e341d6b // and v11.16b, v11.16b, v20.16b
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
+	WORD $0x6e2adcea // fmul v10.4s, v7.4s, v10.4s
+	WORD $0x6e2bdccb // fmul v11.4s, v6.4s, v11.4s
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	WORD $0x6e28de68 // fmul v8.4s, v19.4s, v8.4s
+	WORD $0x6e29de29 // fmul v9.4s, v17.4s, v9.4s
+	MOVD $1065353216, R3
+	VDUP R3, V10.S4
+	WORD $0x4ea7d54b // fsub v11.4s, v10.4s, v7.4s
+	WORD $0x4ea6d54a // fsub v10.4s, v10.4s, v6.4s
+	WORD $0x6f28058c // ushr v12.4s, v12.4s, #24
+	WORD $0x6f2805ef // ushr v15.4s, v15.4s, #24
+	MOVD $255, R3
+	VDUP R3, V17.S4
+	WORD $0x4e311d8c // and v12.16b, v12.16b, v17.16b
+	WORD $0x4e311def // and v15.16b, v15.16b, v17.16b
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	WORD $0x4e21d9ef // scvtf v15.4s, v15.4s
+	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
+	WORD $0x6e2fdd4a // fmul v10.4s, v10.4s, v15.4s
+	WORD $0x6f2805cc // ushr v12.4s, v14.4s, #24
+	WORD $0x6f2805ad // ushr v13.4s, v13.4s, #24
+	MOVD $255, R3
+	VDUP R3, V14.S4
+	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
+	WORD $0x6e2cdce7 // fmul v7.4s, v7.4s, v12.4s
+	WORD $0x6e2ddcc6 // fmul v6.4s, v6.4s, v13.4s
+	WORD $0x4e27d567 // fadd v7.4s, v11.4s, v7.4s
+	WORD $0x4e26d546 // fadd v6.4s, v10.4s, v6.4s
+	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
+	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
+	WORD $0x4e25d505 // fadd v5.4s, v8.4s, v5.4s
+	WORD $0x4e24d524 // fadd v4.4s, v9.4s, v4.4s
+	MOVD $1258291200, R3
+	VDUP R3, V6.S4
+	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
+	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	MOVD $255, R3
+	VDUP R3, V6.S4
+	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
+	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	WORD $0x4f3854a5 // shl v5.4s, v5.4s, #24
+	WORD $0x4f385484 // shl v4.4s, v4.4s, #24
+	WORD $0x4ea51e45 // orr v5.16b, v18.16b, v5.16b
+	WORD $0x4ea41e04 // orr v4.16b, v16.16b, v4.16b
+	MOVD dst+0(FP), R3
+	MUL R4, R2, R5
+	ADD R5<<0, R3, R3
+	MOVD $4, R5
+	CMP R5, R2
+	BNE l11
+	FSTPQ (F5, F4), 0(R3)
+	B l12
+l11:
+	FMOVS F5, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $4, V5.B16, V5.B16, V6.B16
+	FMOVS F6, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $8, V5.B16, V5.B16, V5.B16
+	FMOVS F5, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $4, V5.B16, V5.B16, V5.B16
+	FMOVS F5, 0(R3)
+	ADD R2<<0, R3, R3
+	FMOVS F4, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $4, V4.B16, V4.B16, V5.B16
+	FMOVS F5, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $8, V4.B16, V4.B16, V4.B16
+	FMOVS F4, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $4, V4.B16, V4.B16, V4.B16
+	FMOVS F4, 0(R3)
+	ADD R2<<0, R3, R3
+l12:
+	B l10
+l9:
+	WORD $0x4e219804 // frintm v4.4s, v0.4s
+	WORD $0x4e219825 // frintm v5.4s, v1.4s
+	WORD $0x4ea1b886 // fcvtzs v6.4s, v4.4s
+	WORD $0x4ea1b8a7 // fcvtzs v7.4s, v5.4s
+	ADD $8, R0, R3
+	VLD1R (R3), [V8.S4]
+	WORD $0x4ea89cc6 // mul v6.4s, v6.4s, v8.4s
+	WORD $0x4ea89ce7 // mul v7.4s, v7.4s, v8.4s
 	ADD $12, R0, R3
-	VLD1R (R3), [V15.S4]
-	WORD $0x6ea0e5e0 // fcmgt v0.4s, v15.4s, v0.4s
-	WORD $0x6ea1e5e1 // fcmgt v1.4s, v15.4s, v1.4s
-	ADD $16, R0, R0
-	VLD1R (R0), [V15.S4]
-	WORD $0x4eaf856b // add v11.4s, v11.4s, v15.4s
-	WORD $0x4eaf858c // add v12.4s, v12.4s, v15.4s
-	WORD $0x6e6a1d60 // bsl v0.16b, v11.16b, v10.16b
-	WORD $0x6e6a1d81 // bsl v1.16b, v12.16b, v10.16b
-	MOVD $0, R0
-	VDUP R0, V11.S4
-	WORD $0x4e29e56c // fcmeq v12.4s, v11.4s, v9.4s
-	WORD $0x4e24e56b // fcmeq v11.4s, v11.4s, v4.4s
-	WORD $0x6e601d4c // bsl v12.16b, v10.16b, v0.16b
-	WORD $0x6e611d4b // bsl v11.16b, v10.16b, v1.16b
-	WORD $0x4eae8500 // add v0.4s, v8.4s, v14.4s
-	WORD $0x4ead84e1 // add v1.4s, v7.4s, v13.4s
-	WORD $0x4eac8508 // add v8.4s, v8.4s, v12.4s
+	VLD1R (R3), [V8.S4]
+	WORD $0x4ea884c6 // add v6.4s, v6.4s, v8.4s
+	WORD $0x4ea884e7 // add v7.4s, v7.4s, v8.4s
+	ADD $8, R0, R3
+	VLD1R (R3), [V8.S4]
+	WORD $0x4ea884c9 // add v9.4s, v6.4s, v8.4s
+	WORD $0x4ea884e8 // add v8.4s, v7.4s, v8.4s
+	WORD $0x4ea4d400 // fsub v0.4s, v0.4s, v4.4s
+	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
+	WORD $0x4e219844 // frintm v4.4s, v2.4s
+	WORD $0x4e219865 // frintm v5.4s, v3.4s
+	WORD $0x4ea1b88a // fcvtzs v10.4s, v4.4s
+	WORD $0x4ea1b8ab // fcvtzs v11.4s, v5.4s
+	ADD $24, R0, R3
+	VLD1R (R3), [V12.S4]
+	WORD $0x4eac9d4a // mul v10.4s, v10.4s, v12.4s
+	WORD $0x4eac9d6b // mul v11.4s, v11.4s, v12.4s
+	ADD $28, R0, R0
+	VLD1R (R0), [V12.S4]
+	WORD $0x4eac854a // add v10.4s, v10.4s, v12.4s
+	WORD $0x4eac856b // add v11.4s, v11.4s, v12.4s
+	WORD $0x4eaa84c6 // add v6.4s, v6.4s, v10.4s
 	WORD $0x4eab84e7 // add v7.4s, v7.4s, v11.4s
-	WORD $0x4eae84ca // add v10.4s, v6.4s, v14.4s
-	WORD $0x4ead84ad // add v13.4s, v5.4s, v13.4s
-	WORD $0x4eac84c6 // add v6.4s, v6.4s, v12.4s
-	WORD $0x4eab84a5 // add v5.4s, v5.4s, v11.4s
-	WORD $0x4ea0a80b // cmlt v11.4s, v0.4s, #0
-	WORD $0x4e6b1c00 // bic v0.16b, v0.16b, v11.16b
-	VMOV V11.B16, V12.B16
-	VMOV V0.S[0], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V12.S[0]
-	VMOV V0.S[1], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V12.S[1]
-	VMOV V0.S[2], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V12.S[2]
-	VMOV V0.S[3], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V12.S[3]
-	WORD $0x4e6b1d80 // bic v0.16b, v12.16b, v11.16b
-	WORD $0x4ea0a82b // cmlt v11.4s, v1.4s, #0
-	WORD $0x4e6b1c21 // bic v1.16b, v1.16b, v11.16b
-	VMOV V11.B16, V12.B16
-	VMOV V1.S[0], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V12.S[0]
-	VMOV V1.S[1], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V12.S[1]
-	VMOV V1.S[2], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V12.S[2]
-	VMOV V1.S[3], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V12.S[3]
-	WORD $0x4e6b1d81 // bic v1.16b, v12.16b, v11.16b
-	WORD $0x4ea0a90b // cmlt v11.4s, v8.4s, #0
-	WORD $0x4e6b1d08 // bic v8.16b, v8.16b, v11.16b
-	VMOV V11.B16, V12.B16
-	VMOV V8.S[0], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V12.S[0]
-	VMOV V8.S[1], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V12.S[1]
-	VMOV V8.S[2], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V12.S[2]
-	VMOV V8.S[3], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V12.S[3]
-	WORD $0x4e6b1d88 // bic v8.16b, v12.16b, v11.16b
-	WORD $0x4ea0a8eb // cmlt v11.4s, v7.4s, #0
-	WORD $0x4e6b1ce7 // bic v7.16b, v7.16b, v11.16b
-	VMOV V11.B16, V12.B16
-	VMOV V7.S[0], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V12.S[0]
-	VMOV V7.S[1], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V12.S[1]
-	VMOV V7.S[2], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V12.S[2]
-	VMOV V7.S[3], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V12.S[3]
-	WORD $0x4e6b1d87 // bic v7.16b, v12.16b, v11.16b
-	WORD $0x4ea0a94b // cmlt v11.4s, v10.4s, #0
-	WORD $0x4e6b1d4a // bic v10.16b, v10.16b, v11.16b
-	VMOV V11.B16, V12.B16
-	VMOV V10.S[0], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V12.S[0]
-	VMOV V10.S[1], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V12.S[1]
-	VMOV V10.S[2], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V12.S[2]
-	VMOV V10.S[3], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V12.S[3]
-	WORD $0x4e6b1d8a // bic v10.16b, v12.16b, v11.16b
-	WORD $0x4ea0a9ab // cmlt v11.4s, v13.4s, #0
-	WORD $0x4e6b1dac // bic v12.16b, v13.16b, v11.16b
-	VMOV V11.B16, V13.B16
-	VMOV V12.S[0], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V13.S[0]
-	VMOV V12.S[1], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V13.S[1]
-	VMOV V12.S[2], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V13.S[2]
-	VMOV V12.S[3], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V13.S[3]
-	WORD $0x4e6b1dab // bic v11.16b, v13.16b, v11.16b
-	WORD $0x4ea0a8cc // cmlt v12.4s, v6.4s, #0
-	WORD $0x4e6c1cc6 // bic v6.16b, v6.16b, v12.16b
-	VMOV V12.B16, V13.B16
+	WORD $0x4eaa8529 // add v9.4s, v9.4s, v10.4s
+	WORD $0x4eab8508 // add v8.4s, v8.4s, v11.4s
+	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	WORD $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
+	WORD $0x6e261cc4 // eor v4.16b, v6.16b, v6.16b
 	VMOV V6.S[0], R0
 	ADD R0, R1, R0
-	VLD1 (R0), V13.S[0]
+	VLD1 (R0), V4.D[0]
 	VMOV V6.S[1], R0
 	ADD R0, R1, R0
-	VLD1 (R0), V13.S[1]
+	VLD1 (R0), V4.D[1]
+	WORD $0x6e261cc5 // eor v5.16b, v6.16b, v6.16b
 	VMOV V6.S[2], R0
 	ADD R0, R1, R0
-	VLD1 (R0), V13.S[2]
+	VLD1 (R0), V5.D[0]
 	VMOV V6.S[3], R0
 	ADD R0, R1, R0
-	VLD1 (R0), V13.S[3]
-	WORD $0x4e6c1da6 // bic v6.16b, v13.16b, v12.16b
-	WORD $0x4ea0a8ac // cmlt v12.4s, v5.4s, #0
-	WORD $0x4e6c1ca5 // bic v5.16b, v5.16b, v12.16b
-	VMOV V12.B16, V13.B16
-	VMOV V5.S[0], R0
+	VLD1 (R0), V5.D[1]
+	WORD $0x6e271ce6 // eor v6.16b, v7.16b, v7.16b
+	VMOV V7.S[0], R0
 	ADD R0, R1, R0
-	VLD1 (R0), V13.S[0]
-	VMOV V5.S[1], R0
+	VLD1 (R0), V6.D[0]
+	VMOV V7.S[1], R0
 	ADD R0, R1, R0
-	VLD1 (R0), V13.S[1]
-	VMOV V5.S[2], R0
+	VLD1 (R0), V6.D[1]
+	WORD $0x6e271cea // eor v10.16b, v7.16b, v7.16b
+	VMOV V7.S[2], R0
 	ADD R0, R1, R0
-	VLD1 (R0), V13.S[2]
-	VMOV V5.S[3], R0
+	VLD1 (R0), V10.D[0]
+	VMOV V7.S[3], R0
 	ADD R0, R1, R0
-	VLD1 (R0), V13.S[3]
-	WORD $0x4e6c1da5 // bic v5.16b, v13.16b, v12.16b
+	VLD1 (R0), V10.D[1]
+	WORD $0x4e851887 // uzp1 v7.4s, v4.4s, v5.4s
+	WORD $0x4e8a18cb // uzp1 v11.4s, v6.4s, v10.4s
+	WORD $0x4e855884 // uzp2 v4.4s, v4.4s, v5.4s
+	WORD $0x4e8a58c5 // uzp2 v5.4s, v6.4s, v10.4s
+	WORD $0x6e291d26 // eor v6.16b, v9.16b, v9.16b
+	VMOV V9.S[0], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V6.D[0]
+	VMOV V9.S[1], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V6.D[1]
+	WORD $0x6e291d2a // eor v10.16b, v9.16b, v9.16b
+	VMOV V9.S[2], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V10.D[0]
+	VMOV V9.S[3], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V10.D[1]
+	WORD $0x6e281d09 // eor v9.16b, v8.16b, v8.16b
+	VMOV V8.S[0], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V9.D[0]
+	VMOV V8.S[1], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V9.D[1]
+	WORD $0x6e281d0c // eor v12.16b, v8.16b, v8.16b
+	VMOV V8.S[2], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V12.D[0]
+	VMOV V8.S[3], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V12.D[1]
+	WORD $0x4e8a18c8 // uzp1 v8.4s, v6.4s, v10.4s
+	WORD $0x4e8c192d // uzp1 v13.4s, v9.4s, v12.4s
+	WORD $0x4e8a58c6 // uzp2 v6.4s, v6.4s, v10.4s
+	WORD $0x4e8c5929 // uzp2 v9.4s, v9.4s, v12.4s
 	MOVD $0, R0
+	VDUP R0, V10.S4
+	MOVD $1065353216, R0
 	VDUP R0, V12.S4
-	MOVD $1065353216, R0
-	VDUP R0, V13.S4
-	WORD $0x4ea3d5ae // fsub v14.4s, v13.4s, v3.4s
-	WORD $0x4ea2d5ad // fsub v13.4s, v13.4s, v2.4s
+	WORD $0x4ea0d58e // fsub v14.4s, v12.4s, v0.4s
+	WORD $0x4ea1d58c // fsub v12.4s, v12.4s, v1.4s
 	MOVD $1065353216, R0
 	VDUP R0, V15.S4
-	WORD $0x4ea9d5f0 // fsub v16.4s, v15.4s, v9.4s
-	WORD $0x4ea4d5ef // fsub v15.4s, v15.4s, v4.4s
+	WORD $0x4ea2d5f0 // fsub v16.4s, v15.4s, v2.4s
+	WORD $0x4ea3d5ef // fsub v15.4s, v15.4s, v3.4s
 	MOVD $255, R0
 	VDUP R0, V17.S4
-	WORD $0x4e311c12 // and v18.16b, v0.16b, v17.16b
-	WORD $0x4e311c31 // and v17.16b, v1.16b, v17.16b
-	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
-	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
-	WORD $0x6e32de10 // fmul v16.4s, v16.4s, v18.4s
-	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
-	MOVD $255, R0
-	VDUP R0, V17.S4
-	WORD $0x4e311d12 // and v18.16b, v8.16b, v17.16b
-	WORD $0x4e311cf1 // and v17.16b, v7.16b, v17.16b
-	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
-	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
-	WORD $0x6e32dd32 // fmul v18.4s, v9.4s, v18.4s
-	WORD $0x6e31dc91 // fmul v17.4s, v4.4s, v17.4s
-	WORD $0x4e32d610 // fadd v16.4s, v16.4s, v18.4s
-	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
-	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
-	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
-	MOVD $1065353216, R0
-	VDUP R0, V15.S4
-	WORD $0x4ea9d5f0 // fsub v16.4s, v15.4s, v9.4s
-	WORD $0x4ea4d5ef // fsub v15.4s, v15.4s, v4.4s
-	MOVD $255, R0
-	VDUP R0, V17.S4
-	WORD $0x4e311d52 // and v18.16b, v10.16b, v17.16b
+	WORD $0x4e311cf2 // and v18.16b, v7.16b, v17.16b
 	WORD $0x4e311d71 // and v17.16b, v11.16b, v17.16b
 	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
 	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
@@ -10354,67 +14421,63 @@ l2:
 	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
 	MOVD $255, R0
 	VDUP R0, V17.S4
-	WORD $0x4e311cd2 // and v18.16b, v6.16b, v17.16b
+	WORD $0x4e311c92 // and v18.16b, v4.16b, v17.16b
 	WORD $0x4e311cb1 // and v17.16b, v5.16b, v17.16b
 	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
 	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
-	WORD $0x6e32dd32 // fmul v18.4s, v9.4s, v18.4s
-	WORD $0x6e31dc91 // fmul v17.4s, v4.4s, v17.4s
+	WORD $0x6e32dc52 // fmul v18.4s, v2.4s, v18.4s
+	WORD $0x6e31dc71 // fmul v17.4s, v3.4s, v17.4s
 	WORD $0x4e32d610 // fadd v16.4s, v16.4s, v18.4s
 	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
-	WORD $0x6e30dc70 // fmul v16.4s, v3.4s, v16.4s
-	WORD $0x6e2fdc4f // fmul v15.4s, v2.4s, v15.4s
+	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
+	WORD $0x6e2fdd8c // fmul v12.4s, v12.4s, v15.4s
+	MOVD $1065353216, R0
+	VDUP R0, V15.S4
+	WORD $0x4ea2d5f0 // fsub v16.4s, v15.4s, v2.4s
+	WORD $0x4ea3d5ef // fsub v15.4s, v15.4s, v3.4s
+	MOVD $255, R0
+	VDUP R0, V17.S4
+	WORD $0x4e311d12 // and v18.16b, v8.16b, v17.16b
+	WORD $0x4e311db1 // and v17.16b, v13.16b, v17.16b
+	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
+	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
+	WORD $0x6e32de10 // fmul v16.4s, v16.4s, v18.4s
+	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
+	MOVD $255, R0
+	VDUP R0, V17.S4
+	WORD $0x4e311cd2 // and v18.16b, v6.16b, v17.16b
+	WORD $0x4e311d31 // and v17.16b, v9.16b, v17.16b
+	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
+	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
+	WORD $0x6e32dc52 // fmul v18.4s, v2.4s, v18.4s
+	WORD $0x6e31dc71 // fmul v17.4s, v3.4s, v17.4s
+	WORD $0x4e32d610 // fadd v16.4s, v16.4s, v18.4s
+	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
+	WORD $0x6e30dc10 // fmul v16.4s, v0.4s, v16.4s
+	WORD $0x6e2fdc2f // fmul v15.4s, v1.4s, v15.4s
 	WORD $0x4e30d5ce // fadd v14.4s, v14.4s, v16.4s
-	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	WORD $0x4e2fd58c // fadd v12.4s, v12.4s, v15.4s
 	MOVD $1258291200, R0
 	VDUP R0, V15.S4
 	WORD $0x4e2fd5ce // fadd v14.4s, v14.4s, v15.4s
-	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	WORD $0x4e2fd58c // fadd v12.4s, v12.4s, v15.4s
 	MOVD $255, R0
 	VDUP R0, V15.S4
 	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
-	WORD $0x4e2f1dad // and v13.16b, v13.16b, v15.16b
+	WORD $0x4e2f1d8c // and v12.16b, v12.16b, v15.16b
 	WORD $0x4f2055ce // shl v14.4s, v14.4s, #0
-	WORD $0x4f2055ad // shl v13.4s, v13.4s, #0
-	WORD $0x4eae1d8e // orr v14.16b, v12.16b, v14.16b
-	WORD $0x4ead1d8c // orr v12.16b, v12.16b, v13.16b
+	WORD $0x4f20558c // shl v12.4s, v12.4s, #0
+	WORD $0x4eae1d4e // orr v14.16b, v10.16b, v14.16b
+	WORD $0x4eac1d4a // orr v10.16b, v10.16b, v12.16b
 	MOVD $1065353216, R0
-	VDUP R0, V13.S4
-	WORD $0x4ea3d5af // fsub v15.4s, v13.4s, v3.4s
-	WORD $0x4ea2d5ad // fsub v13.4s, v13.4s, v2.4s
-	MOVD $1065353216, R0
-	VDUP R0, V16.S4
-	WORD $0x4ea9d611 // fsub v17.4s, v16.4s, v9.4s
-	WORD $0x4ea4d610 // fsub v16.4s, v16.4s, v4.4s
-	WORD $0x6f380412 // ushr v18.4s, v0.4s, #8
-	WORD $0x6f380433 // ushr v19.4s, v1.4s, #8
-	MOVD $255, R0
-	VDUP R0, V20.S4
-	WORD $0x4e341e52 // and v18.16b, v18.16b, v20.16b
-	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
-	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
-	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
-	WORD $0x6e32de31 // fmul v17.4s, v17.4s, v18.4s
-	WORD $0x6e33de10 // fmul v16.4s, v16.4s, v19.4s
-	WORD $0x6f380512 // ushr v18.4s, v8.4s, #8
-	WORD $0x6f3804f3 // ushr v19.4s, v7.4s, #8
-	MOVD $255, R0
-	VDUP R0, V20.S4
-	WORD $0x4e341e52 // and v18.16b, v18.16b, v20.16b
-	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
-	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
-	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
-	WORD $0x6e32dd32 // fmul v18.4s, v9.4s, v18.4s
-	WORD $0x6e33dc93 // fmul v19.4s, v4.4s, v19.4s
-	WORD $0x4e32d631 // fadd v17.4s, v17.4s, v18.4s
-	WORD $0x4e33d610 // fadd v16.4s, v16.4s, v19.4s
-	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
-	WORD $0x6e30ddad // fmul v13.4s, v13.4s, v16.4s
+	VDUP R0, V12.S4
+	WORD $0x4ea0d58f // fsub v15.4s, v12.4s, v0.4s
+	WORD $0x4ea1d58c // fsub v12.4s, v12.4s, v1.4s
 	MOVD $1065353216, R0
 	VDUP R0, V16.S4
-	WORD $0x4ea9d611 // fsub v17.4s, v16.4s, v9.4s
-	WORD $0x4ea4d610 // fsub v16.4s, v16.4s, v4.4s
-	WORD $0x6f380552 // ushr v18.4s, v10.4s, #8
+	WORD $0x4ea2d611 // fsub v17.4s, v16.4s, v2.4s
+	WORD $0x4ea3d610 // fsub v16.4s, v16.4s, v3.4s
+	WORD $0x6f3804f2 // ushr v18.4s, v7.4s, #8
 	WORD $0x6f380573 // ushr v19.4s, v11.4s, #8
 	MOVD $255, R0
 	VDUP R0, V20.S4
@@ -10424,7 +14487,7 @@ l2:
 	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
 	WORD $0x6e32de31 // fmul v17.4s, v17.4s, v18.4s
 	WORD $0x6e33de10 // fmul v16.4s, v16.4s, v19.4s
-	WORD $0x6f3804d2 // ushr v18.4s, v6.4s, #8
+	WORD $0x6f380492 // ushr v18.4s, v4.4s, #8
 	WORD $0x6f3804b3 // ushr v19.4s, v5.4s, #8
 	MOVD $255, R0
 	VDUP R0, V20.S4
@@ -10432,36 +14495,18 @@ l2:
 	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
 	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
 	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
-	WORD $0x6e32dd32 // fmul v18.4s, v9.4s, v18.4s
-	WORD $0x6e33dc93 // fmul v19.4s, v4.4s, v19.4s
+	WORD $0x6e32dc52 // fmul v18.4s, v2.4s, v18.4s
+	WORD $0x6e33dc73 // fmul v19.4s, v3.4s, v19.4s
 	WORD $0x4e32d631 // fadd v17.4s, v17.4s, v18.4s
 	WORD $0x4e33d610 // fadd v16.4s, v16.4s, v19.4s
-	WORD $0x6e31dc71 // fmul v17.4s, v3.4s, v17.4s
-	WORD $0x6e30dc50 // fmul v16.4s, v2.4s, v16.4s
-	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
-	WORD $0x4e30d5ad // fadd v13.4s, v13.4s, v16.4s
-	MOVD $1258291200, R0
-	VDUP R0, V16.S4
-	WORD $0x4e30d5ef // fadd v15.4s, v15.4s, v16.4s
-	WORD $0x4e30d5ad // fadd v13.4s, v13.4s, v16.4s
-	MOVD $255, R0
-	VDUP R0, V16.S4
-	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
-	WORD $0x4e301dad // and v13.16b, v13.16b, v16.16b
-	WORD $0x4f2855ef // shl v15.4s, v15.4s, #8
-	WORD $0x4f2855ad // shl v13.4s, v13.4s, #8
-	WORD $0x4eaf1dce // orr v14.16b, v14.16b, v15.16b
-	WORD $0x4ead1d8c // orr v12.16b, v12.16b, v13.16b
-	MOVD $1065353216, R0
-	VDUP R0, V13.S4
-	WORD $0x4ea3d5af // fsub v15.4s, v13.4s, v3.4s
-	WORD $0x4ea2d5ad // fsub v13.4s, v13.4s, v2.4s
+	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
+	WORD $0x6e30dd8c // fmul v12.4s, v12.4s, v16.4s
 	MOVD $1065353216, R0
 	VDUP R0, V16.S4
-	WORD $0x4ea9d611 // fsub v17.4s, v16.4s, v9.4s
-	WORD $0x4ea4d610 // fsub v16.4s, v16.4s, v4.4s
-	WORD $0x6f300412 // ushr v18.4s, v0.4s, #16
-	WORD $0x6f300433 // ushr v19.4s, v1.4s, #16
+	WORD $0x4ea2d611 // fsub v17.4s, v16.4s, v2.4s
+	WORD $0x4ea3d610 // fsub v16.4s, v16.4s, v3.4s
+	WORD $0x6f380512 // ushr v18.4s, v8.4s, #8
+	WORD $0x6f3805b3 // ushr v19.4s, v13.4s, #8
 	MOVD $255, R0
 	VDUP R0, V20.S4
 	WORD $0x4e341e52 // and v18.16b, v18.16b, v20.16b
@@ -10470,25 +14515,43 @@ l2:
 	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
 	WORD $0x6e32de31 // fmul v17.4s, v17.4s, v18.4s
 	WORD $0x6e33de10 // fmul v16.4s, v16.4s, v19.4s
-	WORD $0x6f300512 // ushr v18.4s, v8.4s, #16
-	WORD $0x6f3004f3 // ushr v19.4s, v7.4s, #16
+	WORD $0x6f3804d2 // ushr v18.4s, v6.4s, #8
+	WORD $0x6f380533 // ushr v19.4s, v9.4s, #8
 	MOVD $255, R0
 	VDUP R0, V20.S4
 	WORD $0x4e341e52 // and v18.16b, v18.16b, v20.16b
 	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
 	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
 	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
-	WORD $0x6e32dd32 // fmul v18.4s, v9.4s, v18.4s
-	WORD $0x6e33dc93 // fmul v19.4s, v4.4s, v19.4s
+	WORD $0x6e32dc52 // fmul v18.4s, v2.4s, v18.4s
+	WORD $0x6e33dc73 // fmul v19.4s, v3.4s, v19.4s
 	WORD $0x4e32d631 // fadd v17.4s, v17.4s, v18.4s
 	WORD $0x4e33d610 // fadd v16.4s, v16.4s, v19.4s
-	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
-	WORD $0x6e30ddad // fmul v13.4s, v13.4s, v16.4s
+	WORD $0x6e31dc11 // fmul v17.4s, v0.4s, v17.4s
+	WORD $0x6e30dc30 // fmul v16.4s, v1.4s, v16.4s
+	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
+	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
+	MOVD $1258291200, R0
+	VDUP R0, V16.S4
+	WORD $0x4e30d5ef // fadd v15.4s, v15.4s, v16.4s
+	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
+	MOVD $255, R0
+	VDUP R0, V16.S4
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
+	WORD $0x4e301d8c // and v12.16b, v12.16b, v16.16b
+	WORD $0x4f2855ef // shl v15.4s, v15.4s, #8
+	WORD $0x4f28558c // shl v12.4s, v12.4s, #8
+	WORD $0x4eaf1dce // orr v14.16b, v14.16b, v15.16b
+	WORD $0x4eac1d4a // orr v10.16b, v10.16b, v12.16b
+	MOVD $1065353216, R0
+	VDUP R0, V12.S4
+	WORD $0x4ea0d58f // fsub v15.4s, v12.4s, v0.4s
+	WORD $0x4ea1d58c // fsub v12.4s, v12.4s, v1.4s
 	MOVD $1065353216, R0
 	VDUP R0, V16.S4
-	WORD $0x4ea9d611 // fsub v17.4s, v16.4s, v9.4s
-	WORD $0x4ea4d610 // fsub v16.4s, v16.4s, v4.4s
-	WORD $0x6f300552 // ushr v18.4s, v10.4s, #16
+	WORD $0x4ea2d611 // fsub v17.4s, v16.4s, v2.4s
+	WORD $0x4ea3d610 // fsub v16.4s, v16.4s, v3.4s
+	WORD $0x6f3004f2 // ushr v18.4s, v7.4s, #16
 	WORD $0x6f300573 // ushr v19.4s, v11.4s, #16
 	MOVD $255, R0
 	VDUP R0, V20.S4
@@ -10498,7 +14561,7 @@ l2:
 	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
 	WORD $0x6e32de31 // fmul v17.4s, v17.4s, v18.4s
 	WORD $0x6e33de10 // fmul v16.4s, v16.4s, v19.4s
-	WORD $0x6f3004d2 // ushr v18.4s, v6.4s, #16
+	WORD $0x6f300492 // ushr v18.4s, v4.4s, #16
 	WORD $0x6f3004b3 // ushr v19.4s, v5.4s, #16
 	MOVD $255, R0
 	VDUP R0, V20.S4
@@ -10506,88 +14569,116 @@ l2:
 	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
 	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
 	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
-	WORD $0x6e32dd32 // fmul v18.4s, v9.4s, v18.4s
-	WORD $0x6e33dc93 // fmul v19.4s, v4.4s, v19.4s
+	WORD $0x6e32dc52 // fmul v18.4s, v2.4s, v18.4s
+	WORD $0x6e33dc73 // fmul v19.4s, v3.4s, v19.4s
 	WORD $0x4e32d631 // fadd v17.4s, v17.4s, v18.4s
 	WORD $0x4e33d610 // fadd v16.4s, v16.4s, v19.4s
-	WORD $0x6e31dc71 // fmul v17.4s, v3.4s, v17.4s
-	WORD $0x6e30dc50 // fmul v16.4s, v2.4s, v16.4s
+	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
+	WORD $0x6e30dd8c // fmul v12.4s, v12.4s, v16.4s
+	MOVD $1065353216, R0
+	VDUP R0, V16.S4
+	WORD $0x4ea2d611 // fsub v17.4s, v16.4s, v2.4s
+	WORD $0x4ea3d610 // fsub v16.4s, v16.4s, v3.4s
+	WORD $0x6f300512 // ushr v18.4s, v8.4s, #16
+	WORD $0x6f3005b3 // ushr v19.4s, v13.4s, #16
+	MOVD $255, R0
+	VDUP R0, V20.S4
+	WORD $0x4e341e52 // and v18.16b, v18.16b, v20.16b
+	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
+	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
+	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
+	WORD $0x6e32de31 // fmul v17.4s, v17.4s, v18.4s
+	WORD $0x6e33de10 // fmul v16.4s, v16.4s, v19.4s
+	WORD $0x6f3004d2 // ushr v18.4s, v6.4s, #16
+	WORD $0x6f300533 // ushr v19.4s, v9.4s, #16
+	MOVD $255, R0
+	VDUP R0, V20.S4
+	WORD $0x4e341e52 // and v18.16b, v18.16b, v20.16b
+	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
+	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
+	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
+	WORD $0x6e32dc52 // fmul v18.4s, v2.4s, v18.4s
+	WORD $0x6e33dc73 // fmul v19.4s, v3.4s, v19.4s
+	WORD $0x4e32d631 // fadd v17.4s, v17.4s, v18.4s
+	WORD $0x4e33d610 // fadd v16.4s, v16.4s, v19.4s
+	WORD $0x6e31dc11 // fmul v17.4s, v0.4s, v17.4s
+	WORD $0x6e30dc30 // fmul v16.4s, v1.4s, v16.4s
 	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
-	WORD $0x4e30d5ad // fadd v13.4s, v13.4s, v16.4s
+	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
 	MOVD $1258291200, R0
 	VDUP R0, V16.S4
 	WORD $0x4e30d5ef // fadd v15.4s, v15.4s, v16.4s
-	WORD $0x4e30d5ad // fadd v13.4s, v13.4s, v16.4s
+	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
 	MOVD $255, R0
 	VDUP R0, V16.S4
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
-	WORD $0x4e301dad // and v13.16b, v13.16b, v16.16b
+	WORD $0x4e301d8c // and v12.16b, v12.16b, v16.16b
 	WORD $0x4f3055ef // shl v15.4s, v15.4s, #16
-	WORD $0x4f3055ad // shl v13.4s, v13.4s, #16
+	WORD $0x4f30558c // shl v12.4s, v12.4s, #16
 	WORD $0x4eaf1dce // orr v14.16b, v14.16b, v15.16b
-	WORD $0x4ead1d8c // orr v12.16b, v12.16b, v13.16b
+	WORD $0x4eac1d4a // orr v10.16b, v10.16b, v12.16b
 	MOVD $1065353216, R0
-	VDUP R0, V13.S4
-	WORD $0x4ea3d5af // fsub v15.4s, v13.4s, v3.4s
-	WORD $0x4ea2d5ad // fsub v13.4s, v13.4s, v2.4s
+	VDUP R0, V12.S4
+	WORD $0x4ea0d58f // fsub v15.4s, v12.4s, v0.4s
+	WORD $0x4ea1d58c // fsub v12.4s, v12.4s, v1.4s
 	MOVD $1065353216, R0
 	VDUP R0, V16.S4
-	WORD $0x4ea9d611 // fsub v17.4s, v16.4s, v9.4s
-	WORD $0x4ea4d610 // fsub v16.4s, v16.4s, v4.4s
-	WORD $0x6f280400 // ushr v0.4s, v0.4s, #24
-	WORD $0x6f280421 // ushr v1.4s, v1.4s, #24
-	MOVD $255, R0
-	VDUP R0, V18.S4
-	WORD $0x4e321c00 // and v0.16b, v0.16b, v18.16b
-	WORD $0x4e321c21 // and v1.16b, v1.16b, v18.16b
-	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
-	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
-	WORD $0x6e20de20 // fmul v0.4s, v17.4s, v0.4s
-	WORD $0x6e21de01 // fmul v1.4s, v16.4s, v1.4s
-	WORD $0x6f280508 // ushr v8.4s, v8.4s, #24
+	WORD $0x4ea2d611 // fsub v17.4s, v16.4s, v2.4s
+	WORD $0x4ea3d610 // fsub v16.4s, v16.4s, v3.4s
 	WORD $0x6f2804e7 // ushr v7.4s, v7.4s, #24
-	MOVD $255, R0
-	VDUP R0, V16.S4
-	WORD $0x4e301d08 // and v8.16b, v8.16b, v16.16b
-	WORD $0x4e301ce7 // and v7.16b, v7.16b, v16.16b
-	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
-	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
-	WORD $0x6e28dd28 // fmul v8.4s, v9.4s, v8.4s
-	WORD $0x6e27dc87 // fmul v7.4s, v4.4s, v7.4s
-	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
-	WORD $0x4e27d421 // fadd v1.4s, v1.4s, v7.4s
-	WORD $0x6e20dde0 // fmul v0.4s, v15.4s, v0.4s
-	WORD $0x6e21dda1 // fmul v1.4s, v13.4s, v1.4s
-	MOVD $1065353216, R0
-	VDUP R0, V7.S4
-	WORD $0x4ea9d4e8 // fsub v8.4s, v7.4s, v9.4s
-	WORD $0x4ea4d4e7 // fsub v7.4s, v7.4s, v4.4s
-	WORD $0x6f28054a // ushr v10.4s, v10.4s, #24
 	WORD $0x6f28056b // ushr v11.4s, v11.4s, #24
 	MOVD $255, R0
-	VDUP R0, V13.S4
-	WORD $0x4e2d1d4a // and v10.16b, v10.16b, v13.16b
-	WORD $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
-	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	VDUP R0, V18.S4
+	WORD $0x4e321ce7 // and v7.16b, v7.16b, v18.16b
+	WORD $0x4e321d6b // and v11.16b, v11.16b, v18.16b
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
 	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
-	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
-	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
-	WORD $0x6f2804c6 // ushr v6.4s, v6.4s, #24
+	WORD $0x6e27de27 // fmul v7.4s, v17.4s, v7.4s
+	WORD $0x6e2bde0b // fmul v11.4s, v16.4s, v11.4s
+	WORD $0x6f280484 // ushr v4.4s, v4.4s, #24
 	WORD $0x6f2804a5 // ushr v5.4s, v5.4s, #24
 	MOVD $255, R0
-	VDUP R0, V10.S4
-	WORD $0x4e2a1cc6 // and v6.16b, v6.16b, v10.16b
-	WORD $0x4e2a1ca5 // and v5.16b, v5.16b, v10.16b
-	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	VDUP R0, V16.S4
+	WORD $0x4e301c84 // and v4.16b, v4.16b, v16.16b
+	WORD $0x4e301ca5 // and v5.16b, v5.16b, v16.16b
+	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
 	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
-	WORD $0x6e26dd26 // fmul v6.4s, v9.4s, v6.4s
-	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
-	WORD $0x4e26d505 // fadd v5.4s, v8.4s, v6.4s
+	WORD $0x6e24dc44 // fmul v4.4s, v2.4s, v4.4s
+	WORD $0x6e25dc65 // fmul v5.4s, v3.4s, v5.4s
 	WORD $0x4e24d4e4 // fadd v4.4s, v7.4s, v4.4s
-	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
-	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0x4e25d565 // fadd v5.4s, v11.4s, v5.4s
+	WORD $0x6e24dde4 // fmul v4.4s, v15.4s, v4.4s
+	WORD $0x6e25dd85 // fmul v5.4s, v12.4s, v5.4s
+	MOVD $1065353216, R0
+	VDUP R0, V7.S4
+	WORD $0x4ea2d4eb // fsub v11.4s, v7.4s, v2.4s
+	WORD $0x4ea3d4e7 // fsub v7.4s, v7.4s, v3.4s
+	WORD $0x6f280508 // ushr v8.4s, v8.4s, #24
+	WORD $0x6f2805ac // ushr v12.4s, v13.4s, #24
+	MOVD $255, R0
+	VDUP R0, V13.S4
+	WORD $0x4e2d1d08 // and v8.16b, v8.16b, v13.16b
+	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
+	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	WORD $0x6e28dd68 // fmul v8.4s, v11.4s, v8.4s
+	WORD $0x6e2cdce7 // fmul v7.4s, v7.4s, v12.4s
+	WORD $0x6f2804c6 // ushr v6.4s, v6.4s, #24
+	WORD $0x6f280529 // ushr v9.4s, v9.4s, #24
+	MOVD $255, R0
+	VDUP R0, V11.S4
+	WORD $0x4e2b1cc6 // and v6.16b, v6.16b, v11.16b
+	WORD $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	WORD $0x6e29dc63 // fmul v3.4s, v3.4s, v9.4s
+	WORD $0x4e22d502 // fadd v2.4s, v8.4s, v2.4s
+	WORD $0x4e23d4e3 // fadd v3.4s, v7.4s, v3.4s
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
+	WORD $0x4e21d4a1 // fadd v1.4s, v5.4s, v1.4s
 	MOVD $1258291200, R0
 	VDUP R0, V2.S4
 	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
@@ -10599,16 +14690,16 @@ l2:
 	WORD $0x4f385400 // shl v0.4s, v0.4s, #24
 	WORD $0x4f385421 // shl v1.4s, v1.4s, #24
 	WORD $0x4ea01dc0 // orr v0.16b, v14.16b, v0.16b
-	WORD $0x4ea11d81 // orr v1.16b, v12.16b, v1.16b
+	WORD $0x4ea11d41 // orr v1.16b, v10.16b, v1.16b
 	MOVD dst+0(FP), R0
 	MUL R4, R2, R1
 	ADD R1<<0, R0, R0
 	MOVD $4, R1
 	CMP R1, R2
-	BNE l5
+	BNE l13
 	FSTPQ (F0, F1), 0(R0)
-	B l6
-l5:
+	B l14
+l13:
 	FMOVS F0, 0(R0)
 	ADD R2<<0, R0, R0
 	VEXT $4, V0.B16, V0.B16, V2.B16
@@ -10631,7 +14722,8 @@ l5:
 	VEXT $4, V0.B16, V0.B16, V0.B16
 	FMOVS F0, 0(R0)
 	ADD R2<<0, R0, R0
-l6:
+l14:
+l10:
 	RET
 
 TEXT ·linearShort2NEON(SB), NOSPLIT|NOFRAME, $0-56
@@ -10647,357 +14739,595 @@ l1:
 	MOVD ys+16(FP), R5
 	ADD R3<<2, R5, R5
 	FLDPQ 0(R5), (F0, F1)
-	MOVD R0, R5
-	VLD1R (R5), [V2.S4]
-	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
-	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
-	MOVD $3212836864, R5
-	VDUP R5, V4.S4
-	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
-	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
-	MOVD $3212836864, R5
-	VDUP R5, V4.S4
-	WORD $0x6e641c03 // bsl v3.16b, v0.16b, v4.16b
-	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
-	WORD $0x4e219860 // frintm v0.4s, v3.4s
-	WORD $0x4e219841 // frintm v1.4s, v2.4s
-	MOVD $3221225472, R5
-	VDUP R5, V4.S4
-	WORD $0x4ea1b805 // fcvtzs v5.4s, v0.4s
-	WORD $0x4ea1b826 // fcvtzs v6.4s, v1.4s
-	ADD $4, R0, R5
-	VLD1R (R5), [V7.S4]
-	WORD $0x4ea79ca5 // mul v5.4s, v5.4s, v7.4s
-	WORD $0x4ea79cc6 // mul v6.4s, v6.4s, v7.4s
-	ADD $8, R0, R5
-	VLD1R (R5), [V7.S4]
-	WORD $0x4ea784a5 // add v5.4s, v5.4s, v7.4s
-	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
-	MOVD $0, R5
-	VDUP R5, V7.S4
-	WORD $0x6ea3e4e8 // fcmgt v8.4s, v7.4s, v3.4s
-	WORD $0x6ea2e4e7 // fcmgt v7.4s, v7.4s, v2.4s
-	WORD $0x6e651c88 // bsl v8.16b, v4.16b, v5.16b
-	WORD $0x6e661c87 // bsl v7.16b, v4.16b, v6.16b
-	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
-	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
-	MOVD $1065353216, R5
-	VDUP R5, V9.S4
-	WORD $0x4e29d400 // fadd v0.4s, v0.4s, v9.4s
-	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
-	MOVD R0, R5
-	VLD1R (R5), [V9.S4]
-	WORD $0x6ea0e520 // fcmgt v0.4s, v9.4s, v0.4s
-	WORD $0x6ea1e521 // fcmgt v1.4s, v9.4s, v1.4s
-	ADD $4, R0, R5
-	VLD1R (R5), [V9.S4]
-	WORD $0x4ea984a5 // add v5.4s, v5.4s, v9.4s
-	WORD $0x4ea984c6 // add v6.4s, v6.4s, v9.4s
-	WORD $0x6e641ca0 // bsl v0.16b, v5.16b, v4.16b
-	WORD $0x6e641cc1 // bsl v1.16b, v6.16b, v4.16b
-	MOVD $0, R5
-	VDUP R5, V5.S4
-	WORD $0x4e23e4a6 // fcmeq v6.4s, v5.4s, v3.4s
-	WORD $0x4e22e4a5 // fcmeq v5.4s, v5.4s, v2.4s
-	WORD $0x6e601c86 // bsl v6.16b, v4.16b, v0.16b
-	WORD $0x6e611c85 // bsl v5.16b, v4.16b, v1.16b
 	MOVD xs+24(FP), R5
 	ADD R3<<2, R5, R5
-	FLDPQ 0(R5), (F0, F1)
-	ADD $12, R0, R5
+	FLDPQ 0(R5), (F2, F3)
+	MOVD $0, R5
+	VDUP R5, V4.S4
+	WORD $0x6e24e405 // fcmge v5.4s, v0.4s, v4.4s
+	WORD $0x6e24e424 // fcmge v4.4s, v1.4s, v4.4s
+	ADD $4, R0, R5
+	VLD1R (R5), [V6.S4]
+	WORD $0x6e20e4c7 // fcmge v7.4s, v6.4s, v0.4s
+	WORD $0x6e21e4c6 // fcmge v6.4s, v6.4s, v1.4s
+	MOVD $0, R5
+	VDUP R5, V8.S4
+	WORD $0x6e28e449 // fcmge v9.4s, v2.4s, v8.4s
+	WORD $0x6e28e468 // fcmge v8.4s, v3.4s, v8.4s
+	ADD $20, R0, R5
+	VLD1R (R5), [V10.S4]
+	WORD $0x6e22e54b // fcmge v11.4s, v10.4s, v2.4s
+	WORD $0x6e23e54a // fcmge v10.4s, v10.4s, v3.4s
+	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	WORD $0x4e291ca5 // and v5.16b, v5.16b, v9.16b
+	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
+	WORD $0x4e2b1ca5 // and v5.16b, v5.16b, v11.16b
+	WORD $0x4e2a1c84 // and v4.16b, v4.16b, v10.16b
+	WORD $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
+	WORD $0x6ea4ac84 // uminp v4.4s, v4.4s, v4.4s
+	FMOVD F4, R5
+	CMN $1, R5
+	BEQ l3
+	MOVD R0, R5
 	VLD1R (R5), [V4.S4]
-	WORD $0x6ea0e489 // fcmgt v9.4s, v4.4s, v0.4s
+	WORD $0x6ea0e485 // fcmgt v5.4s, v4.4s, v0.4s
 	WORD $0x6ea1e484 // fcmgt v4.4s, v4.4s, v1.4s
 	MOVD $3212836864, R5
-	VDUP R5, V10.S4
-	WORD $0x4e2af400 // fmax v0.4s, v0.4s, v10.4s
-	WORD $0x4e2af421 // fmax v1.4s, v1.4s, v10.4s
+	VDUP R5, V6.S4
+	WORD $0x4e26f407 // fmax v7.4s, v0.4s, v6.4s
+	WORD $0x4e26f426 // fmax v6.4s, v1.4s, v6.4s
 	MOVD $3212836864, R5
-	VDUP R5, V10.S4
-	WORD $0x6e6a1c09 // bsl v9.16b, v0.16b, v10.16b
-	WORD $0x6e6a1c24 // bsl v4.16b, v1.16b, v10.16b
-	WORD $0x4e219920 // frintm v0.4s, v9.4s
-	WORD $0x4e219881 // frintm v1.4s, v4.4s
+	VDUP R5, V8.S4
+	WORD $0x6e681ce5 // bsl v5.16b, v7.16b, v8.16b
+	WORD $0x6e681cc4 // bsl v4.16b, v6.16b, v8.16b
+	WORD $0x4e2198a6 // frintm v6.4s, v5.4s
+	WORD $0x4e219887 // frintm v7.4s, v4.4s
 	MOVD $3221225472, R5
-	VDUP R5, V10.S4
-	WORD $0x4ea1b80b // fcvtzs v11.4s, v0.4s
-	WORD $0x4ea1b82c // fcvtzs v12.4s, v1.4s
-	ADD $16, R0, R5
-	VLD1R (R5), [V13.S4]
-	WORD $0x4ead9d6b // mul v11.4s, v11.4s, v13.4s
-	WORD $0x4ead9d8c // mul v12.4s, v12.4s, v13.4s
-	ADD $20, R0, R5
-	VLD1R (R5), [V13.S4]
-	WORD $0x4ead856b // add v11.4s, v11.4s, v13.4s
-	WORD $0x4ead858c // add v12.4s, v12.4s, v13.4s
-	MOVD $0, R5
-	VDUP R5, V13.S4
-	WORD $0x6ea9e5ae // fcmgt v14.4s, v13.4s, v9.4s
-	WORD $0x6ea4e5ad // fcmgt v13.4s, v13.4s, v4.4s
-	WORD $0x6e6b1d4e // bsl v14.16b, v10.16b, v11.16b
-	WORD $0x6e6c1d4d // bsl v13.16b, v10.16b, v12.16b
-	WORD $0x4ea0d529 // fsub v9.4s, v9.4s, v0.4s
-	WORD $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
-	MOVD $1065353216, R5
-	VDUP R5, V15.S4
-	WORD $0x4e2fd400 // fadd v0.4s, v0.4s, v15.4s
-	WORD $0x4e2fd421 // fadd v1.4s, v1.4s, v15.4s
+	VDUP R5, V8.S4
+	WORD $0x4ea1b8c9 // fcvtzs v9.4s, v6.4s
+	WORD $0x4ea1b8ea // fcvtzs v10.4s, v7.4s
+	ADD $8, R0, R5
+	VLD1R (R5), [V11.S4]
+	WORD $0x4eab9d29 // mul v9.4s, v9.4s, v11.4s
+	WORD $0x4eab9d4a // mul v10.4s, v10.4s, v11.4s
 	ADD $12, R0, R5
-	VLD1R (R5), [V15.S4]
-	WORD $0x6ea0e5e0 // fcmgt v0.4s, v15.4s, v0.4s
-	WORD $0x6ea1e5e1 // fcmgt v1.4s, v15.4s, v1.4s
-	ADD $16, R0, R5
-	VLD1R (R5), [V15.S4]
-	WORD $0x4eaf856b // add v11.4s, v11.4s, v15.4s
-	WORD $0x4eaf858c // add v12.4s, v12.4s, v15.4s
-	WORD $0x6e6a1d60 // bsl v0.16b, v11.16b, v10.16b
-	WORD $0x6e6a1d81 // bsl v1.16b, v12.16b, v10.16b
+	VLD1R (R5), [V11.S4]
+	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
+	WORD $0x4eab854a // add v10.4s, v10.4s, v11.4s
 	MOVD $0, R5
 	VDUP R5, V11.S4
-	WORD $0x4e29e56c // fcmeq v12.4s, v11.4s, v9.4s
-	WORD $0x4e24e56b // fcmeq v11.4s, v11.4s, v4.4s
-	WORD $0x6e601d4c // bsl v12.16b, v10.16b, v0.16b
-	WORD $0x6e611d4b // bsl v11.16b, v10.16b, v1.16b
-	WORD $0x4eae8500 // add v0.4s, v8.4s, v14.4s
-	WORD $0x4ead84e1 // add v1.4s, v7.4s, v13.4s
-	WORD $0x4eac8508 // add v8.4s, v8.4s, v12.4s
-	WORD $0x4eab84e7 // add v7.4s, v7.4s, v11.4s
-	WORD $0x4eae84ca // add v10.4s, v6.4s, v14.4s
-	WORD $0x4ead84ad // add v13.4s, v5.4s, v13.4s
-	WORD $0x4eac84c6 // add v6.4s, v6.4s, v12.4s
-	WORD $0x4eab84a5 // add v5.4s, v5.4s, v11.4s
+	WORD $0x6ea5e56c // fcmgt v12.4s, v11.4s, v5.4s
+	WORD $0x6ea4e56b // fcmgt v11.4s, v11.4s, v4.4s
+	WORD $0x6e691d0c // bsl v12.16b, v8.16b, v9.16b
+	WORD $0x6e6a1d0b // bsl v11.16b, v8.16b, v10.16b
+	MOVD $1065353216, R5
+	VDUP R5, V13.S4
+	WORD $0x4e2dd4ce // fadd v14.4s, v6.4s, v13.4s
+	WORD $0x4e2dd4ed // fadd v13.4s, v7.4s, v13.4s
+	MOVD R0, R5
+	VLD1R (R5), [V15.S4]
+	WORD $0x6eaee5ee // fcmgt v14.4s, v15.4s, v14.4s
+	WORD $0x6eade5ed // fcmgt v13.4s, v15.4s, v13.4s
+	ADD $8, R0, R5
+	VLD1R (R5), [V15.S4]
+	WORD $0x4eaf8529 // add v9.4s, v9.4s, v15.4s
+	WORD $0x4eaf854a // add v10.4s, v10.4s, v15.4s
+	WORD $0x6e681d2e // bsl v14.16b, v9.16b, v8.16b
+	WORD $0x6e681d4d // bsl v13.16b, v10.16b, v8.16b
+	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	WORD $0x4ea7d484 // fsub v4.4s, v4.4s, v7.4s
+	ADD $16, R0, R5
+	VLD1R (R5), [V6.S4]
+	WORD $0x6ea2e4c7 // fcmgt v7.4s, v6.4s, v2.4s
+	WORD $0x6ea3e4c6 // fcmgt v6.4s, v6.4s, v3.4s
+	MOVD $3212836864, R5
+	VDUP R5, V8.S4
+	WORD $0x4e28f449 // fmax v9.4s, v2.4s, v8.4s
+	WORD $0x4e28f468 // fmax v8.4s, v3.4s, v8.4s
+	MOVD $3212836864, R5
+	VDUP R5, V10.S4
+	WORD $0x6e6a1d27 // bsl v7.16b, v9.16b, v10.16b
+	WORD $0x6e6a1d06 // bsl v6.16b, v8.16b, v10.16b
+	WORD $0x4e2198e8 // frintm v8.4s, v7.4s
+	WORD $0x4e2198c9 // frintm v9.4s, v6.4s
+	MOVD $3221225472, R5
+	VDUP R5, V10.S4
+	WORD $0x4ea1b90f // fcvtzs v15.4s, v8.4s
+	WORD $0x4ea1b930 // fcvtzs v16.4s, v9.4s
 	ADD $24, R0, R5
-	VLD1R (R5), [V11.S4]
-	WORD $0x4eab6c0c // smin v12.4s, v0.4s, v11.4s
-	WORD $0x4eab6c2b // smin v11.4s, v1.4s, v11.4s
-	WORD $0x4ea0a98e // cmlt v14.4s, v12.4s, #0
-	WORD $0x4e6e1d8f // bic v15.16b, v12.16b, v14.16b
-	VMOV V14.B16, V16.B16
-	VMOV V15.S[0], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V16.S[0]
-	VMOV V15.S[1], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V16.S[1]
-	VMOV V15.S[2], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V16.S[2]
-	VMOV V15.S[3], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V16.S[3]
-	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
-	WORD $0x4ea0a96f // cmlt v15.4s, v11.4s, #0
-	WORD $0x4e6f1d70 // bic v16.16b, v11.16b, v15.16b
-	VMOV V15.B16, V17.B16
-	VMOV V16.S[0], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V17.S[0]
-	VMOV V16.S[1], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V17.S[1]
-	VMOV V16.S[2], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V17.S[2]
-	VMOV V16.S[3], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V17.S[3]
-	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
-	WORD $0x6eac8400 // sub v0.4s, v0.4s, v12.4s
-	WORD $0x6eab8421 // sub v1.4s, v1.4s, v11.4s
-	WORD $0x4f235400 // shl v0.4s, v0.4s, #3
-	WORD $0x4f235421 // shl v1.4s, v1.4s, #3
-	WORD $0x6ea0b800 // neg v0.4s, v0.4s
-	WORD $0x6ea0b821 // neg v1.4s, v1.4s
-	WORD $0x4ea045c0 // sshl v0.4s, v14.4s, v0.4s
-	WORD $0x4ea145e1 // sshl v1.4s, v15.4s, v1.4s
+	VLD1R (R5), [V17.S4]
+	WORD $0x4eb19def // mul v15.4s, v15.4s, v17.4s
+	WORD $0x4eb19e10 // mul v16.4s, v16.4s, v17.4s
+	ADD $28, R0, R5
+	VLD1R (R5), [V17.S4]
+	WORD $0x4eb185ef // add v15.4s, v15.4s, v17.4s
+	WORD $0x4eb18610 // add v16.4s, v16.4s, v17.4s
+	MOVD $0, R5
+	VDUP R5, V17.S4
+	WORD $0x6ea7e632 // fcmgt v18.4s, v17.4s, v7.4s
+	WORD $0x6ea6e631 // fcmgt v17.4s, v17.4s, v6.4s
+	WORD $0x6e6f1d52 // bsl v18.16b, v10.16b, v15.16b
+	WORD $0x6e701d51 // bsl v17.16b, v10.16b, v16.16b
+	MOVD $1065353216, R5
+	VDUP R5, V19.S4
+	WORD $0x4e33d514 // fadd v20.4s, v8.4s, v19.4s
+	WORD $0x4e33d533 // fadd v19.4s, v9.4s, v19.4s
+	ADD $16, R0, R5
+	VLD1R (R5), [V21.S4]
+	WORD $0x6eb4e6b4 // fcmgt v20.4s, v21.4s, v20.4s
+	WORD $0x6eb3e6b3 // fcmgt v19.4s, v21.4s, v19.4s
 	ADD $24, R0, R5
-	VLD1R (R5), [V11.S4]
-	WORD $0x4eab6d0c // smin v12.4s, v8.4s, v11.4s
-	WORD $0x4eab6ceb // smin v11.4s, v7.4s, v11.4s
-	WORD $0x4ea0a98e // cmlt v14.4s, v12.4s, #0
-	WORD $0x4e6e1d8f // bic v15.16b, v12.16b, v14.16b
-	VMOV V14.B16, V16.B16
-	VMOV V15.S[0], R5
+	VLD1R (R5), [V21.S4]
+	WORD $0x4eb585ef // add v15.4s, v15.4s, v21.4s
+	WORD $0x4eb58610 // add v16.4s, v16.4s, v21.4s
+	WORD $0x6e6a1df4 // bsl v20.16b, v15.16b, v10.16b
+	WORD $0x6e6a1e13 // bsl v19.16b, v16.16b, v10.16b
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	WORD $0x4ea9d4c6 // fsub v6.4s, v6.4s, v9.4s
+	WORD $0x4eb28588 // add v8.4s, v12.4s, v18.4s
+	WORD $0x4eb18569 // add v9.4s, v11.4s, v17.4s
+	WORD $0x4eb4858a // add v10.4s, v12.4s, v20.4s
+	WORD $0x4eb3856b // add v11.4s, v11.4s, v19.4s
+	WORD $0x4eb285cc // add v12.4s, v14.4s, v18.4s
+	WORD $0x4eb185af // add v15.4s, v13.4s, v17.4s
+	WORD $0x4eb485ce // add v14.4s, v14.4s, v20.4s
+	WORD $0x4eb385ad // add v13.4s, v13.4s, v19.4s
+	ADD $32, R0, R5
+	VLD1R (R5), [V16.S4]
+	WORD $0x4eb06d11 // smin v17.4s, v8.4s, v16.4s
+	WORD $0x4eb06d30 // smin v16.4s, v9.4s, v16.4s
+	WORD $0x4ea0aa32 // cmlt v18.4s, v17.4s, #0
+	WORD $0x4e721e33 // bic v19.16b, v17.16b, v18.16b
+	WORD $0x6e331e74 // eor v20.16b, v19.16b, v19.16b
+	VMOV V19.S[0], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V16.S[0]
-	VMOV V15.S[1], R5
+	VLD1 (R5), V20.S[0]
+	VMOV V19.S[1], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V16.S[1]
-	VMOV V15.S[2], R5
+	VLD1 (R5), V20.S[1]
+	VMOV V19.S[2], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V16.S[2]
-	VMOV V15.S[3], R5
+	VLD1 (R5), V20.S[2]
+	VMOV V19.S[3], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V16.S[3]
-	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
-	WORD $0x4ea0a96f // cmlt v15.4s, v11.4s, #0
-	WORD $0x4e6f1d70 // bic v16.16b, v11.16b, v15.16b
-	VMOV V15.B16, V17.B16
-	VMOV V16.S[0], R5
+	VLD1 (R5), V20.S[3]
+	WORD $0x4e721e92 // bic v18.16b, v20.16b, v18.16b
+	WORD $0x4ea0aa13 // cmlt v19.4s, v16.4s, #0
+	WORD $0x4e731e14 // bic v20.16b, v16.16b, v19.16b
+	WORD $0x6e341e95 // eor v21.16b, v20.16b, v20.16b
+	VMOV V20.S[0], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[0]
-	VMOV V16.S[1], R5
+	VLD1 (R5), V21.S[0]
+	VMOV V20.S[1], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[1]
-	VMOV V16.S[2], R5
+	VLD1 (R5), V21.S[1]
+	VMOV V20.S[2], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[2]
-	VMOV V16.S[3], R5
+	VLD1 (R5), V21.S[2]
+	VMOV V20.S[3], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[3]
-	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
-	WORD $0x6eac8508 // sub v8.4s, v8.4s, v12.4s
-	WORD $0x6eab84e7 // sub v7.4s, v7.4s, v11.4s
+	VLD1 (R5), V21.S[3]
+	WORD $0x4e731eb3 // bic v19.16b, v21.16b, v19.16b
+	WORD $0x6eb18508 // sub v8.4s, v8.4s, v17.4s
+	WORD $0x6eb08529 // sub v9.4s, v9.4s, v16.4s
 	WORD $0x4f235508 // shl v8.4s, v8.4s, #3
-	WORD $0x4f2354e7 // shl v7.4s, v7.4s, #3
+	WORD $0x4f235529 // shl v9.4s, v9.4s, #3
 	WORD $0x6ea0b908 // neg v8.4s, v8.4s
-	WORD $0x6ea0b8e7 // neg v7.4s, v7.4s
-	WORD $0x4ea845c8 // sshl v8.4s, v14.4s, v8.4s
-	WORD $0x4ea745e7 // sshl v7.4s, v15.4s, v7.4s
-	ADD $24, R0, R5
-	VLD1R (R5), [V11.S4]
-	WORD $0x4eab6d4c // smin v12.4s, v10.4s, v11.4s
-	WORD $0x4eab6dab // smin v11.4s, v13.4s, v11.4s
-	WORD $0x4ea0a98e // cmlt v14.4s, v12.4s, #0
-	WORD $0x4e6e1d8f // bic v15.16b, v12.16b, v14.16b
-	VMOV V14.B16, V16.B16
-	VMOV V15.S[0], R5
+	WORD $0x6ea0b929 // neg v9.4s, v9.4s
+	WORD $0x4ea84648 // sshl v8.4s, v18.4s, v8.4s
+	WORD $0x4ea94669 // sshl v9.4s, v19.4s, v9.4s
+	ADD $32, R0, R5
+	VLD1R (R5), [V16.S4]
+	WORD $0x4eb06d51 // smin v17.4s, v10.4s, v16.4s
+	WORD $0x4eb06d70 // smin v16.4s, v11.4s, v16.4s
+	WORD $0x4ea0aa32 // cmlt v18.4s, v17.4s, #0
+	WORD $0x4e721e33 // bic v19.16b, v17.16b, v18.16b
+	WORD $0x6e331e74 // eor v20.16b, v19.16b, v19.16b
+	VMOV V19.S[0], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V16.S[0]
-	VMOV V15.S[1], R5
+	VLD1 (R5), V20.S[0]
+	VMOV V19.S[1], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V16.S[1]
-	VMOV V15.S[2], R5
+	VLD1 (R5), V20.S[1]
+	VMOV V19.S[2], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V16.S[2]
-	VMOV V15.S[3], R5
+	VLD1 (R5), V20.S[2]
+	VMOV V19.S[3], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V16.S[3]
-	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
-	WORD $0x4ea0a96f // cmlt v15.4s, v11.4s, #0
-	WORD $0x4e6f1d70 // bic v16.16b, v11.16b, v15.16b
-	VMOV V15.B16, V17.B16
-	VMOV V16.S[0], R5
+	VLD1 (R5), V20.S[3]
+	WORD $0x4e721e92 // bic v18.16b, v20.16b, v18.16b
+	WORD $0x4ea0aa13 // cmlt v19.4s, v16.4s, #0
+	WORD $0x4e731e14 // bic v20.16b, v16.16b, v19.16b
+	WORD $0x6e341e95 // eor v21.16b, v20.16b, v20.16b
+	VMOV V20.S[0], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[0]
-	VMOV V16.S[1], R5
+	VLD1 (R5), V21.S[0]
+	VMOV V20.S[1], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[1]
-	VMOV V16.S[2], R5
+	VLD1 (R5), V21.S[1]
+	VMOV V20.S[2], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[2]
-	VMOV V16.S[3], R5
+	VLD1 (R5), V21.S[2]
+	VMOV V20.S[3], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[3]
-	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
-	WORD $0x6eac854a // sub v10.4s, v10.4s, v12.4s
-	WORD $0x6eab85ab // sub v11.4s, v13.4s, v11.4s
+	VLD1 (R5), V21.S[3]
+	WORD $0x4e731eb3 // bic v19.16b, v21.16b, v19.16b
+	WORD $0x6eb1854a // sub v10.4s, v10.4s, v17.4s
+	WORD $0x6eb0856b // sub v11.4s, v11.4s, v16.4s
 	WORD $0x4f23554a // shl v10.4s, v10.4s, #3
 	WORD $0x4f23556b // shl v11.4s, v11.4s, #3
 	WORD $0x6ea0b94a // neg v10.4s, v10.4s
 	WORD $0x6ea0b96b // neg v11.4s, v11.4s
-	WORD $0x4eaa45ca // sshl v10.4s, v14.4s, v10.4s
-	WORD $0x4eab45eb // sshl v11.4s, v15.4s, v11.4s
-	ADD $24, R0, R5
-	VLD1R (R5), [V12.S4]
-	WORD $0x4eac6ccd // smin v13.4s, v6.4s, v12.4s
-	WORD $0x4eac6cac // smin v12.4s, v5.4s, v12.4s
-	WORD $0x4ea0a9ae // cmlt v14.4s, v13.4s, #0
-	WORD $0x4e6e1daf // bic v15.16b, v13.16b, v14.16b
-	VMOV V14.B16, V16.B16
-	VMOV V15.S[0], R5
+	WORD $0x4eaa464a // sshl v10.4s, v18.4s, v10.4s
+	WORD $0x4eab466b // sshl v11.4s, v19.4s, v11.4s
+	ADD $32, R0, R5
+	VLD1R (R5), [V16.S4]
+	WORD $0x4eb06d91 // smin v17.4s, v12.4s, v16.4s
+	WORD $0x4eb06df0 // smin v16.4s, v15.4s, v16.4s
+	WORD $0x4ea0aa32 // cmlt v18.4s, v17.4s, #0
+	WORD $0x4e721e33 // bic v19.16b, v17.16b, v18.16b
+	WORD $0x6e331e74 // eor v20.16b, v19.16b, v19.16b
+	VMOV V19.S[0], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V16.S[0]
-	VMOV V15.S[1], R5
+	VLD1 (R5), V20.S[0]
+	VMOV V19.S[1], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V16.S[1]
-	VMOV V15.S[2], R5
+	VLD1 (R5), V20.S[1]
+	VMOV V19.S[2], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V16.S[2]
-	VMOV V15.S[3], R5
+	VLD1 (R5), V20.S[2]
+	VMOV V19.S[3], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V16.S[3]
-	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
-	WORD $0x4ea0a98f // cmlt v15.4s, v12.4s, #0
-	WORD $0x4e6f1d90 // bic v16.16b, v12.16b, v15.16b
-	VMOV V15.B16, V17.B16
-	VMOV V16.S[0], R5
+	VLD1 (R5), V20.S[3]
+	WORD $0x4e721e92 // bic v18.16b, v20.16b, v18.16b
+	WORD $0x4ea0aa13 // cmlt v19.4s, v16.4s, #0
+	WORD $0x4e731e14 // bic v20.16b, v16.16b, v19.16b
+	WORD $0x6e341e95 // eor v21.16b, v20.16b, v20.16b
+	VMOV V20.S[0], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[0]
-	VMOV V16.S[1], R5
+	VLD1 (R5), V21.S[0]
+	VMOV V20.S[1], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[1]
-	VMOV V16.S[2], R5
+	VLD1 (R5), V21.S[1]
+	VMOV V20.S[2], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[2]
-	VMOV V16.S[3], R5
+	VLD1 (R5), V21.S[2]
+	VMOV V20.S[3], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[3]
-	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
-	WORD $0x6ead84c6 // sub v6.4s, v6.4s, v13.4s
-	WORD $0x6eac84a5 // sub v5.4s, v5.4s, v12.4s
-	WORD $0x4f2354c6 // shl v6.4s, v6.4s, #3
-	WORD $0x4f2354a5 // shl v5.4s, v5.4s, #3
-	WORD $0x6ea0b8c6 // neg v6.4s, v6.4s
-	WORD $0x6ea0b8a5 // neg v5.4s, v5.4s
-	WORD $0x4ea645c6 // sshl v6.4s, v14.4s, v6.4s
-	WORD $0x4ea545e5 // sshl v5.4s, v15.4s, v5.4s
+	VLD1 (R5), V21.S[3]
+	WORD $0x4e731eb3 // bic v19.16b, v21.16b, v19.16b
+	WORD $0x6eb1858c // sub v12.4s, v12.4s, v17.4s
+	WORD $0x6eb085ef // sub v15.4s, v15.4s, v16.4s
+	WORD $0x4f23558c // shl v12.4s, v12.4s, #3
+	WORD $0x4f2355ef // shl v15.4s, v15.4s, #3
+	WORD $0x6ea0b98c // neg v12.4s, v12.4s
+	WORD $0x6ea0b9ef // neg v15.4s, v15.4s
+	WORD $0x4eac464c // sshl v12.4s, v18.4s, v12.4s
+	WORD $0x4eaf466f // sshl v15.4s, v19.4s, v15.4s
+	ADD $32, R0, R5
+	VLD1R (R5), [V16.S4]
+	WORD $0x4eb06dd1 // smin v17.4s, v14.4s, v16.4s
+	WORD $0x4eb06db0 // smin v16.4s, v13.4s, v16.4s
+	WORD $0x4ea0aa32 // cmlt v18.4s, v17.4s, #0
+	WORD $0x4e721e33 // bic v19.16b, v17.16b, v18.16b
+	WORD $0x6e331e74 // eor v20.16b, v19.16b, v19.16b
+	VMOV V19.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V20.S[0]
+	VMOV V19.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V20.S[1]
+	VMOV V19.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V20.S[2]
+	VMOV V19.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V20.S[3]
+	WORD $0x4e721e92 // bic v18.16b, v20.16b, v18.16b
+	WORD $0x4ea0aa13 // cmlt v19.4s, v16.4s, #0
+	WORD $0x4e731e14 // bic v20.16b, v16.16b, v19.16b
+	WORD $0x6e341e95 // eor v21.16b, v20.16b, v20.16b
+	VMOV V20.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V21.S[0]
+	VMOV V20.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V21.S[1]
+	VMOV V20.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V21.S[2]
+	VMOV V20.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V21.S[3]
+	WORD $0x4e731eb3 // bic v19.16b, v21.16b, v19.16b
+	WORD $0x6eb185ce // sub v14.4s, v14.4s, v17.4s
+	WORD $0x6eb085ad // sub v13.4s, v13.4s, v16.4s
+	WORD $0x4f2355ce // shl v14.4s, v14.4s, #3
+	WORD $0x4f2355ad // shl v13.4s, v13.4s, #3
+	WORD $0x6ea0b9ce // neg v14.4s, v14.4s
+	WORD $0x6ea0b9ad // neg v13.4s, v13.4s
+	WORD $0x4eae464e // sshl v14.4s, v18.4s, v14.4s
+	WORD $0x4ead466d // sshl v13.4s, v19.4s, v13.4s
 	MOVD $0, R5
-	VDUP R5, V12.S4
+	VDUP R5, V16.S4
 	MOVD $1065353216, R5
-	VDUP R5, V13.S4
-	WORD $0x4ea3d5ae // fsub v14.4s, v13.4s, v3.4s
-	WORD $0x4ea2d5ad // fsub v13.4s, v13.4s, v2.4s
-	MOVD $1065353216, R5
-	VDUP R5, V15.S4
-	WORD $0x4ea9d5f0 // fsub v16.4s, v15.4s, v9.4s
-	WORD $0x4ea4d5ef // fsub v15.4s, v15.4s, v4.4s
-	MOVD $65535, R5
 	VDUP R5, V17.S4
-	WORD $0x4e311c00 // and v0.16b, v0.16b, v17.16b
-	WORD $0x4e311c21 // and v1.16b, v1.16b, v17.16b
-	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
-	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
-	WORD $0x6e20de00 // fmul v0.4s, v16.4s, v0.4s
-	WORD $0x6e21dde1 // fmul v1.4s, v15.4s, v1.4s
-	MOVD $65535, R5
-	VDUP R5, V15.S4
-	WORD $0x4e2f1d08 // and v8.16b, v8.16b, v15.16b
-	WORD $0x4e2f1ce7 // and v7.16b, v7.16b, v15.16b
-	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
-	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
-	WORD $0x6e28dd28 // fmul v8.4s, v9.4s, v8.4s
-	WORD $0x6e27dc87 // fmul v7.4s, v4.4s, v7.4s
-	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
-	WORD $0x4e27d421 // fadd v1.4s, v1.4s, v7.4s
-	WORD $0x6e20ddc0 // fmul v0.4s, v14.4s, v0.4s
-	WORD $0x6e21dda1 // fmul v1.4s, v13.4s, v1.4s
+	WORD $0x4ea5d632 // fsub v18.4s, v17.4s, v5.4s
+	WORD $0x4ea4d631 // fsub v17.4s, v17.4s, v4.4s
 	MOVD $1065353216, R5
-	VDUP R5, V7.S4
-	WORD $0x4ea9d4e8 // fsub v8.4s, v7.4s, v9.4s
-	WORD $0x4ea4d4e7 // fsub v7.4s, v7.4s, v4.4s
+	VDUP R5, V19.S4
+	WORD $0x4ea7d674 // fsub v20.4s, v19.4s, v7.4s
+	WORD $0x4ea6d673 // fsub v19.4s, v19.4s, v6.4s
 	MOVD $65535, R5
-	VDUP R5, V13.S4
-	WORD $0x4e2d1d4a // and v10.16b, v10.16b, v13.16b
-	WORD $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
+	VDUP R5, V21.S4
+	WORD $0x4e351d08 // and v8.16b, v8.16b, v21.16b
+	WORD $0x4e351d29 // and v9.16b, v9.16b, v21.16b
+	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
+	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	WORD $0x6e28de88 // fmul v8.4s, v20.4s, v8.4s
+	WORD $0x6e29de69 // fmul v9.4s, v19.4s, v9.4s
+	MOVD $65535, R5
+	VDUP R5, V19.S4
+	WORD $0x4e331d4a // and v10.16b, v10.16b, v19.16b
+	WORD $0x4e331d6b // and v11.16b, v11.16b, v19.16b
 	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
 	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
-	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
-	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
-	MOVD $65535, R5
+	WORD $0x6e2adcea // fmul v10.4s, v7.4s, v10.4s
+	WORD $0x6e2bdccb // fmul v11.4s, v6.4s, v11.4s
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	WORD $0x6e28de48 // fmul v8.4s, v18.4s, v8.4s
+	WORD $0x6e29de29 // fmul v9.4s, v17.4s, v9.4s
+	MOVD $1065353216, R5
 	VDUP R5, V10.S4
-	WORD $0x4e2a1cc6 // and v6.16b, v6.16b, v10.16b
-	WORD $0x4e2a1ca5 // and v5.16b, v5.16b, v10.16b
-	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x4ea7d54b // fsub v11.4s, v10.4s, v7.4s
+	WORD $0x4ea6d54a // fsub v10.4s, v10.4s, v6.4s
+	MOVD $65535, R5
+	VDUP R5, V17.S4
+	WORD $0x4e311d8c // and v12.16b, v12.16b, v17.16b
+	WORD $0x4e311def // and v15.16b, v15.16b, v17.16b
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	WORD $0x4e21d9ef // scvtf v15.4s, v15.4s
+	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
+	WORD $0x6e2fdd4a // fmul v10.4s, v10.4s, v15.4s
+	MOVD $65535, R5
+	VDUP R5, V12.S4
+	WORD $0x4e2c1dce // and v14.16b, v14.16b, v12.16b
+	WORD $0x4e2c1dac // and v12.16b, v13.16b, v12.16b
+	WORD $0x4e21d9cd // scvtf v13.4s, v14.4s
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	WORD $0x6e2ddce7 // fmul v7.4s, v7.4s, v13.4s
+	WORD $0x6e2cdcc6 // fmul v6.4s, v6.4s, v12.4s
+	WORD $0x4e27d567 // fadd v7.4s, v11.4s, v7.4s
+	WORD $0x4e26d546 // fadd v6.4s, v10.4s, v6.4s
+	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
+	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
+	WORD $0x4e25d505 // fadd v5.4s, v8.4s, v5.4s
+	WORD $0x4e24d524 // fadd v4.4s, v9.4s, v4.4s
+	MOVD $1258291200, R5
+	VDUP R5, V6.S4
+	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
+	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	MOVD $65535, R5
+	VDUP R5, V6.S4
+	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
+	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	WORD $0x4f2054a5 // shl v5.4s, v5.4s, #0
+	WORD $0x4f205484 // shl v4.4s, v4.4s, #0
+	WORD $0x4ea51e05 // orr v5.16b, v16.16b, v5.16b
+	WORD $0x4ea41e04 // orr v4.16b, v16.16b, v4.16b
+	MOVD dst+0(FP), R5
+	MUL R3, R2, R6
+	ADD R6<<0, R5, R5
+	MOVD $2, R6
+	CMP R6, R2
+	BNE l5
+	WORD $0x4e4418a6 // uzp1 v6.8h, v5.8h, v4.8h
+	FMOVQ F6, 0(R5)
+	B l6
+l5:
+	FMOVD F5, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V5.B16, V5.B16, V6.B16
+	FMOVD F6, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $8, V5.B16, V5.B16, V5.B16
+	FMOVD F5, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V5.B16, V5.B16, V5.B16
+	FMOVD F5, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+	FMOVD F4, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V4.B16, V4.B16, V5.B16
+	FMOVD F5, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $8, V4.B16, V4.B16, V4.B16
+	FMOVD F4, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V4.B16, V4.B16, V4.B16
+	FMOVD F4, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+l6:
+	B l4
+l3:
+	WORD $0x4e219804 // frintm v4.4s, v0.4s
+	WORD $0x4e219825 // frintm v5.4s, v1.4s
+	WORD $0x4ea1b886 // fcvtzs v6.4s, v4.4s
+	WORD $0x4ea1b8a7 // fcvtzs v7.4s, v5.4s
+	ADD $8, R0, R5
+	VLD1R (R5), [V8.S4]
+	WORD $0x4ea89cc6 // mul v6.4s, v6.4s, v8.4s
+	WORD $0x4ea89ce7 // mul v7.4s, v7.4s, v8.4s
+	ADD $12, R0, R5
+	VLD1R (R5), [V8.S4]
+	WORD $0x4ea884c6 // add v6.4s, v6.4s, v8.4s
+	WORD $0x4ea884e7 // add v7.4s, v7.4s, v8.4s
+	ADD $8, R0, R5
+	VLD1R (R5), [V8.S4]
+	WORD $0x4ea884c9 // add v9.4s, v6.4s, v8.4s
+	WORD $0x4ea884e8 // add v8.4s, v7.4s, v8.4s
+	WORD $0x4ea4d400 // fsub v0.4s, v0.4s, v4.4s
+	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
+	WORD $0x4e219844 // frintm v4.4s, v2.4s
+	WORD $0x4e219865 // frintm v5.4s, v3.4s
+	WORD $0x4ea1b88a // fcvtzs v10.4s, v4.4s
+	WORD $0x4ea1b8ab // fcvtzs v11.4s, v5.4s
+	ADD $24, R0, R5
+	VLD1R (R5), [V12.S4]
+	WORD $0x4eac9d4a // mul v10.4s, v10.4s, v12.4s
+	WORD $0x4eac9d6b // mul v11.4s, v11.4s, v12.4s
+	ADD $28, R0, R5
+	VLD1R (R5), [V12.S4]
+	WORD $0x4eac854a // add v10.4s, v10.4s, v12.4s
+	WORD $0x4eac856b // add v11.4s, v11.4s, v12.4s
+	WORD $0x4eaa84c6 // add v6.4s, v6.4s, v10.4s
+	WORD $0x4eab84e7 // add v7.4s, v7.4s, v11.4s
+	WORD $0x4eaa8529 // add v9.4s, v9.4s, v10.4s
+	WORD $0x4eab8508 // add v8.4s, v8.4s, v11.4s
+	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	WORD $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
+	WORD $0x6e261cc4 // eor v4.16b, v6.16b, v6.16b
+	VMOV V6.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V4.D[0]
+	VMOV V6.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V4.D[1]
+	WORD $0x6e261cc5 // eor v5.16b, v6.16b, v6.16b
+	VMOV V6.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V5.D[0]
+	VMOV V6.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V5.D[1]
+	WORD $0x6e271ce6 // eor v6.16b, v7.16b, v7.16b
+	VMOV V7.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.D[0]
+	VMOV V7.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.D[1]
+	WORD $0x6e271cea // eor v10.16b, v7.16b, v7.16b
+	VMOV V7.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V10.D[0]
+	VMOV V7.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V10.D[1]
+	WORD $0x4e851887 // uzp1 v7.4s, v4.4s, v5.4s
+	WORD $0x4e8a18cb // uzp1 v11.4s, v6.4s, v10.4s
+	WORD $0x4e855884 // uzp2 v4.4s, v4.4s, v5.4s
+	WORD $0x4e8a58c5 // uzp2 v5.4s, v6.4s, v10.4s
+	WORD $0x6f3004e6 // ushr v6.4s, v7.4s, #16
+	WORD $0x6f30056a // ushr v10.4s, v11.4s, #16
+	WORD $0x4f305484 // shl v4.4s, v4.4s, #16
+	WORD $0x4f3054a5 // shl v5.4s, v5.4s, #16
+	WORD $0x4ea41cc4 // orr v4.16b, v6.16b, v4.16b
+	WORD $0x4ea51d45 // orr v5.16b, v10.16b, v5.16b
+	WORD $0x6e291d26 // eor v6.16b, v9.16b, v9.16b
+	VMOV V9.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.D[0]
+	VMOV V9.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.D[1]
+	WORD $0x6e291d2a // eor v10.16b, v9.16b, v9.16b
+	VMOV V9.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V10.D[0]
+	VMOV V9.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V10.D[1]
+	WORD $0x6e281d09 // eor v9.16b, v8.16b, v8.16b
+	VMOV V8.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V9.D[0]
+	VMOV V8.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V9.D[1]
+	WORD $0x6e281d0c // eor v12.16b, v8.16b, v8.16b
+	VMOV V8.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V12.D[0]
+	VMOV V8.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V12.D[1]
+	WORD $0x4e8a18c8 // uzp1 v8.4s, v6.4s, v10.4s
+	WORD $0x4e8c192d // uzp1 v13.4s, v9.4s, v12.4s
+	WORD $0x4e8a58c6 // uzp2 v6.4s, v6.4s, v10.4s
+	WORD $0x4e8c5929 // uzp2 v9.4s, v9.4s, v12.4s
+	WORD $0x6f30050a // ushr v10.4s, v8.4s, #16
+	WORD $0x6f3005ac // ushr v12.4s, v13.4s, #16
+	WORD $0x4f3054c6 // shl v6.4s, v6.4s, #16
+	WORD $0x4f305529 // shl v9.4s, v9.4s, #16
+	WORD $0x4ea61d46 // orr v6.16b, v10.16b, v6.16b
+	WORD $0x4ea91d89 // orr v9.16b, v12.16b, v9.16b
+	MOVD $0, R5
+	VDUP R5, V10.S4
+	MOVD $1065353216, R5
+	VDUP R5, V12.S4
+	WORD $0x4ea0d58e // fsub v14.4s, v12.4s, v0.4s
+	WORD $0x4ea1d58c // fsub v12.4s, v12.4s, v1.4s
+	MOVD $1065353216, R5
+	VDUP R5, V15.S4
+	WORD $0x4ea2d5f0 // fsub v16.4s, v15.4s, v2.4s
+	WORD $0x4ea3d5ef // fsub v15.4s, v15.4s, v3.4s
+	MOVD $65535, R5
+	VDUP R5, V17.S4
+	WORD $0x4e311ce7 // and v7.16b, v7.16b, v17.16b
+	WORD $0x4e311d6b // and v11.16b, v11.16b, v17.16b
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
+	WORD $0x6e27de07 // fmul v7.4s, v16.4s, v7.4s
+	WORD $0x6e2bddeb // fmul v11.4s, v15.4s, v11.4s
+	MOVD $65535, R5
+	VDUP R5, V15.S4
+	WORD $0x4e2f1c84 // and v4.16b, v4.16b, v15.16b
+	WORD $0x4e2f1ca5 // and v5.16b, v5.16b, v15.16b
+	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
 	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
-	WORD $0x6e26dd26 // fmul v6.4s, v9.4s, v6.4s
-	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
-	WORD $0x4e26d505 // fadd v5.4s, v8.4s, v6.4s
+	WORD $0x6e24dc44 // fmul v4.4s, v2.4s, v4.4s
+	WORD $0x6e25dc65 // fmul v5.4s, v3.4s, v5.4s
 	WORD $0x4e24d4e4 // fadd v4.4s, v7.4s, v4.4s
-	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
-	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0x4e25d565 // fadd v5.4s, v11.4s, v5.4s
+	WORD $0x6e24ddc4 // fmul v4.4s, v14.4s, v4.4s
+	WORD $0x6e25dd85 // fmul v5.4s, v12.4s, v5.4s
+	MOVD $1065353216, R5
+	VDUP R5, V7.S4
+	WORD $0x4ea2d4eb // fsub v11.4s, v7.4s, v2.4s
+	WORD $0x4ea3d4e7 // fsub v7.4s, v7.4s, v3.4s
+	MOVD $65535, R5
+	VDUP R5, V12.S4
+	WORD $0x4e2c1d08 // and v8.16b, v8.16b, v12.16b
+	WORD $0x4e2c1dac // and v12.16b, v13.16b, v12.16b
+	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	WORD $0x6e28dd68 // fmul v8.4s, v11.4s, v8.4s
+	WORD $0x6e2cdce7 // fmul v7.4s, v7.4s, v12.4s
+	MOVD $65535, R5
+	VDUP R5, V11.S4
+	WORD $0x4e2b1cc6 // and v6.16b, v6.16b, v11.16b
+	WORD $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	WORD $0x6e29dc63 // fmul v3.4s, v3.4s, v9.4s
+	WORD $0x4e22d502 // fadd v2.4s, v8.4s, v2.4s
+	WORD $0x4e23d4e3 // fadd v3.4s, v7.4s, v3.4s
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
+	WORD $0x4e21d4a1 // fadd v1.4s, v5.4s, v1.4s
 	MOVD $1258291200, R5
 	VDUP R5, V2.S4
 	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
@@ -11008,18 +15338,18 @@ l1:
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x4f205400 // shl v0.4s, v0.4s, #0
 	WORD $0x4f205421 // shl v1.4s, v1.4s, #0
-	WORD $0x4ea01d80 // orr v0.16b, v12.16b, v0.16b
-	WORD $0x4ea11d81 // orr v1.16b, v12.16b, v1.16b
+	WORD $0x4ea01d40 // orr v0.16b, v10.16b, v0.16b
+	WORD $0x4ea11d41 // orr v1.16b, v10.16b, v1.16b
 	MOVD dst+0(FP), R5
 	MUL R3, R2, R6
 	ADD R6<<0, R5, R5
 	MOVD $2, R6
 	CMP R6, R2
-	BNE l3
+	BNE l7
 	WORD $0x4e411802 // uzp1 v2.8h, v0.8h, v1.8h
 	FMOVQ F2, 0(R5)
-	B l4
-l3:
+	B l8
+l7:
 	FMOVD F0, R6
 	MOVH R6, 0(R5)
 	ADD R2<<0, R5, R5
@@ -11050,6 +15380,7 @@ l3:
 	FMOVD F0, R6
 	MOVH R6, 0(R5)
 	ADD R2<<0, R5, R5
+l8:
 l4:
 	ADD $8, R3, R3
 	CMP R4, R3
@@ -11058,357 +15389,595 @@ l2:
 	MOVD ys+16(FP), R3
 	ADD R4<<2, R3, R3
 	FLDPQ 0(R3), (F0, F1)
-	MOVD R0, R3
-	VLD1R (R3), [V2.S4]
-	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
-	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
-	MOVD $3212836864, R3
-	VDUP R3, V4.S4
-	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
-	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
-	MOVD $3212836864, R3
-	VDUP R3, V4.S4
-	WORD $0x6e641c03 // bsl v3.16b, v0.16b, v4.16b
-	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
-	WORD $0x4e219860 // frintm v0.4s, v3.4s
-	WORD $0x4e219841 // frintm v1.4s, v2.4s
-	MOVD $3221225472, R3
-	VDUP R3, V4.S4
-	WORD $0x4ea1b805 // fcvtzs v5.4s, v0.4s
-	WORD $0x4ea1b826 // fcvtzs v6.4s, v1.4s
-	ADD $4, R0, R3
-	VLD1R (R3), [V7.S4]
-	WORD $0x4ea79ca5 // mul v5.4s, v5.4s, v7.4s
-	WORD $0x4ea79cc6 // mul v6.4s, v6.4s, v7.4s
-	ADD $8, R0, R3
-	VLD1R (R3), [V7.S4]
-	WORD $0x4ea784a5 // add v5.4s, v5.4s, v7.4s
-	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
-	MOVD $0, R3
-	VDUP R3, V7.S4
-	WORD $0x6ea3e4e8 // fcmgt v8.4s, v7.4s, v3.4s
-	WORD $0x6ea2e4e7 // fcmgt v7.4s, v7.4s, v2.4s
-	WORD $0x6e651c88 // bsl v8.16b, v4.16b, v5.16b
-	WORD $0x6e661c87 // bsl v7.16b, v4.16b, v6.16b
-	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
-	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
-	MOVD $1065353216, R3
-	VDUP R3, V9.S4
-	WORD $0x4e29d400 // fadd v0.4s, v0.4s, v9.4s
-	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
-	MOVD R0, R3
-	VLD1R (R3), [V9.S4]
-	WORD $0x6ea0e520 // fcmgt v0.4s, v9.4s, v0.4s
-	WORD $0x6ea1e521 // fcmgt v1.4s, v9.4s, v1.4s
-	ADD $4, R0, R3
-	VLD1R (R3), [V9.S4]
-	WORD $0x4ea984a5 // add v5.4s, v5.4s, v9.4s
-	WORD $0x4ea984c6 // add v6.4s, v6.4s, v9.4s
-	WORD $0x6e641ca0 // bsl v0.16b, v5.16b, v4.16b
-	WORD $0x6e641cc1 // bsl v1.16b, v6.16b, v4.16b
-	MOVD $0, R3
-	VDUP R3, V5.S4
-	WORD $0x4e23e4a6 // fcmeq v6.4s, v5.4s, v3.4s
-	WORD $0x4e22e4a5 // fcmeq v5.4s, v5.4s, v2.4s
-	WORD $0x6e601c86 // bsl v6.16b, v4.16b, v0.16b
-	WORD $0x6e611c85 // bsl v5.16b, v4.16b, v1.16b
 	MOVD xs+24(FP), R3
 	ADD R4<<2, R3, R3
-	FLDPQ 0(R3), (F0, F1)
-	ADD $12, R0, R3
+	FLDPQ 0(R3), (F2, F3)
+	MOVD $0, R3
+	VDUP R3, V4.S4
+	WORD $0x6e24e405 // fcmge v5.4s, v0.4s, v4.4s
+	WORD $0x6e24e424 // fcmge v4.4s, v1.4s, v4.4s
+	ADD $4, R0, R3
+	VLD1R (R3), [V6.S4]
+	WORD $0x6e20e4c7 // fcmge v7.4s, v6.4s, v0.4s
+	WORD $0x6e21e4c6 // fcmge v6.4s, v6.4s, v1.4s
+	MOVD $0, R3
+	VDUP R3, V8.S4
+	WORD $0x6e28e449 // fcmge v9.4s, v2.4s, v8.4s
+	WORD $0x6e28e468 // fcmge v8.4s, v3.4s, v8.4s
+	ADD $20, R0, R3
+	VLD1R (R3), [V10.S4]
+	WORD $0x6e22e54b // fcmge v11.4s, v10.4s, v2.4s
+	WORD $0x6e23e54a // fcmge v10.4s, v10.4s, v3.4s
+	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	WORD $0x4e291ca5 // and v5.16b, v5.16b, v9.16b
+	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
+	WORD $0x4e2b1ca5 // and v5.16b, v5.16b, v11.16b
+	WORD $0x4e2a1c84 // and v4.16b, v4.16b, v10.16b
+	WORD $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
+	WORD $0x6ea4ac84 // uminp v4.4s, v4.4s, v4.4s
+	FMOVD F4, R3
+	CMN $1, R3
+	BEQ l9
+	MOVD R0, R3
 	VLD1R (R3), [V4.S4]
-	WORD $0x6ea0e489 // fcmgt v9.4s, v4.4s, v0.4s
+	WORD $0x6ea0e485 // fcmgt v5.4s, v4.4s, v0.4s
 	WORD $0x6ea1e484 // fcmgt v4.4s, v4.4s, v1.4s
 	MOVD $3212836864, R3
-	VDUP R3, V10.S4
-	WORD $0x4e2af400 // fmax v0.4s, v0.4s, v10.4s
-	WORD $0x4e2af421 // fmax v1.4s, v1.4s, v10.4s
+	VDUP R3, V6.S4
+	WORD $0x4e26f407 // fmax v7.4s, v0.4s, v6.4s
+	WORD $0x4e26f426 // fmax v6.4s, v1.4s, v6.4s
 	MOVD $3212836864, R3
-	VDUP R3, V10.S4
-	WORD $0x6e6a1c09 // bsl v9.16b, v0.16b, v10.16b
-	WORD $0x6e6a1c24 // bsl v4.16b, v1.16b, v10.16b
-	WORD $0x4e219920 // frintm v0.4s, v9.4s
-	WORD $0x4e219881 // frintm v1.4s, v4.4s
+	VDUP R3, V8.S4
+	WORD $0x6e681ce5 // bsl v5.16b, v7.16b, v8.16b
+	WORD $0x6e681cc4 // bsl v4.16b, v6.16b, v8.16b
+	WORD $0x4e2198a6 // frintm v6.4s, v5.4s
+	WORD $0x4e219887 // frintm v7.4s, v4.4s
 	MOVD $3221225472, R3
-	VDUP R3, V10.S4
-	WORD $0x4ea1b80b // fcvtzs v11.4s, v0.4s
-	WORD $0x4ea1b82c // fcvtzs v12.4s, v1.4s
-	ADD $16, R0, R3
-	VLD1R (R3), [V13.S4]
-	WORD $0x4ead9d6b // mul v11.4s, v11.4s, v13.4s
-	WORD $0x4ead9d8c // mul v12.4s, v12.4s, v13.4s
-	ADD $20, R0, R3
-	VLD1R (R3), [V13.S4]
-	WORD $0x4ead856b // add v11.4s, v11.4s, v13.4s
-	WORD $0x4ead858c // add v12.4s, v12.4s, v13.4s
-	MOVD $0, R3
-	VDUP R3, V13.S4
-	WORD $0x6ea9e5ae // fcmgt v14.4s, v13.4s, v9.4s
-	WORD $0x6ea4e5ad // fcmgt v13.4s, v13.4s, v4.4s
-	WORD $0x6e6b1d4e // bsl v14.16b, v10.16b, v11.16b
-	WORD $0x6e6c1d4d // bsl v13.16b, v10.16b, v12.16b
-	WORD $0x4ea0d529 // fsub v9.4s, v9.4s, v0.4s
-	WORD $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
-	MOVD $1065353216, R3
-	VDUP R3, V15.S4
-	WORD $0x4e2fd400 // fadd v0.4s, v0.4s, v15.4s
-	WORD $0x4e2fd421 // fadd v1.4s, v1.4s, v15.4s
+	VDUP R3, V8.S4
+	WORD $0x4ea1b8c9 // fcvtzs v9.4s, v6.4s
+	WORD $0x4ea1b8ea // fcvtzs v10.4s, v7.4s
+	ADD $8, R0, R3
+	VLD1R (R3), [V11.S4]
+	WORD $0x4eab9d29 // mul v9.4s, v9.4s, v11.4s
+	WORD $0x4eab9d4a // mul v10.4s, v10.4s, v11.4s
 	ADD $12, R0, R3
-	VLD1R (R3), [V15.S4]
-	WORD $0x6ea0e5e0 // fcmgt v0.4s, v15.4s, v0.4s
-	WORD $0x6ea1e5e1 // fcmgt v1.4s, v15.4s, v1.4s
-	ADD $16, R0, R3
-	VLD1R (R3), [V15.S4]
-	WORD $0x4eaf856b // add v11.4s, v11.4s, v15.4s
-	WORD $0x4eaf858c // add v12.4s, v12.4s, v15.4s
-	WORD $0x6e6a1d60 // bsl v0.16b, v11.16b, v10.16b
-	WORD $0x6e6a1d81 // bsl v1.16b, v12.16b, v10.16b
+	VLD1R (R3), [V11.S4]
+	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
+	WORD $0x4eab854a // add v10.4s, v10.4s, v11.4s
 	MOVD $0, R3
 	VDUP R3, V11.S4
-	WORD $0x4e29e56c // fcmeq v12.4s, v11.4s, v9.4s
-	WORD $0x4e24e56b // fcmeq v11.4s, v11.4s, v4.4s
-	WORD $0x6e601d4c // bsl v12.16b, v10.16b, v0.16b
-	WORD $0x6e611d4b // bsl v11.16b, v10.16b, v1.16b
-	WORD $0x4eae8500 // add v0.4s, v8.4s, v14.4s
-	WORD $0x4ead84e1 // add v1.4s, v7.4s, v13.4s
-	WORD $0x4eac8508 // add v8.4s, v8.4s, v12.4s
-	WORD $0x4eab84e7 // add v7.4s, v7.4s, v11.4s
-	WORD $0x4eae84ca // add v10.4s, v6.4s, v14.4s
-	WORD $0x4ead84ad // add v13.4s, v5.4s, v13.4s
-	WORD $0x4eac84c6 // add v6.4s, v6.4s, v12.4s
-	WORD $0x4eab84a5 // add v5.4s, v5.4s, v11.4s
+	WORD $0x6ea5e56c // fcmgt v12.4s, v11.4s, v5.4s
+	WORD $0x6ea4e56b // fcmgt v11.4s, v11.4s, v4.4s
+	WORD $0x6e691d0c // bsl v12.16b, v8.16b, v9.16b
+	WORD $0x6e6a1d0b // bsl v11.16b, v8.16b, v10.16b
+	MOVD $1065353216, R3
+	VDUP R3, V13.S4
+	WORD $0x4e2dd4ce // fadd v14.4s, v6.4s, v13.4s
+	WORD $0x4e2dd4ed // fadd v13.4s, v7.4s, v13.4s
+	MOVD R0, R3
+	VLD1R (R3), [V15.S4]
+	WORD $0x6eaee5ee // fcmgt v14.4s, v15.4s, v14.4s
+	WORD $0x6eade5ed // fcmgt v13.4s, v15.4s, v13.4s
+	ADD $8, R0, R3
+	VLD1R (R3), [V15.S4]
+	WORD $0x4eaf8529 // add v9.4s, v9.4s, v15.4s
+	WORD $0x4eaf854a // add v10.4s, v10.4s, v15.4s
+	WORD $0x6e681d2e // bsl v14.16b, v9.16b, v8.16b
+	WORD $0x6e681d4d // bsl v13.16b, v10.16b, v8.16b
+	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	WORD $0x4ea7d484 // fsub v4.4s, v4.4s, v7.4s
+	ADD $16, R0, R3
+	VLD1R (R3), [V6.S4]
+	WORD $0x6ea2e4c7 // fcmgt v7.4s, v6.4s, v2.4s
+	WORD $0x6ea3e4c6 // fcmgt v6.4s, v6.4s, v3.4s
+	MOVD $3212836864, R3
+	VDUP R3, V8.S4
+	WORD $0x4e28f449 // fmax v9.4s, v2.4s, v8.4s
+	WORD $0x4e28f468 // fmax v8.4s, v3.4s, v8.4s
+	MOVD $3212836864, R3
+	VDUP R3, V10.S4
+	WORD $0x6e6a1d27 // bsl v7.16b, v9.16b, v10.16b
+	WORD $0x6e6a1d06 // bsl v6.16b, v8.16b, v10.16b
+	WORD $0x4e2198e8 // frintm v8.4s, v7.4s
+	WORD $0x4e2198c9 // frintm v9.4s, v6.4s
+	MOVD $3221225472, R3
+	VDUP R3, V10.S4
+	WORD $0x4ea1b90f // fcvtzs v15.4s, v8.4s
+	WORD $0x4ea1b930 // fcvtzs v16.4s, v9.4s
 	ADD $24, R0, R3
-	VLD1R (R3), [V11.S4]
-	WORD $0x4eab6c0c // smin v12.4s, v0.4s, v11.4s
-	WORD $0x4eab6c2b // smin v11.4s, v1.4s, v11.4s
-	WORD $0x4ea0a98e // cmlt v14.4s, v12.4s, #0
-	WORD $0x4e6e1d8f // bic v15.16b, v12.16b, v14.16b
-	VMOV V14.B16, V16.B16
-	VMOV V15.S[0], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V16.S[0]
-	VMOV V15.S[1], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V16.S[1]
-	VMOV V15.S[2], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V16.S[2]
-	VMOV V15.S[3], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V16.S[3]
-	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
-	WORD $0x4ea0a96f // cmlt v15.4s, v11.4s, #0
-	WORD $0x4e6f1d70 // bic v16.16b, v11.16b, v15.16b
-	VMOV V15.B16, V17.B16
-	VMOV V16.S[0], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V17.S[0]
-	VMOV V16.S[1], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V17.S[1]
-	VMOV V16.S[2], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V17.S[2]
-	VMOV V16.S[3], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V17.S[3]
-	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
-	WORD $0x6eac8400 // sub v0.4s, v0.4s, v12.4s
-	WORD $0x6eab8421 // sub v1.4s, v1.4s, v11.4s
-	WORD $0x4f235400 // shl v0.4s, v0.4s, #3
-	WORD $0x4f235421 // shl v1.4s, v1.4s, #3
-	WORD $0x6ea0b800 // neg v0.4s, v0.4s
-	WORD $0x6ea0b821 // neg v1.4s, v1.4s
-	WORD $0x4ea045c0 // sshl v0.4s, v14.4s, v0.4s
-	WORD $0x4ea145e1 // sshl v1.4s, v15.4s, v1.4s
+	VLD1R (R3), [V17.S4]
+	WORD $0x4eb19def // mul v15.4s, v15.4s, v17.4s
+	WORD $0x4eb19e10 // mul v16.4s, v16.4s, v17.4s
+	ADD $28, R0, R3
+	VLD1R (R3), [V17.S4]
+	WORD $0x4eb185ef // add v15.4s, v15.4s, v17.4s
+	WORD $0x4eb18610 // add v16.4s, v16.4s, v17.4s
+	MOVD $0, R3
+	VDUP R3, V17.S4
+	WORD $0x6ea7e632 // fcmgt v18.4s, v17.4s, v7.4s
+	WORD $0x6ea6e631 // fcmgt v17.4s, v17.4s, v6.4s
+	WORD $0x6e6f1d52 // bsl v18.16b, v10.16b, v15.16b
+	WORD $0x6e701d51 // bsl v17.16b, v10.16b, v16.16b
+	MOVD $1065353216, R3
+	VDUP R3, V19.S4
+	WORD $0x4e33d514 // fadd v20.4s, v8.4s, v19.4s
+	WORD $0x4e33d533 // fadd v19.4s, v9.4s, v19.4s
+	ADD $16, R0, R3
+	VLD1R (R3), [V21.S4]
+	WORD $0x6eb4e6b4 // fcmgt v20.4s, v21.4s, v20.4s
+	WORD $0x6eb3e6b3 // fcmgt v19.4s, v21.4s, v19.4s
 	ADD $24, R0, R3
-	VLD1R (R3), [V11.S4]
-	WORD $0x4eab6d0c // smin v12.4s, v8.4s, v11.4s
-	WORD $0x4eab6ceb // smin v11.4s, v7.4s, v11.4s
-	WORD $0x4ea0a98e // cmlt v14.4s, v12.4s, #0
-	WORD $0x4e6e1d8f // bic v15.16b, v12.16b, v14.16b
-	VMOV V14.B16, V16.B16
-	VMOV V15.S[0], R3
+	VLD1R (R3), [V21.S4]
+	WORD $0x4eb585ef // add v15.4s, v15.4s, v21.4s
+	WORD $0x4eb58610 // add v16.4s, v16.4s, v21.4s
+	WORD $0x6e6a1df4 // bsl v20.16b, v15.16b, v10.16b
+	WORD $0x6e6a1e13 // bsl v19.16b, v16.16b, v10.16b
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	WORD $0x4ea9d4c6 // fsub v6.4s, v6.4s, v9.4s
+	WORD $0x4eb28588 // add v8.4s, v12.4s, v18.4s
+	WORD $0x4eb18569 // add v9.4s, v11.4s, v17.4s
+	WORD $0x4eb4858a // add v10.4s, v12.4s, v20.4s
+	WORD $0x4eb3856b // add v11.4s, v11.4s, v19.4s
+	WORD $0x4eb285cc // add v12.4s, v14.4s, v18.4s
+	WORD $0x4eb185af // add v15.4s, v13.4s, v17.4s
+	WORD $0x4eb485ce // add v14.4s, v14.4s, v20.4s
+	WORD $0x4eb385ad // add v13.4s, v13.4s, v19.4s
+	ADD $32, R0, R3
+	VLD1R (R3), [V16.S4]
+	WORD $0x4eb06d11 // smin v17.4s, v8.4s, v16.4s
+	WORD $0x4eb06d30 // smin v16.4s, v9.4s, v16.4s
+	WORD $0x4ea0aa32 // cmlt v18.4s, v17.4s, #0
+	WORD $0x4e721e33 // bic v19.16b, v17.16b, v18.16b
+	WORD $0x6e331e74 // eor v20.16b, v19.16b, v19.16b
+	VMOV V19.S[0], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V16.S[0]
-	VMOV V15.S[1], R3
+	VLD1 (R3), V20.S[0]
+	VMOV V19.S[1], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V16.S[1]
-	VMOV V15.S[2], R3
+	VLD1 (R3), V20.S[1]
+	VMOV V19.S[2], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V16.S[2]
-	VMOV V15.S[3], R3
+	VLD1 (R3), V20.S[2]
+	VMOV V19.S[3], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V16.S[3]
-	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
-	WORD $0x4ea0a96f // cmlt v15.4s, v11.4s, #0
-	WORD $0x4e6f1d70 // bic v16.16b, v11.16b, v15.16b
-	VMOV V15.B16, V17.B16
-	VMOV V16.S[0], R3
+	VLD1 (R3), V20.S[3]
+	WORD $0x4e721e92 // bic v18.16b, v20.16b, v18.16b
+	WORD $0x4ea0aa13 // cmlt v19.4s, v16.4s, #0
+	WORD $0x4e731e14 // bic v20.16b, v16.16b, v19.16b
+	WORD $0x6e341e95 // eor v21.16b, v20.16b, v20.16b
+	VMOV V20.S[0], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V17.S[0]
-	VMOV V16.S[1], R3
+	VLD1 (R3), V21.S[0]
+	VMOV V20.S[1], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V17.S[1]
-	VMOV V16.S[2], R3
+	VLD1 (R3), V21.S[1]
+	VMOV V20.S[2], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V17.S[2]
-	VMOV V16.S[3], R3
+	VLD1 (R3), V21.S[2]
+	VMOV V20.S[3], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V17.S[3]
-	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
-	WORD $0x6eac8508 // sub v8.4s, v8.4s, v12.4s
-	WORD $0x6eab84e7 // sub v7.4s, v7.4s, v11.4s
+	VLD1 (R3), V21.S[3]
+	WORD $0x4e731eb3 // bic v19.16b, v21.16b, v19.16b
+	WORD $0x6eb18508 // sub v8.4s, v8.4s, v17.4s
+	WORD $0x6eb08529 // sub v9.4s, v9.4s, v16.4s
 	WORD $0x4f235508 // shl v8.4s, v8.4s, #3
-	WORD $0x4f2354e7 // shl v7.4s, v7.4s, #3
+	WORD $0x4f235529 // shl v9.4s, v9.4s, #3
 	WORD $0x6ea0b908 // neg v8.4s, v8.4s
-	WORD $0x6ea0b8e7 // neg v7.4s, v7.4s
-	WORD $0x4ea845c8 // sshl v8.4s, v14.4s, v8.4s
-	WORD $0x4ea745e7 // sshl v7.4s, v15.4s, v7.4s
-	ADD $24, R0, R3
-	VLD1R (R3), [V11.S4]
-	WORD $0x4eab6d4c // smin v12.4s, v10.4s, v11.4s
-	WORD $0x4eab6dab // smin v11.4s, v13.4s, v11.4s
-	WORD $0x4ea0a98e // cmlt v14.4s, v12.4s, #0
-	WORD $0x4e6e1d8f // bic v15.16b, v12.16b, v14.16b
-	VMOV V14.B16, V16.B16
-	VMOV V15.S[0], R3
+	WORD $0x6ea0b929 // neg v9.4s, v9.4s
+	WORD $0x4ea84648 // sshl v8.4s, v18.4s, v8.4s
+	WORD $0x4ea94669 // sshl v9.4s, v19.4s, v9.4s
+	ADD $32, R0, R3
+	VLD1R (R3), [V16.S4]
+	WORD $0x4eb06d51 // smin v17.4s, v10.4s, v16.4s
+	WORD $0x4eb06d70 // smin v16.4s, v11.4s, v16.4s
+	WORD $0x4ea0aa32 // cmlt v18.4s, v17.4s, #0
+	WORD $0x4e721e33 // bic v19.16b, v17.16b, v18.16b
+	WORD $0x6e331e74 // eor v20.16b, v19.16b, v19.16b
+	VMOV V19.S[0], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V16.S[0]
-	VMOV V15.S[1], R3
+	VLD1 (R3), V20.S[0]
+	VMOV V19.S[1], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V16.S[1]
-	VMOV V15.S[2], R3
+	VLD1 (R3), V20.S[1]
+	VMOV V19.S[2], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V16.S[2]
-	VMOV V15.S[3], R3
+	VLD1 (R3), V20.S[2]
+	VMOV V19.S[3], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V16.S[3]
-	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
-	WORD $0x4ea0a96f // cmlt v15.4s, v11.4s, #0
-	WORD $0x4e6f1d70 // bic v16.16b, v11.16b, v15.16b
-	VMOV V15.B16, V17.B16
-	VMOV V16.S[0], R3
+	VLD1 (R3), V20.S[3]
+	WORD $0x4e721e92 // bic v18.16b, v20.16b, v18.16b
+	WORD $0x4ea0aa13 // cmlt v19.4s, v16.4s, #0
+	WORD $0x4e731e14 // bic v20.16b, v16.16b, v19.16b
+	WORD $0x6e341e95 // eor v21.16b, v20.16b, v20.16b
+	VMOV V20.S[0], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V17.S[0]
-	VMOV V16.S[1], R3
+	VLD1 (R3), V21.S[0]
+	VMOV V20.S[1], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V17.S[1]
-	VMOV V16.S[2], R3
+	VLD1 (R3), V21.S[1]
+	VMOV V20.S[2], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V17.S[2]
-	VMOV V16.S[3], R3
+	VLD1 (R3), V21.S[2]
+	VMOV V20.S[3], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V17.S[3]
-	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
-	WORD $0x6eac854a // sub v10.4s, v10.4s, v12.4s
-	WORD $0x6eab85ab // sub v11.4s, v13.4s, v11.4s
+	VLD1 (R3), V21.S[3]
+	WORD $0x4e731eb3 // bic v19.16b, v21.16b, v19.16b
+	WORD $0x6eb1854a // sub v10.4s, v10.4s, v17.4s
+	WORD $0x6eb0856b // sub v11.4s, v11.4s, v16.4s
 	WORD $0x4f23554a // shl v10.4s, v10.4s, #3
 	WORD $0x4f23556b // shl v11.4s, v11.4s, #3
 	WORD $0x6ea0b94a // neg v10.4s, v10.4s
 	WORD $0x6ea0b96b // neg v11.4s, v11.4s
-	WORD $0x4eaa45ca // sshl v10.4s, v14.4s, v10.4s
-	WORD $0x4eab45eb // sshl v11.4s, v15.4s, v11.4s
-	ADD $24, R0, R0
-	VLD1R (R0), [V12.S4]
-	WORD $0x4eac6ccd // smin v13.4s, v6.4s, v12.4s
-	WORD $0x4eac6cac // smin v12.4s, v5.4s, v12.4s
-	WORD $0x4ea0a9ae // cmlt v14.4s, v13.4s, #0
-	WORD $0x4e6e1daf // bic v15.16b, v13.16b, v14.16b
-	VMOV V14.B16, V16.B16
-	VMOV V15.S[0], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V16.S[0]
-	VMOV V15.S[1], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V16.S[1]
-	VMOV V15.S[2], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V16.S[2]
-	VMOV V15.S[3], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V16.S[3]
-	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
-	WORD $0x4ea0a98f // cmlt v15.4s, v12.4s, #0
-	WORD $0x4e6f1d90 // bic v16.16b, v12.16b, v15.16b
-	VMOV V15.B16, V17.B16
-	VMOV V16.S[0], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V17.S[0]
-	VMOV V16.S[1], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V17.S[1]
-	VMOV V16.S[2], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V17.S[2]
-	VMOV V16.S[3], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V17.S[3]
-	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
-	WORD $0x6ead84c6 // sub v6.4s, v6.4s, v13.4s
-	WORD $0x6eac84a5 // sub v5.4s, v5.4s, v12.4s
-	WORD $0x4f2354c6 // shl v6.4s, v6.4s, #3
-	WORD $0x4f2354a5 // shl v5.4s, v5.4s, #3
-	WORD $0x6ea0b8c6 // neg v6.4s, v6.4s
-	WORD $0x6ea0b8a5 // neg v5.4s, v5.4s
-	WORD $0x4ea645c6 // sshl v6.4s, v14.4s, v6.4s
-	WORD $0x4ea545e5 // sshl v5.4s, v15.4s, v5.4s
-	MOVD $0, R0
-	VDUP R0, V12.S4
-	MOVD $1065353216, R0
-	VDUP R0, V13.S4
-	WORD $0x4ea3d5ae // fsub v14.4s, v13.4s, v3.4s
-	WORD $0x4ea2d5ad // fsub v13.4s, v13.4s, v2.4s
-	MOVD $1065353216, R0
-	VDUP R0, V15.S4
-	WORD $0x4ea9d5f0 // fsub v16.4s, v15.4s, v9.4s
-	WORD $0x4ea4d5ef // fsub v15.4s, v15.4s, v4.4s
-	MOVD $65535, R0
-	VDUP R0, V17.S4
-	WORD $0x4e311c00 // and v0.16b, v0.16b, v17.16b
-	WORD $0x4e311c21 // and v1.16b, v1.16b, v17.16b
-	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
-	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
-	WORD $0x6e20de00 // fmul v0.4s, v16.4s, v0.4s
-	WORD $0x6e21dde1 // fmul v1.4s, v15.4s, v1.4s
-	MOVD $65535, R0
-	VDUP R0, V15.S4
-	WORD $0x4e2f1d08 // and v8.16b, v8.16b, v15.16b
-	WORD $0x4e2f1ce7 // and v7.16b, v7.16b, v15.16b
+	WORD $0x4eaa464a // sshl v10.4s, v18.4s, v10.4s
+	WORD $0x4eab466b // sshl v11.4s, v19.4s, v11.4s
+	ADD $32, R0, R3
+	VLD1R (R3), [V16.S4]
+	WORD $0x4eb06d91 // smin v17.4s, v12.4s, v16.4s
+	WORD $0x4eb06df0 // smin v16.4s, v15.4s, v16.4s
+	WORD $0x4ea0aa32 // cmlt v18.4s, v17.4s, #0
+	WORD $0x4e721e33 // bic v19.16b, v17.16b, v18.16b
+	WORD $0x6e331e74 // eor v20.16b, v19.16b, v19.16b
+	VMOV V19.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V20.S[0]
+	VMOV V19.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V20.S[1]
+	VMOV V19.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V20.S[2]
+	VMOV V19.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V20.S[3]
+	WORD $0x4e721e92 // bic v18.16b, v20.16b, v18.16b
+	WORD $0x4ea0aa13 // cmlt v19.4s, v16.4s, #0
+	WORD $0x4e731e14 // bic v20.16b, v16.16b, v19.16b
+	WORD $0x6e341e95 // eor v21.16b, v20.16b, v20.16b
+	VMOV V20.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V21.S[0]
+	VMOV V20.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V21.S[1]
+	VMOV V20.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V21.S[2]
+	VMOV V20.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V21.S[3]
+	WORD $0x4e731eb3 // bic v19.16b, v21.16b, v19.16b
+	WORD $0x6eb1858c // sub v12.4s, v12.4s, v17.4s
+	WORD $0x6eb085ef // sub v15.4s, v15.4s, v16.4s
+	WORD $0x4f23558c // shl v12.4s, v12.4s, #3
+	WORD $0x4f2355ef // shl v15.4s, v15.4s, #3
+	WORD $0x6ea0b98c // neg v12.4s, v12.4s
+	WORD $0x6ea0b9ef // neg v15.4s, v15.4s
+	WORD $0x4eac464c // sshl v12.4s, v18.4s, v12.4s
+	WORD $0x4eaf466f // sshl v15.4s, v19.4s, v15.4s
+	ADD $32, R0, R3
+	VLD1R (R3), [V16.S4]
+	WORD $0x4eb06dd1 // smin v17.4s, v14.4s, v16.4s
+	WORD $0x4eb06db0 // smin v16.4s, v13.4s, v16.4s
+	WORD $0x4ea0aa32 // cmlt v18.4s, v17.4s, #0
+	WORD $0x4e721e33 // bic v19.16b, v17.16b, v18.16b
+	WORD $0x6e331e74 // eor v20.16b, v19.16b, v19.16b
+	VMOV V19.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V20.S[0]
+	VMOV V19.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V20.S[1]
+	VMOV V19.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V20.S[2]
+	VMOV V19.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V20.S[3]
+	WORD $0x4e721e92 // bic v18.16b, v20.16b, v18.16b
+	WORD $0x4ea0aa13 // cmlt v19.4s, v16.4s, #0
+	WORD $0x4e731e14 // bic v20.16b, v16.16b, v19.16b
+	WORD $0x6e341e95 // eor v21.16b, v20.16b, v20.16b
+	VMOV V20.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V21.S[0]
+	VMOV V20.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V21.S[1]
+	VMOV V20.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V21.S[2]
+	VMOV V20.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V21.S[3]
+	WORD $0x4e731eb3 // bic v19.16b, v21.16b, v19.16b
+	WORD $0x6eb185ce // sub v14.4s, v14.4s, v17.4s
+	WORD $0x6eb085ad // sub v13.4s, v13.4s, v16.4s
+	WORD $0x4f2355ce // shl v14.4s, v14.4s, #3
+	WORD $0x4f2355ad // shl v13.4s, v13.4s, #3
+	WORD $0x6ea0b9ce // neg v14.4s, v14.4s
+	WORD $0x6ea0b9ad // neg v13.4s, v13.4s
+	WORD $0x4eae464e // sshl v14.4s, v18.4s, v14.4s
+	WORD $0x4ead466d // sshl v13.4s, v19.4s, v13.4s
+	MOVD $0, R3
+	VDUP R3, V16.S4
+	MOVD $1065353216, R3
+	VDUP R3, V17.S4
+	WORD $0x4ea5d632 // fsub v18.4s, v17.4s, v5.4s
+	WORD $0x4ea4d631 // fsub v17.4s, v17.4s, v4.4s
+	MOVD $1065353216, R3
+	VDUP R3, V19.S4
+	WORD $0x4ea7d674 // fsub v20.4s, v19.4s, v7.4s
+	WORD $0x4ea6d673 // fsub v19.4s, v19.4s, v6.4s
+	MOVD $65535, R3
+	VDUP R3, V21.S4
+	WORD $0x4e351d08 // and v8.16b, v8.16b, v21.16b
+	WORD $0x4e351d29 // and v9.16b, v9.16b, v21.16b
 	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
-	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
-	WORD $0x6e28dd28 // fmul v8.4s, v9.4s, v8.4s
-	WORD $0x6e27dc87 // fmul v7.4s, v4.4s, v7.4s
-	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
-	WORD $0x4e27d421 // fadd v1.4s, v1.4s, v7.4s
-	WORD $0x6e20ddc0 // fmul v0.4s, v14.4s, v0.4s
-	WORD $0x6e21dda1 // fmul v1.4s, v13.4s, v1.4s
-	MOVD $1065353216, R0
-	VDUP R0, V7.S4
-	WORD $0x4ea9d4e8 // fsub v8.4s, v7.4s, v9.4s
-	WORD $0x4ea4d4e7 // fsub v7.4s, v7.4s, v4.4s
-	MOVD $65535, R0
-	VDUP R0, V13.S4
-	WORD $0x4e2d1d4a // and v10.16b, v10.16b, v13.16b
-	WORD $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
+	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	WORD $0x6e28de88 // fmul v8.4s, v20.4s, v8.4s
+	WORD $0x6e29de69 // fmul v9.4s, v19.4s, v9.4s
+	MOVD $65535, R3
+	VDUP R3, V19.S4
+	WORD $0x4e331d4a // and v10.16b, v10.16b, v19.16b
+	WORD $0x4e331d6b // and v11.16b, v11.16b, v19.16b
 	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
 	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
-	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
-	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
-	MOVD $65535, R0
+	WORD $0x6e2adcea // fmul v10.4s, v7.4s, v10.4s
+	WORD $0x6e2bdccb // fmul v11.4s, v6.4s, v11.4s
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	WORD $0x6e28de48 // fmul v8.4s, v18.4s, v8.4s
+	WORD $0x6e29de29 // fmul v9.4s, v17.4s, v9.4s
+	MOVD $1065353216, R3
+	VDUP R3, V10.S4
+	WORD $0x4ea7d54b // fsub v11.4s, v10.4s, v7.4s
+	WORD $0x4ea6d54a // fsub v10.4s, v10.4s, v6.4s
+	MOVD $65535, R3
+	VDUP R3, V17.S4
+	WORD $0x4e311d8c // and v12.16b, v12.16b, v17.16b
+	WORD $0x4e311def // and v15.16b, v15.16b, v17.16b
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	WORD $0x4e21d9ef // scvtf v15.4s, v15.4s
+	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
+	WORD $0x6e2fdd4a // fmul v10.4s, v10.4s, v15.4s
+	MOVD $65535, R3
+	VDUP R3, V12.S4
+	WORD $0x4e2c1dce // and v14.16b, v14.16b, v12.16b
+	WORD $0x4e2c1dac // and v12.16b, v13.16b, v12.16b
+	WORD $0x4e21d9cd // scvtf v13.4s, v14.4s
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	WORD $0x6e2ddce7 // fmul v7.4s, v7.4s, v13.4s
+	WORD $0x6e2cdcc6 // fmul v6.4s, v6.4s, v12.4s
+	WORD $0x4e27d567 // fadd v7.4s, v11.4s, v7.4s
+	WORD $0x4e26d546 // fadd v6.4s, v10.4s, v6.4s
+	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
+	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
+	WORD $0x4e25d505 // fadd v5.4s, v8.4s, v5.4s
+	WORD $0x4e24d524 // fadd v4.4s, v9.4s, v4.4s
+	MOVD $1258291200, R3
+	VDUP R3, V6.S4
+	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
+	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	MOVD $65535, R3
+	VDUP R3, V6.S4
+	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
+	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	WORD $0x4f2054a5 // shl v5.4s, v5.4s, #0
+	WORD $0x4f205484 // shl v4.4s, v4.4s, #0
+	WORD $0x4ea51e05 // orr v5.16b, v16.16b, v5.16b
+	WORD $0x4ea41e04 // orr v4.16b, v16.16b, v4.16b
+	MOVD dst+0(FP), R3
+	MUL R4, R2, R5
+	ADD R5<<0, R3, R3
+	MOVD $2, R5
+	CMP R5, R2
+	BNE l11
+	WORD $0x4e4418a6 // uzp1 v6.8h, v5.8h, v4.8h
+	FMOVQ F6, 0(R3)
+	B l12
+l11:
+	FMOVD F5, R5
+	MOVH R5, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $4, V5.B16, V5.B16, V6.B16
+	FMOVD F6, R5
+	MOVH R5, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $8, V5.B16, V5.B16, V5.B16
+	FMOVD F5, R5
+	MOVH R5, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $4, V5.B16, V5.B16, V5.B16
+	FMOVD F5, R5
+	MOVH R5, 0(R3)
+	ADD R2<<0, R3, R3
+	FMOVD F4, R5
+	MOVH R5, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $4, V4.B16, V4.B16, V5.B16
+	FMOVD F5, R5
+	MOVH R5, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $8, V4.B16, V4.B16, V4.B16
+	FMOVD F4, R5
+	MOVH R5, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $4, V4.B16, V4.B16, V4.B16
+	FMOVD F4, R5
+	MOVH R5, 0(R3)
+	ADD R2<<0, R3, R3
+l12:
+	B l10
+l9:
+	WORD $0x4e219804 // frintm v4.4s, v0.4s
+	WORD $0x4e219825 // frintm v5.4s, v1.4s
+	WORD $0x4ea1b886 // fcvtzs v6.4s, v4.4s
+	WORD $0x4ea1b8a7 // fcvtzs v7.4s, v5.4s
+	ADD $8, R0, R3
+	VLD1R (R3), [V8.S4]
+	WORD $0x4ea89cc6 // mul v6.4s, v6.4s, v8.4s
+	WORD $0x4ea89ce7 // mul v7.4s, v7.4s, v8.4s
+	ADD $12, R0, R3
+	VLD1R (R3), [V8.S4]
+	WORD $0x4ea884c6 // add v6.4s, v6.4s, v8.4s
+	WORD $0x4ea884e7 // add v7.4s, v7.4s, v8.4s
+	ADD $8, R0, R3
+	VLD1R (R3), [V8.S4]
+	WORD $0x4ea884c9 // add v9.4s, v6.4s, v8.4s
+	WORD $0x4ea884e8 // add v8.4s, v7.4s, v8.4s
+	WORD $0x4ea4d400 // fsub v0.4s, v0.4s, v4.4s
+	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
+	WORD $0x4e219844 // frintm v4.4s, v2.4s
+	WORD $0x4e219865 // frintm v5.4s, v3.4s
+	WORD $0x4ea1b88a // fcvtzs v10.4s, v4.4s
+	WORD $0x4ea1b8ab // fcvtzs v11.4s, v5.4s
+	ADD $24, R0, R3
+	VLD1R (R3), [V12.S4]
+	WORD $0x4eac9d4a // mul v10.4s, v10.4s, v12.4s
+	WORD $0x4eac9d6b // mul v11.4s, v11.4s, v12.4s
+	ADD $28, R0, R0
+	VLD1R (R0), [V12.S4]
+	WORD $0x4eac854a // add v10.4s, v10.4s, v12.4s
+	WORD $0x4eac856b // add v11.4s, v11.4s, v12.4s
+	WORD $0x4eaa84c6 // add v6.4s, v6.4s, v10.4s
+	WORD $0x4eab84e7 // add v7.4s, v7.4s, v11.4s
+	WORD $0x4eaa8529 // add v9.4s, v9.4s, v10.4s
+	WORD $0x4eab8508 // add v8.4s, v8.4s, v11.4s
+	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	WORD $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
+	WORD $0x6e261cc4 // eor v4.16b, v6.16b, v6.16b
+	VMOV V6.S[0], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V4.D[0]
+	VMOV V6.S[1], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V4.D[1]
+	WORD $0x6e261cc5 // eor v5.16b, v6.16b, v6.16b
+	VMOV V6.S[2], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V5.D[0]
+	VMOV V6.S[3], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V5.D[1]
+	WORD $0x6e271ce6 // eor v6.16b, v7.16b, v7.16b
+	VMOV V7.S[0], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V6.D[0]
+	VMOV V7.S[1], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V6.D[1]
+	WORD $0x6e271cea // eor v10.16b, v7.16b, v7.16b
+	VMOV V7.S[2], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V10.D[0]
+	VMOV V7.S[3], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V10.D[1]
+	WORD $0x4e851887 // uzp1 v7.4s, v4.4s, v5.4s
+	WORD $0x4e8a18cb // uzp1 v11.4s, v6.4s, v10.4s
+	WORD $0x4e855884 // uzp2 v4.4s, v4.4s, v5.4s
+	WORD $0x4e8a58c5 // uzp2 v5.4s, v6.4s, v10.4s
+	WORD $0x6f3004e6 // ushr v6.4s, v7.4s, #16
+	WORD $0x6f30056a // ushr v10.4s, v11.4s, #16
+	WORD $0x4f305484 // shl v4.4s, v4.4s, #16
+	WORD $0x4f3054a5 // shl v5.4s, v5.4s, #16
+	WORD $0x4ea41cc4 // orr v4.16b, v6.16b, v4.16b
+	WORD $0x4ea51d45 // orr v5.16b, v10.16b, v5.16b
+	WORD $0x6e291d26 // eor v6.16b, v9.16b, v9.16b
+	VMOV V9.S[0], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V6.D[0]
+	VMOV V9.S[1], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V6.D[1]
+	WORD $0x6e291d2a // eor v10.16b, v9.16b, v9.16b
+	VMOV V9.S[2], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V10.D[0]
+	VMOV V9.S[3], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V10.D[1]
+	WORD $0x6e281d09 // eor v9.16b, v8.16b, v8.16b
+	VMOV V8.S[0], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V9.D[0]
+	VMOV V8.S[1], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V9.D[1]
+	WORD $0x6e281d0c // eor v12.16b, v8.16b, v8.16b
+	VMOV V8.S[2], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V12.D[0]
+	VMOV V8.S[3], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V12.D[1]
+	WORD $0x4e8a18c8 // uzp1 v8.4s, v6.4s, v10.4s
+	WORD $0x4e8c192d // uzp1 v13.4s, v9.4s, v12.4s
+	WORD $0x4e8a58c6 // uzp2 v6.4s, v6.4s, v10.4s
+	WORD $0x4e8c5929 // uzp2 v9.4s, v9.4s, v12.4s
+	WORD $0x6f30050a // ushr v10.4s, v8.4s, #16
+	WORD $0x6f3005ac // ushr v12.4s, v13.4s, #16
+	WORD $0x4f3054c6 // shl v6.4s, v6.4s, #16
+	WORD $0x4f305529 // shl v9.4s, v9.4s, #16
+	WORD $0x4ea61d46 // orr v6.16b, v10.16b, v6.16b
+	WORD $0x4ea91d89 // orr v9.16b, v12.16b, v9.16b
+	MOVD $0, R0
 	VDUP R0, V10.S4
-	WORD $0x4e2a1cc6 // and v6.16b, v6.16b, v10.16b
-	WORD $0x4e2a1ca5 // and v5.16b, v5.16b, v10.16b
-	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	MOVD $1065353216, R0
+	VDUP R0, V12.S4
+	WORD $0x4ea0d58e // fsub v14.4s, v12.4s, v0.4s
+	WORD $0x4ea1d58c // fsub v12.4s, v12.4s, v1.4s
+	MOVD $1065353216, R0
+	VDUP R0, V15.S4
+	WORD $0x4ea2d5f0 // fsub v16.4s, v15.4s, v2.4s
+	WORD $0x4ea3d5ef // fsub v15.4s, v15.4s, v3.4s
+	MOVD $65535, R0
+	VDUP R0, V17.S4
+	WORD $0x4e311ce7 // and v7.16b, v7.16b, v17.16b
+	WORD $0x4e311d6b // and v11.16b, v11.16b, v17.16b
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
+	WORD $0x6e27de07 // fmul v7.4s, v16.4s, v7.4s
+	WORD $0x6e2bddeb // fmul v11.4s, v15.4s, v11.4s
+	MOVD $65535, R0
+	VDUP R0, V15.S4
+	WORD $0x4e2f1c84 // and v4.16b, v4.16b, v15.16b
+	WORD $0x4e2f1ca5 // and v5.16b, v5.16b, v15.16b
+	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
 	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
-	WORD $0x6e26dd26 // fmul v6.4s, v9.4s, v6.4s
-	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
-	WORD $0x4e26d505 // fadd v5.4s, v8.4s, v6.4s
+	WORD $0x6e24dc44 // fmul v4.4s, v2.4s, v4.4s
+	WORD $0x6e25dc65 // fmul v5.4s, v3.4s, v5.4s
 	WORD $0x4e24d4e4 // fadd v4.4s, v7.4s, v4.4s
-	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
-	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0x4e25d565 // fadd v5.4s, v11.4s, v5.4s
+	WORD $0x6e24ddc4 // fmul v4.4s, v14.4s, v4.4s
+	WORD $0x6e25dd85 // fmul v5.4s, v12.4s, v5.4s
+	MOVD $1065353216, R0
+	VDUP R0, V7.S4
+	WORD $0x4ea2d4eb // fsub v11.4s, v7.4s, v2.4s
+	WORD $0x4ea3d4e7 // fsub v7.4s, v7.4s, v3.4s
+	MOVD $65535, R0
+	VDUP R0, V12.S4
+	WORD $0x4e2c1d08 // and v8.16b, v8.16b, v12.16b
+	WORD $0x4e2c1dac // and v12.16b, v13.16b, v12.16b
+	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	WORD $0x6e28dd68 // fmul v8.4s, v11.4s, v8.4s
+	WORD $0x6e2cdce7 // fmul v7.4s, v7.4s, v12.4s
+	MOVD $65535, R0
+	VDUP R0, V11.S4
+	WORD $0x4e2b1cc6 // and v6.16b, v6.16b, v11.16b
+	WORD $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	WORD $0x6e29dc63 // fmul v3.4s, v3.4s, v9.4s
+	WORD $0x4e22d502 // fadd v2.4s, v8.4s, v2.4s
+	WORD $0x4e23d4e3 // fadd v3.4s, v7.4s, v3.4s
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
+	WORD $0x4e21d4a1 // fadd v1.4s, v5.4s, v1.4s
 	MOVD $1258291200, R0
 	VDUP R0, V2.S4
 	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
@@ -11419,18 +15988,18 @@ l2:
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x4f205400 // shl v0.4s, v0.4s, #0
 	WORD $0x4f205421 // shl v1.4s, v1.4s, #0
-	WORD $0x4ea01d80 // orr v0.16b, v12.16b, v0.16b
-	WORD $0x4ea11d81 // orr v1.16b, v12.16b, v1.16b
+	WORD $0x4ea01d40 // orr v0.16b, v10.16b, v0.16b
+	WORD $0x4ea11d41 // orr v1.16b, v10.16b, v1.16b
 	MOVD dst+0(FP), R0
 	MUL R4, R2, R1
 	ADD R1<<0, R0, R0
 	MOVD $2, R1
 	CMP R1, R2
-	BNE l5
+	BNE l13
 	WORD $0x4e411802 // uzp1 v2.8h, v0.8h, v1.8h
 	FMOVQ F2, 0(R0)
-	B l6
-l5:
+	B l14
+l13:
 	FMOVD F0, R1
 	MOVH R1, 0(R0)
 	ADD R2<<0, R0, R0
@@ -11461,5 +16030,6 @@ l5:
 	FMOVD F0, R1
 	MOVH R1, 0(R0)
 	ADD R2<<0, R0, R0
-l6:
+l14:
+l10:
 	RET

@@ -1,6 +1,7 @@
 package resample
 
 import (
+	"math"
 	"unsafe"
 
 	"github.com/ndkernel/ndkernel/internal/array/view"
@@ -30,8 +31,8 @@ func (p Pixel) Bytes() int { return [pixels]int{4, 1, 3, 4, 2}[p] }
 // Grid describes the source to a leaf. Its offsets count from the lowest address.
 type Grid struct {
 	axes [2]struct {
-		length         float32
-		stride, origin int32 // origin is the offset of position 0
+		length, inner  float32 // up to inner, a position has both neighbours, and on the last axis they lie within 8 bytes that can be read
+		stride, origin int32   // origin is the offset of position 0
 	}
 	last int32 // the highest offset at which 4 bytes can be read
 
@@ -52,7 +53,13 @@ func (g *Grid) Prepare(linear bool, p Pixel, dims []view.Dim, n int) bool {
 		if d.N > exactFloats || max(reach, -reach) >= widestSpan-span {
 			return false
 		}
-		g.axes[k].length, g.axes[k].stride, g.axes[k].origin = float32(d.N), int32(d.Stride), int32(max(0, -reach))
+		a, beyond := &g.axes[k], d.N-1
+		if k == len(dims)-1 {
+			if beyond = 0; d.Stride == p.Bytes() {
+				beyond = d.N - 7/d.Stride
+			}
+		}
+		a.length, a.inner, a.stride, a.origin = float32(d.N), math.Nextafter32(float32(beyond), -8), int32(d.Stride), int32(max(0, -reach))
 		g.lowest, span = g.lowest+min(0, reach), span+max(reach, -reach)
 	}
 	leaves := &nearestLeaves
