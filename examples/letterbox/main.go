@@ -20,31 +20,21 @@ import (
 	"github.com/ndkernel/ndkernel/ndimage"
 )
 
-const padding = 114.0 / 255 // the grey that YOLO models are trained with
+const grey = 114 // the padding that YOLO models are trained with
 
 // letterbox scales the photo to fit a square, centres it, and returns it as (3, side, side) in [0, 1].
-func letterbox(photo image.Image, side int) (tensor nd.Array[float32], err error) {
-	defer nd.Catch(&err) // turns the panic of any Must below into err
-	pixels := nd.Must(ndimage.From[uint8](photo))
-	longest := max(pixels.Dim(0), pixels.Dim(1), 1)
-	rows, columns := nearest(pixels.Dim(0), side, longest), nearest(pixels.Dim(1), side, longest)
-	top, left := (side-len(rows))/2, (side-len(columns))/2
-
-	// One gather resizes the photo and drops any alpha. The one plane of a grey photo broadcasts to all three.
-	resized := calc.Of(pixels, nd.Outer(nd.Ints(rows...), nd.Ints(columns...), nd.To(3)))
-	planes := calc.Cast[float32](resized.Transpose(2, 0, 1)).DivScalar(255)
-
-	tensor = nd.Must(nd.Full[float32](padding, 3, side, side))
-	return tensor, planes.Store(tensor, nd.S(":, {}:{}, {}:{}", top, top+len(rows), left, left+len(columns)))
-}
-
-// nearest returns the source position of each pixel when n pixels are scaled by side/longest.
-func nearest(n, side, longest int) []int {
-	positions := make([]int, n*side/longest)
-	for i := range positions {
-		positions[i] = (2*i + 1) * longest / (2 * side)
+func letterbox(photo image.Image, side int) (nd.Array[float32], error) {
+	pixels, err := ndimage.From[uint8](photo)
+	if err != nil {
+		return nd.Array[float32]{}, err
 	}
-	return positions
+	longest := max(pixels.Dim(0), pixels.Dim(1), 1)
+	height, width := pixels.Dim(0)*side/longest, pixels.Dim(1)*side/longest
+	margins := func(n int) [2]int { return [2]int{(side - n) / 2, (side - n + 1) / 2} }
+
+	// The index drops any alpha. Resizing the channels to 3 leaves colours as they are, and repeats a grey.
+	square := calc.Of(pixels, nd.S("..., :3")).Resize(calc.Linear, height, width, 3).Pad(grey, margins(height), margins(width))
+	return calc.Cast[float32](square).Transpose(2, 0, 1).DivScalar(255).Eval()
 }
 
 func ramp(width, height int) *image.RGBA {

@@ -3,7 +3,8 @@ package main
 import (
 	"bytes"
 	"image"
-	"image/png"
+	"image/jpeg"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,29 +13,40 @@ import (
 	"github.com/ndkernel/ndkernel/nd"
 )
 
+// between returns the two pixels beside new pixel i of n, and how near it is to the second.
+func between(i, n, old int) (first, second int, fraction float64) {
+	x := max((float64(i)+0.5)*float64(old)/float64(n)-0.5, 0)
+	return int(x), min(int(x)+1, old-1), x - math.Floor(x)
+}
+
 func plainLetterbox(photo *image.RGBA, side int) []float32 {
-	out := slices.Repeat([]float32{padding}, 3*side*side)
+	out := slices.Repeat([]float32{grey / 255.0}, 3*side*side)
 	size := photo.Rect.Size()
 	longest := max(size.X, size.Y, 1)
 	w, h := size.X*side/longest, size.Y*side/longest
-	source := func(i int) int { return int((float64(i) + 0.5) * float64(longest) / float64(side)) }
 	for y := range h {
+		top, bottom, down := between(y, h, size.Y)
 		for x := range w {
-			p := photo.RGBAAt(photo.Rect.Min.X+source(x), photo.Rect.Min.Y+source(y))
-			for c, v := range []uint8{p.R, p.G, p.B} {
-				out[(c*side+(side-h)/2+y)*side+(side-w)/2+x] = float32(v) / 255
+			left, right, across := between(x, w, size.X)
+			for c := range 3 {
+				row := func(y int) float64 {
+					return (1-across)*float64(photo.Pix[y*photo.Stride+4*left+c]) + across*float64(photo.Pix[y*photo.Stride+4*right+c])
+				}
+				out[(c*side+(side-h)/2+y)*side+(side-w)/2+x] = float32((1-down)*row(top)+down*row(bottom)) / 255
 			}
 		}
 	}
 	return out
 }
 
+func withinALevel(a, b float32) bool { return math.Abs(float64(a-b)) < 1.01/255 }
+
 func TestAgainstPlainLoop(t *testing.T) {
 	const side = 64
 	crop := ramp(200, 200).SubImage(image.Rect(13, 20, 100, 171)).(*image.RGBA)
 	for _, photo := range []*image.RGBA{ramp(160, 90), ramp(7, 31), ramp(64, 64), ramp(200, 1), ramp(0, 0), crop} {
 		got := nd.Must(letterbox(photo, side))
-		if !slices.Equal(got.Shape(), []int{3, side, side}) || !slices.Equal(got.ToSlice(), plainLetterbox(photo, side)) {
+		if !slices.Equal(got.Shape(), []int{3, side, side}) || !slices.EqualFunc(got.ToSlice(), plainLetterbox(photo, side), withinALevel) {
 			t.Errorf("the tensor of a photo with bounds %v differs from the plain loop's", photo.Rect)
 		}
 	}
@@ -47,20 +59,21 @@ func TestGreyFillsEveryPlane(t *testing.T) {
 	}
 }
 
-func TestLoad(t *testing.T) {
-	path, want := filepath.Join(t.TempDir(), "photo.png"), ramp(5, 3)
+func TestFromAJPEGOnDisk(t *testing.T) {
+	path, photo := filepath.Join(t.TempDir(), "photo.jpg"), ramp(160, 90)
 	if err := run([]string{path}); err == nil {
 		t.Error("a missing photo gave no error")
 	}
 	var file bytes.Buffer
-	if err := png.Encode(&file, want); err != nil {
+	if err := jpeg.Encode(&file, photo, &jpeg.Options{Quality: 100}); err != nil {
 		t.Fatal(err)
 	}
 	if err := os.WriteFile(path, file.Bytes(), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if got, err := load(path); err != nil || !slices.Equal(got.(*image.RGBA).Pix, want.Pix) {
-		t.Errorf("got %v, %v; want %v", got, err, want)
+	near := func(a, b float32) bool { return math.Abs(float64(a-b)) < 5.0/255 } // JPEG is lossy
+	if got := nd.Must(letterbox(nd.Must(load(path)), 64)); !slices.EqualFunc(got.ToSlice(), plainLetterbox(photo, 64), near) {
+		t.Error("the tensor differs from that of the photo that was saved")
 	}
 }
 

@@ -54,7 +54,7 @@ func TestAnyBoxesOfAnyLayoutsGiveTheSameBits(t *testing.T) {
 	}
 	ForAll(t, 600, anyBoxes[uint8], anyBoxes[float32], anyBoxes[uint8], anyBoxes[float64], anyBoxes[int16], anyBoxes[uint8], anyBoxes[float32],
 		anyBoxes[uint32], anyBoxes[nd.Float16])
-	ForAll(t, 900, anyPositions[uint8], anyPositions[float32], anyPositions[uint8], anyPositions[int32], anyPositions[uint16], anyPositions[nd.BFloat16])
+	ForAll(t, 1200, anyPositions[uint8], anyPositions[float32], anyPositions[uint8], anyPositions[int32], anyPositions[uint16], anyPositions[nd.BFloat16])
 }
 
 // One Resizer and one Worker serve every case, so that anything stale in them shows.
@@ -119,7 +119,7 @@ func anyPositions[T nd.Real](c *Case) {
 	var positions [][]float32
 	var at []unsafe.Pointer
 	n := OneOf(c, c.Between(1, 20), c.Between(16, 400))
-	for axis := range OneOf(c, 1, 1, 2, 2, 2, 3) {
+	for axis := range OneOf(c, 1, 1, 2, 2, 3, 3, 4) {
 		shape = append(shape, OneOf(c, 1, 2, c.Between(1, 12), c.Between(9, 20), c.Between(9, 20)))
 		positions = append(positions, SliceOf[float32](c.Lay(FormatOf[float32](), Dense, []int{n}, Bits(drawPositions(c, shape[axis], n)...)).Memory))
 		at = append(at, unsafe.Pointer(&positions[axis][0]))

@@ -58,6 +58,11 @@ func resizes[T nd.Real](c *Case) {
 	expectNear(c, first, grid{from, floatsOf(image)}.resized(nameOf(filter), to, saturating(FormatOf[T]())).Values, changedAxes(from, to))
 	x := calc.Of(Place(c, image.ToSlice(), from...)).Resize(filter, sizes...)
 	c.Everywhere(func() { Equal(c, nd.Must(x.EvalInto(Buffer[T](c, ref.Size(to)))), to, first.ToSlice()) })
+	target, _ := Target[T](c, to...)
+	c.Everywhere(func() {
+		c.Succeed(x.Store(target))
+		Equal(c, target, to, first.ToSlice())
+	})
 }
 
 func TestFusedStepsGiveTheBitsOfStoredOnes(t *testing.T) {

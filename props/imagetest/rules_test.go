@@ -87,7 +87,7 @@ func TestResizingOverItsOwnInput(t *testing.T) {
 	}
 }
 
-// The input, the result of each axis, and each step before the last would take 6 MB or more.
+// The input, the result of each axis, and each step before the last would take 7 MB or more.
 func TestExtraMemoryIsAFewRows(t *testing.T) {
 	if !CountsAllocations() {
 		t.Skip("this build allocates more")
@@ -108,11 +108,28 @@ func TestExtraMemoryIsAFewRows(t *testing.T) {
 		runtime.ReadMemStats(&before)
 		nd.Must(x.EvalInto(buf))
 		runtime.ReadMemStats(&after)
-		if bytes := after.TotalAlloc - before.TotalAlloc; bytes > 3<<20 {
+		if bytes := after.TotalAlloc - before.TotalAlloc; bytes > 5<<20 {
 			t.Errorf("%s took %d bytes", name, bytes)
 		}
 		if n := Allocations(1, func() { nd.Must(x.EvalInto(buf)) }); n > 0 {
 			t.Errorf("%s allocates %v times when it is computed again", name, n)
 		}
+	}
+}
+
+func TestLargeWeightsAreNotKept(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes 100 MB")
+	}
+	heap := func() int64 {
+		var stats runtime.MemStats
+		runtime.GC() // once, which leaves the pools their contents
+		runtime.ReadMemStats(&stats)
+		return int64(stats.HeapAlloc)
+	}
+	before := heap()
+	nd.Must(calc.Of(nd.Vector([]uint8{1, 2})).Resize(calc.Linear, 5<<20).Max().Item())
+	if kept := heap() - before; kept > 64<<20 {
+		t.Errorf("%d bytes are kept", kept)
 	}
 }

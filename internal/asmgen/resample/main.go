@@ -34,9 +34,12 @@ func main() {
 		Emit(p, "pair"+kind, func(m Machine) int { return pairFloats(m, t) }, pairs.At(kind))
 	}
 	for _, filter := range []string{"nearest", "linear"} {
-		slots := p.Slot(filter+"Leaves", "sampleFunc", "2", "pixels")
-		for axes := 1; axes <= 2; axes++ {
+		slots := p.Slot(filter+"Leaves", "sampleFunc", "3", "pixels")
+		for axes := 1; axes <= 3; axes++ {
 			for _, px := range []pixel{{"Word", 1, 4}, {"OneByte", 1, 1}, {"ThreeBytes", 3, 1}, {"FourBytes", 4, 1}, {"Short", 1, 2}} {
+				if axes == 3 && px.channels > 1 { // too many values for the registers
+					continue
+				}
 				leaf := func(m Machine) int { return sample(m, filter == "linear", axes, px) }
 				Emit(p, fmt.Sprint(filter, px.name, axes), leaf, slots.At(axes-1, px.name))
 			}

@@ -5,7 +5,7 @@ import . "github.com/ndkernel/ndkernel/internal/asmgen/vec"
 // The offsets of the fields of a Grid.
 const (
 	gridLength, gridInner, gridStride, gridOrigin = 0, 4, 8, 12
-	gridAxis, gridLast                            = 16, 32
+	gridAxis, gridLast                            = 16, 48
 )
 
 // pixel is a resample.Pixel. Channels of 4 bytes are floats, and the others unsigned.
@@ -27,28 +27,30 @@ func sample(m Machine, linear bool, axes int, px pixel) (least int) {
 	s := sampler{m, Math{Lanes: m, Type: singles}, Math{Lanes: m, Type: ints}, Mem{Base: m.Arg("grid")}, px}
 	src, stride := m.Arg("src"), m.Arg("dstStride")
 	return cover(m, m.Size()/4, func(i Reg) {
-		var positions []Vec
-		for _, name := range []string{"ys", "xs"}[:axes] {
-			positions = append(positions, m.Load(singles, singles, Mem{Base: m.Arg(name), Index: i, Scale: 4}))
+		positions := func() (all []Vec) { // read again for each use, to spare registers
+			for axis := range axes {
+				all = append(all, m.Load(singles, singles, Mem{Base: m.LoadInt(Mem{Base: m.Arg("positions"), Offset: 8 * axis}), Index: i, Scale: 4}))
+			}
+			return all
 		}
 		store := func(v Vec) {
 			s.store(m.Address(Mem{Base: m.Arg("dst"), Index: m.Times(i, stride), Scale: 1}), stride, v)
 		}
 		if !linear {
-			corners, _ := s.anywhere(src, positions, false)
+			corners, _ := s.anywhere(src, positions(), false)
 			store(corners[0])
 			return
 		}
 		inner, done := m.NewLabel(), m.NewLabel()
 		var near []Mask // to an edge
-		for axis, x := range positions {
+		for axis, x := range positions() {
 			near = append(near, m.Exceeds(singles, s.float.Number(0), x), m.Exceeds(singles, x, s.field(axis, gridInner)))
 		}
 		m.JumpIfNone(inner, near...)
-		store(s.blendPixels(s.anywhere(src, positions, true)))
+		store(s.blendPixels(s.anywhere(src, positions(), true)))
 		m.Jump(done)
 		m.Mark(inner)
-		store(s.blendPixels(s.inPairs(src, positions)))
+		store(s.blendPixels(s.inPairs(src, positions())))
 		m.Mark(done)
 	})
 }
@@ -63,7 +65,7 @@ func (s sampler) offsets(axis int, x Vec) Vec {
 }
 
 // anywhere returns the pixels at the corners around any positions, and the fraction on each axis.
-// An element outside has an offset so negative that adding another leaves it so.
+// An element outside has an offset so negative that adding the others leaves it so.
 func (s sampler) anywhere(src Reg, positions []Vec, linear bool) (corners, fractions []Vec) {
 	f := s.float
 	for axis, x := range positions {
@@ -72,7 +74,7 @@ func (s sampler) anywhere(src Reg, positions []Vec, linear bool) (corners, fract
 		}
 		// Every position with no element beside it, NaN included, becomes -1.
 		x = f.If(f.Less(x, s.field(axis, gridLength)), s.Do(AtLeast, singles, x, f.Number(-1)), f.Number(-1))
-		floor, none := s.Do(Floor, singles, x), s.whole.Number(-(1 << 30))
+		floor, none := s.Do(Floor, singles, x), s.whole.Number(-(1 << 29))
 		near := s.offsets(axis, floor)
 		sides := []Vec{f.If(f.Less(x, f.Number(0)), none, near)}
 		if linear {

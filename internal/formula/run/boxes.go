@@ -43,6 +43,7 @@ func (r *Runner) startMaker(v *expr.Value, walk expr.Map) (*maker, error) {
 
 func (m *maker) release() {
 	m.runner, m.value, m.walk, m.source, m.positions = nil, nil, expr.Map{}, view.View{}, view.View{}
+	m.resizer.Trim()
 	makers.Put(m)
 }
 
@@ -106,11 +107,15 @@ func (m *maker) fillTile(w *worker, t *walk.Tile, layout matrix, dst unsafe.Poin
 	}
 	data := w.box.room(view.SizeOfDims(box) * width)
 	ok := m.fill(w, elements{data, box}, starts)
-	var to, from view.View
-	v.Describe(&to, dst, tile)
-	v.Describe(&from, unsafe.Add(data, offset), seen)
-	t.Copy(v.Type.Element, &to, &from)
+	m.copyBox(t, elements{dst, tile}, elements{unsafe.Add(data, offset), seen})
 	return ok
+}
+
+func (m *maker) copyBox(t *walk.Tile, dst, src elements) {
+	var to, from view.View
+	m.value.Describe(&to, dst.data, dst.dims)
+	m.value.Describe(&from, src.data, src.dims)
+	t.Copy(m.value.Type.Element, &to, &from)
 }
 
 // layOut gives a box the dense layout in which m computes it best. For a Gather, any will do, so it takes that of the tile.
@@ -155,7 +160,15 @@ func (m *maker) Run(t *walk.Tile) {
 		for axis := range starts {
 			starts[axis] = t.Axes[axis].Start
 		}
-		m.fill(w, elements{t.Operands[0].Data, t.Operands[0].Dims}, starts)
+		out := elements{t.Operands[0].Data, t.Operands[0].Dims}
+		if m.value.Kind != expr.Resize || m.resizer.Suits(out.dims) {
+			m.fill(w, out, starts)
+			continue
+		}
+		box := elements{w.box.room(t.Size() * m.value.Type.Width), w.dims.Copy(out.dims)}
+		m.layOut(box.dims, nil)
+		m.fill(w, box, starts)
+		m.copyBox(t, out, box)
 	}
 	w.release()
 }

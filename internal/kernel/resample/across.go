@@ -126,22 +126,29 @@ func (t *Table) Across(dst, src Rows, rows int) {
 }
 
 func (t *Table) acrossInGo(dst, src unsafe.Pointer) {
-	w, spans, step, done := t.key.weights, t.spans(), t.dims[0].Stride, 0
-	for i, s := range spans {
-		first := (s.First - spans[0].First) * step
-		for _, offset := range t.offsets {
-			switch p := unsafe.Add(src, first+offset); w.kind {
-			case Copy:
-				*at[byte](dst, done) = *(*byte)(p)
-			case Bytes:
-				*at[uint8](dst, done) = sumBytes(p, step, slice[int16](w.of(t.key.from+i), s.Count), w.shift)
-			case Float32:
-				*at[float32](dst, 4*done) = sumFloats(p, step, slice[float32](w.of(t.key.from+i), s.Count))
-			case Float64:
-				*at[float64](dst, 8*done) = sumFloats(p, step, slice[float64](w.of(t.key.from+i), s.Count))
+	w, spans, step := t.key.weights, t.spans(), t.dims[0].Stride
+	for c, offset := range t.offsets {
+		to, from := Rows{unsafe.Add(dst, c*w.read()), len(t.offsets) * w.read()}, Rows{unsafe.Add(src, offset), step}
+		switch w.kind {
+		case Copy:
+			for i, s := range spans {
+				*(*byte)(to.At(i)) = *(*byte)(from.At(s.First - spans[0].First))
 			}
-			done++
+		case Bytes:
+			for i, s := range spans {
+				*(*uint8)(to.At(i)) = sumBytes(from.At(s.First-spans[0].First), step, slice[int16](w.of(t.key.from+i), s.Count), w.shift)
+			}
+		case Float32:
+			acrossFloats[float32](to, from, Rows{w.of(t.key.from), w.room}, spans)
+		case Float64:
+			acrossFloats[float64](to, from, Rows{w.of(t.key.from), w.room}, spans)
 		}
+	}
+}
+
+func acrossFloats[F float](dst, src, weights Rows, spans []Span) {
+	for i, s := range spans {
+		*(*F)(dst.At(i)) = canonical(sumFloats(src.At(s.First-spans[0].First), src.Stride, slice[F](weights.At(i), s.Count)))
 	}
 }
 

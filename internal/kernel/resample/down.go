@@ -62,7 +62,7 @@ func downBytes(dst, src, weights unsafe.Pointer, stride, taps, n, shift int) {
 func downFloats[F float](dst, src, weights unsafe.Pointer, stride, taps, n, _ int) {
 	for i := range n {
 		offset := i * int(unsafe.Sizeof(F(0)))
-		*at[F](dst, offset) = sumFloats(unsafe.Add(src, offset), stride, slice[F](weights, taps))
+		*at[F](dst, offset) = canonical(sumFloats(unsafe.Add(src, offset), stride, slice[F](weights, taps)))
 	}
 }
 
@@ -82,10 +82,11 @@ func sumFloats[F float](p unsafe.Pointer, stride int, weights []F) (sum F) {
 			sum += F(weight * *at[F](p, j*stride))
 		}
 	}
-	return settle(sum)
+	return sum
 }
 
-func settle[F float](x F) F {
+// canonical returns x, or the one NaN if x is any NaN.
+func canonical[F float](x F) F {
 	if unsafe.Sizeof(x) == 4 {
 		return F(arith.Settle32(float32(x)))
 	}

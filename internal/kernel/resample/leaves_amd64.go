@@ -59,7 +59,7 @@ var pairLeaves = [kinds]table.Slot[downFunc]{
 	},
 }
 
-var nearestLeaves = [2][pixels]table.Slot[sampleFunc]{
+var nearestLeaves = [3][pixels]table.Slot[sampleFunc]{
 	0: {
 		Word: {
 			{Run: nearestWord1AVX512, Name: "nearestWord1AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
@@ -104,9 +104,23 @@ var nearestLeaves = [2][pixels]table.Slot[sampleFunc]{
 			{Run: nearestShort2AVX2, Name: "nearestShort2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
 	},
+	2: {
+		Word: {
+			{Run: nearestWord3AVX512, Name: "nearestWord3AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: nearestWord3AVX2, Name: "nearestWord3AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+		OneByte: {
+			{Run: nearestOneByte3AVX512, Name: "nearestOneByte3AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: nearestOneByte3AVX2, Name: "nearestOneByte3AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+		Short: {
+			{Run: nearestShort3AVX512, Name: "nearestShort3AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: nearestShort3AVX2, Name: "nearestShort3AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+	},
 }
 
-var linearLeaves = [2][pixels]table.Slot[sampleFunc]{
+var linearLeaves = [3][pixels]table.Slot[sampleFunc]{
 	0: {
 		Word: {
 			{Run: linearWord1AVX512, Name: "linearWord1AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
@@ -149,6 +163,20 @@ var linearLeaves = [2][pixels]table.Slot[sampleFunc]{
 		Short: {
 			{Run: linearShort2AVX512, Name: "linearShort2AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
 			{Run: linearShort2AVX2, Name: "linearShort2AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+	},
+	2: {
+		Word: {
+			{Run: linearWord3AVX512, Name: "linearWord3AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: linearWord3AVX2, Name: "linearWord3AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+		OneByte: {
+			{Run: linearOneByte3AVX512, Name: "linearOneByte3AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: linearOneByte3AVX2, Name: "linearOneByte3AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
+		},
+		Short: {
+			{Run: linearShort3AVX512, Name: "linearShort3AVX512", Least: 16, Vector: 64, Masked: true, Tier: isa.AVX512},
+			{Run: linearShort3AVX2, Name: "linearShort3AVX2", Least: 8, Vector: 32, Masked: false, Tier: isa.AVX2},
 		},
 	},
 }
@@ -214,121 +242,157 @@ func pairFloat64AVX2(dst, src, weights unsafe.Pointer, stride, taps, n, shift in
 func pairFloat64AVX512(dst, src, weights unsafe.Pointer, stride, taps, n, shift int)
 
 //go:noescape
-func nearestWord1AVX2(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func nearestWord1AVX2(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func nearestWord1AVX512(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func nearestWord1AVX512(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func nearestOneByte1AVX2(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func nearestOneByte1AVX2(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func nearestOneByte1AVX512(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func nearestOneByte1AVX512(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func nearestThreeBytes1AVX2(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func nearestThreeBytes1AVX2(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func nearestThreeBytes1AVX512(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func nearestThreeBytes1AVX512(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func nearestFourBytes1AVX2(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func nearestFourBytes1AVX2(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func nearestFourBytes1AVX512(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func nearestFourBytes1AVX512(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func nearestShort1AVX2(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func nearestShort1AVX2(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func nearestShort1AVX512(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func nearestShort1AVX512(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func nearestWord2AVX2(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func nearestWord2AVX2(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func nearestWord2AVX512(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func nearestWord2AVX512(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func nearestOneByte2AVX2(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func nearestOneByte2AVX2(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func nearestOneByte2AVX512(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func nearestOneByte2AVX512(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func nearestThreeBytes2AVX2(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func nearestThreeBytes2AVX2(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func nearestThreeBytes2AVX512(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func nearestThreeBytes2AVX512(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func nearestFourBytes2AVX2(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func nearestFourBytes2AVX2(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func nearestFourBytes2AVX512(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func nearestFourBytes2AVX512(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func nearestShort2AVX2(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func nearestShort2AVX2(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func nearestShort2AVX512(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func nearestShort2AVX512(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func linearWord1AVX2(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func nearestWord3AVX2(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func linearWord1AVX512(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func nearestWord3AVX512(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func linearOneByte1AVX2(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func nearestOneByte3AVX2(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func linearOneByte1AVX512(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func nearestOneByte3AVX512(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func linearThreeBytes1AVX2(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func nearestShort3AVX2(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func linearThreeBytes1AVX512(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func nearestShort3AVX512(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func linearFourBytes1AVX2(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func linearWord1AVX2(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func linearFourBytes1AVX512(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func linearWord1AVX512(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func linearShort1AVX2(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func linearOneByte1AVX2(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func linearShort1AVX512(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func linearOneByte1AVX512(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func linearWord2AVX2(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func linearThreeBytes1AVX2(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func linearWord2AVX512(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func linearThreeBytes1AVX512(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func linearOneByte2AVX2(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func linearFourBytes1AVX2(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func linearOneByte2AVX512(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func linearFourBytes1AVX512(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func linearThreeBytes2AVX2(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func linearShort1AVX2(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func linearThreeBytes2AVX512(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func linearShort1AVX512(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func linearFourBytes2AVX2(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func linearWord2AVX2(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func linearFourBytes2AVX512(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func linearWord2AVX512(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func linearShort2AVX2(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func linearOneByte2AVX2(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func linearShort2AVX512(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func linearOneByte2AVX512(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
+
+//go:noescape
+func linearThreeBytes2AVX2(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
+
+//go:noescape
+func linearThreeBytes2AVX512(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
+
+//go:noescape
+func linearFourBytes2AVX2(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
+
+//go:noescape
+func linearFourBytes2AVX512(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
+
+//go:noescape
+func linearShort2AVX2(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
+
+//go:noescape
+func linearShort2AVX512(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
+
+//go:noescape
+func linearWord3AVX2(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
+
+//go:noescape
+func linearWord3AVX512(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
+
+//go:noescape
+func linearOneByte3AVX2(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
+
+//go:noescape
+func linearOneByte3AVX512(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
+
+//go:noescape
+func linearShort3AVX2(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
+
+//go:noescape
+func linearShort3AVX512(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)

@@ -2159,20 +2159,21 @@ l2:
 	VZEROUPPER
 	RET
 
-// func nearestWord1AVX2(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
+// func nearestWord1AVX2(dst uintptr, src uintptr, positions uintptr, grid uintptr, n int, dstStride int)
 // Requires: AVX, AVX2
-TEXT ·nearestWord1AVX2(SB), NOSPLIT, $0-56
-	MOVQ grid+32(FP), AX
+TEXT ·nearestWord1AVX2(SB), NOSPLIT, $0-48
+	MOVQ grid+24(FP), AX
 	MOVQ src+8(FP), CX
-	MOVQ dstStride+48(FP), DX
+	MOVQ dstStride+40(FP), DX
 	MOVQ $+0, BX
-	MOVQ n+40(FP), SI
+	MOVQ n+32(FP), SI
 	LEAQ -8(SI), SI
 	CMPQ SI, BX
 	JLE  l2
 
 l1:
-	MOVQ         ys+16(FP), DI
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
 	VMOVDQU      (DI)(BX*4), Y0
 	VROUNDPS     $0x08, Y0, Y0
 	VPBROADCASTD (AX), Y1
@@ -2182,7 +2183,7 @@ l1:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y2
 	VPBLENDVB    Y1, Y0, Y2, Y0
 	VROUNDPS     $0x09, Y0, Y1
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y2
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y2
 	VCVTTPS2DQ   Y1, Y1
 	VPBROADCASTD 8(AX), Y3
 	VPMULLD      Y3, Y1, Y1
@@ -2236,7 +2237,8 @@ l4:
 	JL   l1
 
 l2:
-	MOVQ         ys+16(FP), BX
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
 	VMOVDQU      (BX)(SI*4), Y0
 	VROUNDPS     $0x08, Y0, Y0
 	VPBROADCASTD (AX), Y1
@@ -2246,7 +2248,7 @@ l2:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y2
 	VPBLENDVB    Y1, Y0, Y2, Y0
 	VROUNDPS     $0x09, Y0, Y1
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y2
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y2
 	VCVTTPS2DQ   Y1, Y1
 	VPBROADCASTD 8(AX), Y3
 	VPMULLD      Y3, Y1, Y1
@@ -2301,23 +2303,24 @@ l6:
 DATA bitsbf800000bf800000<>+0(SB)/8, $0xbf800000bf800000
 GLOBL bitsbf800000bf800000<>(SB), RODATA|NOPTR, $8
 
-DATA bitsc0000000c0000000<>+0(SB)/8, $0xc0000000c0000000
-GLOBL bitsc0000000c0000000<>(SB), RODATA|NOPTR, $8
+DATA bitse0000000e0000000<>+0(SB)/8, $0xe0000000e0000000
+GLOBL bitse0000000e0000000<>(SB), RODATA|NOPTR, $8
 
-// func nearestWord1AVX512(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
+// func nearestWord1AVX512(dst uintptr, src uintptr, positions uintptr, grid uintptr, n int, dstStride int)
 // Requires: AVX, AVX512BW, AVX512F
-TEXT ·nearestWord1AVX512(SB), NOSPLIT, $0-56
-	MOVQ grid+32(FP), AX
+TEXT ·nearestWord1AVX512(SB), NOSPLIT, $0-48
+	MOVQ grid+24(FP), AX
 	MOVQ src+8(FP), CX
-	MOVQ dstStride+48(FP), DX
+	MOVQ dstStride+40(FP), DX
 	MOVQ $+0, BX
-	MOVQ n+40(FP), SI
+	MOVQ n+32(FP), SI
 	LEAQ -16(SI), SI
 	CMPQ SI, BX
 	JLE  l2
 
 l1:
-	MOVQ         ys+16(FP), DI
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
 	VMOVDQU64    (DI)(BX*4), Z0
 	VRNDSCALEPS  $0x08, Z0, Z0
 	VPBROADCASTD (AX), Z1
@@ -2327,7 +2330,7 @@ l1:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z1
 	VPBLENDMD    Z0, Z1, K1, Z0
 	VRNDSCALEPS  $0x09, Z0, Z1
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z2
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z2
 	VCVTTPS2DQ   Z1, Z1
 	VPBROADCASTD 8(AX), Z3
 	VPMULLD      Z3, Z1, Z1
@@ -2405,7 +2408,8 @@ l4:
 	JL   l1
 
 l2:
-	MOVQ         ys+16(FP), BX
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
 	VMOVDQU64    (BX)(SI*4), Z0
 	VRNDSCALEPS  $0x08, Z0, Z0
 	VPBROADCASTD (AX), Z1
@@ -2415,7 +2419,7 @@ l2:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z1
 	VPBLENDMD    Z0, Z1, K1, Z0
 	VRNDSCALEPS  $0x09, Z0, Z1
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z2
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z2
 	VCVTTPS2DQ   Z1, Z1
 	VPBROADCASTD 8(AX), Z3
 	VPMULLD      Z3, Z1, Z1
@@ -2491,20 +2495,21 @@ l6:
 	VZEROUPPER
 	RET
 
-// func nearestOneByte1AVX2(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
+// func nearestOneByte1AVX2(dst uintptr, src uintptr, positions uintptr, grid uintptr, n int, dstStride int)
 // Requires: AVX, AVX2
-TEXT ·nearestOneByte1AVX2(SB), NOSPLIT, $0-56
-	MOVQ grid+32(FP), AX
+TEXT ·nearestOneByte1AVX2(SB), NOSPLIT, $0-48
+	MOVQ grid+24(FP), AX
 	MOVQ src+8(FP), CX
-	MOVQ dstStride+48(FP), DX
+	MOVQ dstStride+40(FP), DX
 	MOVQ $+0, BX
-	MOVQ n+40(FP), SI
+	MOVQ n+32(FP), SI
 	LEAQ -8(SI), SI
 	CMPQ SI, BX
 	JLE  l2
 
 l1:
-	MOVQ         ys+16(FP), DI
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
 	VMOVDQU      (DI)(BX*4), Y0
 	VROUNDPS     $0x08, Y0, Y0
 	VPBROADCASTD (AX), Y1
@@ -2514,7 +2519,7 @@ l1:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y2
 	VPBLENDVB    Y1, Y0, Y2, Y0
 	VROUNDPS     $0x09, Y0, Y1
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y2
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y2
 	VCVTTPS2DQ   Y1, Y1
 	VPBROADCASTD 8(AX), Y3
 	VPMULLD      Y3, Y1, Y1
@@ -2523,7 +2528,7 @@ l1:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
 	VCMPPS       $0x01, Y3, Y0, Y0
 	VPBLENDVB    Y0, Y2, Y1, Y0
-	VPBROADCASTD 32(AX), Y1
+	VPBROADCASTD 48(AX), Y1
 	VPMINSD      Y1, Y0, Y1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y2
 	VPCMPGTD     Y2, Y1, Y2
@@ -2576,7 +2581,8 @@ l4:
 	JL   l1
 
 l2:
-	MOVQ         ys+16(FP), BX
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
 	VMOVDQU      (BX)(SI*4), Y0
 	VROUNDPS     $0x08, Y0, Y0
 	VPBROADCASTD (AX), Y1
@@ -2586,7 +2592,7 @@ l2:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y2
 	VPBLENDVB    Y1, Y0, Y2, Y0
 	VROUNDPS     $0x09, Y0, Y1
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y2
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y2
 	VCVTTPS2DQ   Y1, Y1
 	VPBROADCASTD 8(AX), Y3
 	VPMULLD      Y3, Y1, Y1
@@ -2595,7 +2601,7 @@ l2:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
 	VCMPPS       $0x01, Y3, Y0, Y0
 	VPBLENDVB    Y0, Y2, Y1, Y0
-	VPBROADCASTD 32(AX), Y1
+	VPBROADCASTD 48(AX), Y1
 	VPMINSD      Y1, Y0, Y1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y2
 	VPCMPGTD     Y2, Y1, Y2
@@ -2652,20 +2658,21 @@ DATA table309e9420f417fd082c8e012df6f5118d<>+16(SB)/8, $0x000000000c080400
 DATA table309e9420f417fd082c8e012df6f5118d<>+24(SB)/8, $0x0000000000000000
 GLOBL table309e9420f417fd082c8e012df6f5118d<>(SB), RODATA|NOPTR, $32
 
-// func nearestOneByte1AVX512(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
+// func nearestOneByte1AVX512(dst uintptr, src uintptr, positions uintptr, grid uintptr, n int, dstStride int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VL
-TEXT ·nearestOneByte1AVX512(SB), NOSPLIT, $0-56
-	MOVQ grid+32(FP), AX
+TEXT ·nearestOneByte1AVX512(SB), NOSPLIT, $0-48
+	MOVQ grid+24(FP), AX
 	MOVQ src+8(FP), CX
-	MOVQ dstStride+48(FP), DX
+	MOVQ dstStride+40(FP), DX
 	MOVQ $+0, BX
-	MOVQ n+40(FP), SI
+	MOVQ n+32(FP), SI
 	LEAQ -16(SI), SI
 	CMPQ SI, BX
 	JLE  l2
 
 l1:
-	MOVQ         ys+16(FP), DI
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
 	VMOVDQU64    (DI)(BX*4), Z0
 	VRNDSCALEPS  $0x08, Z0, Z0
 	VPBROADCASTD (AX), Z1
@@ -2675,7 +2682,7 @@ l1:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z1
 	VPBLENDMD    Z0, Z1, K1, Z0
 	VRNDSCALEPS  $0x09, Z0, Z1
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z2
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z2
 	VCVTTPS2DQ   Z1, Z1
 	VPBROADCASTD 8(AX), Z3
 	VPMULLD      Z3, Z1, Z1
@@ -2684,7 +2691,7 @@ l1:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z3
 	VCMPPS       $0x01, Z3, Z0, K1
 	VPBLENDMD    Z2, Z1, K1, Z0
-	VPBROADCASTD 32(AX), Z1
+	VPBROADCASTD 48(AX), Z1
 	VPMINSD      Z1, Z0, Z1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z2
 	VPCMPGTD     Z2, Z1, K1
@@ -2759,7 +2766,8 @@ l4:
 	JL   l1
 
 l2:
-	MOVQ         ys+16(FP), BX
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
 	VMOVDQU64    (BX)(SI*4), Z0
 	VRNDSCALEPS  $0x08, Z0, Z0
 	VPBROADCASTD (AX), Z1
@@ -2769,7 +2777,7 @@ l2:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z1
 	VPBLENDMD    Z0, Z1, K1, Z0
 	VRNDSCALEPS  $0x09, Z0, Z1
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z2
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z2
 	VCVTTPS2DQ   Z1, Z1
 	VPBROADCASTD 8(AX), Z3
 	VPMULLD      Z3, Z1, Z1
@@ -2778,7 +2786,7 @@ l2:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z3
 	VCMPPS       $0x01, Z3, Z0, K1
 	VPBLENDMD    Z2, Z1, K1, Z0
-	VPBROADCASTD 32(AX), Z1
+	VPBROADCASTD 48(AX), Z1
 	VPMINSD      Z1, Z0, Z1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z2
 	VPCMPGTD     Z2, Z1, K1
@@ -2851,20 +2859,21 @@ l6:
 	VZEROUPPER
 	RET
 
-// func nearestThreeBytes1AVX2(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
+// func nearestThreeBytes1AVX2(dst uintptr, src uintptr, positions uintptr, grid uintptr, n int, dstStride int)
 // Requires: AVX, AVX2
-TEXT ·nearestThreeBytes1AVX2(SB), NOSPLIT, $0-56
-	MOVQ grid+32(FP), AX
+TEXT ·nearestThreeBytes1AVX2(SB), NOSPLIT, $0-48
+	MOVQ grid+24(FP), AX
 	MOVQ src+8(FP), CX
-	MOVQ dstStride+48(FP), DX
+	MOVQ dstStride+40(FP), DX
 	MOVQ $+0, BX
-	MOVQ n+40(FP), SI
+	MOVQ n+32(FP), SI
 	LEAQ -8(SI), SI
 	CMPQ SI, BX
 	JLE  l2
 
 l1:
-	MOVQ         ys+16(FP), DI
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
 	VMOVDQU      (DI)(BX*4), Y0
 	VROUNDPS     $0x08, Y0, Y0
 	VPBROADCASTD (AX), Y1
@@ -2874,7 +2883,7 @@ l1:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y2
 	VPBLENDVB    Y1, Y0, Y2, Y0
 	VROUNDPS     $0x09, Y0, Y1
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y2
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y2
 	VCVTTPS2DQ   Y1, Y1
 	VPBROADCASTD 8(AX), Y3
 	VPMULLD      Y3, Y1, Y1
@@ -2883,7 +2892,7 @@ l1:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
 	VCMPPS       $0x01, Y3, Y0, Y0
 	VPBLENDVB    Y0, Y2, Y1, Y0
-	VPBROADCASTD 32(AX), Y1
+	VPBROADCASTD 48(AX), Y1
 	VPMINSD      Y1, Y0, Y1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y2
 	VPCMPGTD     Y2, Y1, Y2
@@ -2911,7 +2920,8 @@ l1:
 	JL           l1
 
 l2:
-	MOVQ         ys+16(FP), BX
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
 	VMOVDQU      (BX)(SI*4), Y0
 	VROUNDPS     $0x08, Y0, Y0
 	VPBROADCASTD (AX), Y1
@@ -2921,7 +2931,7 @@ l2:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y2
 	VPBLENDVB    Y1, Y0, Y2, Y0
 	VROUNDPS     $0x09, Y0, Y1
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y2
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y2
 	VCVTTPS2DQ   Y1, Y1
 	VPBROADCASTD 8(AX), Y3
 	VPMULLD      Y3, Y1, Y1
@@ -2930,7 +2940,7 @@ l2:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
 	VCMPPS       $0x01, Y3, Y0, Y0
 	VPBLENDVB    Y0, Y2, Y1, Y0
-	VPBROADCASTD 32(AX), Y1
+	VPBROADCASTD 48(AX), Y1
 	VPMINSD      Y1, Y0, Y1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y2
 	VPCMPGTD     Y2, Y1, Y2
@@ -2962,20 +2972,21 @@ DATA table7fbcea61eacbd244e72a264df6732b11<>+16(SB)/8, $0x0908060504020100
 DATA table7fbcea61eacbd244e72a264df6732b11<>+24(SB)/8, $0x040201000e0d0c0a
 GLOBL table7fbcea61eacbd244e72a264df6732b11<>(SB), RODATA|NOPTR, $32
 
-// func nearestThreeBytes1AVX512(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
+// func nearestThreeBytes1AVX512(dst uintptr, src uintptr, positions uintptr, grid uintptr, n int, dstStride int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, AVX512VL
-TEXT ·nearestThreeBytes1AVX512(SB), NOSPLIT, $0-56
-	MOVQ grid+32(FP), AX
+TEXT ·nearestThreeBytes1AVX512(SB), NOSPLIT, $0-48
+	MOVQ grid+24(FP), AX
 	MOVQ src+8(FP), CX
-	MOVQ dstStride+48(FP), DX
+	MOVQ dstStride+40(FP), DX
 	MOVQ $+0, BX
-	MOVQ n+40(FP), SI
+	MOVQ n+32(FP), SI
 	LEAQ -16(SI), SI
 	CMPQ SI, BX
 	JLE  l2
 
 l1:
-	MOVQ         ys+16(FP), DI
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
 	VMOVDQU64    (DI)(BX*4), Z0
 	VRNDSCALEPS  $0x08, Z0, Z0
 	VPBROADCASTD (AX), Z1
@@ -2985,7 +2996,7 @@ l1:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z1
 	VPBLENDMD    Z0, Z1, K1, Z0
 	VRNDSCALEPS  $0x09, Z0, Z1
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z2
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z2
 	VCVTTPS2DQ   Z1, Z1
 	VPBROADCASTD 8(AX), Z3
 	VPMULLD      Z3, Z1, Z1
@@ -2994,7 +3005,7 @@ l1:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z3
 	VCMPPS       $0x01, Z3, Z0, K1
 	VPBLENDMD    Z2, Z1, K1, Z0
-	VPBROADCASTD 32(AX), Z1
+	VPBROADCASTD 48(AX), Z1
 	VPMINSD      Z1, Z0, Z1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z2
 	VPCMPGTD     Z2, Z1, K1
@@ -3020,7 +3031,8 @@ l1:
 	JL           l1
 
 l2:
-	MOVQ         ys+16(FP), BX
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
 	VMOVDQU64    (BX)(SI*4), Z0
 	VRNDSCALEPS  $0x08, Z0, Z0
 	VPBROADCASTD (AX), Z1
@@ -3030,7 +3042,7 @@ l2:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z1
 	VPBLENDMD    Z0, Z1, K1, Z0
 	VRNDSCALEPS  $0x09, Z0, Z1
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z2
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z2
 	VCVTTPS2DQ   Z1, Z1
 	VPBROADCASTD 8(AX), Z3
 	VPMULLD      Z3, Z1, Z1
@@ -3039,7 +3051,7 @@ l2:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z3
 	VCMPPS       $0x01, Z3, Z0, K1
 	VPBLENDMD    Z2, Z1, K1, Z0
-	VPBROADCASTD 32(AX), Z1
+	VPBROADCASTD 48(AX), Z1
 	VPMINSD      Z1, Z0, Z1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z2
 	VPCMPGTD     Z2, Z1, K1
@@ -3073,20 +3085,21 @@ DATA tablef163299c06d23f59d0c420894297ab10<>+48(SB)/8, $0x0908060504020100
 DATA tablef163299c06d23f59d0c420894297ab10<>+56(SB)/8, $0x141211100e0d0c0a
 GLOBL tablef163299c06d23f59d0c420894297ab10<>(SB), RODATA|NOPTR, $64
 
-// func nearestFourBytes1AVX2(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
+// func nearestFourBytes1AVX2(dst uintptr, src uintptr, positions uintptr, grid uintptr, n int, dstStride int)
 // Requires: AVX, AVX2
-TEXT ·nearestFourBytes1AVX2(SB), NOSPLIT, $0-56
-	MOVQ grid+32(FP), AX
+TEXT ·nearestFourBytes1AVX2(SB), NOSPLIT, $0-48
+	MOVQ grid+24(FP), AX
 	MOVQ src+8(FP), CX
-	MOVQ dstStride+48(FP), DX
+	MOVQ dstStride+40(FP), DX
 	MOVQ $+0, BX
-	MOVQ n+40(FP), SI
+	MOVQ n+32(FP), SI
 	LEAQ -8(SI), SI
 	CMPQ SI, BX
 	JLE  l2
 
 l1:
-	MOVQ         ys+16(FP), DI
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
 	VMOVDQU      (DI)(BX*4), Y0
 	VROUNDPS     $0x08, Y0, Y0
 	VPBROADCASTD (AX), Y1
@@ -3096,7 +3109,7 @@ l1:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y2
 	VPBLENDVB    Y1, Y0, Y2, Y0
 	VROUNDPS     $0x09, Y0, Y1
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y2
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y2
 	VCVTTPS2DQ   Y1, Y1
 	VPBROADCASTD 8(AX), Y3
 	VPMULLD      Y3, Y1, Y1
@@ -3150,7 +3163,8 @@ l4:
 	JL   l1
 
 l2:
-	MOVQ         ys+16(FP), BX
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
 	VMOVDQU      (BX)(SI*4), Y0
 	VROUNDPS     $0x08, Y0, Y0
 	VPBROADCASTD (AX), Y1
@@ -3160,7 +3174,7 @@ l2:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y2
 	VPBLENDVB    Y1, Y0, Y2, Y0
 	VROUNDPS     $0x09, Y0, Y1
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y2
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y2
 	VCVTTPS2DQ   Y1, Y1
 	VPBROADCASTD 8(AX), Y3
 	VPMULLD      Y3, Y1, Y1
@@ -3212,20 +3226,21 @@ l6:
 	VZEROUPPER
 	RET
 
-// func nearestFourBytes1AVX512(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
+// func nearestFourBytes1AVX512(dst uintptr, src uintptr, positions uintptr, grid uintptr, n int, dstStride int)
 // Requires: AVX, AVX512BW, AVX512F
-TEXT ·nearestFourBytes1AVX512(SB), NOSPLIT, $0-56
-	MOVQ grid+32(FP), AX
+TEXT ·nearestFourBytes1AVX512(SB), NOSPLIT, $0-48
+	MOVQ grid+24(FP), AX
 	MOVQ src+8(FP), CX
-	MOVQ dstStride+48(FP), DX
+	MOVQ dstStride+40(FP), DX
 	MOVQ $+0, BX
-	MOVQ n+40(FP), SI
+	MOVQ n+32(FP), SI
 	LEAQ -16(SI), SI
 	CMPQ SI, BX
 	JLE  l2
 
 l1:
-	MOVQ         ys+16(FP), DI
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
 	VMOVDQU64    (DI)(BX*4), Z0
 	VRNDSCALEPS  $0x08, Z0, Z0
 	VPBROADCASTD (AX), Z1
@@ -3235,7 +3250,7 @@ l1:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z1
 	VPBLENDMD    Z0, Z1, K1, Z0
 	VRNDSCALEPS  $0x09, Z0, Z1
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z2
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z2
 	VCVTTPS2DQ   Z1, Z1
 	VPBROADCASTD 8(AX), Z3
 	VPMULLD      Z3, Z1, Z1
@@ -3313,7 +3328,8 @@ l4:
 	JL   l1
 
 l2:
-	MOVQ         ys+16(FP), BX
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
 	VMOVDQU64    (BX)(SI*4), Z0
 	VRNDSCALEPS  $0x08, Z0, Z0
 	VPBROADCASTD (AX), Z1
@@ -3323,7 +3339,7 @@ l2:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z1
 	VPBLENDMD    Z0, Z1, K1, Z0
 	VRNDSCALEPS  $0x09, Z0, Z1
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z2
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z2
 	VCVTTPS2DQ   Z1, Z1
 	VPBROADCASTD 8(AX), Z3
 	VPMULLD      Z3, Z1, Z1
@@ -3399,20 +3415,21 @@ l6:
 	VZEROUPPER
 	RET
 
-// func nearestShort1AVX2(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
+// func nearestShort1AVX2(dst uintptr, src uintptr, positions uintptr, grid uintptr, n int, dstStride int)
 // Requires: AVX, AVX2
-TEXT ·nearestShort1AVX2(SB), NOSPLIT, $0-56
-	MOVQ grid+32(FP), AX
+TEXT ·nearestShort1AVX2(SB), NOSPLIT, $0-48
+	MOVQ grid+24(FP), AX
 	MOVQ src+8(FP), CX
-	MOVQ dstStride+48(FP), DX
+	MOVQ dstStride+40(FP), DX
 	MOVQ $+0, BX
-	MOVQ n+40(FP), SI
+	MOVQ n+32(FP), SI
 	LEAQ -8(SI), SI
 	CMPQ SI, BX
 	JLE  l2
 
 l1:
-	MOVQ         ys+16(FP), DI
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
 	VMOVDQU      (DI)(BX*4), Y0
 	VROUNDPS     $0x08, Y0, Y0
 	VPBROADCASTD (AX), Y1
@@ -3422,7 +3439,7 @@ l1:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y2
 	VPBLENDVB    Y1, Y0, Y2, Y0
 	VROUNDPS     $0x09, Y0, Y1
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y2
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y2
 	VCVTTPS2DQ   Y1, Y1
 	VPBROADCASTD 8(AX), Y3
 	VPMULLD      Y3, Y1, Y1
@@ -3431,7 +3448,7 @@ l1:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
 	VCMPPS       $0x01, Y3, Y0, Y0
 	VPBLENDVB    Y0, Y2, Y1, Y0
-	VPBROADCASTD 32(AX), Y1
+	VPBROADCASTD 48(AX), Y1
 	VPMINSD      Y1, Y0, Y1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y2
 	VPCMPGTD     Y2, Y1, Y2
@@ -3484,7 +3501,8 @@ l4:
 	JL   l1
 
 l2:
-	MOVQ         ys+16(FP), BX
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
 	VMOVDQU      (BX)(SI*4), Y0
 	VROUNDPS     $0x08, Y0, Y0
 	VPBROADCASTD (AX), Y1
@@ -3494,7 +3512,7 @@ l2:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y2
 	VPBLENDVB    Y1, Y0, Y2, Y0
 	VROUNDPS     $0x09, Y0, Y1
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y2
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y2
 	VCVTTPS2DQ   Y1, Y1
 	VPBROADCASTD 8(AX), Y3
 	VPMULLD      Y3, Y1, Y1
@@ -3503,7 +3521,7 @@ l2:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
 	VCMPPS       $0x01, Y3, Y0, Y0
 	VPBLENDVB    Y0, Y2, Y1, Y0
-	VPBROADCASTD 32(AX), Y1
+	VPBROADCASTD 48(AX), Y1
 	VPMINSD      Y1, Y0, Y1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y2
 	VPCMPGTD     Y2, Y1, Y2
@@ -3560,20 +3578,21 @@ DATA table30c04a3fc044574ee30b91cf98d5c3ed<>+16(SB)/8, $0x0d0c090805040100
 DATA table30c04a3fc044574ee30b91cf98d5c3ed<>+24(SB)/8, $0x0000000000000000
 GLOBL table30c04a3fc044574ee30b91cf98d5c3ed<>(SB), RODATA|NOPTR, $32
 
-// func nearestShort1AVX512(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
+// func nearestShort1AVX512(dst uintptr, src uintptr, positions uintptr, grid uintptr, n int, dstStride int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VL
-TEXT ·nearestShort1AVX512(SB), NOSPLIT, $0-56
-	MOVQ grid+32(FP), AX
+TEXT ·nearestShort1AVX512(SB), NOSPLIT, $0-48
+	MOVQ grid+24(FP), AX
 	MOVQ src+8(FP), CX
-	MOVQ dstStride+48(FP), DX
+	MOVQ dstStride+40(FP), DX
 	MOVQ $+0, BX
-	MOVQ n+40(FP), SI
+	MOVQ n+32(FP), SI
 	LEAQ -16(SI), SI
 	CMPQ SI, BX
 	JLE  l2
 
 l1:
-	MOVQ         ys+16(FP), DI
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
 	VMOVDQU64    (DI)(BX*4), Z0
 	VRNDSCALEPS  $0x08, Z0, Z0
 	VPBROADCASTD (AX), Z1
@@ -3583,7 +3602,7 @@ l1:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z1
 	VPBLENDMD    Z0, Z1, K1, Z0
 	VRNDSCALEPS  $0x09, Z0, Z1
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z2
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z2
 	VCVTTPS2DQ   Z1, Z1
 	VPBROADCASTD 8(AX), Z3
 	VPMULLD      Z3, Z1, Z1
@@ -3592,7 +3611,7 @@ l1:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z3
 	VCMPPS       $0x01, Z3, Z0, K1
 	VPBLENDMD    Z2, Z1, K1, Z0
-	VPBROADCASTD 32(AX), Z1
+	VPBROADCASTD 48(AX), Z1
 	VPMINSD      Z1, Z0, Z1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z2
 	VPCMPGTD     Z2, Z1, K1
@@ -3667,7 +3686,8 @@ l4:
 	JL   l1
 
 l2:
-	MOVQ         ys+16(FP), BX
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
 	VMOVDQU64    (BX)(SI*4), Z0
 	VRNDSCALEPS  $0x08, Z0, Z0
 	VPBROADCASTD (AX), Z1
@@ -3677,7 +3697,7 @@ l2:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z1
 	VPBLENDMD    Z0, Z1, K1, Z0
 	VRNDSCALEPS  $0x09, Z0, Z1
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z2
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z2
 	VCVTTPS2DQ   Z1, Z1
 	VPBROADCASTD 8(AX), Z3
 	VPMULLD      Z3, Z1, Z1
@@ -3686,7 +3706,7 @@ l2:
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z3
 	VCMPPS       $0x01, Z3, Z0, K1
 	VPBLENDMD    Z2, Z1, K1, Z0
-	VPBROADCASTD 32(AX), Z1
+	VPBROADCASTD 48(AX), Z1
 	VPMINSD      Z1, Z0, Z1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z2
 	VPCMPGTD     Z2, Z1, K1
@@ -3759,22 +3779,24 @@ l6:
 	VZEROUPPER
 	RET
 
-// func nearestWord2AVX2(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
+// func nearestWord2AVX2(dst uintptr, src uintptr, positions uintptr, grid uintptr, n int, dstStride int)
 // Requires: AVX, AVX2
-TEXT ·nearestWord2AVX2(SB), NOSPLIT, $0-56
-	MOVQ grid+32(FP), AX
+TEXT ·nearestWord2AVX2(SB), NOSPLIT, $0-48
+	MOVQ grid+24(FP), AX
 	MOVQ src+8(FP), CX
-	MOVQ dstStride+48(FP), DX
+	MOVQ dstStride+40(FP), DX
 	MOVQ $+0, BX
-	MOVQ n+40(FP), SI
+	MOVQ n+32(FP), SI
 	LEAQ -8(SI), SI
 	CMPQ SI, BX
 	JLE  l2
 
 l1:
-	MOVQ         ys+16(FP), DI
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
 	VMOVDQU      (DI)(BX*4), Y0
-	MOVQ         xs+24(FP), DI
+	MOVQ         positions+16(FP), DI
+	MOVQ         8(DI), DI
 	VMOVDQU      (DI)(BX*4), Y1
 	VROUNDPS     $0x08, Y0, Y0
 	VPBROADCASTD (AX), Y2
@@ -3784,7 +3806,7 @@ l1:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y3
 	VPBLENDVB    Y2, Y0, Y3, Y0
 	VROUNDPS     $0x09, Y0, Y2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y3
 	VCVTTPS2DQ   Y2, Y2
 	VPBROADCASTD 8(AX), Y4
 	VPMULLD      Y4, Y2, Y2
@@ -3801,7 +3823,7 @@ l1:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y3
 	VPBLENDVB    Y2, Y1, Y3, Y1
 	VROUNDPS     $0x09, Y1, Y2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y3
 	VCVTTPS2DQ   Y2, Y2
 	VPBROADCASTD 24(AX), Y4
 	VPMULLD      Y4, Y2, Y2
@@ -3856,9 +3878,11 @@ l4:
 	JL   l1
 
 l2:
-	MOVQ         ys+16(FP), BX
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
 	VMOVDQU      (BX)(SI*4), Y0
-	MOVQ         xs+24(FP), BX
+	MOVQ         positions+16(FP), BX
+	MOVQ         8(BX), BX
 	VMOVDQU      (BX)(SI*4), Y1
 	VROUNDPS     $0x08, Y0, Y0
 	VPBROADCASTD (AX), Y2
@@ -3868,7 +3892,7 @@ l2:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y3
 	VPBLENDVB    Y2, Y0, Y3, Y0
 	VROUNDPS     $0x09, Y0, Y2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y3
 	VCVTTPS2DQ   Y2, Y2
 	VPBROADCASTD 8(AX), Y4
 	VPMULLD      Y4, Y2, Y2
@@ -3885,7 +3909,7 @@ l2:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y3
 	VPBLENDVB    Y2, Y1, Y3, Y1
 	VROUNDPS     $0x09, Y1, Y2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y3
 	VCVTTPS2DQ   Y2, Y2
 	VPBROADCASTD 24(AX), Y4
 	VPMULLD      Y4, Y2, Y2
@@ -3938,22 +3962,24 @@ l6:
 	VZEROUPPER
 	RET
 
-// func nearestWord2AVX512(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
+// func nearestWord2AVX512(dst uintptr, src uintptr, positions uintptr, grid uintptr, n int, dstStride int)
 // Requires: AVX, AVX512BW, AVX512F
-TEXT ·nearestWord2AVX512(SB), NOSPLIT, $0-56
-	MOVQ grid+32(FP), AX
+TEXT ·nearestWord2AVX512(SB), NOSPLIT, $0-48
+	MOVQ grid+24(FP), AX
 	MOVQ src+8(FP), CX
-	MOVQ dstStride+48(FP), DX
+	MOVQ dstStride+40(FP), DX
 	MOVQ $+0, BX
-	MOVQ n+40(FP), SI
+	MOVQ n+32(FP), SI
 	LEAQ -16(SI), SI
 	CMPQ SI, BX
 	JLE  l2
 
 l1:
-	MOVQ         ys+16(FP), DI
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
 	VMOVDQU64    (DI)(BX*4), Z0
-	MOVQ         xs+24(FP), DI
+	MOVQ         positions+16(FP), DI
+	MOVQ         8(DI), DI
 	VMOVDQU64    (DI)(BX*4), Z1
 	VRNDSCALEPS  $0x08, Z0, Z0
 	VPBROADCASTD (AX), Z2
@@ -3963,7 +3989,7 @@ l1:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z2
 	VPBLENDMD    Z0, Z2, K1, Z0
 	VRNDSCALEPS  $0x09, Z0, Z2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z3
 	VCVTTPS2DQ   Z2, Z2
 	VPBROADCASTD 8(AX), Z4
 	VPMULLD      Z4, Z2, Z2
@@ -3980,7 +4006,7 @@ l1:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z2
 	VPBLENDMD    Z1, Z2, K1, Z1
 	VRNDSCALEPS  $0x09, Z1, Z2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z3
 	VCVTTPS2DQ   Z2, Z2
 	VPBROADCASTD 24(AX), Z4
 	VPMULLD      Z4, Z2, Z2
@@ -4059,9 +4085,11 @@ l4:
 	JL   l1
 
 l2:
-	MOVQ         ys+16(FP), BX
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
 	VMOVDQU64    (BX)(SI*4), Z0
-	MOVQ         xs+24(FP), BX
+	MOVQ         positions+16(FP), BX
+	MOVQ         8(BX), BX
 	VMOVDQU64    (BX)(SI*4), Z1
 	VRNDSCALEPS  $0x08, Z0, Z0
 	VPBROADCASTD (AX), Z2
@@ -4071,7 +4099,7 @@ l2:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z2
 	VPBLENDMD    Z0, Z2, K1, Z0
 	VRNDSCALEPS  $0x09, Z0, Z2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z3
 	VCVTTPS2DQ   Z2, Z2
 	VPBROADCASTD 8(AX), Z4
 	VPMULLD      Z4, Z2, Z2
@@ -4088,7 +4116,7 @@ l2:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z2
 	VPBLENDMD    Z1, Z2, K1, Z1
 	VRNDSCALEPS  $0x09, Z1, Z2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z3
 	VCVTTPS2DQ   Z2, Z2
 	VPBROADCASTD 24(AX), Z4
 	VPMULLD      Z4, Z2, Z2
@@ -4165,22 +4193,24 @@ l6:
 	VZEROUPPER
 	RET
 
-// func nearestOneByte2AVX2(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
+// func nearestOneByte2AVX2(dst uintptr, src uintptr, positions uintptr, grid uintptr, n int, dstStride int)
 // Requires: AVX, AVX2
-TEXT ·nearestOneByte2AVX2(SB), NOSPLIT, $0-56
-	MOVQ grid+32(FP), AX
+TEXT ·nearestOneByte2AVX2(SB), NOSPLIT, $0-48
+	MOVQ grid+24(FP), AX
 	MOVQ src+8(FP), CX
-	MOVQ dstStride+48(FP), DX
+	MOVQ dstStride+40(FP), DX
 	MOVQ $+0, BX
-	MOVQ n+40(FP), SI
+	MOVQ n+32(FP), SI
 	LEAQ -8(SI), SI
 	CMPQ SI, BX
 	JLE  l2
 
 l1:
-	MOVQ         ys+16(FP), DI
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
 	VMOVDQU      (DI)(BX*4), Y0
-	MOVQ         xs+24(FP), DI
+	MOVQ         positions+16(FP), DI
+	MOVQ         8(DI), DI
 	VMOVDQU      (DI)(BX*4), Y1
 	VROUNDPS     $0x08, Y0, Y0
 	VPBROADCASTD (AX), Y2
@@ -4190,7 +4220,7 @@ l1:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y3
 	VPBLENDVB    Y2, Y0, Y3, Y0
 	VROUNDPS     $0x09, Y0, Y2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y3
 	VCVTTPS2DQ   Y2, Y2
 	VPBROADCASTD 8(AX), Y4
 	VPMULLD      Y4, Y2, Y2
@@ -4207,7 +4237,7 @@ l1:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y3
 	VPBLENDVB    Y2, Y1, Y3, Y1
 	VROUNDPS     $0x09, Y1, Y2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y3
 	VCVTTPS2DQ   Y2, Y2
 	VPBROADCASTD 24(AX), Y4
 	VPMULLD      Y4, Y2, Y2
@@ -4217,7 +4247,7 @@ l1:
 	VCMPPS       $0x01, Y4, Y1, Y1
 	VPBLENDVB    Y1, Y3, Y2, Y1
 	VPADDD       Y1, Y0, Y0
-	VPBROADCASTD 32(AX), Y1
+	VPBROADCASTD 48(AX), Y1
 	VPMINSD      Y1, Y0, Y1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y2
 	VPCMPGTD     Y2, Y1, Y2
@@ -4270,9 +4300,11 @@ l4:
 	JL   l1
 
 l2:
-	MOVQ         ys+16(FP), BX
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
 	VMOVDQU      (BX)(SI*4), Y0
-	MOVQ         xs+24(FP), BX
+	MOVQ         positions+16(FP), BX
+	MOVQ         8(BX), BX
 	VMOVDQU      (BX)(SI*4), Y1
 	VROUNDPS     $0x08, Y0, Y0
 	VPBROADCASTD (AX), Y2
@@ -4282,7 +4314,7 @@ l2:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y3
 	VPBLENDVB    Y2, Y0, Y3, Y0
 	VROUNDPS     $0x09, Y0, Y2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y3
 	VCVTTPS2DQ   Y2, Y2
 	VPBROADCASTD 8(AX), Y4
 	VPMULLD      Y4, Y2, Y2
@@ -4299,7 +4331,7 @@ l2:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y3
 	VPBLENDVB    Y2, Y1, Y3, Y1
 	VROUNDPS     $0x09, Y1, Y2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y3
 	VCVTTPS2DQ   Y2, Y2
 	VPBROADCASTD 24(AX), Y4
 	VPMULLD      Y4, Y2, Y2
@@ -4309,7 +4341,7 @@ l2:
 	VCMPPS       $0x01, Y4, Y1, Y1
 	VPBLENDVB    Y1, Y3, Y2, Y1
 	VPADDD       Y1, Y0, Y0
-	VPBROADCASTD 32(AX), Y1
+	VPBROADCASTD 48(AX), Y1
 	VPMINSD      Y1, Y0, Y1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y2
 	VPCMPGTD     Y2, Y1, Y2
@@ -4360,22 +4392,24 @@ l6:
 	VZEROUPPER
 	RET
 
-// func nearestOneByte2AVX512(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
+// func nearestOneByte2AVX512(dst uintptr, src uintptr, positions uintptr, grid uintptr, n int, dstStride int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VL
-TEXT ·nearestOneByte2AVX512(SB), NOSPLIT, $0-56
-	MOVQ grid+32(FP), AX
+TEXT ·nearestOneByte2AVX512(SB), NOSPLIT, $0-48
+	MOVQ grid+24(FP), AX
 	MOVQ src+8(FP), CX
-	MOVQ dstStride+48(FP), DX
+	MOVQ dstStride+40(FP), DX
 	MOVQ $+0, BX
-	MOVQ n+40(FP), SI
+	MOVQ n+32(FP), SI
 	LEAQ -16(SI), SI
 	CMPQ SI, BX
 	JLE  l2
 
 l1:
-	MOVQ         ys+16(FP), DI
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
 	VMOVDQU64    (DI)(BX*4), Z0
-	MOVQ         xs+24(FP), DI
+	MOVQ         positions+16(FP), DI
+	MOVQ         8(DI), DI
 	VMOVDQU64    (DI)(BX*4), Z1
 	VRNDSCALEPS  $0x08, Z0, Z0
 	VPBROADCASTD (AX), Z2
@@ -4385,7 +4419,7 @@ l1:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z2
 	VPBLENDMD    Z0, Z2, K1, Z0
 	VRNDSCALEPS  $0x09, Z0, Z2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z3
 	VCVTTPS2DQ   Z2, Z2
 	VPBROADCASTD 8(AX), Z4
 	VPMULLD      Z4, Z2, Z2
@@ -4402,7 +4436,7 @@ l1:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z2
 	VPBLENDMD    Z1, Z2, K1, Z1
 	VRNDSCALEPS  $0x09, Z1, Z2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z3
 	VCVTTPS2DQ   Z2, Z2
 	VPBROADCASTD 24(AX), Z4
 	VPMULLD      Z4, Z2, Z2
@@ -4412,7 +4446,7 @@ l1:
 	VCMPPS       $0x01, Z4, Z1, K1
 	VPBLENDMD    Z3, Z2, K1, Z1
 	VPADDD       Z1, Z0, Z0
-	VPBROADCASTD 32(AX), Z1
+	VPBROADCASTD 48(AX), Z1
 	VPMINSD      Z1, Z0, Z1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z2
 	VPCMPGTD     Z2, Z1, K1
@@ -4487,9 +4521,11 @@ l4:
 	JL   l1
 
 l2:
-	MOVQ         ys+16(FP), BX
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
 	VMOVDQU64    (BX)(SI*4), Z0
-	MOVQ         xs+24(FP), BX
+	MOVQ         positions+16(FP), BX
+	MOVQ         8(BX), BX
 	VMOVDQU64    (BX)(SI*4), Z1
 	VRNDSCALEPS  $0x08, Z0, Z0
 	VPBROADCASTD (AX), Z2
@@ -4499,7 +4535,7 @@ l2:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z2
 	VPBLENDMD    Z0, Z2, K1, Z0
 	VRNDSCALEPS  $0x09, Z0, Z2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z3
 	VCVTTPS2DQ   Z2, Z2
 	VPBROADCASTD 8(AX), Z4
 	VPMULLD      Z4, Z2, Z2
@@ -4516,7 +4552,7 @@ l2:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z2
 	VPBLENDMD    Z1, Z2, K1, Z1
 	VRNDSCALEPS  $0x09, Z1, Z2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z3
 	VCVTTPS2DQ   Z2, Z2
 	VPBROADCASTD 24(AX), Z4
 	VPMULLD      Z4, Z2, Z2
@@ -4526,7 +4562,7 @@ l2:
 	VCMPPS       $0x01, Z4, Z1, K1
 	VPBLENDMD    Z3, Z2, K1, Z1
 	VPADDD       Z1, Z0, Z0
-	VPBROADCASTD 32(AX), Z1
+	VPBROADCASTD 48(AX), Z1
 	VPMINSD      Z1, Z0, Z1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z2
 	VPCMPGTD     Z2, Z1, K1
@@ -4599,22 +4635,24 @@ l6:
 	VZEROUPPER
 	RET
 
-// func nearestThreeBytes2AVX2(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
+// func nearestThreeBytes2AVX2(dst uintptr, src uintptr, positions uintptr, grid uintptr, n int, dstStride int)
 // Requires: AVX, AVX2
-TEXT ·nearestThreeBytes2AVX2(SB), NOSPLIT, $0-56
-	MOVQ grid+32(FP), AX
+TEXT ·nearestThreeBytes2AVX2(SB), NOSPLIT, $0-48
+	MOVQ grid+24(FP), AX
 	MOVQ src+8(FP), CX
-	MOVQ dstStride+48(FP), DX
+	MOVQ dstStride+40(FP), DX
 	MOVQ $+0, BX
-	MOVQ n+40(FP), SI
+	MOVQ n+32(FP), SI
 	LEAQ -8(SI), SI
 	CMPQ SI, BX
 	JLE  l2
 
 l1:
-	MOVQ         ys+16(FP), DI
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
 	VMOVDQU      (DI)(BX*4), Y0
-	MOVQ         xs+24(FP), DI
+	MOVQ         positions+16(FP), DI
+	MOVQ         8(DI), DI
 	VMOVDQU      (DI)(BX*4), Y1
 	VROUNDPS     $0x08, Y0, Y0
 	VPBROADCASTD (AX), Y2
@@ -4624,7 +4662,7 @@ l1:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y3
 	VPBLENDVB    Y2, Y0, Y3, Y0
 	VROUNDPS     $0x09, Y0, Y2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y3
 	VCVTTPS2DQ   Y2, Y2
 	VPBROADCASTD 8(AX), Y4
 	VPMULLD      Y4, Y2, Y2
@@ -4641,7 +4679,7 @@ l1:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y3
 	VPBLENDVB    Y2, Y1, Y3, Y1
 	VROUNDPS     $0x09, Y1, Y2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y3
 	VCVTTPS2DQ   Y2, Y2
 	VPBROADCASTD 24(AX), Y4
 	VPMULLD      Y4, Y2, Y2
@@ -4651,7 +4689,7 @@ l1:
 	VCMPPS       $0x01, Y4, Y1, Y1
 	VPBLENDVB    Y1, Y3, Y2, Y1
 	VPADDD       Y1, Y0, Y0
-	VPBROADCASTD 32(AX), Y1
+	VPBROADCASTD 48(AX), Y1
 	VPMINSD      Y1, Y0, Y1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y2
 	VPCMPGTD     Y2, Y1, Y2
@@ -4679,9 +4717,11 @@ l1:
 	JL           l1
 
 l2:
-	MOVQ         ys+16(FP), BX
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
 	VMOVDQU      (BX)(SI*4), Y0
-	MOVQ         xs+24(FP), BX
+	MOVQ         positions+16(FP), BX
+	MOVQ         8(BX), BX
 	VMOVDQU      (BX)(SI*4), Y1
 	VROUNDPS     $0x08, Y0, Y0
 	VPBROADCASTD (AX), Y2
@@ -4691,7 +4731,7 @@ l2:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y3
 	VPBLENDVB    Y2, Y0, Y3, Y0
 	VROUNDPS     $0x09, Y0, Y2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y3
 	VCVTTPS2DQ   Y2, Y2
 	VPBROADCASTD 8(AX), Y4
 	VPMULLD      Y4, Y2, Y2
@@ -4708,7 +4748,7 @@ l2:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y3
 	VPBLENDVB    Y2, Y1, Y3, Y1
 	VROUNDPS     $0x09, Y1, Y2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y3
 	VCVTTPS2DQ   Y2, Y2
 	VPBROADCASTD 24(AX), Y4
 	VPMULLD      Y4, Y2, Y2
@@ -4718,7 +4758,7 @@ l2:
 	VCMPPS       $0x01, Y4, Y1, Y1
 	VPBLENDVB    Y1, Y3, Y2, Y1
 	VPADDD       Y1, Y0, Y0
-	VPBROADCASTD 32(AX), Y1
+	VPBROADCASTD 48(AX), Y1
 	VPMINSD      Y1, Y0, Y1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y2
 	VPCMPGTD     Y2, Y1, Y2
@@ -4744,22 +4784,24 @@ l2:
 	VZEROUPPER
 	RET
 
-// func nearestThreeBytes2AVX512(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
+// func nearestThreeBytes2AVX512(dst uintptr, src uintptr, positions uintptr, grid uintptr, n int, dstStride int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, AVX512VL
-TEXT ·nearestThreeBytes2AVX512(SB), NOSPLIT, $0-56
-	MOVQ grid+32(FP), AX
+TEXT ·nearestThreeBytes2AVX512(SB), NOSPLIT, $0-48
+	MOVQ grid+24(FP), AX
 	MOVQ src+8(FP), CX
-	MOVQ dstStride+48(FP), DX
+	MOVQ dstStride+40(FP), DX
 	MOVQ $+0, BX
-	MOVQ n+40(FP), SI
+	MOVQ n+32(FP), SI
 	LEAQ -16(SI), SI
 	CMPQ SI, BX
 	JLE  l2
 
 l1:
-	MOVQ         ys+16(FP), DI
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
 	VMOVDQU64    (DI)(BX*4), Z0
-	MOVQ         xs+24(FP), DI
+	MOVQ         positions+16(FP), DI
+	MOVQ         8(DI), DI
 	VMOVDQU64    (DI)(BX*4), Z1
 	VRNDSCALEPS  $0x08, Z0, Z0
 	VPBROADCASTD (AX), Z2
@@ -4769,7 +4811,7 @@ l1:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z2
 	VPBLENDMD    Z0, Z2, K1, Z0
 	VRNDSCALEPS  $0x09, Z0, Z2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z3
 	VCVTTPS2DQ   Z2, Z2
 	VPBROADCASTD 8(AX), Z4
 	VPMULLD      Z4, Z2, Z2
@@ -4786,7 +4828,7 @@ l1:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z2
 	VPBLENDMD    Z1, Z2, K1, Z1
 	VRNDSCALEPS  $0x09, Z1, Z2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z3
 	VCVTTPS2DQ   Z2, Z2
 	VPBROADCASTD 24(AX), Z4
 	VPMULLD      Z4, Z2, Z2
@@ -4796,7 +4838,7 @@ l1:
 	VCMPPS       $0x01, Z4, Z1, K1
 	VPBLENDMD    Z3, Z2, K1, Z1
 	VPADDD       Z1, Z0, Z0
-	VPBROADCASTD 32(AX), Z1
+	VPBROADCASTD 48(AX), Z1
 	VPMINSD      Z1, Z0, Z1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z2
 	VPCMPGTD     Z2, Z1, K1
@@ -4822,9 +4864,11 @@ l1:
 	JL           l1
 
 l2:
-	MOVQ         ys+16(FP), BX
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
 	VMOVDQU64    (BX)(SI*4), Z0
-	MOVQ         xs+24(FP), BX
+	MOVQ         positions+16(FP), BX
+	MOVQ         8(BX), BX
 	VMOVDQU64    (BX)(SI*4), Z1
 	VRNDSCALEPS  $0x08, Z0, Z0
 	VPBROADCASTD (AX), Z2
@@ -4834,7 +4878,7 @@ l2:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z2
 	VPBLENDMD    Z0, Z2, K1, Z0
 	VRNDSCALEPS  $0x09, Z0, Z2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z3
 	VCVTTPS2DQ   Z2, Z2
 	VPBROADCASTD 8(AX), Z4
 	VPMULLD      Z4, Z2, Z2
@@ -4851,7 +4895,7 @@ l2:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z2
 	VPBLENDMD    Z1, Z2, K1, Z1
 	VRNDSCALEPS  $0x09, Z1, Z2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z3
 	VCVTTPS2DQ   Z2, Z2
 	VPBROADCASTD 24(AX), Z4
 	VPMULLD      Z4, Z2, Z2
@@ -4861,7 +4905,7 @@ l2:
 	VCMPPS       $0x01, Z4, Z1, K1
 	VPBLENDMD    Z3, Z2, K1, Z1
 	VPADDD       Z1, Z0, Z0
-	VPBROADCASTD 32(AX), Z1
+	VPBROADCASTD 48(AX), Z1
 	VPMINSD      Z1, Z0, Z1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z2
 	VPCMPGTD     Z2, Z1, K1
@@ -4885,22 +4929,24 @@ l2:
 	VZEROUPPER
 	RET
 
-// func nearestFourBytes2AVX2(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
+// func nearestFourBytes2AVX2(dst uintptr, src uintptr, positions uintptr, grid uintptr, n int, dstStride int)
 // Requires: AVX, AVX2
-TEXT ·nearestFourBytes2AVX2(SB), NOSPLIT, $0-56
-	MOVQ grid+32(FP), AX
+TEXT ·nearestFourBytes2AVX2(SB), NOSPLIT, $0-48
+	MOVQ grid+24(FP), AX
 	MOVQ src+8(FP), CX
-	MOVQ dstStride+48(FP), DX
+	MOVQ dstStride+40(FP), DX
 	MOVQ $+0, BX
-	MOVQ n+40(FP), SI
+	MOVQ n+32(FP), SI
 	LEAQ -8(SI), SI
 	CMPQ SI, BX
 	JLE  l2
 
 l1:
-	MOVQ         ys+16(FP), DI
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
 	VMOVDQU      (DI)(BX*4), Y0
-	MOVQ         xs+24(FP), DI
+	MOVQ         positions+16(FP), DI
+	MOVQ         8(DI), DI
 	VMOVDQU      (DI)(BX*4), Y1
 	VROUNDPS     $0x08, Y0, Y0
 	VPBROADCASTD (AX), Y2
@@ -4910,7 +4956,7 @@ l1:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y3
 	VPBLENDVB    Y2, Y0, Y3, Y0
 	VROUNDPS     $0x09, Y0, Y2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y3
 	VCVTTPS2DQ   Y2, Y2
 	VPBROADCASTD 8(AX), Y4
 	VPMULLD      Y4, Y2, Y2
@@ -4927,7 +4973,7 @@ l1:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y3
 	VPBLENDVB    Y2, Y1, Y3, Y1
 	VROUNDPS     $0x09, Y1, Y2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y3
 	VCVTTPS2DQ   Y2, Y2
 	VPBROADCASTD 24(AX), Y4
 	VPMULLD      Y4, Y2, Y2
@@ -4982,9 +5028,11 @@ l4:
 	JL   l1
 
 l2:
-	MOVQ         ys+16(FP), BX
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
 	VMOVDQU      (BX)(SI*4), Y0
-	MOVQ         xs+24(FP), BX
+	MOVQ         positions+16(FP), BX
+	MOVQ         8(BX), BX
 	VMOVDQU      (BX)(SI*4), Y1
 	VROUNDPS     $0x08, Y0, Y0
 	VPBROADCASTD (AX), Y2
@@ -4994,7 +5042,7 @@ l2:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y3
 	VPBLENDVB    Y2, Y0, Y3, Y0
 	VROUNDPS     $0x09, Y0, Y2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y3
 	VCVTTPS2DQ   Y2, Y2
 	VPBROADCASTD 8(AX), Y4
 	VPMULLD      Y4, Y2, Y2
@@ -5011,7 +5059,7 @@ l2:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y3
 	VPBLENDVB    Y2, Y1, Y3, Y1
 	VROUNDPS     $0x09, Y1, Y2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y3
 	VCVTTPS2DQ   Y2, Y2
 	VPBROADCASTD 24(AX), Y4
 	VPMULLD      Y4, Y2, Y2
@@ -5064,22 +5112,24 @@ l6:
 	VZEROUPPER
 	RET
 
-// func nearestFourBytes2AVX512(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
+// func nearestFourBytes2AVX512(dst uintptr, src uintptr, positions uintptr, grid uintptr, n int, dstStride int)
 // Requires: AVX, AVX512BW, AVX512F
-TEXT ·nearestFourBytes2AVX512(SB), NOSPLIT, $0-56
-	MOVQ grid+32(FP), AX
+TEXT ·nearestFourBytes2AVX512(SB), NOSPLIT, $0-48
+	MOVQ grid+24(FP), AX
 	MOVQ src+8(FP), CX
-	MOVQ dstStride+48(FP), DX
+	MOVQ dstStride+40(FP), DX
 	MOVQ $+0, BX
-	MOVQ n+40(FP), SI
+	MOVQ n+32(FP), SI
 	LEAQ -16(SI), SI
 	CMPQ SI, BX
 	JLE  l2
 
 l1:
-	MOVQ         ys+16(FP), DI
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
 	VMOVDQU64    (DI)(BX*4), Z0
-	MOVQ         xs+24(FP), DI
+	MOVQ         positions+16(FP), DI
+	MOVQ         8(DI), DI
 	VMOVDQU64    (DI)(BX*4), Z1
 	VRNDSCALEPS  $0x08, Z0, Z0
 	VPBROADCASTD (AX), Z2
@@ -5089,7 +5139,7 @@ l1:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z2
 	VPBLENDMD    Z0, Z2, K1, Z0
 	VRNDSCALEPS  $0x09, Z0, Z2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z3
 	VCVTTPS2DQ   Z2, Z2
 	VPBROADCASTD 8(AX), Z4
 	VPMULLD      Z4, Z2, Z2
@@ -5106,7 +5156,7 @@ l1:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z2
 	VPBLENDMD    Z1, Z2, K1, Z1
 	VRNDSCALEPS  $0x09, Z1, Z2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z3
 	VCVTTPS2DQ   Z2, Z2
 	VPBROADCASTD 24(AX), Z4
 	VPMULLD      Z4, Z2, Z2
@@ -5185,9 +5235,11 @@ l4:
 	JL   l1
 
 l2:
-	MOVQ         ys+16(FP), BX
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
 	VMOVDQU64    (BX)(SI*4), Z0
-	MOVQ         xs+24(FP), BX
+	MOVQ         positions+16(FP), BX
+	MOVQ         8(BX), BX
 	VMOVDQU64    (BX)(SI*4), Z1
 	VRNDSCALEPS  $0x08, Z0, Z0
 	VPBROADCASTD (AX), Z2
@@ -5197,7 +5249,7 @@ l2:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z2
 	VPBLENDMD    Z0, Z2, K1, Z0
 	VRNDSCALEPS  $0x09, Z0, Z2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z3
 	VCVTTPS2DQ   Z2, Z2
 	VPBROADCASTD 8(AX), Z4
 	VPMULLD      Z4, Z2, Z2
@@ -5214,7 +5266,7 @@ l2:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z2
 	VPBLENDMD    Z1, Z2, K1, Z1
 	VRNDSCALEPS  $0x09, Z1, Z2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z3
 	VCVTTPS2DQ   Z2, Z2
 	VPBROADCASTD 24(AX), Z4
 	VPMULLD      Z4, Z2, Z2
@@ -5291,22 +5343,24 @@ l6:
 	VZEROUPPER
 	RET
 
-// func nearestShort2AVX2(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
+// func nearestShort2AVX2(dst uintptr, src uintptr, positions uintptr, grid uintptr, n int, dstStride int)
 // Requires: AVX, AVX2
-TEXT ·nearestShort2AVX2(SB), NOSPLIT, $0-56
-	MOVQ grid+32(FP), AX
+TEXT ·nearestShort2AVX2(SB), NOSPLIT, $0-48
+	MOVQ grid+24(FP), AX
 	MOVQ src+8(FP), CX
-	MOVQ dstStride+48(FP), DX
+	MOVQ dstStride+40(FP), DX
 	MOVQ $+0, BX
-	MOVQ n+40(FP), SI
+	MOVQ n+32(FP), SI
 	LEAQ -8(SI), SI
 	CMPQ SI, BX
 	JLE  l2
 
 l1:
-	MOVQ         ys+16(FP), DI
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
 	VMOVDQU      (DI)(BX*4), Y0
-	MOVQ         xs+24(FP), DI
+	MOVQ         positions+16(FP), DI
+	MOVQ         8(DI), DI
 	VMOVDQU      (DI)(BX*4), Y1
 	VROUNDPS     $0x08, Y0, Y0
 	VPBROADCASTD (AX), Y2
@@ -5316,7 +5370,7 @@ l1:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y3
 	VPBLENDVB    Y2, Y0, Y3, Y0
 	VROUNDPS     $0x09, Y0, Y2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y3
 	VCVTTPS2DQ   Y2, Y2
 	VPBROADCASTD 8(AX), Y4
 	VPMULLD      Y4, Y2, Y2
@@ -5333,7 +5387,7 @@ l1:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y3
 	VPBLENDVB    Y2, Y1, Y3, Y1
 	VROUNDPS     $0x09, Y1, Y2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y3
 	VCVTTPS2DQ   Y2, Y2
 	VPBROADCASTD 24(AX), Y4
 	VPMULLD      Y4, Y2, Y2
@@ -5343,7 +5397,7 @@ l1:
 	VCMPPS       $0x01, Y4, Y1, Y1
 	VPBLENDVB    Y1, Y3, Y2, Y1
 	VPADDD       Y1, Y0, Y0
-	VPBROADCASTD 32(AX), Y1
+	VPBROADCASTD 48(AX), Y1
 	VPMINSD      Y1, Y0, Y1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y2
 	VPCMPGTD     Y2, Y1, Y2
@@ -5396,9 +5450,11 @@ l4:
 	JL   l1
 
 l2:
-	MOVQ         ys+16(FP), BX
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
 	VMOVDQU      (BX)(SI*4), Y0
-	MOVQ         xs+24(FP), BX
+	MOVQ         positions+16(FP), BX
+	MOVQ         8(BX), BX
 	VMOVDQU      (BX)(SI*4), Y1
 	VROUNDPS     $0x08, Y0, Y0
 	VPBROADCASTD (AX), Y2
@@ -5408,7 +5464,7 @@ l2:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y3
 	VPBLENDVB    Y2, Y0, Y3, Y0
 	VROUNDPS     $0x09, Y0, Y2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y3
 	VCVTTPS2DQ   Y2, Y2
 	VPBROADCASTD 8(AX), Y4
 	VPMULLD      Y4, Y2, Y2
@@ -5425,7 +5481,7 @@ l2:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y3
 	VPBLENDVB    Y2, Y1, Y3, Y1
 	VROUNDPS     $0x09, Y1, Y2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y3
 	VCVTTPS2DQ   Y2, Y2
 	VPBROADCASTD 24(AX), Y4
 	VPMULLD      Y4, Y2, Y2
@@ -5435,7 +5491,7 @@ l2:
 	VCMPPS       $0x01, Y4, Y1, Y1
 	VPBLENDVB    Y1, Y3, Y2, Y1
 	VPADDD       Y1, Y0, Y0
-	VPBROADCASTD 32(AX), Y1
+	VPBROADCASTD 48(AX), Y1
 	VPMINSD      Y1, Y0, Y1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y2
 	VPCMPGTD     Y2, Y1, Y2
@@ -5486,22 +5542,24 @@ l6:
 	VZEROUPPER
 	RET
 
-// func nearestShort2AVX512(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
+// func nearestShort2AVX512(dst uintptr, src uintptr, positions uintptr, grid uintptr, n int, dstStride int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VL
-TEXT ·nearestShort2AVX512(SB), NOSPLIT, $0-56
-	MOVQ grid+32(FP), AX
+TEXT ·nearestShort2AVX512(SB), NOSPLIT, $0-48
+	MOVQ grid+24(FP), AX
 	MOVQ src+8(FP), CX
-	MOVQ dstStride+48(FP), DX
+	MOVQ dstStride+40(FP), DX
 	MOVQ $+0, BX
-	MOVQ n+40(FP), SI
+	MOVQ n+32(FP), SI
 	LEAQ -16(SI), SI
 	CMPQ SI, BX
 	JLE  l2
 
 l1:
-	MOVQ         ys+16(FP), DI
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
 	VMOVDQU64    (DI)(BX*4), Z0
-	MOVQ         xs+24(FP), DI
+	MOVQ         positions+16(FP), DI
+	MOVQ         8(DI), DI
 	VMOVDQU64    (DI)(BX*4), Z1
 	VRNDSCALEPS  $0x08, Z0, Z0
 	VPBROADCASTD (AX), Z2
@@ -5511,7 +5569,7 @@ l1:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z2
 	VPBLENDMD    Z0, Z2, K1, Z0
 	VRNDSCALEPS  $0x09, Z0, Z2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z3
 	VCVTTPS2DQ   Z2, Z2
 	VPBROADCASTD 8(AX), Z4
 	VPMULLD      Z4, Z2, Z2
@@ -5528,7 +5586,7 @@ l1:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z2
 	VPBLENDMD    Z1, Z2, K1, Z1
 	VRNDSCALEPS  $0x09, Z1, Z2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z3
 	VCVTTPS2DQ   Z2, Z2
 	VPBROADCASTD 24(AX), Z4
 	VPMULLD      Z4, Z2, Z2
@@ -5538,7 +5596,7 @@ l1:
 	VCMPPS       $0x01, Z4, Z1, K1
 	VPBLENDMD    Z3, Z2, K1, Z1
 	VPADDD       Z1, Z0, Z0
-	VPBROADCASTD 32(AX), Z1
+	VPBROADCASTD 48(AX), Z1
 	VPMINSD      Z1, Z0, Z1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z2
 	VPCMPGTD     Z2, Z1, K1
@@ -5613,9 +5671,11 @@ l4:
 	JL   l1
 
 l2:
-	MOVQ         ys+16(FP), BX
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
 	VMOVDQU64    (BX)(SI*4), Z0
-	MOVQ         xs+24(FP), BX
+	MOVQ         positions+16(FP), BX
+	MOVQ         8(BX), BX
 	VMOVDQU64    (BX)(SI*4), Z1
 	VRNDSCALEPS  $0x08, Z0, Z0
 	VPBROADCASTD (AX), Z2
@@ -5625,7 +5685,7 @@ l2:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z2
 	VPBLENDMD    Z0, Z2, K1, Z0
 	VRNDSCALEPS  $0x09, Z0, Z2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z3
 	VCVTTPS2DQ   Z2, Z2
 	VPBROADCASTD 8(AX), Z4
 	VPMULLD      Z4, Z2, Z2
@@ -5642,7 +5702,7 @@ l2:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z2
 	VPBLENDMD    Z1, Z2, K1, Z1
 	VRNDSCALEPS  $0x09, Z1, Z2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z3
 	VCVTTPS2DQ   Z2, Z2
 	VPBROADCASTD 24(AX), Z4
 	VPMULLD      Z4, Z2, Z2
@@ -5652,7 +5712,7 @@ l2:
 	VCMPPS       $0x01, Z4, Z1, K1
 	VPBLENDMD    Z3, Z2, K1, Z1
 	VPADDD       Z1, Z0, Z0
-	VPBROADCASTD 32(AX), Z1
+	VPBROADCASTD 48(AX), Z1
 	VPMINSD      Z1, Z0, Z1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z2
 	VPCMPGTD     Z2, Z1, K1
@@ -5725,29 +5785,1583 @@ l6:
 	VZEROUPPER
 	RET
 
-// func linearWord1AVX2(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
+// func nearestWord3AVX2(dst uintptr, src uintptr, positions uintptr, grid uintptr, n int, dstStride int)
 // Requires: AVX, AVX2
-TEXT ·linearWord1AVX2(SB), NOSPLIT, $0-56
-	MOVQ grid+32(FP), AX
+TEXT ·nearestWord3AVX2(SB), NOSPLIT, $0-48
+	MOVQ grid+24(FP), AX
 	MOVQ src+8(FP), CX
-	MOVQ dstStride+48(FP), DX
+	MOVQ dstStride+40(FP), DX
 	MOVQ $+0, BX
-	MOVQ n+40(FP), SI
+	MOVQ n+32(FP), SI
 	LEAQ -8(SI), SI
 	CMPQ SI, BX
 	JLE  l2
 
 l1:
-	MOVQ         ys+16(FP), DI
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
+	VMOVDQU      (DI)(BX*4), Y0
+	MOVQ         positions+16(FP), DI
+	MOVQ         8(DI), DI
+	VMOVDQU      (DI)(BX*4), Y1
+	MOVQ         positions+16(FP), DI
+	MOVQ         16(DI), DI
+	VMOVDQU      (DI)(BX*4), Y2
+	VROUNDPS     $0x08, Y0, Y0
+	VPBROADCASTD (AX), Y3
+	VCMPPS       $0x01, Y3, Y0, Y3
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y4
+	VMAXPS       Y0, Y4, Y0
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y4
+	VPBLENDVB    Y3, Y0, Y4, Y0
+	VROUNDPS     $0x09, Y0, Y3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y4
+	VCVTTPS2DQ   Y3, Y3
+	VPBROADCASTD 8(AX), Y5
+	VPMULLD      Y5, Y3, Y3
+	VPBROADCASTD 12(AX), Y5
+	VPADDD       Y5, Y3, Y3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y5
+	VCMPPS       $0x01, Y5, Y0, Y0
+	VPBLENDVB    Y0, Y4, Y3, Y0
+	VROUNDPS     $0x08, Y1, Y1
+	VPBROADCASTD 16(AX), Y3
+	VCMPPS       $0x01, Y3, Y1, Y3
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y4
+	VMAXPS       Y1, Y4, Y1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y4
+	VPBLENDVB    Y3, Y1, Y4, Y1
+	VROUNDPS     $0x09, Y1, Y3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y4
+	VCVTTPS2DQ   Y3, Y3
+	VPBROADCASTD 24(AX), Y5
+	VPMULLD      Y5, Y3, Y3
+	VPBROADCASTD 28(AX), Y5
+	VPADDD       Y5, Y3, Y3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y5
+	VCMPPS       $0x01, Y5, Y1, Y1
+	VPBLENDVB    Y1, Y4, Y3, Y1
+	VPADDD       Y1, Y0, Y0
+	VROUNDPS     $0x08, Y2, Y1
+	VPBROADCASTD 32(AX), Y2
+	VCMPPS       $0x01, Y2, Y1, Y2
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y3
+	VMAXPS       Y1, Y3, Y1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y3
+	VPBLENDVB    Y2, Y1, Y3, Y1
+	VROUNDPS     $0x09, Y1, Y2
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y3
+	VCVTTPS2DQ   Y2, Y2
+	VPBROADCASTD 40(AX), Y4
+	VPMULLD      Y4, Y2, Y2
+	VPBROADCASTD 44(AX), Y4
+	VPADDD       Y4, Y2, Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y4
+	VCMPPS       $0x01, Y4, Y1, Y1
+	VPBLENDVB    Y1, Y3, Y2, Y1
+	VPADDD       Y1, Y0, Y0
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y2
+	VPGATHERDD   Y1, (CX)(Y0*1), Y2
+	MOVQ         dst+0(FP), DI
+	MOVQ         BX, R8
+	IMULQ        DX, R8
+	LEAQ         (DI)(R8*1), DI
+	MOVQ         $+4, R8
+	CMPQ         DX, R8
+	JNE          l3
+	VMOVDQU      Y2, (DI)
+	JMP          l4
+
+l3:
+	VMOVD      X2, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x04, Y2, Y0
+	VMOVD      X0, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x08, Y2, Y0
+	VMOVD      X0, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x04, Y0, Y0
+	VMOVD      X0, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPERM2I128 $0x01, Y2, Y2, Y0
+	VMOVD      X0, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x04, Y0, Y1
+	VMOVD      X1, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x08, Y0, Y0
+	VMOVD      X0, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x04, Y0, Y0
+	VMOVD      X0, (DI)
+	LEAQ       (DI)(DX*1), DI
+
+l4:
+	LEAQ 8(BX), BX
+	CMPQ BX, SI
+	JL   l1
+
+l2:
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
+	VMOVDQU      (BX)(SI*4), Y0
+	MOVQ         positions+16(FP), BX
+	MOVQ         8(BX), BX
+	VMOVDQU      (BX)(SI*4), Y1
+	MOVQ         positions+16(FP), BX
+	MOVQ         16(BX), BX
+	VMOVDQU      (BX)(SI*4), Y2
+	VROUNDPS     $0x08, Y0, Y0
+	VPBROADCASTD (AX), Y3
+	VCMPPS       $0x01, Y3, Y0, Y3
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y4
+	VMAXPS       Y0, Y4, Y0
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y4
+	VPBLENDVB    Y3, Y0, Y4, Y0
+	VROUNDPS     $0x09, Y0, Y3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y4
+	VCVTTPS2DQ   Y3, Y3
+	VPBROADCASTD 8(AX), Y5
+	VPMULLD      Y5, Y3, Y3
+	VPBROADCASTD 12(AX), Y5
+	VPADDD       Y5, Y3, Y3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y5
+	VCMPPS       $0x01, Y5, Y0, Y0
+	VPBLENDVB    Y0, Y4, Y3, Y0
+	VROUNDPS     $0x08, Y1, Y1
+	VPBROADCASTD 16(AX), Y3
+	VCMPPS       $0x01, Y3, Y1, Y3
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y4
+	VMAXPS       Y1, Y4, Y1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y4
+	VPBLENDVB    Y3, Y1, Y4, Y1
+	VROUNDPS     $0x09, Y1, Y3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y4
+	VCVTTPS2DQ   Y3, Y3
+	VPBROADCASTD 24(AX), Y5
+	VPMULLD      Y5, Y3, Y3
+	VPBROADCASTD 28(AX), Y5
+	VPADDD       Y5, Y3, Y3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y5
+	VCMPPS       $0x01, Y5, Y1, Y1
+	VPBLENDVB    Y1, Y4, Y3, Y1
+	VPADDD       Y1, Y0, Y0
+	VROUNDPS     $0x08, Y2, Y1
+	VPBROADCASTD 32(AX), Y2
+	VCMPPS       $0x01, Y2, Y1, Y2
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y3
+	VMAXPS       Y1, Y3, Y1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y3
+	VPBLENDVB    Y2, Y1, Y3, Y1
+	VROUNDPS     $0x09, Y1, Y2
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y3
+	VCVTTPS2DQ   Y2, Y2
+	VPBROADCASTD 40(AX), Y4
+	VPMULLD      Y4, Y2, Y2
+	VPBROADCASTD 44(AX), Y4
+	VPADDD       Y4, Y2, Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y4
+	VCMPPS       $0x01, Y4, Y1, Y1
+	VPBLENDVB    Y1, Y3, Y2, Y1
+	VPADDD       Y1, Y0, Y0
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y2
+	VPGATHERDD   Y1, (CX)(Y0*1), Y2
+	MOVQ         dst+0(FP), AX
+	MOVQ         SI, CX
+	IMULQ        DX, CX
+	LEAQ         (AX)(CX*1), AX
+	MOVQ         $+4, CX
+	CMPQ         DX, CX
+	JNE          l5
+	VMOVDQU      Y2, (AX)
+	JMP          l6
+
+l5:
+	VMOVD      X2, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x04, Y2, Y0
+	VMOVD      X0, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x08, Y2, Y0
+	VMOVD      X0, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x04, Y0, Y0
+	VMOVD      X0, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPERM2I128 $0x01, Y2, Y2, Y0
+	VMOVD      X0, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x04, Y0, Y1
+	VMOVD      X1, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x08, Y0, Y0
+	VMOVD      X0, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x04, Y0, Y0
+	VMOVD      X0, (AX)
+	LEAQ       (AX)(DX*1), AX
+
+l6:
+	VZEROUPPER
+	RET
+
+// func nearestWord3AVX512(dst uintptr, src uintptr, positions uintptr, grid uintptr, n int, dstStride int)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·nearestWord3AVX512(SB), NOSPLIT, $0-48
+	MOVQ grid+24(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ dstStride+40(FP), DX
+	MOVQ $+0, BX
+	MOVQ n+32(FP), SI
+	LEAQ -16(SI), SI
+	CMPQ SI, BX
+	JLE  l2
+
+l1:
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
+	VMOVDQU64    (DI)(BX*4), Z0
+	MOVQ         positions+16(FP), DI
+	MOVQ         8(DI), DI
+	VMOVDQU64    (DI)(BX*4), Z1
+	MOVQ         positions+16(FP), DI
+	MOVQ         16(DI), DI
+	VMOVDQU64    (DI)(BX*4), Z2
+	VRNDSCALEPS  $0x08, Z0, Z0
+	VPBROADCASTD (AX), Z3
+	VCMPPS       $0x01, Z3, Z0, K1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z3
+	VMAXPS       Z0, Z3, Z0
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z3
+	VPBLENDMD    Z0, Z3, K1, Z0
+	VRNDSCALEPS  $0x09, Z0, Z3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z4
+	VCVTTPS2DQ   Z3, Z3
+	VPBROADCASTD 8(AX), Z5
+	VPMULLD      Z5, Z3, Z3
+	VPBROADCASTD 12(AX), Z5
+	VPADDD       Z5, Z3, Z3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z5
+	VCMPPS       $0x01, Z5, Z0, K1
+	VPBLENDMD    Z4, Z3, K1, Z0
+	VRNDSCALEPS  $0x08, Z1, Z1
+	VPBROADCASTD 16(AX), Z3
+	VCMPPS       $0x01, Z3, Z1, K1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z3
+	VMAXPS       Z1, Z3, Z1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z3
+	VPBLENDMD    Z1, Z3, K1, Z1
+	VRNDSCALEPS  $0x09, Z1, Z3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z4
+	VCVTTPS2DQ   Z3, Z3
+	VPBROADCASTD 24(AX), Z5
+	VPMULLD      Z5, Z3, Z3
+	VPBROADCASTD 28(AX), Z5
+	VPADDD       Z5, Z3, Z3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z5
+	VCMPPS       $0x01, Z5, Z1, K1
+	VPBLENDMD    Z4, Z3, K1, Z1
+	VPADDD       Z1, Z0, Z0
+	VRNDSCALEPS  $0x08, Z2, Z1
+	VPBROADCASTD 32(AX), Z2
+	VCMPPS       $0x01, Z2, Z1, K1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z2
+	VMAXPS       Z1, Z2, Z1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z2
+	VPBLENDMD    Z1, Z2, K1, Z1
+	VRNDSCALEPS  $0x09, Z1, Z2
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z3
+	VCVTTPS2DQ   Z2, Z2
+	VPBROADCASTD 40(AX), Z4
+	VPMULLD      Z4, Z2, Z2
+	VPBROADCASTD 44(AX), Z4
+	VPADDD       Z4, Z2, Z2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z4
+	VCMPPS       $0x01, Z4, Z1, K1
+	VPBLENDMD    Z3, Z2, K1, Z1
+	VPADDD       Z1, Z0, Z0
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z1
+	VPCMPGTD     Z1, Z0, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z1
+	VPGATHERDD   (CX)(Z0*1), K1, Z1
+	MOVQ         dst+0(FP), DI
+	MOVQ         BX, R8
+	IMULQ        DX, R8
+	LEAQ         (DI)(R8*1), DI
+	MOVQ         $+4, R8
+	CMPQ         DX, R8
+	JNE          l3
+	VMOVDQU64    Z1, (DI)
+	JMP          l4
+
+l3:
+	VMOVD   X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z1, Z0
+	VMOVD   X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x08, Z1, Z0
+	VMOVD   X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z0, Z0
+	VMOVD   X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VALIGNQ $0x02, Z1, Z1, Z0
+	VMOVD   X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z0, Z2
+	VMOVD   X2, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x08, Z0, Z0
+	VMOVD   X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z0, Z0
+	VMOVD   X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VALIGNQ $0x04, Z1, Z1, Z0
+	VMOVD   X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z0, Z1
+	VMOVD   X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x08, Z0, Z1
+	VMOVD   X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z1, Z1
+	VMOVD   X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VALIGNQ $0x02, Z0, Z0, Z0
+	VMOVD   X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z0, Z1
+	VMOVD   X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x08, Z0, Z0
+	VMOVD   X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z0, Z0
+	VMOVD   X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+
+l4:
+	LEAQ 16(BX), BX
+	CMPQ BX, SI
+	JL   l1
+
+l2:
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
+	VMOVDQU64    (BX)(SI*4), Z0
+	MOVQ         positions+16(FP), BX
+	MOVQ         8(BX), BX
+	VMOVDQU64    (BX)(SI*4), Z1
+	MOVQ         positions+16(FP), BX
+	MOVQ         16(BX), BX
+	VMOVDQU64    (BX)(SI*4), Z2
+	VRNDSCALEPS  $0x08, Z0, Z0
+	VPBROADCASTD (AX), Z3
+	VCMPPS       $0x01, Z3, Z0, K1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z3
+	VMAXPS       Z0, Z3, Z0
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z3
+	VPBLENDMD    Z0, Z3, K1, Z0
+	VRNDSCALEPS  $0x09, Z0, Z3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z4
+	VCVTTPS2DQ   Z3, Z3
+	VPBROADCASTD 8(AX), Z5
+	VPMULLD      Z5, Z3, Z3
+	VPBROADCASTD 12(AX), Z5
+	VPADDD       Z5, Z3, Z3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z5
+	VCMPPS       $0x01, Z5, Z0, K1
+	VPBLENDMD    Z4, Z3, K1, Z0
+	VRNDSCALEPS  $0x08, Z1, Z1
+	VPBROADCASTD 16(AX), Z3
+	VCMPPS       $0x01, Z3, Z1, K1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z3
+	VMAXPS       Z1, Z3, Z1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z3
+	VPBLENDMD    Z1, Z3, K1, Z1
+	VRNDSCALEPS  $0x09, Z1, Z3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z4
+	VCVTTPS2DQ   Z3, Z3
+	VPBROADCASTD 24(AX), Z5
+	VPMULLD      Z5, Z3, Z3
+	VPBROADCASTD 28(AX), Z5
+	VPADDD       Z5, Z3, Z3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z5
+	VCMPPS       $0x01, Z5, Z1, K1
+	VPBLENDMD    Z4, Z3, K1, Z1
+	VPADDD       Z1, Z0, Z0
+	VRNDSCALEPS  $0x08, Z2, Z1
+	VPBROADCASTD 32(AX), Z2
+	VCMPPS       $0x01, Z2, Z1, K1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z2
+	VMAXPS       Z1, Z2, Z1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z2
+	VPBLENDMD    Z1, Z2, K1, Z1
+	VRNDSCALEPS  $0x09, Z1, Z2
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z3
+	VCVTTPS2DQ   Z2, Z2
+	VPBROADCASTD 40(AX), Z4
+	VPMULLD      Z4, Z2, Z2
+	VPBROADCASTD 44(AX), Z4
+	VPADDD       Z4, Z2, Z2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z4
+	VCMPPS       $0x01, Z4, Z1, K1
+	VPBLENDMD    Z3, Z2, K1, Z1
+	VPADDD       Z1, Z0, Z0
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z1
+	VPCMPGTD     Z1, Z0, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z1
+	VPGATHERDD   (CX)(Z0*1), K1, Z1
+	MOVQ         dst+0(FP), AX
+	MOVQ         SI, CX
+	IMULQ        DX, CX
+	LEAQ         (AX)(CX*1), AX
+	MOVQ         $+4, CX
+	CMPQ         DX, CX
+	JNE          l5
+	VMOVDQU64    Z1, (AX)
+	JMP          l6
+
+l5:
+	VMOVD   X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z1, Z0
+	VMOVD   X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x08, Z1, Z0
+	VMOVD   X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z0, Z0
+	VMOVD   X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VALIGNQ $0x02, Z1, Z1, Z0
+	VMOVD   X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z0, Z2
+	VMOVD   X2, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x08, Z0, Z0
+	VMOVD   X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z0, Z0
+	VMOVD   X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VALIGNQ $0x04, Z1, Z1, Z0
+	VMOVD   X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z0, Z1
+	VMOVD   X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x08, Z0, Z1
+	VMOVD   X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z1, Z1
+	VMOVD   X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VALIGNQ $0x02, Z0, Z0, Z0
+	VMOVD   X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z0, Z1
+	VMOVD   X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x08, Z0, Z0
+	VMOVD   X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z0, Z0
+	VMOVD   X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+
+l6:
+	VZEROUPPER
+	RET
+
+// func nearestOneByte3AVX2(dst uintptr, src uintptr, positions uintptr, grid uintptr, n int, dstStride int)
+// Requires: AVX, AVX2
+TEXT ·nearestOneByte3AVX2(SB), NOSPLIT, $0-48
+	MOVQ grid+24(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ dstStride+40(FP), DX
+	MOVQ $+0, BX
+	MOVQ n+32(FP), SI
+	LEAQ -8(SI), SI
+	CMPQ SI, BX
+	JLE  l2
+
+l1:
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
+	VMOVDQU      (DI)(BX*4), Y0
+	MOVQ         positions+16(FP), DI
+	MOVQ         8(DI), DI
+	VMOVDQU      (DI)(BX*4), Y1
+	MOVQ         positions+16(FP), DI
+	MOVQ         16(DI), DI
+	VMOVDQU      (DI)(BX*4), Y2
+	VROUNDPS     $0x08, Y0, Y0
+	VPBROADCASTD (AX), Y3
+	VCMPPS       $0x01, Y3, Y0, Y3
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y4
+	VMAXPS       Y0, Y4, Y0
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y4
+	VPBLENDVB    Y3, Y0, Y4, Y0
+	VROUNDPS     $0x09, Y0, Y3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y4
+	VCVTTPS2DQ   Y3, Y3
+	VPBROADCASTD 8(AX), Y5
+	VPMULLD      Y5, Y3, Y3
+	VPBROADCASTD 12(AX), Y5
+	VPADDD       Y5, Y3, Y3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y5
+	VCMPPS       $0x01, Y5, Y0, Y0
+	VPBLENDVB    Y0, Y4, Y3, Y0
+	VROUNDPS     $0x08, Y1, Y1
+	VPBROADCASTD 16(AX), Y3
+	VCMPPS       $0x01, Y3, Y1, Y3
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y4
+	VMAXPS       Y1, Y4, Y1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y4
+	VPBLENDVB    Y3, Y1, Y4, Y1
+	VROUNDPS     $0x09, Y1, Y3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y4
+	VCVTTPS2DQ   Y3, Y3
+	VPBROADCASTD 24(AX), Y5
+	VPMULLD      Y5, Y3, Y3
+	VPBROADCASTD 28(AX), Y5
+	VPADDD       Y5, Y3, Y3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y5
+	VCMPPS       $0x01, Y5, Y1, Y1
+	VPBLENDVB    Y1, Y4, Y3, Y1
+	VPADDD       Y1, Y0, Y0
+	VROUNDPS     $0x08, Y2, Y1
+	VPBROADCASTD 32(AX), Y2
+	VCMPPS       $0x01, Y2, Y1, Y2
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y3
+	VMAXPS       Y1, Y3, Y1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y3
+	VPBLENDVB    Y2, Y1, Y3, Y1
+	VROUNDPS     $0x09, Y1, Y2
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y3
+	VCVTTPS2DQ   Y2, Y2
+	VPBROADCASTD 40(AX), Y4
+	VPMULLD      Y4, Y2, Y2
+	VPBROADCASTD 44(AX), Y4
+	VPADDD       Y4, Y2, Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y4
+	VCMPPS       $0x01, Y4, Y1, Y1
+	VPBLENDVB    Y1, Y3, Y2, Y1
+	VPADDD       Y1, Y0, Y0
+	VPBROADCASTD 48(AX), Y1
+	VPMINSD      Y1, Y0, Y1
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y2
+	VPCMPGTD     Y2, Y1, Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
+	VPGATHERDD   Y2, (CX)(Y1*1), Y3
+	VPSUBD       Y1, Y0, Y0
+	VPSLLD       $0x03, Y0, Y0
+	VPSRAVD      Y0, Y3, Y0
+	MOVQ         dst+0(FP), DI
+	MOVQ         BX, R8
+	IMULQ        DX, R8
+	LEAQ         (DI)(R8*1), DI
+	MOVQ         $+1, R8
+	CMPQ         DX, R8
+	JNE          l3
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVQ        X0, (DI)
+	JMP          l4
+
+l3:
+	VPEXTRB    $0x00, X0, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x04, Y0, Y1
+	VPEXTRB    $0x00, X1, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x08, Y0, Y1
+	VPEXTRB    $0x00, X1, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x04, Y1, Y1
+	VPEXTRB    $0x00, X1, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPERM2I128 $0x01, Y0, Y0, Y0
+	VPEXTRB    $0x00, X0, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x04, Y0, Y1
+	VPEXTRB    $0x00, X1, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x08, Y0, Y0
+	VPEXTRB    $0x00, X0, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x04, Y0, Y0
+	VPEXTRB    $0x00, X0, (DI)
+	LEAQ       (DI)(DX*1), DI
+
+l4:
+	LEAQ 8(BX), BX
+	CMPQ BX, SI
+	JL   l1
+
+l2:
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
+	VMOVDQU      (BX)(SI*4), Y0
+	MOVQ         positions+16(FP), BX
+	MOVQ         8(BX), BX
+	VMOVDQU      (BX)(SI*4), Y1
+	MOVQ         positions+16(FP), BX
+	MOVQ         16(BX), BX
+	VMOVDQU      (BX)(SI*4), Y2
+	VROUNDPS     $0x08, Y0, Y0
+	VPBROADCASTD (AX), Y3
+	VCMPPS       $0x01, Y3, Y0, Y3
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y4
+	VMAXPS       Y0, Y4, Y0
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y4
+	VPBLENDVB    Y3, Y0, Y4, Y0
+	VROUNDPS     $0x09, Y0, Y3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y4
+	VCVTTPS2DQ   Y3, Y3
+	VPBROADCASTD 8(AX), Y5
+	VPMULLD      Y5, Y3, Y3
+	VPBROADCASTD 12(AX), Y5
+	VPADDD       Y5, Y3, Y3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y5
+	VCMPPS       $0x01, Y5, Y0, Y0
+	VPBLENDVB    Y0, Y4, Y3, Y0
+	VROUNDPS     $0x08, Y1, Y1
+	VPBROADCASTD 16(AX), Y3
+	VCMPPS       $0x01, Y3, Y1, Y3
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y4
+	VMAXPS       Y1, Y4, Y1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y4
+	VPBLENDVB    Y3, Y1, Y4, Y1
+	VROUNDPS     $0x09, Y1, Y3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y4
+	VCVTTPS2DQ   Y3, Y3
+	VPBROADCASTD 24(AX), Y5
+	VPMULLD      Y5, Y3, Y3
+	VPBROADCASTD 28(AX), Y5
+	VPADDD       Y5, Y3, Y3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y5
+	VCMPPS       $0x01, Y5, Y1, Y1
+	VPBLENDVB    Y1, Y4, Y3, Y1
+	VPADDD       Y1, Y0, Y0
+	VROUNDPS     $0x08, Y2, Y1
+	VPBROADCASTD 32(AX), Y2
+	VCMPPS       $0x01, Y2, Y1, Y2
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y3
+	VMAXPS       Y1, Y3, Y1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y3
+	VPBLENDVB    Y2, Y1, Y3, Y1
+	VROUNDPS     $0x09, Y1, Y2
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y3
+	VCVTTPS2DQ   Y2, Y2
+	VPBROADCASTD 40(AX), Y4
+	VPMULLD      Y4, Y2, Y2
+	VPBROADCASTD 44(AX), Y4
+	VPADDD       Y4, Y2, Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y4
+	VCMPPS       $0x01, Y4, Y1, Y1
+	VPBLENDVB    Y1, Y3, Y2, Y1
+	VPADDD       Y1, Y0, Y0
+	VPBROADCASTD 48(AX), Y1
+	VPMINSD      Y1, Y0, Y1
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y2
+	VPCMPGTD     Y2, Y1, Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
+	VPGATHERDD   Y2, (CX)(Y1*1), Y3
+	VPSUBD       Y1, Y0, Y0
+	VPSLLD       $0x03, Y0, Y0
+	VPSRAVD      Y0, Y3, Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         SI, CX
+	IMULQ        DX, CX
+	LEAQ         (AX)(CX*1), AX
+	MOVQ         $+1, CX
+	CMPQ         DX, CX
+	JNE          l5
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVQ        X0, (AX)
+	JMP          l6
+
+l5:
+	VPEXTRB    $0x00, X0, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x04, Y0, Y1
+	VPEXTRB    $0x00, X1, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x08, Y0, Y1
+	VPEXTRB    $0x00, X1, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x04, Y1, Y1
+	VPEXTRB    $0x00, X1, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPERM2I128 $0x01, Y0, Y0, Y0
+	VPEXTRB    $0x00, X0, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x04, Y0, Y1
+	VPEXTRB    $0x00, X1, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x08, Y0, Y0
+	VPEXTRB    $0x00, X0, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x04, Y0, Y0
+	VPEXTRB    $0x00, X0, (AX)
+	LEAQ       (AX)(DX*1), AX
+
+l6:
+	VZEROUPPER
+	RET
+
+// func nearestOneByte3AVX512(dst uintptr, src uintptr, positions uintptr, grid uintptr, n int, dstStride int)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VL
+TEXT ·nearestOneByte3AVX512(SB), NOSPLIT, $0-48
+	MOVQ grid+24(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ dstStride+40(FP), DX
+	MOVQ $+0, BX
+	MOVQ n+32(FP), SI
+	LEAQ -16(SI), SI
+	CMPQ SI, BX
+	JLE  l2
+
+l1:
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
+	VMOVDQU64    (DI)(BX*4), Z0
+	MOVQ         positions+16(FP), DI
+	MOVQ         8(DI), DI
+	VMOVDQU64    (DI)(BX*4), Z1
+	MOVQ         positions+16(FP), DI
+	MOVQ         16(DI), DI
+	VMOVDQU64    (DI)(BX*4), Z2
+	VRNDSCALEPS  $0x08, Z0, Z0
+	VPBROADCASTD (AX), Z3
+	VCMPPS       $0x01, Z3, Z0, K1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z3
+	VMAXPS       Z0, Z3, Z0
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z3
+	VPBLENDMD    Z0, Z3, K1, Z0
+	VRNDSCALEPS  $0x09, Z0, Z3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z4
+	VCVTTPS2DQ   Z3, Z3
+	VPBROADCASTD 8(AX), Z5
+	VPMULLD      Z5, Z3, Z3
+	VPBROADCASTD 12(AX), Z5
+	VPADDD       Z5, Z3, Z3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z5
+	VCMPPS       $0x01, Z5, Z0, K1
+	VPBLENDMD    Z4, Z3, K1, Z0
+	VRNDSCALEPS  $0x08, Z1, Z1
+	VPBROADCASTD 16(AX), Z3
+	VCMPPS       $0x01, Z3, Z1, K1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z3
+	VMAXPS       Z1, Z3, Z1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z3
+	VPBLENDMD    Z1, Z3, K1, Z1
+	VRNDSCALEPS  $0x09, Z1, Z3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z4
+	VCVTTPS2DQ   Z3, Z3
+	VPBROADCASTD 24(AX), Z5
+	VPMULLD      Z5, Z3, Z3
+	VPBROADCASTD 28(AX), Z5
+	VPADDD       Z5, Z3, Z3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z5
+	VCMPPS       $0x01, Z5, Z1, K1
+	VPBLENDMD    Z4, Z3, K1, Z1
+	VPADDD       Z1, Z0, Z0
+	VRNDSCALEPS  $0x08, Z2, Z1
+	VPBROADCASTD 32(AX), Z2
+	VCMPPS       $0x01, Z2, Z1, K1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z2
+	VMAXPS       Z1, Z2, Z1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z2
+	VPBLENDMD    Z1, Z2, K1, Z1
+	VRNDSCALEPS  $0x09, Z1, Z2
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z3
+	VCVTTPS2DQ   Z2, Z2
+	VPBROADCASTD 40(AX), Z4
+	VPMULLD      Z4, Z2, Z2
+	VPBROADCASTD 44(AX), Z4
+	VPADDD       Z4, Z2, Z2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z4
+	VCMPPS       $0x01, Z4, Z1, K1
+	VPBLENDMD    Z3, Z2, K1, Z1
+	VPADDD       Z1, Z0, Z0
+	VPBROADCASTD 48(AX), Z1
+	VPMINSD      Z1, Z0, Z1
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z2
+	VPCMPGTD     Z2, Z1, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z2
+	VPGATHERDD   (CX)(Z1*1), K1, Z2
+	VPSUBD       Z1, Z0, Z0
+	VPSLLD       $0x03, Z0, Z0
+	VPSRAVD      Z0, Z2, Z0
+	MOVQ         dst+0(FP), DI
+	MOVQ         BX, R8
+	IMULQ        DX, R8
+	LEAQ         (DI)(R8*1), DI
+	MOVQ         $+1, R8
+	CMPQ         DX, R8
+	JNE          l3
+	VPMOVDB      Z0, X0
+	VMOVDQU64    X0, (DI)
+	JMP          l4
+
+l3:
+	VPEXTRB $0x00, X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z0, Z1
+	VPEXTRB $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x08, Z0, Z1
+	VPEXTRB $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z1, Z1
+	VPEXTRB $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VALIGNQ $0x02, Z0, Z0, Z1
+	VPEXTRB $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z1, Z2
+	VPEXTRB $0x00, X2, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x08, Z1, Z1
+	VPEXTRB $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z1, Z1
+	VPEXTRB $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VALIGNQ $0x04, Z0, Z0, Z0
+	VPEXTRB $0x00, X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z0, Z1
+	VPEXTRB $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x08, Z0, Z1
+	VPEXTRB $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z1, Z1
+	VPEXTRB $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VALIGNQ $0x02, Z0, Z0, Z0
+	VPEXTRB $0x00, X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z0, Z1
+	VPEXTRB $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x08, Z0, Z0
+	VPEXTRB $0x00, X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z0, Z0
+	VPEXTRB $0x00, X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+
+l4:
+	LEAQ 16(BX), BX
+	CMPQ BX, SI
+	JL   l1
+
+l2:
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
+	VMOVDQU64    (BX)(SI*4), Z0
+	MOVQ         positions+16(FP), BX
+	MOVQ         8(BX), BX
+	VMOVDQU64    (BX)(SI*4), Z1
+	MOVQ         positions+16(FP), BX
+	MOVQ         16(BX), BX
+	VMOVDQU64    (BX)(SI*4), Z2
+	VRNDSCALEPS  $0x08, Z0, Z0
+	VPBROADCASTD (AX), Z3
+	VCMPPS       $0x01, Z3, Z0, K1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z3
+	VMAXPS       Z0, Z3, Z0
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z3
+	VPBLENDMD    Z0, Z3, K1, Z0
+	VRNDSCALEPS  $0x09, Z0, Z3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z4
+	VCVTTPS2DQ   Z3, Z3
+	VPBROADCASTD 8(AX), Z5
+	VPMULLD      Z5, Z3, Z3
+	VPBROADCASTD 12(AX), Z5
+	VPADDD       Z5, Z3, Z3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z5
+	VCMPPS       $0x01, Z5, Z0, K1
+	VPBLENDMD    Z4, Z3, K1, Z0
+	VRNDSCALEPS  $0x08, Z1, Z1
+	VPBROADCASTD 16(AX), Z3
+	VCMPPS       $0x01, Z3, Z1, K1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z3
+	VMAXPS       Z1, Z3, Z1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z3
+	VPBLENDMD    Z1, Z3, K1, Z1
+	VRNDSCALEPS  $0x09, Z1, Z3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z4
+	VCVTTPS2DQ   Z3, Z3
+	VPBROADCASTD 24(AX), Z5
+	VPMULLD      Z5, Z3, Z3
+	VPBROADCASTD 28(AX), Z5
+	VPADDD       Z5, Z3, Z3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z5
+	VCMPPS       $0x01, Z5, Z1, K1
+	VPBLENDMD    Z4, Z3, K1, Z1
+	VPADDD       Z1, Z0, Z0
+	VRNDSCALEPS  $0x08, Z2, Z1
+	VPBROADCASTD 32(AX), Z2
+	VCMPPS       $0x01, Z2, Z1, K1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z2
+	VMAXPS       Z1, Z2, Z1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z2
+	VPBLENDMD    Z1, Z2, K1, Z1
+	VRNDSCALEPS  $0x09, Z1, Z2
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z3
+	VCVTTPS2DQ   Z2, Z2
+	VPBROADCASTD 40(AX), Z4
+	VPMULLD      Z4, Z2, Z2
+	VPBROADCASTD 44(AX), Z4
+	VPADDD       Z4, Z2, Z2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z4
+	VCMPPS       $0x01, Z4, Z1, K1
+	VPBLENDMD    Z3, Z2, K1, Z1
+	VPADDD       Z1, Z0, Z0
+	VPBROADCASTD 48(AX), Z1
+	VPMINSD      Z1, Z0, Z1
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z2
+	VPCMPGTD     Z2, Z1, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z2
+	VPGATHERDD   (CX)(Z1*1), K1, Z2
+	VPSUBD       Z1, Z0, Z0
+	VPSLLD       $0x03, Z0, Z0
+	VPSRAVD      Z0, Z2, Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         SI, CX
+	IMULQ        DX, CX
+	LEAQ         (AX)(CX*1), AX
+	MOVQ         $+1, CX
+	CMPQ         DX, CX
+	JNE          l5
+	VPMOVDB      Z0, X0
+	VMOVDQU64    X0, (AX)
+	JMP          l6
+
+l5:
+	VPEXTRB $0x00, X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z0, Z1
+	VPEXTRB $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x08, Z0, Z1
+	VPEXTRB $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z1, Z1
+	VPEXTRB $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VALIGNQ $0x02, Z0, Z0, Z1
+	VPEXTRB $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z1, Z2
+	VPEXTRB $0x00, X2, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x08, Z1, Z1
+	VPEXTRB $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z1, Z1
+	VPEXTRB $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VALIGNQ $0x04, Z0, Z0, Z0
+	VPEXTRB $0x00, X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z0, Z1
+	VPEXTRB $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x08, Z0, Z1
+	VPEXTRB $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z1, Z1
+	VPEXTRB $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VALIGNQ $0x02, Z0, Z0, Z0
+	VPEXTRB $0x00, X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z0, Z1
+	VPEXTRB $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x08, Z0, Z0
+	VPEXTRB $0x00, X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z0, Z0
+	VPEXTRB $0x00, X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+
+l6:
+	VZEROUPPER
+	RET
+
+// func nearestShort3AVX2(dst uintptr, src uintptr, positions uintptr, grid uintptr, n int, dstStride int)
+// Requires: AVX, AVX2
+TEXT ·nearestShort3AVX2(SB), NOSPLIT, $0-48
+	MOVQ grid+24(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ dstStride+40(FP), DX
+	MOVQ $+0, BX
+	MOVQ n+32(FP), SI
+	LEAQ -8(SI), SI
+	CMPQ SI, BX
+	JLE  l2
+
+l1:
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
+	VMOVDQU      (DI)(BX*4), Y0
+	MOVQ         positions+16(FP), DI
+	MOVQ         8(DI), DI
+	VMOVDQU      (DI)(BX*4), Y1
+	MOVQ         positions+16(FP), DI
+	MOVQ         16(DI), DI
+	VMOVDQU      (DI)(BX*4), Y2
+	VROUNDPS     $0x08, Y0, Y0
+	VPBROADCASTD (AX), Y3
+	VCMPPS       $0x01, Y3, Y0, Y3
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y4
+	VMAXPS       Y0, Y4, Y0
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y4
+	VPBLENDVB    Y3, Y0, Y4, Y0
+	VROUNDPS     $0x09, Y0, Y3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y4
+	VCVTTPS2DQ   Y3, Y3
+	VPBROADCASTD 8(AX), Y5
+	VPMULLD      Y5, Y3, Y3
+	VPBROADCASTD 12(AX), Y5
+	VPADDD       Y5, Y3, Y3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y5
+	VCMPPS       $0x01, Y5, Y0, Y0
+	VPBLENDVB    Y0, Y4, Y3, Y0
+	VROUNDPS     $0x08, Y1, Y1
+	VPBROADCASTD 16(AX), Y3
+	VCMPPS       $0x01, Y3, Y1, Y3
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y4
+	VMAXPS       Y1, Y4, Y1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y4
+	VPBLENDVB    Y3, Y1, Y4, Y1
+	VROUNDPS     $0x09, Y1, Y3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y4
+	VCVTTPS2DQ   Y3, Y3
+	VPBROADCASTD 24(AX), Y5
+	VPMULLD      Y5, Y3, Y3
+	VPBROADCASTD 28(AX), Y5
+	VPADDD       Y5, Y3, Y3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y5
+	VCMPPS       $0x01, Y5, Y1, Y1
+	VPBLENDVB    Y1, Y4, Y3, Y1
+	VPADDD       Y1, Y0, Y0
+	VROUNDPS     $0x08, Y2, Y1
+	VPBROADCASTD 32(AX), Y2
+	VCMPPS       $0x01, Y2, Y1, Y2
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y3
+	VMAXPS       Y1, Y3, Y1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y3
+	VPBLENDVB    Y2, Y1, Y3, Y1
+	VROUNDPS     $0x09, Y1, Y2
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y3
+	VCVTTPS2DQ   Y2, Y2
+	VPBROADCASTD 40(AX), Y4
+	VPMULLD      Y4, Y2, Y2
+	VPBROADCASTD 44(AX), Y4
+	VPADDD       Y4, Y2, Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y4
+	VCMPPS       $0x01, Y4, Y1, Y1
+	VPBLENDVB    Y1, Y3, Y2, Y1
+	VPADDD       Y1, Y0, Y0
+	VPBROADCASTD 48(AX), Y1
+	VPMINSD      Y1, Y0, Y1
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y2
+	VPCMPGTD     Y2, Y1, Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
+	VPGATHERDD   Y2, (CX)(Y1*1), Y3
+	VPSUBD       Y1, Y0, Y0
+	VPSLLD       $0x03, Y0, Y0
+	VPSRAVD      Y0, Y3, Y0
+	MOVQ         dst+0(FP), DI
+	MOVQ         BX, R8
+	IMULQ        DX, R8
+	LEAQ         (DI)(R8*1), DI
+	MOVQ         $+2, R8
+	CMPQ         DX, R8
+	JNE          l3
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      X0, (DI)
+	JMP          l4
+
+l3:
+	VPEXTRW    $0x00, X0, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x04, Y0, Y1
+	VPEXTRW    $0x00, X1, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x08, Y0, Y1
+	VPEXTRW    $0x00, X1, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x04, Y1, Y1
+	VPEXTRW    $0x00, X1, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPERM2I128 $0x01, Y0, Y0, Y0
+	VPEXTRW    $0x00, X0, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x04, Y0, Y1
+	VPEXTRW    $0x00, X1, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x08, Y0, Y0
+	VPEXTRW    $0x00, X0, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x04, Y0, Y0
+	VPEXTRW    $0x00, X0, (DI)
+	LEAQ       (DI)(DX*1), DI
+
+l4:
+	LEAQ 8(BX), BX
+	CMPQ BX, SI
+	JL   l1
+
+l2:
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
+	VMOVDQU      (BX)(SI*4), Y0
+	MOVQ         positions+16(FP), BX
+	MOVQ         8(BX), BX
+	VMOVDQU      (BX)(SI*4), Y1
+	MOVQ         positions+16(FP), BX
+	MOVQ         16(BX), BX
+	VMOVDQU      (BX)(SI*4), Y2
+	VROUNDPS     $0x08, Y0, Y0
+	VPBROADCASTD (AX), Y3
+	VCMPPS       $0x01, Y3, Y0, Y3
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y4
+	VMAXPS       Y0, Y4, Y0
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y4
+	VPBLENDVB    Y3, Y0, Y4, Y0
+	VROUNDPS     $0x09, Y0, Y3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y4
+	VCVTTPS2DQ   Y3, Y3
+	VPBROADCASTD 8(AX), Y5
+	VPMULLD      Y5, Y3, Y3
+	VPBROADCASTD 12(AX), Y5
+	VPADDD       Y5, Y3, Y3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y5
+	VCMPPS       $0x01, Y5, Y0, Y0
+	VPBLENDVB    Y0, Y4, Y3, Y0
+	VROUNDPS     $0x08, Y1, Y1
+	VPBROADCASTD 16(AX), Y3
+	VCMPPS       $0x01, Y3, Y1, Y3
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y4
+	VMAXPS       Y1, Y4, Y1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y4
+	VPBLENDVB    Y3, Y1, Y4, Y1
+	VROUNDPS     $0x09, Y1, Y3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y4
+	VCVTTPS2DQ   Y3, Y3
+	VPBROADCASTD 24(AX), Y5
+	VPMULLD      Y5, Y3, Y3
+	VPBROADCASTD 28(AX), Y5
+	VPADDD       Y5, Y3, Y3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y5
+	VCMPPS       $0x01, Y5, Y1, Y1
+	VPBLENDVB    Y1, Y4, Y3, Y1
+	VPADDD       Y1, Y0, Y0
+	VROUNDPS     $0x08, Y2, Y1
+	VPBROADCASTD 32(AX), Y2
+	VCMPPS       $0x01, Y2, Y1, Y2
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y3
+	VMAXPS       Y1, Y3, Y1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y3
+	VPBLENDVB    Y2, Y1, Y3, Y1
+	VROUNDPS     $0x09, Y1, Y2
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y3
+	VCVTTPS2DQ   Y2, Y2
+	VPBROADCASTD 40(AX), Y4
+	VPMULLD      Y4, Y2, Y2
+	VPBROADCASTD 44(AX), Y4
+	VPADDD       Y4, Y2, Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y4
+	VCMPPS       $0x01, Y4, Y1, Y1
+	VPBLENDVB    Y1, Y3, Y2, Y1
+	VPADDD       Y1, Y0, Y0
+	VPBROADCASTD 48(AX), Y1
+	VPMINSD      Y1, Y0, Y1
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y2
+	VPCMPGTD     Y2, Y1, Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
+	VPGATHERDD   Y2, (CX)(Y1*1), Y3
+	VPSUBD       Y1, Y0, Y0
+	VPSLLD       $0x03, Y0, Y0
+	VPSRAVD      Y0, Y3, Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         SI, CX
+	IMULQ        DX, CX
+	LEAQ         (AX)(CX*1), AX
+	MOVQ         $+2, CX
+	CMPQ         DX, CX
+	JNE          l5
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      X0, (AX)
+	JMP          l6
+
+l5:
+	VPEXTRW    $0x00, X0, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x04, Y0, Y1
+	VPEXTRW    $0x00, X1, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x08, Y0, Y1
+	VPEXTRW    $0x00, X1, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x04, Y1, Y1
+	VPEXTRW    $0x00, X1, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPERM2I128 $0x01, Y0, Y0, Y0
+	VPEXTRW    $0x00, X0, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x04, Y0, Y1
+	VPEXTRW    $0x00, X1, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x08, Y0, Y0
+	VPEXTRW    $0x00, X0, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x04, Y0, Y0
+	VPEXTRW    $0x00, X0, (AX)
+	LEAQ       (AX)(DX*1), AX
+
+l6:
+	VZEROUPPER
+	RET
+
+// func nearestShort3AVX512(dst uintptr, src uintptr, positions uintptr, grid uintptr, n int, dstStride int)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VL
+TEXT ·nearestShort3AVX512(SB), NOSPLIT, $0-48
+	MOVQ grid+24(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ dstStride+40(FP), DX
+	MOVQ $+0, BX
+	MOVQ n+32(FP), SI
+	LEAQ -16(SI), SI
+	CMPQ SI, BX
+	JLE  l2
+
+l1:
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
+	VMOVDQU64    (DI)(BX*4), Z0
+	MOVQ         positions+16(FP), DI
+	MOVQ         8(DI), DI
+	VMOVDQU64    (DI)(BX*4), Z1
+	MOVQ         positions+16(FP), DI
+	MOVQ         16(DI), DI
+	VMOVDQU64    (DI)(BX*4), Z2
+	VRNDSCALEPS  $0x08, Z0, Z0
+	VPBROADCASTD (AX), Z3
+	VCMPPS       $0x01, Z3, Z0, K1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z3
+	VMAXPS       Z0, Z3, Z0
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z3
+	VPBLENDMD    Z0, Z3, K1, Z0
+	VRNDSCALEPS  $0x09, Z0, Z3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z4
+	VCVTTPS2DQ   Z3, Z3
+	VPBROADCASTD 8(AX), Z5
+	VPMULLD      Z5, Z3, Z3
+	VPBROADCASTD 12(AX), Z5
+	VPADDD       Z5, Z3, Z3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z5
+	VCMPPS       $0x01, Z5, Z0, K1
+	VPBLENDMD    Z4, Z3, K1, Z0
+	VRNDSCALEPS  $0x08, Z1, Z1
+	VPBROADCASTD 16(AX), Z3
+	VCMPPS       $0x01, Z3, Z1, K1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z3
+	VMAXPS       Z1, Z3, Z1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z3
+	VPBLENDMD    Z1, Z3, K1, Z1
+	VRNDSCALEPS  $0x09, Z1, Z3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z4
+	VCVTTPS2DQ   Z3, Z3
+	VPBROADCASTD 24(AX), Z5
+	VPMULLD      Z5, Z3, Z3
+	VPBROADCASTD 28(AX), Z5
+	VPADDD       Z5, Z3, Z3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z5
+	VCMPPS       $0x01, Z5, Z1, K1
+	VPBLENDMD    Z4, Z3, K1, Z1
+	VPADDD       Z1, Z0, Z0
+	VRNDSCALEPS  $0x08, Z2, Z1
+	VPBROADCASTD 32(AX), Z2
+	VCMPPS       $0x01, Z2, Z1, K1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z2
+	VMAXPS       Z1, Z2, Z1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z2
+	VPBLENDMD    Z1, Z2, K1, Z1
+	VRNDSCALEPS  $0x09, Z1, Z2
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z3
+	VCVTTPS2DQ   Z2, Z2
+	VPBROADCASTD 40(AX), Z4
+	VPMULLD      Z4, Z2, Z2
+	VPBROADCASTD 44(AX), Z4
+	VPADDD       Z4, Z2, Z2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z4
+	VCMPPS       $0x01, Z4, Z1, K1
+	VPBLENDMD    Z3, Z2, K1, Z1
+	VPADDD       Z1, Z0, Z0
+	VPBROADCASTD 48(AX), Z1
+	VPMINSD      Z1, Z0, Z1
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z2
+	VPCMPGTD     Z2, Z1, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z2
+	VPGATHERDD   (CX)(Z1*1), K1, Z2
+	VPSUBD       Z1, Z0, Z0
+	VPSLLD       $0x03, Z0, Z0
+	VPSRAVD      Z0, Z2, Z0
+	MOVQ         dst+0(FP), DI
+	MOVQ         BX, R8
+	IMULQ        DX, R8
+	LEAQ         (DI)(R8*1), DI
+	MOVQ         $+2, R8
+	CMPQ         DX, R8
+	JNE          l3
+	VPMOVDW      Z0, Y0
+	VMOVDQU64    Y0, (DI)
+	JMP          l4
+
+l3:
+	VPEXTRW $0x00, X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z0, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x08, Z0, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z1, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VALIGNQ $0x02, Z0, Z0, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z1, Z2
+	VPEXTRW $0x00, X2, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x08, Z1, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z1, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VALIGNQ $0x04, Z0, Z0, Z0
+	VPEXTRW $0x00, X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z0, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x08, Z0, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z1, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VALIGNQ $0x02, Z0, Z0, Z0
+	VPEXTRW $0x00, X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z0, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x08, Z0, Z0
+	VPEXTRW $0x00, X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z0, Z0
+	VPEXTRW $0x00, X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+
+l4:
+	LEAQ 16(BX), BX
+	CMPQ BX, SI
+	JL   l1
+
+l2:
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
+	VMOVDQU64    (BX)(SI*4), Z0
+	MOVQ         positions+16(FP), BX
+	MOVQ         8(BX), BX
+	VMOVDQU64    (BX)(SI*4), Z1
+	MOVQ         positions+16(FP), BX
+	MOVQ         16(BX), BX
+	VMOVDQU64    (BX)(SI*4), Z2
+	VRNDSCALEPS  $0x08, Z0, Z0
+	VPBROADCASTD (AX), Z3
+	VCMPPS       $0x01, Z3, Z0, K1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z3
+	VMAXPS       Z0, Z3, Z0
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z3
+	VPBLENDMD    Z0, Z3, K1, Z0
+	VRNDSCALEPS  $0x09, Z0, Z3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z4
+	VCVTTPS2DQ   Z3, Z3
+	VPBROADCASTD 8(AX), Z5
+	VPMULLD      Z5, Z3, Z3
+	VPBROADCASTD 12(AX), Z5
+	VPADDD       Z5, Z3, Z3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z5
+	VCMPPS       $0x01, Z5, Z0, K1
+	VPBLENDMD    Z4, Z3, K1, Z0
+	VRNDSCALEPS  $0x08, Z1, Z1
+	VPBROADCASTD 16(AX), Z3
+	VCMPPS       $0x01, Z3, Z1, K1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z3
+	VMAXPS       Z1, Z3, Z1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z3
+	VPBLENDMD    Z1, Z3, K1, Z1
+	VRNDSCALEPS  $0x09, Z1, Z3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z4
+	VCVTTPS2DQ   Z3, Z3
+	VPBROADCASTD 24(AX), Z5
+	VPMULLD      Z5, Z3, Z3
+	VPBROADCASTD 28(AX), Z5
+	VPADDD       Z5, Z3, Z3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z5
+	VCMPPS       $0x01, Z5, Z1, K1
+	VPBLENDMD    Z4, Z3, K1, Z1
+	VPADDD       Z1, Z0, Z0
+	VRNDSCALEPS  $0x08, Z2, Z1
+	VPBROADCASTD 32(AX), Z2
+	VCMPPS       $0x01, Z2, Z1, K1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z2
+	VMAXPS       Z1, Z2, Z1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z2
+	VPBLENDMD    Z1, Z2, K1, Z1
+	VRNDSCALEPS  $0x09, Z1, Z2
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z3
+	VCVTTPS2DQ   Z2, Z2
+	VPBROADCASTD 40(AX), Z4
+	VPMULLD      Z4, Z2, Z2
+	VPBROADCASTD 44(AX), Z4
+	VPADDD       Z4, Z2, Z2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z4
+	VCMPPS       $0x01, Z4, Z1, K1
+	VPBLENDMD    Z3, Z2, K1, Z1
+	VPADDD       Z1, Z0, Z0
+	VPBROADCASTD 48(AX), Z1
+	VPMINSD      Z1, Z0, Z1
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z2
+	VPCMPGTD     Z2, Z1, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z2
+	VPGATHERDD   (CX)(Z1*1), K1, Z2
+	VPSUBD       Z1, Z0, Z0
+	VPSLLD       $0x03, Z0, Z0
+	VPSRAVD      Z0, Z2, Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         SI, CX
+	IMULQ        DX, CX
+	LEAQ         (AX)(CX*1), AX
+	MOVQ         $+2, CX
+	CMPQ         DX, CX
+	JNE          l5
+	VPMOVDW      Z0, Y0
+	VMOVDQU64    Y0, (AX)
+	JMP          l6
+
+l5:
+	VPEXTRW $0x00, X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z0, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x08, Z0, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z1, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VALIGNQ $0x02, Z0, Z0, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z1, Z2
+	VPEXTRW $0x00, X2, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x08, Z1, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z1, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VALIGNQ $0x04, Z0, Z0, Z0
+	VPEXTRW $0x00, X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z0, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x08, Z0, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z1, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VALIGNQ $0x02, Z0, Z0, Z0
+	VPEXTRW $0x00, X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z0, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x08, Z0, Z0
+	VPEXTRW $0x00, X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z0, Z0
+	VPEXTRW $0x00, X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+
+l6:
+	VZEROUPPER
+	RET
+
+// func linearWord1AVX2(dst uintptr, src uintptr, positions uintptr, grid uintptr, n int, dstStride int)
+// Requires: AVX, AVX2
+TEXT ·linearWord1AVX2(SB), NOSPLIT, $0-48
+	MOVQ grid+24(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ dstStride+40(FP), DX
+	MOVQ $+0, BX
+	MOVQ n+32(FP), SI
+	LEAQ -8(SI), SI
+	CMPQ SI, BX
+	JLE  l2
+
+l1:
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
 	VMOVDQU      (DI)(BX*4), Y0
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y1
 	VCMPPS       $0x16, Y0, Y1, Y1
 	VPBROADCASTD 4(AX), Y2
-	VCMPPS       $0x16, Y2, Y0, Y2
-	VPOR         Y2, Y1, Y1
-	VPMOVMSKB    Y1, DI
+	VCMPPS       $0x16, Y2, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPMOVMSKB    Y0, DI
 	TESTQ        DI, DI
 	JE           l3
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
+	VMOVDQU      (DI)(BX*4), Y0
 	VPBROADCASTD (AX), Y1
 	VCMPPS       $0x01, Y1, Y0, Y1
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y2
@@ -5755,7 +7369,7 @@ l1:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y2
 	VPBLENDVB    Y1, Y0, Y2, Y0
 	VROUNDPS     $0x09, Y0, Y1
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y2
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y2
 	VCVTTPS2DQ   Y1, Y3
 	VPBROADCASTD 8(AX), Y4
 	VPMULLD      Y4, Y3, Y3
@@ -5831,6 +7445,9 @@ l6:
 	JMP l4
 
 l3:
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
+	VMOVDQU      (DI)(BX*4), Y0
 	VROUNDPS     $0x09, Y0, Y1
 	VCVTTPS2DQ   Y1, Y2
 	VPBROADCASTD 8(AX), Y3
@@ -5903,16 +7520,20 @@ l4:
 	JL   l1
 
 l2:
-	MOVQ         ys+16(FP), BX
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
 	VMOVDQU      (BX)(SI*4), Y0
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y1
 	VCMPPS       $0x16, Y0, Y1, Y1
 	VPBROADCASTD 4(AX), Y2
-	VCMPPS       $0x16, Y2, Y0, Y2
-	VPOR         Y2, Y1, Y1
-	VPMOVMSKB    Y1, BX
+	VCMPPS       $0x16, Y2, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPMOVMSKB    Y0, BX
 	TESTQ        BX, BX
 	JE           l9
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
+	VMOVDQU      (BX)(SI*4), Y0
 	VPBROADCASTD (AX), Y1
 	VCMPPS       $0x01, Y1, Y0, Y1
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y2
@@ -5920,7 +7541,7 @@ l2:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y2
 	VPBLENDVB    Y1, Y0, Y2, Y0
 	VROUNDPS     $0x09, Y0, Y1
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y2
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y2
 	VCVTTPS2DQ   Y1, Y3
 	VPBROADCASTD 8(AX), Y4
 	VPMULLD      Y4, Y3, Y3
@@ -5996,6 +7617,9 @@ l12:
 	JMP l10
 
 l9:
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
+	VMOVDQU      (BX)(SI*4), Y0
 	VROUNDPS     $0x09, Y0, Y1
 	VCVTTPS2DQ   Y1, Y2
 	VPBROADCASTD 8(AX), Y3
@@ -6069,20 +7693,21 @@ l10:
 DATA bits3f8000003f800000<>+0(SB)/8, $0x3f8000003f800000
 GLOBL bits3f8000003f800000<>(SB), RODATA|NOPTR, $8
 
-// func linearWord1AVX512(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
+// func linearWord1AVX512(dst uintptr, src uintptr, positions uintptr, grid uintptr, n int, dstStride int)
 // Requires: AVX, AVX512BW, AVX512F
-TEXT ·linearWord1AVX512(SB), NOSPLIT, $0-56
-	MOVQ grid+32(FP), AX
+TEXT ·linearWord1AVX512(SB), NOSPLIT, $0-48
+	MOVQ grid+24(FP), AX
 	MOVQ src+8(FP), CX
-	MOVQ dstStride+48(FP), DX
+	MOVQ dstStride+40(FP), DX
 	MOVQ $+0, BX
-	MOVQ n+40(FP), SI
+	MOVQ n+32(FP), SI
 	LEAQ -16(SI), SI
 	CMPQ SI, BX
 	JLE  l2
 
 l1:
-	MOVQ         ys+16(FP), DI
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
 	VMOVDQU64    (DI)(BX*4), Z0
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z1
 	VCMPPS       $0x16, Z0, Z1, K1
@@ -6092,6 +7717,9 @@ l1:
 	KMOVQ        K1, DI
 	TESTQ        DI, DI
 	JE           l3
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
+	VMOVDQU64    (DI)(BX*4), Z0
 	VPBROADCASTD (AX), Z1
 	VCMPPS       $0x01, Z1, Z0, K1
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z1
@@ -6099,7 +7727,7 @@ l1:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z1
 	VPBLENDMD    Z0, Z1, K1, Z0
 	VRNDSCALEPS  $0x09, Z0, Z1
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z2
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z2
 	VCVTTPS2DQ   Z1, Z3
 	VPBROADCASTD 8(AX), Z4
 	VPMULLD      Z4, Z3, Z3
@@ -6199,6 +7827,9 @@ l6:
 	JMP l4
 
 l3:
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
+	VMOVDQU64    (DI)(BX*4), Z0
 	VRNDSCALEPS  $0x09, Z0, Z1
 	VCVTTPS2DQ   Z1, Z2
 	VPBROADCASTD 8(AX), Z3
@@ -6295,7 +7926,8 @@ l4:
 	JL   l1
 
 l2:
-	MOVQ         ys+16(FP), BX
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
 	VMOVDQU64    (BX)(SI*4), Z0
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z1
 	VCMPPS       $0x16, Z0, Z1, K1
@@ -6305,6 +7937,9 @@ l2:
 	KMOVQ        K1, BX
 	TESTQ        BX, BX
 	JE           l9
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
+	VMOVDQU64    (BX)(SI*4), Z0
 	VPBROADCASTD (AX), Z1
 	VCMPPS       $0x01, Z1, Z0, K1
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z1
@@ -6312,7 +7947,7 @@ l2:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z1
 	VPBLENDMD    Z0, Z1, K1, Z0
 	VRNDSCALEPS  $0x09, Z0, Z1
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z2
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z2
 	VCVTTPS2DQ   Z1, Z3
 	VPBROADCASTD 8(AX), Z4
 	VPMULLD      Z4, Z3, Z3
@@ -6412,6 +8047,9 @@ l12:
 	JMP l10
 
 l9:
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
+	VMOVDQU64    (BX)(SI*4), Z0
 	VRNDSCALEPS  $0x09, Z0, Z1
 	VCVTTPS2DQ   Z1, Z2
 	VPBROADCASTD 8(AX), Z3
@@ -6526,29 +8164,33 @@ DATA table7e4fc331ededd0f636f454f2fa9dd70d<>+48(SB)/8, $0x0000001b00000019
 DATA table7e4fc331ededd0f636f454f2fa9dd70d<>+56(SB)/8, $0x0000001f0000001d
 GLOBL table7e4fc331ededd0f636f454f2fa9dd70d<>(SB), RODATA|NOPTR, $64
 
-// func linearOneByte1AVX2(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
+// func linearOneByte1AVX2(dst uintptr, src uintptr, positions uintptr, grid uintptr, n int, dstStride int)
 // Requires: AVX, AVX2
-TEXT ·linearOneByte1AVX2(SB), NOSPLIT, $0-56
-	MOVQ grid+32(FP), AX
+TEXT ·linearOneByte1AVX2(SB), NOSPLIT, $0-48
+	MOVQ grid+24(FP), AX
 	MOVQ src+8(FP), CX
-	MOVQ dstStride+48(FP), DX
+	MOVQ dstStride+40(FP), DX
 	MOVQ $+0, BX
-	MOVQ n+40(FP), SI
+	MOVQ n+32(FP), SI
 	LEAQ -8(SI), SI
 	CMPQ SI, BX
 	JLE  l2
 
 l1:
-	MOVQ         ys+16(FP), DI
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
 	VMOVDQU      (DI)(BX*4), Y0
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y1
 	VCMPPS       $0x16, Y0, Y1, Y1
 	VPBROADCASTD 4(AX), Y2
-	VCMPPS       $0x16, Y2, Y0, Y2
-	VPOR         Y2, Y1, Y1
-	VPMOVMSKB    Y1, DI
+	VCMPPS       $0x16, Y2, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPMOVMSKB    Y0, DI
 	TESTQ        DI, DI
 	JE           l3
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
+	VMOVDQU      (DI)(BX*4), Y0
 	VPBROADCASTD (AX), Y1
 	VCMPPS       $0x01, Y1, Y0, Y1
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y2
@@ -6556,7 +8198,7 @@ l1:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y2
 	VPBLENDVB    Y1, Y0, Y2, Y0
 	VROUNDPS     $0x09, Y0, Y1
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y2
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y2
 	VCVTTPS2DQ   Y1, Y3
 	VPBROADCASTD 8(AX), Y4
 	VPMULLD      Y4, Y3, Y3
@@ -6573,7 +8215,7 @@ l1:
 	VPADDD       Y6, Y3, Y3
 	VPBLENDVB    Y5, Y3, Y2, Y2
 	VSUBPS       Y1, Y0, Y0
-	VPBROADCASTD 32(AX), Y1
+	VPBROADCASTD 48(AX), Y1
 	VPMINSD      Y1, Y4, Y1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y3
 	VPCMPGTD     Y3, Y1, Y3
@@ -6582,7 +8224,7 @@ l1:
 	VPSUBD       Y1, Y4, Y1
 	VPSLLD       $0x03, Y1, Y1
 	VPSRAVD      Y1, Y5, Y1
-	VPBROADCASTD 32(AX), Y3
+	VPBROADCASTD 48(AX), Y3
 	VPMINSD      Y3, Y2, Y3
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y4
 	VPCMPGTD     Y4, Y3, Y4
@@ -6651,6 +8293,9 @@ l6:
 	JMP l4
 
 l3:
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
+	VMOVDQU      (DI)(BX*4), Y0
 	VROUNDPS     $0x09, Y0, Y1
 	VCVTTPS2DQ   Y1, Y2
 	VPBROADCASTD 8(AX), Y3
@@ -6735,16 +8380,20 @@ l4:
 	JL   l1
 
 l2:
-	MOVQ         ys+16(FP), BX
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
 	VMOVDQU      (BX)(SI*4), Y0
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y1
 	VCMPPS       $0x16, Y0, Y1, Y1
 	VPBROADCASTD 4(AX), Y2
-	VCMPPS       $0x16, Y2, Y0, Y2
-	VPOR         Y2, Y1, Y1
-	VPMOVMSKB    Y1, BX
+	VCMPPS       $0x16, Y2, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPMOVMSKB    Y0, BX
 	TESTQ        BX, BX
 	JE           l9
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
+	VMOVDQU      (BX)(SI*4), Y0
 	VPBROADCASTD (AX), Y1
 	VCMPPS       $0x01, Y1, Y0, Y1
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y2
@@ -6752,7 +8401,7 @@ l2:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y2
 	VPBLENDVB    Y1, Y0, Y2, Y0
 	VROUNDPS     $0x09, Y0, Y1
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y2
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y2
 	VCVTTPS2DQ   Y1, Y3
 	VPBROADCASTD 8(AX), Y4
 	VPMULLD      Y4, Y3, Y3
@@ -6769,7 +8418,7 @@ l2:
 	VPADDD       Y6, Y3, Y3
 	VPBLENDVB    Y5, Y3, Y2, Y2
 	VSUBPS       Y1, Y0, Y0
-	VPBROADCASTD 32(AX), Y1
+	VPBROADCASTD 48(AX), Y1
 	VPMINSD      Y1, Y4, Y1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y3
 	VPCMPGTD     Y3, Y1, Y3
@@ -6778,7 +8427,7 @@ l2:
 	VPSUBD       Y1, Y4, Y1
 	VPSLLD       $0x03, Y1, Y1
 	VPSRAVD      Y1, Y5, Y1
-	VPBROADCASTD 32(AX), Y3
+	VPBROADCASTD 48(AX), Y3
 	VPMINSD      Y3, Y2, Y3
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y4
 	VPCMPGTD     Y4, Y3, Y4
@@ -6847,6 +8496,9 @@ l12:
 	JMP l10
 
 l9:
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
+	VMOVDQU      (BX)(SI*4), Y0
 	VROUNDPS     $0x09, Y0, Y1
 	VCVTTPS2DQ   Y1, Y2
 	VPBROADCASTD 8(AX), Y3
@@ -6935,20 +8587,21 @@ GLOBL bits000000ff000000ff<>(SB), RODATA|NOPTR, $8
 DATA bits4b0000004b000000<>+0(SB)/8, $0x4b0000004b000000
 GLOBL bits4b0000004b000000<>(SB), RODATA|NOPTR, $8
 
-// func linearOneByte1AVX512(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
+// func linearOneByte1AVX512(dst uintptr, src uintptr, positions uintptr, grid uintptr, n int, dstStride int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VL
-TEXT ·linearOneByte1AVX512(SB), NOSPLIT, $0-56
-	MOVQ grid+32(FP), AX
+TEXT ·linearOneByte1AVX512(SB), NOSPLIT, $0-48
+	MOVQ grid+24(FP), AX
 	MOVQ src+8(FP), CX
-	MOVQ dstStride+48(FP), DX
+	MOVQ dstStride+40(FP), DX
 	MOVQ $+0, BX
-	MOVQ n+40(FP), SI
+	MOVQ n+32(FP), SI
 	LEAQ -16(SI), SI
 	CMPQ SI, BX
 	JLE  l2
 
 l1:
-	MOVQ         ys+16(FP), DI
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
 	VMOVDQU64    (DI)(BX*4), Z0
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z1
 	VCMPPS       $0x16, Z0, Z1, K1
@@ -6958,6 +8611,9 @@ l1:
 	KMOVQ        K1, DI
 	TESTQ        DI, DI
 	JE           l3
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
+	VMOVDQU64    (DI)(BX*4), Z0
 	VPBROADCASTD (AX), Z1
 	VCMPPS       $0x01, Z1, Z0, K1
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z1
@@ -6965,7 +8621,7 @@ l1:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z1
 	VPBLENDMD    Z0, Z1, K1, Z0
 	VRNDSCALEPS  $0x09, Z0, Z1
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z2
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z2
 	VCVTTPS2DQ   Z1, Z3
 	VPBROADCASTD 8(AX), Z4
 	VPMULLD      Z4, Z3, Z3
@@ -6982,7 +8638,7 @@ l1:
 	VPADDD       Z5, Z3, Z3
 	VPBLENDMD    Z3, Z2, K1, Z2
 	VSUBPS       Z1, Z0, Z0
-	VPBROADCASTD 32(AX), Z1
+	VPBROADCASTD 48(AX), Z1
 	VPMINSD      Z1, Z4, Z1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z3
 	VPCMPGTD     Z3, Z1, K1
@@ -6991,7 +8647,7 @@ l1:
 	VPSUBD       Z1, Z4, Z1
 	VPSLLD       $0x03, Z1, Z1
 	VPSRAVD      Z1, Z3, Z1
-	VPBROADCASTD 32(AX), Z3
+	VPBROADCASTD 48(AX), Z3
 	VPMINSD      Z3, Z2, Z3
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z4
 	VPCMPGTD     Z4, Z3, K1
@@ -7082,6 +8738,9 @@ l6:
 	JMP l4
 
 l3:
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
+	VMOVDQU64    (DI)(BX*4), Z0
 	VRNDSCALEPS  $0x09, Z0, Z1
 	VCVTTPS2DQ   Z1, Z2
 	VPBROADCASTD 8(AX), Z3
@@ -7188,7 +8847,8 @@ l4:
 	JL   l1
 
 l2:
-	MOVQ         ys+16(FP), BX
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
 	VMOVDQU64    (BX)(SI*4), Z0
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z1
 	VCMPPS       $0x16, Z0, Z1, K1
@@ -7198,6 +8858,9 @@ l2:
 	KMOVQ        K1, BX
 	TESTQ        BX, BX
 	JE           l9
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
+	VMOVDQU64    (BX)(SI*4), Z0
 	VPBROADCASTD (AX), Z1
 	VCMPPS       $0x01, Z1, Z0, K1
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z1
@@ -7205,7 +8868,7 @@ l2:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z1
 	VPBLENDMD    Z0, Z1, K1, Z0
 	VRNDSCALEPS  $0x09, Z0, Z1
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z2
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z2
 	VCVTTPS2DQ   Z1, Z3
 	VPBROADCASTD 8(AX), Z4
 	VPMULLD      Z4, Z3, Z3
@@ -7222,7 +8885,7 @@ l2:
 	VPADDD       Z5, Z3, Z3
 	VPBLENDMD    Z3, Z2, K1, Z2
 	VSUBPS       Z1, Z0, Z0
-	VPBROADCASTD 32(AX), Z1
+	VPBROADCASTD 48(AX), Z1
 	VPMINSD      Z1, Z4, Z1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z3
 	VPCMPGTD     Z3, Z1, K1
@@ -7231,7 +8894,7 @@ l2:
 	VPSUBD       Z1, Z4, Z1
 	VPSLLD       $0x03, Z1, Z1
 	VPSRAVD      Z1, Z3, Z1
-	VPBROADCASTD 32(AX), Z3
+	VPBROADCASTD 48(AX), Z3
 	VPMINSD      Z3, Z2, Z3
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z4
 	VPCMPGTD     Z4, Z3, K1
@@ -7322,6 +8985,9 @@ l12:
 	JMP l10
 
 l9:
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
+	VMOVDQU64    (BX)(SI*4), Z0
 	VRNDSCALEPS  $0x09, Z0, Z1
 	VCVTTPS2DQ   Z1, Z2
 	VPBROADCASTD 8(AX), Z3
@@ -7426,29 +9092,33 @@ l10:
 	VZEROUPPER
 	RET
 
-// func linearThreeBytes1AVX2(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
+// func linearThreeBytes1AVX2(dst uintptr, src uintptr, positions uintptr, grid uintptr, n int, dstStride int)
 // Requires: AVX, AVX2
-TEXT ·linearThreeBytes1AVX2(SB), NOSPLIT, $0-56
-	MOVQ grid+32(FP), AX
+TEXT ·linearThreeBytes1AVX2(SB), NOSPLIT, $0-48
+	MOVQ grid+24(FP), AX
 	MOVQ src+8(FP), CX
-	MOVQ dstStride+48(FP), DX
+	MOVQ dstStride+40(FP), DX
 	MOVQ $+0, BX
-	MOVQ n+40(FP), SI
+	MOVQ n+32(FP), SI
 	LEAQ -8(SI), SI
 	CMPQ SI, BX
 	JLE  l2
 
 l1:
-	MOVQ         ys+16(FP), DI
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
 	VMOVDQU      (DI)(BX*4), Y0
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y1
 	VCMPPS       $0x16, Y0, Y1, Y1
 	VPBROADCASTD 4(AX), Y2
-	VCMPPS       $0x16, Y2, Y0, Y2
-	VPOR         Y2, Y1, Y1
-	VPMOVMSKB    Y1, DI
+	VCMPPS       $0x16, Y2, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPMOVMSKB    Y0, DI
 	TESTQ        DI, DI
 	JE           l3
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
+	VMOVDQU      (DI)(BX*4), Y0
 	VPBROADCASTD (AX), Y1
 	VCMPPS       $0x01, Y1, Y0, Y1
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y2
@@ -7456,7 +9126,7 @@ l1:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y2
 	VPBLENDVB    Y1, Y0, Y2, Y0
 	VROUNDPS     $0x09, Y0, Y1
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y2
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y2
 	VCVTTPS2DQ   Y1, Y3
 	VPBROADCASTD 8(AX), Y4
 	VPMULLD      Y4, Y3, Y3
@@ -7473,7 +9143,7 @@ l1:
 	VPADDD       Y6, Y3, Y3
 	VPBLENDVB    Y5, Y3, Y2, Y2
 	VSUBPS       Y1, Y0, Y0
-	VPBROADCASTD 32(AX), Y1
+	VPBROADCASTD 48(AX), Y1
 	VPMINSD      Y1, Y4, Y1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y3
 	VPCMPGTD     Y3, Y1, Y3
@@ -7482,7 +9152,7 @@ l1:
 	VPSUBD       Y1, Y4, Y1
 	VPSLLD       $0x03, Y1, Y1
 	VPSRAVD      Y1, Y5, Y1
-	VPBROADCASTD 32(AX), Y3
+	VPBROADCASTD 48(AX), Y3
 	VPMINSD      Y3, Y2, Y3
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y4
 	VPCMPGTD     Y4, Y3, Y4
@@ -7564,6 +9234,9 @@ l1:
 	JMP          l4
 
 l3:
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
+	VMOVDQU      (DI)(BX*4), Y0
 	VROUNDPS     $0x09, Y0, Y1
 	VCVTTPS2DQ   Y1, Y2
 	VPBROADCASTD 8(AX), Y3
@@ -7662,16 +9335,20 @@ l4:
 	JL   l1
 
 l2:
-	MOVQ         ys+16(FP), BX
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
 	VMOVDQU      (BX)(SI*4), Y0
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y1
 	VCMPPS       $0x16, Y0, Y1, Y1
 	VPBROADCASTD 4(AX), Y2
-	VCMPPS       $0x16, Y2, Y0, Y2
-	VPOR         Y2, Y1, Y1
-	VPMOVMSKB    Y1, BX
+	VCMPPS       $0x16, Y2, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPMOVMSKB    Y0, BX
 	TESTQ        BX, BX
 	JE           l5
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
+	VMOVDQU      (BX)(SI*4), Y0
 	VPBROADCASTD (AX), Y1
 	VCMPPS       $0x01, Y1, Y0, Y1
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y2
@@ -7679,7 +9356,7 @@ l2:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y2
 	VPBLENDVB    Y1, Y0, Y2, Y0
 	VROUNDPS     $0x09, Y0, Y1
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y2
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y2
 	VCVTTPS2DQ   Y1, Y3
 	VPBROADCASTD 8(AX), Y4
 	VPMULLD      Y4, Y3, Y3
@@ -7696,7 +9373,7 @@ l2:
 	VPADDD       Y6, Y3, Y3
 	VPBLENDVB    Y5, Y3, Y2, Y2
 	VSUBPS       Y1, Y0, Y0
-	VPBROADCASTD 32(AX), Y1
+	VPBROADCASTD 48(AX), Y1
 	VPMINSD      Y1, Y4, Y1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y3
 	VPCMPGTD     Y3, Y1, Y3
@@ -7705,7 +9382,7 @@ l2:
 	VPSUBD       Y1, Y4, Y1
 	VPSLLD       $0x03, Y1, Y1
 	VPSRAVD      Y1, Y5, Y1
-	VPBROADCASTD 32(AX), Y3
+	VPBROADCASTD 48(AX), Y3
 	VPMINSD      Y3, Y2, Y3
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y4
 	VPCMPGTD     Y4, Y3, Y4
@@ -7787,6 +9464,9 @@ l2:
 	JMP          l6
 
 l5:
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
+	VMOVDQU      (BX)(SI*4), Y0
 	VROUNDPS     $0x09, Y0, Y1
 	VCVTTPS2DQ   Y1, Y2
 	VPBROADCASTD 8(AX), Y3
@@ -7883,20 +9563,21 @@ l6:
 	VZEROUPPER
 	RET
 
-// func linearThreeBytes1AVX512(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
+// func linearThreeBytes1AVX512(dst uintptr, src uintptr, positions uintptr, grid uintptr, n int, dstStride int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, AVX512VL
-TEXT ·linearThreeBytes1AVX512(SB), NOSPLIT, $0-56
-	MOVQ grid+32(FP), AX
+TEXT ·linearThreeBytes1AVX512(SB), NOSPLIT, $0-48
+	MOVQ grid+24(FP), AX
 	MOVQ src+8(FP), CX
-	MOVQ dstStride+48(FP), DX
+	MOVQ dstStride+40(FP), DX
 	MOVQ $+0, BX
-	MOVQ n+40(FP), SI
+	MOVQ n+32(FP), SI
 	LEAQ -16(SI), SI
 	CMPQ SI, BX
 	JLE  l2
 
 l1:
-	MOVQ         ys+16(FP), DI
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
 	VMOVDQU64    (DI)(BX*4), Z0
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z1
 	VCMPPS       $0x16, Z0, Z1, K1
@@ -7906,6 +9587,9 @@ l1:
 	KMOVQ        K1, DI
 	TESTQ        DI, DI
 	JE           l3
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
+	VMOVDQU64    (DI)(BX*4), Z0
 	VPBROADCASTD (AX), Z1
 	VCMPPS       $0x01, Z1, Z0, K1
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z1
@@ -7913,7 +9597,7 @@ l1:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z1
 	VPBLENDMD    Z0, Z1, K1, Z0
 	VRNDSCALEPS  $0x09, Z0, Z1
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z2
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z2
 	VCVTTPS2DQ   Z1, Z3
 	VPBROADCASTD 8(AX), Z4
 	VPMULLD      Z4, Z3, Z3
@@ -7930,7 +9614,7 @@ l1:
 	VPADDD       Z5, Z3, Z3
 	VPBLENDMD    Z3, Z2, K1, Z2
 	VSUBPS       Z1, Z0, Z0
-	VPBROADCASTD 32(AX), Z1
+	VPBROADCASTD 48(AX), Z1
 	VPMINSD      Z1, Z4, Z1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z3
 	VPCMPGTD     Z3, Z1, K1
@@ -7939,7 +9623,7 @@ l1:
 	VPSUBD       Z1, Z4, Z1
 	VPSLLD       $0x03, Z1, Z1
 	VPSRAVD      Z1, Z3, Z1
-	VPBROADCASTD 32(AX), Z3
+	VPBROADCASTD 48(AX), Z3
 	VPMINSD      Z3, Z2, Z3
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z4
 	VPCMPGTD     Z4, Z3, K1
@@ -8019,6 +9703,9 @@ l1:
 	JMP          l4
 
 l3:
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
+	VMOVDQU64    (DI)(BX*4), Z0
 	VRNDSCALEPS  $0x09, Z0, Z1
 	VCVTTPS2DQ   Z1, Z2
 	VPBROADCASTD 8(AX), Z3
@@ -8115,7 +9802,8 @@ l4:
 	JL   l1
 
 l2:
-	MOVQ         ys+16(FP), BX
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
 	VMOVDQU64    (BX)(SI*4), Z0
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z1
 	VCMPPS       $0x16, Z0, Z1, K1
@@ -8125,6 +9813,9 @@ l2:
 	KMOVQ        K1, BX
 	TESTQ        BX, BX
 	JE           l5
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
+	VMOVDQU64    (BX)(SI*4), Z0
 	VPBROADCASTD (AX), Z1
 	VCMPPS       $0x01, Z1, Z0, K1
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z1
@@ -8132,7 +9823,7 @@ l2:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z1
 	VPBLENDMD    Z0, Z1, K1, Z0
 	VRNDSCALEPS  $0x09, Z0, Z1
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z2
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z2
 	VCVTTPS2DQ   Z1, Z3
 	VPBROADCASTD 8(AX), Z4
 	VPMULLD      Z4, Z3, Z3
@@ -8149,7 +9840,7 @@ l2:
 	VPADDD       Z5, Z3, Z3
 	VPBLENDMD    Z3, Z2, K1, Z2
 	VSUBPS       Z1, Z0, Z0
-	VPBROADCASTD 32(AX), Z1
+	VPBROADCASTD 48(AX), Z1
 	VPMINSD      Z1, Z4, Z1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z3
 	VPCMPGTD     Z3, Z1, K1
@@ -8158,7 +9849,7 @@ l2:
 	VPSUBD       Z1, Z4, Z1
 	VPSLLD       $0x03, Z1, Z1
 	VPSRAVD      Z1, Z3, Z1
-	VPBROADCASTD 32(AX), Z3
+	VPBROADCASTD 48(AX), Z3
 	VPMINSD      Z3, Z2, Z3
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z4
 	VPCMPGTD     Z4, Z3, K1
@@ -8238,6 +9929,9 @@ l2:
 	JMP          l6
 
 l5:
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
+	VMOVDQU64    (BX)(SI*4), Z0
 	VRNDSCALEPS  $0x09, Z0, Z1
 	VCVTTPS2DQ   Z1, Z2
 	VPBROADCASTD 8(AX), Z3
@@ -8332,29 +10026,33 @@ l6:
 	VZEROUPPER
 	RET
 
-// func linearFourBytes1AVX2(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
+// func linearFourBytes1AVX2(dst uintptr, src uintptr, positions uintptr, grid uintptr, n int, dstStride int)
 // Requires: AVX, AVX2
-TEXT ·linearFourBytes1AVX2(SB), NOSPLIT, $0-56
-	MOVQ grid+32(FP), AX
+TEXT ·linearFourBytes1AVX2(SB), NOSPLIT, $0-48
+	MOVQ grid+24(FP), AX
 	MOVQ src+8(FP), CX
-	MOVQ dstStride+48(FP), DX
+	MOVQ dstStride+40(FP), DX
 	MOVQ $+0, BX
-	MOVQ n+40(FP), SI
+	MOVQ n+32(FP), SI
 	LEAQ -8(SI), SI
 	CMPQ SI, BX
 	JLE  l2
 
 l1:
-	MOVQ         ys+16(FP), DI
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
 	VMOVDQU      (DI)(BX*4), Y0
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y1
 	VCMPPS       $0x16, Y0, Y1, Y1
 	VPBROADCASTD 4(AX), Y2
-	VCMPPS       $0x16, Y2, Y0, Y2
-	VPOR         Y2, Y1, Y1
-	VPMOVMSKB    Y1, DI
+	VCMPPS       $0x16, Y2, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPMOVMSKB    Y0, DI
 	TESTQ        DI, DI
 	JE           l3
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
+	VMOVDQU      (DI)(BX*4), Y0
 	VPBROADCASTD (AX), Y1
 	VCMPPS       $0x01, Y1, Y0, Y1
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y2
@@ -8362,7 +10060,7 @@ l1:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y2
 	VPBLENDVB    Y1, Y0, Y2, Y0
 	VROUNDPS     $0x09, Y0, Y1
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y2
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y2
 	VCVTTPS2DQ   Y1, Y3
 	VPBROADCASTD 8(AX), Y4
 	VPMULLD      Y4, Y3, Y3
@@ -8501,6 +10199,9 @@ l6:
 	JMP l4
 
 l3:
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
+	VMOVDQU      (DI)(BX*4), Y0
 	VROUNDPS     $0x09, Y0, Y1
 	VCVTTPS2DQ   Y1, Y2
 	VPBROADCASTD 8(AX), Y3
@@ -8636,16 +10337,20 @@ l4:
 	JL   l1
 
 l2:
-	MOVQ         ys+16(FP), BX
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
 	VMOVDQU      (BX)(SI*4), Y0
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y1
 	VCMPPS       $0x16, Y0, Y1, Y1
 	VPBROADCASTD 4(AX), Y2
-	VCMPPS       $0x16, Y2, Y0, Y2
-	VPOR         Y2, Y1, Y1
-	VPMOVMSKB    Y1, BX
+	VCMPPS       $0x16, Y2, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPMOVMSKB    Y0, BX
 	TESTQ        BX, BX
 	JE           l9
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
+	VMOVDQU      (BX)(SI*4), Y0
 	VPBROADCASTD (AX), Y1
 	VCMPPS       $0x01, Y1, Y0, Y1
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y2
@@ -8653,7 +10358,7 @@ l2:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y2
 	VPBLENDVB    Y1, Y0, Y2, Y0
 	VROUNDPS     $0x09, Y0, Y1
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y2
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y2
 	VCVTTPS2DQ   Y1, Y3
 	VPBROADCASTD 8(AX), Y4
 	VPMULLD      Y4, Y3, Y3
@@ -8792,6 +10497,9 @@ l12:
 	JMP l10
 
 l9:
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
+	VMOVDQU      (BX)(SI*4), Y0
 	VROUNDPS     $0x09, Y0, Y1
 	VCVTTPS2DQ   Y1, Y2
 	VPBROADCASTD 8(AX), Y3
@@ -8925,20 +10633,21 @@ l10:
 	VZEROUPPER
 	RET
 
-// func linearFourBytes1AVX512(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
+// func linearFourBytes1AVX512(dst uintptr, src uintptr, positions uintptr, grid uintptr, n int, dstStride int)
 // Requires: AVX, AVX512BW, AVX512F
-TEXT ·linearFourBytes1AVX512(SB), NOSPLIT, $0-56
-	MOVQ grid+32(FP), AX
+TEXT ·linearFourBytes1AVX512(SB), NOSPLIT, $0-48
+	MOVQ grid+24(FP), AX
 	MOVQ src+8(FP), CX
-	MOVQ dstStride+48(FP), DX
+	MOVQ dstStride+40(FP), DX
 	MOVQ $+0, BX
-	MOVQ n+40(FP), SI
+	MOVQ n+32(FP), SI
 	LEAQ -16(SI), SI
 	CMPQ SI, BX
 	JLE  l2
 
 l1:
-	MOVQ         ys+16(FP), DI
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
 	VMOVDQU64    (DI)(BX*4), Z0
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z1
 	VCMPPS       $0x16, Z0, Z1, K1
@@ -8948,6 +10657,9 @@ l1:
 	KMOVQ        K1, DI
 	TESTQ        DI, DI
 	JE           l3
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
+	VMOVDQU64    (DI)(BX*4), Z0
 	VPBROADCASTD (AX), Z1
 	VCMPPS       $0x01, Z1, Z0, K1
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z1
@@ -8955,7 +10667,7 @@ l1:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z1
 	VPBLENDMD    Z0, Z1, K1, Z0
 	VRNDSCALEPS  $0x09, Z0, Z1
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z2
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z2
 	VCVTTPS2DQ   Z1, Z3
 	VPBROADCASTD 8(AX), Z4
 	VPMULLD      Z4, Z3, Z3
@@ -9118,6 +10830,9 @@ l6:
 	JMP l4
 
 l3:
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
+	VMOVDQU64    (DI)(BX*4), Z0
 	VRNDSCALEPS  $0x09, Z0, Z1
 	VCVTTPS2DQ   Z1, Z2
 	VPBROADCASTD 8(AX), Z3
@@ -9277,7 +10992,8 @@ l4:
 	JL   l1
 
 l2:
-	MOVQ         ys+16(FP), BX
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
 	VMOVDQU64    (BX)(SI*4), Z0
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z1
 	VCMPPS       $0x16, Z0, Z1, K1
@@ -9287,6 +11003,9 @@ l2:
 	KMOVQ        K1, BX
 	TESTQ        BX, BX
 	JE           l9
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
+	VMOVDQU64    (BX)(SI*4), Z0
 	VPBROADCASTD (AX), Z1
 	VCMPPS       $0x01, Z1, Z0, K1
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z1
@@ -9294,7 +11013,7 @@ l2:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z1
 	VPBLENDMD    Z0, Z1, K1, Z0
 	VRNDSCALEPS  $0x09, Z0, Z1
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z2
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z2
 	VCVTTPS2DQ   Z1, Z3
 	VPBROADCASTD 8(AX), Z4
 	VPMULLD      Z4, Z3, Z3
@@ -9457,6 +11176,9 @@ l12:
 	JMP l10
 
 l9:
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
+	VMOVDQU64    (BX)(SI*4), Z0
 	VRNDSCALEPS  $0x09, Z0, Z1
 	VCVTTPS2DQ   Z1, Z2
 	VPBROADCASTD 8(AX), Z3
@@ -9614,29 +11336,33 @@ l10:
 	VZEROUPPER
 	RET
 
-// func linearShort1AVX2(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
+// func linearShort1AVX2(dst uintptr, src uintptr, positions uintptr, grid uintptr, n int, dstStride int)
 // Requires: AVX, AVX2
-TEXT ·linearShort1AVX2(SB), NOSPLIT, $0-56
-	MOVQ grid+32(FP), AX
+TEXT ·linearShort1AVX2(SB), NOSPLIT, $0-48
+	MOVQ grid+24(FP), AX
 	MOVQ src+8(FP), CX
-	MOVQ dstStride+48(FP), DX
+	MOVQ dstStride+40(FP), DX
 	MOVQ $+0, BX
-	MOVQ n+40(FP), SI
+	MOVQ n+32(FP), SI
 	LEAQ -8(SI), SI
 	CMPQ SI, BX
 	JLE  l2
 
 l1:
-	MOVQ         ys+16(FP), DI
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
 	VMOVDQU      (DI)(BX*4), Y0
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y1
 	VCMPPS       $0x16, Y0, Y1, Y1
 	VPBROADCASTD 4(AX), Y2
-	VCMPPS       $0x16, Y2, Y0, Y2
-	VPOR         Y2, Y1, Y1
-	VPMOVMSKB    Y1, DI
+	VCMPPS       $0x16, Y2, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPMOVMSKB    Y0, DI
 	TESTQ        DI, DI
 	JE           l3
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
+	VMOVDQU      (DI)(BX*4), Y0
 	VPBROADCASTD (AX), Y1
 	VCMPPS       $0x01, Y1, Y0, Y1
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y2
@@ -9644,7 +11370,7 @@ l1:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y2
 	VPBLENDVB    Y1, Y0, Y2, Y0
 	VROUNDPS     $0x09, Y0, Y1
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y2
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y2
 	VCVTTPS2DQ   Y1, Y3
 	VPBROADCASTD 8(AX), Y4
 	VPMULLD      Y4, Y3, Y3
@@ -9661,7 +11387,7 @@ l1:
 	VPADDD       Y6, Y3, Y3
 	VPBLENDVB    Y5, Y3, Y2, Y2
 	VSUBPS       Y1, Y0, Y0
-	VPBROADCASTD 32(AX), Y1
+	VPBROADCASTD 48(AX), Y1
 	VPMINSD      Y1, Y4, Y1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y3
 	VPCMPGTD     Y3, Y1, Y3
@@ -9670,7 +11396,7 @@ l1:
 	VPSUBD       Y1, Y4, Y1
 	VPSLLD       $0x03, Y1, Y1
 	VPSRAVD      Y1, Y5, Y1
-	VPBROADCASTD 32(AX), Y3
+	VPBROADCASTD 48(AX), Y3
 	VPMINSD      Y3, Y2, Y3
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y4
 	VPCMPGTD     Y4, Y3, Y4
@@ -9739,6 +11465,9 @@ l6:
 	JMP l4
 
 l3:
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
+	VMOVDQU      (DI)(BX*4), Y0
 	VROUNDPS     $0x09, Y0, Y1
 	VCVTTPS2DQ   Y1, Y2
 	VPBROADCASTD 8(AX), Y3
@@ -9823,16 +11552,20 @@ l4:
 	JL   l1
 
 l2:
-	MOVQ         ys+16(FP), BX
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
 	VMOVDQU      (BX)(SI*4), Y0
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y1
 	VCMPPS       $0x16, Y0, Y1, Y1
 	VPBROADCASTD 4(AX), Y2
-	VCMPPS       $0x16, Y2, Y0, Y2
-	VPOR         Y2, Y1, Y1
-	VPMOVMSKB    Y1, BX
+	VCMPPS       $0x16, Y2, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VPMOVMSKB    Y0, BX
 	TESTQ        BX, BX
 	JE           l9
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
+	VMOVDQU      (BX)(SI*4), Y0
 	VPBROADCASTD (AX), Y1
 	VCMPPS       $0x01, Y1, Y0, Y1
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y2
@@ -9840,7 +11573,7 @@ l2:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y2
 	VPBLENDVB    Y1, Y0, Y2, Y0
 	VROUNDPS     $0x09, Y0, Y1
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y2
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y2
 	VCVTTPS2DQ   Y1, Y3
 	VPBROADCASTD 8(AX), Y4
 	VPMULLD      Y4, Y3, Y3
@@ -9857,7 +11590,7 @@ l2:
 	VPADDD       Y6, Y3, Y3
 	VPBLENDVB    Y5, Y3, Y2, Y2
 	VSUBPS       Y1, Y0, Y0
-	VPBROADCASTD 32(AX), Y1
+	VPBROADCASTD 48(AX), Y1
 	VPMINSD      Y1, Y4, Y1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y3
 	VPCMPGTD     Y3, Y1, Y3
@@ -9866,7 +11599,7 @@ l2:
 	VPSUBD       Y1, Y4, Y1
 	VPSLLD       $0x03, Y1, Y1
 	VPSRAVD      Y1, Y5, Y1
-	VPBROADCASTD 32(AX), Y3
+	VPBROADCASTD 48(AX), Y3
 	VPMINSD      Y3, Y2, Y3
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y4
 	VPCMPGTD     Y4, Y3, Y4
@@ -9935,6 +11668,9 @@ l12:
 	JMP l10
 
 l9:
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
+	VMOVDQU      (BX)(SI*4), Y0
 	VROUNDPS     $0x09, Y0, Y1
 	VCVTTPS2DQ   Y1, Y2
 	VPBROADCASTD 8(AX), Y3
@@ -10020,20 +11756,21 @@ l10:
 DATA bits0000ffff0000ffff<>+0(SB)/8, $0x0000ffff0000ffff
 GLOBL bits0000ffff0000ffff<>(SB), RODATA|NOPTR, $8
 
-// func linearShort1AVX512(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
+// func linearShort1AVX512(dst uintptr, src uintptr, positions uintptr, grid uintptr, n int, dstStride int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VL
-TEXT ·linearShort1AVX512(SB), NOSPLIT, $0-56
-	MOVQ grid+32(FP), AX
+TEXT ·linearShort1AVX512(SB), NOSPLIT, $0-48
+	MOVQ grid+24(FP), AX
 	MOVQ src+8(FP), CX
-	MOVQ dstStride+48(FP), DX
+	MOVQ dstStride+40(FP), DX
 	MOVQ $+0, BX
-	MOVQ n+40(FP), SI
+	MOVQ n+32(FP), SI
 	LEAQ -16(SI), SI
 	CMPQ SI, BX
 	JLE  l2
 
 l1:
-	MOVQ         ys+16(FP), DI
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
 	VMOVDQU64    (DI)(BX*4), Z0
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z1
 	VCMPPS       $0x16, Z0, Z1, K1
@@ -10043,6 +11780,9 @@ l1:
 	KMOVQ        K1, DI
 	TESTQ        DI, DI
 	JE           l3
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
+	VMOVDQU64    (DI)(BX*4), Z0
 	VPBROADCASTD (AX), Z1
 	VCMPPS       $0x01, Z1, Z0, K1
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z1
@@ -10050,7 +11790,7 @@ l1:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z1
 	VPBLENDMD    Z0, Z1, K1, Z0
 	VRNDSCALEPS  $0x09, Z0, Z1
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z2
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z2
 	VCVTTPS2DQ   Z1, Z3
 	VPBROADCASTD 8(AX), Z4
 	VPMULLD      Z4, Z3, Z3
@@ -10067,7 +11807,7 @@ l1:
 	VPADDD       Z5, Z3, Z3
 	VPBLENDMD    Z3, Z2, K1, Z2
 	VSUBPS       Z1, Z0, Z0
-	VPBROADCASTD 32(AX), Z1
+	VPBROADCASTD 48(AX), Z1
 	VPMINSD      Z1, Z4, Z1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z3
 	VPCMPGTD     Z3, Z1, K1
@@ -10076,7 +11816,7 @@ l1:
 	VPSUBD       Z1, Z4, Z1
 	VPSLLD       $0x03, Z1, Z1
 	VPSRAVD      Z1, Z3, Z1
-	VPBROADCASTD 32(AX), Z3
+	VPBROADCASTD 48(AX), Z3
 	VPMINSD      Z3, Z2, Z3
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z4
 	VPCMPGTD     Z4, Z3, K1
@@ -10167,6 +11907,9 @@ l6:
 	JMP l4
 
 l3:
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
+	VMOVDQU64    (DI)(BX*4), Z0
 	VRNDSCALEPS  $0x09, Z0, Z1
 	VCVTTPS2DQ   Z1, Z2
 	VPBROADCASTD 8(AX), Z3
@@ -10273,7 +12016,8 @@ l4:
 	JL   l1
 
 l2:
-	MOVQ         ys+16(FP), BX
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
 	VMOVDQU64    (BX)(SI*4), Z0
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z1
 	VCMPPS       $0x16, Z0, Z1, K1
@@ -10283,6 +12027,9 @@ l2:
 	KMOVQ        K1, BX
 	TESTQ        BX, BX
 	JE           l9
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
+	VMOVDQU64    (BX)(SI*4), Z0
 	VPBROADCASTD (AX), Z1
 	VCMPPS       $0x01, Z1, Z0, K1
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z1
@@ -10290,7 +12037,7 @@ l2:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z1
 	VPBLENDMD    Z0, Z1, K1, Z0
 	VRNDSCALEPS  $0x09, Z0, Z1
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z2
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z2
 	VCVTTPS2DQ   Z1, Z3
 	VPBROADCASTD 8(AX), Z4
 	VPMULLD      Z4, Z3, Z3
@@ -10307,7 +12054,7 @@ l2:
 	VPADDD       Z5, Z3, Z3
 	VPBLENDMD    Z3, Z2, K1, Z2
 	VSUBPS       Z1, Z0, Z0
-	VPBROADCASTD 32(AX), Z1
+	VPBROADCASTD 48(AX), Z1
 	VPMINSD      Z1, Z4, Z1
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z3
 	VPCMPGTD     Z3, Z1, K1
@@ -10316,7 +12063,7 @@ l2:
 	VPSUBD       Z1, Z4, Z1
 	VPSLLD       $0x03, Z1, Z1
 	VPSRAVD      Z1, Z3, Z1
-	VPBROADCASTD 32(AX), Z3
+	VPBROADCASTD 48(AX), Z3
 	VPMINSD      Z3, Z2, Z3
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z4
 	VPCMPGTD     Z4, Z3, K1
@@ -10407,6 +12154,9 @@ l12:
 	JMP l10
 
 l9:
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
+	VMOVDQU64    (BX)(SI*4), Z0
 	VRNDSCALEPS  $0x09, Z0, Z1
 	VCVTTPS2DQ   Z1, Z2
 	VPBROADCASTD 8(AX), Z3
@@ -10511,37 +12261,45 @@ l10:
 	VZEROUPPER
 	RET
 
-// func linearWord2AVX2(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
+// func linearWord2AVX2(dst uintptr, src uintptr, positions uintptr, grid uintptr, n int, dstStride int)
 // Requires: AVX, AVX2
-TEXT ·linearWord2AVX2(SB), NOSPLIT, $0-56
-	MOVQ grid+32(FP), AX
+TEXT ·linearWord2AVX2(SB), NOSPLIT, $0-48
+	MOVQ grid+24(FP), AX
 	MOVQ src+8(FP), CX
-	MOVQ dstStride+48(FP), DX
+	MOVQ dstStride+40(FP), DX
 	MOVQ $+0, BX
-	MOVQ n+40(FP), SI
+	MOVQ n+32(FP), SI
 	LEAQ -8(SI), SI
 	CMPQ SI, BX
 	JLE  l2
 
 l1:
-	MOVQ         ys+16(FP), DI
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
 	VMOVDQU      (DI)(BX*4), Y0
-	MOVQ         xs+24(FP), DI
+	MOVQ         positions+16(FP), DI
+	MOVQ         8(DI), DI
 	VMOVDQU      (DI)(BX*4), Y1
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y2
 	VCMPPS       $0x16, Y0, Y2, Y2
 	VPBROADCASTD 4(AX), Y3
-	VCMPPS       $0x16, Y3, Y0, Y3
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y4
-	VCMPPS       $0x16, Y1, Y4, Y4
-	VPBROADCASTD 20(AX), Y5
-	VCMPPS       $0x16, Y5, Y1, Y5
-	VPOR         Y3, Y2, Y2
-	VPOR         Y4, Y2, Y2
-	VPOR         Y5, Y2, Y2
-	VPMOVMSKB    Y2, DI
+	VCMPPS       $0x16, Y3, Y0, Y0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
+	VCMPPS       $0x16, Y1, Y3, Y3
+	VPBROADCASTD 20(AX), Y4
+	VCMPPS       $0x16, Y4, Y1, Y1
+	VPOR         Y0, Y2, Y0
+	VPOR         Y3, Y0, Y0
+	VPOR         Y1, Y0, Y0
+	VPMOVMSKB    Y0, DI
 	TESTQ        DI, DI
 	JE           l3
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
+	VMOVDQU      (DI)(BX*4), Y0
+	MOVQ         positions+16(FP), DI
+	MOVQ         8(DI), DI
+	VMOVDQU      (DI)(BX*4), Y1
 	VPBROADCASTD (AX), Y2
 	VCMPPS       $0x01, Y2, Y0, Y2
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y3
@@ -10549,7 +12307,7 @@ l1:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y3
 	VPBLENDVB    Y2, Y0, Y3, Y0
 	VROUNDPS     $0x09, Y0, Y2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y3
 	VCVTTPS2DQ   Y2, Y4
 	VPBROADCASTD 8(AX), Y5
 	VPMULLD      Y5, Y4, Y4
@@ -10573,7 +12331,7 @@ l1:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y4
 	VPBLENDVB    Y2, Y1, Y4, Y1
 	VROUNDPS     $0x09, Y1, Y2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y4
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y4
 	VCVTTPS2DQ   Y2, Y6
 	VPBROADCASTD 24(AX), Y7
 	VPMULLD      Y7, Y6, Y6
@@ -10679,6 +12437,12 @@ l6:
 	JMP l4
 
 l3:
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
+	VMOVDQU      (DI)(BX*4), Y0
+	MOVQ         positions+16(FP), DI
+	MOVQ         8(DI), DI
+	VMOVDQU      (DI)(BX*4), Y1
 	VROUNDPS     $0x09, Y0, Y2
 	VCVTTPS2DQ   Y2, Y3
 	VPBROADCASTD 8(AX), Y4
@@ -10791,24 +12555,32 @@ l4:
 	JL   l1
 
 l2:
-	MOVQ         ys+16(FP), BX
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
 	VMOVDQU      (BX)(SI*4), Y0
-	MOVQ         xs+24(FP), BX
+	MOVQ         positions+16(FP), BX
+	MOVQ         8(BX), BX
 	VMOVDQU      (BX)(SI*4), Y1
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y2
 	VCMPPS       $0x16, Y0, Y2, Y2
 	VPBROADCASTD 4(AX), Y3
-	VCMPPS       $0x16, Y3, Y0, Y3
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y4
-	VCMPPS       $0x16, Y1, Y4, Y4
-	VPBROADCASTD 20(AX), Y5
-	VCMPPS       $0x16, Y5, Y1, Y5
-	VPOR         Y3, Y2, Y2
-	VPOR         Y4, Y2, Y2
-	VPOR         Y5, Y2, Y2
-	VPMOVMSKB    Y2, BX
+	VCMPPS       $0x16, Y3, Y0, Y0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
+	VCMPPS       $0x16, Y1, Y3, Y3
+	VPBROADCASTD 20(AX), Y4
+	VCMPPS       $0x16, Y4, Y1, Y1
+	VPOR         Y0, Y2, Y0
+	VPOR         Y3, Y0, Y0
+	VPOR         Y1, Y0, Y0
+	VPMOVMSKB    Y0, BX
 	TESTQ        BX, BX
 	JE           l9
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
+	VMOVDQU      (BX)(SI*4), Y0
+	MOVQ         positions+16(FP), BX
+	MOVQ         8(BX), BX
+	VMOVDQU      (BX)(SI*4), Y1
 	VPBROADCASTD (AX), Y2
 	VCMPPS       $0x01, Y2, Y0, Y2
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y3
@@ -10816,7 +12588,7 @@ l2:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y3
 	VPBLENDVB    Y2, Y0, Y3, Y0
 	VROUNDPS     $0x09, Y0, Y2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y3
 	VCVTTPS2DQ   Y2, Y4
 	VPBROADCASTD 8(AX), Y5
 	VPMULLD      Y5, Y4, Y4
@@ -10840,7 +12612,7 @@ l2:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y4
 	VPBLENDVB    Y2, Y1, Y4, Y1
 	VROUNDPS     $0x09, Y1, Y2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y4
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y4
 	VCVTTPS2DQ   Y2, Y6
 	VPBROADCASTD 24(AX), Y7
 	VPMULLD      Y7, Y6, Y6
@@ -10946,6 +12718,12 @@ l12:
 	JMP l10
 
 l9:
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
+	VMOVDQU      (BX)(SI*4), Y0
+	MOVQ         positions+16(FP), BX
+	MOVQ         8(BX), BX
+	VMOVDQU      (BX)(SI*4), Y1
 	VROUNDPS     $0x09, Y0, Y2
 	VCVTTPS2DQ   Y2, Y3
 	VPBROADCASTD 8(AX), Y4
@@ -11056,37 +12834,45 @@ l10:
 	VZEROUPPER
 	RET
 
-// func linearWord2AVX512(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
+// func linearWord2AVX512(dst uintptr, src uintptr, positions uintptr, grid uintptr, n int, dstStride int)
 // Requires: AVX, AVX512BW, AVX512F
-TEXT ·linearWord2AVX512(SB), NOSPLIT, $0-56
-	MOVQ grid+32(FP), AX
+TEXT ·linearWord2AVX512(SB), NOSPLIT, $0-48
+	MOVQ grid+24(FP), AX
 	MOVQ src+8(FP), CX
-	MOVQ dstStride+48(FP), DX
+	MOVQ dstStride+40(FP), DX
 	MOVQ $+0, BX
-	MOVQ n+40(FP), SI
+	MOVQ n+32(FP), SI
 	LEAQ -16(SI), SI
 	CMPQ SI, BX
 	JLE  l2
 
 l1:
-	MOVQ         ys+16(FP), DI
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
 	VMOVDQU64    (DI)(BX*4), Z0
-	MOVQ         xs+24(FP), DI
+	MOVQ         positions+16(FP), DI
+	MOVQ         8(DI), DI
 	VMOVDQU64    (DI)(BX*4), Z1
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z2
 	VCMPPS       $0x16, Z0, Z2, K1
 	VPBROADCASTD 4(AX), Z2
 	VCMPPS       $0x16, Z2, Z0, K2
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Z2
-	VCMPPS       $0x16, Z1, Z2, K3
-	VPBROADCASTD 20(AX), Z2
-	VCMPPS       $0x16, Z2, Z1, K4
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VCMPPS       $0x16, Z1, Z0, K3
+	VPBROADCASTD 20(AX), Z0
+	VCMPPS       $0x16, Z0, Z1, K4
 	KORQ         K1, K2, K1
 	KORQ         K1, K3, K1
 	KORQ         K1, K4, K1
 	KMOVQ        K1, DI
 	TESTQ        DI, DI
 	JE           l3
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
+	VMOVDQU64    (DI)(BX*4), Z0
+	MOVQ         positions+16(FP), DI
+	MOVQ         8(DI), DI
+	VMOVDQU64    (DI)(BX*4), Z1
 	VPBROADCASTD (AX), Z2
 	VCMPPS       $0x01, Z2, Z0, K1
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z2
@@ -11094,7 +12880,7 @@ l1:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z2
 	VPBLENDMD    Z0, Z2, K1, Z0
 	VRNDSCALEPS  $0x09, Z0, Z2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z3
 	VCVTTPS2DQ   Z2, Z4
 	VPBROADCASTD 8(AX), Z5
 	VPMULLD      Z5, Z4, Z4
@@ -11118,7 +12904,7 @@ l1:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z2
 	VPBLENDMD    Z1, Z2, K1, Z1
 	VRNDSCALEPS  $0x09, Z1, Z2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z4
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z4
 	VCVTTPS2DQ   Z2, Z6
 	VPBROADCASTD 24(AX), Z7
 	VPMULLD      Z7, Z6, Z6
@@ -11248,6 +13034,12 @@ l6:
 	JMP l4
 
 l3:
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
+	VMOVDQU64    (DI)(BX*4), Z0
+	MOVQ         positions+16(FP), DI
+	MOVQ         8(DI), DI
+	VMOVDQU64    (DI)(BX*4), Z1
 	VRNDSCALEPS  $0x09, Z0, Z2
 	VCVTTPS2DQ   Z2, Z3
 	VPBROADCASTD 8(AX), Z4
@@ -11384,24 +13176,32 @@ l4:
 	JL   l1
 
 l2:
-	MOVQ         ys+16(FP), BX
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
 	VMOVDQU64    (BX)(SI*4), Z0
-	MOVQ         xs+24(FP), BX
+	MOVQ         positions+16(FP), BX
+	MOVQ         8(BX), BX
 	VMOVDQU64    (BX)(SI*4), Z1
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z2
 	VCMPPS       $0x16, Z0, Z2, K1
 	VPBROADCASTD 4(AX), Z2
 	VCMPPS       $0x16, Z2, Z0, K2
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Z2
-	VCMPPS       $0x16, Z1, Z2, K3
-	VPBROADCASTD 20(AX), Z2
-	VCMPPS       $0x16, Z2, Z1, K4
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VCMPPS       $0x16, Z1, Z0, K3
+	VPBROADCASTD 20(AX), Z0
+	VCMPPS       $0x16, Z0, Z1, K4
 	KORQ         K1, K2, K1
 	KORQ         K1, K3, K1
 	KORQ         K1, K4, K1
 	KMOVQ        K1, BX
 	TESTQ        BX, BX
 	JE           l9
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
+	VMOVDQU64    (BX)(SI*4), Z0
+	MOVQ         positions+16(FP), BX
+	MOVQ         8(BX), BX
+	VMOVDQU64    (BX)(SI*4), Z1
 	VPBROADCASTD (AX), Z2
 	VCMPPS       $0x01, Z2, Z0, K1
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z2
@@ -11409,7 +13209,7 @@ l2:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z2
 	VPBLENDMD    Z0, Z2, K1, Z0
 	VRNDSCALEPS  $0x09, Z0, Z2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z3
 	VCVTTPS2DQ   Z2, Z4
 	VPBROADCASTD 8(AX), Z5
 	VPMULLD      Z5, Z4, Z4
@@ -11433,7 +13233,7 @@ l2:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z2
 	VPBLENDMD    Z1, Z2, K1, Z1
 	VRNDSCALEPS  $0x09, Z1, Z2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z4
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z4
 	VCVTTPS2DQ   Z2, Z6
 	VPBROADCASTD 24(AX), Z7
 	VPMULLD      Z7, Z6, Z6
@@ -11563,6 +13363,12 @@ l12:
 	JMP l10
 
 l9:
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
+	VMOVDQU64    (BX)(SI*4), Z0
+	MOVQ         positions+16(FP), BX
+	MOVQ         8(BX), BX
+	VMOVDQU64    (BX)(SI*4), Z1
 	VRNDSCALEPS  $0x09, Z0, Z2
 	VCVTTPS2DQ   Z2, Z3
 	VPBROADCASTD 8(AX), Z4
@@ -11697,37 +13503,45 @@ l10:
 	VZEROUPPER
 	RET
 
-// func linearOneByte2AVX2(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
+// func linearOneByte2AVX2(dst uintptr, src uintptr, positions uintptr, grid uintptr, n int, dstStride int)
 // Requires: AVX, AVX2
-TEXT ·linearOneByte2AVX2(SB), NOSPLIT, $0-56
-	MOVQ grid+32(FP), AX
+TEXT ·linearOneByte2AVX2(SB), NOSPLIT, $0-48
+	MOVQ grid+24(FP), AX
 	MOVQ src+8(FP), CX
-	MOVQ dstStride+48(FP), DX
+	MOVQ dstStride+40(FP), DX
 	MOVQ $+0, BX
-	MOVQ n+40(FP), SI
+	MOVQ n+32(FP), SI
 	LEAQ -8(SI), SI
 	CMPQ SI, BX
 	JLE  l2
 
 l1:
-	MOVQ         ys+16(FP), DI
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
 	VMOVDQU      (DI)(BX*4), Y0
-	MOVQ         xs+24(FP), DI
+	MOVQ         positions+16(FP), DI
+	MOVQ         8(DI), DI
 	VMOVDQU      (DI)(BX*4), Y1
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y2
 	VCMPPS       $0x16, Y0, Y2, Y2
 	VPBROADCASTD 4(AX), Y3
-	VCMPPS       $0x16, Y3, Y0, Y3
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y4
-	VCMPPS       $0x16, Y1, Y4, Y4
-	VPBROADCASTD 20(AX), Y5
-	VCMPPS       $0x16, Y5, Y1, Y5
-	VPOR         Y3, Y2, Y2
-	VPOR         Y4, Y2, Y2
-	VPOR         Y5, Y2, Y2
-	VPMOVMSKB    Y2, DI
+	VCMPPS       $0x16, Y3, Y0, Y0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
+	VCMPPS       $0x16, Y1, Y3, Y3
+	VPBROADCASTD 20(AX), Y4
+	VCMPPS       $0x16, Y4, Y1, Y1
+	VPOR         Y0, Y2, Y0
+	VPOR         Y3, Y0, Y0
+	VPOR         Y1, Y0, Y0
+	VPMOVMSKB    Y0, DI
 	TESTQ        DI, DI
 	JE           l3
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
+	VMOVDQU      (DI)(BX*4), Y0
+	MOVQ         positions+16(FP), DI
+	MOVQ         8(DI), DI
+	VMOVDQU      (DI)(BX*4), Y1
 	VPBROADCASTD (AX), Y2
 	VCMPPS       $0x01, Y2, Y0, Y2
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y3
@@ -11735,7 +13549,7 @@ l1:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y3
 	VPBLENDVB    Y2, Y0, Y3, Y0
 	VROUNDPS     $0x09, Y0, Y2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y3
 	VCVTTPS2DQ   Y2, Y4
 	VPBROADCASTD 8(AX), Y5
 	VPMULLD      Y5, Y4, Y4
@@ -11759,7 +13573,7 @@ l1:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y4
 	VPBLENDVB    Y2, Y1, Y4, Y1
 	VROUNDPS     $0x09, Y1, Y2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y4
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y4
 	VCVTTPS2DQ   Y2, Y6
 	VPBROADCASTD 24(AX), Y7
 	VPMULLD      Y7, Y6, Y6
@@ -11780,7 +13594,7 @@ l1:
 	VPADDD       Y4, Y5, Y5
 	VPADDD       Y7, Y3, Y6
 	VPADDD       Y4, Y3, Y3
-	VPBROADCASTD 32(AX), Y4
+	VPBROADCASTD 48(AX), Y4
 	VPMINSD      Y4, Y2, Y4
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y7
 	VPCMPGTD     Y7, Y4, Y7
@@ -11789,7 +13603,7 @@ l1:
 	VPSUBD       Y4, Y2, Y2
 	VPSLLD       $0x03, Y2, Y2
 	VPSRAVD      Y2, Y8, Y2
-	VPBROADCASTD 32(AX), Y4
+	VPBROADCASTD 48(AX), Y4
 	VPMINSD      Y4, Y5, Y4
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y7
 	VPCMPGTD     Y7, Y4, Y7
@@ -11798,7 +13612,7 @@ l1:
 	VPSUBD       Y4, Y5, Y4
 	VPSLLD       $0x03, Y4, Y4
 	VPSRAVD      Y4, Y8, Y4
-	VPBROADCASTD 32(AX), Y5
+	VPBROADCASTD 48(AX), Y5
 	VPMINSD      Y5, Y6, Y5
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y7
 	VPCMPGTD     Y7, Y5, Y7
@@ -11807,7 +13621,7 @@ l1:
 	VPSUBD       Y5, Y6, Y5
 	VPSLLD       $0x03, Y5, Y5
 	VPSRAVD      Y5, Y8, Y5
-	VPBROADCASTD 32(AX), Y6
+	VPBROADCASTD 48(AX), Y6
 	VPMINSD      Y6, Y3, Y6
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y7
 	VPCMPGTD     Y7, Y6, Y7
@@ -11892,6 +13706,12 @@ l6:
 	JMP l4
 
 l3:
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
+	VMOVDQU      (DI)(BX*4), Y0
+	MOVQ         positions+16(FP), DI
+	MOVQ         8(DI), DI
+	VMOVDQU      (DI)(BX*4), Y1
 	VROUNDPS     $0x09, Y0, Y2
 	VCVTTPS2DQ   Y2, Y3
 	VPBROADCASTD 8(AX), Y4
@@ -12017,24 +13837,32 @@ l4:
 	JL   l1
 
 l2:
-	MOVQ         ys+16(FP), BX
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
 	VMOVDQU      (BX)(SI*4), Y0
-	MOVQ         xs+24(FP), BX
+	MOVQ         positions+16(FP), BX
+	MOVQ         8(BX), BX
 	VMOVDQU      (BX)(SI*4), Y1
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y2
 	VCMPPS       $0x16, Y0, Y2, Y2
 	VPBROADCASTD 4(AX), Y3
-	VCMPPS       $0x16, Y3, Y0, Y3
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y4
-	VCMPPS       $0x16, Y1, Y4, Y4
-	VPBROADCASTD 20(AX), Y5
-	VCMPPS       $0x16, Y5, Y1, Y5
-	VPOR         Y3, Y2, Y2
-	VPOR         Y4, Y2, Y2
-	VPOR         Y5, Y2, Y2
-	VPMOVMSKB    Y2, BX
+	VCMPPS       $0x16, Y3, Y0, Y0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
+	VCMPPS       $0x16, Y1, Y3, Y3
+	VPBROADCASTD 20(AX), Y4
+	VCMPPS       $0x16, Y4, Y1, Y1
+	VPOR         Y0, Y2, Y0
+	VPOR         Y3, Y0, Y0
+	VPOR         Y1, Y0, Y0
+	VPMOVMSKB    Y0, BX
 	TESTQ        BX, BX
 	JE           l9
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
+	VMOVDQU      (BX)(SI*4), Y0
+	MOVQ         positions+16(FP), BX
+	MOVQ         8(BX), BX
+	VMOVDQU      (BX)(SI*4), Y1
 	VPBROADCASTD (AX), Y2
 	VCMPPS       $0x01, Y2, Y0, Y2
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y3
@@ -12042,7 +13870,7 @@ l2:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y3
 	VPBLENDVB    Y2, Y0, Y3, Y0
 	VROUNDPS     $0x09, Y0, Y2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y3
 	VCVTTPS2DQ   Y2, Y4
 	VPBROADCASTD 8(AX), Y5
 	VPMULLD      Y5, Y4, Y4
@@ -12066,7 +13894,7 @@ l2:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y4
 	VPBLENDVB    Y2, Y1, Y4, Y1
 	VROUNDPS     $0x09, Y1, Y2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y4
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y4
 	VCVTTPS2DQ   Y2, Y6
 	VPBROADCASTD 24(AX), Y7
 	VPMULLD      Y7, Y6, Y6
@@ -12087,7 +13915,7 @@ l2:
 	VPADDD       Y4, Y5, Y5
 	VPADDD       Y7, Y3, Y6
 	VPADDD       Y4, Y3, Y3
-	VPBROADCASTD 32(AX), Y4
+	VPBROADCASTD 48(AX), Y4
 	VPMINSD      Y4, Y2, Y4
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y7
 	VPCMPGTD     Y7, Y4, Y7
@@ -12096,7 +13924,7 @@ l2:
 	VPSUBD       Y4, Y2, Y2
 	VPSLLD       $0x03, Y2, Y2
 	VPSRAVD      Y2, Y8, Y2
-	VPBROADCASTD 32(AX), Y4
+	VPBROADCASTD 48(AX), Y4
 	VPMINSD      Y4, Y5, Y4
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y7
 	VPCMPGTD     Y7, Y4, Y7
@@ -12105,7 +13933,7 @@ l2:
 	VPSUBD       Y4, Y5, Y4
 	VPSLLD       $0x03, Y4, Y4
 	VPSRAVD      Y4, Y8, Y4
-	VPBROADCASTD 32(AX), Y5
+	VPBROADCASTD 48(AX), Y5
 	VPMINSD      Y5, Y6, Y5
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y7
 	VPCMPGTD     Y7, Y5, Y7
@@ -12114,7 +13942,7 @@ l2:
 	VPSUBD       Y5, Y6, Y5
 	VPSLLD       $0x03, Y5, Y5
 	VPSRAVD      Y5, Y8, Y5
-	VPBROADCASTD 32(AX), Y6
+	VPBROADCASTD 48(AX), Y6
 	VPMINSD      Y6, Y3, Y6
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y7
 	VPCMPGTD     Y7, Y6, Y7
@@ -12199,6 +14027,12 @@ l12:
 	JMP l10
 
 l9:
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
+	VMOVDQU      (BX)(SI*4), Y0
+	MOVQ         positions+16(FP), BX
+	MOVQ         8(BX), BX
+	VMOVDQU      (BX)(SI*4), Y1
 	VROUNDPS     $0x09, Y0, Y2
 	VCVTTPS2DQ   Y2, Y3
 	VPBROADCASTD 8(AX), Y4
@@ -12322,37 +14156,45 @@ l10:
 	VZEROUPPER
 	RET
 
-// func linearOneByte2AVX512(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
+// func linearOneByte2AVX512(dst uintptr, src uintptr, positions uintptr, grid uintptr, n int, dstStride int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VL
-TEXT ·linearOneByte2AVX512(SB), NOSPLIT, $0-56
-	MOVQ grid+32(FP), AX
+TEXT ·linearOneByte2AVX512(SB), NOSPLIT, $0-48
+	MOVQ grid+24(FP), AX
 	MOVQ src+8(FP), CX
-	MOVQ dstStride+48(FP), DX
+	MOVQ dstStride+40(FP), DX
 	MOVQ $+0, BX
-	MOVQ n+40(FP), SI
+	MOVQ n+32(FP), SI
 	LEAQ -16(SI), SI
 	CMPQ SI, BX
 	JLE  l2
 
 l1:
-	MOVQ         ys+16(FP), DI
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
 	VMOVDQU64    (DI)(BX*4), Z0
-	MOVQ         xs+24(FP), DI
+	MOVQ         positions+16(FP), DI
+	MOVQ         8(DI), DI
 	VMOVDQU64    (DI)(BX*4), Z1
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z2
 	VCMPPS       $0x16, Z0, Z2, K1
 	VPBROADCASTD 4(AX), Z2
 	VCMPPS       $0x16, Z2, Z0, K2
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Z2
-	VCMPPS       $0x16, Z1, Z2, K3
-	VPBROADCASTD 20(AX), Z2
-	VCMPPS       $0x16, Z2, Z1, K4
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VCMPPS       $0x16, Z1, Z0, K3
+	VPBROADCASTD 20(AX), Z0
+	VCMPPS       $0x16, Z0, Z1, K4
 	KORQ         K1, K2, K1
 	KORQ         K1, K3, K1
 	KORQ         K1, K4, K1
 	KMOVQ        K1, DI
 	TESTQ        DI, DI
 	JE           l3
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
+	VMOVDQU64    (DI)(BX*4), Z0
+	MOVQ         positions+16(FP), DI
+	MOVQ         8(DI), DI
+	VMOVDQU64    (DI)(BX*4), Z1
 	VPBROADCASTD (AX), Z2
 	VCMPPS       $0x01, Z2, Z0, K1
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z2
@@ -12360,7 +14202,7 @@ l1:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z2
 	VPBLENDMD    Z0, Z2, K1, Z0
 	VRNDSCALEPS  $0x09, Z0, Z2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z3
 	VCVTTPS2DQ   Z2, Z4
 	VPBROADCASTD 8(AX), Z5
 	VPMULLD      Z5, Z4, Z4
@@ -12384,7 +14226,7 @@ l1:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z2
 	VPBLENDMD    Z1, Z2, K1, Z1
 	VRNDSCALEPS  $0x09, Z1, Z2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z4
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z4
 	VCVTTPS2DQ   Z2, Z6
 	VPBROADCASTD 24(AX), Z7
 	VPMULLD      Z7, Z6, Z6
@@ -12405,7 +14247,7 @@ l1:
 	VPADDD       Z4, Z5, Z5
 	VPADDD       Z7, Z3, Z6
 	VPADDD       Z4, Z3, Z3
-	VPBROADCASTD 32(AX), Z4
+	VPBROADCASTD 48(AX), Z4
 	VPMINSD      Z4, Z2, Z4
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z7
 	VPCMPGTD     Z7, Z4, K1
@@ -12414,7 +14256,7 @@ l1:
 	VPSUBD       Z4, Z2, Z2
 	VPSLLD       $0x03, Z2, Z2
 	VPSRAVD      Z2, Z7, Z2
-	VPBROADCASTD 32(AX), Z4
+	VPBROADCASTD 48(AX), Z4
 	VPMINSD      Z4, Z5, Z4
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z7
 	VPCMPGTD     Z7, Z4, K1
@@ -12423,7 +14265,7 @@ l1:
 	VPSUBD       Z4, Z5, Z4
 	VPSLLD       $0x03, Z4, Z4
 	VPSRAVD      Z4, Z7, Z4
-	VPBROADCASTD 32(AX), Z5
+	VPBROADCASTD 48(AX), Z5
 	VPMINSD      Z5, Z6, Z5
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z7
 	VPCMPGTD     Z7, Z5, K1
@@ -12432,7 +14274,7 @@ l1:
 	VPSUBD       Z5, Z6, Z5
 	VPSLLD       $0x03, Z5, Z5
 	VPSRAVD      Z5, Z7, Z5
-	VPBROADCASTD 32(AX), Z6
+	VPBROADCASTD 48(AX), Z6
 	VPMINSD      Z6, Z3, Z6
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z7
 	VPCMPGTD     Z7, Z6, K1
@@ -12539,6 +14381,12 @@ l6:
 	JMP l4
 
 l3:
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
+	VMOVDQU64    (DI)(BX*4), Z0
+	MOVQ         positions+16(FP), DI
+	MOVQ         8(DI), DI
+	VMOVDQU64    (DI)(BX*4), Z1
 	VRNDSCALEPS  $0x09, Z0, Z2
 	VCVTTPS2DQ   Z2, Z3
 	VPBROADCASTD 8(AX), Z4
@@ -12686,24 +14534,32 @@ l4:
 	JL   l1
 
 l2:
-	MOVQ         ys+16(FP), BX
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
 	VMOVDQU64    (BX)(SI*4), Z0
-	MOVQ         xs+24(FP), BX
+	MOVQ         positions+16(FP), BX
+	MOVQ         8(BX), BX
 	VMOVDQU64    (BX)(SI*4), Z1
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z2
 	VCMPPS       $0x16, Z0, Z2, K1
 	VPBROADCASTD 4(AX), Z2
 	VCMPPS       $0x16, Z2, Z0, K2
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Z2
-	VCMPPS       $0x16, Z1, Z2, K3
-	VPBROADCASTD 20(AX), Z2
-	VCMPPS       $0x16, Z2, Z1, K4
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VCMPPS       $0x16, Z1, Z0, K3
+	VPBROADCASTD 20(AX), Z0
+	VCMPPS       $0x16, Z0, Z1, K4
 	KORQ         K1, K2, K1
 	KORQ         K1, K3, K1
 	KORQ         K1, K4, K1
 	KMOVQ        K1, BX
 	TESTQ        BX, BX
 	JE           l9
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
+	VMOVDQU64    (BX)(SI*4), Z0
+	MOVQ         positions+16(FP), BX
+	MOVQ         8(BX), BX
+	VMOVDQU64    (BX)(SI*4), Z1
 	VPBROADCASTD (AX), Z2
 	VCMPPS       $0x01, Z2, Z0, K1
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z2
@@ -12711,7 +14567,7 @@ l2:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z2
 	VPBLENDMD    Z0, Z2, K1, Z0
 	VRNDSCALEPS  $0x09, Z0, Z2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z3
 	VCVTTPS2DQ   Z2, Z4
 	VPBROADCASTD 8(AX), Z5
 	VPMULLD      Z5, Z4, Z4
@@ -12735,7 +14591,7 @@ l2:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z2
 	VPBLENDMD    Z1, Z2, K1, Z1
 	VRNDSCALEPS  $0x09, Z1, Z2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z4
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z4
 	VCVTTPS2DQ   Z2, Z6
 	VPBROADCASTD 24(AX), Z7
 	VPMULLD      Z7, Z6, Z6
@@ -12756,7 +14612,7 @@ l2:
 	VPADDD       Z4, Z5, Z5
 	VPADDD       Z7, Z3, Z6
 	VPADDD       Z4, Z3, Z3
-	VPBROADCASTD 32(AX), Z4
+	VPBROADCASTD 48(AX), Z4
 	VPMINSD      Z4, Z2, Z4
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z7
 	VPCMPGTD     Z7, Z4, K1
@@ -12765,7 +14621,7 @@ l2:
 	VPSUBD       Z4, Z2, Z2
 	VPSLLD       $0x03, Z2, Z2
 	VPSRAVD      Z2, Z7, Z2
-	VPBROADCASTD 32(AX), Z4
+	VPBROADCASTD 48(AX), Z4
 	VPMINSD      Z4, Z5, Z4
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z7
 	VPCMPGTD     Z7, Z4, K1
@@ -12774,7 +14630,7 @@ l2:
 	VPSUBD       Z4, Z5, Z4
 	VPSLLD       $0x03, Z4, Z4
 	VPSRAVD      Z4, Z7, Z4
-	VPBROADCASTD 32(AX), Z5
+	VPBROADCASTD 48(AX), Z5
 	VPMINSD      Z5, Z6, Z5
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z7
 	VPCMPGTD     Z7, Z5, K1
@@ -12783,7 +14639,7 @@ l2:
 	VPSUBD       Z5, Z6, Z5
 	VPSLLD       $0x03, Z5, Z5
 	VPSRAVD      Z5, Z7, Z5
-	VPBROADCASTD 32(AX), Z6
+	VPBROADCASTD 48(AX), Z6
 	VPMINSD      Z6, Z3, Z6
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z7
 	VPCMPGTD     Z7, Z6, K1
@@ -12890,6 +14746,12 @@ l12:
 	JMP l10
 
 l9:
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
+	VMOVDQU64    (BX)(SI*4), Z0
+	MOVQ         positions+16(FP), BX
+	MOVQ         8(BX), BX
+	VMOVDQU64    (BX)(SI*4), Z1
 	VRNDSCALEPS  $0x09, Z0, Z2
 	VCVTTPS2DQ   Z2, Z3
 	VPBROADCASTD 8(AX), Z4
@@ -13035,37 +14897,45 @@ l10:
 	VZEROUPPER
 	RET
 
-// func linearThreeBytes2AVX2(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
+// func linearThreeBytes2AVX2(dst uintptr, src uintptr, positions uintptr, grid uintptr, n int, dstStride int)
 // Requires: AVX, AVX2
-TEXT ·linearThreeBytes2AVX2(SB), NOSPLIT, $0-56
-	MOVQ grid+32(FP), AX
+TEXT ·linearThreeBytes2AVX2(SB), NOSPLIT, $0-48
+	MOVQ grid+24(FP), AX
 	MOVQ src+8(FP), CX
-	MOVQ dstStride+48(FP), DX
+	MOVQ dstStride+40(FP), DX
 	MOVQ $+0, BX
-	MOVQ n+40(FP), SI
+	MOVQ n+32(FP), SI
 	LEAQ -8(SI), SI
 	CMPQ SI, BX
 	JLE  l2
 
 l1:
-	MOVQ         ys+16(FP), DI
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
 	VMOVDQU      (DI)(BX*4), Y0
-	MOVQ         xs+24(FP), DI
+	MOVQ         positions+16(FP), DI
+	MOVQ         8(DI), DI
 	VMOVDQU      (DI)(BX*4), Y1
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y2
 	VCMPPS       $0x16, Y0, Y2, Y2
 	VPBROADCASTD 4(AX), Y3
-	VCMPPS       $0x16, Y3, Y0, Y3
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y4
-	VCMPPS       $0x16, Y1, Y4, Y4
-	VPBROADCASTD 20(AX), Y5
-	VCMPPS       $0x16, Y5, Y1, Y5
-	VPOR         Y3, Y2, Y2
-	VPOR         Y4, Y2, Y2
-	VPOR         Y5, Y2, Y2
-	VPMOVMSKB    Y2, DI
+	VCMPPS       $0x16, Y3, Y0, Y0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
+	VCMPPS       $0x16, Y1, Y3, Y3
+	VPBROADCASTD 20(AX), Y4
+	VCMPPS       $0x16, Y4, Y1, Y1
+	VPOR         Y0, Y2, Y0
+	VPOR         Y3, Y0, Y0
+	VPOR         Y1, Y0, Y0
+	VPMOVMSKB    Y0, DI
 	TESTQ        DI, DI
 	JE           l3
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
+	VMOVDQU      (DI)(BX*4), Y0
+	MOVQ         positions+16(FP), DI
+	MOVQ         8(DI), DI
+	VMOVDQU      (DI)(BX*4), Y1
 	VPBROADCASTD (AX), Y2
 	VCMPPS       $0x01, Y2, Y0, Y2
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y3
@@ -13073,7 +14943,7 @@ l1:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y3
 	VPBLENDVB    Y2, Y0, Y3, Y0
 	VROUNDPS     $0x09, Y0, Y2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y3
 	VCVTTPS2DQ   Y2, Y4
 	VPBROADCASTD 8(AX), Y5
 	VPMULLD      Y5, Y4, Y4
@@ -13097,7 +14967,7 @@ l1:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y4
 	VPBLENDVB    Y2, Y1, Y4, Y1
 	VROUNDPS     $0x09, Y1, Y2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y4
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y4
 	VCVTTPS2DQ   Y2, Y6
 	VPBROADCASTD 24(AX), Y7
 	VPMULLD      Y7, Y6, Y6
@@ -13118,7 +14988,7 @@ l1:
 	VPADDD       Y4, Y5, Y5
 	VPADDD       Y7, Y3, Y6
 	VPADDD       Y4, Y3, Y3
-	VPBROADCASTD 32(AX), Y4
+	VPBROADCASTD 48(AX), Y4
 	VPMINSD      Y4, Y2, Y4
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y7
 	VPCMPGTD     Y7, Y4, Y7
@@ -13127,7 +14997,7 @@ l1:
 	VPSUBD       Y4, Y2, Y2
 	VPSLLD       $0x03, Y2, Y2
 	VPSRAVD      Y2, Y8, Y2
-	VPBROADCASTD 32(AX), Y4
+	VPBROADCASTD 48(AX), Y4
 	VPMINSD      Y4, Y5, Y4
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y7
 	VPCMPGTD     Y7, Y4, Y7
@@ -13136,7 +15006,7 @@ l1:
 	VPSUBD       Y4, Y5, Y4
 	VPSLLD       $0x03, Y4, Y4
 	VPSRAVD      Y4, Y8, Y4
-	VPBROADCASTD 32(AX), Y5
+	VPBROADCASTD 48(AX), Y5
 	VPMINSD      Y5, Y6, Y5
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y7
 	VPCMPGTD     Y7, Y5, Y7
@@ -13145,7 +15015,7 @@ l1:
 	VPSUBD       Y5, Y6, Y5
 	VPSLLD       $0x03, Y5, Y5
 	VPSRAVD      Y5, Y8, Y5
-	VPBROADCASTD 32(AX), Y6
+	VPBROADCASTD 48(AX), Y6
 	VPMINSD      Y6, Y3, Y6
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y7
 	VPCMPGTD     Y7, Y6, Y7
@@ -13279,6 +15149,12 @@ l1:
 	JMP          l4
 
 l3:
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
+	VMOVDQU      (DI)(BX*4), Y0
+	MOVQ         positions+16(FP), DI
+	MOVQ         8(DI), DI
+	VMOVDQU      (DI)(BX*4), Y1
 	VROUNDPS     $0x09, Y0, Y2
 	VCVTTPS2DQ   Y2, Y3
 	VPBROADCASTD 8(AX), Y4
@@ -13454,24 +15330,32 @@ l4:
 	JL   l1
 
 l2:
-	MOVQ         ys+16(FP), BX
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
 	VMOVDQU      (BX)(SI*4), Y0
-	MOVQ         xs+24(FP), BX
+	MOVQ         positions+16(FP), BX
+	MOVQ         8(BX), BX
 	VMOVDQU      (BX)(SI*4), Y1
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y2
 	VCMPPS       $0x16, Y0, Y2, Y2
 	VPBROADCASTD 4(AX), Y3
-	VCMPPS       $0x16, Y3, Y0, Y3
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y4
-	VCMPPS       $0x16, Y1, Y4, Y4
-	VPBROADCASTD 20(AX), Y5
-	VCMPPS       $0x16, Y5, Y1, Y5
-	VPOR         Y3, Y2, Y2
-	VPOR         Y4, Y2, Y2
-	VPOR         Y5, Y2, Y2
-	VPMOVMSKB    Y2, BX
+	VCMPPS       $0x16, Y3, Y0, Y0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
+	VCMPPS       $0x16, Y1, Y3, Y3
+	VPBROADCASTD 20(AX), Y4
+	VCMPPS       $0x16, Y4, Y1, Y1
+	VPOR         Y0, Y2, Y0
+	VPOR         Y3, Y0, Y0
+	VPOR         Y1, Y0, Y0
+	VPMOVMSKB    Y0, BX
 	TESTQ        BX, BX
 	JE           l5
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
+	VMOVDQU      (BX)(SI*4), Y0
+	MOVQ         positions+16(FP), BX
+	MOVQ         8(BX), BX
+	VMOVDQU      (BX)(SI*4), Y1
 	VPBROADCASTD (AX), Y2
 	VCMPPS       $0x01, Y2, Y0, Y2
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y3
@@ -13479,7 +15363,7 @@ l2:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y3
 	VPBLENDVB    Y2, Y0, Y3, Y0
 	VROUNDPS     $0x09, Y0, Y2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y3
 	VCVTTPS2DQ   Y2, Y4
 	VPBROADCASTD 8(AX), Y5
 	VPMULLD      Y5, Y4, Y4
@@ -13503,7 +15387,7 @@ l2:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y4
 	VPBLENDVB    Y2, Y1, Y4, Y1
 	VROUNDPS     $0x09, Y1, Y2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y4
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y4
 	VCVTTPS2DQ   Y2, Y6
 	VPBROADCASTD 24(AX), Y7
 	VPMULLD      Y7, Y6, Y6
@@ -13524,7 +15408,7 @@ l2:
 	VPADDD       Y4, Y5, Y5
 	VPADDD       Y7, Y3, Y6
 	VPADDD       Y4, Y3, Y3
-	VPBROADCASTD 32(AX), Y4
+	VPBROADCASTD 48(AX), Y4
 	VPMINSD      Y4, Y2, Y4
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y7
 	VPCMPGTD     Y7, Y4, Y7
@@ -13533,7 +15417,7 @@ l2:
 	VPSUBD       Y4, Y2, Y2
 	VPSLLD       $0x03, Y2, Y2
 	VPSRAVD      Y2, Y8, Y2
-	VPBROADCASTD 32(AX), Y4
+	VPBROADCASTD 48(AX), Y4
 	VPMINSD      Y4, Y5, Y4
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y7
 	VPCMPGTD     Y7, Y4, Y7
@@ -13542,7 +15426,7 @@ l2:
 	VPSUBD       Y4, Y5, Y4
 	VPSLLD       $0x03, Y4, Y4
 	VPSRAVD      Y4, Y8, Y4
-	VPBROADCASTD 32(AX), Y5
+	VPBROADCASTD 48(AX), Y5
 	VPMINSD      Y5, Y6, Y5
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y7
 	VPCMPGTD     Y7, Y5, Y7
@@ -13551,7 +15435,7 @@ l2:
 	VPSUBD       Y5, Y6, Y5
 	VPSLLD       $0x03, Y5, Y5
 	VPSRAVD      Y5, Y8, Y5
-	VPBROADCASTD 32(AX), Y6
+	VPBROADCASTD 48(AX), Y6
 	VPMINSD      Y6, Y3, Y6
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y7
 	VPCMPGTD     Y7, Y6, Y7
@@ -13685,6 +15569,12 @@ l2:
 	JMP          l6
 
 l5:
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
+	VMOVDQU      (BX)(SI*4), Y0
+	MOVQ         positions+16(FP), BX
+	MOVQ         8(BX), BX
+	VMOVDQU      (BX)(SI*4), Y1
 	VROUNDPS     $0x09, Y0, Y2
 	VCVTTPS2DQ   Y2, Y3
 	VPBROADCASTD 8(AX), Y4
@@ -13858,37 +15748,45 @@ l6:
 	VZEROUPPER
 	RET
 
-// func linearThreeBytes2AVX512(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
+// func linearThreeBytes2AVX512(dst uintptr, src uintptr, positions uintptr, grid uintptr, n int, dstStride int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, AVX512VL
-TEXT ·linearThreeBytes2AVX512(SB), NOSPLIT, $0-56
-	MOVQ grid+32(FP), AX
+TEXT ·linearThreeBytes2AVX512(SB), NOSPLIT, $0-48
+	MOVQ grid+24(FP), AX
 	MOVQ src+8(FP), CX
-	MOVQ dstStride+48(FP), DX
+	MOVQ dstStride+40(FP), DX
 	MOVQ $+0, BX
-	MOVQ n+40(FP), SI
+	MOVQ n+32(FP), SI
 	LEAQ -16(SI), SI
 	CMPQ SI, BX
 	JLE  l2
 
 l1:
-	MOVQ         ys+16(FP), DI
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
 	VMOVDQU64    (DI)(BX*4), Z0
-	MOVQ         xs+24(FP), DI
+	MOVQ         positions+16(FP), DI
+	MOVQ         8(DI), DI
 	VMOVDQU64    (DI)(BX*4), Z1
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z2
 	VCMPPS       $0x16, Z0, Z2, K1
 	VPBROADCASTD 4(AX), Z2
 	VCMPPS       $0x16, Z2, Z0, K2
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Z2
-	VCMPPS       $0x16, Z1, Z2, K3
-	VPBROADCASTD 20(AX), Z2
-	VCMPPS       $0x16, Z2, Z1, K4
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VCMPPS       $0x16, Z1, Z0, K3
+	VPBROADCASTD 20(AX), Z0
+	VCMPPS       $0x16, Z0, Z1, K4
 	KORQ         K1, K2, K1
 	KORQ         K1, K3, K1
 	KORQ         K1, K4, K1
 	KMOVQ        K1, DI
 	TESTQ        DI, DI
 	JE           l3
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
+	VMOVDQU64    (DI)(BX*4), Z0
+	MOVQ         positions+16(FP), DI
+	MOVQ         8(DI), DI
+	VMOVDQU64    (DI)(BX*4), Z1
 	VPBROADCASTD (AX), Z2
 	VCMPPS       $0x01, Z2, Z0, K1
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z2
@@ -13896,7 +15794,7 @@ l1:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z2
 	VPBLENDMD    Z0, Z2, K1, Z0
 	VRNDSCALEPS  $0x09, Z0, Z2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z3
 	VCVTTPS2DQ   Z2, Z4
 	VPBROADCASTD 8(AX), Z5
 	VPMULLD      Z5, Z4, Z4
@@ -13920,7 +15818,7 @@ l1:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z2
 	VPBLENDMD    Z1, Z2, K1, Z1
 	VRNDSCALEPS  $0x09, Z1, Z2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z4
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z4
 	VCVTTPS2DQ   Z2, Z6
 	VPBROADCASTD 24(AX), Z7
 	VPMULLD      Z7, Z6, Z6
@@ -13941,7 +15839,7 @@ l1:
 	VPADDD       Z4, Z5, Z5
 	VPADDD       Z7, Z3, Z6
 	VPADDD       Z4, Z3, Z3
-	VPBROADCASTD 32(AX), Z4
+	VPBROADCASTD 48(AX), Z4
 	VPMINSD      Z4, Z2, Z4
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z7
 	VPCMPGTD     Z7, Z4, K1
@@ -13950,7 +15848,7 @@ l1:
 	VPSUBD       Z4, Z2, Z2
 	VPSLLD       $0x03, Z2, Z2
 	VPSRAVD      Z2, Z7, Z2
-	VPBROADCASTD 32(AX), Z4
+	VPBROADCASTD 48(AX), Z4
 	VPMINSD      Z4, Z5, Z4
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z7
 	VPCMPGTD     Z7, Z4, K1
@@ -13959,7 +15857,7 @@ l1:
 	VPSUBD       Z4, Z5, Z4
 	VPSLLD       $0x03, Z4, Z4
 	VPSRAVD      Z4, Z7, Z4
-	VPBROADCASTD 32(AX), Z5
+	VPBROADCASTD 48(AX), Z5
 	VPMINSD      Z5, Z6, Z5
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z7
 	VPCMPGTD     Z7, Z5, K1
@@ -13968,7 +15866,7 @@ l1:
 	VPSUBD       Z5, Z6, Z5
 	VPSLLD       $0x03, Z5, Z5
 	VPSRAVD      Z5, Z7, Z5
-	VPBROADCASTD 32(AX), Z6
+	VPBROADCASTD 48(AX), Z6
 	VPMINSD      Z6, Z3, Z6
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z7
 	VPCMPGTD     Z7, Z6, K1
@@ -14100,6 +15998,12 @@ l1:
 	JMP          l4
 
 l3:
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
+	VMOVDQU64    (DI)(BX*4), Z0
+	MOVQ         positions+16(FP), DI
+	MOVQ         8(DI), DI
+	VMOVDQU64    (DI)(BX*4), Z1
 	VRNDSCALEPS  $0x09, Z0, Z2
 	VCVTTPS2DQ   Z2, Z3
 	VPBROADCASTD 8(AX), Z4
@@ -14273,24 +16177,32 @@ l4:
 	JL   l1
 
 l2:
-	MOVQ         ys+16(FP), BX
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
 	VMOVDQU64    (BX)(SI*4), Z0
-	MOVQ         xs+24(FP), BX
+	MOVQ         positions+16(FP), BX
+	MOVQ         8(BX), BX
 	VMOVDQU64    (BX)(SI*4), Z1
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z2
 	VCMPPS       $0x16, Z0, Z2, K1
 	VPBROADCASTD 4(AX), Z2
 	VCMPPS       $0x16, Z2, Z0, K2
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Z2
-	VCMPPS       $0x16, Z1, Z2, K3
-	VPBROADCASTD 20(AX), Z2
-	VCMPPS       $0x16, Z2, Z1, K4
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VCMPPS       $0x16, Z1, Z0, K3
+	VPBROADCASTD 20(AX), Z0
+	VCMPPS       $0x16, Z0, Z1, K4
 	KORQ         K1, K2, K1
 	KORQ         K1, K3, K1
 	KORQ         K1, K4, K1
 	KMOVQ        K1, BX
 	TESTQ        BX, BX
 	JE           l5
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
+	VMOVDQU64    (BX)(SI*4), Z0
+	MOVQ         positions+16(FP), BX
+	MOVQ         8(BX), BX
+	VMOVDQU64    (BX)(SI*4), Z1
 	VPBROADCASTD (AX), Z2
 	VCMPPS       $0x01, Z2, Z0, K1
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z2
@@ -14298,7 +16210,7 @@ l2:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z2
 	VPBLENDMD    Z0, Z2, K1, Z0
 	VRNDSCALEPS  $0x09, Z0, Z2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z3
 	VCVTTPS2DQ   Z2, Z4
 	VPBROADCASTD 8(AX), Z5
 	VPMULLD      Z5, Z4, Z4
@@ -14322,7 +16234,7 @@ l2:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z2
 	VPBLENDMD    Z1, Z2, K1, Z1
 	VRNDSCALEPS  $0x09, Z1, Z2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z4
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z4
 	VCVTTPS2DQ   Z2, Z6
 	VPBROADCASTD 24(AX), Z7
 	VPMULLD      Z7, Z6, Z6
@@ -14343,7 +16255,7 @@ l2:
 	VPADDD       Z4, Z5, Z5
 	VPADDD       Z7, Z3, Z6
 	VPADDD       Z4, Z3, Z3
-	VPBROADCASTD 32(AX), Z4
+	VPBROADCASTD 48(AX), Z4
 	VPMINSD      Z4, Z2, Z4
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z7
 	VPCMPGTD     Z7, Z4, K1
@@ -14352,7 +16264,7 @@ l2:
 	VPSUBD       Z4, Z2, Z2
 	VPSLLD       $0x03, Z2, Z2
 	VPSRAVD      Z2, Z7, Z2
-	VPBROADCASTD 32(AX), Z4
+	VPBROADCASTD 48(AX), Z4
 	VPMINSD      Z4, Z5, Z4
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z7
 	VPCMPGTD     Z7, Z4, K1
@@ -14361,7 +16273,7 @@ l2:
 	VPSUBD       Z4, Z5, Z4
 	VPSLLD       $0x03, Z4, Z4
 	VPSRAVD      Z4, Z7, Z4
-	VPBROADCASTD 32(AX), Z5
+	VPBROADCASTD 48(AX), Z5
 	VPMINSD      Z5, Z6, Z5
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z7
 	VPCMPGTD     Z7, Z5, K1
@@ -14370,7 +16282,7 @@ l2:
 	VPSUBD       Z5, Z6, Z5
 	VPSLLD       $0x03, Z5, Z5
 	VPSRAVD      Z5, Z7, Z5
-	VPBROADCASTD 32(AX), Z6
+	VPBROADCASTD 48(AX), Z6
 	VPMINSD      Z6, Z3, Z6
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z7
 	VPCMPGTD     Z7, Z6, K1
@@ -14502,6 +16414,12 @@ l2:
 	JMP          l6
 
 l5:
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
+	VMOVDQU64    (BX)(SI*4), Z0
+	MOVQ         positions+16(FP), BX
+	MOVQ         8(BX), BX
+	VMOVDQU64    (BX)(SI*4), Z1
 	VRNDSCALEPS  $0x09, Z0, Z2
 	VCVTTPS2DQ   Z2, Z3
 	VPBROADCASTD 8(AX), Z4
@@ -14673,37 +16591,45 @@ l6:
 	VZEROUPPER
 	RET
 
-// func linearFourBytes2AVX2(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
+// func linearFourBytes2AVX2(dst uintptr, src uintptr, positions uintptr, grid uintptr, n int, dstStride int)
 // Requires: AVX, AVX2
-TEXT ·linearFourBytes2AVX2(SB), NOSPLIT, $0-56
-	MOVQ grid+32(FP), AX
+TEXT ·linearFourBytes2AVX2(SB), NOSPLIT, $0-48
+	MOVQ grid+24(FP), AX
 	MOVQ src+8(FP), CX
-	MOVQ dstStride+48(FP), DX
+	MOVQ dstStride+40(FP), DX
 	MOVQ $+0, BX
-	MOVQ n+40(FP), SI
+	MOVQ n+32(FP), SI
 	LEAQ -8(SI), SI
 	CMPQ SI, BX
 	JLE  l2
 
 l1:
-	MOVQ         ys+16(FP), DI
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
 	VMOVDQU      (DI)(BX*4), Y0
-	MOVQ         xs+24(FP), DI
+	MOVQ         positions+16(FP), DI
+	MOVQ         8(DI), DI
 	VMOVDQU      (DI)(BX*4), Y1
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y2
 	VCMPPS       $0x16, Y0, Y2, Y2
 	VPBROADCASTD 4(AX), Y3
-	VCMPPS       $0x16, Y3, Y0, Y3
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y4
-	VCMPPS       $0x16, Y1, Y4, Y4
-	VPBROADCASTD 20(AX), Y5
-	VCMPPS       $0x16, Y5, Y1, Y5
-	VPOR         Y3, Y2, Y2
-	VPOR         Y4, Y2, Y2
-	VPOR         Y5, Y2, Y2
-	VPMOVMSKB    Y2, DI
+	VCMPPS       $0x16, Y3, Y0, Y0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
+	VCMPPS       $0x16, Y1, Y3, Y3
+	VPBROADCASTD 20(AX), Y4
+	VCMPPS       $0x16, Y4, Y1, Y1
+	VPOR         Y0, Y2, Y0
+	VPOR         Y3, Y0, Y0
+	VPOR         Y1, Y0, Y0
+	VPMOVMSKB    Y0, DI
 	TESTQ        DI, DI
 	JE           l3
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
+	VMOVDQU      (DI)(BX*4), Y0
+	MOVQ         positions+16(FP), DI
+	MOVQ         8(DI), DI
+	VMOVDQU      (DI)(BX*4), Y1
 	VPBROADCASTD (AX), Y2
 	VCMPPS       $0x01, Y2, Y0, Y2
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y3
@@ -14711,7 +16637,7 @@ l1:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y3
 	VPBLENDVB    Y2, Y0, Y3, Y0
 	VROUNDPS     $0x09, Y0, Y2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y3
 	VCVTTPS2DQ   Y2, Y4
 	VPBROADCASTD 8(AX), Y5
 	VPMULLD      Y5, Y4, Y4
@@ -14735,7 +16661,7 @@ l1:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y4
 	VPBLENDVB    Y2, Y1, Y4, Y1
 	VROUNDPS     $0x09, Y1, Y2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y4
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y4
 	VCVTTPS2DQ   Y2, Y6
 	VPBROADCASTD 24(AX), Y7
 	VPMULLD      Y7, Y6, Y6
@@ -14956,6 +16882,12 @@ l6:
 	JMP l4
 
 l3:
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
+	VMOVDQU      (DI)(BX*4), Y0
+	MOVQ         positions+16(FP), DI
+	MOVQ         8(DI), DI
+	VMOVDQU      (DI)(BX*4), Y1
 	VROUNDPS     $0x09, Y0, Y2
 	VCVTTPS2DQ   Y2, Y3
 	VPBROADCASTD 8(AX), Y4
@@ -15183,24 +17115,32 @@ l4:
 	JL   l1
 
 l2:
-	MOVQ         ys+16(FP), BX
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
 	VMOVDQU      (BX)(SI*4), Y0
-	MOVQ         xs+24(FP), BX
+	MOVQ         positions+16(FP), BX
+	MOVQ         8(BX), BX
 	VMOVDQU      (BX)(SI*4), Y1
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y2
 	VCMPPS       $0x16, Y0, Y2, Y2
 	VPBROADCASTD 4(AX), Y3
-	VCMPPS       $0x16, Y3, Y0, Y3
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y4
-	VCMPPS       $0x16, Y1, Y4, Y4
-	VPBROADCASTD 20(AX), Y5
-	VCMPPS       $0x16, Y5, Y1, Y5
-	VPOR         Y3, Y2, Y2
-	VPOR         Y4, Y2, Y2
-	VPOR         Y5, Y2, Y2
-	VPMOVMSKB    Y2, BX
+	VCMPPS       $0x16, Y3, Y0, Y0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
+	VCMPPS       $0x16, Y1, Y3, Y3
+	VPBROADCASTD 20(AX), Y4
+	VCMPPS       $0x16, Y4, Y1, Y1
+	VPOR         Y0, Y2, Y0
+	VPOR         Y3, Y0, Y0
+	VPOR         Y1, Y0, Y0
+	VPMOVMSKB    Y0, BX
 	TESTQ        BX, BX
 	JE           l9
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
+	VMOVDQU      (BX)(SI*4), Y0
+	MOVQ         positions+16(FP), BX
+	MOVQ         8(BX), BX
+	VMOVDQU      (BX)(SI*4), Y1
 	VPBROADCASTD (AX), Y2
 	VCMPPS       $0x01, Y2, Y0, Y2
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y3
@@ -15208,7 +17148,7 @@ l2:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y3
 	VPBLENDVB    Y2, Y0, Y3, Y0
 	VROUNDPS     $0x09, Y0, Y2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y3
 	VCVTTPS2DQ   Y2, Y4
 	VPBROADCASTD 8(AX), Y5
 	VPMULLD      Y5, Y4, Y4
@@ -15232,7 +17172,7 @@ l2:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y4
 	VPBLENDVB    Y2, Y1, Y4, Y1
 	VROUNDPS     $0x09, Y1, Y2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y4
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y4
 	VCVTTPS2DQ   Y2, Y6
 	VPBROADCASTD 24(AX), Y7
 	VPMULLD      Y7, Y6, Y6
@@ -15453,6 +17393,12 @@ l12:
 	JMP l10
 
 l9:
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
+	VMOVDQU      (BX)(SI*4), Y0
+	MOVQ         positions+16(FP), BX
+	MOVQ         8(BX), BX
+	VMOVDQU      (BX)(SI*4), Y1
 	VROUNDPS     $0x09, Y0, Y2
 	VCVTTPS2DQ   Y2, Y3
 	VPBROADCASTD 8(AX), Y4
@@ -15678,37 +17624,45 @@ l10:
 	VZEROUPPER
 	RET
 
-// func linearFourBytes2AVX512(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
+// func linearFourBytes2AVX512(dst uintptr, src uintptr, positions uintptr, grid uintptr, n int, dstStride int)
 // Requires: AVX, AVX512BW, AVX512F
-TEXT ·linearFourBytes2AVX512(SB), NOSPLIT, $0-56
-	MOVQ grid+32(FP), AX
+TEXT ·linearFourBytes2AVX512(SB), NOSPLIT, $0-48
+	MOVQ grid+24(FP), AX
 	MOVQ src+8(FP), CX
-	MOVQ dstStride+48(FP), DX
+	MOVQ dstStride+40(FP), DX
 	MOVQ $+0, BX
-	MOVQ n+40(FP), SI
+	MOVQ n+32(FP), SI
 	LEAQ -16(SI), SI
 	CMPQ SI, BX
 	JLE  l2
 
 l1:
-	MOVQ         ys+16(FP), DI
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
 	VMOVDQU64    (DI)(BX*4), Z0
-	MOVQ         xs+24(FP), DI
+	MOVQ         positions+16(FP), DI
+	MOVQ         8(DI), DI
 	VMOVDQU64    (DI)(BX*4), Z1
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z2
 	VCMPPS       $0x16, Z0, Z2, K1
 	VPBROADCASTD 4(AX), Z2
 	VCMPPS       $0x16, Z2, Z0, K2
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Z2
-	VCMPPS       $0x16, Z1, Z2, K3
-	VPBROADCASTD 20(AX), Z2
-	VCMPPS       $0x16, Z2, Z1, K4
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VCMPPS       $0x16, Z1, Z0, K3
+	VPBROADCASTD 20(AX), Z0
+	VCMPPS       $0x16, Z0, Z1, K4
 	KORQ         K1, K2, K1
 	KORQ         K1, K3, K1
 	KORQ         K1, K4, K1
 	KMOVQ        K1, DI
 	TESTQ        DI, DI
 	JE           l3
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
+	VMOVDQU64    (DI)(BX*4), Z0
+	MOVQ         positions+16(FP), DI
+	MOVQ         8(DI), DI
+	VMOVDQU64    (DI)(BX*4), Z1
 	VPBROADCASTD (AX), Z2
 	VCMPPS       $0x01, Z2, Z0, K1
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z2
@@ -15716,7 +17670,7 @@ l1:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z2
 	VPBLENDMD    Z0, Z2, K1, Z0
 	VRNDSCALEPS  $0x09, Z0, Z2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z3
 	VCVTTPS2DQ   Z2, Z4
 	VPBROADCASTD 8(AX), Z5
 	VPMULLD      Z5, Z4, Z4
@@ -15740,7 +17694,7 @@ l1:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z2
 	VPBLENDMD    Z1, Z2, K1, Z1
 	VRNDSCALEPS  $0x09, Z1, Z2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z4
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z4
 	VCVTTPS2DQ   Z2, Z6
 	VPBROADCASTD 24(AX), Z7
 	VPMULLD      Z7, Z6, Z6
@@ -15985,6 +17939,12 @@ l6:
 	JMP l4
 
 l3:
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
+	VMOVDQU64    (DI)(BX*4), Z0
+	MOVQ         positions+16(FP), DI
+	MOVQ         8(DI), DI
+	VMOVDQU64    (DI)(BX*4), Z1
 	VRNDSCALEPS  $0x09, Z0, Z2
 	VCVTTPS2DQ   Z2, Z3
 	VPBROADCASTD 8(AX), Z4
@@ -16236,24 +18196,32 @@ l4:
 	JL   l1
 
 l2:
-	MOVQ         ys+16(FP), BX
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
 	VMOVDQU64    (BX)(SI*4), Z0
-	MOVQ         xs+24(FP), BX
+	MOVQ         positions+16(FP), BX
+	MOVQ         8(BX), BX
 	VMOVDQU64    (BX)(SI*4), Z1
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z2
 	VCMPPS       $0x16, Z0, Z2, K1
 	VPBROADCASTD 4(AX), Z2
 	VCMPPS       $0x16, Z2, Z0, K2
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Z2
-	VCMPPS       $0x16, Z1, Z2, K3
-	VPBROADCASTD 20(AX), Z2
-	VCMPPS       $0x16, Z2, Z1, K4
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VCMPPS       $0x16, Z1, Z0, K3
+	VPBROADCASTD 20(AX), Z0
+	VCMPPS       $0x16, Z0, Z1, K4
 	KORQ         K1, K2, K1
 	KORQ         K1, K3, K1
 	KORQ         K1, K4, K1
 	KMOVQ        K1, BX
 	TESTQ        BX, BX
 	JE           l9
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
+	VMOVDQU64    (BX)(SI*4), Z0
+	MOVQ         positions+16(FP), BX
+	MOVQ         8(BX), BX
+	VMOVDQU64    (BX)(SI*4), Z1
 	VPBROADCASTD (AX), Z2
 	VCMPPS       $0x01, Z2, Z0, K1
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z2
@@ -16261,7 +18229,7 @@ l2:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z2
 	VPBLENDMD    Z0, Z2, K1, Z0
 	VRNDSCALEPS  $0x09, Z0, Z2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z3
 	VCVTTPS2DQ   Z2, Z4
 	VPBROADCASTD 8(AX), Z5
 	VPMULLD      Z5, Z4, Z4
@@ -16285,7 +18253,7 @@ l2:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z2
 	VPBLENDMD    Z1, Z2, K1, Z1
 	VRNDSCALEPS  $0x09, Z1, Z2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z4
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z4
 	VCVTTPS2DQ   Z2, Z6
 	VPBROADCASTD 24(AX), Z7
 	VPMULLD      Z7, Z6, Z6
@@ -16530,6 +18498,12 @@ l12:
 	JMP l10
 
 l9:
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
+	VMOVDQU64    (BX)(SI*4), Z0
+	MOVQ         positions+16(FP), BX
+	MOVQ         8(BX), BX
+	VMOVDQU64    (BX)(SI*4), Z1
 	VRNDSCALEPS  $0x09, Z0, Z2
 	VCVTTPS2DQ   Z2, Z3
 	VPBROADCASTD 8(AX), Z4
@@ -16779,37 +18753,45 @@ l10:
 	VZEROUPPER
 	RET
 
-// func linearShort2AVX2(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
+// func linearShort2AVX2(dst uintptr, src uintptr, positions uintptr, grid uintptr, n int, dstStride int)
 // Requires: AVX, AVX2
-TEXT ·linearShort2AVX2(SB), NOSPLIT, $0-56
-	MOVQ grid+32(FP), AX
+TEXT ·linearShort2AVX2(SB), NOSPLIT, $0-48
+	MOVQ grid+24(FP), AX
 	MOVQ src+8(FP), CX
-	MOVQ dstStride+48(FP), DX
+	MOVQ dstStride+40(FP), DX
 	MOVQ $+0, BX
-	MOVQ n+40(FP), SI
+	MOVQ n+32(FP), SI
 	LEAQ -8(SI), SI
 	CMPQ SI, BX
 	JLE  l2
 
 l1:
-	MOVQ         ys+16(FP), DI
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
 	VMOVDQU      (DI)(BX*4), Y0
-	MOVQ         xs+24(FP), DI
+	MOVQ         positions+16(FP), DI
+	MOVQ         8(DI), DI
 	VMOVDQU      (DI)(BX*4), Y1
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y2
 	VCMPPS       $0x16, Y0, Y2, Y2
 	VPBROADCASTD 4(AX), Y3
-	VCMPPS       $0x16, Y3, Y0, Y3
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y4
-	VCMPPS       $0x16, Y1, Y4, Y4
-	VPBROADCASTD 20(AX), Y5
-	VCMPPS       $0x16, Y5, Y1, Y5
-	VPOR         Y3, Y2, Y2
-	VPOR         Y4, Y2, Y2
-	VPOR         Y5, Y2, Y2
-	VPMOVMSKB    Y2, DI
+	VCMPPS       $0x16, Y3, Y0, Y0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
+	VCMPPS       $0x16, Y1, Y3, Y3
+	VPBROADCASTD 20(AX), Y4
+	VCMPPS       $0x16, Y4, Y1, Y1
+	VPOR         Y0, Y2, Y0
+	VPOR         Y3, Y0, Y0
+	VPOR         Y1, Y0, Y0
+	VPMOVMSKB    Y0, DI
 	TESTQ        DI, DI
 	JE           l3
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
+	VMOVDQU      (DI)(BX*4), Y0
+	MOVQ         positions+16(FP), DI
+	MOVQ         8(DI), DI
+	VMOVDQU      (DI)(BX*4), Y1
 	VPBROADCASTD (AX), Y2
 	VCMPPS       $0x01, Y2, Y0, Y2
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y3
@@ -16817,7 +18799,7 @@ l1:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y3
 	VPBLENDVB    Y2, Y0, Y3, Y0
 	VROUNDPS     $0x09, Y0, Y2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y3
 	VCVTTPS2DQ   Y2, Y4
 	VPBROADCASTD 8(AX), Y5
 	VPMULLD      Y5, Y4, Y4
@@ -16841,7 +18823,7 @@ l1:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y4
 	VPBLENDVB    Y2, Y1, Y4, Y1
 	VROUNDPS     $0x09, Y1, Y2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y4
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y4
 	VCVTTPS2DQ   Y2, Y6
 	VPBROADCASTD 24(AX), Y7
 	VPMULLD      Y7, Y6, Y6
@@ -16862,7 +18844,7 @@ l1:
 	VPADDD       Y4, Y5, Y5
 	VPADDD       Y7, Y3, Y6
 	VPADDD       Y4, Y3, Y3
-	VPBROADCASTD 32(AX), Y4
+	VPBROADCASTD 48(AX), Y4
 	VPMINSD      Y4, Y2, Y4
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y7
 	VPCMPGTD     Y7, Y4, Y7
@@ -16871,7 +18853,7 @@ l1:
 	VPSUBD       Y4, Y2, Y2
 	VPSLLD       $0x03, Y2, Y2
 	VPSRAVD      Y2, Y8, Y2
-	VPBROADCASTD 32(AX), Y4
+	VPBROADCASTD 48(AX), Y4
 	VPMINSD      Y4, Y5, Y4
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y7
 	VPCMPGTD     Y7, Y4, Y7
@@ -16880,7 +18862,7 @@ l1:
 	VPSUBD       Y4, Y5, Y4
 	VPSLLD       $0x03, Y4, Y4
 	VPSRAVD      Y4, Y8, Y4
-	VPBROADCASTD 32(AX), Y5
+	VPBROADCASTD 48(AX), Y5
 	VPMINSD      Y5, Y6, Y5
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y7
 	VPCMPGTD     Y7, Y5, Y7
@@ -16889,7 +18871,7 @@ l1:
 	VPSUBD       Y5, Y6, Y5
 	VPSLLD       $0x03, Y5, Y5
 	VPSRAVD      Y5, Y8, Y5
-	VPBROADCASTD 32(AX), Y6
+	VPBROADCASTD 48(AX), Y6
 	VPMINSD      Y6, Y3, Y6
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y7
 	VPCMPGTD     Y7, Y6, Y7
@@ -16974,6 +18956,12 @@ l6:
 	JMP l4
 
 l3:
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
+	VMOVDQU      (DI)(BX*4), Y0
+	MOVQ         positions+16(FP), DI
+	MOVQ         8(DI), DI
+	VMOVDQU      (DI)(BX*4), Y1
 	VROUNDPS     $0x09, Y0, Y2
 	VCVTTPS2DQ   Y2, Y3
 	VPBROADCASTD 8(AX), Y4
@@ -17099,24 +19087,32 @@ l4:
 	JL   l1
 
 l2:
-	MOVQ         ys+16(FP), BX
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
 	VMOVDQU      (BX)(SI*4), Y0
-	MOVQ         xs+24(FP), BX
+	MOVQ         positions+16(FP), BX
+	MOVQ         8(BX), BX
 	VMOVDQU      (BX)(SI*4), Y1
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Y2
 	VCMPPS       $0x16, Y0, Y2, Y2
 	VPBROADCASTD 4(AX), Y3
-	VCMPPS       $0x16, Y3, Y0, Y3
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Y4
-	VCMPPS       $0x16, Y1, Y4, Y4
-	VPBROADCASTD 20(AX), Y5
-	VCMPPS       $0x16, Y5, Y1, Y5
-	VPOR         Y3, Y2, Y2
-	VPOR         Y4, Y2, Y2
-	VPOR         Y5, Y2, Y2
-	VPMOVMSKB    Y2, BX
+	VCMPPS       $0x16, Y3, Y0, Y0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
+	VCMPPS       $0x16, Y1, Y3, Y3
+	VPBROADCASTD 20(AX), Y4
+	VCMPPS       $0x16, Y4, Y1, Y1
+	VPOR         Y0, Y2, Y0
+	VPOR         Y3, Y0, Y0
+	VPOR         Y1, Y0, Y0
+	VPMOVMSKB    Y0, BX
 	TESTQ        BX, BX
 	JE           l9
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
+	VMOVDQU      (BX)(SI*4), Y0
+	MOVQ         positions+16(FP), BX
+	MOVQ         8(BX), BX
+	VMOVDQU      (BX)(SI*4), Y1
 	VPBROADCASTD (AX), Y2
 	VCMPPS       $0x01, Y2, Y0, Y2
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y3
@@ -17124,7 +19120,7 @@ l2:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y3
 	VPBLENDVB    Y2, Y0, Y3, Y0
 	VROUNDPS     $0x09, Y0, Y2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y3
 	VCVTTPS2DQ   Y2, Y4
 	VPBROADCASTD 8(AX), Y5
 	VPMULLD      Y5, Y4, Y4
@@ -17148,7 +19144,7 @@ l2:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y4
 	VPBLENDVB    Y2, Y1, Y4, Y1
 	VROUNDPS     $0x09, Y1, Y2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Y4
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y4
 	VCVTTPS2DQ   Y2, Y6
 	VPBROADCASTD 24(AX), Y7
 	VPMULLD      Y7, Y6, Y6
@@ -17169,7 +19165,7 @@ l2:
 	VPADDD       Y4, Y5, Y5
 	VPADDD       Y7, Y3, Y6
 	VPADDD       Y4, Y3, Y3
-	VPBROADCASTD 32(AX), Y4
+	VPBROADCASTD 48(AX), Y4
 	VPMINSD      Y4, Y2, Y4
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y7
 	VPCMPGTD     Y7, Y4, Y7
@@ -17178,7 +19174,7 @@ l2:
 	VPSUBD       Y4, Y2, Y2
 	VPSLLD       $0x03, Y2, Y2
 	VPSRAVD      Y2, Y8, Y2
-	VPBROADCASTD 32(AX), Y4
+	VPBROADCASTD 48(AX), Y4
 	VPMINSD      Y4, Y5, Y4
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y7
 	VPCMPGTD     Y7, Y4, Y7
@@ -17187,7 +19183,7 @@ l2:
 	VPSUBD       Y4, Y5, Y4
 	VPSLLD       $0x03, Y4, Y4
 	VPSRAVD      Y4, Y8, Y4
-	VPBROADCASTD 32(AX), Y5
+	VPBROADCASTD 48(AX), Y5
 	VPMINSD      Y5, Y6, Y5
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y7
 	VPCMPGTD     Y7, Y5, Y7
@@ -17196,7 +19192,7 @@ l2:
 	VPSUBD       Y5, Y6, Y5
 	VPSLLD       $0x03, Y5, Y5
 	VPSRAVD      Y5, Y8, Y5
-	VPBROADCASTD 32(AX), Y6
+	VPBROADCASTD 48(AX), Y6
 	VPMINSD      Y6, Y3, Y6
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y7
 	VPCMPGTD     Y7, Y6, Y7
@@ -17281,6 +19277,12 @@ l12:
 	JMP l10
 
 l9:
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
+	VMOVDQU      (BX)(SI*4), Y0
+	MOVQ         positions+16(FP), BX
+	MOVQ         8(BX), BX
+	VMOVDQU      (BX)(SI*4), Y1
 	VROUNDPS     $0x09, Y0, Y2
 	VCVTTPS2DQ   Y2, Y3
 	VPBROADCASTD 8(AX), Y4
@@ -17404,37 +19406,45 @@ l10:
 	VZEROUPPER
 	RET
 
-// func linearShort2AVX512(dst uintptr, src uintptr, ys uintptr, xs uintptr, grid uintptr, n int, dstStride int)
+// func linearShort2AVX512(dst uintptr, src uintptr, positions uintptr, grid uintptr, n int, dstStride int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VL
-TEXT ·linearShort2AVX512(SB), NOSPLIT, $0-56
-	MOVQ grid+32(FP), AX
+TEXT ·linearShort2AVX512(SB), NOSPLIT, $0-48
+	MOVQ grid+24(FP), AX
 	MOVQ src+8(FP), CX
-	MOVQ dstStride+48(FP), DX
+	MOVQ dstStride+40(FP), DX
 	MOVQ $+0, BX
-	MOVQ n+40(FP), SI
+	MOVQ n+32(FP), SI
 	LEAQ -16(SI), SI
 	CMPQ SI, BX
 	JLE  l2
 
 l1:
-	MOVQ         ys+16(FP), DI
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
 	VMOVDQU64    (DI)(BX*4), Z0
-	MOVQ         xs+24(FP), DI
+	MOVQ         positions+16(FP), DI
+	MOVQ         8(DI), DI
 	VMOVDQU64    (DI)(BX*4), Z1
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z2
 	VCMPPS       $0x16, Z0, Z2, K1
 	VPBROADCASTD 4(AX), Z2
 	VCMPPS       $0x16, Z2, Z0, K2
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Z2
-	VCMPPS       $0x16, Z1, Z2, K3
-	VPBROADCASTD 20(AX), Z2
-	VCMPPS       $0x16, Z2, Z1, K4
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VCMPPS       $0x16, Z1, Z0, K3
+	VPBROADCASTD 20(AX), Z0
+	VCMPPS       $0x16, Z0, Z1, K4
 	KORQ         K1, K2, K1
 	KORQ         K1, K3, K1
 	KORQ         K1, K4, K1
 	KMOVQ        K1, DI
 	TESTQ        DI, DI
 	JE           l3
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
+	VMOVDQU64    (DI)(BX*4), Z0
+	MOVQ         positions+16(FP), DI
+	MOVQ         8(DI), DI
+	VMOVDQU64    (DI)(BX*4), Z1
 	VPBROADCASTD (AX), Z2
 	VCMPPS       $0x01, Z2, Z0, K1
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z2
@@ -17442,7 +19452,7 @@ l1:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z2
 	VPBLENDMD    Z0, Z2, K1, Z0
 	VRNDSCALEPS  $0x09, Z0, Z2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z3
 	VCVTTPS2DQ   Z2, Z4
 	VPBROADCASTD 8(AX), Z5
 	VPMULLD      Z5, Z4, Z4
@@ -17466,7 +19476,7 @@ l1:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z2
 	VPBLENDMD    Z1, Z2, K1, Z1
 	VRNDSCALEPS  $0x09, Z1, Z2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z4
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z4
 	VCVTTPS2DQ   Z2, Z6
 	VPBROADCASTD 24(AX), Z7
 	VPMULLD      Z7, Z6, Z6
@@ -17487,7 +19497,7 @@ l1:
 	VPADDD       Z4, Z5, Z5
 	VPADDD       Z7, Z3, Z6
 	VPADDD       Z4, Z3, Z3
-	VPBROADCASTD 32(AX), Z4
+	VPBROADCASTD 48(AX), Z4
 	VPMINSD      Z4, Z2, Z4
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z7
 	VPCMPGTD     Z7, Z4, K1
@@ -17496,7 +19506,7 @@ l1:
 	VPSUBD       Z4, Z2, Z2
 	VPSLLD       $0x03, Z2, Z2
 	VPSRAVD      Z2, Z7, Z2
-	VPBROADCASTD 32(AX), Z4
+	VPBROADCASTD 48(AX), Z4
 	VPMINSD      Z4, Z5, Z4
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z7
 	VPCMPGTD     Z7, Z4, K1
@@ -17505,7 +19515,7 @@ l1:
 	VPSUBD       Z4, Z5, Z4
 	VPSLLD       $0x03, Z4, Z4
 	VPSRAVD      Z4, Z7, Z4
-	VPBROADCASTD 32(AX), Z5
+	VPBROADCASTD 48(AX), Z5
 	VPMINSD      Z5, Z6, Z5
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z7
 	VPCMPGTD     Z7, Z5, K1
@@ -17514,7 +19524,7 @@ l1:
 	VPSUBD       Z5, Z6, Z5
 	VPSLLD       $0x03, Z5, Z5
 	VPSRAVD      Z5, Z7, Z5
-	VPBROADCASTD 32(AX), Z6
+	VPBROADCASTD 48(AX), Z6
 	VPMINSD      Z6, Z3, Z6
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z7
 	VPCMPGTD     Z7, Z6, K1
@@ -17621,6 +19631,12 @@ l6:
 	JMP l4
 
 l3:
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
+	VMOVDQU64    (DI)(BX*4), Z0
+	MOVQ         positions+16(FP), DI
+	MOVQ         8(DI), DI
+	VMOVDQU64    (DI)(BX*4), Z1
 	VRNDSCALEPS  $0x09, Z0, Z2
 	VCVTTPS2DQ   Z2, Z3
 	VPBROADCASTD 8(AX), Z4
@@ -17768,24 +19784,32 @@ l4:
 	JL   l1
 
 l2:
-	MOVQ         ys+16(FP), BX
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
 	VMOVDQU64    (BX)(SI*4), Z0
-	MOVQ         xs+24(FP), BX
+	MOVQ         positions+16(FP), BX
+	MOVQ         8(BX), BX
 	VMOVDQU64    (BX)(SI*4), Z1
 	VPBROADCASTQ bits0000000000000000<>+0(SB), Z2
 	VCMPPS       $0x16, Z0, Z2, K1
 	VPBROADCASTD 4(AX), Z2
 	VCMPPS       $0x16, Z2, Z0, K2
-	VPBROADCASTQ bits0000000000000000<>+0(SB), Z2
-	VCMPPS       $0x16, Z1, Z2, K3
-	VPBROADCASTD 20(AX), Z2
-	VCMPPS       $0x16, Z2, Z1, K4
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VCMPPS       $0x16, Z1, Z0, K3
+	VPBROADCASTD 20(AX), Z0
+	VCMPPS       $0x16, Z0, Z1, K4
 	KORQ         K1, K2, K1
 	KORQ         K1, K3, K1
 	KORQ         K1, K4, K1
 	KMOVQ        K1, BX
 	TESTQ        BX, BX
 	JE           l9
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
+	VMOVDQU64    (BX)(SI*4), Z0
+	MOVQ         positions+16(FP), BX
+	MOVQ         8(BX), BX
+	VMOVDQU64    (BX)(SI*4), Z1
 	VPBROADCASTD (AX), Z2
 	VCMPPS       $0x01, Z2, Z0, K1
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z2
@@ -17793,7 +19817,7 @@ l2:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z2
 	VPBLENDMD    Z0, Z2, K1, Z0
 	VRNDSCALEPS  $0x09, Z0, Z2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z3
 	VCVTTPS2DQ   Z2, Z4
 	VPBROADCASTD 8(AX), Z5
 	VPMULLD      Z5, Z4, Z4
@@ -17817,7 +19841,7 @@ l2:
 	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z2
 	VPBLENDMD    Z1, Z2, K1, Z1
 	VRNDSCALEPS  $0x09, Z1, Z2
-	VPBROADCASTQ bitsc0000000c0000000<>+0(SB), Z4
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z4
 	VCVTTPS2DQ   Z2, Z6
 	VPBROADCASTD 24(AX), Z7
 	VPMULLD      Z7, Z6, Z6
@@ -17838,7 +19862,7 @@ l2:
 	VPADDD       Z4, Z5, Z5
 	VPADDD       Z7, Z3, Z6
 	VPADDD       Z4, Z3, Z3
-	VPBROADCASTD 32(AX), Z4
+	VPBROADCASTD 48(AX), Z4
 	VPMINSD      Z4, Z2, Z4
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z7
 	VPCMPGTD     Z7, Z4, K1
@@ -17847,7 +19871,7 @@ l2:
 	VPSUBD       Z4, Z2, Z2
 	VPSLLD       $0x03, Z2, Z2
 	VPSRAVD      Z2, Z7, Z2
-	VPBROADCASTD 32(AX), Z4
+	VPBROADCASTD 48(AX), Z4
 	VPMINSD      Z4, Z5, Z4
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z7
 	VPCMPGTD     Z7, Z4, K1
@@ -17856,7 +19880,7 @@ l2:
 	VPSUBD       Z4, Z5, Z4
 	VPSLLD       $0x03, Z4, Z4
 	VPSRAVD      Z4, Z7, Z4
-	VPBROADCASTD 32(AX), Z5
+	VPBROADCASTD 48(AX), Z5
 	VPMINSD      Z5, Z6, Z5
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z7
 	VPCMPGTD     Z7, Z5, K1
@@ -17865,7 +19889,7 @@ l2:
 	VPSUBD       Z5, Z6, Z5
 	VPSLLD       $0x03, Z5, Z5
 	VPSRAVD      Z5, Z7, Z5
-	VPBROADCASTD 32(AX), Z6
+	VPBROADCASTD 48(AX), Z6
 	VPMINSD      Z6, Z3, Z6
 	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z7
 	VPCMPGTD     Z7, Z6, K1
@@ -17972,6 +19996,12 @@ l12:
 	JMP l10
 
 l9:
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
+	VMOVDQU64    (BX)(SI*4), Z0
+	MOVQ         positions+16(FP), BX
+	MOVQ         8(BX), BX
+	VMOVDQU64    (BX)(SI*4), Z1
 	VRNDSCALEPS  $0x09, Z0, Z2
 	VCVTTPS2DQ   Z2, Z3
 	VPBROADCASTD 8(AX), Z4
@@ -18052,6 +20082,6244 @@ l9:
 	VPANDQ       Z1, Z0, Z0
 	VPSLLD       $0x00, Z0, Z0
 	VPORQ        Z0, Z6, Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         SI, CX
+	IMULQ        DX, CX
+	LEAQ         (AX)(CX*1), AX
+	MOVQ         $+2, CX
+	CMPQ         DX, CX
+	JNE          l13
+	VPMOVDW      Z0, Y0
+	VMOVDQU64    Y0, (AX)
+	JMP          l14
+
+l13:
+	VPEXTRW $0x00, X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z0, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x08, Z0, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z1, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VALIGNQ $0x02, Z0, Z0, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z1, Z2
+	VPEXTRW $0x00, X2, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x08, Z1, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z1, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VALIGNQ $0x04, Z0, Z0, Z0
+	VPEXTRW $0x00, X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z0, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x08, Z0, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z1, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VALIGNQ $0x02, Z0, Z0, Z0
+	VPEXTRW $0x00, X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z0, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x08, Z0, Z0
+	VPEXTRW $0x00, X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z0, Z0
+	VPEXTRW $0x00, X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+
+l14:
+l10:
+	VZEROUPPER
+	RET
+
+// func linearWord3AVX2(dst uintptr, src uintptr, positions uintptr, grid uintptr, n int, dstStride int)
+// Requires: AVX, AVX2
+TEXT ·linearWord3AVX2(SB), NOSPLIT, $0-48
+	MOVQ grid+24(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ dstStride+40(FP), DX
+	MOVQ $+0, BX
+	MOVQ n+32(FP), SI
+	LEAQ -8(SI), SI
+	CMPQ SI, BX
+	JLE  l2
+
+l1:
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
+	VMOVDQU      (DI)(BX*4), Y0
+	MOVQ         positions+16(FP), DI
+	MOVQ         8(DI), DI
+	VMOVDQU      (DI)(BX*4), Y1
+	MOVQ         positions+16(FP), DI
+	MOVQ         16(DI), DI
+	VMOVDQU      (DI)(BX*4), Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
+	VCMPPS       $0x16, Y0, Y3, Y3
+	VPBROADCASTD 4(AX), Y4
+	VCMPPS       $0x16, Y4, Y0, Y0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y4
+	VCMPPS       $0x16, Y1, Y4, Y4
+	VPBROADCASTD 20(AX), Y5
+	VCMPPS       $0x16, Y5, Y1, Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y5
+	VCMPPS       $0x16, Y2, Y5, Y5
+	VPBROADCASTD 36(AX), Y6
+	VCMPPS       $0x16, Y6, Y2, Y2
+	VPOR         Y0, Y3, Y0
+	VPOR         Y4, Y0, Y0
+	VPOR         Y1, Y0, Y0
+	VPOR         Y5, Y0, Y0
+	VPOR         Y2, Y0, Y0
+	VPMOVMSKB    Y0, DI
+	TESTQ        DI, DI
+	JE           l3
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
+	VMOVDQU      (DI)(BX*4), Y0
+	MOVQ         positions+16(FP), DI
+	MOVQ         8(DI), DI
+	VMOVDQU      (DI)(BX*4), Y1
+	MOVQ         positions+16(FP), DI
+	MOVQ         16(DI), DI
+	VMOVDQU      (DI)(BX*4), Y2
+	VPBROADCASTD (AX), Y3
+	VCMPPS       $0x01, Y3, Y0, Y3
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y4
+	VMAXPS       Y0, Y4, Y0
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y4
+	VPBLENDVB    Y3, Y0, Y4, Y0
+	VROUNDPS     $0x09, Y0, Y3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y4
+	VCVTTPS2DQ   Y3, Y5
+	VPBROADCASTD 8(AX), Y6
+	VPMULLD      Y6, Y5, Y5
+	VPBROADCASTD 12(AX), Y6
+	VPADDD       Y6, Y5, Y5
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y6
+	VCMPPS       $0x01, Y6, Y0, Y6
+	VPBLENDVB    Y6, Y4, Y5, Y6
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y7
+	VADDPS       Y7, Y3, Y7
+	VPBROADCASTD (AX), Y8
+	VCMPPS       $0x01, Y8, Y7, Y7
+	VPBROADCASTD 8(AX), Y8
+	VPADDD       Y8, Y5, Y5
+	VPBLENDVB    Y7, Y5, Y4, Y4
+	VSUBPS       Y3, Y0, Y0
+	VPBROADCASTD 16(AX), Y3
+	VCMPPS       $0x01, Y3, Y1, Y3
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y5
+	VMAXPS       Y1, Y5, Y1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y5
+	VPBLENDVB    Y3, Y1, Y5, Y1
+	VROUNDPS     $0x09, Y1, Y3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y5
+	VCVTTPS2DQ   Y3, Y7
+	VPBROADCASTD 24(AX), Y8
+	VPMULLD      Y8, Y7, Y7
+	VPBROADCASTD 28(AX), Y8
+	VPADDD       Y8, Y7, Y7
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y8
+	VCMPPS       $0x01, Y8, Y1, Y8
+	VPBLENDVB    Y8, Y5, Y7, Y8
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y9
+	VADDPS       Y9, Y3, Y9
+	VPBROADCASTD 16(AX), Y10
+	VCMPPS       $0x01, Y10, Y9, Y9
+	VPBROADCASTD 24(AX), Y10
+	VPADDD       Y10, Y7, Y7
+	VPBLENDVB    Y9, Y7, Y5, Y5
+	VSUBPS       Y3, Y1, Y1
+	VPADDD       Y8, Y6, Y3
+	VPADDD       Y5, Y6, Y6
+	VPADDD       Y8, Y4, Y7
+	VPADDD       Y5, Y4, Y4
+	VPBROADCASTD 32(AX), Y5
+	VCMPPS       $0x01, Y5, Y2, Y5
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y8
+	VMAXPS       Y2, Y8, Y2
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y8
+	VPBLENDVB    Y5, Y2, Y8, Y2
+	VROUNDPS     $0x09, Y2, Y5
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y8
+	VCVTTPS2DQ   Y5, Y9
+	VPBROADCASTD 40(AX), Y10
+	VPMULLD      Y10, Y9, Y9
+	VPBROADCASTD 44(AX), Y10
+	VPADDD       Y10, Y9, Y9
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y10
+	VCMPPS       $0x01, Y10, Y2, Y10
+	VPBLENDVB    Y10, Y8, Y9, Y10
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y11
+	VADDPS       Y11, Y5, Y11
+	VPBROADCASTD 32(AX), Y12
+	VCMPPS       $0x01, Y12, Y11, Y11
+	VPBROADCASTD 40(AX), Y12
+	VPADDD       Y12, Y9, Y9
+	VPBLENDVB    Y11, Y9, Y8, Y8
+	VSUBPS       Y5, Y2, Y2
+	VPADDD       Y10, Y3, Y5
+	VPADDD       Y8, Y3, Y3
+	VPADDD       Y10, Y6, Y9
+	VPADDD       Y8, Y6, Y6
+	VPADDD       Y10, Y7, Y11
+	VPADDD       Y8, Y7, Y7
+	VPADDD       Y10, Y4, Y10
+	VPADDD       Y8, Y4, Y4
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y8
+	VPCMPGTD     Y8, Y5, Y8
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y12
+	VPGATHERDD   Y8, (CX)(Y5*1), Y12
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y5
+	VPCMPGTD     Y5, Y3, Y5
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y8
+	VPGATHERDD   Y5, (CX)(Y3*1), Y8
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y3
+	VPCMPGTD     Y3, Y9, Y3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y5
+	VPGATHERDD   Y3, (CX)(Y9*1), Y5
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y3
+	VPCMPGTD     Y3, Y6, Y3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
+	VPGATHERDD   Y3, (CX)(Y6*1), Y9
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y3
+	VPCMPGTD     Y3, Y11, Y3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y6
+	VPGATHERDD   Y3, (CX)(Y11*1), Y6
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y3
+	VPCMPGTD     Y3, Y7, Y3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y11
+	VPGATHERDD   Y3, (CX)(Y7*1), Y11
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y3
+	VPCMPGTD     Y3, Y10, Y3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y7
+	VPGATHERDD   Y3, (CX)(Y10*1), Y7
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y3
+	VPCMPGTD     Y3, Y4, Y3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y10
+	VPGATHERDD   Y3, (CX)(Y4*1), Y10
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y3
+	VSUBPS       Y0, Y3, Y3
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y4
+	VSUBPS       Y1, Y4, Y4
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y13
+	VSUBPS       Y2, Y13, Y13
+	VMULPS       Y12, Y13, Y12
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y13
+	VCMPPS       $0x00, Y13, Y2, Y13
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y14
+	VPANDN       Y8, Y13, Y8
+	VMULPS       Y8, Y2, Y8
+	VADDPS       Y8, Y12, Y8
+	VMULPS       Y8, Y4, Y4
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y8
+	VSUBPS       Y2, Y8, Y8
+	VMULPS       Y5, Y8, Y5
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y8
+	VCMPPS       $0x00, Y8, Y2, Y8
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y12
+	VPANDN       Y9, Y8, Y8
+	VMULPS       Y8, Y2, Y8
+	VADDPS       Y8, Y5, Y5
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y8
+	VCMPPS       $0x00, Y8, Y1, Y8
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
+	VPANDN       Y5, Y8, Y5
+	VMULPS       Y5, Y1, Y5
+	VADDPS       Y5, Y4, Y4
+	VMULPS       Y4, Y3, Y3
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y4
+	VSUBPS       Y1, Y4, Y4
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y5
+	VSUBPS       Y2, Y5, Y5
+	VMULPS       Y6, Y5, Y5
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y6
+	VCMPPS       $0x00, Y6, Y2, Y6
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y8
+	VPANDN       Y11, Y6, Y6
+	VMULPS       Y6, Y2, Y6
+	VADDPS       Y6, Y5, Y5
+	VMULPS       Y5, Y4, Y4
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y5
+	VSUBPS       Y2, Y5, Y5
+	VMULPS       Y7, Y5, Y5
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y6
+	VCMPPS       $0x00, Y6, Y2, Y6
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y7
+	VPANDN       Y10, Y6, Y6
+	VMULPS       Y6, Y2, Y2
+	VADDPS       Y2, Y5, Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y5
+	VCMPPS       $0x00, Y5, Y1, Y5
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y6
+	VPANDN       Y2, Y5, Y2
+	VMULPS       Y2, Y1, Y1
+	VADDPS       Y1, Y4, Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y2
+	VCMPPS       $0x00, Y2, Y0, Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y4
+	VPANDN       Y1, Y2, Y1
+	VMULPS       Y1, Y0, Y0
+	VADDPS       Y0, Y3, Y0
+	VCMPPS       $0x00, Y0, Y0, Y1
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y2
+	VPBLENDVB    Y1, Y0, Y2, Y0
+	MOVQ         dst+0(FP), DI
+	MOVQ         BX, R8
+	IMULQ        DX, R8
+	LEAQ         (DI)(R8*1), DI
+	MOVQ         $+4, R8
+	CMPQ         DX, R8
+	JNE          l5
+	VMOVDQU      Y0, (DI)
+	JMP          l6
+
+l5:
+	VMOVD      X0, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x04, Y0, Y1
+	VMOVD      X1, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x08, Y0, Y1
+	VMOVD      X1, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x04, Y1, Y1
+	VMOVD      X1, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPERM2I128 $0x01, Y0, Y0, Y0
+	VMOVD      X0, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x04, Y0, Y1
+	VMOVD      X1, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x08, Y0, Y0
+	VMOVD      X0, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x04, Y0, Y0
+	VMOVD      X0, (DI)
+	LEAQ       (DI)(DX*1), DI
+
+l6:
+	JMP l4
+
+l3:
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
+	VMOVDQU      (DI)(BX*4), Y0
+	MOVQ         positions+16(FP), DI
+	MOVQ         8(DI), DI
+	VMOVDQU      (DI)(BX*4), Y1
+	MOVQ         positions+16(FP), DI
+	MOVQ         16(DI), DI
+	VMOVDQU      (DI)(BX*4), Y2
+	VROUNDPS     $0x09, Y0, Y3
+	VCVTTPS2DQ   Y3, Y4
+	VPBROADCASTD 8(AX), Y5
+	VPMULLD      Y5, Y4, Y4
+	VPBROADCASTD 12(AX), Y5
+	VPADDD       Y5, Y4, Y4
+	VPBROADCASTD 8(AX), Y5
+	VPADDD       Y5, Y4, Y5
+	VSUBPS       Y3, Y0, Y0
+	VROUNDPS     $0x09, Y1, Y3
+	VCVTTPS2DQ   Y3, Y6
+	VPBROADCASTD 24(AX), Y7
+	VPMULLD      Y7, Y6, Y6
+	VPBROADCASTD 28(AX), Y7
+	VPADDD       Y7, Y6, Y6
+	VPBROADCASTD 24(AX), Y7
+	VPADDD       Y7, Y6, Y7
+	VPADDD       Y6, Y4, Y8
+	VPADDD       Y7, Y4, Y4
+	VPADDD       Y6, Y5, Y6
+	VPADDD       Y7, Y5, Y5
+	VSUBPS       Y3, Y1, Y1
+	VROUNDPS     $0x09, Y2, Y3
+	VCVTTPS2DQ   Y3, Y7
+	VPBROADCASTD 40(AX), Y9
+	VPMULLD      Y9, Y7, Y7
+	VPBROADCASTD 44(AX), Y9
+	VPADDD       Y9, Y7, Y7
+	VPADDD       Y7, Y8, Y8
+	VPADDD       Y7, Y4, Y4
+	VPADDD       Y7, Y6, Y6
+	VPADDD       Y7, Y5, Y5
+	VSUBPS       Y3, Y2, Y2
+	VPCMPEQD     Y8, Y8, Y3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y7
+	VPGATHERDQ   Y3, (CX)(X8*1), Y7
+	VPERM2I128   $0x01, Y8, Y8, Y3
+	VPCMPEQD     Y3, Y3, Y8
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
+	VPGATHERDQ   Y8, (CX)(X3*1), Y9
+	VSHUFPS      $0x88, Y9, Y7, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VSHUFPS      $0xdd, Y9, Y7, Y7
+	VPERMQ       $0xd8, Y7, Y7
+	VPCMPEQD     Y4, Y4, Y8
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
+	VPGATHERDQ   Y8, (CX)(X4*1), Y9
+	VPERM2I128   $0x01, Y4, Y4, Y4
+	VPCMPEQD     Y4, Y4, Y8
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y10
+	VPGATHERDQ   Y8, (CX)(X4*1), Y10
+	VSHUFPS      $0x88, Y10, Y9, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y10, Y9, Y8
+	VPERMQ       $0xd8, Y8, Y8
+	VPCMPEQD     Y6, Y6, Y9
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y10
+	VPGATHERDQ   Y9, (CX)(X6*1), Y10
+	VPERM2I128   $0x01, Y6, Y6, Y6
+	VPCMPEQD     Y6, Y6, Y9
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y11
+	VPGATHERDQ   Y9, (CX)(X6*1), Y11
+	VSHUFPS      $0x88, Y11, Y10, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VSHUFPS      $0xdd, Y11, Y10, Y9
+	VPERMQ       $0xd8, Y9, Y9
+	VPCMPEQD     Y5, Y5, Y10
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y11
+	VPGATHERDQ   Y10, (CX)(X5*1), Y11
+	VPERM2I128   $0x01, Y5, Y5, Y5
+	VPCMPEQD     Y5, Y5, Y10
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y12
+	VPGATHERDQ   Y10, (CX)(X5*1), Y12
+	VSHUFPS      $0x88, Y12, Y11, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y12, Y11, Y10
+	VPERMQ       $0xd8, Y10, Y10
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y11
+	VSUBPS       Y0, Y11, Y11
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y12
+	VSUBPS       Y1, Y12, Y12
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y13
+	VSUBPS       Y2, Y13, Y13
+	VMULPS       Y3, Y13, Y3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y13
+	VCMPPS       $0x00, Y13, Y2, Y13
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y14
+	VPANDN       Y7, Y13, Y7
+	VMULPS       Y7, Y2, Y7
+	VADDPS       Y7, Y3, Y3
+	VMULPS       Y3, Y12, Y3
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y7
+	VSUBPS       Y2, Y7, Y7
+	VMULPS       Y4, Y7, Y4
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y7
+	VCMPPS       $0x00, Y7, Y2, Y7
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y12
+	VPANDN       Y8, Y7, Y7
+	VMULPS       Y7, Y2, Y7
+	VADDPS       Y7, Y4, Y4
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y7
+	VCMPPS       $0x00, Y7, Y1, Y7
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y8
+	VPANDN       Y4, Y7, Y4
+	VMULPS       Y4, Y1, Y4
+	VADDPS       Y4, Y3, Y3
+	VMULPS       Y3, Y11, Y3
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y4
+	VSUBPS       Y1, Y4, Y4
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y7
+	VSUBPS       Y2, Y7, Y7
+	VMULPS       Y6, Y7, Y6
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y7
+	VCMPPS       $0x00, Y7, Y2, Y7
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y8
+	VPANDN       Y9, Y7, Y7
+	VMULPS       Y7, Y2, Y7
+	VADDPS       Y7, Y6, Y6
+	VMULPS       Y6, Y4, Y4
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y6
+	VSUBPS       Y2, Y6, Y6
+	VMULPS       Y5, Y6, Y5
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y6
+	VCMPPS       $0x00, Y6, Y2, Y6
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y7
+	VPANDN       Y10, Y6, Y6
+	VMULPS       Y6, Y2, Y2
+	VADDPS       Y2, Y5, Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y5
+	VCMPPS       $0x00, Y5, Y1, Y5
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y6
+	VPANDN       Y2, Y5, Y2
+	VMULPS       Y2, Y1, Y1
+	VADDPS       Y1, Y4, Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y2
+	VCMPPS       $0x00, Y2, Y0, Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y4
+	VPANDN       Y1, Y2, Y1
+	VMULPS       Y1, Y0, Y0
+	VADDPS       Y0, Y3, Y0
+	VCMPPS       $0x00, Y0, Y0, Y1
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y2
+	VPBLENDVB    Y1, Y0, Y2, Y0
+	MOVQ         dst+0(FP), DI
+	MOVQ         BX, R8
+	IMULQ        DX, R8
+	LEAQ         (DI)(R8*1), DI
+	MOVQ         $+4, R8
+	CMPQ         DX, R8
+	JNE          l7
+	VMOVDQU      Y0, (DI)
+	JMP          l8
+
+l7:
+	VMOVD      X0, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x04, Y0, Y1
+	VMOVD      X1, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x08, Y0, Y1
+	VMOVD      X1, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x04, Y1, Y1
+	VMOVD      X1, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPERM2I128 $0x01, Y0, Y0, Y0
+	VMOVD      X0, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x04, Y0, Y1
+	VMOVD      X1, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x08, Y0, Y0
+	VMOVD      X0, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x04, Y0, Y0
+	VMOVD      X0, (DI)
+	LEAQ       (DI)(DX*1), DI
+
+l8:
+l4:
+	LEAQ 8(BX), BX
+	CMPQ BX, SI
+	JL   l1
+
+l2:
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
+	VMOVDQU      (BX)(SI*4), Y0
+	MOVQ         positions+16(FP), BX
+	MOVQ         8(BX), BX
+	VMOVDQU      (BX)(SI*4), Y1
+	MOVQ         positions+16(FP), BX
+	MOVQ         16(BX), BX
+	VMOVDQU      (BX)(SI*4), Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
+	VCMPPS       $0x16, Y0, Y3, Y3
+	VPBROADCASTD 4(AX), Y4
+	VCMPPS       $0x16, Y4, Y0, Y0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y4
+	VCMPPS       $0x16, Y1, Y4, Y4
+	VPBROADCASTD 20(AX), Y5
+	VCMPPS       $0x16, Y5, Y1, Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y5
+	VCMPPS       $0x16, Y2, Y5, Y5
+	VPBROADCASTD 36(AX), Y6
+	VCMPPS       $0x16, Y6, Y2, Y2
+	VPOR         Y0, Y3, Y0
+	VPOR         Y4, Y0, Y0
+	VPOR         Y1, Y0, Y0
+	VPOR         Y5, Y0, Y0
+	VPOR         Y2, Y0, Y0
+	VPMOVMSKB    Y0, BX
+	TESTQ        BX, BX
+	JE           l9
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
+	VMOVDQU      (BX)(SI*4), Y0
+	MOVQ         positions+16(FP), BX
+	MOVQ         8(BX), BX
+	VMOVDQU      (BX)(SI*4), Y1
+	MOVQ         positions+16(FP), BX
+	MOVQ         16(BX), BX
+	VMOVDQU      (BX)(SI*4), Y2
+	VPBROADCASTD (AX), Y3
+	VCMPPS       $0x01, Y3, Y0, Y3
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y4
+	VMAXPS       Y0, Y4, Y0
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y4
+	VPBLENDVB    Y3, Y0, Y4, Y0
+	VROUNDPS     $0x09, Y0, Y3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y4
+	VCVTTPS2DQ   Y3, Y5
+	VPBROADCASTD 8(AX), Y6
+	VPMULLD      Y6, Y5, Y5
+	VPBROADCASTD 12(AX), Y6
+	VPADDD       Y6, Y5, Y5
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y6
+	VCMPPS       $0x01, Y6, Y0, Y6
+	VPBLENDVB    Y6, Y4, Y5, Y6
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y7
+	VADDPS       Y7, Y3, Y7
+	VPBROADCASTD (AX), Y8
+	VCMPPS       $0x01, Y8, Y7, Y7
+	VPBROADCASTD 8(AX), Y8
+	VPADDD       Y8, Y5, Y5
+	VPBLENDVB    Y7, Y5, Y4, Y4
+	VSUBPS       Y3, Y0, Y0
+	VPBROADCASTD 16(AX), Y3
+	VCMPPS       $0x01, Y3, Y1, Y3
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y5
+	VMAXPS       Y1, Y5, Y1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y5
+	VPBLENDVB    Y3, Y1, Y5, Y1
+	VROUNDPS     $0x09, Y1, Y3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y5
+	VCVTTPS2DQ   Y3, Y7
+	VPBROADCASTD 24(AX), Y8
+	VPMULLD      Y8, Y7, Y7
+	VPBROADCASTD 28(AX), Y8
+	VPADDD       Y8, Y7, Y7
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y8
+	VCMPPS       $0x01, Y8, Y1, Y8
+	VPBLENDVB    Y8, Y5, Y7, Y8
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y9
+	VADDPS       Y9, Y3, Y9
+	VPBROADCASTD 16(AX), Y10
+	VCMPPS       $0x01, Y10, Y9, Y9
+	VPBROADCASTD 24(AX), Y10
+	VPADDD       Y10, Y7, Y7
+	VPBLENDVB    Y9, Y7, Y5, Y5
+	VSUBPS       Y3, Y1, Y1
+	VPADDD       Y8, Y6, Y3
+	VPADDD       Y5, Y6, Y6
+	VPADDD       Y8, Y4, Y7
+	VPADDD       Y5, Y4, Y4
+	VPBROADCASTD 32(AX), Y5
+	VCMPPS       $0x01, Y5, Y2, Y5
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y8
+	VMAXPS       Y2, Y8, Y2
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y8
+	VPBLENDVB    Y5, Y2, Y8, Y2
+	VROUNDPS     $0x09, Y2, Y5
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y8
+	VCVTTPS2DQ   Y5, Y9
+	VPBROADCASTD 40(AX), Y10
+	VPMULLD      Y10, Y9, Y9
+	VPBROADCASTD 44(AX), Y10
+	VPADDD       Y10, Y9, Y9
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y10
+	VCMPPS       $0x01, Y10, Y2, Y10
+	VPBLENDVB    Y10, Y8, Y9, Y10
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y11
+	VADDPS       Y11, Y5, Y11
+	VPBROADCASTD 32(AX), Y12
+	VCMPPS       $0x01, Y12, Y11, Y11
+	VPBROADCASTD 40(AX), Y12
+	VPADDD       Y12, Y9, Y9
+	VPBLENDVB    Y11, Y9, Y8, Y8
+	VSUBPS       Y5, Y2, Y2
+	VPADDD       Y10, Y3, Y5
+	VPADDD       Y8, Y3, Y3
+	VPADDD       Y10, Y6, Y9
+	VPADDD       Y8, Y6, Y6
+	VPADDD       Y10, Y7, Y11
+	VPADDD       Y8, Y7, Y7
+	VPADDD       Y10, Y4, Y10
+	VPADDD       Y8, Y4, Y4
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y8
+	VPCMPGTD     Y8, Y5, Y8
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y12
+	VPGATHERDD   Y8, (CX)(Y5*1), Y12
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y5
+	VPCMPGTD     Y5, Y3, Y5
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y8
+	VPGATHERDD   Y5, (CX)(Y3*1), Y8
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y3
+	VPCMPGTD     Y3, Y9, Y3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y5
+	VPGATHERDD   Y3, (CX)(Y9*1), Y5
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y3
+	VPCMPGTD     Y3, Y6, Y3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
+	VPGATHERDD   Y3, (CX)(Y6*1), Y9
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y3
+	VPCMPGTD     Y3, Y11, Y3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y6
+	VPGATHERDD   Y3, (CX)(Y11*1), Y6
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y3
+	VPCMPGTD     Y3, Y7, Y3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y11
+	VPGATHERDD   Y3, (CX)(Y7*1), Y11
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y3
+	VPCMPGTD     Y3, Y10, Y3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y7
+	VPGATHERDD   Y3, (CX)(Y10*1), Y7
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y3
+	VPCMPGTD     Y3, Y4, Y3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y10
+	VPGATHERDD   Y3, (CX)(Y4*1), Y10
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y3
+	VSUBPS       Y0, Y3, Y3
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y4
+	VSUBPS       Y1, Y4, Y4
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y13
+	VSUBPS       Y2, Y13, Y13
+	VMULPS       Y12, Y13, Y12
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y13
+	VCMPPS       $0x00, Y13, Y2, Y13
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y14
+	VPANDN       Y8, Y13, Y8
+	VMULPS       Y8, Y2, Y8
+	VADDPS       Y8, Y12, Y8
+	VMULPS       Y8, Y4, Y4
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y8
+	VSUBPS       Y2, Y8, Y8
+	VMULPS       Y5, Y8, Y5
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y8
+	VCMPPS       $0x00, Y8, Y2, Y8
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y12
+	VPANDN       Y9, Y8, Y8
+	VMULPS       Y8, Y2, Y8
+	VADDPS       Y8, Y5, Y5
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y8
+	VCMPPS       $0x00, Y8, Y1, Y8
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
+	VPANDN       Y5, Y8, Y5
+	VMULPS       Y5, Y1, Y5
+	VADDPS       Y5, Y4, Y4
+	VMULPS       Y4, Y3, Y3
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y4
+	VSUBPS       Y1, Y4, Y4
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y5
+	VSUBPS       Y2, Y5, Y5
+	VMULPS       Y6, Y5, Y5
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y6
+	VCMPPS       $0x00, Y6, Y2, Y6
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y8
+	VPANDN       Y11, Y6, Y6
+	VMULPS       Y6, Y2, Y6
+	VADDPS       Y6, Y5, Y5
+	VMULPS       Y5, Y4, Y4
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y5
+	VSUBPS       Y2, Y5, Y5
+	VMULPS       Y7, Y5, Y5
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y6
+	VCMPPS       $0x00, Y6, Y2, Y6
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y7
+	VPANDN       Y10, Y6, Y6
+	VMULPS       Y6, Y2, Y2
+	VADDPS       Y2, Y5, Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y5
+	VCMPPS       $0x00, Y5, Y1, Y5
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y6
+	VPANDN       Y2, Y5, Y2
+	VMULPS       Y2, Y1, Y1
+	VADDPS       Y1, Y4, Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y2
+	VCMPPS       $0x00, Y2, Y0, Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y4
+	VPANDN       Y1, Y2, Y1
+	VMULPS       Y1, Y0, Y0
+	VADDPS       Y0, Y3, Y0
+	VCMPPS       $0x00, Y0, Y0, Y1
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y2
+	VPBLENDVB    Y1, Y0, Y2, Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         SI, CX
+	IMULQ        DX, CX
+	LEAQ         (AX)(CX*1), AX
+	MOVQ         $+4, CX
+	CMPQ         DX, CX
+	JNE          l11
+	VMOVDQU      Y0, (AX)
+	JMP          l12
+
+l11:
+	VMOVD      X0, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x04, Y0, Y1
+	VMOVD      X1, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x08, Y0, Y1
+	VMOVD      X1, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x04, Y1, Y1
+	VMOVD      X1, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPERM2I128 $0x01, Y0, Y0, Y0
+	VMOVD      X0, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x04, Y0, Y1
+	VMOVD      X1, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x08, Y0, Y0
+	VMOVD      X0, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x04, Y0, Y0
+	VMOVD      X0, (AX)
+	LEAQ       (AX)(DX*1), AX
+
+l12:
+	JMP l10
+
+l9:
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
+	VMOVDQU      (BX)(SI*4), Y0
+	MOVQ         positions+16(FP), BX
+	MOVQ         8(BX), BX
+	VMOVDQU      (BX)(SI*4), Y1
+	MOVQ         positions+16(FP), BX
+	MOVQ         16(BX), BX
+	VMOVDQU      (BX)(SI*4), Y2
+	VROUNDPS     $0x09, Y0, Y3
+	VCVTTPS2DQ   Y3, Y4
+	VPBROADCASTD 8(AX), Y5
+	VPMULLD      Y5, Y4, Y4
+	VPBROADCASTD 12(AX), Y5
+	VPADDD       Y5, Y4, Y4
+	VPBROADCASTD 8(AX), Y5
+	VPADDD       Y5, Y4, Y5
+	VSUBPS       Y3, Y0, Y0
+	VROUNDPS     $0x09, Y1, Y3
+	VCVTTPS2DQ   Y3, Y6
+	VPBROADCASTD 24(AX), Y7
+	VPMULLD      Y7, Y6, Y6
+	VPBROADCASTD 28(AX), Y7
+	VPADDD       Y7, Y6, Y6
+	VPBROADCASTD 24(AX), Y7
+	VPADDD       Y7, Y6, Y7
+	VPADDD       Y6, Y4, Y8
+	VPADDD       Y7, Y4, Y4
+	VPADDD       Y6, Y5, Y6
+	VPADDD       Y7, Y5, Y5
+	VSUBPS       Y3, Y1, Y1
+	VROUNDPS     $0x09, Y2, Y3
+	VCVTTPS2DQ   Y3, Y7
+	VPBROADCASTD 40(AX), Y9
+	VPMULLD      Y9, Y7, Y7
+	VPBROADCASTD 44(AX), Y9
+	VPADDD       Y9, Y7, Y7
+	VPADDD       Y7, Y8, Y8
+	VPADDD       Y7, Y4, Y4
+	VPADDD       Y7, Y6, Y6
+	VPADDD       Y7, Y5, Y5
+	VSUBPS       Y3, Y2, Y2
+	VPCMPEQD     Y8, Y8, Y3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y7
+	VPGATHERDQ   Y3, (CX)(X8*1), Y7
+	VPERM2I128   $0x01, Y8, Y8, Y3
+	VPCMPEQD     Y3, Y3, Y8
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
+	VPGATHERDQ   Y8, (CX)(X3*1), Y9
+	VSHUFPS      $0x88, Y9, Y7, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VSHUFPS      $0xdd, Y9, Y7, Y7
+	VPERMQ       $0xd8, Y7, Y7
+	VPCMPEQD     Y4, Y4, Y8
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
+	VPGATHERDQ   Y8, (CX)(X4*1), Y9
+	VPERM2I128   $0x01, Y4, Y4, Y4
+	VPCMPEQD     Y4, Y4, Y8
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y10
+	VPGATHERDQ   Y8, (CX)(X4*1), Y10
+	VSHUFPS      $0x88, Y10, Y9, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y10, Y9, Y8
+	VPERMQ       $0xd8, Y8, Y8
+	VPCMPEQD     Y6, Y6, Y9
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y10
+	VPGATHERDQ   Y9, (CX)(X6*1), Y10
+	VPERM2I128   $0x01, Y6, Y6, Y6
+	VPCMPEQD     Y6, Y6, Y9
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y11
+	VPGATHERDQ   Y9, (CX)(X6*1), Y11
+	VSHUFPS      $0x88, Y11, Y10, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VSHUFPS      $0xdd, Y11, Y10, Y9
+	VPERMQ       $0xd8, Y9, Y9
+	VPCMPEQD     Y5, Y5, Y10
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y11
+	VPGATHERDQ   Y10, (CX)(X5*1), Y11
+	VPERM2I128   $0x01, Y5, Y5, Y5
+	VPCMPEQD     Y5, Y5, Y10
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y12
+	VPGATHERDQ   Y10, (CX)(X5*1), Y12
+	VSHUFPS      $0x88, Y12, Y11, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y12, Y11, Y10
+	VPERMQ       $0xd8, Y10, Y10
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y11
+	VSUBPS       Y0, Y11, Y11
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y12
+	VSUBPS       Y1, Y12, Y12
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y13
+	VSUBPS       Y2, Y13, Y13
+	VMULPS       Y3, Y13, Y3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y13
+	VCMPPS       $0x00, Y13, Y2, Y13
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y14
+	VPANDN       Y7, Y13, Y7
+	VMULPS       Y7, Y2, Y7
+	VADDPS       Y7, Y3, Y3
+	VMULPS       Y3, Y12, Y3
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y7
+	VSUBPS       Y2, Y7, Y7
+	VMULPS       Y4, Y7, Y4
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y7
+	VCMPPS       $0x00, Y7, Y2, Y7
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y12
+	VPANDN       Y8, Y7, Y7
+	VMULPS       Y7, Y2, Y7
+	VADDPS       Y7, Y4, Y4
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y7
+	VCMPPS       $0x00, Y7, Y1, Y7
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y8
+	VPANDN       Y4, Y7, Y4
+	VMULPS       Y4, Y1, Y4
+	VADDPS       Y4, Y3, Y3
+	VMULPS       Y3, Y11, Y3
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y4
+	VSUBPS       Y1, Y4, Y4
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y7
+	VSUBPS       Y2, Y7, Y7
+	VMULPS       Y6, Y7, Y6
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y7
+	VCMPPS       $0x00, Y7, Y2, Y7
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y8
+	VPANDN       Y9, Y7, Y7
+	VMULPS       Y7, Y2, Y7
+	VADDPS       Y7, Y6, Y6
+	VMULPS       Y6, Y4, Y4
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y6
+	VSUBPS       Y2, Y6, Y6
+	VMULPS       Y5, Y6, Y5
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y6
+	VCMPPS       $0x00, Y6, Y2, Y6
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y7
+	VPANDN       Y10, Y6, Y6
+	VMULPS       Y6, Y2, Y2
+	VADDPS       Y2, Y5, Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y5
+	VCMPPS       $0x00, Y5, Y1, Y5
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y6
+	VPANDN       Y2, Y5, Y2
+	VMULPS       Y2, Y1, Y1
+	VADDPS       Y1, Y4, Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y2
+	VCMPPS       $0x00, Y2, Y0, Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y4
+	VPANDN       Y1, Y2, Y1
+	VMULPS       Y1, Y0, Y0
+	VADDPS       Y0, Y3, Y0
+	VCMPPS       $0x00, Y0, Y0, Y1
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Y2
+	VPBLENDVB    Y1, Y0, Y2, Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         SI, CX
+	IMULQ        DX, CX
+	LEAQ         (AX)(CX*1), AX
+	MOVQ         $+4, CX
+	CMPQ         DX, CX
+	JNE          l13
+	VMOVDQU      Y0, (AX)
+	JMP          l14
+
+l13:
+	VMOVD      X0, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x04, Y0, Y1
+	VMOVD      X1, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x08, Y0, Y1
+	VMOVD      X1, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x04, Y1, Y1
+	VMOVD      X1, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPERM2I128 $0x01, Y0, Y0, Y0
+	VMOVD      X0, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x04, Y0, Y1
+	VMOVD      X1, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x08, Y0, Y0
+	VMOVD      X0, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x04, Y0, Y0
+	VMOVD      X0, (AX)
+	LEAQ       (AX)(DX*1), AX
+
+l14:
+l10:
+	VZEROUPPER
+	RET
+
+// func linearWord3AVX512(dst uintptr, src uintptr, positions uintptr, grid uintptr, n int, dstStride int)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·linearWord3AVX512(SB), NOSPLIT, $0-48
+	MOVQ grid+24(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ dstStride+40(FP), DX
+	MOVQ $+0, BX
+	MOVQ n+32(FP), SI
+	LEAQ -16(SI), SI
+	CMPQ SI, BX
+	JLE  l2
+
+l1:
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
+	VMOVDQU64    (DI)(BX*4), Z0
+	MOVQ         positions+16(FP), DI
+	MOVQ         8(DI), DI
+	VMOVDQU64    (DI)(BX*4), Z1
+	MOVQ         positions+16(FP), DI
+	MOVQ         16(DI), DI
+	VMOVDQU64    (DI)(BX*4), Z2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z3
+	VCMPPS       $0x16, Z0, Z3, K1
+	VPBROADCASTD 4(AX), Z3
+	VCMPPS       $0x16, Z3, Z0, K2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VCMPPS       $0x16, Z1, Z0, K3
+	VPBROADCASTD 20(AX), Z0
+	VCMPPS       $0x16, Z0, Z1, K4
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VCMPPS       $0x16, Z2, Z0, K5
+	VPBROADCASTD 36(AX), Z0
+	VCMPPS       $0x16, Z0, Z2, K6
+	KORQ         K1, K2, K1
+	KORQ         K1, K3, K1
+	KORQ         K1, K4, K1
+	KORQ         K1, K5, K1
+	KORQ         K1, K6, K1
+	KMOVQ        K1, DI
+	TESTQ        DI, DI
+	JE           l3
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
+	VMOVDQU64    (DI)(BX*4), Z0
+	MOVQ         positions+16(FP), DI
+	MOVQ         8(DI), DI
+	VMOVDQU64    (DI)(BX*4), Z1
+	MOVQ         positions+16(FP), DI
+	MOVQ         16(DI), DI
+	VMOVDQU64    (DI)(BX*4), Z2
+	VPBROADCASTD (AX), Z3
+	VCMPPS       $0x01, Z3, Z0, K1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z3
+	VMAXPS       Z0, Z3, Z0
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z3
+	VPBLENDMD    Z0, Z3, K1, Z0
+	VRNDSCALEPS  $0x09, Z0, Z3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z4
+	VCVTTPS2DQ   Z3, Z5
+	VPBROADCASTD 8(AX), Z6
+	VPMULLD      Z6, Z5, Z5
+	VPBROADCASTD 12(AX), Z6
+	VPADDD       Z6, Z5, Z5
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z6
+	VCMPPS       $0x01, Z6, Z0, K1
+	VPBLENDMD    Z4, Z5, K1, Z6
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z7
+	VADDPS       Z7, Z3, Z7
+	VPBROADCASTD (AX), Z8
+	VCMPPS       $0x01, Z8, Z7, K1
+	VPBROADCASTD 8(AX), Z7
+	VPADDD       Z7, Z5, Z5
+	VPBLENDMD    Z5, Z4, K1, Z4
+	VSUBPS       Z3, Z0, Z0
+	VPBROADCASTD 16(AX), Z3
+	VCMPPS       $0x01, Z3, Z1, K1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z3
+	VMAXPS       Z1, Z3, Z1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z3
+	VPBLENDMD    Z1, Z3, K1, Z1
+	VRNDSCALEPS  $0x09, Z1, Z3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z5
+	VCVTTPS2DQ   Z3, Z7
+	VPBROADCASTD 24(AX), Z8
+	VPMULLD      Z8, Z7, Z7
+	VPBROADCASTD 28(AX), Z8
+	VPADDD       Z8, Z7, Z7
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z8
+	VCMPPS       $0x01, Z8, Z1, K1
+	VPBLENDMD    Z5, Z7, K1, Z8
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z9
+	VADDPS       Z9, Z3, Z9
+	VPBROADCASTD 16(AX), Z10
+	VCMPPS       $0x01, Z10, Z9, K1
+	VPBROADCASTD 24(AX), Z9
+	VPADDD       Z9, Z7, Z7
+	VPBLENDMD    Z7, Z5, K1, Z5
+	VSUBPS       Z3, Z1, Z1
+	VPADDD       Z8, Z6, Z3
+	VPADDD       Z5, Z6, Z6
+	VPADDD       Z8, Z4, Z7
+	VPADDD       Z5, Z4, Z4
+	VPBROADCASTD 32(AX), Z5
+	VCMPPS       $0x01, Z5, Z2, K1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z5
+	VMAXPS       Z2, Z5, Z2
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z5
+	VPBLENDMD    Z2, Z5, K1, Z2
+	VRNDSCALEPS  $0x09, Z2, Z5
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z8
+	VCVTTPS2DQ   Z5, Z9
+	VPBROADCASTD 40(AX), Z10
+	VPMULLD      Z10, Z9, Z9
+	VPBROADCASTD 44(AX), Z10
+	VPADDD       Z10, Z9, Z9
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z10
+	VCMPPS       $0x01, Z10, Z2, K1
+	VPBLENDMD    Z8, Z9, K1, Z10
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z11
+	VADDPS       Z11, Z5, Z11
+	VPBROADCASTD 32(AX), Z12
+	VCMPPS       $0x01, Z12, Z11, K1
+	VPBROADCASTD 40(AX), Z11
+	VPADDD       Z11, Z9, Z9
+	VPBLENDMD    Z9, Z8, K1, Z8
+	VSUBPS       Z5, Z2, Z2
+	VPADDD       Z10, Z3, Z5
+	VPADDD       Z8, Z3, Z3
+	VPADDD       Z10, Z6, Z9
+	VPADDD       Z8, Z6, Z6
+	VPADDD       Z10, Z7, Z11
+	VPADDD       Z8, Z7, Z7
+	VPADDD       Z10, Z4, Z10
+	VPADDD       Z8, Z4, Z4
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z8
+	VPCMPGTD     Z8, Z5, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z8
+	VPGATHERDD   (CX)(Z5*1), K1, Z8
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z5
+	VPCMPGTD     Z5, Z3, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z5
+	VPGATHERDD   (CX)(Z3*1), K1, Z5
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z3
+	VPCMPGTD     Z3, Z9, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z3
+	VPGATHERDD   (CX)(Z9*1), K1, Z3
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z9
+	VPCMPGTD     Z9, Z6, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z9
+	VPGATHERDD   (CX)(Z6*1), K1, Z9
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z6
+	VPCMPGTD     Z6, Z11, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z6
+	VPGATHERDD   (CX)(Z11*1), K1, Z6
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z11
+	VPCMPGTD     Z11, Z7, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z11
+	VPGATHERDD   (CX)(Z7*1), K1, Z11
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z7
+	VPCMPGTD     Z7, Z10, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z7
+	VPGATHERDD   (CX)(Z10*1), K1, Z7
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z10
+	VPCMPGTD     Z10, Z4, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z10
+	VPGATHERDD   (CX)(Z4*1), K1, Z10
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z4
+	VSUBPS       Z0, Z4, Z4
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z12
+	VSUBPS       Z1, Z12, Z12
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z13
+	VSUBPS       Z2, Z13, Z13
+	VMULPS       Z8, Z13, Z8
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z13
+	VCMPPS       $0x00, Z13, Z2, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z13
+	VPBLENDMD    Z13, Z5, K1, Z5
+	VMULPS       Z5, Z2, Z5
+	VADDPS       Z5, Z8, Z5
+	VMULPS       Z5, Z12, Z5
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z8
+	VSUBPS       Z2, Z8, Z8
+	VMULPS       Z3, Z8, Z3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z8
+	VCMPPS       $0x00, Z8, Z2, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z8
+	VPBLENDMD    Z8, Z9, K1, Z8
+	VMULPS       Z8, Z2, Z8
+	VADDPS       Z8, Z3, Z3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z8
+	VCMPPS       $0x00, Z8, Z1, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z8
+	VPBLENDMD    Z8, Z3, K1, Z3
+	VMULPS       Z3, Z1, Z3
+	VADDPS       Z3, Z5, Z3
+	VMULPS       Z3, Z4, Z3
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z4
+	VSUBPS       Z1, Z4, Z4
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z5
+	VSUBPS       Z2, Z5, Z5
+	VMULPS       Z6, Z5, Z5
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z6
+	VCMPPS       $0x00, Z6, Z2, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z6
+	VPBLENDMD    Z6, Z11, K1, Z6
+	VMULPS       Z6, Z2, Z6
+	VADDPS       Z6, Z5, Z5
+	VMULPS       Z5, Z4, Z4
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z5
+	VSUBPS       Z2, Z5, Z5
+	VMULPS       Z7, Z5, Z5
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z6
+	VCMPPS       $0x00, Z6, Z2, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z6
+	VPBLENDMD    Z6, Z10, K1, Z6
+	VMULPS       Z6, Z2, Z2
+	VADDPS       Z2, Z5, Z2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z5
+	VCMPPS       $0x00, Z5, Z1, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z5
+	VPBLENDMD    Z5, Z2, K1, Z2
+	VMULPS       Z2, Z1, Z1
+	VADDPS       Z1, Z4, Z1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z2
+	VCMPPS       $0x00, Z2, Z0, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z2
+	VPBLENDMD    Z2, Z1, K1, Z1
+	VMULPS       Z1, Z0, Z0
+	VADDPS       Z0, Z3, Z0
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z2
+	VPBROADCASTQ bits1111110011111100<>+0(SB), Z1
+	VFIXUPIMMPS  $0x00, Z1, Z0, Z2
+	MOVQ         dst+0(FP), DI
+	MOVQ         BX, R8
+	IMULQ        DX, R8
+	LEAQ         (DI)(R8*1), DI
+	MOVQ         $+4, R8
+	CMPQ         DX, R8
+	JNE          l5
+	VMOVDQU64    Z2, (DI)
+	JMP          l6
+
+l5:
+	VMOVD   X2, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z2, Z0
+	VMOVD   X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x08, Z2, Z0
+	VMOVD   X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z0, Z0
+	VMOVD   X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VALIGNQ $0x02, Z2, Z2, Z0
+	VMOVD   X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z0, Z1
+	VMOVD   X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x08, Z0, Z0
+	VMOVD   X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z0, Z0
+	VMOVD   X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VALIGNQ $0x04, Z2, Z2, Z0
+	VMOVD   X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z0, Z1
+	VMOVD   X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x08, Z0, Z1
+	VMOVD   X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z1, Z1
+	VMOVD   X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VALIGNQ $0x02, Z0, Z0, Z0
+	VMOVD   X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z0, Z1
+	VMOVD   X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x08, Z0, Z0
+	VMOVD   X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z0, Z0
+	VMOVD   X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+
+l6:
+	JMP l4
+
+l3:
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
+	VMOVDQU64    (DI)(BX*4), Z0
+	MOVQ         positions+16(FP), DI
+	MOVQ         8(DI), DI
+	VMOVDQU64    (DI)(BX*4), Z1
+	MOVQ         positions+16(FP), DI
+	MOVQ         16(DI), DI
+	VMOVDQU64    (DI)(BX*4), Z2
+	VRNDSCALEPS  $0x09, Z0, Z3
+	VCVTTPS2DQ   Z3, Z4
+	VPBROADCASTD 8(AX), Z5
+	VPMULLD      Z5, Z4, Z4
+	VPBROADCASTD 12(AX), Z5
+	VPADDD       Z5, Z4, Z4
+	VPBROADCASTD 8(AX), Z5
+	VPADDD       Z5, Z4, Z5
+	VSUBPS       Z3, Z0, Z0
+	VRNDSCALEPS  $0x09, Z1, Z3
+	VCVTTPS2DQ   Z3, Z6
+	VPBROADCASTD 24(AX), Z7
+	VPMULLD      Z7, Z6, Z6
+	VPBROADCASTD 28(AX), Z7
+	VPADDD       Z7, Z6, Z6
+	VPBROADCASTD 24(AX), Z7
+	VPADDD       Z7, Z6, Z7
+	VPADDD       Z6, Z4, Z8
+	VPADDD       Z7, Z4, Z4
+	VPADDD       Z6, Z5, Z6
+	VPADDD       Z7, Z5, Z5
+	VSUBPS       Z3, Z1, Z1
+	VRNDSCALEPS  $0x09, Z2, Z3
+	VCVTTPS2DQ   Z3, Z7
+	VPBROADCASTD 40(AX), Z9
+	VPMULLD      Z9, Z7, Z7
+	VPBROADCASTD 44(AX), Z9
+	VPADDD       Z9, Z7, Z7
+	VPADDD       Z7, Z8, Z8
+	VPADDD       Z7, Z4, Z4
+	VPADDD       Z7, Z6, Z6
+	VPADDD       Z7, Z5, Z5
+	VSUBPS       Z3, Z2, Z2
+	VPCMPEQD     Z8, Z8, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z3
+	VPGATHERDQ   (CX)(Y8*1), K1, Z3
+	VALIGNQ      $0x04, Z8, Z8, Z7
+	VPCMPEQD     Z7, Z7, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z8
+	VPGATHERDQ   (CX)(Y7*1), K1, Z8
+	VMOVDQU64    tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z7
+	VPERMI2D     Z8, Z3, Z7
+	VMOVDQU64    table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z9
+	VPERMI2D     Z8, Z3, Z9
+	VPCMPEQD     Z4, Z4, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z3
+	VPGATHERDQ   (CX)(Y4*1), K1, Z3
+	VALIGNQ      $0x04, Z4, Z4, Z4
+	VPCMPEQD     Z4, Z4, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z8
+	VPGATHERDQ   (CX)(Y4*1), K1, Z8
+	VMOVDQU64    tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D     Z8, Z3, Z4
+	VMOVDQU64    table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z10
+	VPERMI2D     Z8, Z3, Z10
+	VPCMPEQD     Z6, Z6, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z3
+	VPGATHERDQ   (CX)(Y6*1), K1, Z3
+	VALIGNQ      $0x04, Z6, Z6, Z6
+	VPCMPEQD     Z6, Z6, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z8
+	VPGATHERDQ   (CX)(Y6*1), K1, Z8
+	VMOVDQU64    tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z6
+	VPERMI2D     Z8, Z3, Z6
+	VMOVDQU64    table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z11
+	VPERMI2D     Z8, Z3, Z11
+	VPCMPEQD     Z5, Z5, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z3
+	VPGATHERDQ   (CX)(Y5*1), K1, Z3
+	VALIGNQ      $0x04, Z5, Z5, Z5
+	VPCMPEQD     Z5, Z5, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z8
+	VPGATHERDQ   (CX)(Y5*1), K1, Z8
+	VMOVDQU64    tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D     Z8, Z3, Z5
+	VMOVDQU64    table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z12
+	VPERMI2D     Z8, Z3, Z12
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z3
+	VSUBPS       Z0, Z3, Z3
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z8
+	VSUBPS       Z1, Z8, Z8
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z13
+	VSUBPS       Z2, Z13, Z13
+	VMULPS       Z7, Z13, Z7
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z13
+	VCMPPS       $0x00, Z13, Z2, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z13
+	VPBLENDMD    Z13, Z9, K1, Z9
+	VMULPS       Z9, Z2, Z9
+	VADDPS       Z9, Z7, Z7
+	VMULPS       Z7, Z8, Z7
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z8
+	VSUBPS       Z2, Z8, Z8
+	VMULPS       Z4, Z8, Z4
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z8
+	VCMPPS       $0x00, Z8, Z2, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z8
+	VPBLENDMD    Z8, Z10, K1, Z8
+	VMULPS       Z8, Z2, Z8
+	VADDPS       Z8, Z4, Z4
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z8
+	VCMPPS       $0x00, Z8, Z1, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z8
+	VPBLENDMD    Z8, Z4, K1, Z4
+	VMULPS       Z4, Z1, Z4
+	VADDPS       Z4, Z7, Z4
+	VMULPS       Z4, Z3, Z3
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z4
+	VSUBPS       Z1, Z4, Z4
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z7
+	VSUBPS       Z2, Z7, Z7
+	VMULPS       Z6, Z7, Z6
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z7
+	VCMPPS       $0x00, Z7, Z2, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z7
+	VPBLENDMD    Z7, Z11, K1, Z7
+	VMULPS       Z7, Z2, Z7
+	VADDPS       Z7, Z6, Z6
+	VMULPS       Z6, Z4, Z4
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z6
+	VSUBPS       Z2, Z6, Z6
+	VMULPS       Z5, Z6, Z5
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z6
+	VCMPPS       $0x00, Z6, Z2, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z6
+	VPBLENDMD    Z6, Z12, K1, Z6
+	VMULPS       Z6, Z2, Z2
+	VADDPS       Z2, Z5, Z2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z5
+	VCMPPS       $0x00, Z5, Z1, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z5
+	VPBLENDMD    Z5, Z2, K1, Z2
+	VMULPS       Z2, Z1, Z1
+	VADDPS       Z1, Z4, Z1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z2
+	VCMPPS       $0x00, Z2, Z0, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z2
+	VPBLENDMD    Z2, Z1, K1, Z1
+	VMULPS       Z1, Z0, Z0
+	VADDPS       Z0, Z3, Z0
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z2
+	VPBROADCASTQ bits1111110011111100<>+0(SB), Z1
+	VFIXUPIMMPS  $0x00, Z1, Z0, Z2
+	MOVQ         dst+0(FP), DI
+	MOVQ         BX, R8
+	IMULQ        DX, R8
+	LEAQ         (DI)(R8*1), DI
+	MOVQ         $+4, R8
+	CMPQ         DX, R8
+	JNE          l7
+	VMOVDQU64    Z2, (DI)
+	JMP          l8
+
+l7:
+	VMOVD   X2, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z2, Z0
+	VMOVD   X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x08, Z2, Z0
+	VMOVD   X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z0, Z0
+	VMOVD   X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VALIGNQ $0x02, Z2, Z2, Z0
+	VMOVD   X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z0, Z1
+	VMOVD   X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x08, Z0, Z0
+	VMOVD   X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z0, Z0
+	VMOVD   X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VALIGNQ $0x04, Z2, Z2, Z0
+	VMOVD   X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z0, Z1
+	VMOVD   X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x08, Z0, Z1
+	VMOVD   X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z1, Z1
+	VMOVD   X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VALIGNQ $0x02, Z0, Z0, Z0
+	VMOVD   X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z0, Z1
+	VMOVD   X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x08, Z0, Z0
+	VMOVD   X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z0, Z0
+	VMOVD   X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+
+l8:
+l4:
+	LEAQ 16(BX), BX
+	CMPQ BX, SI
+	JL   l1
+
+l2:
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
+	VMOVDQU64    (BX)(SI*4), Z0
+	MOVQ         positions+16(FP), BX
+	MOVQ         8(BX), BX
+	VMOVDQU64    (BX)(SI*4), Z1
+	MOVQ         positions+16(FP), BX
+	MOVQ         16(BX), BX
+	VMOVDQU64    (BX)(SI*4), Z2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z3
+	VCMPPS       $0x16, Z0, Z3, K1
+	VPBROADCASTD 4(AX), Z3
+	VCMPPS       $0x16, Z3, Z0, K2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VCMPPS       $0x16, Z1, Z0, K3
+	VPBROADCASTD 20(AX), Z0
+	VCMPPS       $0x16, Z0, Z1, K4
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VCMPPS       $0x16, Z2, Z0, K5
+	VPBROADCASTD 36(AX), Z0
+	VCMPPS       $0x16, Z0, Z2, K6
+	KORQ         K1, K2, K1
+	KORQ         K1, K3, K1
+	KORQ         K1, K4, K1
+	KORQ         K1, K5, K1
+	KORQ         K1, K6, K1
+	KMOVQ        K1, BX
+	TESTQ        BX, BX
+	JE           l9
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
+	VMOVDQU64    (BX)(SI*4), Z0
+	MOVQ         positions+16(FP), BX
+	MOVQ         8(BX), BX
+	VMOVDQU64    (BX)(SI*4), Z1
+	MOVQ         positions+16(FP), BX
+	MOVQ         16(BX), BX
+	VMOVDQU64    (BX)(SI*4), Z2
+	VPBROADCASTD (AX), Z3
+	VCMPPS       $0x01, Z3, Z0, K1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z3
+	VMAXPS       Z0, Z3, Z0
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z3
+	VPBLENDMD    Z0, Z3, K1, Z0
+	VRNDSCALEPS  $0x09, Z0, Z3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z4
+	VCVTTPS2DQ   Z3, Z5
+	VPBROADCASTD 8(AX), Z6
+	VPMULLD      Z6, Z5, Z5
+	VPBROADCASTD 12(AX), Z6
+	VPADDD       Z6, Z5, Z5
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z6
+	VCMPPS       $0x01, Z6, Z0, K1
+	VPBLENDMD    Z4, Z5, K1, Z6
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z7
+	VADDPS       Z7, Z3, Z7
+	VPBROADCASTD (AX), Z8
+	VCMPPS       $0x01, Z8, Z7, K1
+	VPBROADCASTD 8(AX), Z7
+	VPADDD       Z7, Z5, Z5
+	VPBLENDMD    Z5, Z4, K1, Z4
+	VSUBPS       Z3, Z0, Z0
+	VPBROADCASTD 16(AX), Z3
+	VCMPPS       $0x01, Z3, Z1, K1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z3
+	VMAXPS       Z1, Z3, Z1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z3
+	VPBLENDMD    Z1, Z3, K1, Z1
+	VRNDSCALEPS  $0x09, Z1, Z3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z5
+	VCVTTPS2DQ   Z3, Z7
+	VPBROADCASTD 24(AX), Z8
+	VPMULLD      Z8, Z7, Z7
+	VPBROADCASTD 28(AX), Z8
+	VPADDD       Z8, Z7, Z7
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z8
+	VCMPPS       $0x01, Z8, Z1, K1
+	VPBLENDMD    Z5, Z7, K1, Z8
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z9
+	VADDPS       Z9, Z3, Z9
+	VPBROADCASTD 16(AX), Z10
+	VCMPPS       $0x01, Z10, Z9, K1
+	VPBROADCASTD 24(AX), Z9
+	VPADDD       Z9, Z7, Z7
+	VPBLENDMD    Z7, Z5, K1, Z5
+	VSUBPS       Z3, Z1, Z1
+	VPADDD       Z8, Z6, Z3
+	VPADDD       Z5, Z6, Z6
+	VPADDD       Z8, Z4, Z7
+	VPADDD       Z5, Z4, Z4
+	VPBROADCASTD 32(AX), Z5
+	VCMPPS       $0x01, Z5, Z2, K1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z5
+	VMAXPS       Z2, Z5, Z2
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z5
+	VPBLENDMD    Z2, Z5, K1, Z2
+	VRNDSCALEPS  $0x09, Z2, Z5
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z8
+	VCVTTPS2DQ   Z5, Z9
+	VPBROADCASTD 40(AX), Z10
+	VPMULLD      Z10, Z9, Z9
+	VPBROADCASTD 44(AX), Z10
+	VPADDD       Z10, Z9, Z9
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z10
+	VCMPPS       $0x01, Z10, Z2, K1
+	VPBLENDMD    Z8, Z9, K1, Z10
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z11
+	VADDPS       Z11, Z5, Z11
+	VPBROADCASTD 32(AX), Z12
+	VCMPPS       $0x01, Z12, Z11, K1
+	VPBROADCASTD 40(AX), Z11
+	VPADDD       Z11, Z9, Z9
+	VPBLENDMD    Z9, Z8, K1, Z8
+	VSUBPS       Z5, Z2, Z2
+	VPADDD       Z10, Z3, Z5
+	VPADDD       Z8, Z3, Z3
+	VPADDD       Z10, Z6, Z9
+	VPADDD       Z8, Z6, Z6
+	VPADDD       Z10, Z7, Z11
+	VPADDD       Z8, Z7, Z7
+	VPADDD       Z10, Z4, Z10
+	VPADDD       Z8, Z4, Z4
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z8
+	VPCMPGTD     Z8, Z5, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z8
+	VPGATHERDD   (CX)(Z5*1), K1, Z8
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z5
+	VPCMPGTD     Z5, Z3, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z5
+	VPGATHERDD   (CX)(Z3*1), K1, Z5
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z3
+	VPCMPGTD     Z3, Z9, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z3
+	VPGATHERDD   (CX)(Z9*1), K1, Z3
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z9
+	VPCMPGTD     Z9, Z6, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z9
+	VPGATHERDD   (CX)(Z6*1), K1, Z9
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z6
+	VPCMPGTD     Z6, Z11, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z6
+	VPGATHERDD   (CX)(Z11*1), K1, Z6
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z11
+	VPCMPGTD     Z11, Z7, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z11
+	VPGATHERDD   (CX)(Z7*1), K1, Z11
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z7
+	VPCMPGTD     Z7, Z10, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z7
+	VPGATHERDD   (CX)(Z10*1), K1, Z7
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z10
+	VPCMPGTD     Z10, Z4, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z10
+	VPGATHERDD   (CX)(Z4*1), K1, Z10
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z4
+	VSUBPS       Z0, Z4, Z4
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z12
+	VSUBPS       Z1, Z12, Z12
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z13
+	VSUBPS       Z2, Z13, Z13
+	VMULPS       Z8, Z13, Z8
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z13
+	VCMPPS       $0x00, Z13, Z2, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z13
+	VPBLENDMD    Z13, Z5, K1, Z5
+	VMULPS       Z5, Z2, Z5
+	VADDPS       Z5, Z8, Z5
+	VMULPS       Z5, Z12, Z5
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z8
+	VSUBPS       Z2, Z8, Z8
+	VMULPS       Z3, Z8, Z3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z8
+	VCMPPS       $0x00, Z8, Z2, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z8
+	VPBLENDMD    Z8, Z9, K1, Z8
+	VMULPS       Z8, Z2, Z8
+	VADDPS       Z8, Z3, Z3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z8
+	VCMPPS       $0x00, Z8, Z1, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z8
+	VPBLENDMD    Z8, Z3, K1, Z3
+	VMULPS       Z3, Z1, Z3
+	VADDPS       Z3, Z5, Z3
+	VMULPS       Z3, Z4, Z3
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z4
+	VSUBPS       Z1, Z4, Z4
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z5
+	VSUBPS       Z2, Z5, Z5
+	VMULPS       Z6, Z5, Z5
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z6
+	VCMPPS       $0x00, Z6, Z2, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z6
+	VPBLENDMD    Z6, Z11, K1, Z6
+	VMULPS       Z6, Z2, Z6
+	VADDPS       Z6, Z5, Z5
+	VMULPS       Z5, Z4, Z4
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z5
+	VSUBPS       Z2, Z5, Z5
+	VMULPS       Z7, Z5, Z5
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z6
+	VCMPPS       $0x00, Z6, Z2, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z6
+	VPBLENDMD    Z6, Z10, K1, Z6
+	VMULPS       Z6, Z2, Z2
+	VADDPS       Z2, Z5, Z2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z5
+	VCMPPS       $0x00, Z5, Z1, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z5
+	VPBLENDMD    Z5, Z2, K1, Z2
+	VMULPS       Z2, Z1, Z1
+	VADDPS       Z1, Z4, Z1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z2
+	VCMPPS       $0x00, Z2, Z0, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z2
+	VPBLENDMD    Z2, Z1, K1, Z1
+	VMULPS       Z1, Z0, Z0
+	VADDPS       Z0, Z3, Z0
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z2
+	VPBROADCASTQ bits1111110011111100<>+0(SB), Z1
+	VFIXUPIMMPS  $0x00, Z1, Z0, Z2
+	MOVQ         dst+0(FP), AX
+	MOVQ         SI, CX
+	IMULQ        DX, CX
+	LEAQ         (AX)(CX*1), AX
+	MOVQ         $+4, CX
+	CMPQ         DX, CX
+	JNE          l11
+	VMOVDQU64    Z2, (AX)
+	JMP          l12
+
+l11:
+	VMOVD   X2, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z2, Z0
+	VMOVD   X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x08, Z2, Z0
+	VMOVD   X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z0, Z0
+	VMOVD   X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VALIGNQ $0x02, Z2, Z2, Z0
+	VMOVD   X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z0, Z1
+	VMOVD   X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x08, Z0, Z0
+	VMOVD   X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z0, Z0
+	VMOVD   X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VALIGNQ $0x04, Z2, Z2, Z0
+	VMOVD   X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z0, Z1
+	VMOVD   X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x08, Z0, Z1
+	VMOVD   X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z1, Z1
+	VMOVD   X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VALIGNQ $0x02, Z0, Z0, Z0
+	VMOVD   X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z0, Z1
+	VMOVD   X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x08, Z0, Z0
+	VMOVD   X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z0, Z0
+	VMOVD   X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+
+l12:
+	JMP l10
+
+l9:
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
+	VMOVDQU64    (BX)(SI*4), Z0
+	MOVQ         positions+16(FP), BX
+	MOVQ         8(BX), BX
+	VMOVDQU64    (BX)(SI*4), Z1
+	MOVQ         positions+16(FP), BX
+	MOVQ         16(BX), BX
+	VMOVDQU64    (BX)(SI*4), Z2
+	VRNDSCALEPS  $0x09, Z0, Z3
+	VCVTTPS2DQ   Z3, Z4
+	VPBROADCASTD 8(AX), Z5
+	VPMULLD      Z5, Z4, Z4
+	VPBROADCASTD 12(AX), Z5
+	VPADDD       Z5, Z4, Z4
+	VPBROADCASTD 8(AX), Z5
+	VPADDD       Z5, Z4, Z5
+	VSUBPS       Z3, Z0, Z0
+	VRNDSCALEPS  $0x09, Z1, Z3
+	VCVTTPS2DQ   Z3, Z6
+	VPBROADCASTD 24(AX), Z7
+	VPMULLD      Z7, Z6, Z6
+	VPBROADCASTD 28(AX), Z7
+	VPADDD       Z7, Z6, Z6
+	VPBROADCASTD 24(AX), Z7
+	VPADDD       Z7, Z6, Z7
+	VPADDD       Z6, Z4, Z8
+	VPADDD       Z7, Z4, Z4
+	VPADDD       Z6, Z5, Z6
+	VPADDD       Z7, Z5, Z5
+	VSUBPS       Z3, Z1, Z1
+	VRNDSCALEPS  $0x09, Z2, Z3
+	VCVTTPS2DQ   Z3, Z7
+	VPBROADCASTD 40(AX), Z9
+	VPMULLD      Z9, Z7, Z7
+	VPBROADCASTD 44(AX), Z9
+	VPADDD       Z9, Z7, Z7
+	VPADDD       Z7, Z8, Z8
+	VPADDD       Z7, Z4, Z4
+	VPADDD       Z7, Z6, Z6
+	VPADDD       Z7, Z5, Z5
+	VSUBPS       Z3, Z2, Z2
+	VPCMPEQD     Z8, Z8, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z3
+	VPGATHERDQ   (CX)(Y8*1), K1, Z3
+	VALIGNQ      $0x04, Z8, Z8, Z7
+	VPCMPEQD     Z7, Z7, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z8
+	VPGATHERDQ   (CX)(Y7*1), K1, Z8
+	VMOVDQU64    tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z7
+	VPERMI2D     Z8, Z3, Z7
+	VMOVDQU64    table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z9
+	VPERMI2D     Z8, Z3, Z9
+	VPCMPEQD     Z4, Z4, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z3
+	VPGATHERDQ   (CX)(Y4*1), K1, Z3
+	VALIGNQ      $0x04, Z4, Z4, Z4
+	VPCMPEQD     Z4, Z4, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z8
+	VPGATHERDQ   (CX)(Y4*1), K1, Z8
+	VMOVDQU64    tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D     Z8, Z3, Z4
+	VMOVDQU64    table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z10
+	VPERMI2D     Z8, Z3, Z10
+	VPCMPEQD     Z6, Z6, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z3
+	VPGATHERDQ   (CX)(Y6*1), K1, Z3
+	VALIGNQ      $0x04, Z6, Z6, Z6
+	VPCMPEQD     Z6, Z6, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z8
+	VPGATHERDQ   (CX)(Y6*1), K1, Z8
+	VMOVDQU64    tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z6
+	VPERMI2D     Z8, Z3, Z6
+	VMOVDQU64    table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z11
+	VPERMI2D     Z8, Z3, Z11
+	VPCMPEQD     Z5, Z5, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z3
+	VPGATHERDQ   (CX)(Y5*1), K1, Z3
+	VALIGNQ      $0x04, Z5, Z5, Z5
+	VPCMPEQD     Z5, Z5, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z8
+	VPGATHERDQ   (CX)(Y5*1), K1, Z8
+	VMOVDQU64    tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D     Z8, Z3, Z5
+	VMOVDQU64    table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z12
+	VPERMI2D     Z8, Z3, Z12
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z3
+	VSUBPS       Z0, Z3, Z3
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z8
+	VSUBPS       Z1, Z8, Z8
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z13
+	VSUBPS       Z2, Z13, Z13
+	VMULPS       Z7, Z13, Z7
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z13
+	VCMPPS       $0x00, Z13, Z2, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z13
+	VPBLENDMD    Z13, Z9, K1, Z9
+	VMULPS       Z9, Z2, Z9
+	VADDPS       Z9, Z7, Z7
+	VMULPS       Z7, Z8, Z7
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z8
+	VSUBPS       Z2, Z8, Z8
+	VMULPS       Z4, Z8, Z4
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z8
+	VCMPPS       $0x00, Z8, Z2, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z8
+	VPBLENDMD    Z8, Z10, K1, Z8
+	VMULPS       Z8, Z2, Z8
+	VADDPS       Z8, Z4, Z4
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z8
+	VCMPPS       $0x00, Z8, Z1, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z8
+	VPBLENDMD    Z8, Z4, K1, Z4
+	VMULPS       Z4, Z1, Z4
+	VADDPS       Z4, Z7, Z4
+	VMULPS       Z4, Z3, Z3
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z4
+	VSUBPS       Z1, Z4, Z4
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z7
+	VSUBPS       Z2, Z7, Z7
+	VMULPS       Z6, Z7, Z6
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z7
+	VCMPPS       $0x00, Z7, Z2, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z7
+	VPBLENDMD    Z7, Z11, K1, Z7
+	VMULPS       Z7, Z2, Z7
+	VADDPS       Z7, Z6, Z6
+	VMULPS       Z6, Z4, Z4
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z6
+	VSUBPS       Z2, Z6, Z6
+	VMULPS       Z5, Z6, Z5
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z6
+	VCMPPS       $0x00, Z6, Z2, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z6
+	VPBLENDMD    Z6, Z12, K1, Z6
+	VMULPS       Z6, Z2, Z2
+	VADDPS       Z2, Z5, Z2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z5
+	VCMPPS       $0x00, Z5, Z1, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z5
+	VPBLENDMD    Z5, Z2, K1, Z2
+	VMULPS       Z2, Z1, Z1
+	VADDPS       Z1, Z4, Z1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z2
+	VCMPPS       $0x00, Z2, Z0, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z2
+	VPBLENDMD    Z2, Z1, K1, Z1
+	VMULPS       Z1, Z0, Z0
+	VADDPS       Z0, Z3, Z0
+	VPBROADCASTQ bits7fc000007fc00000<>+0(SB), Z2
+	VPBROADCASTQ bits1111110011111100<>+0(SB), Z1
+	VFIXUPIMMPS  $0x00, Z1, Z0, Z2
+	MOVQ         dst+0(FP), AX
+	MOVQ         SI, CX
+	IMULQ        DX, CX
+	LEAQ         (AX)(CX*1), AX
+	MOVQ         $+4, CX
+	CMPQ         DX, CX
+	JNE          l13
+	VMOVDQU64    Z2, (AX)
+	JMP          l14
+
+l13:
+	VMOVD   X2, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z2, Z0
+	VMOVD   X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x08, Z2, Z0
+	VMOVD   X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z0, Z0
+	VMOVD   X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VALIGNQ $0x02, Z2, Z2, Z0
+	VMOVD   X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z0, Z1
+	VMOVD   X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x08, Z0, Z0
+	VMOVD   X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z0, Z0
+	VMOVD   X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VALIGNQ $0x04, Z2, Z2, Z0
+	VMOVD   X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z0, Z1
+	VMOVD   X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x08, Z0, Z1
+	VMOVD   X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z1, Z1
+	VMOVD   X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VALIGNQ $0x02, Z0, Z0, Z0
+	VMOVD   X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z0, Z1
+	VMOVD   X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x08, Z0, Z0
+	VMOVD   X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z0, Z0
+	VMOVD   X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+
+l14:
+l10:
+	VZEROUPPER
+	RET
+
+// func linearOneByte3AVX2(dst uintptr, src uintptr, positions uintptr, grid uintptr, n int, dstStride int)
+// Requires: AVX, AVX2
+TEXT ·linearOneByte3AVX2(SB), NOSPLIT, $0-48
+	MOVQ grid+24(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ dstStride+40(FP), DX
+	MOVQ $+0, BX
+	MOVQ n+32(FP), SI
+	LEAQ -8(SI), SI
+	CMPQ SI, BX
+	JLE  l2
+
+l1:
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
+	VMOVDQU      (DI)(BX*4), Y0
+	MOVQ         positions+16(FP), DI
+	MOVQ         8(DI), DI
+	VMOVDQU      (DI)(BX*4), Y1
+	MOVQ         positions+16(FP), DI
+	MOVQ         16(DI), DI
+	VMOVDQU      (DI)(BX*4), Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
+	VCMPPS       $0x16, Y0, Y3, Y3
+	VPBROADCASTD 4(AX), Y4
+	VCMPPS       $0x16, Y4, Y0, Y0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y4
+	VCMPPS       $0x16, Y1, Y4, Y4
+	VPBROADCASTD 20(AX), Y5
+	VCMPPS       $0x16, Y5, Y1, Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y5
+	VCMPPS       $0x16, Y2, Y5, Y5
+	VPBROADCASTD 36(AX), Y6
+	VCMPPS       $0x16, Y6, Y2, Y2
+	VPOR         Y0, Y3, Y0
+	VPOR         Y4, Y0, Y0
+	VPOR         Y1, Y0, Y0
+	VPOR         Y5, Y0, Y0
+	VPOR         Y2, Y0, Y0
+	VPMOVMSKB    Y0, DI
+	TESTQ        DI, DI
+	JE           l3
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
+	VMOVDQU      (DI)(BX*4), Y0
+	MOVQ         positions+16(FP), DI
+	MOVQ         8(DI), DI
+	VMOVDQU      (DI)(BX*4), Y1
+	MOVQ         positions+16(FP), DI
+	MOVQ         16(DI), DI
+	VMOVDQU      (DI)(BX*4), Y2
+	VPBROADCASTD (AX), Y3
+	VCMPPS       $0x01, Y3, Y0, Y3
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y4
+	VMAXPS       Y0, Y4, Y0
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y4
+	VPBLENDVB    Y3, Y0, Y4, Y0
+	VROUNDPS     $0x09, Y0, Y3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y4
+	VCVTTPS2DQ   Y3, Y5
+	VPBROADCASTD 8(AX), Y6
+	VPMULLD      Y6, Y5, Y5
+	VPBROADCASTD 12(AX), Y6
+	VPADDD       Y6, Y5, Y5
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y6
+	VCMPPS       $0x01, Y6, Y0, Y6
+	VPBLENDVB    Y6, Y4, Y5, Y6
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y7
+	VADDPS       Y7, Y3, Y7
+	VPBROADCASTD (AX), Y8
+	VCMPPS       $0x01, Y8, Y7, Y7
+	VPBROADCASTD 8(AX), Y8
+	VPADDD       Y8, Y5, Y5
+	VPBLENDVB    Y7, Y5, Y4, Y4
+	VSUBPS       Y3, Y0, Y0
+	VPBROADCASTD 16(AX), Y3
+	VCMPPS       $0x01, Y3, Y1, Y3
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y5
+	VMAXPS       Y1, Y5, Y1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y5
+	VPBLENDVB    Y3, Y1, Y5, Y1
+	VROUNDPS     $0x09, Y1, Y3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y5
+	VCVTTPS2DQ   Y3, Y7
+	VPBROADCASTD 24(AX), Y8
+	VPMULLD      Y8, Y7, Y7
+	VPBROADCASTD 28(AX), Y8
+	VPADDD       Y8, Y7, Y7
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y8
+	VCMPPS       $0x01, Y8, Y1, Y8
+	VPBLENDVB    Y8, Y5, Y7, Y8
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y9
+	VADDPS       Y9, Y3, Y9
+	VPBROADCASTD 16(AX), Y10
+	VCMPPS       $0x01, Y10, Y9, Y9
+	VPBROADCASTD 24(AX), Y10
+	VPADDD       Y10, Y7, Y7
+	VPBLENDVB    Y9, Y7, Y5, Y5
+	VSUBPS       Y3, Y1, Y1
+	VPADDD       Y8, Y6, Y3
+	VPADDD       Y5, Y6, Y6
+	VPADDD       Y8, Y4, Y7
+	VPADDD       Y5, Y4, Y4
+	VPBROADCASTD 32(AX), Y5
+	VCMPPS       $0x01, Y5, Y2, Y5
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y8
+	VMAXPS       Y2, Y8, Y2
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y8
+	VPBLENDVB    Y5, Y2, Y8, Y2
+	VROUNDPS     $0x09, Y2, Y5
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y8
+	VCVTTPS2DQ   Y5, Y9
+	VPBROADCASTD 40(AX), Y10
+	VPMULLD      Y10, Y9, Y9
+	VPBROADCASTD 44(AX), Y10
+	VPADDD       Y10, Y9, Y9
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y10
+	VCMPPS       $0x01, Y10, Y2, Y10
+	VPBLENDVB    Y10, Y8, Y9, Y10
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y11
+	VADDPS       Y11, Y5, Y11
+	VPBROADCASTD 32(AX), Y12
+	VCMPPS       $0x01, Y12, Y11, Y11
+	VPBROADCASTD 40(AX), Y12
+	VPADDD       Y12, Y9, Y9
+	VPBLENDVB    Y11, Y9, Y8, Y8
+	VSUBPS       Y5, Y2, Y2
+	VPADDD       Y10, Y3, Y5
+	VPADDD       Y8, Y3, Y3
+	VPADDD       Y10, Y6, Y9
+	VPADDD       Y8, Y6, Y6
+	VPADDD       Y10, Y7, Y11
+	VPADDD       Y8, Y7, Y7
+	VPADDD       Y10, Y4, Y10
+	VPADDD       Y8, Y4, Y4
+	VPBROADCASTD 48(AX), Y8
+	VPMINSD      Y8, Y5, Y8
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y12
+	VPCMPGTD     Y12, Y8, Y12
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y13
+	VPGATHERDD   Y12, (CX)(Y8*1), Y13
+	VPSUBD       Y8, Y5, Y5
+	VPSLLD       $0x03, Y5, Y5
+	VPSRAVD      Y5, Y13, Y5
+	VPBROADCASTD 48(AX), Y8
+	VPMINSD      Y8, Y3, Y8
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y12
+	VPCMPGTD     Y12, Y8, Y12
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y13
+	VPGATHERDD   Y12, (CX)(Y8*1), Y13
+	VPSUBD       Y8, Y3, Y3
+	VPSLLD       $0x03, Y3, Y3
+	VPSRAVD      Y3, Y13, Y3
+	VPBROADCASTD 48(AX), Y8
+	VPMINSD      Y8, Y9, Y8
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y12
+	VPCMPGTD     Y12, Y8, Y12
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y13
+	VPGATHERDD   Y12, (CX)(Y8*1), Y13
+	VPSUBD       Y8, Y9, Y8
+	VPSLLD       $0x03, Y8, Y8
+	VPSRAVD      Y8, Y13, Y8
+	VPBROADCASTD 48(AX), Y9
+	VPMINSD      Y9, Y6, Y9
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y12
+	VPCMPGTD     Y12, Y9, Y12
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y13
+	VPGATHERDD   Y12, (CX)(Y9*1), Y13
+	VPSUBD       Y9, Y6, Y6
+	VPSLLD       $0x03, Y6, Y6
+	VPSRAVD      Y6, Y13, Y6
+	VPBROADCASTD 48(AX), Y9
+	VPMINSD      Y9, Y11, Y9
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y12
+	VPCMPGTD     Y12, Y9, Y12
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y13
+	VPGATHERDD   Y12, (CX)(Y9*1), Y13
+	VPSUBD       Y9, Y11, Y9
+	VPSLLD       $0x03, Y9, Y9
+	VPSRAVD      Y9, Y13, Y9
+	VPBROADCASTD 48(AX), Y11
+	VPMINSD      Y11, Y7, Y11
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y12
+	VPCMPGTD     Y12, Y11, Y12
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y13
+	VPGATHERDD   Y12, (CX)(Y11*1), Y13
+	VPSUBD       Y11, Y7, Y7
+	VPSLLD       $0x03, Y7, Y7
+	VPSRAVD      Y7, Y13, Y7
+	VPBROADCASTD 48(AX), Y11
+	VPMINSD      Y11, Y10, Y11
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y12
+	VPCMPGTD     Y12, Y11, Y12
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y13
+	VPGATHERDD   Y12, (CX)(Y11*1), Y13
+	VPSUBD       Y11, Y10, Y10
+	VPSLLD       $0x03, Y10, Y10
+	VPSRAVD      Y10, Y13, Y10
+	VPBROADCASTD 48(AX), Y11
+	VPMINSD      Y11, Y4, Y11
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y12
+	VPCMPGTD     Y12, Y11, Y12
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y13
+	VPGATHERDD   Y12, (CX)(Y11*1), Y13
+	VPSUBD       Y11, Y4, Y4
+	VPSLLD       $0x03, Y4, Y4
+	VPSRAVD      Y4, Y13, Y4
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y11
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y12
+	VSUBPS       Y0, Y12, Y12
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y13
+	VSUBPS       Y1, Y13, Y13
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y14
+	VSUBPS       Y2, Y14, Y14
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Y15
+	VPAND        Y15, Y5, Y5
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       Y5, Y14, Y5
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Y14
+	VPAND        Y14, Y3, Y3
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y3, Y2, Y3
+	VADDPS       Y3, Y5, Y3
+	VMULPS       Y3, Y13, Y3
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y5
+	VSUBPS       Y2, Y5, Y5
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Y13
+	VPAND        Y13, Y8, Y8
+	VCVTDQ2PS    Y8, Y8
+	VMULPS       Y8, Y5, Y5
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Y8
+	VPAND        Y8, Y6, Y6
+	VCVTDQ2PS    Y6, Y6
+	VMULPS       Y6, Y2, Y6
+	VADDPS       Y6, Y5, Y5
+	VMULPS       Y5, Y1, Y5
+	VADDPS       Y5, Y3, Y3
+	VMULPS       Y3, Y12, Y3
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y5
+	VSUBPS       Y1, Y5, Y5
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y6
+	VSUBPS       Y2, Y6, Y6
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Y8
+	VPAND        Y8, Y9, Y8
+	VCVTDQ2PS    Y8, Y8
+	VMULPS       Y8, Y6, Y6
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Y8
+	VPAND        Y8, Y7, Y7
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y7, Y2, Y7
+	VADDPS       Y7, Y6, Y6
+	VMULPS       Y6, Y5, Y5
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y6
+	VSUBPS       Y2, Y6, Y6
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Y7
+	VPAND        Y7, Y10, Y7
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y7, Y6, Y6
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Y7
+	VPAND        Y7, Y4, Y4
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       Y4, Y2, Y2
+	VADDPS       Y2, Y6, Y2
+	VMULPS       Y2, Y1, Y1
+	VADDPS       Y1, Y5, Y1
+	VMULPS       Y1, Y0, Y0
+	VADDPS       Y0, Y3, Y0
+	VPBROADCASTQ bits4b0000004b000000<>+0(SB), Y1
+	VADDPS       Y1, Y0, Y0
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y0
+	VPSLLD       $0x00, Y0, Y0
+	VPOR         Y0, Y11, Y0
+	MOVQ         dst+0(FP), DI
+	MOVQ         BX, R8
+	IMULQ        DX, R8
+	LEAQ         (DI)(R8*1), DI
+	MOVQ         $+1, R8
+	CMPQ         DX, R8
+	JNE          l5
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVQ        X0, (DI)
+	JMP          l6
+
+l5:
+	VPEXTRB    $0x00, X0, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x04, Y0, Y1
+	VPEXTRB    $0x00, X1, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x08, Y0, Y1
+	VPEXTRB    $0x00, X1, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x04, Y1, Y1
+	VPEXTRB    $0x00, X1, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPERM2I128 $0x01, Y0, Y0, Y0
+	VPEXTRB    $0x00, X0, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x04, Y0, Y1
+	VPEXTRB    $0x00, X1, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x08, Y0, Y0
+	VPEXTRB    $0x00, X0, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x04, Y0, Y0
+	VPEXTRB    $0x00, X0, (DI)
+	LEAQ       (DI)(DX*1), DI
+
+l6:
+	JMP l4
+
+l3:
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
+	VMOVDQU      (DI)(BX*4), Y0
+	MOVQ         positions+16(FP), DI
+	MOVQ         8(DI), DI
+	VMOVDQU      (DI)(BX*4), Y1
+	MOVQ         positions+16(FP), DI
+	MOVQ         16(DI), DI
+	VMOVDQU      (DI)(BX*4), Y2
+	VROUNDPS     $0x09, Y0, Y3
+	VCVTTPS2DQ   Y3, Y4
+	VPBROADCASTD 8(AX), Y5
+	VPMULLD      Y5, Y4, Y4
+	VPBROADCASTD 12(AX), Y5
+	VPADDD       Y5, Y4, Y4
+	VPBROADCASTD 8(AX), Y5
+	VPADDD       Y5, Y4, Y5
+	VSUBPS       Y3, Y0, Y0
+	VROUNDPS     $0x09, Y1, Y3
+	VCVTTPS2DQ   Y3, Y6
+	VPBROADCASTD 24(AX), Y7
+	VPMULLD      Y7, Y6, Y6
+	VPBROADCASTD 28(AX), Y7
+	VPADDD       Y7, Y6, Y6
+	VPBROADCASTD 24(AX), Y7
+	VPADDD       Y7, Y6, Y7
+	VPADDD       Y6, Y4, Y8
+	VPADDD       Y7, Y4, Y4
+	VPADDD       Y6, Y5, Y6
+	VPADDD       Y7, Y5, Y5
+	VSUBPS       Y3, Y1, Y1
+	VROUNDPS     $0x09, Y2, Y3
+	VCVTTPS2DQ   Y3, Y7
+	VPBROADCASTD 40(AX), Y9
+	VPMULLD      Y9, Y7, Y7
+	VPBROADCASTD 44(AX), Y9
+	VPADDD       Y9, Y7, Y7
+	VPADDD       Y7, Y8, Y8
+	VPADDD       Y7, Y4, Y4
+	VPADDD       Y7, Y6, Y6
+	VPADDD       Y7, Y5, Y5
+	VSUBPS       Y3, Y2, Y2
+	VPCMPEQD     Y8, Y8, Y3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y7
+	VPGATHERDQ   Y3, (CX)(X8*1), Y7
+	VPERM2I128   $0x01, Y8, Y8, Y3
+	VPCMPEQD     Y3, Y3, Y8
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
+	VPGATHERDQ   Y8, (CX)(X3*1), Y9
+	VSHUFPS      $0x88, Y9, Y7, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VSHUFPS      $0xdd, Y9, Y7, Y7
+	VPERMQ       $0xd8, Y7, Y7
+	VPSRLD       $0x08, Y3, Y8
+	VPSLLD       $0x18, Y7, Y7
+	VPOR         Y7, Y8, Y7
+	VPCMPEQD     Y4, Y4, Y8
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
+	VPGATHERDQ   Y8, (CX)(X4*1), Y9
+	VPERM2I128   $0x01, Y4, Y4, Y4
+	VPCMPEQD     Y4, Y4, Y8
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y10
+	VPGATHERDQ   Y8, (CX)(X4*1), Y10
+	VSHUFPS      $0x88, Y10, Y9, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y10, Y9, Y8
+	VPERMQ       $0xd8, Y8, Y8
+	VPSRLD       $0x08, Y4, Y9
+	VPSLLD       $0x18, Y8, Y8
+	VPOR         Y8, Y9, Y8
+	VPCMPEQD     Y6, Y6, Y9
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y10
+	VPGATHERDQ   Y9, (CX)(X6*1), Y10
+	VPERM2I128   $0x01, Y6, Y6, Y6
+	VPCMPEQD     Y6, Y6, Y9
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y11
+	VPGATHERDQ   Y9, (CX)(X6*1), Y11
+	VSHUFPS      $0x88, Y11, Y10, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VSHUFPS      $0xdd, Y11, Y10, Y9
+	VPERMQ       $0xd8, Y9, Y9
+	VPSRLD       $0x08, Y6, Y10
+	VPSLLD       $0x18, Y9, Y9
+	VPOR         Y9, Y10, Y9
+	VPCMPEQD     Y5, Y5, Y10
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y11
+	VPGATHERDQ   Y10, (CX)(X5*1), Y11
+	VPERM2I128   $0x01, Y5, Y5, Y5
+	VPCMPEQD     Y5, Y5, Y10
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y12
+	VPGATHERDQ   Y10, (CX)(X5*1), Y12
+	VSHUFPS      $0x88, Y12, Y11, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y12, Y11, Y10
+	VPERMQ       $0xd8, Y10, Y10
+	VPSRLD       $0x08, Y5, Y11
+	VPSLLD       $0x18, Y10, Y10
+	VPOR         Y10, Y11, Y10
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y11
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y12
+	VSUBPS       Y0, Y12, Y12
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y13
+	VSUBPS       Y1, Y13, Y13
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y14
+	VSUBPS       Y2, Y14, Y14
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Y15
+	VPAND        Y15, Y3, Y3
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y3, Y14, Y3
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Y14
+	VPAND        Y14, Y7, Y7
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y7, Y2, Y7
+	VADDPS       Y7, Y3, Y3
+	VMULPS       Y3, Y13, Y3
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y7
+	VSUBPS       Y2, Y7, Y7
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Y13
+	VPAND        Y13, Y4, Y4
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       Y4, Y7, Y4
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Y7
+	VPAND        Y7, Y8, Y7
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y7, Y2, Y7
+	VADDPS       Y7, Y4, Y4
+	VMULPS       Y4, Y1, Y4
+	VADDPS       Y4, Y3, Y3
+	VMULPS       Y3, Y12, Y3
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y4
+	VSUBPS       Y1, Y4, Y4
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y7
+	VSUBPS       Y2, Y7, Y7
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Y8
+	VPAND        Y8, Y6, Y6
+	VCVTDQ2PS    Y6, Y6
+	VMULPS       Y6, Y7, Y6
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Y7
+	VPAND        Y7, Y9, Y7
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y7, Y2, Y7
+	VADDPS       Y7, Y6, Y6
+	VMULPS       Y6, Y4, Y4
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y6
+	VSUBPS       Y2, Y6, Y6
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Y7
+	VPAND        Y7, Y5, Y5
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       Y5, Y6, Y5
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Y6
+	VPAND        Y6, Y10, Y6
+	VCVTDQ2PS    Y6, Y6
+	VMULPS       Y6, Y2, Y2
+	VADDPS       Y2, Y5, Y2
+	VMULPS       Y2, Y1, Y1
+	VADDPS       Y1, Y4, Y1
+	VMULPS       Y1, Y0, Y0
+	VADDPS       Y0, Y3, Y0
+	VPBROADCASTQ bits4b0000004b000000<>+0(SB), Y1
+	VADDPS       Y1, Y0, Y0
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y0
+	VPSLLD       $0x00, Y0, Y0
+	VPOR         Y0, Y11, Y0
+	MOVQ         dst+0(FP), DI
+	MOVQ         BX, R8
+	IMULQ        DX, R8
+	LEAQ         (DI)(R8*1), DI
+	MOVQ         $+1, R8
+	CMPQ         DX, R8
+	JNE          l7
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVQ        X0, (DI)
+	JMP          l8
+
+l7:
+	VPEXTRB    $0x00, X0, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x04, Y0, Y1
+	VPEXTRB    $0x00, X1, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x08, Y0, Y1
+	VPEXTRB    $0x00, X1, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x04, Y1, Y1
+	VPEXTRB    $0x00, X1, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPERM2I128 $0x01, Y0, Y0, Y0
+	VPEXTRB    $0x00, X0, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x04, Y0, Y1
+	VPEXTRB    $0x00, X1, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x08, Y0, Y0
+	VPEXTRB    $0x00, X0, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x04, Y0, Y0
+	VPEXTRB    $0x00, X0, (DI)
+	LEAQ       (DI)(DX*1), DI
+
+l8:
+l4:
+	LEAQ 8(BX), BX
+	CMPQ BX, SI
+	JL   l1
+
+l2:
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
+	VMOVDQU      (BX)(SI*4), Y0
+	MOVQ         positions+16(FP), BX
+	MOVQ         8(BX), BX
+	VMOVDQU      (BX)(SI*4), Y1
+	MOVQ         positions+16(FP), BX
+	MOVQ         16(BX), BX
+	VMOVDQU      (BX)(SI*4), Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
+	VCMPPS       $0x16, Y0, Y3, Y3
+	VPBROADCASTD 4(AX), Y4
+	VCMPPS       $0x16, Y4, Y0, Y0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y4
+	VCMPPS       $0x16, Y1, Y4, Y4
+	VPBROADCASTD 20(AX), Y5
+	VCMPPS       $0x16, Y5, Y1, Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y5
+	VCMPPS       $0x16, Y2, Y5, Y5
+	VPBROADCASTD 36(AX), Y6
+	VCMPPS       $0x16, Y6, Y2, Y2
+	VPOR         Y0, Y3, Y0
+	VPOR         Y4, Y0, Y0
+	VPOR         Y1, Y0, Y0
+	VPOR         Y5, Y0, Y0
+	VPOR         Y2, Y0, Y0
+	VPMOVMSKB    Y0, BX
+	TESTQ        BX, BX
+	JE           l9
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
+	VMOVDQU      (BX)(SI*4), Y0
+	MOVQ         positions+16(FP), BX
+	MOVQ         8(BX), BX
+	VMOVDQU      (BX)(SI*4), Y1
+	MOVQ         positions+16(FP), BX
+	MOVQ         16(BX), BX
+	VMOVDQU      (BX)(SI*4), Y2
+	VPBROADCASTD (AX), Y3
+	VCMPPS       $0x01, Y3, Y0, Y3
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y4
+	VMAXPS       Y0, Y4, Y0
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y4
+	VPBLENDVB    Y3, Y0, Y4, Y0
+	VROUNDPS     $0x09, Y0, Y3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y4
+	VCVTTPS2DQ   Y3, Y5
+	VPBROADCASTD 8(AX), Y6
+	VPMULLD      Y6, Y5, Y5
+	VPBROADCASTD 12(AX), Y6
+	VPADDD       Y6, Y5, Y5
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y6
+	VCMPPS       $0x01, Y6, Y0, Y6
+	VPBLENDVB    Y6, Y4, Y5, Y6
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y7
+	VADDPS       Y7, Y3, Y7
+	VPBROADCASTD (AX), Y8
+	VCMPPS       $0x01, Y8, Y7, Y7
+	VPBROADCASTD 8(AX), Y8
+	VPADDD       Y8, Y5, Y5
+	VPBLENDVB    Y7, Y5, Y4, Y4
+	VSUBPS       Y3, Y0, Y0
+	VPBROADCASTD 16(AX), Y3
+	VCMPPS       $0x01, Y3, Y1, Y3
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y5
+	VMAXPS       Y1, Y5, Y1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y5
+	VPBLENDVB    Y3, Y1, Y5, Y1
+	VROUNDPS     $0x09, Y1, Y3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y5
+	VCVTTPS2DQ   Y3, Y7
+	VPBROADCASTD 24(AX), Y8
+	VPMULLD      Y8, Y7, Y7
+	VPBROADCASTD 28(AX), Y8
+	VPADDD       Y8, Y7, Y7
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y8
+	VCMPPS       $0x01, Y8, Y1, Y8
+	VPBLENDVB    Y8, Y5, Y7, Y8
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y9
+	VADDPS       Y9, Y3, Y9
+	VPBROADCASTD 16(AX), Y10
+	VCMPPS       $0x01, Y10, Y9, Y9
+	VPBROADCASTD 24(AX), Y10
+	VPADDD       Y10, Y7, Y7
+	VPBLENDVB    Y9, Y7, Y5, Y5
+	VSUBPS       Y3, Y1, Y1
+	VPADDD       Y8, Y6, Y3
+	VPADDD       Y5, Y6, Y6
+	VPADDD       Y8, Y4, Y7
+	VPADDD       Y5, Y4, Y4
+	VPBROADCASTD 32(AX), Y5
+	VCMPPS       $0x01, Y5, Y2, Y5
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y8
+	VMAXPS       Y2, Y8, Y2
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y8
+	VPBLENDVB    Y5, Y2, Y8, Y2
+	VROUNDPS     $0x09, Y2, Y5
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y8
+	VCVTTPS2DQ   Y5, Y9
+	VPBROADCASTD 40(AX), Y10
+	VPMULLD      Y10, Y9, Y9
+	VPBROADCASTD 44(AX), Y10
+	VPADDD       Y10, Y9, Y9
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y10
+	VCMPPS       $0x01, Y10, Y2, Y10
+	VPBLENDVB    Y10, Y8, Y9, Y10
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y11
+	VADDPS       Y11, Y5, Y11
+	VPBROADCASTD 32(AX), Y12
+	VCMPPS       $0x01, Y12, Y11, Y11
+	VPBROADCASTD 40(AX), Y12
+	VPADDD       Y12, Y9, Y9
+	VPBLENDVB    Y11, Y9, Y8, Y8
+	VSUBPS       Y5, Y2, Y2
+	VPADDD       Y10, Y3, Y5
+	VPADDD       Y8, Y3, Y3
+	VPADDD       Y10, Y6, Y9
+	VPADDD       Y8, Y6, Y6
+	VPADDD       Y10, Y7, Y11
+	VPADDD       Y8, Y7, Y7
+	VPADDD       Y10, Y4, Y10
+	VPADDD       Y8, Y4, Y4
+	VPBROADCASTD 48(AX), Y8
+	VPMINSD      Y8, Y5, Y8
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y12
+	VPCMPGTD     Y12, Y8, Y12
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y13
+	VPGATHERDD   Y12, (CX)(Y8*1), Y13
+	VPSUBD       Y8, Y5, Y5
+	VPSLLD       $0x03, Y5, Y5
+	VPSRAVD      Y5, Y13, Y5
+	VPBROADCASTD 48(AX), Y8
+	VPMINSD      Y8, Y3, Y8
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y12
+	VPCMPGTD     Y12, Y8, Y12
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y13
+	VPGATHERDD   Y12, (CX)(Y8*1), Y13
+	VPSUBD       Y8, Y3, Y3
+	VPSLLD       $0x03, Y3, Y3
+	VPSRAVD      Y3, Y13, Y3
+	VPBROADCASTD 48(AX), Y8
+	VPMINSD      Y8, Y9, Y8
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y12
+	VPCMPGTD     Y12, Y8, Y12
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y13
+	VPGATHERDD   Y12, (CX)(Y8*1), Y13
+	VPSUBD       Y8, Y9, Y8
+	VPSLLD       $0x03, Y8, Y8
+	VPSRAVD      Y8, Y13, Y8
+	VPBROADCASTD 48(AX), Y9
+	VPMINSD      Y9, Y6, Y9
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y12
+	VPCMPGTD     Y12, Y9, Y12
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y13
+	VPGATHERDD   Y12, (CX)(Y9*1), Y13
+	VPSUBD       Y9, Y6, Y6
+	VPSLLD       $0x03, Y6, Y6
+	VPSRAVD      Y6, Y13, Y6
+	VPBROADCASTD 48(AX), Y9
+	VPMINSD      Y9, Y11, Y9
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y12
+	VPCMPGTD     Y12, Y9, Y12
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y13
+	VPGATHERDD   Y12, (CX)(Y9*1), Y13
+	VPSUBD       Y9, Y11, Y9
+	VPSLLD       $0x03, Y9, Y9
+	VPSRAVD      Y9, Y13, Y9
+	VPBROADCASTD 48(AX), Y11
+	VPMINSD      Y11, Y7, Y11
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y12
+	VPCMPGTD     Y12, Y11, Y12
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y13
+	VPGATHERDD   Y12, (CX)(Y11*1), Y13
+	VPSUBD       Y11, Y7, Y7
+	VPSLLD       $0x03, Y7, Y7
+	VPSRAVD      Y7, Y13, Y7
+	VPBROADCASTD 48(AX), Y11
+	VPMINSD      Y11, Y10, Y11
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y12
+	VPCMPGTD     Y12, Y11, Y12
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y13
+	VPGATHERDD   Y12, (CX)(Y11*1), Y13
+	VPSUBD       Y11, Y10, Y10
+	VPSLLD       $0x03, Y10, Y10
+	VPSRAVD      Y10, Y13, Y10
+	VPBROADCASTD 48(AX), Y11
+	VPMINSD      Y11, Y4, Y11
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y12
+	VPCMPGTD     Y12, Y11, Y12
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y13
+	VPGATHERDD   Y12, (CX)(Y11*1), Y13
+	VPSUBD       Y11, Y4, Y4
+	VPSLLD       $0x03, Y4, Y4
+	VPSRAVD      Y4, Y13, Y4
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y11
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y12
+	VSUBPS       Y0, Y12, Y12
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y13
+	VSUBPS       Y1, Y13, Y13
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y14
+	VSUBPS       Y2, Y14, Y14
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Y15
+	VPAND        Y15, Y5, Y5
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       Y5, Y14, Y5
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Y14
+	VPAND        Y14, Y3, Y3
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y3, Y2, Y3
+	VADDPS       Y3, Y5, Y3
+	VMULPS       Y3, Y13, Y3
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y5
+	VSUBPS       Y2, Y5, Y5
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Y13
+	VPAND        Y13, Y8, Y8
+	VCVTDQ2PS    Y8, Y8
+	VMULPS       Y8, Y5, Y5
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Y8
+	VPAND        Y8, Y6, Y6
+	VCVTDQ2PS    Y6, Y6
+	VMULPS       Y6, Y2, Y6
+	VADDPS       Y6, Y5, Y5
+	VMULPS       Y5, Y1, Y5
+	VADDPS       Y5, Y3, Y3
+	VMULPS       Y3, Y12, Y3
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y5
+	VSUBPS       Y1, Y5, Y5
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y6
+	VSUBPS       Y2, Y6, Y6
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Y8
+	VPAND        Y8, Y9, Y8
+	VCVTDQ2PS    Y8, Y8
+	VMULPS       Y8, Y6, Y6
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Y8
+	VPAND        Y8, Y7, Y7
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y7, Y2, Y7
+	VADDPS       Y7, Y6, Y6
+	VMULPS       Y6, Y5, Y5
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y6
+	VSUBPS       Y2, Y6, Y6
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Y7
+	VPAND        Y7, Y10, Y7
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y7, Y6, Y6
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Y7
+	VPAND        Y7, Y4, Y4
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       Y4, Y2, Y2
+	VADDPS       Y2, Y6, Y2
+	VMULPS       Y2, Y1, Y1
+	VADDPS       Y1, Y5, Y1
+	VMULPS       Y1, Y0, Y0
+	VADDPS       Y0, Y3, Y0
+	VPBROADCASTQ bits4b0000004b000000<>+0(SB), Y1
+	VADDPS       Y1, Y0, Y0
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y0
+	VPSLLD       $0x00, Y0, Y0
+	VPOR         Y0, Y11, Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         SI, CX
+	IMULQ        DX, CX
+	LEAQ         (AX)(CX*1), AX
+	MOVQ         $+1, CX
+	CMPQ         DX, CX
+	JNE          l11
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVQ        X0, (AX)
+	JMP          l12
+
+l11:
+	VPEXTRB    $0x00, X0, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x04, Y0, Y1
+	VPEXTRB    $0x00, X1, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x08, Y0, Y1
+	VPEXTRB    $0x00, X1, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x04, Y1, Y1
+	VPEXTRB    $0x00, X1, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPERM2I128 $0x01, Y0, Y0, Y0
+	VPEXTRB    $0x00, X0, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x04, Y0, Y1
+	VPEXTRB    $0x00, X1, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x08, Y0, Y0
+	VPEXTRB    $0x00, X0, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x04, Y0, Y0
+	VPEXTRB    $0x00, X0, (AX)
+	LEAQ       (AX)(DX*1), AX
+
+l12:
+	JMP l10
+
+l9:
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
+	VMOVDQU      (BX)(SI*4), Y0
+	MOVQ         positions+16(FP), BX
+	MOVQ         8(BX), BX
+	VMOVDQU      (BX)(SI*4), Y1
+	MOVQ         positions+16(FP), BX
+	MOVQ         16(BX), BX
+	VMOVDQU      (BX)(SI*4), Y2
+	VROUNDPS     $0x09, Y0, Y3
+	VCVTTPS2DQ   Y3, Y4
+	VPBROADCASTD 8(AX), Y5
+	VPMULLD      Y5, Y4, Y4
+	VPBROADCASTD 12(AX), Y5
+	VPADDD       Y5, Y4, Y4
+	VPBROADCASTD 8(AX), Y5
+	VPADDD       Y5, Y4, Y5
+	VSUBPS       Y3, Y0, Y0
+	VROUNDPS     $0x09, Y1, Y3
+	VCVTTPS2DQ   Y3, Y6
+	VPBROADCASTD 24(AX), Y7
+	VPMULLD      Y7, Y6, Y6
+	VPBROADCASTD 28(AX), Y7
+	VPADDD       Y7, Y6, Y6
+	VPBROADCASTD 24(AX), Y7
+	VPADDD       Y7, Y6, Y7
+	VPADDD       Y6, Y4, Y8
+	VPADDD       Y7, Y4, Y4
+	VPADDD       Y6, Y5, Y6
+	VPADDD       Y7, Y5, Y5
+	VSUBPS       Y3, Y1, Y1
+	VROUNDPS     $0x09, Y2, Y3
+	VCVTTPS2DQ   Y3, Y7
+	VPBROADCASTD 40(AX), Y9
+	VPMULLD      Y9, Y7, Y7
+	VPBROADCASTD 44(AX), Y9
+	VPADDD       Y9, Y7, Y7
+	VPADDD       Y7, Y8, Y8
+	VPADDD       Y7, Y4, Y4
+	VPADDD       Y7, Y6, Y6
+	VPADDD       Y7, Y5, Y5
+	VSUBPS       Y3, Y2, Y2
+	VPCMPEQD     Y8, Y8, Y3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y7
+	VPGATHERDQ   Y3, (CX)(X8*1), Y7
+	VPERM2I128   $0x01, Y8, Y8, Y3
+	VPCMPEQD     Y3, Y3, Y8
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
+	VPGATHERDQ   Y8, (CX)(X3*1), Y9
+	VSHUFPS      $0x88, Y9, Y7, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VSHUFPS      $0xdd, Y9, Y7, Y7
+	VPERMQ       $0xd8, Y7, Y7
+	VPSRLD       $0x08, Y3, Y8
+	VPSLLD       $0x18, Y7, Y7
+	VPOR         Y7, Y8, Y7
+	VPCMPEQD     Y4, Y4, Y8
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
+	VPGATHERDQ   Y8, (CX)(X4*1), Y9
+	VPERM2I128   $0x01, Y4, Y4, Y4
+	VPCMPEQD     Y4, Y4, Y8
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y10
+	VPGATHERDQ   Y8, (CX)(X4*1), Y10
+	VSHUFPS      $0x88, Y10, Y9, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y10, Y9, Y8
+	VPERMQ       $0xd8, Y8, Y8
+	VPSRLD       $0x08, Y4, Y9
+	VPSLLD       $0x18, Y8, Y8
+	VPOR         Y8, Y9, Y8
+	VPCMPEQD     Y6, Y6, Y9
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y10
+	VPGATHERDQ   Y9, (CX)(X6*1), Y10
+	VPERM2I128   $0x01, Y6, Y6, Y6
+	VPCMPEQD     Y6, Y6, Y9
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y11
+	VPGATHERDQ   Y9, (CX)(X6*1), Y11
+	VSHUFPS      $0x88, Y11, Y10, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VSHUFPS      $0xdd, Y11, Y10, Y9
+	VPERMQ       $0xd8, Y9, Y9
+	VPSRLD       $0x08, Y6, Y10
+	VPSLLD       $0x18, Y9, Y9
+	VPOR         Y9, Y10, Y9
+	VPCMPEQD     Y5, Y5, Y10
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y11
+	VPGATHERDQ   Y10, (CX)(X5*1), Y11
+	VPERM2I128   $0x01, Y5, Y5, Y5
+	VPCMPEQD     Y5, Y5, Y10
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y12
+	VPGATHERDQ   Y10, (CX)(X5*1), Y12
+	VSHUFPS      $0x88, Y12, Y11, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y12, Y11, Y10
+	VPERMQ       $0xd8, Y10, Y10
+	VPSRLD       $0x08, Y5, Y11
+	VPSLLD       $0x18, Y10, Y10
+	VPOR         Y10, Y11, Y10
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y11
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y12
+	VSUBPS       Y0, Y12, Y12
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y13
+	VSUBPS       Y1, Y13, Y13
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y14
+	VSUBPS       Y2, Y14, Y14
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Y15
+	VPAND        Y15, Y3, Y3
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y3, Y14, Y3
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Y14
+	VPAND        Y14, Y7, Y7
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y7, Y2, Y7
+	VADDPS       Y7, Y3, Y3
+	VMULPS       Y3, Y13, Y3
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y7
+	VSUBPS       Y2, Y7, Y7
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Y13
+	VPAND        Y13, Y4, Y4
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       Y4, Y7, Y4
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Y7
+	VPAND        Y7, Y8, Y7
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y7, Y2, Y7
+	VADDPS       Y7, Y4, Y4
+	VMULPS       Y4, Y1, Y4
+	VADDPS       Y4, Y3, Y3
+	VMULPS       Y3, Y12, Y3
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y4
+	VSUBPS       Y1, Y4, Y4
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y7
+	VSUBPS       Y2, Y7, Y7
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Y8
+	VPAND        Y8, Y6, Y6
+	VCVTDQ2PS    Y6, Y6
+	VMULPS       Y6, Y7, Y6
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Y7
+	VPAND        Y7, Y9, Y7
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y7, Y2, Y7
+	VADDPS       Y7, Y6, Y6
+	VMULPS       Y6, Y4, Y4
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y6
+	VSUBPS       Y2, Y6, Y6
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Y7
+	VPAND        Y7, Y5, Y5
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       Y5, Y6, Y5
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Y6
+	VPAND        Y6, Y10, Y6
+	VCVTDQ2PS    Y6, Y6
+	VMULPS       Y6, Y2, Y2
+	VADDPS       Y2, Y5, Y2
+	VMULPS       Y2, Y1, Y1
+	VADDPS       Y1, Y4, Y1
+	VMULPS       Y1, Y0, Y0
+	VADDPS       Y0, Y3, Y0
+	VPBROADCASTQ bits4b0000004b000000<>+0(SB), Y1
+	VADDPS       Y1, Y0, Y0
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y0
+	VPSLLD       $0x00, Y0, Y0
+	VPOR         Y0, Y11, Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         SI, CX
+	IMULQ        DX, CX
+	LEAQ         (AX)(CX*1), AX
+	MOVQ         $+1, CX
+	CMPQ         DX, CX
+	JNE          l13
+	VPSHUFB      table309e9420f417fd082c8e012df6f5118d<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLDQ   X1, X0, X0
+	VMOVQ        X0, (AX)
+	JMP          l14
+
+l13:
+	VPEXTRB    $0x00, X0, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x04, Y0, Y1
+	VPEXTRB    $0x00, X1, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x08, Y0, Y1
+	VPEXTRB    $0x00, X1, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x04, Y1, Y1
+	VPEXTRB    $0x00, X1, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPERM2I128 $0x01, Y0, Y0, Y0
+	VPEXTRB    $0x00, X0, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x04, Y0, Y1
+	VPEXTRB    $0x00, X1, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x08, Y0, Y0
+	VPEXTRB    $0x00, X0, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x04, Y0, Y0
+	VPEXTRB    $0x00, X0, (AX)
+	LEAQ       (AX)(DX*1), AX
+
+l14:
+l10:
+	VZEROUPPER
+	RET
+
+// func linearOneByte3AVX512(dst uintptr, src uintptr, positions uintptr, grid uintptr, n int, dstStride int)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VL
+TEXT ·linearOneByte3AVX512(SB), NOSPLIT, $0-48
+	MOVQ grid+24(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ dstStride+40(FP), DX
+	MOVQ $+0, BX
+	MOVQ n+32(FP), SI
+	LEAQ -16(SI), SI
+	CMPQ SI, BX
+	JLE  l2
+
+l1:
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
+	VMOVDQU64    (DI)(BX*4), Z0
+	MOVQ         positions+16(FP), DI
+	MOVQ         8(DI), DI
+	VMOVDQU64    (DI)(BX*4), Z1
+	MOVQ         positions+16(FP), DI
+	MOVQ         16(DI), DI
+	VMOVDQU64    (DI)(BX*4), Z2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z3
+	VCMPPS       $0x16, Z0, Z3, K1
+	VPBROADCASTD 4(AX), Z3
+	VCMPPS       $0x16, Z3, Z0, K2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VCMPPS       $0x16, Z1, Z0, K3
+	VPBROADCASTD 20(AX), Z0
+	VCMPPS       $0x16, Z0, Z1, K4
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VCMPPS       $0x16, Z2, Z0, K5
+	VPBROADCASTD 36(AX), Z0
+	VCMPPS       $0x16, Z0, Z2, K6
+	KORQ         K1, K2, K1
+	KORQ         K1, K3, K1
+	KORQ         K1, K4, K1
+	KORQ         K1, K5, K1
+	KORQ         K1, K6, K1
+	KMOVQ        K1, DI
+	TESTQ        DI, DI
+	JE           l3
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
+	VMOVDQU64    (DI)(BX*4), Z0
+	MOVQ         positions+16(FP), DI
+	MOVQ         8(DI), DI
+	VMOVDQU64    (DI)(BX*4), Z1
+	MOVQ         positions+16(FP), DI
+	MOVQ         16(DI), DI
+	VMOVDQU64    (DI)(BX*4), Z2
+	VPBROADCASTD (AX), Z3
+	VCMPPS       $0x01, Z3, Z0, K1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z3
+	VMAXPS       Z0, Z3, Z0
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z3
+	VPBLENDMD    Z0, Z3, K1, Z0
+	VRNDSCALEPS  $0x09, Z0, Z3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z4
+	VCVTTPS2DQ   Z3, Z5
+	VPBROADCASTD 8(AX), Z6
+	VPMULLD      Z6, Z5, Z5
+	VPBROADCASTD 12(AX), Z6
+	VPADDD       Z6, Z5, Z5
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z6
+	VCMPPS       $0x01, Z6, Z0, K1
+	VPBLENDMD    Z4, Z5, K1, Z6
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z7
+	VADDPS       Z7, Z3, Z7
+	VPBROADCASTD (AX), Z8
+	VCMPPS       $0x01, Z8, Z7, K1
+	VPBROADCASTD 8(AX), Z7
+	VPADDD       Z7, Z5, Z5
+	VPBLENDMD    Z5, Z4, K1, Z4
+	VSUBPS       Z3, Z0, Z0
+	VPBROADCASTD 16(AX), Z3
+	VCMPPS       $0x01, Z3, Z1, K1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z3
+	VMAXPS       Z1, Z3, Z1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z3
+	VPBLENDMD    Z1, Z3, K1, Z1
+	VRNDSCALEPS  $0x09, Z1, Z3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z5
+	VCVTTPS2DQ   Z3, Z7
+	VPBROADCASTD 24(AX), Z8
+	VPMULLD      Z8, Z7, Z7
+	VPBROADCASTD 28(AX), Z8
+	VPADDD       Z8, Z7, Z7
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z8
+	VCMPPS       $0x01, Z8, Z1, K1
+	VPBLENDMD    Z5, Z7, K1, Z8
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z9
+	VADDPS       Z9, Z3, Z9
+	VPBROADCASTD 16(AX), Z10
+	VCMPPS       $0x01, Z10, Z9, K1
+	VPBROADCASTD 24(AX), Z9
+	VPADDD       Z9, Z7, Z7
+	VPBLENDMD    Z7, Z5, K1, Z5
+	VSUBPS       Z3, Z1, Z1
+	VPADDD       Z8, Z6, Z3
+	VPADDD       Z5, Z6, Z6
+	VPADDD       Z8, Z4, Z7
+	VPADDD       Z5, Z4, Z4
+	VPBROADCASTD 32(AX), Z5
+	VCMPPS       $0x01, Z5, Z2, K1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z5
+	VMAXPS       Z2, Z5, Z2
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z5
+	VPBLENDMD    Z2, Z5, K1, Z2
+	VRNDSCALEPS  $0x09, Z2, Z5
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z8
+	VCVTTPS2DQ   Z5, Z9
+	VPBROADCASTD 40(AX), Z10
+	VPMULLD      Z10, Z9, Z9
+	VPBROADCASTD 44(AX), Z10
+	VPADDD       Z10, Z9, Z9
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z10
+	VCMPPS       $0x01, Z10, Z2, K1
+	VPBLENDMD    Z8, Z9, K1, Z10
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z11
+	VADDPS       Z11, Z5, Z11
+	VPBROADCASTD 32(AX), Z12
+	VCMPPS       $0x01, Z12, Z11, K1
+	VPBROADCASTD 40(AX), Z11
+	VPADDD       Z11, Z9, Z9
+	VPBLENDMD    Z9, Z8, K1, Z8
+	VSUBPS       Z5, Z2, Z2
+	VPADDD       Z10, Z3, Z5
+	VPADDD       Z8, Z3, Z3
+	VPADDD       Z10, Z6, Z9
+	VPADDD       Z8, Z6, Z6
+	VPADDD       Z10, Z7, Z11
+	VPADDD       Z8, Z7, Z7
+	VPADDD       Z10, Z4, Z10
+	VPADDD       Z8, Z4, Z4
+	VPBROADCASTD 48(AX), Z8
+	VPMINSD      Z8, Z5, Z8
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z12
+	VPCMPGTD     Z12, Z8, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z12
+	VPGATHERDD   (CX)(Z8*1), K1, Z12
+	VPSUBD       Z8, Z5, Z5
+	VPSLLD       $0x03, Z5, Z5
+	VPSRAVD      Z5, Z12, Z5
+	VPBROADCASTD 48(AX), Z8
+	VPMINSD      Z8, Z3, Z8
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z12
+	VPCMPGTD     Z12, Z8, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z12
+	VPGATHERDD   (CX)(Z8*1), K1, Z12
+	VPSUBD       Z8, Z3, Z3
+	VPSLLD       $0x03, Z3, Z3
+	VPSRAVD      Z3, Z12, Z3
+	VPBROADCASTD 48(AX), Z8
+	VPMINSD      Z8, Z9, Z8
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z12
+	VPCMPGTD     Z12, Z8, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z12
+	VPGATHERDD   (CX)(Z8*1), K1, Z12
+	VPSUBD       Z8, Z9, Z8
+	VPSLLD       $0x03, Z8, Z8
+	VPSRAVD      Z8, Z12, Z8
+	VPBROADCASTD 48(AX), Z9
+	VPMINSD      Z9, Z6, Z9
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z12
+	VPCMPGTD     Z12, Z9, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z12
+	VPGATHERDD   (CX)(Z9*1), K1, Z12
+	VPSUBD       Z9, Z6, Z6
+	VPSLLD       $0x03, Z6, Z6
+	VPSRAVD      Z6, Z12, Z6
+	VPBROADCASTD 48(AX), Z9
+	VPMINSD      Z9, Z11, Z9
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z12
+	VPCMPGTD     Z12, Z9, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z12
+	VPGATHERDD   (CX)(Z9*1), K1, Z12
+	VPSUBD       Z9, Z11, Z9
+	VPSLLD       $0x03, Z9, Z9
+	VPSRAVD      Z9, Z12, Z9
+	VPBROADCASTD 48(AX), Z11
+	VPMINSD      Z11, Z7, Z11
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z12
+	VPCMPGTD     Z12, Z11, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z12
+	VPGATHERDD   (CX)(Z11*1), K1, Z12
+	VPSUBD       Z11, Z7, Z7
+	VPSLLD       $0x03, Z7, Z7
+	VPSRAVD      Z7, Z12, Z7
+	VPBROADCASTD 48(AX), Z11
+	VPMINSD      Z11, Z10, Z11
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z12
+	VPCMPGTD     Z12, Z11, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z12
+	VPGATHERDD   (CX)(Z11*1), K1, Z12
+	VPSUBD       Z11, Z10, Z10
+	VPSLLD       $0x03, Z10, Z10
+	VPSRAVD      Z10, Z12, Z10
+	VPBROADCASTD 48(AX), Z11
+	VPMINSD      Z11, Z4, Z11
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z12
+	VPCMPGTD     Z12, Z11, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z12
+	VPGATHERDD   (CX)(Z11*1), K1, Z12
+	VPSUBD       Z11, Z4, Z4
+	VPSLLD       $0x03, Z4, Z4
+	VPSRAVD      Z4, Z12, Z4
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z11
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z12
+	VSUBPS       Z0, Z12, Z12
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z13
+	VSUBPS       Z1, Z13, Z13
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z14
+	VSUBPS       Z2, Z14, Z14
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Z15
+	VPANDQ       Z15, Z5, Z5
+	VCVTDQ2PS    Z5, Z5
+	VMULPS       Z5, Z14, Z5
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Z14
+	VPANDQ       Z14, Z3, Z3
+	VCVTDQ2PS    Z3, Z3
+	VMULPS       Z3, Z2, Z3
+	VADDPS       Z3, Z5, Z3
+	VMULPS       Z3, Z13, Z3
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z5
+	VSUBPS       Z2, Z5, Z5
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Z13
+	VPANDQ       Z13, Z8, Z8
+	VCVTDQ2PS    Z8, Z8
+	VMULPS       Z8, Z5, Z5
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Z8
+	VPANDQ       Z8, Z6, Z6
+	VCVTDQ2PS    Z6, Z6
+	VMULPS       Z6, Z2, Z6
+	VADDPS       Z6, Z5, Z5
+	VMULPS       Z5, Z1, Z5
+	VADDPS       Z5, Z3, Z3
+	VMULPS       Z3, Z12, Z3
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z5
+	VSUBPS       Z1, Z5, Z5
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z6
+	VSUBPS       Z2, Z6, Z6
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Z8
+	VPANDQ       Z8, Z9, Z8
+	VCVTDQ2PS    Z8, Z8
+	VMULPS       Z8, Z6, Z6
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Z8
+	VPANDQ       Z8, Z7, Z7
+	VCVTDQ2PS    Z7, Z7
+	VMULPS       Z7, Z2, Z7
+	VADDPS       Z7, Z6, Z6
+	VMULPS       Z6, Z5, Z5
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z6
+	VSUBPS       Z2, Z6, Z6
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Z7
+	VPANDQ       Z7, Z10, Z7
+	VCVTDQ2PS    Z7, Z7
+	VMULPS       Z7, Z6, Z6
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Z7
+	VPANDQ       Z7, Z4, Z4
+	VCVTDQ2PS    Z4, Z4
+	VMULPS       Z4, Z2, Z2
+	VADDPS       Z2, Z6, Z2
+	VMULPS       Z2, Z1, Z1
+	VADDPS       Z1, Z5, Z1
+	VMULPS       Z1, Z0, Z0
+	VADDPS       Z0, Z3, Z0
+	VPBROADCASTQ bits4b0000004b000000<>+0(SB), Z1
+	VADDPS       Z1, Z0, Z0
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Z1
+	VPANDQ       Z1, Z0, Z0
+	VPSLLD       $0x00, Z0, Z0
+	VPORQ        Z0, Z11, Z0
+	MOVQ         dst+0(FP), DI
+	MOVQ         BX, R8
+	IMULQ        DX, R8
+	LEAQ         (DI)(R8*1), DI
+	MOVQ         $+1, R8
+	CMPQ         DX, R8
+	JNE          l5
+	VPMOVDB      Z0, X0
+	VMOVDQU64    X0, (DI)
+	JMP          l6
+
+l5:
+	VPEXTRB $0x00, X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z0, Z1
+	VPEXTRB $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x08, Z0, Z1
+	VPEXTRB $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z1, Z1
+	VPEXTRB $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VALIGNQ $0x02, Z0, Z0, Z1
+	VPEXTRB $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z1, Z2
+	VPEXTRB $0x00, X2, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x08, Z1, Z1
+	VPEXTRB $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z1, Z1
+	VPEXTRB $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VALIGNQ $0x04, Z0, Z0, Z0
+	VPEXTRB $0x00, X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z0, Z1
+	VPEXTRB $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x08, Z0, Z1
+	VPEXTRB $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z1, Z1
+	VPEXTRB $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VALIGNQ $0x02, Z0, Z0, Z0
+	VPEXTRB $0x00, X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z0, Z1
+	VPEXTRB $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x08, Z0, Z0
+	VPEXTRB $0x00, X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z0, Z0
+	VPEXTRB $0x00, X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+
+l6:
+	JMP l4
+
+l3:
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
+	VMOVDQU64    (DI)(BX*4), Z0
+	MOVQ         positions+16(FP), DI
+	MOVQ         8(DI), DI
+	VMOVDQU64    (DI)(BX*4), Z1
+	MOVQ         positions+16(FP), DI
+	MOVQ         16(DI), DI
+	VMOVDQU64    (DI)(BX*4), Z2
+	VRNDSCALEPS  $0x09, Z0, Z3
+	VCVTTPS2DQ   Z3, Z4
+	VPBROADCASTD 8(AX), Z5
+	VPMULLD      Z5, Z4, Z4
+	VPBROADCASTD 12(AX), Z5
+	VPADDD       Z5, Z4, Z4
+	VPBROADCASTD 8(AX), Z5
+	VPADDD       Z5, Z4, Z5
+	VSUBPS       Z3, Z0, Z0
+	VRNDSCALEPS  $0x09, Z1, Z3
+	VCVTTPS2DQ   Z3, Z6
+	VPBROADCASTD 24(AX), Z7
+	VPMULLD      Z7, Z6, Z6
+	VPBROADCASTD 28(AX), Z7
+	VPADDD       Z7, Z6, Z6
+	VPBROADCASTD 24(AX), Z7
+	VPADDD       Z7, Z6, Z7
+	VPADDD       Z6, Z4, Z8
+	VPADDD       Z7, Z4, Z4
+	VPADDD       Z6, Z5, Z6
+	VPADDD       Z7, Z5, Z5
+	VSUBPS       Z3, Z1, Z1
+	VRNDSCALEPS  $0x09, Z2, Z3
+	VCVTTPS2DQ   Z3, Z7
+	VPBROADCASTD 40(AX), Z9
+	VPMULLD      Z9, Z7, Z7
+	VPBROADCASTD 44(AX), Z9
+	VPADDD       Z9, Z7, Z7
+	VPADDD       Z7, Z8, Z8
+	VPADDD       Z7, Z4, Z4
+	VPADDD       Z7, Z6, Z6
+	VPADDD       Z7, Z5, Z5
+	VSUBPS       Z3, Z2, Z2
+	VPCMPEQD     Z8, Z8, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z3
+	VPGATHERDQ   (CX)(Y8*1), K1, Z3
+	VALIGNQ      $0x04, Z8, Z8, Z7
+	VPCMPEQD     Z7, Z7, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z8
+	VPGATHERDQ   (CX)(Y7*1), K1, Z8
+	VMOVDQU64    tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z7
+	VPERMI2D     Z8, Z3, Z7
+	VMOVDQU64    table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z9
+	VPERMI2D     Z8, Z3, Z9
+	VPSRLD       $0x08, Z7, Z3
+	VPSLLD       $0x18, Z9, Z8
+	VPORQ        Z8, Z3, Z3
+	VPCMPEQD     Z4, Z4, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z8
+	VPGATHERDQ   (CX)(Y4*1), K1, Z8
+	VALIGNQ      $0x04, Z4, Z4, Z4
+	VPCMPEQD     Z4, Z4, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z9
+	VPGATHERDQ   (CX)(Y4*1), K1, Z9
+	VMOVDQU64    tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D     Z9, Z8, Z4
+	VMOVDQU64    table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z10
+	VPERMI2D     Z9, Z8, Z10
+	VPSRLD       $0x08, Z4, Z8
+	VPSLLD       $0x18, Z10, Z9
+	VPORQ        Z9, Z8, Z8
+	VPCMPEQD     Z6, Z6, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z9
+	VPGATHERDQ   (CX)(Y6*1), K1, Z9
+	VALIGNQ      $0x04, Z6, Z6, Z6
+	VPCMPEQD     Z6, Z6, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z10
+	VPGATHERDQ   (CX)(Y6*1), K1, Z10
+	VMOVDQU64    tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z6
+	VPERMI2D     Z10, Z9, Z6
+	VMOVDQU64    table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z11
+	VPERMI2D     Z10, Z9, Z11
+	VPSRLD       $0x08, Z6, Z9
+	VPSLLD       $0x18, Z11, Z10
+	VPORQ        Z10, Z9, Z9
+	VPCMPEQD     Z5, Z5, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z10
+	VPGATHERDQ   (CX)(Y5*1), K1, Z10
+	VALIGNQ      $0x04, Z5, Z5, Z5
+	VPCMPEQD     Z5, Z5, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z11
+	VPGATHERDQ   (CX)(Y5*1), K1, Z11
+	VMOVDQU64    tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D     Z11, Z10, Z5
+	VMOVDQU64    table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z12
+	VPERMI2D     Z11, Z10, Z12
+	VPSRLD       $0x08, Z5, Z10
+	VPSLLD       $0x18, Z12, Z11
+	VPORQ        Z11, Z10, Z10
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z11
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z12
+	VSUBPS       Z0, Z12, Z12
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z13
+	VSUBPS       Z1, Z13, Z13
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z14
+	VSUBPS       Z2, Z14, Z14
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Z15
+	VPANDQ       Z15, Z7, Z7
+	VCVTDQ2PS    Z7, Z7
+	VMULPS       Z7, Z14, Z7
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Z14
+	VPANDQ       Z14, Z3, Z3
+	VCVTDQ2PS    Z3, Z3
+	VMULPS       Z3, Z2, Z3
+	VADDPS       Z3, Z7, Z3
+	VMULPS       Z3, Z13, Z3
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z7
+	VSUBPS       Z2, Z7, Z7
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Z13
+	VPANDQ       Z13, Z4, Z4
+	VCVTDQ2PS    Z4, Z4
+	VMULPS       Z4, Z7, Z4
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Z7
+	VPANDQ       Z7, Z8, Z7
+	VCVTDQ2PS    Z7, Z7
+	VMULPS       Z7, Z2, Z7
+	VADDPS       Z7, Z4, Z4
+	VMULPS       Z4, Z1, Z4
+	VADDPS       Z4, Z3, Z3
+	VMULPS       Z3, Z12, Z3
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z4
+	VSUBPS       Z1, Z4, Z4
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z7
+	VSUBPS       Z2, Z7, Z7
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Z8
+	VPANDQ       Z8, Z6, Z6
+	VCVTDQ2PS    Z6, Z6
+	VMULPS       Z6, Z7, Z6
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Z7
+	VPANDQ       Z7, Z9, Z7
+	VCVTDQ2PS    Z7, Z7
+	VMULPS       Z7, Z2, Z7
+	VADDPS       Z7, Z6, Z6
+	VMULPS       Z6, Z4, Z4
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z6
+	VSUBPS       Z2, Z6, Z6
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Z7
+	VPANDQ       Z7, Z5, Z5
+	VCVTDQ2PS    Z5, Z5
+	VMULPS       Z5, Z6, Z5
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Z6
+	VPANDQ       Z6, Z10, Z6
+	VCVTDQ2PS    Z6, Z6
+	VMULPS       Z6, Z2, Z2
+	VADDPS       Z2, Z5, Z2
+	VMULPS       Z2, Z1, Z1
+	VADDPS       Z1, Z4, Z1
+	VMULPS       Z1, Z0, Z0
+	VADDPS       Z0, Z3, Z0
+	VPBROADCASTQ bits4b0000004b000000<>+0(SB), Z1
+	VADDPS       Z1, Z0, Z0
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Z1
+	VPANDQ       Z1, Z0, Z0
+	VPSLLD       $0x00, Z0, Z0
+	VPORQ        Z0, Z11, Z0
+	MOVQ         dst+0(FP), DI
+	MOVQ         BX, R8
+	IMULQ        DX, R8
+	LEAQ         (DI)(R8*1), DI
+	MOVQ         $+1, R8
+	CMPQ         DX, R8
+	JNE          l7
+	VPMOVDB      Z0, X0
+	VMOVDQU64    X0, (DI)
+	JMP          l8
+
+l7:
+	VPEXTRB $0x00, X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z0, Z1
+	VPEXTRB $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x08, Z0, Z1
+	VPEXTRB $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z1, Z1
+	VPEXTRB $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VALIGNQ $0x02, Z0, Z0, Z1
+	VPEXTRB $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z1, Z2
+	VPEXTRB $0x00, X2, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x08, Z1, Z1
+	VPEXTRB $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z1, Z1
+	VPEXTRB $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VALIGNQ $0x04, Z0, Z0, Z0
+	VPEXTRB $0x00, X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z0, Z1
+	VPEXTRB $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x08, Z0, Z1
+	VPEXTRB $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z1, Z1
+	VPEXTRB $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VALIGNQ $0x02, Z0, Z0, Z0
+	VPEXTRB $0x00, X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z0, Z1
+	VPEXTRB $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x08, Z0, Z0
+	VPEXTRB $0x00, X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z0, Z0
+	VPEXTRB $0x00, X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+
+l8:
+l4:
+	LEAQ 16(BX), BX
+	CMPQ BX, SI
+	JL   l1
+
+l2:
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
+	VMOVDQU64    (BX)(SI*4), Z0
+	MOVQ         positions+16(FP), BX
+	MOVQ         8(BX), BX
+	VMOVDQU64    (BX)(SI*4), Z1
+	MOVQ         positions+16(FP), BX
+	MOVQ         16(BX), BX
+	VMOVDQU64    (BX)(SI*4), Z2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z3
+	VCMPPS       $0x16, Z0, Z3, K1
+	VPBROADCASTD 4(AX), Z3
+	VCMPPS       $0x16, Z3, Z0, K2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VCMPPS       $0x16, Z1, Z0, K3
+	VPBROADCASTD 20(AX), Z0
+	VCMPPS       $0x16, Z0, Z1, K4
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VCMPPS       $0x16, Z2, Z0, K5
+	VPBROADCASTD 36(AX), Z0
+	VCMPPS       $0x16, Z0, Z2, K6
+	KORQ         K1, K2, K1
+	KORQ         K1, K3, K1
+	KORQ         K1, K4, K1
+	KORQ         K1, K5, K1
+	KORQ         K1, K6, K1
+	KMOVQ        K1, BX
+	TESTQ        BX, BX
+	JE           l9
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
+	VMOVDQU64    (BX)(SI*4), Z0
+	MOVQ         positions+16(FP), BX
+	MOVQ         8(BX), BX
+	VMOVDQU64    (BX)(SI*4), Z1
+	MOVQ         positions+16(FP), BX
+	MOVQ         16(BX), BX
+	VMOVDQU64    (BX)(SI*4), Z2
+	VPBROADCASTD (AX), Z3
+	VCMPPS       $0x01, Z3, Z0, K1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z3
+	VMAXPS       Z0, Z3, Z0
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z3
+	VPBLENDMD    Z0, Z3, K1, Z0
+	VRNDSCALEPS  $0x09, Z0, Z3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z4
+	VCVTTPS2DQ   Z3, Z5
+	VPBROADCASTD 8(AX), Z6
+	VPMULLD      Z6, Z5, Z5
+	VPBROADCASTD 12(AX), Z6
+	VPADDD       Z6, Z5, Z5
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z6
+	VCMPPS       $0x01, Z6, Z0, K1
+	VPBLENDMD    Z4, Z5, K1, Z6
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z7
+	VADDPS       Z7, Z3, Z7
+	VPBROADCASTD (AX), Z8
+	VCMPPS       $0x01, Z8, Z7, K1
+	VPBROADCASTD 8(AX), Z7
+	VPADDD       Z7, Z5, Z5
+	VPBLENDMD    Z5, Z4, K1, Z4
+	VSUBPS       Z3, Z0, Z0
+	VPBROADCASTD 16(AX), Z3
+	VCMPPS       $0x01, Z3, Z1, K1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z3
+	VMAXPS       Z1, Z3, Z1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z3
+	VPBLENDMD    Z1, Z3, K1, Z1
+	VRNDSCALEPS  $0x09, Z1, Z3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z5
+	VCVTTPS2DQ   Z3, Z7
+	VPBROADCASTD 24(AX), Z8
+	VPMULLD      Z8, Z7, Z7
+	VPBROADCASTD 28(AX), Z8
+	VPADDD       Z8, Z7, Z7
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z8
+	VCMPPS       $0x01, Z8, Z1, K1
+	VPBLENDMD    Z5, Z7, K1, Z8
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z9
+	VADDPS       Z9, Z3, Z9
+	VPBROADCASTD 16(AX), Z10
+	VCMPPS       $0x01, Z10, Z9, K1
+	VPBROADCASTD 24(AX), Z9
+	VPADDD       Z9, Z7, Z7
+	VPBLENDMD    Z7, Z5, K1, Z5
+	VSUBPS       Z3, Z1, Z1
+	VPADDD       Z8, Z6, Z3
+	VPADDD       Z5, Z6, Z6
+	VPADDD       Z8, Z4, Z7
+	VPADDD       Z5, Z4, Z4
+	VPBROADCASTD 32(AX), Z5
+	VCMPPS       $0x01, Z5, Z2, K1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z5
+	VMAXPS       Z2, Z5, Z2
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z5
+	VPBLENDMD    Z2, Z5, K1, Z2
+	VRNDSCALEPS  $0x09, Z2, Z5
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z8
+	VCVTTPS2DQ   Z5, Z9
+	VPBROADCASTD 40(AX), Z10
+	VPMULLD      Z10, Z9, Z9
+	VPBROADCASTD 44(AX), Z10
+	VPADDD       Z10, Z9, Z9
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z10
+	VCMPPS       $0x01, Z10, Z2, K1
+	VPBLENDMD    Z8, Z9, K1, Z10
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z11
+	VADDPS       Z11, Z5, Z11
+	VPBROADCASTD 32(AX), Z12
+	VCMPPS       $0x01, Z12, Z11, K1
+	VPBROADCASTD 40(AX), Z11
+	VPADDD       Z11, Z9, Z9
+	VPBLENDMD    Z9, Z8, K1, Z8
+	VSUBPS       Z5, Z2, Z2
+	VPADDD       Z10, Z3, Z5
+	VPADDD       Z8, Z3, Z3
+	VPADDD       Z10, Z6, Z9
+	VPADDD       Z8, Z6, Z6
+	VPADDD       Z10, Z7, Z11
+	VPADDD       Z8, Z7, Z7
+	VPADDD       Z10, Z4, Z10
+	VPADDD       Z8, Z4, Z4
+	VPBROADCASTD 48(AX), Z8
+	VPMINSD      Z8, Z5, Z8
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z12
+	VPCMPGTD     Z12, Z8, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z12
+	VPGATHERDD   (CX)(Z8*1), K1, Z12
+	VPSUBD       Z8, Z5, Z5
+	VPSLLD       $0x03, Z5, Z5
+	VPSRAVD      Z5, Z12, Z5
+	VPBROADCASTD 48(AX), Z8
+	VPMINSD      Z8, Z3, Z8
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z12
+	VPCMPGTD     Z12, Z8, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z12
+	VPGATHERDD   (CX)(Z8*1), K1, Z12
+	VPSUBD       Z8, Z3, Z3
+	VPSLLD       $0x03, Z3, Z3
+	VPSRAVD      Z3, Z12, Z3
+	VPBROADCASTD 48(AX), Z8
+	VPMINSD      Z8, Z9, Z8
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z12
+	VPCMPGTD     Z12, Z8, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z12
+	VPGATHERDD   (CX)(Z8*1), K1, Z12
+	VPSUBD       Z8, Z9, Z8
+	VPSLLD       $0x03, Z8, Z8
+	VPSRAVD      Z8, Z12, Z8
+	VPBROADCASTD 48(AX), Z9
+	VPMINSD      Z9, Z6, Z9
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z12
+	VPCMPGTD     Z12, Z9, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z12
+	VPGATHERDD   (CX)(Z9*1), K1, Z12
+	VPSUBD       Z9, Z6, Z6
+	VPSLLD       $0x03, Z6, Z6
+	VPSRAVD      Z6, Z12, Z6
+	VPBROADCASTD 48(AX), Z9
+	VPMINSD      Z9, Z11, Z9
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z12
+	VPCMPGTD     Z12, Z9, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z12
+	VPGATHERDD   (CX)(Z9*1), K1, Z12
+	VPSUBD       Z9, Z11, Z9
+	VPSLLD       $0x03, Z9, Z9
+	VPSRAVD      Z9, Z12, Z9
+	VPBROADCASTD 48(AX), Z11
+	VPMINSD      Z11, Z7, Z11
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z12
+	VPCMPGTD     Z12, Z11, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z12
+	VPGATHERDD   (CX)(Z11*1), K1, Z12
+	VPSUBD       Z11, Z7, Z7
+	VPSLLD       $0x03, Z7, Z7
+	VPSRAVD      Z7, Z12, Z7
+	VPBROADCASTD 48(AX), Z11
+	VPMINSD      Z11, Z10, Z11
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z12
+	VPCMPGTD     Z12, Z11, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z12
+	VPGATHERDD   (CX)(Z11*1), K1, Z12
+	VPSUBD       Z11, Z10, Z10
+	VPSLLD       $0x03, Z10, Z10
+	VPSRAVD      Z10, Z12, Z10
+	VPBROADCASTD 48(AX), Z11
+	VPMINSD      Z11, Z4, Z11
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z12
+	VPCMPGTD     Z12, Z11, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z12
+	VPGATHERDD   (CX)(Z11*1), K1, Z12
+	VPSUBD       Z11, Z4, Z4
+	VPSLLD       $0x03, Z4, Z4
+	VPSRAVD      Z4, Z12, Z4
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z11
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z12
+	VSUBPS       Z0, Z12, Z12
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z13
+	VSUBPS       Z1, Z13, Z13
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z14
+	VSUBPS       Z2, Z14, Z14
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Z15
+	VPANDQ       Z15, Z5, Z5
+	VCVTDQ2PS    Z5, Z5
+	VMULPS       Z5, Z14, Z5
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Z14
+	VPANDQ       Z14, Z3, Z3
+	VCVTDQ2PS    Z3, Z3
+	VMULPS       Z3, Z2, Z3
+	VADDPS       Z3, Z5, Z3
+	VMULPS       Z3, Z13, Z3
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z5
+	VSUBPS       Z2, Z5, Z5
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Z13
+	VPANDQ       Z13, Z8, Z8
+	VCVTDQ2PS    Z8, Z8
+	VMULPS       Z8, Z5, Z5
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Z8
+	VPANDQ       Z8, Z6, Z6
+	VCVTDQ2PS    Z6, Z6
+	VMULPS       Z6, Z2, Z6
+	VADDPS       Z6, Z5, Z5
+	VMULPS       Z5, Z1, Z5
+	VADDPS       Z5, Z3, Z3
+	VMULPS       Z3, Z12, Z3
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z5
+	VSUBPS       Z1, Z5, Z5
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z6
+	VSUBPS       Z2, Z6, Z6
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Z8
+	VPANDQ       Z8, Z9, Z8
+	VCVTDQ2PS    Z8, Z8
+	VMULPS       Z8, Z6, Z6
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Z8
+	VPANDQ       Z8, Z7, Z7
+	VCVTDQ2PS    Z7, Z7
+	VMULPS       Z7, Z2, Z7
+	VADDPS       Z7, Z6, Z6
+	VMULPS       Z6, Z5, Z5
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z6
+	VSUBPS       Z2, Z6, Z6
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Z7
+	VPANDQ       Z7, Z10, Z7
+	VCVTDQ2PS    Z7, Z7
+	VMULPS       Z7, Z6, Z6
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Z7
+	VPANDQ       Z7, Z4, Z4
+	VCVTDQ2PS    Z4, Z4
+	VMULPS       Z4, Z2, Z2
+	VADDPS       Z2, Z6, Z2
+	VMULPS       Z2, Z1, Z1
+	VADDPS       Z1, Z5, Z1
+	VMULPS       Z1, Z0, Z0
+	VADDPS       Z0, Z3, Z0
+	VPBROADCASTQ bits4b0000004b000000<>+0(SB), Z1
+	VADDPS       Z1, Z0, Z0
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Z1
+	VPANDQ       Z1, Z0, Z0
+	VPSLLD       $0x00, Z0, Z0
+	VPORQ        Z0, Z11, Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         SI, CX
+	IMULQ        DX, CX
+	LEAQ         (AX)(CX*1), AX
+	MOVQ         $+1, CX
+	CMPQ         DX, CX
+	JNE          l11
+	VPMOVDB      Z0, X0
+	VMOVDQU64    X0, (AX)
+	JMP          l12
+
+l11:
+	VPEXTRB $0x00, X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z0, Z1
+	VPEXTRB $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x08, Z0, Z1
+	VPEXTRB $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z1, Z1
+	VPEXTRB $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VALIGNQ $0x02, Z0, Z0, Z1
+	VPEXTRB $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z1, Z2
+	VPEXTRB $0x00, X2, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x08, Z1, Z1
+	VPEXTRB $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z1, Z1
+	VPEXTRB $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VALIGNQ $0x04, Z0, Z0, Z0
+	VPEXTRB $0x00, X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z0, Z1
+	VPEXTRB $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x08, Z0, Z1
+	VPEXTRB $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z1, Z1
+	VPEXTRB $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VALIGNQ $0x02, Z0, Z0, Z0
+	VPEXTRB $0x00, X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z0, Z1
+	VPEXTRB $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x08, Z0, Z0
+	VPEXTRB $0x00, X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z0, Z0
+	VPEXTRB $0x00, X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+
+l12:
+	JMP l10
+
+l9:
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
+	VMOVDQU64    (BX)(SI*4), Z0
+	MOVQ         positions+16(FP), BX
+	MOVQ         8(BX), BX
+	VMOVDQU64    (BX)(SI*4), Z1
+	MOVQ         positions+16(FP), BX
+	MOVQ         16(BX), BX
+	VMOVDQU64    (BX)(SI*4), Z2
+	VRNDSCALEPS  $0x09, Z0, Z3
+	VCVTTPS2DQ   Z3, Z4
+	VPBROADCASTD 8(AX), Z5
+	VPMULLD      Z5, Z4, Z4
+	VPBROADCASTD 12(AX), Z5
+	VPADDD       Z5, Z4, Z4
+	VPBROADCASTD 8(AX), Z5
+	VPADDD       Z5, Z4, Z5
+	VSUBPS       Z3, Z0, Z0
+	VRNDSCALEPS  $0x09, Z1, Z3
+	VCVTTPS2DQ   Z3, Z6
+	VPBROADCASTD 24(AX), Z7
+	VPMULLD      Z7, Z6, Z6
+	VPBROADCASTD 28(AX), Z7
+	VPADDD       Z7, Z6, Z6
+	VPBROADCASTD 24(AX), Z7
+	VPADDD       Z7, Z6, Z7
+	VPADDD       Z6, Z4, Z8
+	VPADDD       Z7, Z4, Z4
+	VPADDD       Z6, Z5, Z6
+	VPADDD       Z7, Z5, Z5
+	VSUBPS       Z3, Z1, Z1
+	VRNDSCALEPS  $0x09, Z2, Z3
+	VCVTTPS2DQ   Z3, Z7
+	VPBROADCASTD 40(AX), Z9
+	VPMULLD      Z9, Z7, Z7
+	VPBROADCASTD 44(AX), Z9
+	VPADDD       Z9, Z7, Z7
+	VPADDD       Z7, Z8, Z8
+	VPADDD       Z7, Z4, Z4
+	VPADDD       Z7, Z6, Z6
+	VPADDD       Z7, Z5, Z5
+	VSUBPS       Z3, Z2, Z2
+	VPCMPEQD     Z8, Z8, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z3
+	VPGATHERDQ   (CX)(Y8*1), K1, Z3
+	VALIGNQ      $0x04, Z8, Z8, Z7
+	VPCMPEQD     Z7, Z7, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z8
+	VPGATHERDQ   (CX)(Y7*1), K1, Z8
+	VMOVDQU64    tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z7
+	VPERMI2D     Z8, Z3, Z7
+	VMOVDQU64    table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z9
+	VPERMI2D     Z8, Z3, Z9
+	VPSRLD       $0x08, Z7, Z3
+	VPSLLD       $0x18, Z9, Z8
+	VPORQ        Z8, Z3, Z3
+	VPCMPEQD     Z4, Z4, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z8
+	VPGATHERDQ   (CX)(Y4*1), K1, Z8
+	VALIGNQ      $0x04, Z4, Z4, Z4
+	VPCMPEQD     Z4, Z4, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z9
+	VPGATHERDQ   (CX)(Y4*1), K1, Z9
+	VMOVDQU64    tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D     Z9, Z8, Z4
+	VMOVDQU64    table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z10
+	VPERMI2D     Z9, Z8, Z10
+	VPSRLD       $0x08, Z4, Z8
+	VPSLLD       $0x18, Z10, Z9
+	VPORQ        Z9, Z8, Z8
+	VPCMPEQD     Z6, Z6, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z9
+	VPGATHERDQ   (CX)(Y6*1), K1, Z9
+	VALIGNQ      $0x04, Z6, Z6, Z6
+	VPCMPEQD     Z6, Z6, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z10
+	VPGATHERDQ   (CX)(Y6*1), K1, Z10
+	VMOVDQU64    tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z6
+	VPERMI2D     Z10, Z9, Z6
+	VMOVDQU64    table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z11
+	VPERMI2D     Z10, Z9, Z11
+	VPSRLD       $0x08, Z6, Z9
+	VPSLLD       $0x18, Z11, Z10
+	VPORQ        Z10, Z9, Z9
+	VPCMPEQD     Z5, Z5, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z10
+	VPGATHERDQ   (CX)(Y5*1), K1, Z10
+	VALIGNQ      $0x04, Z5, Z5, Z5
+	VPCMPEQD     Z5, Z5, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z11
+	VPGATHERDQ   (CX)(Y5*1), K1, Z11
+	VMOVDQU64    tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D     Z11, Z10, Z5
+	VMOVDQU64    table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z12
+	VPERMI2D     Z11, Z10, Z12
+	VPSRLD       $0x08, Z5, Z10
+	VPSLLD       $0x18, Z12, Z11
+	VPORQ        Z11, Z10, Z10
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z11
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z12
+	VSUBPS       Z0, Z12, Z12
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z13
+	VSUBPS       Z1, Z13, Z13
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z14
+	VSUBPS       Z2, Z14, Z14
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Z15
+	VPANDQ       Z15, Z7, Z7
+	VCVTDQ2PS    Z7, Z7
+	VMULPS       Z7, Z14, Z7
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Z14
+	VPANDQ       Z14, Z3, Z3
+	VCVTDQ2PS    Z3, Z3
+	VMULPS       Z3, Z2, Z3
+	VADDPS       Z3, Z7, Z3
+	VMULPS       Z3, Z13, Z3
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z7
+	VSUBPS       Z2, Z7, Z7
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Z13
+	VPANDQ       Z13, Z4, Z4
+	VCVTDQ2PS    Z4, Z4
+	VMULPS       Z4, Z7, Z4
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Z7
+	VPANDQ       Z7, Z8, Z7
+	VCVTDQ2PS    Z7, Z7
+	VMULPS       Z7, Z2, Z7
+	VADDPS       Z7, Z4, Z4
+	VMULPS       Z4, Z1, Z4
+	VADDPS       Z4, Z3, Z3
+	VMULPS       Z3, Z12, Z3
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z4
+	VSUBPS       Z1, Z4, Z4
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z7
+	VSUBPS       Z2, Z7, Z7
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Z8
+	VPANDQ       Z8, Z6, Z6
+	VCVTDQ2PS    Z6, Z6
+	VMULPS       Z6, Z7, Z6
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Z7
+	VPANDQ       Z7, Z9, Z7
+	VCVTDQ2PS    Z7, Z7
+	VMULPS       Z7, Z2, Z7
+	VADDPS       Z7, Z6, Z6
+	VMULPS       Z6, Z4, Z4
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z6
+	VSUBPS       Z2, Z6, Z6
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Z7
+	VPANDQ       Z7, Z5, Z5
+	VCVTDQ2PS    Z5, Z5
+	VMULPS       Z5, Z6, Z5
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Z6
+	VPANDQ       Z6, Z10, Z6
+	VCVTDQ2PS    Z6, Z6
+	VMULPS       Z6, Z2, Z2
+	VADDPS       Z2, Z5, Z2
+	VMULPS       Z2, Z1, Z1
+	VADDPS       Z1, Z4, Z1
+	VMULPS       Z1, Z0, Z0
+	VADDPS       Z0, Z3, Z0
+	VPBROADCASTQ bits4b0000004b000000<>+0(SB), Z1
+	VADDPS       Z1, Z0, Z0
+	VPBROADCASTQ bits000000ff000000ff<>+0(SB), Z1
+	VPANDQ       Z1, Z0, Z0
+	VPSLLD       $0x00, Z0, Z0
+	VPORQ        Z0, Z11, Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         SI, CX
+	IMULQ        DX, CX
+	LEAQ         (AX)(CX*1), AX
+	MOVQ         $+1, CX
+	CMPQ         DX, CX
+	JNE          l13
+	VPMOVDB      Z0, X0
+	VMOVDQU64    X0, (AX)
+	JMP          l14
+
+l13:
+	VPEXTRB $0x00, X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z0, Z1
+	VPEXTRB $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x08, Z0, Z1
+	VPEXTRB $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z1, Z1
+	VPEXTRB $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VALIGNQ $0x02, Z0, Z0, Z1
+	VPEXTRB $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z1, Z2
+	VPEXTRB $0x00, X2, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x08, Z1, Z1
+	VPEXTRB $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z1, Z1
+	VPEXTRB $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VALIGNQ $0x04, Z0, Z0, Z0
+	VPEXTRB $0x00, X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z0, Z1
+	VPEXTRB $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x08, Z0, Z1
+	VPEXTRB $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z1, Z1
+	VPEXTRB $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VALIGNQ $0x02, Z0, Z0, Z0
+	VPEXTRB $0x00, X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z0, Z1
+	VPEXTRB $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x08, Z0, Z0
+	VPEXTRB $0x00, X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z0, Z0
+	VPEXTRB $0x00, X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+
+l14:
+l10:
+	VZEROUPPER
+	RET
+
+// func linearShort3AVX2(dst uintptr, src uintptr, positions uintptr, grid uintptr, n int, dstStride int)
+// Requires: AVX, AVX2
+TEXT ·linearShort3AVX2(SB), NOSPLIT, $0-48
+	MOVQ grid+24(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ dstStride+40(FP), DX
+	MOVQ $+0, BX
+	MOVQ n+32(FP), SI
+	LEAQ -8(SI), SI
+	CMPQ SI, BX
+	JLE  l2
+
+l1:
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
+	VMOVDQU      (DI)(BX*4), Y0
+	MOVQ         positions+16(FP), DI
+	MOVQ         8(DI), DI
+	VMOVDQU      (DI)(BX*4), Y1
+	MOVQ         positions+16(FP), DI
+	MOVQ         16(DI), DI
+	VMOVDQU      (DI)(BX*4), Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
+	VCMPPS       $0x16, Y0, Y3, Y3
+	VPBROADCASTD 4(AX), Y4
+	VCMPPS       $0x16, Y4, Y0, Y0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y4
+	VCMPPS       $0x16, Y1, Y4, Y4
+	VPBROADCASTD 20(AX), Y5
+	VCMPPS       $0x16, Y5, Y1, Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y5
+	VCMPPS       $0x16, Y2, Y5, Y5
+	VPBROADCASTD 36(AX), Y6
+	VCMPPS       $0x16, Y6, Y2, Y2
+	VPOR         Y0, Y3, Y0
+	VPOR         Y4, Y0, Y0
+	VPOR         Y1, Y0, Y0
+	VPOR         Y5, Y0, Y0
+	VPOR         Y2, Y0, Y0
+	VPMOVMSKB    Y0, DI
+	TESTQ        DI, DI
+	JE           l3
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
+	VMOVDQU      (DI)(BX*4), Y0
+	MOVQ         positions+16(FP), DI
+	MOVQ         8(DI), DI
+	VMOVDQU      (DI)(BX*4), Y1
+	MOVQ         positions+16(FP), DI
+	MOVQ         16(DI), DI
+	VMOVDQU      (DI)(BX*4), Y2
+	VPBROADCASTD (AX), Y3
+	VCMPPS       $0x01, Y3, Y0, Y3
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y4
+	VMAXPS       Y0, Y4, Y0
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y4
+	VPBLENDVB    Y3, Y0, Y4, Y0
+	VROUNDPS     $0x09, Y0, Y3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y4
+	VCVTTPS2DQ   Y3, Y5
+	VPBROADCASTD 8(AX), Y6
+	VPMULLD      Y6, Y5, Y5
+	VPBROADCASTD 12(AX), Y6
+	VPADDD       Y6, Y5, Y5
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y6
+	VCMPPS       $0x01, Y6, Y0, Y6
+	VPBLENDVB    Y6, Y4, Y5, Y6
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y7
+	VADDPS       Y7, Y3, Y7
+	VPBROADCASTD (AX), Y8
+	VCMPPS       $0x01, Y8, Y7, Y7
+	VPBROADCASTD 8(AX), Y8
+	VPADDD       Y8, Y5, Y5
+	VPBLENDVB    Y7, Y5, Y4, Y4
+	VSUBPS       Y3, Y0, Y0
+	VPBROADCASTD 16(AX), Y3
+	VCMPPS       $0x01, Y3, Y1, Y3
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y5
+	VMAXPS       Y1, Y5, Y1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y5
+	VPBLENDVB    Y3, Y1, Y5, Y1
+	VROUNDPS     $0x09, Y1, Y3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y5
+	VCVTTPS2DQ   Y3, Y7
+	VPBROADCASTD 24(AX), Y8
+	VPMULLD      Y8, Y7, Y7
+	VPBROADCASTD 28(AX), Y8
+	VPADDD       Y8, Y7, Y7
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y8
+	VCMPPS       $0x01, Y8, Y1, Y8
+	VPBLENDVB    Y8, Y5, Y7, Y8
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y9
+	VADDPS       Y9, Y3, Y9
+	VPBROADCASTD 16(AX), Y10
+	VCMPPS       $0x01, Y10, Y9, Y9
+	VPBROADCASTD 24(AX), Y10
+	VPADDD       Y10, Y7, Y7
+	VPBLENDVB    Y9, Y7, Y5, Y5
+	VSUBPS       Y3, Y1, Y1
+	VPADDD       Y8, Y6, Y3
+	VPADDD       Y5, Y6, Y6
+	VPADDD       Y8, Y4, Y7
+	VPADDD       Y5, Y4, Y4
+	VPBROADCASTD 32(AX), Y5
+	VCMPPS       $0x01, Y5, Y2, Y5
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y8
+	VMAXPS       Y2, Y8, Y2
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y8
+	VPBLENDVB    Y5, Y2, Y8, Y2
+	VROUNDPS     $0x09, Y2, Y5
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y8
+	VCVTTPS2DQ   Y5, Y9
+	VPBROADCASTD 40(AX), Y10
+	VPMULLD      Y10, Y9, Y9
+	VPBROADCASTD 44(AX), Y10
+	VPADDD       Y10, Y9, Y9
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y10
+	VCMPPS       $0x01, Y10, Y2, Y10
+	VPBLENDVB    Y10, Y8, Y9, Y10
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y11
+	VADDPS       Y11, Y5, Y11
+	VPBROADCASTD 32(AX), Y12
+	VCMPPS       $0x01, Y12, Y11, Y11
+	VPBROADCASTD 40(AX), Y12
+	VPADDD       Y12, Y9, Y9
+	VPBLENDVB    Y11, Y9, Y8, Y8
+	VSUBPS       Y5, Y2, Y2
+	VPADDD       Y10, Y3, Y5
+	VPADDD       Y8, Y3, Y3
+	VPADDD       Y10, Y6, Y9
+	VPADDD       Y8, Y6, Y6
+	VPADDD       Y10, Y7, Y11
+	VPADDD       Y8, Y7, Y7
+	VPADDD       Y10, Y4, Y10
+	VPADDD       Y8, Y4, Y4
+	VPBROADCASTD 48(AX), Y8
+	VPMINSD      Y8, Y5, Y8
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y12
+	VPCMPGTD     Y12, Y8, Y12
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y13
+	VPGATHERDD   Y12, (CX)(Y8*1), Y13
+	VPSUBD       Y8, Y5, Y5
+	VPSLLD       $0x03, Y5, Y5
+	VPSRAVD      Y5, Y13, Y5
+	VPBROADCASTD 48(AX), Y8
+	VPMINSD      Y8, Y3, Y8
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y12
+	VPCMPGTD     Y12, Y8, Y12
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y13
+	VPGATHERDD   Y12, (CX)(Y8*1), Y13
+	VPSUBD       Y8, Y3, Y3
+	VPSLLD       $0x03, Y3, Y3
+	VPSRAVD      Y3, Y13, Y3
+	VPBROADCASTD 48(AX), Y8
+	VPMINSD      Y8, Y9, Y8
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y12
+	VPCMPGTD     Y12, Y8, Y12
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y13
+	VPGATHERDD   Y12, (CX)(Y8*1), Y13
+	VPSUBD       Y8, Y9, Y8
+	VPSLLD       $0x03, Y8, Y8
+	VPSRAVD      Y8, Y13, Y8
+	VPBROADCASTD 48(AX), Y9
+	VPMINSD      Y9, Y6, Y9
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y12
+	VPCMPGTD     Y12, Y9, Y12
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y13
+	VPGATHERDD   Y12, (CX)(Y9*1), Y13
+	VPSUBD       Y9, Y6, Y6
+	VPSLLD       $0x03, Y6, Y6
+	VPSRAVD      Y6, Y13, Y6
+	VPBROADCASTD 48(AX), Y9
+	VPMINSD      Y9, Y11, Y9
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y12
+	VPCMPGTD     Y12, Y9, Y12
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y13
+	VPGATHERDD   Y12, (CX)(Y9*1), Y13
+	VPSUBD       Y9, Y11, Y9
+	VPSLLD       $0x03, Y9, Y9
+	VPSRAVD      Y9, Y13, Y9
+	VPBROADCASTD 48(AX), Y11
+	VPMINSD      Y11, Y7, Y11
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y12
+	VPCMPGTD     Y12, Y11, Y12
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y13
+	VPGATHERDD   Y12, (CX)(Y11*1), Y13
+	VPSUBD       Y11, Y7, Y7
+	VPSLLD       $0x03, Y7, Y7
+	VPSRAVD      Y7, Y13, Y7
+	VPBROADCASTD 48(AX), Y11
+	VPMINSD      Y11, Y10, Y11
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y12
+	VPCMPGTD     Y12, Y11, Y12
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y13
+	VPGATHERDD   Y12, (CX)(Y11*1), Y13
+	VPSUBD       Y11, Y10, Y10
+	VPSLLD       $0x03, Y10, Y10
+	VPSRAVD      Y10, Y13, Y10
+	VPBROADCASTD 48(AX), Y11
+	VPMINSD      Y11, Y4, Y11
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y12
+	VPCMPGTD     Y12, Y11, Y12
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y13
+	VPGATHERDD   Y12, (CX)(Y11*1), Y13
+	VPSUBD       Y11, Y4, Y4
+	VPSLLD       $0x03, Y4, Y4
+	VPSRAVD      Y4, Y13, Y4
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y11
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y12
+	VSUBPS       Y0, Y12, Y12
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y13
+	VSUBPS       Y1, Y13, Y13
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y14
+	VSUBPS       Y2, Y14, Y14
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Y15
+	VPAND        Y15, Y5, Y5
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       Y5, Y14, Y5
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Y14
+	VPAND        Y14, Y3, Y3
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y3, Y2, Y3
+	VADDPS       Y3, Y5, Y3
+	VMULPS       Y3, Y13, Y3
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y5
+	VSUBPS       Y2, Y5, Y5
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Y13
+	VPAND        Y13, Y8, Y8
+	VCVTDQ2PS    Y8, Y8
+	VMULPS       Y8, Y5, Y5
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Y8
+	VPAND        Y8, Y6, Y6
+	VCVTDQ2PS    Y6, Y6
+	VMULPS       Y6, Y2, Y6
+	VADDPS       Y6, Y5, Y5
+	VMULPS       Y5, Y1, Y5
+	VADDPS       Y5, Y3, Y3
+	VMULPS       Y3, Y12, Y3
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y5
+	VSUBPS       Y1, Y5, Y5
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y6
+	VSUBPS       Y2, Y6, Y6
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Y8
+	VPAND        Y8, Y9, Y8
+	VCVTDQ2PS    Y8, Y8
+	VMULPS       Y8, Y6, Y6
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Y8
+	VPAND        Y8, Y7, Y7
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y7, Y2, Y7
+	VADDPS       Y7, Y6, Y6
+	VMULPS       Y6, Y5, Y5
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y6
+	VSUBPS       Y2, Y6, Y6
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Y7
+	VPAND        Y7, Y10, Y7
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y7, Y6, Y6
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Y7
+	VPAND        Y7, Y4, Y4
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       Y4, Y2, Y2
+	VADDPS       Y2, Y6, Y2
+	VMULPS       Y2, Y1, Y1
+	VADDPS       Y1, Y5, Y1
+	VMULPS       Y1, Y0, Y0
+	VADDPS       Y0, Y3, Y0
+	VPBROADCASTQ bits4b0000004b000000<>+0(SB), Y1
+	VADDPS       Y1, Y0, Y0
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y0
+	VPSLLD       $0x00, Y0, Y0
+	VPOR         Y0, Y11, Y0
+	MOVQ         dst+0(FP), DI
+	MOVQ         BX, R8
+	IMULQ        DX, R8
+	LEAQ         (DI)(R8*1), DI
+	MOVQ         $+2, R8
+	CMPQ         DX, R8
+	JNE          l5
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      X0, (DI)
+	JMP          l6
+
+l5:
+	VPEXTRW    $0x00, X0, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x04, Y0, Y1
+	VPEXTRW    $0x00, X1, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x08, Y0, Y1
+	VPEXTRW    $0x00, X1, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x04, Y1, Y1
+	VPEXTRW    $0x00, X1, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPERM2I128 $0x01, Y0, Y0, Y0
+	VPEXTRW    $0x00, X0, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x04, Y0, Y1
+	VPEXTRW    $0x00, X1, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x08, Y0, Y0
+	VPEXTRW    $0x00, X0, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x04, Y0, Y0
+	VPEXTRW    $0x00, X0, (DI)
+	LEAQ       (DI)(DX*1), DI
+
+l6:
+	JMP l4
+
+l3:
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
+	VMOVDQU      (DI)(BX*4), Y0
+	MOVQ         positions+16(FP), DI
+	MOVQ         8(DI), DI
+	VMOVDQU      (DI)(BX*4), Y1
+	MOVQ         positions+16(FP), DI
+	MOVQ         16(DI), DI
+	VMOVDQU      (DI)(BX*4), Y2
+	VROUNDPS     $0x09, Y0, Y3
+	VCVTTPS2DQ   Y3, Y4
+	VPBROADCASTD 8(AX), Y5
+	VPMULLD      Y5, Y4, Y4
+	VPBROADCASTD 12(AX), Y5
+	VPADDD       Y5, Y4, Y4
+	VPBROADCASTD 8(AX), Y5
+	VPADDD       Y5, Y4, Y5
+	VSUBPS       Y3, Y0, Y0
+	VROUNDPS     $0x09, Y1, Y3
+	VCVTTPS2DQ   Y3, Y6
+	VPBROADCASTD 24(AX), Y7
+	VPMULLD      Y7, Y6, Y6
+	VPBROADCASTD 28(AX), Y7
+	VPADDD       Y7, Y6, Y6
+	VPBROADCASTD 24(AX), Y7
+	VPADDD       Y7, Y6, Y7
+	VPADDD       Y6, Y4, Y8
+	VPADDD       Y7, Y4, Y4
+	VPADDD       Y6, Y5, Y6
+	VPADDD       Y7, Y5, Y5
+	VSUBPS       Y3, Y1, Y1
+	VROUNDPS     $0x09, Y2, Y3
+	VCVTTPS2DQ   Y3, Y7
+	VPBROADCASTD 40(AX), Y9
+	VPMULLD      Y9, Y7, Y7
+	VPBROADCASTD 44(AX), Y9
+	VPADDD       Y9, Y7, Y7
+	VPADDD       Y7, Y8, Y8
+	VPADDD       Y7, Y4, Y4
+	VPADDD       Y7, Y6, Y6
+	VPADDD       Y7, Y5, Y5
+	VSUBPS       Y3, Y2, Y2
+	VPCMPEQD     Y8, Y8, Y3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y7
+	VPGATHERDQ   Y3, (CX)(X8*1), Y7
+	VPERM2I128   $0x01, Y8, Y8, Y3
+	VPCMPEQD     Y3, Y3, Y8
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
+	VPGATHERDQ   Y8, (CX)(X3*1), Y9
+	VSHUFPS      $0x88, Y9, Y7, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VSHUFPS      $0xdd, Y9, Y7, Y7
+	VPERMQ       $0xd8, Y7, Y7
+	VPSRLD       $0x10, Y3, Y8
+	VPSLLD       $0x10, Y7, Y7
+	VPOR         Y7, Y8, Y7
+	VPCMPEQD     Y4, Y4, Y8
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
+	VPGATHERDQ   Y8, (CX)(X4*1), Y9
+	VPERM2I128   $0x01, Y4, Y4, Y4
+	VPCMPEQD     Y4, Y4, Y8
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y10
+	VPGATHERDQ   Y8, (CX)(X4*1), Y10
+	VSHUFPS      $0x88, Y10, Y9, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y10, Y9, Y8
+	VPERMQ       $0xd8, Y8, Y8
+	VPSRLD       $0x10, Y4, Y9
+	VPSLLD       $0x10, Y8, Y8
+	VPOR         Y8, Y9, Y8
+	VPCMPEQD     Y6, Y6, Y9
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y10
+	VPGATHERDQ   Y9, (CX)(X6*1), Y10
+	VPERM2I128   $0x01, Y6, Y6, Y6
+	VPCMPEQD     Y6, Y6, Y9
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y11
+	VPGATHERDQ   Y9, (CX)(X6*1), Y11
+	VSHUFPS      $0x88, Y11, Y10, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VSHUFPS      $0xdd, Y11, Y10, Y9
+	VPERMQ       $0xd8, Y9, Y9
+	VPSRLD       $0x10, Y6, Y10
+	VPSLLD       $0x10, Y9, Y9
+	VPOR         Y9, Y10, Y9
+	VPCMPEQD     Y5, Y5, Y10
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y11
+	VPGATHERDQ   Y10, (CX)(X5*1), Y11
+	VPERM2I128   $0x01, Y5, Y5, Y5
+	VPCMPEQD     Y5, Y5, Y10
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y12
+	VPGATHERDQ   Y10, (CX)(X5*1), Y12
+	VSHUFPS      $0x88, Y12, Y11, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y12, Y11, Y10
+	VPERMQ       $0xd8, Y10, Y10
+	VPSRLD       $0x10, Y5, Y11
+	VPSLLD       $0x10, Y10, Y10
+	VPOR         Y10, Y11, Y10
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y11
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y12
+	VSUBPS       Y0, Y12, Y12
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y13
+	VSUBPS       Y1, Y13, Y13
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y14
+	VSUBPS       Y2, Y14, Y14
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Y15
+	VPAND        Y15, Y3, Y3
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y3, Y14, Y3
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Y14
+	VPAND        Y14, Y7, Y7
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y7, Y2, Y7
+	VADDPS       Y7, Y3, Y3
+	VMULPS       Y3, Y13, Y3
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y7
+	VSUBPS       Y2, Y7, Y7
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Y13
+	VPAND        Y13, Y4, Y4
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       Y4, Y7, Y4
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Y7
+	VPAND        Y7, Y8, Y7
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y7, Y2, Y7
+	VADDPS       Y7, Y4, Y4
+	VMULPS       Y4, Y1, Y4
+	VADDPS       Y4, Y3, Y3
+	VMULPS       Y3, Y12, Y3
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y4
+	VSUBPS       Y1, Y4, Y4
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y7
+	VSUBPS       Y2, Y7, Y7
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Y8
+	VPAND        Y8, Y6, Y6
+	VCVTDQ2PS    Y6, Y6
+	VMULPS       Y6, Y7, Y6
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Y7
+	VPAND        Y7, Y9, Y7
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y7, Y2, Y7
+	VADDPS       Y7, Y6, Y6
+	VMULPS       Y6, Y4, Y4
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y6
+	VSUBPS       Y2, Y6, Y6
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Y7
+	VPAND        Y7, Y5, Y5
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       Y5, Y6, Y5
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Y6
+	VPAND        Y6, Y10, Y6
+	VCVTDQ2PS    Y6, Y6
+	VMULPS       Y6, Y2, Y2
+	VADDPS       Y2, Y5, Y2
+	VMULPS       Y2, Y1, Y1
+	VADDPS       Y1, Y4, Y1
+	VMULPS       Y1, Y0, Y0
+	VADDPS       Y0, Y3, Y0
+	VPBROADCASTQ bits4b0000004b000000<>+0(SB), Y1
+	VADDPS       Y1, Y0, Y0
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y0
+	VPSLLD       $0x00, Y0, Y0
+	VPOR         Y0, Y11, Y0
+	MOVQ         dst+0(FP), DI
+	MOVQ         BX, R8
+	IMULQ        DX, R8
+	LEAQ         (DI)(R8*1), DI
+	MOVQ         $+2, R8
+	CMPQ         DX, R8
+	JNE          l7
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      X0, (DI)
+	JMP          l8
+
+l7:
+	VPEXTRW    $0x00, X0, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x04, Y0, Y1
+	VPEXTRW    $0x00, X1, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x08, Y0, Y1
+	VPEXTRW    $0x00, X1, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x04, Y1, Y1
+	VPEXTRW    $0x00, X1, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPERM2I128 $0x01, Y0, Y0, Y0
+	VPEXTRW    $0x00, X0, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x04, Y0, Y1
+	VPEXTRW    $0x00, X1, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x08, Y0, Y0
+	VPEXTRW    $0x00, X0, (DI)
+	LEAQ       (DI)(DX*1), DI
+	VPSRLDQ    $0x04, Y0, Y0
+	VPEXTRW    $0x00, X0, (DI)
+	LEAQ       (DI)(DX*1), DI
+
+l8:
+l4:
+	LEAQ 8(BX), BX
+	CMPQ BX, SI
+	JL   l1
+
+l2:
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
+	VMOVDQU      (BX)(SI*4), Y0
+	MOVQ         positions+16(FP), BX
+	MOVQ         8(BX), BX
+	VMOVDQU      (BX)(SI*4), Y1
+	MOVQ         positions+16(FP), BX
+	MOVQ         16(BX), BX
+	VMOVDQU      (BX)(SI*4), Y2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y3
+	VCMPPS       $0x16, Y0, Y3, Y3
+	VPBROADCASTD 4(AX), Y4
+	VCMPPS       $0x16, Y4, Y0, Y0
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y4
+	VCMPPS       $0x16, Y1, Y4, Y4
+	VPBROADCASTD 20(AX), Y5
+	VCMPPS       $0x16, Y5, Y1, Y1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y5
+	VCMPPS       $0x16, Y2, Y5, Y5
+	VPBROADCASTD 36(AX), Y6
+	VCMPPS       $0x16, Y6, Y2, Y2
+	VPOR         Y0, Y3, Y0
+	VPOR         Y4, Y0, Y0
+	VPOR         Y1, Y0, Y0
+	VPOR         Y5, Y0, Y0
+	VPOR         Y2, Y0, Y0
+	VPMOVMSKB    Y0, BX
+	TESTQ        BX, BX
+	JE           l9
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
+	VMOVDQU      (BX)(SI*4), Y0
+	MOVQ         positions+16(FP), BX
+	MOVQ         8(BX), BX
+	VMOVDQU      (BX)(SI*4), Y1
+	MOVQ         positions+16(FP), BX
+	MOVQ         16(BX), BX
+	VMOVDQU      (BX)(SI*4), Y2
+	VPBROADCASTD (AX), Y3
+	VCMPPS       $0x01, Y3, Y0, Y3
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y4
+	VMAXPS       Y0, Y4, Y0
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y4
+	VPBLENDVB    Y3, Y0, Y4, Y0
+	VROUNDPS     $0x09, Y0, Y3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y4
+	VCVTTPS2DQ   Y3, Y5
+	VPBROADCASTD 8(AX), Y6
+	VPMULLD      Y6, Y5, Y5
+	VPBROADCASTD 12(AX), Y6
+	VPADDD       Y6, Y5, Y5
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y6
+	VCMPPS       $0x01, Y6, Y0, Y6
+	VPBLENDVB    Y6, Y4, Y5, Y6
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y7
+	VADDPS       Y7, Y3, Y7
+	VPBROADCASTD (AX), Y8
+	VCMPPS       $0x01, Y8, Y7, Y7
+	VPBROADCASTD 8(AX), Y8
+	VPADDD       Y8, Y5, Y5
+	VPBLENDVB    Y7, Y5, Y4, Y4
+	VSUBPS       Y3, Y0, Y0
+	VPBROADCASTD 16(AX), Y3
+	VCMPPS       $0x01, Y3, Y1, Y3
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y5
+	VMAXPS       Y1, Y5, Y1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y5
+	VPBLENDVB    Y3, Y1, Y5, Y1
+	VROUNDPS     $0x09, Y1, Y3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y5
+	VCVTTPS2DQ   Y3, Y7
+	VPBROADCASTD 24(AX), Y8
+	VPMULLD      Y8, Y7, Y7
+	VPBROADCASTD 28(AX), Y8
+	VPADDD       Y8, Y7, Y7
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y8
+	VCMPPS       $0x01, Y8, Y1, Y8
+	VPBLENDVB    Y8, Y5, Y7, Y8
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y9
+	VADDPS       Y9, Y3, Y9
+	VPBROADCASTD 16(AX), Y10
+	VCMPPS       $0x01, Y10, Y9, Y9
+	VPBROADCASTD 24(AX), Y10
+	VPADDD       Y10, Y7, Y7
+	VPBLENDVB    Y9, Y7, Y5, Y5
+	VSUBPS       Y3, Y1, Y1
+	VPADDD       Y8, Y6, Y3
+	VPADDD       Y5, Y6, Y6
+	VPADDD       Y8, Y4, Y7
+	VPADDD       Y5, Y4, Y4
+	VPBROADCASTD 32(AX), Y5
+	VCMPPS       $0x01, Y5, Y2, Y5
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y8
+	VMAXPS       Y2, Y8, Y2
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Y8
+	VPBLENDVB    Y5, Y2, Y8, Y2
+	VROUNDPS     $0x09, Y2, Y5
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Y8
+	VCVTTPS2DQ   Y5, Y9
+	VPBROADCASTD 40(AX), Y10
+	VPMULLD      Y10, Y9, Y9
+	VPBROADCASTD 44(AX), Y10
+	VPADDD       Y10, Y9, Y9
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y10
+	VCMPPS       $0x01, Y10, Y2, Y10
+	VPBLENDVB    Y10, Y8, Y9, Y10
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y11
+	VADDPS       Y11, Y5, Y11
+	VPBROADCASTD 32(AX), Y12
+	VCMPPS       $0x01, Y12, Y11, Y11
+	VPBROADCASTD 40(AX), Y12
+	VPADDD       Y12, Y9, Y9
+	VPBLENDVB    Y11, Y9, Y8, Y8
+	VSUBPS       Y5, Y2, Y2
+	VPADDD       Y10, Y3, Y5
+	VPADDD       Y8, Y3, Y3
+	VPADDD       Y10, Y6, Y9
+	VPADDD       Y8, Y6, Y6
+	VPADDD       Y10, Y7, Y11
+	VPADDD       Y8, Y7, Y7
+	VPADDD       Y10, Y4, Y10
+	VPADDD       Y8, Y4, Y4
+	VPBROADCASTD 48(AX), Y8
+	VPMINSD      Y8, Y5, Y8
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y12
+	VPCMPGTD     Y12, Y8, Y12
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y13
+	VPGATHERDD   Y12, (CX)(Y8*1), Y13
+	VPSUBD       Y8, Y5, Y5
+	VPSLLD       $0x03, Y5, Y5
+	VPSRAVD      Y5, Y13, Y5
+	VPBROADCASTD 48(AX), Y8
+	VPMINSD      Y8, Y3, Y8
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y12
+	VPCMPGTD     Y12, Y8, Y12
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y13
+	VPGATHERDD   Y12, (CX)(Y8*1), Y13
+	VPSUBD       Y8, Y3, Y3
+	VPSLLD       $0x03, Y3, Y3
+	VPSRAVD      Y3, Y13, Y3
+	VPBROADCASTD 48(AX), Y8
+	VPMINSD      Y8, Y9, Y8
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y12
+	VPCMPGTD     Y12, Y8, Y12
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y13
+	VPGATHERDD   Y12, (CX)(Y8*1), Y13
+	VPSUBD       Y8, Y9, Y8
+	VPSLLD       $0x03, Y8, Y8
+	VPSRAVD      Y8, Y13, Y8
+	VPBROADCASTD 48(AX), Y9
+	VPMINSD      Y9, Y6, Y9
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y12
+	VPCMPGTD     Y12, Y9, Y12
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y13
+	VPGATHERDD   Y12, (CX)(Y9*1), Y13
+	VPSUBD       Y9, Y6, Y6
+	VPSLLD       $0x03, Y6, Y6
+	VPSRAVD      Y6, Y13, Y6
+	VPBROADCASTD 48(AX), Y9
+	VPMINSD      Y9, Y11, Y9
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y12
+	VPCMPGTD     Y12, Y9, Y12
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y13
+	VPGATHERDD   Y12, (CX)(Y9*1), Y13
+	VPSUBD       Y9, Y11, Y9
+	VPSLLD       $0x03, Y9, Y9
+	VPSRAVD      Y9, Y13, Y9
+	VPBROADCASTD 48(AX), Y11
+	VPMINSD      Y11, Y7, Y11
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y12
+	VPCMPGTD     Y12, Y11, Y12
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y13
+	VPGATHERDD   Y12, (CX)(Y11*1), Y13
+	VPSUBD       Y11, Y7, Y7
+	VPSLLD       $0x03, Y7, Y7
+	VPSRAVD      Y7, Y13, Y7
+	VPBROADCASTD 48(AX), Y11
+	VPMINSD      Y11, Y10, Y11
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y12
+	VPCMPGTD     Y12, Y11, Y12
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y13
+	VPGATHERDD   Y12, (CX)(Y11*1), Y13
+	VPSUBD       Y11, Y10, Y10
+	VPSLLD       $0x03, Y10, Y10
+	VPSRAVD      Y10, Y13, Y10
+	VPBROADCASTD 48(AX), Y11
+	VPMINSD      Y11, Y4, Y11
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Y12
+	VPCMPGTD     Y12, Y11, Y12
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y13
+	VPGATHERDD   Y12, (CX)(Y11*1), Y13
+	VPSUBD       Y11, Y4, Y4
+	VPSLLD       $0x03, Y4, Y4
+	VPSRAVD      Y4, Y13, Y4
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y11
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y12
+	VSUBPS       Y0, Y12, Y12
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y13
+	VSUBPS       Y1, Y13, Y13
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y14
+	VSUBPS       Y2, Y14, Y14
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Y15
+	VPAND        Y15, Y5, Y5
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       Y5, Y14, Y5
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Y14
+	VPAND        Y14, Y3, Y3
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y3, Y2, Y3
+	VADDPS       Y3, Y5, Y3
+	VMULPS       Y3, Y13, Y3
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y5
+	VSUBPS       Y2, Y5, Y5
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Y13
+	VPAND        Y13, Y8, Y8
+	VCVTDQ2PS    Y8, Y8
+	VMULPS       Y8, Y5, Y5
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Y8
+	VPAND        Y8, Y6, Y6
+	VCVTDQ2PS    Y6, Y6
+	VMULPS       Y6, Y2, Y6
+	VADDPS       Y6, Y5, Y5
+	VMULPS       Y5, Y1, Y5
+	VADDPS       Y5, Y3, Y3
+	VMULPS       Y3, Y12, Y3
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y5
+	VSUBPS       Y1, Y5, Y5
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y6
+	VSUBPS       Y2, Y6, Y6
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Y8
+	VPAND        Y8, Y9, Y8
+	VCVTDQ2PS    Y8, Y8
+	VMULPS       Y8, Y6, Y6
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Y8
+	VPAND        Y8, Y7, Y7
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y7, Y2, Y7
+	VADDPS       Y7, Y6, Y6
+	VMULPS       Y6, Y5, Y5
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y6
+	VSUBPS       Y2, Y6, Y6
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Y7
+	VPAND        Y7, Y10, Y7
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y7, Y6, Y6
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Y7
+	VPAND        Y7, Y4, Y4
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       Y4, Y2, Y2
+	VADDPS       Y2, Y6, Y2
+	VMULPS       Y2, Y1, Y1
+	VADDPS       Y1, Y5, Y1
+	VMULPS       Y1, Y0, Y0
+	VADDPS       Y0, Y3, Y0
+	VPBROADCASTQ bits4b0000004b000000<>+0(SB), Y1
+	VADDPS       Y1, Y0, Y0
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y0
+	VPSLLD       $0x00, Y0, Y0
+	VPOR         Y0, Y11, Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         SI, CX
+	IMULQ        DX, CX
+	LEAQ         (AX)(CX*1), AX
+	MOVQ         $+2, CX
+	CMPQ         DX, CX
+	JNE          l11
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      X0, (AX)
+	JMP          l12
+
+l11:
+	VPEXTRW    $0x00, X0, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x04, Y0, Y1
+	VPEXTRW    $0x00, X1, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x08, Y0, Y1
+	VPEXTRW    $0x00, X1, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x04, Y1, Y1
+	VPEXTRW    $0x00, X1, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPERM2I128 $0x01, Y0, Y0, Y0
+	VPEXTRW    $0x00, X0, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x04, Y0, Y1
+	VPEXTRW    $0x00, X1, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x08, Y0, Y0
+	VPEXTRW    $0x00, X0, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x04, Y0, Y0
+	VPEXTRW    $0x00, X0, (AX)
+	LEAQ       (AX)(DX*1), AX
+
+l12:
+	JMP l10
+
+l9:
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
+	VMOVDQU      (BX)(SI*4), Y0
+	MOVQ         positions+16(FP), BX
+	MOVQ         8(BX), BX
+	VMOVDQU      (BX)(SI*4), Y1
+	MOVQ         positions+16(FP), BX
+	MOVQ         16(BX), BX
+	VMOVDQU      (BX)(SI*4), Y2
+	VROUNDPS     $0x09, Y0, Y3
+	VCVTTPS2DQ   Y3, Y4
+	VPBROADCASTD 8(AX), Y5
+	VPMULLD      Y5, Y4, Y4
+	VPBROADCASTD 12(AX), Y5
+	VPADDD       Y5, Y4, Y4
+	VPBROADCASTD 8(AX), Y5
+	VPADDD       Y5, Y4, Y5
+	VSUBPS       Y3, Y0, Y0
+	VROUNDPS     $0x09, Y1, Y3
+	VCVTTPS2DQ   Y3, Y6
+	VPBROADCASTD 24(AX), Y7
+	VPMULLD      Y7, Y6, Y6
+	VPBROADCASTD 28(AX), Y7
+	VPADDD       Y7, Y6, Y6
+	VPBROADCASTD 24(AX), Y7
+	VPADDD       Y7, Y6, Y7
+	VPADDD       Y6, Y4, Y8
+	VPADDD       Y7, Y4, Y4
+	VPADDD       Y6, Y5, Y6
+	VPADDD       Y7, Y5, Y5
+	VSUBPS       Y3, Y1, Y1
+	VROUNDPS     $0x09, Y2, Y3
+	VCVTTPS2DQ   Y3, Y7
+	VPBROADCASTD 40(AX), Y9
+	VPMULLD      Y9, Y7, Y7
+	VPBROADCASTD 44(AX), Y9
+	VPADDD       Y9, Y7, Y7
+	VPADDD       Y7, Y8, Y8
+	VPADDD       Y7, Y4, Y4
+	VPADDD       Y7, Y6, Y6
+	VPADDD       Y7, Y5, Y5
+	VSUBPS       Y3, Y2, Y2
+	VPCMPEQD     Y8, Y8, Y3
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y7
+	VPGATHERDQ   Y3, (CX)(X8*1), Y7
+	VPERM2I128   $0x01, Y8, Y8, Y3
+	VPCMPEQD     Y3, Y3, Y8
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
+	VPGATHERDQ   Y8, (CX)(X3*1), Y9
+	VSHUFPS      $0x88, Y9, Y7, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VSHUFPS      $0xdd, Y9, Y7, Y7
+	VPERMQ       $0xd8, Y7, Y7
+	VPSRLD       $0x10, Y3, Y8
+	VPSLLD       $0x10, Y7, Y7
+	VPOR         Y7, Y8, Y7
+	VPCMPEQD     Y4, Y4, Y8
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y9
+	VPGATHERDQ   Y8, (CX)(X4*1), Y9
+	VPERM2I128   $0x01, Y4, Y4, Y4
+	VPCMPEQD     Y4, Y4, Y8
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y10
+	VPGATHERDQ   Y8, (CX)(X4*1), Y10
+	VSHUFPS      $0x88, Y10, Y9, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VSHUFPS      $0xdd, Y10, Y9, Y8
+	VPERMQ       $0xd8, Y8, Y8
+	VPSRLD       $0x10, Y4, Y9
+	VPSLLD       $0x10, Y8, Y8
+	VPOR         Y8, Y9, Y8
+	VPCMPEQD     Y6, Y6, Y9
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y10
+	VPGATHERDQ   Y9, (CX)(X6*1), Y10
+	VPERM2I128   $0x01, Y6, Y6, Y6
+	VPCMPEQD     Y6, Y6, Y9
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y11
+	VPGATHERDQ   Y9, (CX)(X6*1), Y11
+	VSHUFPS      $0x88, Y11, Y10, Y6
+	VPERMQ       $0xd8, Y6, Y6
+	VSHUFPS      $0xdd, Y11, Y10, Y9
+	VPERMQ       $0xd8, Y9, Y9
+	VPSRLD       $0x10, Y6, Y10
+	VPSLLD       $0x10, Y9, Y9
+	VPOR         Y9, Y10, Y9
+	VPCMPEQD     Y5, Y5, Y10
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y11
+	VPGATHERDQ   Y10, (CX)(X5*1), Y11
+	VPERM2I128   $0x01, Y5, Y5, Y5
+	VPCMPEQD     Y5, Y5, Y10
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y12
+	VPGATHERDQ   Y10, (CX)(X5*1), Y12
+	VSHUFPS      $0x88, Y12, Y11, Y5
+	VPERMQ       $0xd8, Y5, Y5
+	VSHUFPS      $0xdd, Y12, Y11, Y10
+	VPERMQ       $0xd8, Y10, Y10
+	VPSRLD       $0x10, Y5, Y11
+	VPSLLD       $0x10, Y10, Y10
+	VPOR         Y10, Y11, Y10
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Y11
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y12
+	VSUBPS       Y0, Y12, Y12
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y13
+	VSUBPS       Y1, Y13, Y13
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y14
+	VSUBPS       Y2, Y14, Y14
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Y15
+	VPAND        Y15, Y3, Y3
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y3, Y14, Y3
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Y14
+	VPAND        Y14, Y7, Y7
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y7, Y2, Y7
+	VADDPS       Y7, Y3, Y3
+	VMULPS       Y3, Y13, Y3
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y7
+	VSUBPS       Y2, Y7, Y7
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Y13
+	VPAND        Y13, Y4, Y4
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       Y4, Y7, Y4
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Y7
+	VPAND        Y7, Y8, Y7
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y7, Y2, Y7
+	VADDPS       Y7, Y4, Y4
+	VMULPS       Y4, Y1, Y4
+	VADDPS       Y4, Y3, Y3
+	VMULPS       Y3, Y12, Y3
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y4
+	VSUBPS       Y1, Y4, Y4
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y7
+	VSUBPS       Y2, Y7, Y7
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Y8
+	VPAND        Y8, Y6, Y6
+	VCVTDQ2PS    Y6, Y6
+	VMULPS       Y6, Y7, Y6
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Y7
+	VPAND        Y7, Y9, Y7
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y7, Y2, Y7
+	VADDPS       Y7, Y6, Y6
+	VMULPS       Y6, Y4, Y4
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Y6
+	VSUBPS       Y2, Y6, Y6
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Y7
+	VPAND        Y7, Y5, Y5
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       Y5, Y6, Y5
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Y6
+	VPAND        Y6, Y10, Y6
+	VCVTDQ2PS    Y6, Y6
+	VMULPS       Y6, Y2, Y2
+	VADDPS       Y2, Y5, Y2
+	VMULPS       Y2, Y1, Y1
+	VADDPS       Y1, Y4, Y1
+	VMULPS       Y1, Y0, Y0
+	VADDPS       Y0, Y3, Y0
+	VPBROADCASTQ bits4b0000004b000000<>+0(SB), Y1
+	VADDPS       Y1, Y0, Y0
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Y1
+	VPAND        Y1, Y0, Y0
+	VPSLLD       $0x00, Y0, Y0
+	VPOR         Y0, Y11, Y0
+	MOVQ         dst+0(FP), AX
+	MOVQ         SI, CX
+	IMULQ        DX, CX
+	LEAQ         (AX)(CX*1), AX
+	MOVQ         $+2, CX
+	CMPQ         DX, CX
+	JNE          l13
+	VPSHUFB      table30c04a3fc044574ee30b91cf98d5c3ed<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPUNPCKLQDQ  X1, X0, X0
+	VMOVDQU      X0, (AX)
+	JMP          l14
+
+l13:
+	VPEXTRW    $0x00, X0, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x04, Y0, Y1
+	VPEXTRW    $0x00, X1, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x08, Y0, Y1
+	VPEXTRW    $0x00, X1, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x04, Y1, Y1
+	VPEXTRW    $0x00, X1, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPERM2I128 $0x01, Y0, Y0, Y0
+	VPEXTRW    $0x00, X0, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x04, Y0, Y1
+	VPEXTRW    $0x00, X1, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x08, Y0, Y0
+	VPEXTRW    $0x00, X0, (AX)
+	LEAQ       (AX)(DX*1), AX
+	VPSRLDQ    $0x04, Y0, Y0
+	VPEXTRW    $0x00, X0, (AX)
+	LEAQ       (AX)(DX*1), AX
+
+l14:
+l10:
+	VZEROUPPER
+	RET
+
+// func linearShort3AVX512(dst uintptr, src uintptr, positions uintptr, grid uintptr, n int, dstStride int)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VL
+TEXT ·linearShort3AVX512(SB), NOSPLIT, $0-48
+	MOVQ grid+24(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ dstStride+40(FP), DX
+	MOVQ $+0, BX
+	MOVQ n+32(FP), SI
+	LEAQ -16(SI), SI
+	CMPQ SI, BX
+	JLE  l2
+
+l1:
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
+	VMOVDQU64    (DI)(BX*4), Z0
+	MOVQ         positions+16(FP), DI
+	MOVQ         8(DI), DI
+	VMOVDQU64    (DI)(BX*4), Z1
+	MOVQ         positions+16(FP), DI
+	MOVQ         16(DI), DI
+	VMOVDQU64    (DI)(BX*4), Z2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z3
+	VCMPPS       $0x16, Z0, Z3, K1
+	VPBROADCASTD 4(AX), Z3
+	VCMPPS       $0x16, Z3, Z0, K2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VCMPPS       $0x16, Z1, Z0, K3
+	VPBROADCASTD 20(AX), Z0
+	VCMPPS       $0x16, Z0, Z1, K4
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VCMPPS       $0x16, Z2, Z0, K5
+	VPBROADCASTD 36(AX), Z0
+	VCMPPS       $0x16, Z0, Z2, K6
+	KORQ         K1, K2, K1
+	KORQ         K1, K3, K1
+	KORQ         K1, K4, K1
+	KORQ         K1, K5, K1
+	KORQ         K1, K6, K1
+	KMOVQ        K1, DI
+	TESTQ        DI, DI
+	JE           l3
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
+	VMOVDQU64    (DI)(BX*4), Z0
+	MOVQ         positions+16(FP), DI
+	MOVQ         8(DI), DI
+	VMOVDQU64    (DI)(BX*4), Z1
+	MOVQ         positions+16(FP), DI
+	MOVQ         16(DI), DI
+	VMOVDQU64    (DI)(BX*4), Z2
+	VPBROADCASTD (AX), Z3
+	VCMPPS       $0x01, Z3, Z0, K1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z3
+	VMAXPS       Z0, Z3, Z0
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z3
+	VPBLENDMD    Z0, Z3, K1, Z0
+	VRNDSCALEPS  $0x09, Z0, Z3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z4
+	VCVTTPS2DQ   Z3, Z5
+	VPBROADCASTD 8(AX), Z6
+	VPMULLD      Z6, Z5, Z5
+	VPBROADCASTD 12(AX), Z6
+	VPADDD       Z6, Z5, Z5
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z6
+	VCMPPS       $0x01, Z6, Z0, K1
+	VPBLENDMD    Z4, Z5, K1, Z6
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z7
+	VADDPS       Z7, Z3, Z7
+	VPBROADCASTD (AX), Z8
+	VCMPPS       $0x01, Z8, Z7, K1
+	VPBROADCASTD 8(AX), Z7
+	VPADDD       Z7, Z5, Z5
+	VPBLENDMD    Z5, Z4, K1, Z4
+	VSUBPS       Z3, Z0, Z0
+	VPBROADCASTD 16(AX), Z3
+	VCMPPS       $0x01, Z3, Z1, K1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z3
+	VMAXPS       Z1, Z3, Z1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z3
+	VPBLENDMD    Z1, Z3, K1, Z1
+	VRNDSCALEPS  $0x09, Z1, Z3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z5
+	VCVTTPS2DQ   Z3, Z7
+	VPBROADCASTD 24(AX), Z8
+	VPMULLD      Z8, Z7, Z7
+	VPBROADCASTD 28(AX), Z8
+	VPADDD       Z8, Z7, Z7
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z8
+	VCMPPS       $0x01, Z8, Z1, K1
+	VPBLENDMD    Z5, Z7, K1, Z8
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z9
+	VADDPS       Z9, Z3, Z9
+	VPBROADCASTD 16(AX), Z10
+	VCMPPS       $0x01, Z10, Z9, K1
+	VPBROADCASTD 24(AX), Z9
+	VPADDD       Z9, Z7, Z7
+	VPBLENDMD    Z7, Z5, K1, Z5
+	VSUBPS       Z3, Z1, Z1
+	VPADDD       Z8, Z6, Z3
+	VPADDD       Z5, Z6, Z6
+	VPADDD       Z8, Z4, Z7
+	VPADDD       Z5, Z4, Z4
+	VPBROADCASTD 32(AX), Z5
+	VCMPPS       $0x01, Z5, Z2, K1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z5
+	VMAXPS       Z2, Z5, Z2
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z5
+	VPBLENDMD    Z2, Z5, K1, Z2
+	VRNDSCALEPS  $0x09, Z2, Z5
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z8
+	VCVTTPS2DQ   Z5, Z9
+	VPBROADCASTD 40(AX), Z10
+	VPMULLD      Z10, Z9, Z9
+	VPBROADCASTD 44(AX), Z10
+	VPADDD       Z10, Z9, Z9
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z10
+	VCMPPS       $0x01, Z10, Z2, K1
+	VPBLENDMD    Z8, Z9, K1, Z10
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z11
+	VADDPS       Z11, Z5, Z11
+	VPBROADCASTD 32(AX), Z12
+	VCMPPS       $0x01, Z12, Z11, K1
+	VPBROADCASTD 40(AX), Z11
+	VPADDD       Z11, Z9, Z9
+	VPBLENDMD    Z9, Z8, K1, Z8
+	VSUBPS       Z5, Z2, Z2
+	VPADDD       Z10, Z3, Z5
+	VPADDD       Z8, Z3, Z3
+	VPADDD       Z10, Z6, Z9
+	VPADDD       Z8, Z6, Z6
+	VPADDD       Z10, Z7, Z11
+	VPADDD       Z8, Z7, Z7
+	VPADDD       Z10, Z4, Z10
+	VPADDD       Z8, Z4, Z4
+	VPBROADCASTD 48(AX), Z8
+	VPMINSD      Z8, Z5, Z8
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z12
+	VPCMPGTD     Z12, Z8, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z12
+	VPGATHERDD   (CX)(Z8*1), K1, Z12
+	VPSUBD       Z8, Z5, Z5
+	VPSLLD       $0x03, Z5, Z5
+	VPSRAVD      Z5, Z12, Z5
+	VPBROADCASTD 48(AX), Z8
+	VPMINSD      Z8, Z3, Z8
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z12
+	VPCMPGTD     Z12, Z8, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z12
+	VPGATHERDD   (CX)(Z8*1), K1, Z12
+	VPSUBD       Z8, Z3, Z3
+	VPSLLD       $0x03, Z3, Z3
+	VPSRAVD      Z3, Z12, Z3
+	VPBROADCASTD 48(AX), Z8
+	VPMINSD      Z8, Z9, Z8
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z12
+	VPCMPGTD     Z12, Z8, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z12
+	VPGATHERDD   (CX)(Z8*1), K1, Z12
+	VPSUBD       Z8, Z9, Z8
+	VPSLLD       $0x03, Z8, Z8
+	VPSRAVD      Z8, Z12, Z8
+	VPBROADCASTD 48(AX), Z9
+	VPMINSD      Z9, Z6, Z9
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z12
+	VPCMPGTD     Z12, Z9, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z12
+	VPGATHERDD   (CX)(Z9*1), K1, Z12
+	VPSUBD       Z9, Z6, Z6
+	VPSLLD       $0x03, Z6, Z6
+	VPSRAVD      Z6, Z12, Z6
+	VPBROADCASTD 48(AX), Z9
+	VPMINSD      Z9, Z11, Z9
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z12
+	VPCMPGTD     Z12, Z9, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z12
+	VPGATHERDD   (CX)(Z9*1), K1, Z12
+	VPSUBD       Z9, Z11, Z9
+	VPSLLD       $0x03, Z9, Z9
+	VPSRAVD      Z9, Z12, Z9
+	VPBROADCASTD 48(AX), Z11
+	VPMINSD      Z11, Z7, Z11
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z12
+	VPCMPGTD     Z12, Z11, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z12
+	VPGATHERDD   (CX)(Z11*1), K1, Z12
+	VPSUBD       Z11, Z7, Z7
+	VPSLLD       $0x03, Z7, Z7
+	VPSRAVD      Z7, Z12, Z7
+	VPBROADCASTD 48(AX), Z11
+	VPMINSD      Z11, Z10, Z11
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z12
+	VPCMPGTD     Z12, Z11, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z12
+	VPGATHERDD   (CX)(Z11*1), K1, Z12
+	VPSUBD       Z11, Z10, Z10
+	VPSLLD       $0x03, Z10, Z10
+	VPSRAVD      Z10, Z12, Z10
+	VPBROADCASTD 48(AX), Z11
+	VPMINSD      Z11, Z4, Z11
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z12
+	VPCMPGTD     Z12, Z11, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z12
+	VPGATHERDD   (CX)(Z11*1), K1, Z12
+	VPSUBD       Z11, Z4, Z4
+	VPSLLD       $0x03, Z4, Z4
+	VPSRAVD      Z4, Z12, Z4
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z11
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z12
+	VSUBPS       Z0, Z12, Z12
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z13
+	VSUBPS       Z1, Z13, Z13
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z14
+	VSUBPS       Z2, Z14, Z14
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Z15
+	VPANDQ       Z15, Z5, Z5
+	VCVTDQ2PS    Z5, Z5
+	VMULPS       Z5, Z14, Z5
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Z14
+	VPANDQ       Z14, Z3, Z3
+	VCVTDQ2PS    Z3, Z3
+	VMULPS       Z3, Z2, Z3
+	VADDPS       Z3, Z5, Z3
+	VMULPS       Z3, Z13, Z3
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z5
+	VSUBPS       Z2, Z5, Z5
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Z13
+	VPANDQ       Z13, Z8, Z8
+	VCVTDQ2PS    Z8, Z8
+	VMULPS       Z8, Z5, Z5
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Z8
+	VPANDQ       Z8, Z6, Z6
+	VCVTDQ2PS    Z6, Z6
+	VMULPS       Z6, Z2, Z6
+	VADDPS       Z6, Z5, Z5
+	VMULPS       Z5, Z1, Z5
+	VADDPS       Z5, Z3, Z3
+	VMULPS       Z3, Z12, Z3
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z5
+	VSUBPS       Z1, Z5, Z5
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z6
+	VSUBPS       Z2, Z6, Z6
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Z8
+	VPANDQ       Z8, Z9, Z8
+	VCVTDQ2PS    Z8, Z8
+	VMULPS       Z8, Z6, Z6
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Z8
+	VPANDQ       Z8, Z7, Z7
+	VCVTDQ2PS    Z7, Z7
+	VMULPS       Z7, Z2, Z7
+	VADDPS       Z7, Z6, Z6
+	VMULPS       Z6, Z5, Z5
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z6
+	VSUBPS       Z2, Z6, Z6
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Z7
+	VPANDQ       Z7, Z10, Z7
+	VCVTDQ2PS    Z7, Z7
+	VMULPS       Z7, Z6, Z6
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Z7
+	VPANDQ       Z7, Z4, Z4
+	VCVTDQ2PS    Z4, Z4
+	VMULPS       Z4, Z2, Z2
+	VADDPS       Z2, Z6, Z2
+	VMULPS       Z2, Z1, Z1
+	VADDPS       Z1, Z5, Z1
+	VMULPS       Z1, Z0, Z0
+	VADDPS       Z0, Z3, Z0
+	VPBROADCASTQ bits4b0000004b000000<>+0(SB), Z1
+	VADDPS       Z1, Z0, Z0
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Z1
+	VPANDQ       Z1, Z0, Z0
+	VPSLLD       $0x00, Z0, Z0
+	VPORQ        Z0, Z11, Z0
+	MOVQ         dst+0(FP), DI
+	MOVQ         BX, R8
+	IMULQ        DX, R8
+	LEAQ         (DI)(R8*1), DI
+	MOVQ         $+2, R8
+	CMPQ         DX, R8
+	JNE          l5
+	VPMOVDW      Z0, Y0
+	VMOVDQU64    Y0, (DI)
+	JMP          l6
+
+l5:
+	VPEXTRW $0x00, X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z0, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x08, Z0, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z1, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VALIGNQ $0x02, Z0, Z0, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z1, Z2
+	VPEXTRW $0x00, X2, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x08, Z1, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z1, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VALIGNQ $0x04, Z0, Z0, Z0
+	VPEXTRW $0x00, X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z0, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x08, Z0, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z1, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VALIGNQ $0x02, Z0, Z0, Z0
+	VPEXTRW $0x00, X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z0, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x08, Z0, Z0
+	VPEXTRW $0x00, X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z0, Z0
+	VPEXTRW $0x00, X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+
+l6:
+	JMP l4
+
+l3:
+	MOVQ         positions+16(FP), DI
+	MOVQ         (DI), DI
+	VMOVDQU64    (DI)(BX*4), Z0
+	MOVQ         positions+16(FP), DI
+	MOVQ         8(DI), DI
+	VMOVDQU64    (DI)(BX*4), Z1
+	MOVQ         positions+16(FP), DI
+	MOVQ         16(DI), DI
+	VMOVDQU64    (DI)(BX*4), Z2
+	VRNDSCALEPS  $0x09, Z0, Z3
+	VCVTTPS2DQ   Z3, Z4
+	VPBROADCASTD 8(AX), Z5
+	VPMULLD      Z5, Z4, Z4
+	VPBROADCASTD 12(AX), Z5
+	VPADDD       Z5, Z4, Z4
+	VPBROADCASTD 8(AX), Z5
+	VPADDD       Z5, Z4, Z5
+	VSUBPS       Z3, Z0, Z0
+	VRNDSCALEPS  $0x09, Z1, Z3
+	VCVTTPS2DQ   Z3, Z6
+	VPBROADCASTD 24(AX), Z7
+	VPMULLD      Z7, Z6, Z6
+	VPBROADCASTD 28(AX), Z7
+	VPADDD       Z7, Z6, Z6
+	VPBROADCASTD 24(AX), Z7
+	VPADDD       Z7, Z6, Z7
+	VPADDD       Z6, Z4, Z8
+	VPADDD       Z7, Z4, Z4
+	VPADDD       Z6, Z5, Z6
+	VPADDD       Z7, Z5, Z5
+	VSUBPS       Z3, Z1, Z1
+	VRNDSCALEPS  $0x09, Z2, Z3
+	VCVTTPS2DQ   Z3, Z7
+	VPBROADCASTD 40(AX), Z9
+	VPMULLD      Z9, Z7, Z7
+	VPBROADCASTD 44(AX), Z9
+	VPADDD       Z9, Z7, Z7
+	VPADDD       Z7, Z8, Z8
+	VPADDD       Z7, Z4, Z4
+	VPADDD       Z7, Z6, Z6
+	VPADDD       Z7, Z5, Z5
+	VSUBPS       Z3, Z2, Z2
+	VPCMPEQD     Z8, Z8, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z3
+	VPGATHERDQ   (CX)(Y8*1), K1, Z3
+	VALIGNQ      $0x04, Z8, Z8, Z7
+	VPCMPEQD     Z7, Z7, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z8
+	VPGATHERDQ   (CX)(Y7*1), K1, Z8
+	VMOVDQU64    tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z7
+	VPERMI2D     Z8, Z3, Z7
+	VMOVDQU64    table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z9
+	VPERMI2D     Z8, Z3, Z9
+	VPSRLD       $0x10, Z7, Z3
+	VPSLLD       $0x10, Z9, Z8
+	VPORQ        Z8, Z3, Z3
+	VPCMPEQD     Z4, Z4, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z8
+	VPGATHERDQ   (CX)(Y4*1), K1, Z8
+	VALIGNQ      $0x04, Z4, Z4, Z4
+	VPCMPEQD     Z4, Z4, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z9
+	VPGATHERDQ   (CX)(Y4*1), K1, Z9
+	VMOVDQU64    tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D     Z9, Z8, Z4
+	VMOVDQU64    table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z10
+	VPERMI2D     Z9, Z8, Z10
+	VPSRLD       $0x10, Z4, Z8
+	VPSLLD       $0x10, Z10, Z9
+	VPORQ        Z9, Z8, Z8
+	VPCMPEQD     Z6, Z6, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z9
+	VPGATHERDQ   (CX)(Y6*1), K1, Z9
+	VALIGNQ      $0x04, Z6, Z6, Z6
+	VPCMPEQD     Z6, Z6, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z10
+	VPGATHERDQ   (CX)(Y6*1), K1, Z10
+	VMOVDQU64    tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z6
+	VPERMI2D     Z10, Z9, Z6
+	VMOVDQU64    table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z11
+	VPERMI2D     Z10, Z9, Z11
+	VPSRLD       $0x10, Z6, Z9
+	VPSLLD       $0x10, Z11, Z10
+	VPORQ        Z10, Z9, Z9
+	VPCMPEQD     Z5, Z5, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z10
+	VPGATHERDQ   (CX)(Y5*1), K1, Z10
+	VALIGNQ      $0x04, Z5, Z5, Z5
+	VPCMPEQD     Z5, Z5, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z11
+	VPGATHERDQ   (CX)(Y5*1), K1, Z11
+	VMOVDQU64    tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D     Z11, Z10, Z5
+	VMOVDQU64    table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z12
+	VPERMI2D     Z11, Z10, Z12
+	VPSRLD       $0x10, Z5, Z10
+	VPSLLD       $0x10, Z12, Z11
+	VPORQ        Z11, Z10, Z10
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z11
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z12
+	VSUBPS       Z0, Z12, Z12
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z13
+	VSUBPS       Z1, Z13, Z13
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z14
+	VSUBPS       Z2, Z14, Z14
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Z15
+	VPANDQ       Z15, Z7, Z7
+	VCVTDQ2PS    Z7, Z7
+	VMULPS       Z7, Z14, Z7
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Z14
+	VPANDQ       Z14, Z3, Z3
+	VCVTDQ2PS    Z3, Z3
+	VMULPS       Z3, Z2, Z3
+	VADDPS       Z3, Z7, Z3
+	VMULPS       Z3, Z13, Z3
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z7
+	VSUBPS       Z2, Z7, Z7
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Z13
+	VPANDQ       Z13, Z4, Z4
+	VCVTDQ2PS    Z4, Z4
+	VMULPS       Z4, Z7, Z4
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Z7
+	VPANDQ       Z7, Z8, Z7
+	VCVTDQ2PS    Z7, Z7
+	VMULPS       Z7, Z2, Z7
+	VADDPS       Z7, Z4, Z4
+	VMULPS       Z4, Z1, Z4
+	VADDPS       Z4, Z3, Z3
+	VMULPS       Z3, Z12, Z3
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z4
+	VSUBPS       Z1, Z4, Z4
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z7
+	VSUBPS       Z2, Z7, Z7
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Z8
+	VPANDQ       Z8, Z6, Z6
+	VCVTDQ2PS    Z6, Z6
+	VMULPS       Z6, Z7, Z6
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Z7
+	VPANDQ       Z7, Z9, Z7
+	VCVTDQ2PS    Z7, Z7
+	VMULPS       Z7, Z2, Z7
+	VADDPS       Z7, Z6, Z6
+	VMULPS       Z6, Z4, Z4
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z6
+	VSUBPS       Z2, Z6, Z6
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Z7
+	VPANDQ       Z7, Z5, Z5
+	VCVTDQ2PS    Z5, Z5
+	VMULPS       Z5, Z6, Z5
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Z6
+	VPANDQ       Z6, Z10, Z6
+	VCVTDQ2PS    Z6, Z6
+	VMULPS       Z6, Z2, Z2
+	VADDPS       Z2, Z5, Z2
+	VMULPS       Z2, Z1, Z1
+	VADDPS       Z1, Z4, Z1
+	VMULPS       Z1, Z0, Z0
+	VADDPS       Z0, Z3, Z0
+	VPBROADCASTQ bits4b0000004b000000<>+0(SB), Z1
+	VADDPS       Z1, Z0, Z0
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Z1
+	VPANDQ       Z1, Z0, Z0
+	VPSLLD       $0x00, Z0, Z0
+	VPORQ        Z0, Z11, Z0
+	MOVQ         dst+0(FP), DI
+	MOVQ         BX, R8
+	IMULQ        DX, R8
+	LEAQ         (DI)(R8*1), DI
+	MOVQ         $+2, R8
+	CMPQ         DX, R8
+	JNE          l7
+	VPMOVDW      Z0, Y0
+	VMOVDQU64    Y0, (DI)
+	JMP          l8
+
+l7:
+	VPEXTRW $0x00, X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z0, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x08, Z0, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z1, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VALIGNQ $0x02, Z0, Z0, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z1, Z2
+	VPEXTRW $0x00, X2, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x08, Z1, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z1, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VALIGNQ $0x04, Z0, Z0, Z0
+	VPEXTRW $0x00, X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z0, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x08, Z0, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z1, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VALIGNQ $0x02, Z0, Z0, Z0
+	VPEXTRW $0x00, X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z0, Z1
+	VPEXTRW $0x00, X1, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x08, Z0, Z0
+	VPEXTRW $0x00, X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+	VPSRLDQ $0x04, Z0, Z0
+	VPEXTRW $0x00, X0, (DI)
+	LEAQ    (DI)(DX*1), DI
+
+l8:
+l4:
+	LEAQ 16(BX), BX
+	CMPQ BX, SI
+	JL   l1
+
+l2:
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
+	VMOVDQU64    (BX)(SI*4), Z0
+	MOVQ         positions+16(FP), BX
+	MOVQ         8(BX), BX
+	VMOVDQU64    (BX)(SI*4), Z1
+	MOVQ         positions+16(FP), BX
+	MOVQ         16(BX), BX
+	VMOVDQU64    (BX)(SI*4), Z2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z3
+	VCMPPS       $0x16, Z0, Z3, K1
+	VPBROADCASTD 4(AX), Z3
+	VCMPPS       $0x16, Z3, Z0, K2
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VCMPPS       $0x16, Z1, Z0, K3
+	VPBROADCASTD 20(AX), Z0
+	VCMPPS       $0x16, Z0, Z1, K4
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z0
+	VCMPPS       $0x16, Z2, Z0, K5
+	VPBROADCASTD 36(AX), Z0
+	VCMPPS       $0x16, Z0, Z2, K6
+	KORQ         K1, K2, K1
+	KORQ         K1, K3, K1
+	KORQ         K1, K4, K1
+	KORQ         K1, K5, K1
+	KORQ         K1, K6, K1
+	KMOVQ        K1, BX
+	TESTQ        BX, BX
+	JE           l9
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
+	VMOVDQU64    (BX)(SI*4), Z0
+	MOVQ         positions+16(FP), BX
+	MOVQ         8(BX), BX
+	VMOVDQU64    (BX)(SI*4), Z1
+	MOVQ         positions+16(FP), BX
+	MOVQ         16(BX), BX
+	VMOVDQU64    (BX)(SI*4), Z2
+	VPBROADCASTD (AX), Z3
+	VCMPPS       $0x01, Z3, Z0, K1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z3
+	VMAXPS       Z0, Z3, Z0
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z3
+	VPBLENDMD    Z0, Z3, K1, Z0
+	VRNDSCALEPS  $0x09, Z0, Z3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z4
+	VCVTTPS2DQ   Z3, Z5
+	VPBROADCASTD 8(AX), Z6
+	VPMULLD      Z6, Z5, Z5
+	VPBROADCASTD 12(AX), Z6
+	VPADDD       Z6, Z5, Z5
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z6
+	VCMPPS       $0x01, Z6, Z0, K1
+	VPBLENDMD    Z4, Z5, K1, Z6
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z7
+	VADDPS       Z7, Z3, Z7
+	VPBROADCASTD (AX), Z8
+	VCMPPS       $0x01, Z8, Z7, K1
+	VPBROADCASTD 8(AX), Z7
+	VPADDD       Z7, Z5, Z5
+	VPBLENDMD    Z5, Z4, K1, Z4
+	VSUBPS       Z3, Z0, Z0
+	VPBROADCASTD 16(AX), Z3
+	VCMPPS       $0x01, Z3, Z1, K1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z3
+	VMAXPS       Z1, Z3, Z1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z3
+	VPBLENDMD    Z1, Z3, K1, Z1
+	VRNDSCALEPS  $0x09, Z1, Z3
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z5
+	VCVTTPS2DQ   Z3, Z7
+	VPBROADCASTD 24(AX), Z8
+	VPMULLD      Z8, Z7, Z7
+	VPBROADCASTD 28(AX), Z8
+	VPADDD       Z8, Z7, Z7
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z8
+	VCMPPS       $0x01, Z8, Z1, K1
+	VPBLENDMD    Z5, Z7, K1, Z8
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z9
+	VADDPS       Z9, Z3, Z9
+	VPBROADCASTD 16(AX), Z10
+	VCMPPS       $0x01, Z10, Z9, K1
+	VPBROADCASTD 24(AX), Z9
+	VPADDD       Z9, Z7, Z7
+	VPBLENDMD    Z7, Z5, K1, Z5
+	VSUBPS       Z3, Z1, Z1
+	VPADDD       Z8, Z6, Z3
+	VPADDD       Z5, Z6, Z6
+	VPADDD       Z8, Z4, Z7
+	VPADDD       Z5, Z4, Z4
+	VPBROADCASTD 32(AX), Z5
+	VCMPPS       $0x01, Z5, Z2, K1
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z5
+	VMAXPS       Z2, Z5, Z2
+	VPBROADCASTQ bitsbf800000bf800000<>+0(SB), Z5
+	VPBLENDMD    Z2, Z5, K1, Z2
+	VRNDSCALEPS  $0x09, Z2, Z5
+	VPBROADCASTQ bitse0000000e0000000<>+0(SB), Z8
+	VCVTTPS2DQ   Z5, Z9
+	VPBROADCASTD 40(AX), Z10
+	VPMULLD      Z10, Z9, Z9
+	VPBROADCASTD 44(AX), Z10
+	VPADDD       Z10, Z9, Z9
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z10
+	VCMPPS       $0x01, Z10, Z2, K1
+	VPBLENDMD    Z8, Z9, K1, Z10
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z11
+	VADDPS       Z11, Z5, Z11
+	VPBROADCASTD 32(AX), Z12
+	VCMPPS       $0x01, Z12, Z11, K1
+	VPBROADCASTD 40(AX), Z11
+	VPADDD       Z11, Z9, Z9
+	VPBLENDMD    Z9, Z8, K1, Z8
+	VSUBPS       Z5, Z2, Z2
+	VPADDD       Z10, Z3, Z5
+	VPADDD       Z8, Z3, Z3
+	VPADDD       Z10, Z6, Z9
+	VPADDD       Z8, Z6, Z6
+	VPADDD       Z10, Z7, Z11
+	VPADDD       Z8, Z7, Z7
+	VPADDD       Z10, Z4, Z10
+	VPADDD       Z8, Z4, Z4
+	VPBROADCASTD 48(AX), Z8
+	VPMINSD      Z8, Z5, Z8
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z12
+	VPCMPGTD     Z12, Z8, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z12
+	VPGATHERDD   (CX)(Z8*1), K1, Z12
+	VPSUBD       Z8, Z5, Z5
+	VPSLLD       $0x03, Z5, Z5
+	VPSRAVD      Z5, Z12, Z5
+	VPBROADCASTD 48(AX), Z8
+	VPMINSD      Z8, Z3, Z8
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z12
+	VPCMPGTD     Z12, Z8, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z12
+	VPGATHERDD   (CX)(Z8*1), K1, Z12
+	VPSUBD       Z8, Z3, Z3
+	VPSLLD       $0x03, Z3, Z3
+	VPSRAVD      Z3, Z12, Z3
+	VPBROADCASTD 48(AX), Z8
+	VPMINSD      Z8, Z9, Z8
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z12
+	VPCMPGTD     Z12, Z8, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z12
+	VPGATHERDD   (CX)(Z8*1), K1, Z12
+	VPSUBD       Z8, Z9, Z8
+	VPSLLD       $0x03, Z8, Z8
+	VPSRAVD      Z8, Z12, Z8
+	VPBROADCASTD 48(AX), Z9
+	VPMINSD      Z9, Z6, Z9
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z12
+	VPCMPGTD     Z12, Z9, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z12
+	VPGATHERDD   (CX)(Z9*1), K1, Z12
+	VPSUBD       Z9, Z6, Z6
+	VPSLLD       $0x03, Z6, Z6
+	VPSRAVD      Z6, Z12, Z6
+	VPBROADCASTD 48(AX), Z9
+	VPMINSD      Z9, Z11, Z9
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z12
+	VPCMPGTD     Z12, Z9, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z12
+	VPGATHERDD   (CX)(Z9*1), K1, Z12
+	VPSUBD       Z9, Z11, Z9
+	VPSLLD       $0x03, Z9, Z9
+	VPSRAVD      Z9, Z12, Z9
+	VPBROADCASTD 48(AX), Z11
+	VPMINSD      Z11, Z7, Z11
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z12
+	VPCMPGTD     Z12, Z11, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z12
+	VPGATHERDD   (CX)(Z11*1), K1, Z12
+	VPSUBD       Z11, Z7, Z7
+	VPSLLD       $0x03, Z7, Z7
+	VPSRAVD      Z7, Z12, Z7
+	VPBROADCASTD 48(AX), Z11
+	VPMINSD      Z11, Z10, Z11
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z12
+	VPCMPGTD     Z12, Z11, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z12
+	VPGATHERDD   (CX)(Z11*1), K1, Z12
+	VPSUBD       Z11, Z10, Z10
+	VPSLLD       $0x03, Z10, Z10
+	VPSRAVD      Z10, Z12, Z10
+	VPBROADCASTD 48(AX), Z11
+	VPMINSD      Z11, Z4, Z11
+	VPBROADCASTQ bitsffffffffffffffff<>+0(SB), Z12
+	VPCMPGTD     Z12, Z11, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z12
+	VPGATHERDD   (CX)(Z11*1), K1, Z12
+	VPSUBD       Z11, Z4, Z4
+	VPSLLD       $0x03, Z4, Z4
+	VPSRAVD      Z4, Z12, Z4
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z11
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z12
+	VSUBPS       Z0, Z12, Z12
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z13
+	VSUBPS       Z1, Z13, Z13
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z14
+	VSUBPS       Z2, Z14, Z14
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Z15
+	VPANDQ       Z15, Z5, Z5
+	VCVTDQ2PS    Z5, Z5
+	VMULPS       Z5, Z14, Z5
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Z14
+	VPANDQ       Z14, Z3, Z3
+	VCVTDQ2PS    Z3, Z3
+	VMULPS       Z3, Z2, Z3
+	VADDPS       Z3, Z5, Z3
+	VMULPS       Z3, Z13, Z3
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z5
+	VSUBPS       Z2, Z5, Z5
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Z13
+	VPANDQ       Z13, Z8, Z8
+	VCVTDQ2PS    Z8, Z8
+	VMULPS       Z8, Z5, Z5
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Z8
+	VPANDQ       Z8, Z6, Z6
+	VCVTDQ2PS    Z6, Z6
+	VMULPS       Z6, Z2, Z6
+	VADDPS       Z6, Z5, Z5
+	VMULPS       Z5, Z1, Z5
+	VADDPS       Z5, Z3, Z3
+	VMULPS       Z3, Z12, Z3
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z5
+	VSUBPS       Z1, Z5, Z5
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z6
+	VSUBPS       Z2, Z6, Z6
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Z8
+	VPANDQ       Z8, Z9, Z8
+	VCVTDQ2PS    Z8, Z8
+	VMULPS       Z8, Z6, Z6
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Z8
+	VPANDQ       Z8, Z7, Z7
+	VCVTDQ2PS    Z7, Z7
+	VMULPS       Z7, Z2, Z7
+	VADDPS       Z7, Z6, Z6
+	VMULPS       Z6, Z5, Z5
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z6
+	VSUBPS       Z2, Z6, Z6
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Z7
+	VPANDQ       Z7, Z10, Z7
+	VCVTDQ2PS    Z7, Z7
+	VMULPS       Z7, Z6, Z6
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Z7
+	VPANDQ       Z7, Z4, Z4
+	VCVTDQ2PS    Z4, Z4
+	VMULPS       Z4, Z2, Z2
+	VADDPS       Z2, Z6, Z2
+	VMULPS       Z2, Z1, Z1
+	VADDPS       Z1, Z5, Z1
+	VMULPS       Z1, Z0, Z0
+	VADDPS       Z0, Z3, Z0
+	VPBROADCASTQ bits4b0000004b000000<>+0(SB), Z1
+	VADDPS       Z1, Z0, Z0
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Z1
+	VPANDQ       Z1, Z0, Z0
+	VPSLLD       $0x00, Z0, Z0
+	VPORQ        Z0, Z11, Z0
+	MOVQ         dst+0(FP), AX
+	MOVQ         SI, CX
+	IMULQ        DX, CX
+	LEAQ         (AX)(CX*1), AX
+	MOVQ         $+2, CX
+	CMPQ         DX, CX
+	JNE          l11
+	VPMOVDW      Z0, Y0
+	VMOVDQU64    Y0, (AX)
+	JMP          l12
+
+l11:
+	VPEXTRW $0x00, X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z0, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x08, Z0, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z1, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VALIGNQ $0x02, Z0, Z0, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z1, Z2
+	VPEXTRW $0x00, X2, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x08, Z1, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z1, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VALIGNQ $0x04, Z0, Z0, Z0
+	VPEXTRW $0x00, X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z0, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x08, Z0, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z1, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VALIGNQ $0x02, Z0, Z0, Z0
+	VPEXTRW $0x00, X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z0, Z1
+	VPEXTRW $0x00, X1, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x08, Z0, Z0
+	VPEXTRW $0x00, X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+	VPSRLDQ $0x04, Z0, Z0
+	VPEXTRW $0x00, X0, (AX)
+	LEAQ    (AX)(DX*1), AX
+
+l12:
+	JMP l10
+
+l9:
+	MOVQ         positions+16(FP), BX
+	MOVQ         (BX), BX
+	VMOVDQU64    (BX)(SI*4), Z0
+	MOVQ         positions+16(FP), BX
+	MOVQ         8(BX), BX
+	VMOVDQU64    (BX)(SI*4), Z1
+	MOVQ         positions+16(FP), BX
+	MOVQ         16(BX), BX
+	VMOVDQU64    (BX)(SI*4), Z2
+	VRNDSCALEPS  $0x09, Z0, Z3
+	VCVTTPS2DQ   Z3, Z4
+	VPBROADCASTD 8(AX), Z5
+	VPMULLD      Z5, Z4, Z4
+	VPBROADCASTD 12(AX), Z5
+	VPADDD       Z5, Z4, Z4
+	VPBROADCASTD 8(AX), Z5
+	VPADDD       Z5, Z4, Z5
+	VSUBPS       Z3, Z0, Z0
+	VRNDSCALEPS  $0x09, Z1, Z3
+	VCVTTPS2DQ   Z3, Z6
+	VPBROADCASTD 24(AX), Z7
+	VPMULLD      Z7, Z6, Z6
+	VPBROADCASTD 28(AX), Z7
+	VPADDD       Z7, Z6, Z6
+	VPBROADCASTD 24(AX), Z7
+	VPADDD       Z7, Z6, Z7
+	VPADDD       Z6, Z4, Z8
+	VPADDD       Z7, Z4, Z4
+	VPADDD       Z6, Z5, Z6
+	VPADDD       Z7, Z5, Z5
+	VSUBPS       Z3, Z1, Z1
+	VRNDSCALEPS  $0x09, Z2, Z3
+	VCVTTPS2DQ   Z3, Z7
+	VPBROADCASTD 40(AX), Z9
+	VPMULLD      Z9, Z7, Z7
+	VPBROADCASTD 44(AX), Z9
+	VPADDD       Z9, Z7, Z7
+	VPADDD       Z7, Z8, Z8
+	VPADDD       Z7, Z4, Z4
+	VPADDD       Z7, Z6, Z6
+	VPADDD       Z7, Z5, Z5
+	VSUBPS       Z3, Z2, Z2
+	VPCMPEQD     Z8, Z8, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z3
+	VPGATHERDQ   (CX)(Y8*1), K1, Z3
+	VALIGNQ      $0x04, Z8, Z8, Z7
+	VPCMPEQD     Z7, Z7, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z8
+	VPGATHERDQ   (CX)(Y7*1), K1, Z8
+	VMOVDQU64    tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z7
+	VPERMI2D     Z8, Z3, Z7
+	VMOVDQU64    table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z9
+	VPERMI2D     Z8, Z3, Z9
+	VPSRLD       $0x10, Z7, Z3
+	VPSLLD       $0x10, Z9, Z8
+	VPORQ        Z8, Z3, Z3
+	VPCMPEQD     Z4, Z4, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z8
+	VPGATHERDQ   (CX)(Y4*1), K1, Z8
+	VALIGNQ      $0x04, Z4, Z4, Z4
+	VPCMPEQD     Z4, Z4, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z9
+	VPGATHERDQ   (CX)(Y4*1), K1, Z9
+	VMOVDQU64    tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z4
+	VPERMI2D     Z9, Z8, Z4
+	VMOVDQU64    table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z10
+	VPERMI2D     Z9, Z8, Z10
+	VPSRLD       $0x10, Z4, Z8
+	VPSLLD       $0x10, Z10, Z9
+	VPORQ        Z9, Z8, Z8
+	VPCMPEQD     Z6, Z6, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z9
+	VPGATHERDQ   (CX)(Y6*1), K1, Z9
+	VALIGNQ      $0x04, Z6, Z6, Z6
+	VPCMPEQD     Z6, Z6, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z10
+	VPGATHERDQ   (CX)(Y6*1), K1, Z10
+	VMOVDQU64    tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z6
+	VPERMI2D     Z10, Z9, Z6
+	VMOVDQU64    table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z11
+	VPERMI2D     Z10, Z9, Z11
+	VPSRLD       $0x10, Z6, Z9
+	VPSLLD       $0x10, Z11, Z10
+	VPORQ        Z10, Z9, Z9
+	VPCMPEQD     Z5, Z5, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z10
+	VPGATHERDQ   (CX)(Y5*1), K1, Z10
+	VALIGNQ      $0x04, Z5, Z5, Z5
+	VPCMPEQD     Z5, Z5, K1
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z11
+	VPGATHERDQ   (CX)(Y5*1), K1, Z11
+	VMOVDQU64    tablef417ba3b5b948ada3d65a8e31d989f0d<>+0(SB), Z5
+	VPERMI2D     Z11, Z10, Z5
+	VMOVDQU64    table7e4fc331ededd0f636f454f2fa9dd70d<>+0(SB), Z12
+	VPERMI2D     Z11, Z10, Z12
+	VPSRLD       $0x10, Z5, Z10
+	VPSLLD       $0x10, Z12, Z11
+	VPORQ        Z11, Z10, Z10
+	VPBROADCASTQ bits0000000000000000<>+0(SB), Z11
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z12
+	VSUBPS       Z0, Z12, Z12
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z13
+	VSUBPS       Z1, Z13, Z13
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z14
+	VSUBPS       Z2, Z14, Z14
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Z15
+	VPANDQ       Z15, Z7, Z7
+	VCVTDQ2PS    Z7, Z7
+	VMULPS       Z7, Z14, Z7
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Z14
+	VPANDQ       Z14, Z3, Z3
+	VCVTDQ2PS    Z3, Z3
+	VMULPS       Z3, Z2, Z3
+	VADDPS       Z3, Z7, Z3
+	VMULPS       Z3, Z13, Z3
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z7
+	VSUBPS       Z2, Z7, Z7
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Z13
+	VPANDQ       Z13, Z4, Z4
+	VCVTDQ2PS    Z4, Z4
+	VMULPS       Z4, Z7, Z4
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Z7
+	VPANDQ       Z7, Z8, Z7
+	VCVTDQ2PS    Z7, Z7
+	VMULPS       Z7, Z2, Z7
+	VADDPS       Z7, Z4, Z4
+	VMULPS       Z4, Z1, Z4
+	VADDPS       Z4, Z3, Z3
+	VMULPS       Z3, Z12, Z3
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z4
+	VSUBPS       Z1, Z4, Z4
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z7
+	VSUBPS       Z2, Z7, Z7
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Z8
+	VPANDQ       Z8, Z6, Z6
+	VCVTDQ2PS    Z6, Z6
+	VMULPS       Z6, Z7, Z6
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Z7
+	VPANDQ       Z7, Z9, Z7
+	VCVTDQ2PS    Z7, Z7
+	VMULPS       Z7, Z2, Z7
+	VADDPS       Z7, Z6, Z6
+	VMULPS       Z6, Z4, Z4
+	VPBROADCASTQ bits3f8000003f800000<>+0(SB), Z6
+	VSUBPS       Z2, Z6, Z6
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Z7
+	VPANDQ       Z7, Z5, Z5
+	VCVTDQ2PS    Z5, Z5
+	VMULPS       Z5, Z6, Z5
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Z6
+	VPANDQ       Z6, Z10, Z6
+	VCVTDQ2PS    Z6, Z6
+	VMULPS       Z6, Z2, Z2
+	VADDPS       Z2, Z5, Z2
+	VMULPS       Z2, Z1, Z1
+	VADDPS       Z1, Z4, Z1
+	VMULPS       Z1, Z0, Z0
+	VADDPS       Z0, Z3, Z0
+	VPBROADCASTQ bits4b0000004b000000<>+0(SB), Z1
+	VADDPS       Z1, Z0, Z0
+	VPBROADCASTQ bits0000ffff0000ffff<>+0(SB), Z1
+	VPANDQ       Z1, Z0, Z0
+	VPSLLD       $0x00, Z0, Z0
+	VPORQ        Z0, Z11, Z0
 	MOVQ         dst+0(FP), AX
 	MOVQ         SI, CX
 	IMULQ        DX, CX

@@ -49,7 +49,7 @@ var pairLeaves = [kinds]table.Slot[downFunc]{
 	},
 }
 
-var nearestLeaves = [2][pixels]table.Slot[sampleFunc]{
+var nearestLeaves = [3][pixels]table.Slot[sampleFunc]{
 	0: {
 		Word: {
 			{Run: nearestWord1NEON, Name: "nearestWord1NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
@@ -84,9 +84,20 @@ var nearestLeaves = [2][pixels]table.Slot[sampleFunc]{
 			{Run: nearestShort2NEON, Name: "nearestShort2NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 		},
 	},
+	2: {
+		Word: {
+			{Run: nearestWord3NEON, Name: "nearestWord3NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+		},
+		OneByte: {
+			{Run: nearestOneByte3NEON, Name: "nearestOneByte3NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+		},
+		Short: {
+			{Run: nearestShort3NEON, Name: "nearestShort3NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+		},
+	},
 }
 
-var linearLeaves = [2][pixels]table.Slot[sampleFunc]{
+var linearLeaves = [3][pixels]table.Slot[sampleFunc]{
 	0: {
 		Word: {
 			{Run: linearWord1NEON, Name: "linearWord1NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
@@ -119,6 +130,17 @@ var linearLeaves = [2][pixels]table.Slot[sampleFunc]{
 		},
 		Short: {
 			{Run: linearShort2NEON, Name: "linearShort2NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+		},
+	},
+	2: {
+		Word: {
+			{Run: linearWord3NEON, Name: "linearWord3NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+		},
+		OneByte: {
+			{Run: linearOneByte3NEON, Name: "linearOneByte3NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
+		},
+		Short: {
+			{Run: linearShort3NEON, Name: "linearShort3NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 		},
 	},
 }
@@ -154,61 +176,79 @@ func downFloat64NEON(dst, src, weights unsafe.Pointer, stride, taps, n, shift in
 func pairFloat64NEON(dst, src, weights unsafe.Pointer, stride, taps, n, shift int)
 
 //go:noescape
-func nearestWord1NEON(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func nearestWord1NEON(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func nearestOneByte1NEON(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func nearestOneByte1NEON(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func nearestThreeBytes1NEON(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func nearestThreeBytes1NEON(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func nearestFourBytes1NEON(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func nearestFourBytes1NEON(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func nearestShort1NEON(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func nearestShort1NEON(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func nearestWord2NEON(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func nearestWord2NEON(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func nearestOneByte2NEON(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func nearestOneByte2NEON(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func nearestThreeBytes2NEON(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func nearestThreeBytes2NEON(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func nearestFourBytes2NEON(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func nearestFourBytes2NEON(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func nearestShort2NEON(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func nearestShort2NEON(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func linearWord1NEON(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func nearestWord3NEON(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func linearOneByte1NEON(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func nearestOneByte3NEON(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func linearThreeBytes1NEON(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func nearestShort3NEON(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func linearFourBytes1NEON(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func linearWord1NEON(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func linearShort1NEON(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func linearOneByte1NEON(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func linearWord2NEON(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func linearThreeBytes1NEON(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func linearOneByte2NEON(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func linearFourBytes1NEON(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func linearThreeBytes2NEON(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func linearShort1NEON(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func linearFourBytes2NEON(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func linearWord2NEON(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
 
 //go:noescape
-func linearShort2NEON(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+func linearOneByte2NEON(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
+
+//go:noescape
+func linearThreeBytes2NEON(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
+
+//go:noescape
+func linearFourBytes2NEON(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
+
+//go:noescape
+func linearShort2NEON(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
+
+//go:noescape
+func linearWord3NEON(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
+
+//go:noescape
+func linearOneByte3NEON(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
+
+//go:noescape
+func linearShort3NEON(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)

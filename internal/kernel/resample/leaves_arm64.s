@@ -1630,17 +1630,18 @@ l2:
 	FSTPQ (F3, F4), 32(R0)
 	RET
 
-TEXT ·nearestWord1NEON(SB), NOSPLIT|NOFRAME, $0-56
-	MOVD grid+32(FP), R0
+TEXT ·nearestWord1NEON(SB), NOSPLIT|NOFRAME, $0-48
+	MOVD grid+24(FP), R0
 	MOVD src+8(FP), R1
-	MOVD dstStride+48(FP), R2
+	MOVD dstStride+40(FP), R2
 	MOVD $0, R3
-	MOVD n+40(FP), R4
+	MOVD n+32(FP), R4
 	ADD $-8, R4, R4
 	CMP R3, R4
 	BLE l2
 l1:
-	MOVD ys+16(FP), R5
+	MOVD positions+16(FP), R5
+	MOVD 0(R5), R5
 	ADD R3<<2, R5, R5
 	FLDPQ 0(R5), (F0, F1)
 	WORD $0x4e218800 // frintn v0.4s, v0.4s
@@ -1659,7 +1660,7 @@ l1:
 	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
 	WORD $0x4e219860 // frintm v0.4s, v3.4s
 	WORD $0x4e219841 // frintm v1.4s, v2.4s
-	MOVD $3221225472, R5
+	MOVD $3758096384, R5
 	VDUP R5, V4.S4
 	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
 	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
@@ -1745,7 +1746,8 @@ l4:
 	CMP R4, R3
 	BLT l1
 l2:
-	MOVD ys+16(FP), R3
+	MOVD positions+16(FP), R3
+	MOVD 0(R3), R3
 	ADD R4<<2, R3, R3
 	FLDPQ 0(R3), (F0, F1)
 	WORD $0x4e218800 // frintn v0.4s, v0.4s
@@ -1764,7 +1766,7 @@ l2:
 	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
 	WORD $0x4e219860 // frintm v0.4s, v3.4s
 	WORD $0x4e219841 // frintm v1.4s, v2.4s
-	MOVD $3221225472, R3
+	MOVD $3758096384, R3
 	VDUP R3, V4.S4
 	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
 	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
@@ -1848,17 +1850,18 @@ l5:
 l6:
 	RET
 
-TEXT ·nearestOneByte1NEON(SB), NOSPLIT|NOFRAME, $0-56
-	MOVD grid+32(FP), R0
+TEXT ·nearestOneByte1NEON(SB), NOSPLIT|NOFRAME, $0-48
+	MOVD grid+24(FP), R0
 	MOVD src+8(FP), R1
-	MOVD dstStride+48(FP), R2
+	MOVD dstStride+40(FP), R2
 	MOVD $0, R3
-	MOVD n+40(FP), R4
+	MOVD n+32(FP), R4
 	ADD $-8, R4, R4
 	CMP R3, R4
 	BLE l2
 l1:
-	MOVD ys+16(FP), R5
+	MOVD positions+16(FP), R5
+	MOVD 0(R5), R5
 	ADD R3<<2, R5, R5
 	FLDPQ 0(R5), (F0, F1)
 	WORD $0x4e218800 // frintn v0.4s, v0.4s
@@ -1877,7 +1880,7 @@ l1:
 	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
 	WORD $0x4e219860 // frintm v0.4s, v3.4s
 	WORD $0x4e219841 // frintm v1.4s, v2.4s
-	MOVD $3221225472, R5
+	MOVD $3758096384, R5
 	VDUP R5, V4.S4
 	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
 	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
@@ -1895,7 +1898,7 @@ l1:
 	WORD $0x6ea2e4a2 // fcmgt v2.4s, v5.4s, v2.4s
 	WORD $0x6e601c83 // bsl v3.16b, v4.16b, v0.16b
 	WORD $0x6e611c82 // bsl v2.16b, v4.16b, v1.16b
-	ADD $32, R0, R5
+	ADD $48, R0, R5
 	VLD1R (R5), [V0.S4]
 	WORD $0x4ea06c61 // smin v1.4s, v3.4s, v0.4s
 	WORD $0x4ea06c40 // smin v0.4s, v2.4s, v0.4s
@@ -1985,7 +1988,8 @@ l4:
 	CMP R4, R3
 	BLT l1
 l2:
-	MOVD ys+16(FP), R3
+	MOVD positions+16(FP), R3
+	MOVD 0(R3), R3
 	ADD R4<<2, R3, R3
 	FLDPQ 0(R3), (F0, F1)
 	WORD $0x4e218800 // frintn v0.4s, v0.4s
@@ -2004,7 +2008,7 @@ l2:
 	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
 	WORD $0x4e219860 // frintm v0.4s, v3.4s
 	WORD $0x4e219841 // frintm v1.4s, v2.4s
-	MOVD $3221225472, R3
+	MOVD $3758096384, R3
 	VDUP R3, V4.S4
 	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
 	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
@@ -2022,7 +2026,7 @@ l2:
 	WORD $0x6ea2e4a2 // fcmgt v2.4s, v5.4s, v2.4s
 	WORD $0x6e601c83 // bsl v3.16b, v4.16b, v0.16b
 	WORD $0x6e611c82 // bsl v2.16b, v4.16b, v1.16b
-	ADD $32, R0, R0
+	ADD $48, R0, R0
 	VLD1R (R0), [V0.S4]
 	WORD $0x4ea06c61 // smin v1.4s, v3.4s, v0.4s
 	WORD $0x4ea06c40 // smin v0.4s, v2.4s, v0.4s
@@ -2110,17 +2114,18 @@ l5:
 l6:
 	RET
 
-TEXT ·nearestThreeBytes1NEON(SB), NOSPLIT|NOFRAME, $0-56
-	MOVD grid+32(FP), R0
+TEXT ·nearestThreeBytes1NEON(SB), NOSPLIT|NOFRAME, $0-48
+	MOVD grid+24(FP), R0
 	MOVD src+8(FP), R1
-	MOVD dstStride+48(FP), R2
+	MOVD dstStride+40(FP), R2
 	MOVD $0, R3
-	MOVD n+40(FP), R4
+	MOVD n+32(FP), R4
 	ADD $-8, R4, R4
 	CMP R3, R4
 	BLE l2
 l1:
-	MOVD ys+16(FP), R5
+	MOVD positions+16(FP), R5
+	MOVD 0(R5), R5
 	ADD R3<<2, R5, R5
 	FLDPQ 0(R5), (F0, F1)
 	WORD $0x4e218800 // frintn v0.4s, v0.4s
@@ -2139,7 +2144,7 @@ l1:
 	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
 	WORD $0x4e219860 // frintm v0.4s, v3.4s
 	WORD $0x4e219841 // frintm v1.4s, v2.4s
-	MOVD $3221225472, R5
+	MOVD $3758096384, R5
 	VDUP R5, V4.S4
 	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
 	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
@@ -2157,7 +2162,7 @@ l1:
 	WORD $0x6ea2e4a2 // fcmgt v2.4s, v5.4s, v2.4s
 	WORD $0x6e601c83 // bsl v3.16b, v4.16b, v0.16b
 	WORD $0x6e611c82 // bsl v2.16b, v4.16b, v1.16b
-	ADD $32, R0, R5
+	ADD $48, R0, R5
 	VLD1R (R5), [V0.S4]
 	WORD $0x4ea06c61 // smin v1.4s, v3.4s, v0.4s
 	WORD $0x4ea06c40 // smin v0.4s, v2.4s, v0.4s
@@ -2218,7 +2223,8 @@ l1:
 	CMP R4, R3
 	BLT l1
 l2:
-	MOVD ys+16(FP), R3
+	MOVD positions+16(FP), R3
+	MOVD 0(R3), R3
 	ADD R4<<2, R3, R3
 	FLDPQ 0(R3), (F0, F1)
 	WORD $0x4e218800 // frintn v0.4s, v0.4s
@@ -2237,7 +2243,7 @@ l2:
 	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
 	WORD $0x4e219860 // frintm v0.4s, v3.4s
 	WORD $0x4e219841 // frintm v1.4s, v2.4s
-	MOVD $3221225472, R3
+	MOVD $3758096384, R3
 	VDUP R3, V4.S4
 	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
 	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
@@ -2255,7 +2261,7 @@ l2:
 	WORD $0x6ea2e4a2 // fcmgt v2.4s, v5.4s, v2.4s
 	WORD $0x6e601c83 // bsl v3.16b, v4.16b, v0.16b
 	WORD $0x6e611c82 // bsl v2.16b, v4.16b, v1.16b
-	ADD $32, R0, R0
+	ADD $48, R0, R0
 	VLD1R (R0), [V0.S4]
 	WORD $0x4ea06c61 // smin v1.4s, v3.4s, v0.4s
 	WORD $0x4ea06c40 // smin v0.4s, v2.4s, v0.4s
@@ -2314,17 +2320,18 @@ l2:
 	FMOVS F0, 20(R0)
 	RET
 
-TEXT ·nearestFourBytes1NEON(SB), NOSPLIT|NOFRAME, $0-56
-	MOVD grid+32(FP), R0
+TEXT ·nearestFourBytes1NEON(SB), NOSPLIT|NOFRAME, $0-48
+	MOVD grid+24(FP), R0
 	MOVD src+8(FP), R1
-	MOVD dstStride+48(FP), R2
+	MOVD dstStride+40(FP), R2
 	MOVD $0, R3
-	MOVD n+40(FP), R4
+	MOVD n+32(FP), R4
 	ADD $-8, R4, R4
 	CMP R3, R4
 	BLE l2
 l1:
-	MOVD ys+16(FP), R5
+	MOVD positions+16(FP), R5
+	MOVD 0(R5), R5
 	ADD R3<<2, R5, R5
 	FLDPQ 0(R5), (F0, F1)
 	WORD $0x4e218800 // frintn v0.4s, v0.4s
@@ -2343,7 +2350,7 @@ l1:
 	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
 	WORD $0x4e219860 // frintm v0.4s, v3.4s
 	WORD $0x4e219841 // frintm v1.4s, v2.4s
-	MOVD $3221225472, R5
+	MOVD $3758096384, R5
 	VDUP R5, V4.S4
 	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
 	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
@@ -2429,7 +2436,8 @@ l4:
 	CMP R4, R3
 	BLT l1
 l2:
-	MOVD ys+16(FP), R3
+	MOVD positions+16(FP), R3
+	MOVD 0(R3), R3
 	ADD R4<<2, R3, R3
 	FLDPQ 0(R3), (F0, F1)
 	WORD $0x4e218800 // frintn v0.4s, v0.4s
@@ -2448,7 +2456,7 @@ l2:
 	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
 	WORD $0x4e219860 // frintm v0.4s, v3.4s
 	WORD $0x4e219841 // frintm v1.4s, v2.4s
-	MOVD $3221225472, R3
+	MOVD $3758096384, R3
 	VDUP R3, V4.S4
 	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
 	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
@@ -2532,17 +2540,18 @@ l5:
 l6:
 	RET
 
-TEXT ·nearestShort1NEON(SB), NOSPLIT|NOFRAME, $0-56
-	MOVD grid+32(FP), R0
+TEXT ·nearestShort1NEON(SB), NOSPLIT|NOFRAME, $0-48
+	MOVD grid+24(FP), R0
 	MOVD src+8(FP), R1
-	MOVD dstStride+48(FP), R2
+	MOVD dstStride+40(FP), R2
 	MOVD $0, R3
-	MOVD n+40(FP), R4
+	MOVD n+32(FP), R4
 	ADD $-8, R4, R4
 	CMP R3, R4
 	BLE l2
 l1:
-	MOVD ys+16(FP), R5
+	MOVD positions+16(FP), R5
+	MOVD 0(R5), R5
 	ADD R3<<2, R5, R5
 	FLDPQ 0(R5), (F0, F1)
 	WORD $0x4e218800 // frintn v0.4s, v0.4s
@@ -2561,7 +2570,7 @@ l1:
 	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
 	WORD $0x4e219860 // frintm v0.4s, v3.4s
 	WORD $0x4e219841 // frintm v1.4s, v2.4s
-	MOVD $3221225472, R5
+	MOVD $3758096384, R5
 	VDUP R5, V4.S4
 	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
 	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
@@ -2579,7 +2588,7 @@ l1:
 	WORD $0x6ea2e4a2 // fcmgt v2.4s, v5.4s, v2.4s
 	WORD $0x6e601c83 // bsl v3.16b, v4.16b, v0.16b
 	WORD $0x6e611c82 // bsl v2.16b, v4.16b, v1.16b
-	ADD $32, R0, R5
+	ADD $48, R0, R5
 	VLD1R (R5), [V0.S4]
 	WORD $0x4ea06c61 // smin v1.4s, v3.4s, v0.4s
 	WORD $0x4ea06c40 // smin v0.4s, v2.4s, v0.4s
@@ -2668,7 +2677,8 @@ l4:
 	CMP R4, R3
 	BLT l1
 l2:
-	MOVD ys+16(FP), R3
+	MOVD positions+16(FP), R3
+	MOVD 0(R3), R3
 	ADD R4<<2, R3, R3
 	FLDPQ 0(R3), (F0, F1)
 	WORD $0x4e218800 // frintn v0.4s, v0.4s
@@ -2687,7 +2697,7 @@ l2:
 	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
 	WORD $0x4e219860 // frintm v0.4s, v3.4s
 	WORD $0x4e219841 // frintm v1.4s, v2.4s
-	MOVD $3221225472, R3
+	MOVD $3758096384, R3
 	VDUP R3, V4.S4
 	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
 	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
@@ -2705,7 +2715,7 @@ l2:
 	WORD $0x6ea2e4a2 // fcmgt v2.4s, v5.4s, v2.4s
 	WORD $0x6e601c83 // bsl v3.16b, v4.16b, v0.16b
 	WORD $0x6e611c82 // bsl v2.16b, v4.16b, v1.16b
-	ADD $32, R0, R0
+	ADD $48, R0, R0
 	VLD1R (R0), [V0.S4]
 	WORD $0x4ea06c61 // smin v1.4s, v3.4s, v0.4s
 	WORD $0x4ea06c40 // smin v0.4s, v2.4s, v0.4s
@@ -2792,20 +2802,22 @@ l5:
 l6:
 	RET
 
-TEXT ·nearestWord2NEON(SB), NOSPLIT|NOFRAME, $0-56
-	MOVD grid+32(FP), R0
+TEXT ·nearestWord2NEON(SB), NOSPLIT|NOFRAME, $0-48
+	MOVD grid+24(FP), R0
 	MOVD src+8(FP), R1
-	MOVD dstStride+48(FP), R2
+	MOVD dstStride+40(FP), R2
 	MOVD $0, R3
-	MOVD n+40(FP), R4
+	MOVD n+32(FP), R4
 	ADD $-8, R4, R4
 	CMP R3, R4
 	BLE l2
 l1:
-	MOVD ys+16(FP), R5
+	MOVD positions+16(FP), R5
+	MOVD 0(R5), R5
 	ADD R3<<2, R5, R5
 	FLDPQ 0(R5), (F0, F1)
-	MOVD xs+24(FP), R5
+	MOVD positions+16(FP), R5
+	MOVD 8(R5), R5
 	ADD R3<<2, R5, R5
 	FLDPQ 0(R5), (F2, F3)
 	WORD $0x4e218800 // frintn v0.4s, v0.4s
@@ -2824,7 +2836,7 @@ l1:
 	WORD $0x6e661c24 // bsl v4.16b, v1.16b, v6.16b
 	WORD $0x4e2198a0 // frintm v0.4s, v5.4s
 	WORD $0x4e219881 // frintm v1.4s, v4.4s
-	MOVD $3221225472, R5
+	MOVD $3758096384, R5
 	VDUP R5, V6.S4
 	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
 	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
@@ -2858,7 +2870,7 @@ l1:
 	WORD $0x6e661c22 // bsl v2.16b, v1.16b, v6.16b
 	WORD $0x4e219860 // frintm v0.4s, v3.4s
 	WORD $0x4e219841 // frintm v1.4s, v2.4s
-	MOVD $3221225472, R5
+	MOVD $3758096384, R5
 	VDUP R5, V6.S4
 	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
 	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
@@ -2946,10 +2958,12 @@ l4:
 	CMP R4, R3
 	BLT l1
 l2:
-	MOVD ys+16(FP), R3
+	MOVD positions+16(FP), R3
+	MOVD 0(R3), R3
 	ADD R4<<2, R3, R3
 	FLDPQ 0(R3), (F0, F1)
-	MOVD xs+24(FP), R3
+	MOVD positions+16(FP), R3
+	MOVD 8(R3), R3
 	ADD R4<<2, R3, R3
 	FLDPQ 0(R3), (F2, F3)
 	WORD $0x4e218800 // frintn v0.4s, v0.4s
@@ -2968,7 +2982,7 @@ l2:
 	WORD $0x6e661c24 // bsl v4.16b, v1.16b, v6.16b
 	WORD $0x4e2198a0 // frintm v0.4s, v5.4s
 	WORD $0x4e219881 // frintm v1.4s, v4.4s
-	MOVD $3221225472, R3
+	MOVD $3758096384, R3
 	VDUP R3, V6.S4
 	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
 	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
@@ -3002,7 +3016,7 @@ l2:
 	WORD $0x6e661c22 // bsl v2.16b, v1.16b, v6.16b
 	WORD $0x4e219860 // frintm v0.4s, v3.4s
 	WORD $0x4e219841 // frintm v1.4s, v2.4s
-	MOVD $3221225472, R3
+	MOVD $3758096384, R3
 	VDUP R3, V6.S4
 	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
 	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
@@ -3088,20 +3102,22 @@ l5:
 l6:
 	RET
 
-TEXT ·nearestOneByte2NEON(SB), NOSPLIT|NOFRAME, $0-56
-	MOVD grid+32(FP), R0
+TEXT ·nearestOneByte2NEON(SB), NOSPLIT|NOFRAME, $0-48
+	MOVD grid+24(FP), R0
 	MOVD src+8(FP), R1
-	MOVD dstStride+48(FP), R2
+	MOVD dstStride+40(FP), R2
 	MOVD $0, R3
-	MOVD n+40(FP), R4
+	MOVD n+32(FP), R4
 	ADD $-8, R4, R4
 	CMP R3, R4
 	BLE l2
 l1:
-	MOVD ys+16(FP), R5
+	MOVD positions+16(FP), R5
+	MOVD 0(R5), R5
 	ADD R3<<2, R5, R5
 	FLDPQ 0(R5), (F0, F1)
-	MOVD xs+24(FP), R5
+	MOVD positions+16(FP), R5
+	MOVD 8(R5), R5
 	ADD R3<<2, R5, R5
 	FLDPQ 0(R5), (F2, F3)
 	WORD $0x4e218800 // frintn v0.4s, v0.4s
@@ -3120,7 +3136,7 @@ l1:
 	WORD $0x6e661c24 // bsl v4.16b, v1.16b, v6.16b
 	WORD $0x4e2198a0 // frintm v0.4s, v5.4s
 	WORD $0x4e219881 // frintm v1.4s, v4.4s
-	MOVD $3221225472, R5
+	MOVD $3758096384, R5
 	VDUP R5, V6.S4
 	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
 	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
@@ -3154,7 +3170,7 @@ l1:
 	WORD $0x6e661c22 // bsl v2.16b, v1.16b, v6.16b
 	WORD $0x4e219860 // frintm v0.4s, v3.4s
 	WORD $0x4e219841 // frintm v1.4s, v2.4s
-	MOVD $3221225472, R5
+	MOVD $3758096384, R5
 	VDUP R5, V6.S4
 	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
 	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
@@ -3174,7 +3190,7 @@ l1:
 	WORD $0x6e611cc2 // bsl v2.16b, v6.16b, v1.16b
 	WORD $0x4ea384a0 // add v0.4s, v5.4s, v3.4s
 	WORD $0x4ea28481 // add v1.4s, v4.4s, v2.4s
-	ADD $32, R0, R5
+	ADD $48, R0, R5
 	VLD1R (R5), [V2.S4]
 	WORD $0x4ea26c03 // smin v3.4s, v0.4s, v2.4s
 	WORD $0x4ea26c22 // smin v2.4s, v1.4s, v2.4s
@@ -3264,10 +3280,12 @@ l4:
 	CMP R4, R3
 	BLT l1
 l2:
-	MOVD ys+16(FP), R3
+	MOVD positions+16(FP), R3
+	MOVD 0(R3), R3
 	ADD R4<<2, R3, R3
 	FLDPQ 0(R3), (F0, F1)
-	MOVD xs+24(FP), R3
+	MOVD positions+16(FP), R3
+	MOVD 8(R3), R3
 	ADD R4<<2, R3, R3
 	FLDPQ 0(R3), (F2, F3)
 	WORD $0x4e218800 // frintn v0.4s, v0.4s
@@ -3286,7 +3304,7 @@ l2:
 	WORD $0x6e661c24 // bsl v4.16b, v1.16b, v6.16b
 	WORD $0x4e2198a0 // frintm v0.4s, v5.4s
 	WORD $0x4e219881 // frintm v1.4s, v4.4s
-	MOVD $3221225472, R3
+	MOVD $3758096384, R3
 	VDUP R3, V6.S4
 	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
 	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
@@ -3320,7 +3338,7 @@ l2:
 	WORD $0x6e661c22 // bsl v2.16b, v1.16b, v6.16b
 	WORD $0x4e219860 // frintm v0.4s, v3.4s
 	WORD $0x4e219841 // frintm v1.4s, v2.4s
-	MOVD $3221225472, R3
+	MOVD $3758096384, R3
 	VDUP R3, V6.S4
 	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
 	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
@@ -3340,7 +3358,7 @@ l2:
 	WORD $0x6e611cc2 // bsl v2.16b, v6.16b, v1.16b
 	WORD $0x4ea384a0 // add v0.4s, v5.4s, v3.4s
 	WORD $0x4ea28481 // add v1.4s, v4.4s, v2.4s
-	ADD $32, R0, R0
+	ADD $48, R0, R0
 	VLD1R (R0), [V2.S4]
 	WORD $0x4ea26c03 // smin v3.4s, v0.4s, v2.4s
 	WORD $0x4ea26c22 // smin v2.4s, v1.4s, v2.4s
@@ -3428,20 +3446,22 @@ l5:
 l6:
 	RET
 
-TEXT ·nearestThreeBytes2NEON(SB), NOSPLIT|NOFRAME, $0-56
-	MOVD grid+32(FP), R0
+TEXT ·nearestThreeBytes2NEON(SB), NOSPLIT|NOFRAME, $0-48
+	MOVD grid+24(FP), R0
 	MOVD src+8(FP), R1
-	MOVD dstStride+48(FP), R2
+	MOVD dstStride+40(FP), R2
 	MOVD $0, R3
-	MOVD n+40(FP), R4
+	MOVD n+32(FP), R4
 	ADD $-8, R4, R4
 	CMP R3, R4
 	BLE l2
 l1:
-	MOVD ys+16(FP), R5
+	MOVD positions+16(FP), R5
+	MOVD 0(R5), R5
 	ADD R3<<2, R5, R5
 	FLDPQ 0(R5), (F0, F1)
-	MOVD xs+24(FP), R5
+	MOVD positions+16(FP), R5
+	MOVD 8(R5), R5
 	ADD R3<<2, R5, R5
 	FLDPQ 0(R5), (F2, F3)
 	WORD $0x4e218800 // frintn v0.4s, v0.4s
@@ -3460,7 +3480,7 @@ l1:
 	WORD $0x6e661c24 // bsl v4.16b, v1.16b, v6.16b
 	WORD $0x4e2198a0 // frintm v0.4s, v5.4s
 	WORD $0x4e219881 // frintm v1.4s, v4.4s
-	MOVD $3221225472, R5
+	MOVD $3758096384, R5
 	VDUP R5, V6.S4
 	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
 	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
@@ -3494,7 +3514,7 @@ l1:
 	WORD $0x6e661c22 // bsl v2.16b, v1.16b, v6.16b
 	WORD $0x4e219860 // frintm v0.4s, v3.4s
 	WORD $0x4e219841 // frintm v1.4s, v2.4s
-	MOVD $3221225472, R5
+	MOVD $3758096384, R5
 	VDUP R5, V6.S4
 	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
 	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
@@ -3514,7 +3534,7 @@ l1:
 	WORD $0x6e611cc2 // bsl v2.16b, v6.16b, v1.16b
 	WORD $0x4ea384a0 // add v0.4s, v5.4s, v3.4s
 	WORD $0x4ea28481 // add v1.4s, v4.4s, v2.4s
-	ADD $32, R0, R5
+	ADD $48, R0, R5
 	VLD1R (R5), [V2.S4]
 	WORD $0x4ea26c03 // smin v3.4s, v0.4s, v2.4s
 	WORD $0x4ea26c22 // smin v2.4s, v1.4s, v2.4s
@@ -3575,10 +3595,12 @@ l1:
 	CMP R4, R3
 	BLT l1
 l2:
-	MOVD ys+16(FP), R3
+	MOVD positions+16(FP), R3
+	MOVD 0(R3), R3
 	ADD R4<<2, R3, R3
 	FLDPQ 0(R3), (F0, F1)
-	MOVD xs+24(FP), R3
+	MOVD positions+16(FP), R3
+	MOVD 8(R3), R3
 	ADD R4<<2, R3, R3
 	FLDPQ 0(R3), (F2, F3)
 	WORD $0x4e218800 // frintn v0.4s, v0.4s
@@ -3597,7 +3619,7 @@ l2:
 	WORD $0x6e661c24 // bsl v4.16b, v1.16b, v6.16b
 	WORD $0x4e2198a0 // frintm v0.4s, v5.4s
 	WORD $0x4e219881 // frintm v1.4s, v4.4s
-	MOVD $3221225472, R3
+	MOVD $3758096384, R3
 	VDUP R3, V6.S4
 	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
 	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
@@ -3631,7 +3653,7 @@ l2:
 	WORD $0x6e661c22 // bsl v2.16b, v1.16b, v6.16b
 	WORD $0x4e219860 // frintm v0.4s, v3.4s
 	WORD $0x4e219841 // frintm v1.4s, v2.4s
-	MOVD $3221225472, R3
+	MOVD $3758096384, R3
 	VDUP R3, V6.S4
 	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
 	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
@@ -3651,7 +3673,7 @@ l2:
 	WORD $0x6e611cc2 // bsl v2.16b, v6.16b, v1.16b
 	WORD $0x4ea384a0 // add v0.4s, v5.4s, v3.4s
 	WORD $0x4ea28481 // add v1.4s, v4.4s, v2.4s
-	ADD $32, R0, R0
+	ADD $48, R0, R0
 	VLD1R (R0), [V2.S4]
 	WORD $0x4ea26c03 // smin v3.4s, v0.4s, v2.4s
 	WORD $0x4ea26c22 // smin v2.4s, v1.4s, v2.4s
@@ -3710,20 +3732,22 @@ l2:
 	FMOVS F0, 20(R0)
 	RET
 
-TEXT ·nearestFourBytes2NEON(SB), NOSPLIT|NOFRAME, $0-56
-	MOVD grid+32(FP), R0
+TEXT ·nearestFourBytes2NEON(SB), NOSPLIT|NOFRAME, $0-48
+	MOVD grid+24(FP), R0
 	MOVD src+8(FP), R1
-	MOVD dstStride+48(FP), R2
+	MOVD dstStride+40(FP), R2
 	MOVD $0, R3
-	MOVD n+40(FP), R4
+	MOVD n+32(FP), R4
 	ADD $-8, R4, R4
 	CMP R3, R4
 	BLE l2
 l1:
-	MOVD ys+16(FP), R5
+	MOVD positions+16(FP), R5
+	MOVD 0(R5), R5
 	ADD R3<<2, R5, R5
 	FLDPQ 0(R5), (F0, F1)
-	MOVD xs+24(FP), R5
+	MOVD positions+16(FP), R5
+	MOVD 8(R5), R5
 	ADD R3<<2, R5, R5
 	FLDPQ 0(R5), (F2, F3)
 	WORD $0x4e218800 // frintn v0.4s, v0.4s
@@ -3742,7 +3766,7 @@ l1:
 	WORD $0x6e661c24 // bsl v4.16b, v1.16b, v6.16b
 	WORD $0x4e2198a0 // frintm v0.4s, v5.4s
 	WORD $0x4e219881 // frintm v1.4s, v4.4s
-	MOVD $3221225472, R5
+	MOVD $3758096384, R5
 	VDUP R5, V6.S4
 	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
 	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
@@ -3776,7 +3800,7 @@ l1:
 	WORD $0x6e661c22 // bsl v2.16b, v1.16b, v6.16b
 	WORD $0x4e219860 // frintm v0.4s, v3.4s
 	WORD $0x4e219841 // frintm v1.4s, v2.4s
-	MOVD $3221225472, R5
+	MOVD $3758096384, R5
 	VDUP R5, V6.S4
 	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
 	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
@@ -3864,10 +3888,12 @@ l4:
 	CMP R4, R3
 	BLT l1
 l2:
-	MOVD ys+16(FP), R3
+	MOVD positions+16(FP), R3
+	MOVD 0(R3), R3
 	ADD R4<<2, R3, R3
 	FLDPQ 0(R3), (F0, F1)
-	MOVD xs+24(FP), R3
+	MOVD positions+16(FP), R3
+	MOVD 8(R3), R3
 	ADD R4<<2, R3, R3
 	FLDPQ 0(R3), (F2, F3)
 	WORD $0x4e218800 // frintn v0.4s, v0.4s
@@ -3886,7 +3912,7 @@ l2:
 	WORD $0x6e661c24 // bsl v4.16b, v1.16b, v6.16b
 	WORD $0x4e2198a0 // frintm v0.4s, v5.4s
 	WORD $0x4e219881 // frintm v1.4s, v4.4s
-	MOVD $3221225472, R3
+	MOVD $3758096384, R3
 	VDUP R3, V6.S4
 	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
 	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
@@ -3920,7 +3946,7 @@ l2:
 	WORD $0x6e661c22 // bsl v2.16b, v1.16b, v6.16b
 	WORD $0x4e219860 // frintm v0.4s, v3.4s
 	WORD $0x4e219841 // frintm v1.4s, v2.4s
-	MOVD $3221225472, R3
+	MOVD $3758096384, R3
 	VDUP R3, V6.S4
 	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
 	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
@@ -4006,20 +4032,22 @@ l5:
 l6:
 	RET
 
-TEXT ·nearestShort2NEON(SB), NOSPLIT|NOFRAME, $0-56
-	MOVD grid+32(FP), R0
+TEXT ·nearestShort2NEON(SB), NOSPLIT|NOFRAME, $0-48
+	MOVD grid+24(FP), R0
 	MOVD src+8(FP), R1
-	MOVD dstStride+48(FP), R2
+	MOVD dstStride+40(FP), R2
 	MOVD $0, R3
-	MOVD n+40(FP), R4
+	MOVD n+32(FP), R4
 	ADD $-8, R4, R4
 	CMP R3, R4
 	BLE l2
 l1:
-	MOVD ys+16(FP), R5
+	MOVD positions+16(FP), R5
+	MOVD 0(R5), R5
 	ADD R3<<2, R5, R5
 	FLDPQ 0(R5), (F0, F1)
-	MOVD xs+24(FP), R5
+	MOVD positions+16(FP), R5
+	MOVD 8(R5), R5
 	ADD R3<<2, R5, R5
 	FLDPQ 0(R5), (F2, F3)
 	WORD $0x4e218800 // frintn v0.4s, v0.4s
@@ -4038,7 +4066,7 @@ l1:
 	WORD $0x6e661c24 // bsl v4.16b, v1.16b, v6.16b
 	WORD $0x4e2198a0 // frintm v0.4s, v5.4s
 	WORD $0x4e219881 // frintm v1.4s, v4.4s
-	MOVD $3221225472, R5
+	MOVD $3758096384, R5
 	VDUP R5, V6.S4
 	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
 	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
@@ -4072,7 +4100,7 @@ l1:
 	WORD $0x6e661c22 // bsl v2.16b, v1.16b, v6.16b
 	WORD $0x4e219860 // frintm v0.4s, v3.4s
 	WORD $0x4e219841 // frintm v1.4s, v2.4s
-	MOVD $3221225472, R5
+	MOVD $3758096384, R5
 	VDUP R5, V6.S4
 	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
 	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
@@ -4092,7 +4120,7 @@ l1:
 	WORD $0x6e611cc2 // bsl v2.16b, v6.16b, v1.16b
 	WORD $0x4ea384a0 // add v0.4s, v5.4s, v3.4s
 	WORD $0x4ea28481 // add v1.4s, v4.4s, v2.4s
-	ADD $32, R0, R5
+	ADD $48, R0, R5
 	VLD1R (R5), [V2.S4]
 	WORD $0x4ea26c03 // smin v3.4s, v0.4s, v2.4s
 	WORD $0x4ea26c22 // smin v2.4s, v1.4s, v2.4s
@@ -4181,10 +4209,12 @@ l4:
 	CMP R4, R3
 	BLT l1
 l2:
-	MOVD ys+16(FP), R3
+	MOVD positions+16(FP), R3
+	MOVD 0(R3), R3
 	ADD R4<<2, R3, R3
 	FLDPQ 0(R3), (F0, F1)
-	MOVD xs+24(FP), R3
+	MOVD positions+16(FP), R3
+	MOVD 8(R3), R3
 	ADD R4<<2, R3, R3
 	FLDPQ 0(R3), (F2, F3)
 	WORD $0x4e218800 // frintn v0.4s, v0.4s
@@ -4203,7 +4233,7 @@ l2:
 	WORD $0x6e661c24 // bsl v4.16b, v1.16b, v6.16b
 	WORD $0x4e2198a0 // frintm v0.4s, v5.4s
 	WORD $0x4e219881 // frintm v1.4s, v4.4s
-	MOVD $3221225472, R3
+	MOVD $3758096384, R3
 	VDUP R3, V6.S4
 	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
 	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
@@ -4237,7 +4267,7 @@ l2:
 	WORD $0x6e661c22 // bsl v2.16b, v1.16b, v6.16b
 	WORD $0x4e219860 // frintm v0.4s, v3.4s
 	WORD $0x4e219841 // frintm v1.4s, v2.4s
-	MOVD $3221225472, R3
+	MOVD $3758096384, R3
 	VDUP R3, V6.S4
 	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
 	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
@@ -4257,7 +4287,7 @@ l2:
 	WORD $0x6e611cc2 // bsl v2.16b, v6.16b, v1.16b
 	WORD $0x4ea384a0 // add v0.4s, v5.4s, v3.4s
 	WORD $0x4ea28481 // add v1.4s, v4.4s, v2.4s
-	ADD $32, R0, R0
+	ADD $48, R0, R0
 	VLD1R (R0), [V2.S4]
 	WORD $0x4ea26c03 // smin v3.4s, v0.4s, v2.4s
 	WORD $0x4ea26c22 // smin v2.4s, v1.4s, v2.4s
@@ -4344,2104 +4374,3384 @@ l5:
 l6:
 	RET
 
-TEXT ·linearWord1NEON(SB), NOSPLIT|NOFRAME, $0-56
-	MOVD grid+32(FP), R0
+TEXT ·nearestWord3NEON(SB), NOSPLIT|NOFRAME, $0-48
+	MOVD grid+24(FP), R0
 	MOVD src+8(FP), R1
-	MOVD dstStride+48(FP), R2
+	MOVD dstStride+40(FP), R2
 	MOVD $0, R3
-	MOVD n+40(FP), R4
+	MOVD n+32(FP), R4
 	ADD $-8, R4, R4
 	CMP R3, R4
 	BLE l2
 l1:
-	MOVD ys+16(FP), R5
+	MOVD positions+16(FP), R5
+	MOVD 0(R5), R5
 	ADD R3<<2, R5, R5
 	FLDPQ 0(R5), (F0, F1)
-	MOVD $0, R5
-	VDUP R5, V2.S4
-	WORD $0x6e22e403 // fcmge v3.4s, v0.4s, v2.4s
-	WORD $0x6e22e422 // fcmge v2.4s, v1.4s, v2.4s
-	ADD $4, R0, R5
-	VLD1R (R5), [V4.S4]
-	WORD $0x6e20e485 // fcmge v5.4s, v4.4s, v0.4s
-	WORD $0x6e21e484 // fcmge v4.4s, v4.4s, v1.4s
-	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
-	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
-	WORD $0x4e221c62 // and v2.16b, v3.16b, v2.16b
-	WORD $0x6ea2ac42 // uminp v2.4s, v2.4s, v2.4s
-	FMOVD F2, R5
-	CMN $1, R5
-	BEQ l3
-	MOVD R0, R5
-	VLD1R (R5), [V2.S4]
-	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
-	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
-	MOVD $3212836864, R5
-	VDUP R5, V4.S4
-	WORD $0x4e24f405 // fmax v5.4s, v0.4s, v4.4s
-	WORD $0x4e24f424 // fmax v4.4s, v1.4s, v4.4s
-	MOVD $3212836864, R5
-	VDUP R5, V6.S4
-	WORD $0x6e661ca3 // bsl v3.16b, v5.16b, v6.16b
-	WORD $0x6e661c82 // bsl v2.16b, v4.16b, v6.16b
-	WORD $0x4e219864 // frintm v4.4s, v3.4s
-	WORD $0x4e219845 // frintm v5.4s, v2.4s
-	MOVD $3221225472, R5
-	VDUP R5, V6.S4
-	WORD $0x4ea1b887 // fcvtzs v7.4s, v4.4s
-	WORD $0x4ea1b8a8 // fcvtzs v8.4s, v5.4s
-	ADD $8, R0, R5
-	VLD1R (R5), [V9.S4]
-	WORD $0x4ea99ce7 // mul v7.4s, v7.4s, v9.4s
-	WORD $0x4ea99d08 // mul v8.4s, v8.4s, v9.4s
-	ADD $12, R0, R5
-	VLD1R (R5), [V9.S4]
-	WORD $0x4ea984e7 // add v7.4s, v7.4s, v9.4s
-	WORD $0x4ea98508 // add v8.4s, v8.4s, v9.4s
-	MOVD $0, R5
-	VDUP R5, V9.S4
-	WORD $0x6ea3e52a // fcmgt v10.4s, v9.4s, v3.4s
-	WORD $0x6ea2e529 // fcmgt v9.4s, v9.4s, v2.4s
-	WORD $0x6e671cca // bsl v10.16b, v6.16b, v7.16b
-	WORD $0x6e681cc9 // bsl v9.16b, v6.16b, v8.16b
-	MOVD $1065353216, R5
-	VDUP R5, V11.S4
-	WORD $0x4e2bd48c // fadd v12.4s, v4.4s, v11.4s
-	WORD $0x4e2bd4ab // fadd v11.4s, v5.4s, v11.4s
-	MOVD R0, R5
-	VLD1R (R5), [V13.S4]
-	WORD $0x6eace5ac // fcmgt v12.4s, v13.4s, v12.4s
-	WORD $0x6eabe5ab // fcmgt v11.4s, v13.4s, v11.4s
-	ADD $8, R0, R5
-	VLD1R (R5), [V13.S4]
-	WORD $0x4ead84e7 // add v7.4s, v7.4s, v13.4s
-	WORD $0x4ead8508 // add v8.4s, v8.4s, v13.4s
-	WORD $0x6e661cec // bsl v12.16b, v7.16b, v6.16b
-	WORD $0x6e661d0b // bsl v11.16b, v8.16b, v6.16b
-	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
-	WORD $0x4ea5d442 // fsub v2.4s, v2.4s, v5.4s
-	WORD $0x4ea0a944 // cmlt v4.4s, v10.4s, #0
-	WORD $0x4e641d45 // bic v5.16b, v10.16b, v4.16b
-	WORD $0x6e251ca6 // eor v6.16b, v5.16b, v5.16b
-	VMOV V5.S[0], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V6.S[0]
-	VMOV V5.S[1], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V6.S[1]
-	VMOV V5.S[2], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V6.S[2]
-	VMOV V5.S[3], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V6.S[3]
-	WORD $0x4e641cc4 // bic v4.16b, v6.16b, v4.16b
-	WORD $0x4ea0a925 // cmlt v5.4s, v9.4s, #0
-	WORD $0x4e651d26 // bic v6.16b, v9.16b, v5.16b
-	WORD $0x6e261cc7 // eor v7.16b, v6.16b, v6.16b
-	VMOV V6.S[0], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V7.S[0]
-	VMOV V6.S[1], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V7.S[1]
-	VMOV V6.S[2], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V7.S[2]
-	VMOV V6.S[3], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V7.S[3]
-	WORD $0x4e651ce5 // bic v5.16b, v7.16b, v5.16b
-	WORD $0x4ea0a986 // cmlt v6.4s, v12.4s, #0
-	WORD $0x4e661d87 // bic v7.16b, v12.16b, v6.16b
-	WORD $0x6e271ce8 // eor v8.16b, v7.16b, v7.16b
-	VMOV V7.S[0], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V8.S[0]
-	VMOV V7.S[1], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V8.S[1]
-	VMOV V7.S[2], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V8.S[2]
-	VMOV V7.S[3], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V8.S[3]
-	WORD $0x4e661d06 // bic v6.16b, v8.16b, v6.16b
-	WORD $0x4ea0a967 // cmlt v7.4s, v11.4s, #0
-	WORD $0x4e671d68 // bic v8.16b, v11.16b, v7.16b
-	WORD $0x6e281d09 // eor v9.16b, v8.16b, v8.16b
-	VMOV V8.S[0], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V9.S[0]
-	VMOV V8.S[1], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V9.S[1]
-	VMOV V8.S[2], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V9.S[2]
-	VMOV V8.S[3], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V9.S[3]
-	WORD $0x4e671d27 // bic v7.16b, v9.16b, v7.16b
-	MOVD $1065353216, R5
-	VDUP R5, V8.S4
-	WORD $0x4ea3d509 // fsub v9.4s, v8.4s, v3.4s
-	WORD $0x4ea2d508 // fsub v8.4s, v8.4s, v2.4s
-	WORD $0x6e24dd24 // fmul v4.4s, v9.4s, v4.4s
-	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
-	MOVD $0, R5
-	VDUP R5, V8.S4
-	WORD $0x4e23e509 // fcmeq v9.4s, v8.4s, v3.4s
-	WORD $0x4e22e508 // fcmeq v8.4s, v8.4s, v2.4s
-	MOVD $0, R5
-	VDUP R5, V10.S4
-	WORD $0x4e691cc6 // bic v6.16b, v6.16b, v9.16b
-	WORD $0x4e681ce7 // bic v7.16b, v7.16b, v8.16b
-	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
-	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
-	WORD $0x4e23d483 // fadd v3.4s, v4.4s, v3.4s
-	WORD $0x4e22d4a2 // fadd v2.4s, v5.4s, v2.4s
-	WORD $0x4e23e464 // fcmeq v4.4s, v3.4s, v3.4s
-	WORD $0x4e22e445 // fcmeq v5.4s, v2.4s, v2.4s
-	MOVD $2143289344, R5
-	VDUP R5, V6.S4
-	WORD $0x6e661c64 // bsl v4.16b, v3.16b, v6.16b
-	WORD $0x6e661c45 // bsl v5.16b, v2.16b, v6.16b
-	MOVD dst+0(FP), R5
-	MUL R3, R2, R6
-	ADD R6<<0, R5, R5
-	MOVD $4, R6
-	CMP R6, R2
-	BNE l5
-	FSTPQ (F4, F5), 0(R5)
-	B l6
-l5:
-	FMOVS F4, 0(R5)
-	ADD R2<<0, R5, R5
-	VEXT $4, V4.B16, V4.B16, V2.B16
-	FMOVS F2, 0(R5)
-	ADD R2<<0, R5, R5
-	VEXT $8, V4.B16, V4.B16, V2.B16
-	FMOVS F2, 0(R5)
-	ADD R2<<0, R5, R5
-	VEXT $4, V2.B16, V2.B16, V2.B16
-	FMOVS F2, 0(R5)
-	ADD R2<<0, R5, R5
-	FMOVS F5, 0(R5)
-	ADD R2<<0, R5, R5
-	VEXT $4, V5.B16, V5.B16, V2.B16
-	FMOVS F2, 0(R5)
-	ADD R2<<0, R5, R5
-	VEXT $8, V5.B16, V5.B16, V2.B16
-	FMOVS F2, 0(R5)
-	ADD R2<<0, R5, R5
-	VEXT $4, V2.B16, V2.B16, V2.B16
-	FMOVS F2, 0(R5)
-	ADD R2<<0, R5, R5
-l6:
-	B l4
-l3:
-	WORD $0x4e219802 // frintm v2.4s, v0.4s
-	WORD $0x4e219823 // frintm v3.4s, v1.4s
-	WORD $0x4ea1b844 // fcvtzs v4.4s, v2.4s
-	WORD $0x4ea1b865 // fcvtzs v5.4s, v3.4s
-	ADD $8, R0, R5
-	VLD1R (R5), [V6.S4]
-	WORD $0x4ea69c84 // mul v4.4s, v4.4s, v6.4s
-	WORD $0x4ea69ca5 // mul v5.4s, v5.4s, v6.4s
-	ADD $12, R0, R5
-	VLD1R (R5), [V6.S4]
-	WORD $0x4ea68484 // add v4.4s, v4.4s, v6.4s
-	WORD $0x4ea684a5 // add v5.4s, v5.4s, v6.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
-	WORD $0x6e241c82 // eor v2.16b, v4.16b, v4.16b
-	VMOV V4.S[0], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V2.D[0]
-	VMOV V4.S[1], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V2.D[1]
-	WORD $0x6e241c83 // eor v3.16b, v4.16b, v4.16b
-	VMOV V4.S[2], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V3.D[0]
-	VMOV V4.S[3], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V3.D[1]
-	WORD $0x6e251ca4 // eor v4.16b, v5.16b, v5.16b
-	VMOV V5.S[0], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V4.D[0]
-	VMOV V5.S[1], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V4.D[1]
-	WORD $0x6e251ca6 // eor v6.16b, v5.16b, v5.16b
-	VMOV V5.S[2], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V6.D[0]
-	VMOV V5.S[3], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V6.D[1]
-	WORD $0x4e831845 // uzp1 v5.4s, v2.4s, v3.4s
-	WORD $0x4e861887 // uzp1 v7.4s, v4.4s, v6.4s
-	WORD $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
-	WORD $0x4e865883 // uzp2 v3.4s, v4.4s, v6.4s
-	MOVD $1065353216, R5
-	VDUP R5, V4.S4
-	WORD $0x4ea0d486 // fsub v6.4s, v4.4s, v0.4s
-	WORD $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
-	WORD $0x6e25dcc5 // fmul v5.4s, v6.4s, v5.4s
-	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
-	MOVD $0, R5
-	VDUP R5, V6.S4
-	WORD $0x4e20e4c7 // fcmeq v7.4s, v6.4s, v0.4s
-	WORD $0x4e21e4c6 // fcmeq v6.4s, v6.4s, v1.4s
-	MOVD $0, R5
-	VDUP R5, V8.S4
-	WORD $0x4e671c42 // bic v2.16b, v2.16b, v7.16b
-	WORD $0x4e661c63 // bic v3.16b, v3.16b, v6.16b
-	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
-	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
-	WORD $0x4e20d4a0 // fadd v0.4s, v5.4s, v0.4s
-	WORD $0x4e21d481 // fadd v1.4s, v4.4s, v1.4s
-	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
-	WORD $0x4e21e423 // fcmeq v3.4s, v1.4s, v1.4s
-	MOVD $2143289344, R5
-	VDUP R5, V4.S4
-	WORD $0x6e641c02 // bsl v2.16b, v0.16b, v4.16b
-	WORD $0x6e641c23 // bsl v3.16b, v1.16b, v4.16b
-	MOVD dst+0(FP), R5
-	MUL R3, R2, R6
-	ADD R6<<0, R5, R5
-	MOVD $4, R6
-	CMP R6, R2
-	BNE l7
-	FSTPQ (F2, F3), 0(R5)
-	B l8
-l7:
-	FMOVS F2, 0(R5)
-	ADD R2<<0, R5, R5
-	VEXT $4, V2.B16, V2.B16, V0.B16
-	FMOVS F0, 0(R5)
-	ADD R2<<0, R5, R5
-	VEXT $8, V2.B16, V2.B16, V0.B16
-	FMOVS F0, 0(R5)
-	ADD R2<<0, R5, R5
-	VEXT $4, V0.B16, V0.B16, V0.B16
-	FMOVS F0, 0(R5)
-	ADD R2<<0, R5, R5
-	FMOVS F3, 0(R5)
-	ADD R2<<0, R5, R5
-	VEXT $4, V3.B16, V3.B16, V0.B16
-	FMOVS F0, 0(R5)
-	ADD R2<<0, R5, R5
-	VEXT $8, V3.B16, V3.B16, V0.B16
-	FMOVS F0, 0(R5)
-	ADD R2<<0, R5, R5
-	VEXT $4, V0.B16, V0.B16, V0.B16
-	FMOVS F0, 0(R5)
-	ADD R2<<0, R5, R5
-l8:
-l4:
-	ADD $8, R3, R3
-	CMP R4, R3
-	BLT l1
-l2:
-	MOVD ys+16(FP), R3
-	ADD R4<<2, R3, R3
-	FLDPQ 0(R3), (F0, F1)
-	MOVD $0, R3
-	VDUP R3, V2.S4
-	WORD $0x6e22e403 // fcmge v3.4s, v0.4s, v2.4s
-	WORD $0x6e22e422 // fcmge v2.4s, v1.4s, v2.4s
-	ADD $4, R0, R3
-	VLD1R (R3), [V4.S4]
-	WORD $0x6e20e485 // fcmge v5.4s, v4.4s, v0.4s
-	WORD $0x6e21e484 // fcmge v4.4s, v4.4s, v1.4s
-	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
-	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
-	WORD $0x4e221c62 // and v2.16b, v3.16b, v2.16b
-	WORD $0x6ea2ac42 // uminp v2.4s, v2.4s, v2.4s
-	FMOVD F2, R3
-	CMN $1, R3
-	BEQ l9
-	MOVD R0, R3
-	VLD1R (R3), [V2.S4]
-	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
-	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
-	MOVD $3212836864, R3
-	VDUP R3, V4.S4
-	WORD $0x4e24f405 // fmax v5.4s, v0.4s, v4.4s
-	WORD $0x4e24f424 // fmax v4.4s, v1.4s, v4.4s
-	MOVD $3212836864, R3
-	VDUP R3, V6.S4
-	WORD $0x6e661ca3 // bsl v3.16b, v5.16b, v6.16b
-	WORD $0x6e661c82 // bsl v2.16b, v4.16b, v6.16b
-	WORD $0x4e219864 // frintm v4.4s, v3.4s
-	WORD $0x4e219845 // frintm v5.4s, v2.4s
-	MOVD $3221225472, R3
-	VDUP R3, V6.S4
-	WORD $0x4ea1b887 // fcvtzs v7.4s, v4.4s
-	WORD $0x4ea1b8a8 // fcvtzs v8.4s, v5.4s
-	ADD $8, R0, R3
-	VLD1R (R3), [V9.S4]
-	WORD $0x4ea99ce7 // mul v7.4s, v7.4s, v9.4s
-	WORD $0x4ea99d08 // mul v8.4s, v8.4s, v9.4s
-	ADD $12, R0, R3
-	VLD1R (R3), [V9.S4]
-	WORD $0x4ea984e7 // add v7.4s, v7.4s, v9.4s
-	WORD $0x4ea98508 // add v8.4s, v8.4s, v9.4s
-	MOVD $0, R3
-	VDUP R3, V9.S4
-	WORD $0x6ea3e52a // fcmgt v10.4s, v9.4s, v3.4s
-	WORD $0x6ea2e529 // fcmgt v9.4s, v9.4s, v2.4s
-	WORD $0x6e671cca // bsl v10.16b, v6.16b, v7.16b
-	WORD $0x6e681cc9 // bsl v9.16b, v6.16b, v8.16b
-	MOVD $1065353216, R3
-	VDUP R3, V11.S4
-	WORD $0x4e2bd48c // fadd v12.4s, v4.4s, v11.4s
-	WORD $0x4e2bd4ab // fadd v11.4s, v5.4s, v11.4s
-	MOVD R0, R3
-	VLD1R (R3), [V13.S4]
-	WORD $0x6eace5ac // fcmgt v12.4s, v13.4s, v12.4s
-	WORD $0x6eabe5ab // fcmgt v11.4s, v13.4s, v11.4s
-	ADD $8, R0, R3
-	VLD1R (R3), [V13.S4]
-	WORD $0x4ead84e7 // add v7.4s, v7.4s, v13.4s
-	WORD $0x4ead8508 // add v8.4s, v8.4s, v13.4s
-	WORD $0x6e661cec // bsl v12.16b, v7.16b, v6.16b
-	WORD $0x6e661d0b // bsl v11.16b, v8.16b, v6.16b
-	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
-	WORD $0x4ea5d442 // fsub v2.4s, v2.4s, v5.4s
-	WORD $0x4ea0a944 // cmlt v4.4s, v10.4s, #0
-	WORD $0x4e641d45 // bic v5.16b, v10.16b, v4.16b
-	WORD $0x6e251ca6 // eor v6.16b, v5.16b, v5.16b
-	VMOV V5.S[0], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V6.S[0]
-	VMOV V5.S[1], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V6.S[1]
-	VMOV V5.S[2], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V6.S[2]
-	VMOV V5.S[3], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V6.S[3]
-	WORD $0x4e641cc4 // bic v4.16b, v6.16b, v4.16b
-	WORD $0x4ea0a925 // cmlt v5.4s, v9.4s, #0
-	WORD $0x4e651d26 // bic v6.16b, v9.16b, v5.16b
-	WORD $0x6e261cc7 // eor v7.16b, v6.16b, v6.16b
-	VMOV V6.S[0], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V7.S[0]
-	VMOV V6.S[1], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V7.S[1]
-	VMOV V6.S[2], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V7.S[2]
-	VMOV V6.S[3], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V7.S[3]
-	WORD $0x4e651ce5 // bic v5.16b, v7.16b, v5.16b
-	WORD $0x4ea0a986 // cmlt v6.4s, v12.4s, #0
-	WORD $0x4e661d87 // bic v7.16b, v12.16b, v6.16b
-	WORD $0x6e271ce8 // eor v8.16b, v7.16b, v7.16b
-	VMOV V7.S[0], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V8.S[0]
-	VMOV V7.S[1], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V8.S[1]
-	VMOV V7.S[2], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V8.S[2]
-	VMOV V7.S[3], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V8.S[3]
-	WORD $0x4e661d06 // bic v6.16b, v8.16b, v6.16b
-	WORD $0x4ea0a967 // cmlt v7.4s, v11.4s, #0
-	WORD $0x4e671d68 // bic v8.16b, v11.16b, v7.16b
-	WORD $0x6e281d09 // eor v9.16b, v8.16b, v8.16b
-	VMOV V8.S[0], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V9.S[0]
-	VMOV V8.S[1], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V9.S[1]
-	VMOV V8.S[2], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V9.S[2]
-	VMOV V8.S[3], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V9.S[3]
-	WORD $0x4e671d27 // bic v7.16b, v9.16b, v7.16b
-	MOVD $1065353216, R3
-	VDUP R3, V8.S4
-	WORD $0x4ea3d509 // fsub v9.4s, v8.4s, v3.4s
-	WORD $0x4ea2d508 // fsub v8.4s, v8.4s, v2.4s
-	WORD $0x6e24dd24 // fmul v4.4s, v9.4s, v4.4s
-	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
-	MOVD $0, R3
-	VDUP R3, V8.S4
-	WORD $0x4e23e509 // fcmeq v9.4s, v8.4s, v3.4s
-	WORD $0x4e22e508 // fcmeq v8.4s, v8.4s, v2.4s
-	MOVD $0, R3
-	VDUP R3, V10.S4
-	WORD $0x4e691cc6 // bic v6.16b, v6.16b, v9.16b
-	WORD $0x4e681ce7 // bic v7.16b, v7.16b, v8.16b
-	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
-	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
-	WORD $0x4e23d483 // fadd v3.4s, v4.4s, v3.4s
-	WORD $0x4e22d4a2 // fadd v2.4s, v5.4s, v2.4s
-	WORD $0x4e23e464 // fcmeq v4.4s, v3.4s, v3.4s
-	WORD $0x4e22e445 // fcmeq v5.4s, v2.4s, v2.4s
-	MOVD $2143289344, R3
-	VDUP R3, V6.S4
-	WORD $0x6e661c64 // bsl v4.16b, v3.16b, v6.16b
-	WORD $0x6e661c45 // bsl v5.16b, v2.16b, v6.16b
-	MOVD dst+0(FP), R3
-	MUL R4, R2, R5
-	ADD R5<<0, R3, R3
-	MOVD $4, R5
-	CMP R5, R2
-	BNE l11
-	FSTPQ (F4, F5), 0(R3)
-	B l12
-l11:
-	FMOVS F4, 0(R3)
-	ADD R2<<0, R3, R3
-	VEXT $4, V4.B16, V4.B16, V2.B16
-	FMOVS F2, 0(R3)
-	ADD R2<<0, R3, R3
-	VEXT $8, V4.B16, V4.B16, V2.B16
-	FMOVS F2, 0(R3)
-	ADD R2<<0, R3, R3
-	VEXT $4, V2.B16, V2.B16, V2.B16
-	FMOVS F2, 0(R3)
-	ADD R2<<0, R3, R3
-	FMOVS F5, 0(R3)
-	ADD R2<<0, R3, R3
-	VEXT $4, V5.B16, V5.B16, V2.B16
-	FMOVS F2, 0(R3)
-	ADD R2<<0, R3, R3
-	VEXT $8, V5.B16, V5.B16, V2.B16
-	FMOVS F2, 0(R3)
-	ADD R2<<0, R3, R3
-	VEXT $4, V2.B16, V2.B16, V2.B16
-	FMOVS F2, 0(R3)
-	ADD R2<<0, R3, R3
-l12:
-	B l10
-l9:
-	WORD $0x4e219802 // frintm v2.4s, v0.4s
-	WORD $0x4e219823 // frintm v3.4s, v1.4s
-	WORD $0x4ea1b844 // fcvtzs v4.4s, v2.4s
-	WORD $0x4ea1b865 // fcvtzs v5.4s, v3.4s
-	ADD $8, R0, R3
-	VLD1R (R3), [V6.S4]
-	WORD $0x4ea69c84 // mul v4.4s, v4.4s, v6.4s
-	WORD $0x4ea69ca5 // mul v5.4s, v5.4s, v6.4s
-	ADD $12, R0, R0
-	VLD1R (R0), [V6.S4]
-	WORD $0x4ea68484 // add v4.4s, v4.4s, v6.4s
-	WORD $0x4ea684a5 // add v5.4s, v5.4s, v6.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
-	WORD $0x6e241c82 // eor v2.16b, v4.16b, v4.16b
-	VMOV V4.S[0], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V2.D[0]
-	VMOV V4.S[1], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V2.D[1]
-	WORD $0x6e241c83 // eor v3.16b, v4.16b, v4.16b
-	VMOV V4.S[2], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V3.D[0]
-	VMOV V4.S[3], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V3.D[1]
-	WORD $0x6e251ca4 // eor v4.16b, v5.16b, v5.16b
-	VMOV V5.S[0], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V4.D[0]
-	VMOV V5.S[1], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V4.D[1]
-	WORD $0x6e251ca6 // eor v6.16b, v5.16b, v5.16b
-	VMOV V5.S[2], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V6.D[0]
-	VMOV V5.S[3], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V6.D[1]
-	WORD $0x4e831845 // uzp1 v5.4s, v2.4s, v3.4s
-	WORD $0x4e861887 // uzp1 v7.4s, v4.4s, v6.4s
-	WORD $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
-	WORD $0x4e865883 // uzp2 v3.4s, v4.4s, v6.4s
-	MOVD $1065353216, R0
-	VDUP R0, V4.S4
-	WORD $0x4ea0d486 // fsub v6.4s, v4.4s, v0.4s
-	WORD $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
-	WORD $0x6e25dcc5 // fmul v5.4s, v6.4s, v5.4s
-	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
-	MOVD $0, R0
-	VDUP R0, V6.S4
-	WORD $0x4e20e4c7 // fcmeq v7.4s, v6.4s, v0.4s
-	WORD $0x4e21e4c6 // fcmeq v6.4s, v6.4s, v1.4s
-	MOVD $0, R0
-	VDUP R0, V8.S4
-	WORD $0x4e671c42 // bic v2.16b, v2.16b, v7.16b
-	WORD $0x4e661c63 // bic v3.16b, v3.16b, v6.16b
-	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
-	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
-	WORD $0x4e20d4a0 // fadd v0.4s, v5.4s, v0.4s
-	WORD $0x4e21d481 // fadd v1.4s, v4.4s, v1.4s
-	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
-	WORD $0x4e21e423 // fcmeq v3.4s, v1.4s, v1.4s
-	MOVD $2143289344, R0
-	VDUP R0, V4.S4
-	WORD $0x6e641c02 // bsl v2.16b, v0.16b, v4.16b
-	WORD $0x6e641c23 // bsl v3.16b, v1.16b, v4.16b
-	MOVD dst+0(FP), R0
-	MUL R4, R2, R1
-	ADD R1<<0, R0, R0
-	MOVD $4, R1
-	CMP R1, R2
-	BNE l13
-	FSTPQ (F2, F3), 0(R0)
-	B l14
-l13:
-	FMOVS F2, 0(R0)
-	ADD R2<<0, R0, R0
-	VEXT $4, V2.B16, V2.B16, V0.B16
-	FMOVS F0, 0(R0)
-	ADD R2<<0, R0, R0
-	VEXT $8, V2.B16, V2.B16, V0.B16
-	FMOVS F0, 0(R0)
-	ADD R2<<0, R0, R0
-	VEXT $4, V0.B16, V0.B16, V0.B16
-	FMOVS F0, 0(R0)
-	ADD R2<<0, R0, R0
-	FMOVS F3, 0(R0)
-	ADD R2<<0, R0, R0
-	VEXT $4, V3.B16, V3.B16, V0.B16
-	FMOVS F0, 0(R0)
-	ADD R2<<0, R0, R0
-	VEXT $8, V3.B16, V3.B16, V0.B16
-	FMOVS F0, 0(R0)
-	ADD R2<<0, R0, R0
-	VEXT $4, V0.B16, V0.B16, V0.B16
-	FMOVS F0, 0(R0)
-	ADD R2<<0, R0, R0
-l14:
-l10:
-	RET
-
-TEXT ·linearOneByte1NEON(SB), NOSPLIT|NOFRAME, $0-56
-	MOVD grid+32(FP), R0
-	MOVD src+8(FP), R1
-	MOVD dstStride+48(FP), R2
-	MOVD $0, R3
-	MOVD n+40(FP), R4
-	ADD $-8, R4, R4
-	CMP R3, R4
-	BLE l2
-l1:
-	MOVD ys+16(FP), R5
+	MOVD positions+16(FP), R5
+	MOVD 8(R5), R5
 	ADD R3<<2, R5, R5
-	FLDPQ 0(R5), (F0, F1)
-	MOVD $0, R5
-	VDUP R5, V2.S4
-	WORD $0x6e22e403 // fcmge v3.4s, v0.4s, v2.4s
-	WORD $0x6e22e422 // fcmge v2.4s, v1.4s, v2.4s
-	ADD $4, R0, R5
-	VLD1R (R5), [V4.S4]
-	WORD $0x6e20e485 // fcmge v5.4s, v4.4s, v0.4s
-	WORD $0x6e21e484 // fcmge v4.4s, v4.4s, v1.4s
-	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
-	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
-	WORD $0x4e221c62 // and v2.16b, v3.16b, v2.16b
-	WORD $0x6ea2ac42 // uminp v2.4s, v2.4s, v2.4s
-	FMOVD F2, R5
-	CMN $1, R5
-	BEQ l3
-	MOVD R0, R5
-	VLD1R (R5), [V2.S4]
-	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
-	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
-	MOVD $3212836864, R5
-	VDUP R5, V4.S4
-	WORD $0x4e24f405 // fmax v5.4s, v0.4s, v4.4s
-	WORD $0x4e24f424 // fmax v4.4s, v1.4s, v4.4s
-	MOVD $3212836864, R5
-	VDUP R5, V6.S4
-	WORD $0x6e661ca3 // bsl v3.16b, v5.16b, v6.16b
-	WORD $0x6e661c82 // bsl v2.16b, v4.16b, v6.16b
-	WORD $0x4e219864 // frintm v4.4s, v3.4s
-	WORD $0x4e219845 // frintm v5.4s, v2.4s
-	MOVD $3221225472, R5
-	VDUP R5, V6.S4
-	WORD $0x4ea1b887 // fcvtzs v7.4s, v4.4s
-	WORD $0x4ea1b8a8 // fcvtzs v8.4s, v5.4s
-	ADD $8, R0, R5
-	VLD1R (R5), [V9.S4]
-	WORD $0x4ea99ce7 // mul v7.4s, v7.4s, v9.4s
-	WORD $0x4ea99d08 // mul v8.4s, v8.4s, v9.4s
-	ADD $12, R0, R5
-	VLD1R (R5), [V9.S4]
-	WORD $0x4ea984e7 // add v7.4s, v7.4s, v9.4s
-	WORD $0x4ea98508 // add v8.4s, v8.4s, v9.4s
-	MOVD $0, R5
-	VDUP R5, V9.S4
-	WORD $0x6ea3e52a // fcmgt v10.4s, v9.4s, v3.4s
-	WORD $0x6ea2e529 // fcmgt v9.4s, v9.4s, v2.4s
-	WORD $0x6e671cca // bsl v10.16b, v6.16b, v7.16b
-	WORD $0x6e681cc9 // bsl v9.16b, v6.16b, v8.16b
-	MOVD $1065353216, R5
-	VDUP R5, V11.S4
-	WORD $0x4e2bd48c // fadd v12.4s, v4.4s, v11.4s
-	WORD $0x4e2bd4ab // fadd v11.4s, v5.4s, v11.4s
-	MOVD R0, R5
-	VLD1R (R5), [V13.S4]
-	WORD $0x6eace5ac // fcmgt v12.4s, v13.4s, v12.4s
-	WORD $0x6eabe5ab // fcmgt v11.4s, v13.4s, v11.4s
-	ADD $8, R0, R5
-	VLD1R (R5), [V13.S4]
-	WORD $0x4ead84e7 // add v7.4s, v7.4s, v13.4s
-	WORD $0x4ead8508 // add v8.4s, v8.4s, v13.4s
-	WORD $0x6e661cec // bsl v12.16b, v7.16b, v6.16b
-	WORD $0x6e661d0b // bsl v11.16b, v8.16b, v6.16b
-	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
-	WORD $0x4ea5d442 // fsub v2.4s, v2.4s, v5.4s
-	ADD $32, R0, R5
-	VLD1R (R5), [V4.S4]
-	WORD $0x4ea46d45 // smin v5.4s, v10.4s, v4.4s
-	WORD $0x4ea46d24 // smin v4.4s, v9.4s, v4.4s
-	WORD $0x4ea0a8a6 // cmlt v6.4s, v5.4s, #0
-	WORD $0x4e661ca7 // bic v7.16b, v5.16b, v6.16b
-	WORD $0x6e271ce8 // eor v8.16b, v7.16b, v7.16b
-	VMOV V7.S[0], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V8.S[0]
-	VMOV V7.S[1], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V8.S[1]
-	VMOV V7.S[2], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V8.S[2]
-	VMOV V7.S[3], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V8.S[3]
-	WORD $0x4e661d06 // bic v6.16b, v8.16b, v6.16b
-	WORD $0x4ea0a887 // cmlt v7.4s, v4.4s, #0
-	WORD $0x4e671c88 // bic v8.16b, v4.16b, v7.16b
-	WORD $0x6e281d0d // eor v13.16b, v8.16b, v8.16b
-	VMOV V8.S[0], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V13.S[0]
-	VMOV V8.S[1], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V13.S[1]
-	VMOV V8.S[2], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V13.S[2]
-	VMOV V8.S[3], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V13.S[3]
-	WORD $0x4e671da7 // bic v7.16b, v13.16b, v7.16b
-	WORD $0x6ea58545 // sub v5.4s, v10.4s, v5.4s
-	WORD $0x6ea48524 // sub v4.4s, v9.4s, v4.4s
-	WORD $0x4f2354a5 // shl v5.4s, v5.4s, #3
-	WORD $0x4f235484 // shl v4.4s, v4.4s, #3
-	WORD $0x6ea0b8a5 // neg v5.4s, v5.4s
-	WORD $0x6ea0b884 // neg v4.4s, v4.4s
-	WORD $0x4ea544c5 // sshl v5.4s, v6.4s, v5.4s
-	WORD $0x4ea444e4 // sshl v4.4s, v7.4s, v4.4s
-	ADD $32, R0, R5
-	VLD1R (R5), [V6.S4]
-	WORD $0x4ea66d87 // smin v7.4s, v12.4s, v6.4s
-	WORD $0x4ea66d66 // smin v6.4s, v11.4s, v6.4s
-	WORD $0x4ea0a8e8 // cmlt v8.4s, v7.4s, #0
-	WORD $0x4e681ce9 // bic v9.16b, v7.16b, v8.16b
-	WORD $0x6e291d2a // eor v10.16b, v9.16b, v9.16b
-	VMOV V9.S[0], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V10.S[0]
-	VMOV V9.S[1], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V10.S[1]
-	VMOV V9.S[2], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V10.S[2]
-	VMOV V9.S[3], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V10.S[3]
-	WORD $0x4e681d48 // bic v8.16b, v10.16b, v8.16b
-	WORD $0x4ea0a8c9 // cmlt v9.4s, v6.4s, #0
-	WORD $0x4e691cca // bic v10.16b, v6.16b, v9.16b
-	WORD $0x6e2a1d4d // eor v13.16b, v10.16b, v10.16b
-	VMOV V10.S[0], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V13.S[0]
-	VMOV V10.S[1], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V13.S[1]
-	VMOV V10.S[2], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V13.S[2]
-	VMOV V10.S[3], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V13.S[3]
-	WORD $0x4e691da9 // bic v9.16b, v13.16b, v9.16b
-	WORD $0x6ea78587 // sub v7.4s, v12.4s, v7.4s
-	WORD $0x6ea68566 // sub v6.4s, v11.4s, v6.4s
-	WORD $0x4f2354e7 // shl v7.4s, v7.4s, #3
-	WORD $0x4f2354c6 // shl v6.4s, v6.4s, #3
-	WORD $0x6ea0b8e7 // neg v7.4s, v7.4s
-	WORD $0x6ea0b8c6 // neg v6.4s, v6.4s
-	WORD $0x4ea74507 // sshl v7.4s, v8.4s, v7.4s
-	WORD $0x4ea64526 // sshl v6.4s, v9.4s, v6.4s
-	MOVD $0, R5
-	VDUP R5, V8.S4
-	MOVD $1065353216, R5
-	VDUP R5, V9.S4
-	WORD $0x4ea3d52a // fsub v10.4s, v9.4s, v3.4s
-	WORD $0x4ea2d529 // fsub v9.4s, v9.4s, v2.4s
-	MOVD $255, R5
-	VDUP R5, V11.S4
-	WORD $0x4e2b1ca5 // and v5.16b, v5.16b, v11.16b
-	WORD $0x4e2b1c84 // and v4.16b, v4.16b, v11.16b
-	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
-	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
-	WORD $0x6e25dd45 // fmul v5.4s, v10.4s, v5.4s
-	WORD $0x6e24dd24 // fmul v4.4s, v9.4s, v4.4s
-	MOVD $255, R5
-	VDUP R5, V9.S4
-	WORD $0x4e291ce7 // and v7.16b, v7.16b, v9.16b
-	WORD $0x4e291cc6 // and v6.16b, v6.16b, v9.16b
-	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
-	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
-	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
-	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
-	WORD $0x4e23d4a3 // fadd v3.4s, v5.4s, v3.4s
-	WORD $0x4e22d482 // fadd v2.4s, v4.4s, v2.4s
-	MOVD $1258291200, R5
-	VDUP R5, V4.S4
-	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
-	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
-	MOVD $255, R5
-	VDUP R5, V4.S4
-	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
-	WORD $0x4f205463 // shl v3.4s, v3.4s, #0
-	WORD $0x4f205442 // shl v2.4s, v2.4s, #0
-	WORD $0x4ea31d03 // orr v3.16b, v8.16b, v3.16b
-	WORD $0x4ea21d02 // orr v2.16b, v8.16b, v2.16b
-	MOVD dst+0(FP), R5
-	MUL R3, R2, R6
-	ADD R6<<0, R5, R5
-	MOVD $1, R6
-	CMP R6, R2
-	BNE l5
-	WORD $0x4e421864 // uzp1 v4.8h, v3.8h, v2.8h
-	WORD $0x4e041884 // uzp1 v4.16b, v4.16b, v4.16b
-	FMOVD F4, 0(R5)
-	B l6
-l5:
-	FMOVD F3, R6
-	MOVB R6, 0(R5)
-	ADD R2<<0, R5, R5
-	VEXT $4, V3.B16, V3.B16, V4.B16
-	FMOVD F4, R6
-	MOVB R6, 0(R5)
-	ADD R2<<0, R5, R5
-	VEXT $8, V3.B16, V3.B16, V3.B16
-	FMOVD F3, R6
-	MOVB R6, 0(R5)
-	ADD R2<<0, R5, R5
-	VEXT $4, V3.B16, V3.B16, V3.B16
-	FMOVD F3, R6
-	MOVB R6, 0(R5)
-	ADD R2<<0, R5, R5
-	FMOVD F2, R6
-	MOVB R6, 0(R5)
-	ADD R2<<0, R5, R5
-	VEXT $4, V2.B16, V2.B16, V3.B16
-	FMOVD F3, R6
-	MOVB R6, 0(R5)
-	ADD R2<<0, R5, R5
-	VEXT $8, V2.B16, V2.B16, V2.B16
-	FMOVD F2, R6
-	MOVB R6, 0(R5)
-	ADD R2<<0, R5, R5
-	VEXT $4, V2.B16, V2.B16, V2.B16
-	FMOVD F2, R6
-	MOVB R6, 0(R5)
-	ADD R2<<0, R5, R5
-l6:
-	B l4
-l3:
-	WORD $0x4e219802 // frintm v2.4s, v0.4s
-	WORD $0x4e219823 // frintm v3.4s, v1.4s
-	WORD $0x4ea1b844 // fcvtzs v4.4s, v2.4s
-	WORD $0x4ea1b865 // fcvtzs v5.4s, v3.4s
-	ADD $8, R0, R5
-	VLD1R (R5), [V6.S4]
-	WORD $0x4ea69c84 // mul v4.4s, v4.4s, v6.4s
-	WORD $0x4ea69ca5 // mul v5.4s, v5.4s, v6.4s
-	ADD $12, R0, R5
-	VLD1R (R5), [V6.S4]
-	WORD $0x4ea68484 // add v4.4s, v4.4s, v6.4s
-	WORD $0x4ea684a5 // add v5.4s, v5.4s, v6.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
-	WORD $0x6e241c82 // eor v2.16b, v4.16b, v4.16b
-	VMOV V4.S[0], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V2.D[0]
-	VMOV V4.S[1], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V2.D[1]
-	WORD $0x6e241c83 // eor v3.16b, v4.16b, v4.16b
-	VMOV V4.S[2], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V3.D[0]
-	VMOV V4.S[3], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V3.D[1]
-	WORD $0x6e251ca4 // eor v4.16b, v5.16b, v5.16b
-	VMOV V5.S[0], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V4.D[0]
-	VMOV V5.S[1], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V4.D[1]
-	WORD $0x6e251ca6 // eor v6.16b, v5.16b, v5.16b
-	VMOV V5.S[2], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V6.D[0]
-	VMOV V5.S[3], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V6.D[1]
-	WORD $0x4e831845 // uzp1 v5.4s, v2.4s, v3.4s
-	WORD $0x4e861887 // uzp1 v7.4s, v4.4s, v6.4s
-	WORD $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
-	WORD $0x4e865883 // uzp2 v3.4s, v4.4s, v6.4s
-	WORD $0x6f3804a4 // ushr v4.4s, v5.4s, #8
-	WORD $0x6f3804e6 // ushr v6.4s, v7.4s, #8
-	WORD $0x4f385442 // shl v2.4s, v2.4s, #24
-	WORD $0x4f385463 // shl v3.4s, v3.4s, #24
-	WORD $0x4ea21c82 // orr v2.16b, v4.16b, v2.16b
-	WORD $0x4ea31cc3 // orr v3.16b, v6.16b, v3.16b
-	MOVD $0, R5
-	VDUP R5, V4.S4
-	MOVD $1065353216, R5
-	VDUP R5, V6.S4
-	WORD $0x4ea0d4c8 // fsub v8.4s, v6.4s, v0.4s
-	WORD $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
-	MOVD $255, R5
-	VDUP R5, V9.S4
-	WORD $0x4e291ca5 // and v5.16b, v5.16b, v9.16b
-	WORD $0x4e291ce7 // and v7.16b, v7.16b, v9.16b
-	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
-	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
-	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
-	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
-	MOVD $255, R5
-	VDUP R5, V7.S4
-	WORD $0x4e271c42 // and v2.16b, v2.16b, v7.16b
-	WORD $0x4e271c63 // and v3.16b, v3.16b, v7.16b
-	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
-	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
-	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
-	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
-	WORD $0x4e20d4a0 // fadd v0.4s, v5.4s, v0.4s
-	WORD $0x4e21d4c1 // fadd v1.4s, v6.4s, v1.4s
-	MOVD $1258291200, R5
-	VDUP R5, V2.S4
-	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	MOVD $255, R5
-	VDUP R5, V2.S4
-	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
-	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	WORD $0x4f205400 // shl v0.4s, v0.4s, #0
-	WORD $0x4f205421 // shl v1.4s, v1.4s, #0
-	WORD $0x4ea01c80 // orr v0.16b, v4.16b, v0.16b
-	WORD $0x4ea11c81 // orr v1.16b, v4.16b, v1.16b
-	MOVD dst+0(FP), R5
-	MUL R3, R2, R6
-	ADD R6<<0, R5, R5
-	MOVD $1, R6
-	CMP R6, R2
-	BNE l7
-	WORD $0x4e411802 // uzp1 v2.8h, v0.8h, v1.8h
-	WORD $0x4e021842 // uzp1 v2.16b, v2.16b, v2.16b
-	FMOVD F2, 0(R5)
-	B l8
-l7:
-	FMOVD F0, R6
-	MOVB R6, 0(R5)
-	ADD R2<<0, R5, R5
-	VEXT $4, V0.B16, V0.B16, V2.B16
-	FMOVD F2, R6
-	MOVB R6, 0(R5)
-	ADD R2<<0, R5, R5
-	VEXT $8, V0.B16, V0.B16, V0.B16
-	FMOVD F0, R6
-	MOVB R6, 0(R5)
-	ADD R2<<0, R5, R5
-	VEXT $4, V0.B16, V0.B16, V0.B16
-	FMOVD F0, R6
-	MOVB R6, 0(R5)
-	ADD R2<<0, R5, R5
-	FMOVD F1, R6
-	MOVB R6, 0(R5)
-	ADD R2<<0, R5, R5
-	VEXT $4, V1.B16, V1.B16, V0.B16
-	FMOVD F0, R6
-	MOVB R6, 0(R5)
-	ADD R2<<0, R5, R5
-	VEXT $8, V1.B16, V1.B16, V0.B16
-	FMOVD F0, R6
-	MOVB R6, 0(R5)
-	ADD R2<<0, R5, R5
-	VEXT $4, V0.B16, V0.B16, V0.B16
-	FMOVD F0, R6
-	MOVB R6, 0(R5)
-	ADD R2<<0, R5, R5
-l8:
-l4:
-	ADD $8, R3, R3
-	CMP R4, R3
-	BLT l1
-l2:
-	MOVD ys+16(FP), R3
-	ADD R4<<2, R3, R3
-	FLDPQ 0(R3), (F0, F1)
-	MOVD $0, R3
-	VDUP R3, V2.S4
-	WORD $0x6e22e403 // fcmge v3.4s, v0.4s, v2.4s
-	WORD $0x6e22e422 // fcmge v2.4s, v1.4s, v2.4s
-	ADD $4, R0, R3
-	VLD1R (R3), [V4.S4]
-	WORD $0x6e20e485 // fcmge v5.4s, v4.4s, v0.4s
-	WORD $0x6e21e484 // fcmge v4.4s, v4.4s, v1.4s
-	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
-	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
-	WORD $0x4e221c62 // and v2.16b, v3.16b, v2.16b
-	WORD $0x6ea2ac42 // uminp v2.4s, v2.4s, v2.4s
-	FMOVD F2, R3
-	CMN $1, R3
-	BEQ l9
-	MOVD R0, R3
-	VLD1R (R3), [V2.S4]
-	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
-	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
-	MOVD $3212836864, R3
-	VDUP R3, V4.S4
-	WORD $0x4e24f405 // fmax v5.4s, v0.4s, v4.4s
-	WORD $0x4e24f424 // fmax v4.4s, v1.4s, v4.4s
-	MOVD $3212836864, R3
-	VDUP R3, V6.S4
-	WORD $0x6e661ca3 // bsl v3.16b, v5.16b, v6.16b
-	WORD $0x6e661c82 // bsl v2.16b, v4.16b, v6.16b
-	WORD $0x4e219864 // frintm v4.4s, v3.4s
-	WORD $0x4e219845 // frintm v5.4s, v2.4s
-	MOVD $3221225472, R3
-	VDUP R3, V6.S4
-	WORD $0x4ea1b887 // fcvtzs v7.4s, v4.4s
-	WORD $0x4ea1b8a8 // fcvtzs v8.4s, v5.4s
-	ADD $8, R0, R3
-	VLD1R (R3), [V9.S4]
-	WORD $0x4ea99ce7 // mul v7.4s, v7.4s, v9.4s
-	WORD $0x4ea99d08 // mul v8.4s, v8.4s, v9.4s
-	ADD $12, R0, R3
-	VLD1R (R3), [V9.S4]
-	WORD $0x4ea984e7 // add v7.4s, v7.4s, v9.4s
-	WORD $0x4ea98508 // add v8.4s, v8.4s, v9.4s
-	MOVD $0, R3
-	VDUP R3, V9.S4
-	WORD $0x6ea3e52a // fcmgt v10.4s, v9.4s, v3.4s
-	WORD $0x6ea2e529 // fcmgt v9.4s, v9.4s, v2.4s
-	WORD $0x6e671cca // bsl v10.16b, v6.16b, v7.16b
-	WORD $0x6e681cc9 // bsl v9.16b, v6.16b, v8.16b
-	MOVD $1065353216, R3
-	VDUP R3, V11.S4
-	WORD $0x4e2bd48c // fadd v12.4s, v4.4s, v11.4s
-	WORD $0x4e2bd4ab // fadd v11.4s, v5.4s, v11.4s
-	MOVD R0, R3
-	VLD1R (R3), [V13.S4]
-	WORD $0x6eace5ac // fcmgt v12.4s, v13.4s, v12.4s
-	WORD $0x6eabe5ab // fcmgt v11.4s, v13.4s, v11.4s
-	ADD $8, R0, R3
-	VLD1R (R3), [V13.S4]
-	WORD $0x4ead84e7 // add v7.4s, v7.4s, v13.4s
-	WORD $0x4ead8508 // add v8.4s, v8.4s, v13.4s
-	WORD $0x6e661cec // bsl v12.16b, v7.16b, v6.16b
-	WORD $0x6e661d0b // bsl v11.16b, v8.16b, v6.16b
-	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
-	WORD $0x4ea5d442 // fsub v2.4s, v2.4s, v5.4s
-	ADD $32, R0, R3
-	VLD1R (R3), [V4.S4]
-	WORD $0x4ea46d45 // smin v5.4s, v10.4s, v4.4s
-	WORD $0x4ea46d24 // smin v4.4s, v9.4s, v4.4s
-	WORD $0x4ea0a8a6 // cmlt v6.4s, v5.4s, #0
-	WORD $0x4e661ca7 // bic v7.16b, v5.16b, v6.16b
-	WORD $0x6e271ce8 // eor v8.16b, v7.16b, v7.16b
-	VMOV V7.S[0], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V8.S[0]
-	VMOV V7.S[1], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V8.S[1]
-	VMOV V7.S[2], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V8.S[2]
-	VMOV V7.S[3], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V8.S[3]
-	WORD $0x4e661d06 // bic v6.16b, v8.16b, v6.16b
-	WORD $0x4ea0a887 // cmlt v7.4s, v4.4s, #0
-	WORD $0x4e671c88 // bic v8.16b, v4.16b, v7.16b
-	WORD $0x6e281d0d // eor v13.16b, v8.16b, v8.16b
-	VMOV V8.S[0], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V13.S[0]
-	VMOV V8.S[1], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V13.S[1]
-	VMOV V8.S[2], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V13.S[2]
-	VMOV V8.S[3], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V13.S[3]
-	WORD $0x4e671da7 // bic v7.16b, v13.16b, v7.16b
-	WORD $0x6ea58545 // sub v5.4s, v10.4s, v5.4s
-	WORD $0x6ea48524 // sub v4.4s, v9.4s, v4.4s
-	WORD $0x4f2354a5 // shl v5.4s, v5.4s, #3
-	WORD $0x4f235484 // shl v4.4s, v4.4s, #3
-	WORD $0x6ea0b8a5 // neg v5.4s, v5.4s
-	WORD $0x6ea0b884 // neg v4.4s, v4.4s
-	WORD $0x4ea544c5 // sshl v5.4s, v6.4s, v5.4s
-	WORD $0x4ea444e4 // sshl v4.4s, v7.4s, v4.4s
-	ADD $32, R0, R3
-	VLD1R (R3), [V6.S4]
-	WORD $0x4ea66d87 // smin v7.4s, v12.4s, v6.4s
-	WORD $0x4ea66d66 // smin v6.4s, v11.4s, v6.4s
-	WORD $0x4ea0a8e8 // cmlt v8.4s, v7.4s, #0
-	WORD $0x4e681ce9 // bic v9.16b, v7.16b, v8.16b
-	WORD $0x6e291d2a // eor v10.16b, v9.16b, v9.16b
-	VMOV V9.S[0], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V10.S[0]
-	VMOV V9.S[1], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V10.S[1]
-	VMOV V9.S[2], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V10.S[2]
-	VMOV V9.S[3], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V10.S[3]
-	WORD $0x4e681d48 // bic v8.16b, v10.16b, v8.16b
-	WORD $0x4ea0a8c9 // cmlt v9.4s, v6.4s, #0
-	WORD $0x4e691cca // bic v10.16b, v6.16b, v9.16b
-	WORD $0x6e2a1d4d // eor v13.16b, v10.16b, v10.16b
-	VMOV V10.S[0], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V13.S[0]
-	VMOV V10.S[1], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V13.S[1]
-	VMOV V10.S[2], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V13.S[2]
-	VMOV V10.S[3], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V13.S[3]
-	WORD $0x4e691da9 // bic v9.16b, v13.16b, v9.16b
-	WORD $0x6ea78587 // sub v7.4s, v12.4s, v7.4s
-	WORD $0x6ea68566 // sub v6.4s, v11.4s, v6.4s
-	WORD $0x4f2354e7 // shl v7.4s, v7.4s, #3
-	WORD $0x4f2354c6 // shl v6.4s, v6.4s, #3
-	WORD $0x6ea0b8e7 // neg v7.4s, v7.4s
-	WORD $0x6ea0b8c6 // neg v6.4s, v6.4s
-	WORD $0x4ea74507 // sshl v7.4s, v8.4s, v7.4s
-	WORD $0x4ea64526 // sshl v6.4s, v9.4s, v6.4s
-	MOVD $0, R3
-	VDUP R3, V8.S4
-	MOVD $1065353216, R3
-	VDUP R3, V9.S4
-	WORD $0x4ea3d52a // fsub v10.4s, v9.4s, v3.4s
-	WORD $0x4ea2d529 // fsub v9.4s, v9.4s, v2.4s
-	MOVD $255, R3
-	VDUP R3, V11.S4
-	WORD $0x4e2b1ca5 // and v5.16b, v5.16b, v11.16b
-	WORD $0x4e2b1c84 // and v4.16b, v4.16b, v11.16b
-	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
-	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
-	WORD $0x6e25dd45 // fmul v5.4s, v10.4s, v5.4s
-	WORD $0x6e24dd24 // fmul v4.4s, v9.4s, v4.4s
-	MOVD $255, R3
-	VDUP R3, V9.S4
-	WORD $0x4e291ce7 // and v7.16b, v7.16b, v9.16b
-	WORD $0x4e291cc6 // and v6.16b, v6.16b, v9.16b
-	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
-	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
-	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
-	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
-	WORD $0x4e23d4a3 // fadd v3.4s, v5.4s, v3.4s
-	WORD $0x4e22d482 // fadd v2.4s, v4.4s, v2.4s
-	MOVD $1258291200, R3
-	VDUP R3, V4.S4
-	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
-	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
-	MOVD $255, R3
-	VDUP R3, V4.S4
-	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
-	WORD $0x4f205463 // shl v3.4s, v3.4s, #0
-	WORD $0x4f205442 // shl v2.4s, v2.4s, #0
-	WORD $0x4ea31d03 // orr v3.16b, v8.16b, v3.16b
-	WORD $0x4ea21d02 // orr v2.16b, v8.16b, v2.16b
-	MOVD dst+0(FP), R3
-	MUL R4, R2, R5
-	ADD R5<<0, R3, R3
-	MOVD $1, R5
-	CMP R5, R2
-	BNE l11
-	WORD $0x4e421864 // uzp1 v4.8h, v3.8h, v2.8h
-	WORD $0x4e041884 // uzp1 v4.16b, v4.16b, v4.16b
-	FMOVD F4, 0(R3)
-	B l12
-l11:
-	FMOVD F3, R5
-	MOVB R5, 0(R3)
-	ADD R2<<0, R3, R3
-	VEXT $4, V3.B16, V3.B16, V4.B16
-	FMOVD F4, R5
-	MOVB R5, 0(R3)
-	ADD R2<<0, R3, R3
-	VEXT $8, V3.B16, V3.B16, V3.B16
-	FMOVD F3, R5
-	MOVB R5, 0(R3)
-	ADD R2<<0, R3, R3
-	VEXT $4, V3.B16, V3.B16, V3.B16
-	FMOVD F3, R5
-	MOVB R5, 0(R3)
-	ADD R2<<0, R3, R3
-	FMOVD F2, R5
-	MOVB R5, 0(R3)
-	ADD R2<<0, R3, R3
-	VEXT $4, V2.B16, V2.B16, V3.B16
-	FMOVD F3, R5
-	MOVB R5, 0(R3)
-	ADD R2<<0, R3, R3
-	VEXT $8, V2.B16, V2.B16, V2.B16
-	FMOVD F2, R5
-	MOVB R5, 0(R3)
-	ADD R2<<0, R3, R3
-	VEXT $4, V2.B16, V2.B16, V2.B16
-	FMOVD F2, R5
-	MOVB R5, 0(R3)
-	ADD R2<<0, R3, R3
-l12:
-	B l10
-l9:
-	WORD $0x4e219802 // frintm v2.4s, v0.4s
-	WORD $0x4e219823 // frintm v3.4s, v1.4s
-	WORD $0x4ea1b844 // fcvtzs v4.4s, v2.4s
-	WORD $0x4ea1b865 // fcvtzs v5.4s, v3.4s
-	ADD $8, R0, R3
-	VLD1R (R3), [V6.S4]
-	WORD $0x4ea69c84 // mul v4.4s, v4.4s, v6.4s
-	WORD $0x4ea69ca5 // mul v5.4s, v5.4s, v6.4s
-	ADD $12, R0, R0
-	VLD1R (R0), [V6.S4]
-	WORD $0x4ea68484 // add v4.4s, v4.4s, v6.4s
-	WORD $0x4ea684a5 // add v5.4s, v5.4s, v6.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
-	WORD $0x6e241c82 // eor v2.16b, v4.16b, v4.16b
-	VMOV V4.S[0], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V2.D[0]
-	VMOV V4.S[1], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V2.D[1]
-	WORD $0x6e241c83 // eor v3.16b, v4.16b, v4.16b
-	VMOV V4.S[2], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V3.D[0]
-	VMOV V4.S[3], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V3.D[1]
-	WORD $0x6e251ca4 // eor v4.16b, v5.16b, v5.16b
-	VMOV V5.S[0], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V4.D[0]
-	VMOV V5.S[1], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V4.D[1]
-	WORD $0x6e251ca6 // eor v6.16b, v5.16b, v5.16b
-	VMOV V5.S[2], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V6.D[0]
-	VMOV V5.S[3], R0
-	ADD R0, R1, R0
-	VLD1 (R0), V6.D[1]
-	WORD $0x4e831845 // uzp1 v5.4s, v2.4s, v3.4s
-	WORD $0x4e861887 // uzp1 v7.4s, v4.4s, v6.4s
-	WORD $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
-	WORD $0x4e865883 // uzp2 v3.4s, v4.4s, v6.4s
-	WORD $0x6f3804a4 // ushr v4.4s, v5.4s, #8
-	WORD $0x6f3804e6 // ushr v6.4s, v7.4s, #8
-	WORD $0x4f385442 // shl v2.4s, v2.4s, #24
-	WORD $0x4f385463 // shl v3.4s, v3.4s, #24
-	WORD $0x4ea21c82 // orr v2.16b, v4.16b, v2.16b
-	WORD $0x4ea31cc3 // orr v3.16b, v6.16b, v3.16b
-	MOVD $0, R0
-	VDUP R0, V4.S4
-	MOVD $1065353216, R0
-	VDUP R0, V6.S4
-	WORD $0x4ea0d4c8 // fsub v8.4s, v6.4s, v0.4s
-	WORD $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
-	MOVD $255, R0
-	VDUP R0, V9.S4
-	WORD $0x4e291ca5 // and v5.16b, v5.16b, v9.16b
-	WORD $0x4e291ce7 // and v7.16b, v7.16b, v9.16b
-	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
-	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
-	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
-	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
-	MOVD $255, R0
-	VDUP R0, V7.S4
-	WORD $0x4e271c42 // and v2.16b, v2.16b, v7.16b
-	WORD $0x4e271c63 // and v3.16b, v3.16b, v7.16b
-	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
-	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
-	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
-	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
-	WORD $0x4e20d4a0 // fadd v0.4s, v5.4s, v0.4s
-	WORD $0x4e21d4c1 // fadd v1.4s, v6.4s, v1.4s
-	MOVD $1258291200, R0
-	VDUP R0, V2.S4
-	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	MOVD $255, R0
-	VDUP R0, V2.S4
-	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
-	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	WORD $0x4f205400 // shl v0.4s, v0.4s, #0
-	WORD $0x4f205421 // shl v1.4s, v1.4s, #0
-	WORD $0x4ea01c80 // orr v0.16b, v4.16b, v0.16b
-	WORD $0x4ea11c81 // orr v1.16b, v4.16b, v1.16b
-	MOVD dst+0(FP), R0
-	MUL R4, R2, R1
-	ADD R1<<0, R0, R0
-	MOVD $1, R1
-	CMP R1, R2
-	BNE l13
-	WORD $0x4e411802 // uzp1 v2.8h, v0.8h, v1.8h
-	WORD $0x4e021842 // uzp1 v2.16b, v2.16b, v2.16b
-	FMOVD F2, 0(R0)
-	B l14
-l13:
-	FMOVD F0, R1
-	MOVB R1, 0(R0)
-	ADD R2<<0, R0, R0
-	VEXT $4, V0.B16, V0.B16, V2.B16
-	FMOVD F2, R1
-	MOVB R1, 0(R0)
-	ADD R2<<0, R0, R0
-	VEXT $8, V0.B16, V0.B16, V0.B16
-	FMOVD F0, R1
-	MOVB R1, 0(R0)
-	ADD R2<<0, R0, R0
-	VEXT $4, V0.B16, V0.B16, V0.B16
-	FMOVD F0, R1
-	MOVB R1, 0(R0)
-	ADD R2<<0, R0, R0
-	FMOVD F1, R1
-	MOVB R1, 0(R0)
-	ADD R2<<0, R0, R0
-	VEXT $4, V1.B16, V1.B16, V0.B16
-	FMOVD F0, R1
-	MOVB R1, 0(R0)
-	ADD R2<<0, R0, R0
-	VEXT $8, V1.B16, V1.B16, V0.B16
-	FMOVD F0, R1
-	MOVB R1, 0(R0)
-	ADD R2<<0, R0, R0
-	VEXT $4, V0.B16, V0.B16, V0.B16
-	FMOVD F0, R1
-	MOVB R1, 0(R0)
-	ADD R2<<0, R0, R0
-l14:
-l10:
-	RET
-
-TEXT ·linearThreeBytes1NEON(SB), NOSPLIT|NOFRAME, $0-56
-	MOVD grid+32(FP), R0
-	MOVD src+8(FP), R1
-	MOVD dstStride+48(FP), R2
-	MOVD $0, R3
-	MOVD n+40(FP), R4
-	ADD $-8, R4, R4
-	CMP R3, R4
-	BLE l2
-l1:
-	MOVD ys+16(FP), R5
+	FLDPQ 0(R5), (F2, F3)
+	MOVD positions+16(FP), R5
+	MOVD 16(R5), R5
 	ADD R3<<2, R5, R5
-	FLDPQ 0(R5), (F0, F1)
-	MOVD $0, R5
-	VDUP R5, V2.S4
-	WORD $0x6e22e403 // fcmge v3.4s, v0.4s, v2.4s
-	WORD $0x6e22e422 // fcmge v2.4s, v1.4s, v2.4s
-	ADD $4, R0, R5
-	VLD1R (R5), [V4.S4]
-	WORD $0x6e20e485 // fcmge v5.4s, v4.4s, v0.4s
-	WORD $0x6e21e484 // fcmge v4.4s, v4.4s, v1.4s
-	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
-	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
-	WORD $0x4e221c62 // and v2.16b, v3.16b, v2.16b
-	WORD $0x6ea2ac42 // uminp v2.4s, v2.4s, v2.4s
-	FMOVD F2, R5
-	CMN $1, R5
-	BEQ l3
-	MOVD R0, R5
-	VLD1R (R5), [V2.S4]
-	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
-	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
-	MOVD $3212836864, R5
-	VDUP R5, V4.S4
-	WORD $0x4e24f405 // fmax v5.4s, v0.4s, v4.4s
-	WORD $0x4e24f424 // fmax v4.4s, v1.4s, v4.4s
-	MOVD $3212836864, R5
-	VDUP R5, V6.S4
-	WORD $0x6e661ca3 // bsl v3.16b, v5.16b, v6.16b
-	WORD $0x6e661c82 // bsl v2.16b, v4.16b, v6.16b
-	WORD $0x4e219864 // frintm v4.4s, v3.4s
-	WORD $0x4e219845 // frintm v5.4s, v2.4s
-	MOVD $3221225472, R5
-	VDUP R5, V6.S4
-	WORD $0x4ea1b887 // fcvtzs v7.4s, v4.4s
-	WORD $0x4ea1b8a8 // fcvtzs v8.4s, v5.4s
-	ADD $8, R0, R5
-	VLD1R (R5), [V9.S4]
-	WORD $0x4ea99ce7 // mul v7.4s, v7.4s, v9.4s
-	WORD $0x4ea99d08 // mul v8.4s, v8.4s, v9.4s
-	ADD $12, R0, R5
-	VLD1R (R5), [V9.S4]
-	WORD $0x4ea984e7 // add v7.4s, v7.4s, v9.4s
-	WORD $0x4ea98508 // add v8.4s, v8.4s, v9.4s
-	MOVD $0, R5
-	VDUP R5, V9.S4
-	WORD $0x6ea3e52a // fcmgt v10.4s, v9.4s, v3.4s
-	WORD $0x6ea2e529 // fcmgt v9.4s, v9.4s, v2.4s
-	WORD $0x6e671cca // bsl v10.16b, v6.16b, v7.16b
-	WORD $0x6e681cc9 // bsl v9.16b, v6.16b, v8.16b
-	MOVD $1065353216, R5
-	VDUP R5, V11.S4
-	WORD $0x4e2bd48c // fadd v12.4s, v4.4s, v11.4s
-	WORD $0x4e2bd4ab // fadd v11.4s, v5.4s, v11.4s
-	MOVD R0, R5
-	VLD1R (R5), [V13.S4]
-	WORD $0x6eace5ac // fcmgt v12.4s, v13.4s, v12.4s
-	WORD $0x6eabe5ab // fcmgt v11.4s, v13.4s, v11.4s
-	ADD $8, R0, R5
-	VLD1R (R5), [V13.S4]
-	WORD $0x4ead84e7 // add v7.4s, v7.4s, v13.4s
-	WORD $0x4ead8508 // add v8.4s, v8.4s, v13.4s
-	WORD $0x6e661cec // bsl v12.16b, v7.16b, v6.16b
-	WORD $0x6e661d0b // bsl v11.16b, v8.16b, v6.16b
-	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
-	WORD $0x4ea5d442 // fsub v2.4s, v2.4s, v5.4s
-	ADD $32, R0, R5
-	VLD1R (R5), [V4.S4]
-	WORD $0x4ea46d45 // smin v5.4s, v10.4s, v4.4s
-	WORD $0x4ea46d24 // smin v4.4s, v9.4s, v4.4s
-	WORD $0x4ea0a8a6 // cmlt v6.4s, v5.4s, #0
-	WORD $0x4e661ca7 // bic v7.16b, v5.16b, v6.16b
-	WORD $0x6e271ce8 // eor v8.16b, v7.16b, v7.16b
-	VMOV V7.S[0], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V8.S[0]
-	VMOV V7.S[1], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V8.S[1]
-	VMOV V7.S[2], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V8.S[2]
-	VMOV V7.S[3], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V8.S[3]
-	WORD $0x4e661d06 // bic v6.16b, v8.16b, v6.16b
-	WORD $0x4ea0a887 // cmlt v7.4s, v4.4s, #0
-	WORD $0x4e671c88 // bic v8.16b, v4.16b, v7.16b
-	WORD $0x6e281d0d // eor v13.16b, v8.16b, v8.16b
-	VMOV V8.S[0], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V13.S[0]
-	VMOV V8.S[1], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V13.S[1]
-	VMOV V8.S[2], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V13.S[2]
-	VMOV V8.S[3], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V13.S[3]
-	WORD $0x4e671da7 // bic v7.16b, v13.16b, v7.16b
-	WORD $0x6ea58545 // sub v5.4s, v10.4s, v5.4s
-	WORD $0x6ea48524 // sub v4.4s, v9.4s, v4.4s
-	WORD $0x4f2354a5 // shl v5.4s, v5.4s, #3
-	WORD $0x4f235484 // shl v4.4s, v4.4s, #3
-	WORD $0x6ea0b8a5 // neg v5.4s, v5.4s
-	WORD $0x6ea0b884 // neg v4.4s, v4.4s
-	WORD $0x4ea544c5 // sshl v5.4s, v6.4s, v5.4s
-	WORD $0x4ea444e4 // sshl v4.4s, v7.4s, v4.4s
-	ADD $32, R0, R5
-	VLD1R (R5), [V6.S4]
-	WORD $0x4ea66d87 // smin v7.4s, v12.4s, v6.4s
-	WORD $0x4ea66d66 // smin v6.4s, v11.4s, v6.4s
-	WORD $0x4ea0a8e8 // cmlt v8.4s, v7.4s, #0
-	WORD $0x4e681ce9 // bic v9.16b, v7.16b, v8.16b
-	WORD $0x6e291d2a // eor v10.16b, v9.16b, v9.16b
-	VMOV V9.S[0], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V10.S[0]
-	VMOV V9.S[1], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V10.S[1]
-	VMOV V9.S[2], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V10.S[2]
-	VMOV V9.S[3], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V10.S[3]
-	WORD $0x4e681d48 // bic v8.16b, v10.16b, v8.16b
-	WORD $0x4ea0a8c9 // cmlt v9.4s, v6.4s, #0
-	WORD $0x4e691cca // bic v10.16b, v6.16b, v9.16b
-	WORD $0x6e2a1d4d // eor v13.16b, v10.16b, v10.16b
-	VMOV V10.S[0], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V13.S[0]
-	VMOV V10.S[1], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V13.S[1]
-	VMOV V10.S[2], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V13.S[2]
-	VMOV V10.S[3], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V13.S[3]
-	WORD $0x4e691da9 // bic v9.16b, v13.16b, v9.16b
-	WORD $0x6ea78587 // sub v7.4s, v12.4s, v7.4s
-	WORD $0x6ea68566 // sub v6.4s, v11.4s, v6.4s
-	WORD $0x4f2354e7 // shl v7.4s, v7.4s, #3
-	WORD $0x4f2354c6 // shl v6.4s, v6.4s, #3
-	WORD $0x6ea0b8e7 // neg v7.4s, v7.4s
-	WORD $0x6ea0b8c6 // neg v6.4s, v6.4s
-	WORD $0x4ea74507 // sshl v7.4s, v8.4s, v7.4s
-	WORD $0x4ea64526 // sshl v6.4s, v9.4s, v6.4s
-	MOVD $0, R5
-	VDUP R5, V8.S4
-	MOVD $1065353216, R5
-	VDUP R5, V9.S4
-	WORD $0x4ea3d52a // fsub v10.4s, v9.4s, v3.4s
-	WORD $0x4ea2d529 // fsub v9.4s, v9.4s, v2.4s
-	MOVD $255, R5
-	VDUP R5, V11.S4
-	WORD $0x4e2b1cac // and v12.16b, v5.16b, v11.16b
-	WORD $0x4e2b1c8b // and v11.16b, v4.16b, v11.16b
-	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
-	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
-	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
-	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
-	MOVD $255, R5
-	VDUP R5, V11.S4
-	WORD $0x4e2b1cec // and v12.16b, v7.16b, v11.16b
-	WORD $0x4e2b1ccb // and v11.16b, v6.16b, v11.16b
-	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
-	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
-	WORD $0x6e2cdc6c // fmul v12.4s, v3.4s, v12.4s
-	WORD $0x6e2bdc4b // fmul v11.4s, v2.4s, v11.4s
-	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
-	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
-	MOVD $1258291200, R5
-	VDUP R5, V11.S4
-	WORD $0x4e2bd54a // fadd v10.4s, v10.4s, v11.4s
-	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
-	MOVD $255, R5
-	VDUP R5, V11.S4
-	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
-	WORD $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
-	WORD $0x4f20554a // shl v10.4s, v10.4s, #0
-	WORD $0x4f205529 // shl v9.4s, v9.4s, #0
-	WORD $0x4eaa1d0a // orr v10.16b, v8.16b, v10.16b
-	WORD $0x4ea91d08 // orr v8.16b, v8.16b, v9.16b
-	MOVD $1065353216, R5
-	VDUP R5, V9.S4
-	WORD $0x4ea3d52b // fsub v11.4s, v9.4s, v3.4s
-	WORD $0x4ea2d529 // fsub v9.4s, v9.4s, v2.4s
-	WORD $0x6f3804ac // ushr v12.4s, v5.4s, #8
-	WORD $0x6f38048d // ushr v13.4s, v4.4s, #8
-	MOVD $255, R5
-	VDUP R5, V14.S4
-	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
-	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
-	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
-	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
-	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
-	WORD $0x6f3804ec // ushr v12.4s, v7.4s, #8
-	WORD $0x6f3804cd // ushr v13.4s, v6.4s, #8
-	MOVD $255, R5
-	VDUP R5, V14.S4
-	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
-	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
-	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
-	WORD $0x6e2cdc6c // fmul v12.4s, v3.4s, v12.4s
-	WORD $0x6e2ddc4d // fmul v13.4s, v2.4s, v13.4s
-	WORD $0x4e2cd56b // fadd v11.4s, v11.4s, v12.4s
-	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
-	MOVD $1258291200, R5
-	VDUP R5, V12.S4
-	WORD $0x4e2cd56b // fadd v11.4s, v11.4s, v12.4s
-	WORD $0x4e2cd529 // fadd v9.4s, v9.4s, v12.4s
-	MOVD $255, R5
-	VDUP R5, V12.S4
-	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
-	WORD $0x4e2c1d29 // and v9.16b, v9.16b, v12.16b
-	WORD $0x4f28556b // shl v11.4s, v11.4s, #8
-	WORD $0x4f285529 // shl v9.4s, v9.4s, #8
-	WORD $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
-	WORD $0x4ea91d08 // orr v8.16b, v8.16b, v9.16b
-	MOVD $1065353216, R5
-	VDUP R5, V9.S4
-	WORD $0x4ea3d52b // fsub v11.4s, v9.4s, v3.4s
-	WORD $0x4ea2d529 // fsub v9.4s, v9.4s, v2.4s
-	WORD $0x6f3004a5 // ushr v5.4s, v5.4s, #16
-	WORD $0x6f300484 // ushr v4.4s, v4.4s, #16
-	MOVD $255, R5
-	VDUP R5, V12.S4
-	WORD $0x4e2c1ca5 // and v5.16b, v5.16b, v12.16b
-	WORD $0x4e2c1c84 // and v4.16b, v4.16b, v12.16b
-	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
-	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
-	WORD $0x6e25dd65 // fmul v5.4s, v11.4s, v5.4s
-	WORD $0x6e24dd24 // fmul v4.4s, v9.4s, v4.4s
-	WORD $0x6f3004e7 // ushr v7.4s, v7.4s, #16
-	WORD $0x6f3004c6 // ushr v6.4s, v6.4s, #16
-	MOVD $255, R5
-	VDUP R5, V9.S4
-	WORD $0x4e291ce7 // and v7.16b, v7.16b, v9.16b
-	WORD $0x4e291cc6 // and v6.16b, v6.16b, v9.16b
-	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
-	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
-	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
-	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
-	WORD $0x4e23d4a3 // fadd v3.4s, v5.4s, v3.4s
-	WORD $0x4e22d482 // fadd v2.4s, v4.4s, v2.4s
-	MOVD $1258291200, R5
-	VDUP R5, V4.S4
-	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
-	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
-	MOVD $255, R5
-	VDUP R5, V4.S4
-	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
-	WORD $0x4f305463 // shl v3.4s, v3.4s, #16
-	WORD $0x4f305442 // shl v2.4s, v2.4s, #16
-	WORD $0x4ea31d43 // orr v3.16b, v10.16b, v3.16b
-	WORD $0x4ea21d02 // orr v2.16b, v8.16b, v2.16b
-	MOVD dst+0(FP), R5
-	MUL R3, R2, R6
-	ADD R6<<0, R5, R5
-	MOVD $datafd76c22bd19da1b9<>(SB), R6
-	FLDPQ 0(R6), (F4, F5)
-	VTBL V4.B16, [V3.B16], V3.B16
-	VTBL V5.B16, [V2.B16], V2.B16
-	FMOVD F3, 0(R5)
-	VEXT $8, V3.B16, V3.B16, V3.B16
-	FMOVS F3, 8(R5)
-	FMOVD F2, 12(R5)
-	VEXT $8, V2.B16, V2.B16, V2.B16
-	FMOVS F2, 20(R5)
-	B l4
-l3:
-	WORD $0x4e219802 // frintm v2.4s, v0.4s
-	WORD $0x4e219823 // frintm v3.4s, v1.4s
-	WORD $0x4ea1b844 // fcvtzs v4.4s, v2.4s
-	WORD $0x4ea1b865 // fcvtzs v5.4s, v3.4s
-	ADD $8, R0, R5
-	VLD1R (R5), [V6.S4]
-	WORD $0x4ea69c84 // mul v4.4s, v4.4s, v6.4s
-	WORD $0x4ea69ca5 // mul v5.4s, v5.4s, v6.4s
-	ADD $12, R0, R5
-	VLD1R (R5), [V6.S4]
-	WORD $0x4ea68484 // add v4.4s, v4.4s, v6.4s
-	WORD $0x4ea684a5 // add v5.4s, v5.4s, v6.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
-	WORD $0x6e241c82 // eor v2.16b, v4.16b, v4.16b
-	VMOV V4.S[0], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V2.D[0]
-	VMOV V4.S[1], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V2.D[1]
-	WORD $0x6e241c83 // eor v3.16b, v4.16b, v4.16b
-	VMOV V4.S[2], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V3.D[0]
-	VMOV V4.S[3], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V3.D[1]
-	WORD $0x6e251ca4 // eor v4.16b, v5.16b, v5.16b
-	VMOV V5.S[0], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V4.D[0]
-	VMOV V5.S[1], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V4.D[1]
-	WORD $0x6e251ca6 // eor v6.16b, v5.16b, v5.16b
-	VMOV V5.S[2], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V6.D[0]
-	VMOV V5.S[3], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V6.D[1]
-	WORD $0x4e831845 // uzp1 v5.4s, v2.4s, v3.4s
-	WORD $0x4e861887 // uzp1 v7.4s, v4.4s, v6.4s
-	WORD $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
-	WORD $0x4e865883 // uzp2 v3.4s, v4.4s, v6.4s
-	WORD $0x6f2804a4 // ushr v4.4s, v5.4s, #24
-	WORD $0x6f2804e6 // ushr v6.4s, v7.4s, #24
-	WORD $0x4f285442 // shl v2.4s, v2.4s, #8
-	WORD $0x4f285463 // shl v3.4s, v3.4s, #8
-	WORD $0x4ea21c82 // orr v2.16b, v4.16b, v2.16b
-	WORD $0x4ea31cc3 // orr v3.16b, v6.16b, v3.16b
-	MOVD $0, R5
-	VDUP R5, V4.S4
-	MOVD $1065353216, R5
-	VDUP R5, V6.S4
-	WORD $0x4ea0d4c8 // fsub v8.4s, v6.4s, v0.4s
-	WORD $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
-	MOVD $255, R5
-	VDUP R5, V9.S4
-	WORD $0x4e291caa // and v10.16b, v5.16b, v9.16b
-	WORD $0x4e291ce9 // and v9.16b, v7.16b, v9.16b
-	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
-	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
-	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
-	WORD $0x6e29dcc6 // fmul v6.4s, v6.4s, v9.4s
-	MOVD $255, R5
-	VDUP R5, V9.S4
-	WORD $0x4e291c4a // and v10.16b, v2.16b, v9.16b
-	WORD $0x4e291c69 // and v9.16b, v3.16b, v9.16b
-	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
-	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
-	WORD $0x6e2adc0a // fmul v10.4s, v0.4s, v10.4s
-	WORD $0x6e29dc29 // fmul v9.4s, v1.4s, v9.4s
-	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
-	WORD $0x4e29d4c6 // fadd v6.4s, v6.4s, v9.4s
-	MOVD $1258291200, R5
-	VDUP R5, V9.S4
-	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
-	WORD $0x4e29d4c6 // fadd v6.4s, v6.4s, v9.4s
-	MOVD $255, R5
-	VDUP R5, V9.S4
-	WORD $0x4e291d08 // and v8.16b, v8.16b, v9.16b
-	WORD $0x4e291cc6 // and v6.16b, v6.16b, v9.16b
-	WORD $0x4f205508 // shl v8.4s, v8.4s, #0
-	WORD $0x4f2054c6 // shl v6.4s, v6.4s, #0
-	WORD $0x4ea81c88 // orr v8.16b, v4.16b, v8.16b
-	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
-	MOVD $1065353216, R5
-	VDUP R5, V6.S4
-	WORD $0x4ea0d4c9 // fsub v9.4s, v6.4s, v0.4s
-	WORD $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
-	WORD $0x6f3804aa // ushr v10.4s, v5.4s, #8
-	WORD $0x6f3804eb // ushr v11.4s, v7.4s, #8
-	MOVD $255, R5
-	VDUP R5, V12.S4
-	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
-	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
-	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
-	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
-	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
-	WORD $0x6e2bdcc6 // fmul v6.4s, v6.4s, v11.4s
-	WORD $0x6f38044a // ushr v10.4s, v2.4s, #8
-	WORD $0x6f38046b // ushr v11.4s, v3.4s, #8
-	MOVD $255, R5
-	VDUP R5, V12.S4
-	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
-	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
-	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
-	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
-	WORD $0x6e2adc0a // fmul v10.4s, v0.4s, v10.4s
-	WORD $0x6e2bdc2b // fmul v11.4s, v1.4s, v11.4s
-	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
-	WORD $0x4e2bd4c6 // fadd v6.4s, v6.4s, v11.4s
-	MOVD $1258291200, R5
-	VDUP R5, V10.S4
-	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
-	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
-	MOVD $255, R5
-	VDUP R5, V10.S4
-	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
-	WORD $0x4e2a1cc6 // and v6.16b, v6.16b, v10.16b
-	WORD $0x4f285529 // shl v9.4s, v9.4s, #8
-	WORD $0x4f2854c6 // shl v6.4s, v6.4s, #8
-	WORD $0x4ea91d08 // orr v8.16b, v8.16b, v9.16b
-	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
-	MOVD $1065353216, R5
-	VDUP R5, V6.S4
-	WORD $0x4ea0d4c9 // fsub v9.4s, v6.4s, v0.4s
-	WORD $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
-	WORD $0x6f3004a5 // ushr v5.4s, v5.4s, #16
-	WORD $0x6f3004e7 // ushr v7.4s, v7.4s, #16
-	MOVD $255, R5
-	VDUP R5, V10.S4
-	WORD $0x4e2a1ca5 // and v5.16b, v5.16b, v10.16b
-	WORD $0x4e2a1ce7 // and v7.16b, v7.16b, v10.16b
-	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
-	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
-	WORD $0x6e25dd25 // fmul v5.4s, v9.4s, v5.4s
-	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
-	WORD $0x6f300442 // ushr v2.4s, v2.4s, #16
-	WORD $0x6f300463 // ushr v3.4s, v3.4s, #16
-	MOVD $255, R5
-	VDUP R5, V7.S4
-	WORD $0x4e271c42 // and v2.16b, v2.16b, v7.16b
-	WORD $0x4e271c63 // and v3.16b, v3.16b, v7.16b
-	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
-	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
-	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
-	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
-	WORD $0x4e20d4a0 // fadd v0.4s, v5.4s, v0.4s
-	WORD $0x4e21d4c1 // fadd v1.4s, v6.4s, v1.4s
-	MOVD $1258291200, R5
-	VDUP R5, V2.S4
-	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	MOVD $255, R5
-	VDUP R5, V2.S4
-	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
-	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	WORD $0x4f305400 // shl v0.4s, v0.4s, #16
-	WORD $0x4f305421 // shl v1.4s, v1.4s, #16
-	WORD $0x4ea01d00 // orr v0.16b, v8.16b, v0.16b
-	WORD $0x4ea11c81 // orr v1.16b, v4.16b, v1.16b
-	MOVD dst+0(FP), R5
-	MUL R3, R2, R6
-	ADD R6<<0, R5, R5
-	MOVD $datafd76c22bd19da1b9<>(SB), R6
-	FLDPQ 0(R6), (F2, F3)
-	VTBL V2.B16, [V0.B16], V0.B16
-	VTBL V3.B16, [V1.B16], V1.B16
-	FMOVD F0, 0(R5)
-	VEXT $8, V0.B16, V0.B16, V0.B16
-	FMOVS F0, 8(R5)
-	FMOVD F1, 12(R5)
-	VEXT $8, V1.B16, V1.B16, V0.B16
-	FMOVS F0, 20(R5)
-l4:
-	ADD $8, R3, R3
-	CMP R4, R3
-	BLT l1
-l2:
-	MOVD ys+16(FP), R3
-	ADD R4<<2, R3, R3
-	FLDPQ 0(R3), (F0, F1)
-	MOVD $0, R3
-	VDUP R3, V2.S4
-	WORD $0x6e22e403 // fcmge v3.4s, v0.4s, v2.4s
-	WORD $0x6e22e422 // fcmge v2.4s, v1.4s, v2.4s
-	ADD $4, R0, R3
-	VLD1R (R3), [V4.S4]
-	WORD $0x6e20e485 // fcmge v5.4s, v4.4s, v0.4s
-	WORD $0x6e21e484 // fcmge v4.4s, v4.4s, v1.4s
-	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
-	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
-	WORD $0x4e221c62 // and v2.16b, v3.16b, v2.16b
-	WORD $0x6ea2ac42 // uminp v2.4s, v2.4s, v2.4s
-	FMOVD F2, R3
-	CMN $1, R3
-	BEQ l5
-	MOVD R0, R3
-	VLD1R (R3), [V2.S4]
-	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
-	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
-	MOVD $3212836864, R3
-	VDUP R3, V4.S4
-	WORD $0x4e24f405 // fmax v5.4s, v0.4s, v4.4s
-	WORD $0x4e24f424 // fmax v4.4s, v1.4s, v4.4s
-	MOVD $3212836864, R3
-	VDUP R3, V6.S4
-	WORD $0x6e661ca3 // bsl v3.16b, v5.16b, v6.16b
-	WORD $0x6e661c82 // bsl v2.16b, v4.16b, v6.16b
-	WORD $0x4e219864 // frintm v4.4s, v3.4s
-	WORD $0x4e219845 // frintm v5.4s, v2.4s
-	MOVD $3221225472, R3
-	VDUP R3, V6.S4
-	WORD $0x4ea1b887 // fcvtzs v7.4s, v4.4s
-	WORD $0x4ea1b8a8 // fcvtzs v8.4s, v5.4s
-	ADD $8, R0, R3
-	VLD1R (R3), [V9.S4]
-	WORD $0x4ea99ce7 // mul v7.4s, v7.4s, v9.4s
-	WORD $0x4ea99d08 // mul v8.4s, v8.4s, v9.4s
-	ADD $12, R0, R3
-	VLD1R (R3), [V9.S4]
-	WORD $0x4ea984e7 // add v7.4s, v7.4s, v9.4s
-	WORD $0x4ea98508 // add v8.4s, v8.4s, v9.4s
-	MOVD $0, R3
-	VDUP R3, V9.S4
-	WORD $0x6ea3e52a // fcmgt v10.4s, v9.4s, v3.4s
-	WORD $0x6ea2e529 // fcmgt v9.4s, v9.4s, v2.4s
-	WORD $0x6e671cca // bsl v10.16b, v6.16b, v7.16b
-	WORD $0x6e681cc9 // bsl v9.16b, v6.16b, v8.16b
-	MOVD $1065353216, R3
-	VDUP R3, V11.S4
-	WORD $0x4e2bd48c // fadd v12.4s, v4.4s, v11.4s
-	WORD $0x4e2bd4ab // fadd v11.4s, v5.4s, v11.4s
-	MOVD R0, R3
-	VLD1R (R3), [V13.S4]
-	WORD $0x6eace5ac // fcmgt v12.4s, v13.4s, v12.4s
-	WORD $0x6eabe5ab // fcmgt v11.4s, v13.4s, v11.4s
-	ADD $8, R0, R3
-	VLD1R (R3), [V13.S4]
-	WORD $0x4ead84e7 // add v7.4s, v7.4s, v13.4s
-	WORD $0x4ead8508 // add v8.4s, v8.4s, v13.4s
-	WORD $0x6e661cec // bsl v12.16b, v7.16b, v6.16b
-	WORD $0x6e661d0b // bsl v11.16b, v8.16b, v6.16b
-	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
-	WORD $0x4ea5d442 // fsub v2.4s, v2.4s, v5.4s
-	ADD $32, R0, R3
-	VLD1R (R3), [V4.S4]
-	WORD $0x4ea46d45 // smin v5.4s, v10.4s, v4.4s
-	WORD $0x4ea46d24 // smin v4.4s, v9.4s, v4.4s
-	WORD $0x4ea0a8a6 // cmlt v6.4s, v5.4s, #0
-	WORD $0x4e661ca7 // bic v7.16b, v5.16b, v6.16b
-	WORD $0x6e271ce8 // eor v8.16b, v7.16b, v7.16b
-	VMOV V7.S[0], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V8.S[0]
-	VMOV V7.S[1], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V8.S[1]
-	VMOV V7.S[2], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V8.S[2]
-	VMOV V7.S[3], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V8.S[3]
-	WORD $0x4e661d06 // bic v6.16b, v8.16b, v6.16b
-	WORD $0x4ea0a887 // cmlt v7.4s, v4.4s, #0
-	WORD $0x4e671c88 // bic v8.16b, v4.16b, v7.16b
-	WORD $0x6e281d0d // eor v13.16b, v8.16b, v8.16b
-	VMOV V8.S[0], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V13.S[0]
-	VMOV V8.S[1], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V13.S[1]
-	VMOV V8.S[2], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V13.S[2]
-	VMOV V8.S[3], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V13.S[3]
-	WORD $0x4e671da7 // bic v7.16b, v13.16b, v7.16b
-	WORD $0x6ea58545 // sub v5.4s, v10.4s, v5.4s
-	WORD $0x6ea48524 // sub v4.4s, v9.4s, v4.4s
-	WORD $0x4f2354a5 // shl v5.4s, v5.4s, #3
-	WORD $0x4f235484 // shl v4.4s, v4.4s, #3
-	WORD $0x6ea0b8a5 // neg v5.4s, v5.4s
-	WORD $0x6ea0b884 // neg v4.4s, v4.4s
-	WORD $0x4ea544c5 // sshl v5.4s, v6.4s, v5.4s
-	WORD $0x4ea444e4 // sshl v4.4s, v7.4s, v4.4s
-	ADD $32, R0, R3
-	VLD1R (R3), [V6.S4]
-	WORD $0x4ea66d87 // smin v7.4s, v12.4s, v6.4s
-	WORD $0x4ea66d66 // smin v6.4s, v11.4s, v6.4s
-	WORD $0x4ea0a8e8 // cmlt v8.4s, v7.4s, #0
-	WORD $0x4e681ce9 // bic v9.16b, v7.16b, v8.16b
-	WORD $0x6e291d2a // eor v10.16b, v9.16b, v9.16b
-	VMOV V9.S[0], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V10.S[0]
-	VMOV V9.S[1], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V10.S[1]
-	VMOV V9.S[2], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V10.S[2]
-	VMOV V9.S[3], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V10.S[3]
-	WORD $0x4e681d48 // bic v8.16b, v10.16b, v8.16b
-	WORD $0x4ea0a8c9 // cmlt v9.4s, v6.4s, #0
-	WORD $0x4e691cca // bic v10.16b, v6.16b, v9.16b
-	WORD $0x6e2a1d4d // eor v13.16b, v10.16b, v10.16b
-	VMOV V10.S[0], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V13.S[0]
-	VMOV V10.S[1], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V13.S[1]
-	VMOV V10.S[2], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V13.S[2]
-	VMOV V10.S[3], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V13.S[3]
-	WORD $0x4e691da9 // bic v9.16b, v13.16b, v9.16b
-	WORD $0x6ea78587 // sub v7.4s, v12.4s, v7.4s
-	WORD $0x6ea68566 // sub v6.4s, v11.4s, v6.4s
-	WORD $0x4f2354e7 // shl v7.4s, v7.4s, #3
-	WORD $0x4f2354c6 // shl v6.4s, v6.4s, #3
-	WORD $0x6ea0b8e7 // neg v7.4s, v7.4s
-	WORD $0x6ea0b8c6 // neg v6.4s, v6.4s
-	WORD $0x4ea74507 // sshl v7.4s, v8.4s, v7.4s
-	WORD $0x4ea64526 // sshl v6.4s, v9.4s, v6.4s
-	MOVD $0, R3
-	VDUP R3, V8.S4
-	MOVD $1065353216, R3
-	VDUP R3, V9.S4
-	WORD $0x4ea3d52a // fsub v10.4s, v9.4s, v3.4s
-	WORD $0x4ea2d529 // fsub v9.4s, v9.4s, v2.4s
-	MOVD $255, R3
-	VDUP R3, V11.S4
-	WORD $0x4e2b1cac // and v12.16b, v5.16b, v11.16b
-	WORD $0x4e2b1c8b // and v11.16b, v4.16b, v11.16b
-	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
-	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
-	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
-	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
-	MOVD $255, R3
-	VDUP R3, V11.S4
-	WORD $0x4e2b1cec // and v12.16b, v7.16b, v11.16b
-	WORD $0x4e2b1ccb // and v11.16b, v6.16b, v11.16b
-	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
-	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
-	WORD $0x6e2cdc6c // fmul v12.4s, v3.4s, v12.4s
-	WORD $0x6e2bdc4b // fmul v11.4s, v2.4s, v11.4s
-	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
-	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
-	MOVD $1258291200, R3
-	VDUP R3, V11.S4
-	WORD $0x4e2bd54a // fadd v10.4s, v10.4s, v11.4s
-	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
-	MOVD $255, R3
-	VDUP R3, V11.S4
-	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
-	WORD $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
-	WORD $0x4f20554a // shl v10.4s, v10.4s, #0
-	WORD $0x4f205529 // shl v9.4s, v9.4s, #0
-	WORD $0x4eaa1d0a // orr v10.16b, v8.16b, v10.16b
-	WORD $0x4ea91d08 // orr v8.16b, v8.16b, v9.16b
-	MOVD $1065353216, R3
-	VDUP R3, V9.S4
-	WORD $0x4ea3d52b // fsub v11.4s, v9.4s, v3.4s
-	WORD $0x4ea2d529 // fsub v9.4s, v9.4s, v2.4s
-	WORD $0x6f3804ac // ushr v12.4s, v5.4s, #8
-	WORD $0x6f38048d // ushr v13.4s, v4.4s, #8
-	MOVD $255, R3
-	VDUP R3, V14.S4
-	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
-	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
-	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
-	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
-	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
-	WORD $0x6f3804ec // ushr v12.4s, v7.4s, #8
-	WORD $0x6f3804cd // ushr v13.4s, v6.4s, #8
-	MOVD $255, R3
-	VDUP R3, V14.S4
-	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
-	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
-	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
-	WORD $0x6e2cdc6c // fmul v12.4s, v3.4s, v12.4s
-	WORD $0x6e2ddc4d // fmul v13.4s, v2.4s, v13.4s
-	WORD $0x4e2cd56b // fadd v11.4s, v11.4s, v12.4s
-	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
-	MOVD $1258291200, R3
-	VDUP R3, V12.S4
-	WORD $0x4e2cd56b // fadd v11.4s, v11.4s, v12.4s
-	WORD $0x4e2cd529 // fadd v9.4s, v9.4s, v12.4s
-	MOVD $255, R3
-	VDUP R3, V12.S4
-	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
-	WORD $0x4e2c1d29 // and v9.16b, v9.16b, v12.16b
-	WORD $0x4f28556b // shl v11.4s, v11.4s, #8
-	WORD $0x4f285529 // shl v9.4s, v9.4s, #8
-	WORD $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
-	WORD $0x4ea91d08 // orr v8.16b, v8.16b, v9.16b
-	MOVD $1065353216, R3
-	VDUP R3, V9.S4
-	WORD $0x4ea3d52b // fsub v11.4s, v9.4s, v3.4s
-	WORD $0x4ea2d529 // fsub v9.4s, v9.4s, v2.4s
-	WORD $0x6f3004a5 // ushr v5.4s, v5.4s, #16
-	WORD $0x6f300484 // ushr v4.4s, v4.4s, #16
-	MOVD $255, R3
-	VDUP R3, V12.S4
-	WORD $0x4e2c1ca5 // and v5.16b, v5.16b, v12.16b
-	WORD $0x4e2c1c84 // and v4.16b, v4.16b, v12.16b
-	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
-	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
-	WORD $0x6e25dd65 // fmul v5.4s, v11.4s, v5.4s
-	WORD $0x6e24dd24 // fmul v4.4s, v9.4s, v4.4s
-	WORD $0x6f3004e7 // ushr v7.4s, v7.4s, #16
-	WORD $0x6f3004c6 // ushr v6.4s, v6.4s, #16
-	MOVD $255, R3
-	VDUP R3, V9.S4
-	WORD $0x4e291ce7 // and v7.16b, v7.16b, v9.16b
-	WORD $0x4e291cc6 // and v6.16b, v6.16b, v9.16b
-	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
-	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
-	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
-	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
-	WORD $0x4e23d4a3 // fadd v3.4s, v5.4s, v3.4s
-	WORD $0x4e22d482 // fadd v2.4s, v4.4s, v2.4s
-	MOVD $1258291200, R3
-	VDUP R3, V4.S4
-	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
-	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
-	MOVD $255, R3
-	VDUP R3, V4.S4
-	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
-	WORD $0x4f305463 // shl v3.4s, v3.4s, #16
-	WORD $0x4f305442 // shl v2.4s, v2.4s, #16
-	WORD $0x4ea31d43 // orr v3.16b, v10.16b, v3.16b
-	WORD $0x4ea21d02 // orr v2.16b, v8.16b, v2.16b
-	MOVD dst+0(FP), R3
-	MUL R4, R2, R5
-	ADD R5<<0, R3, R3
-	MOVD $datafd76c22bd19da1b9<>(SB), R5
 	FLDPQ 0(R5), (F4, F5)
-	VTBL V4.B16, [V3.B16], V3.B16
-	VTBL V5.B16, [V2.B16], V2.B16
-	FMOVD F3, 0(R3)
-	VEXT $8, V3.B16, V3.B16, V3.B16
-	FMOVS F3, 8(R3)
-	FMOVD F2, 12(R3)
-	VEXT $8, V2.B16, V2.B16, V2.B16
-	FMOVS F2, 20(R3)
+	WORD $0x4e218800 // frintn v0.4s, v0.4s
+	WORD $0x4e218821 // frintn v1.4s, v1.4s
+	MOVD R0, R5
+	VLD1R (R5), [V6.S4]
+	WORD $0x6ea0e4c7 // fcmgt v7.4s, v6.4s, v0.4s
+	WORD $0x6ea1e4c6 // fcmgt v6.4s, v6.4s, v1.4s
+	MOVD $3212836864, R5
+	VDUP R5, V8.S4
+	WORD $0x4e28f400 // fmax v0.4s, v0.4s, v8.4s
+	WORD $0x4e28f421 // fmax v1.4s, v1.4s, v8.4s
+	MOVD $3212836864, R5
+	VDUP R5, V8.S4
+	WORD $0x6e681c07 // bsl v7.16b, v0.16b, v8.16b
+	WORD $0x6e681c26 // bsl v6.16b, v1.16b, v8.16b
+	WORD $0x4e2198e0 // frintm v0.4s, v7.4s
+	WORD $0x4e2198c1 // frintm v1.4s, v6.4s
+	MOVD $3758096384, R5
+	VDUP R5, V8.S4
+	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
+	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
+	ADD $8, R0, R5
+	VLD1R (R5), [V9.S4]
+	WORD $0x4ea99c00 // mul v0.4s, v0.4s, v9.4s
+	WORD $0x4ea99c21 // mul v1.4s, v1.4s, v9.4s
+	ADD $12, R0, R5
+	VLD1R (R5), [V9.S4]
+	WORD $0x4ea98400 // add v0.4s, v0.4s, v9.4s
+	WORD $0x4ea98421 // add v1.4s, v1.4s, v9.4s
+	MOVD $0, R5
+	VDUP R5, V9.S4
+	WORD $0x6ea7e527 // fcmgt v7.4s, v9.4s, v7.4s
+	WORD $0x6ea6e526 // fcmgt v6.4s, v9.4s, v6.4s
+	WORD $0x6e601d07 // bsl v7.16b, v8.16b, v0.16b
+	WORD $0x6e611d06 // bsl v6.16b, v8.16b, v1.16b
+	WORD $0x4e218840 // frintn v0.4s, v2.4s
+	WORD $0x4e218861 // frintn v1.4s, v3.4s
+	ADD $16, R0, R5
+	VLD1R (R5), [V2.S4]
+	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
+	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
+	MOVD $3212836864, R5
+	VDUP R5, V8.S4
+	WORD $0x4e28f400 // fmax v0.4s, v0.4s, v8.4s
+	WORD $0x4e28f421 // fmax v1.4s, v1.4s, v8.4s
+	MOVD $3212836864, R5
+	VDUP R5, V8.S4
+	WORD $0x6e681c03 // bsl v3.16b, v0.16b, v8.16b
+	WORD $0x6e681c22 // bsl v2.16b, v1.16b, v8.16b
+	WORD $0x4e219860 // frintm v0.4s, v3.4s
+	WORD $0x4e219841 // frintm v1.4s, v2.4s
+	MOVD $3758096384, R5
+	VDUP R5, V8.S4
+	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
+	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
+	ADD $24, R0, R5
+	VLD1R (R5), [V9.S4]
+	WORD $0x4ea99c00 // mul v0.4s, v0.4s, v9.4s
+	WORD $0x4ea99c21 // mul v1.4s, v1.4s, v9.4s
+	ADD $28, R0, R5
+	VLD1R (R5), [V9.S4]
+	WORD $0x4ea98400 // add v0.4s, v0.4s, v9.4s
+	WORD $0x4ea98421 // add v1.4s, v1.4s, v9.4s
+	MOVD $0, R5
+	VDUP R5, V9.S4
+	WORD $0x6ea3e523 // fcmgt v3.4s, v9.4s, v3.4s
+	WORD $0x6ea2e522 // fcmgt v2.4s, v9.4s, v2.4s
+	WORD $0x6e601d03 // bsl v3.16b, v8.16b, v0.16b
+	WORD $0x6e611d02 // bsl v2.16b, v8.16b, v1.16b
+	WORD $0x4ea384e0 // add v0.4s, v7.4s, v3.4s
+	WORD $0x4ea284c1 // add v1.4s, v6.4s, v2.4s
+	WORD $0x4e218882 // frintn v2.4s, v4.4s
+	WORD $0x4e2188a3 // frintn v3.4s, v5.4s
+	ADD $32, R0, R5
+	VLD1R (R5), [V4.S4]
+	WORD $0x6ea2e485 // fcmgt v5.4s, v4.4s, v2.4s
+	WORD $0x6ea3e484 // fcmgt v4.4s, v4.4s, v3.4s
+	MOVD $3212836864, R5
+	VDUP R5, V6.S4
+	WORD $0x4e26f442 // fmax v2.4s, v2.4s, v6.4s
+	WORD $0x4e26f463 // fmax v3.4s, v3.4s, v6.4s
+	MOVD $3212836864, R5
+	VDUP R5, V6.S4
+	WORD $0x6e661c45 // bsl v5.16b, v2.16b, v6.16b
+	WORD $0x6e661c64 // bsl v4.16b, v3.16b, v6.16b
+	WORD $0x4e2198a2 // frintm v2.4s, v5.4s
+	WORD $0x4e219883 // frintm v3.4s, v4.4s
+	MOVD $3758096384, R5
+	VDUP R5, V6.S4
+	WORD $0x4ea1b842 // fcvtzs v2.4s, v2.4s
+	WORD $0x4ea1b863 // fcvtzs v3.4s, v3.4s
+	ADD $40, R0, R5
+	VLD1R (R5), [V7.S4]
+	WORD $0x4ea79c42 // mul v2.4s, v2.4s, v7.4s
+	WORD $0x4ea79c63 // mul v3.4s, v3.4s, v7.4s
+	ADD $44, R0, R5
+	VLD1R (R5), [V7.S4]
+	WORD $0x4ea78442 // add v2.4s, v2.4s, v7.4s
+	WORD $0x4ea78463 // add v3.4s, v3.4s, v7.4s
+	MOVD $0, R5
+	VDUP R5, V7.S4
+	WORD $0x6ea5e4e5 // fcmgt v5.4s, v7.4s, v5.4s
+	WORD $0x6ea4e4e4 // fcmgt v4.4s, v7.4s, v4.4s
+	WORD $0x6e621cc5 // bsl v5.16b, v6.16b, v2.16b
+	WORD $0x6e631cc4 // bsl v4.16b, v6.16b, v3.16b
+	WORD $0x4ea58400 // add v0.4s, v0.4s, v5.4s
+	WORD $0x4ea48421 // add v1.4s, v1.4s, v4.4s
+	WORD $0x4ea0a802 // cmlt v2.4s, v0.4s, #0
+	WORD $0x4e621c00 // bic v0.16b, v0.16b, v2.16b
+	WORD $0x6e201c03 // eor v3.16b, v0.16b, v0.16b
+	VMOV V0.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V3.S[0]
+	VMOV V0.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V3.S[1]
+	VMOV V0.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V3.S[2]
+	VMOV V0.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V3.S[3]
+	WORD $0x4e621c60 // bic v0.16b, v3.16b, v2.16b
+	WORD $0x4ea0a822 // cmlt v2.4s, v1.4s, #0
+	WORD $0x4e621c21 // bic v1.16b, v1.16b, v2.16b
+	WORD $0x6e211c23 // eor v3.16b, v1.16b, v1.16b
+	VMOV V1.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V3.S[0]
+	VMOV V1.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V3.S[1]
+	VMOV V1.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V3.S[2]
+	VMOV V1.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V3.S[3]
+	WORD $0x4e621c61 // bic v1.16b, v3.16b, v2.16b
+	MOVD dst+0(FP), R5
+	MUL R3, R2, R6
+	ADD R6<<0, R5, R5
+	MOVD $4, R6
+	CMP R6, R2
+	BNE l3
+	FSTPQ (F0, F1), 0(R5)
+	B l4
+l3:
+	FMOVS F0, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V0.B16, V0.B16, V2.B16
+	FMOVS F2, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVS F0, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVS F0, 0(R5)
+	ADD R2<<0, R5, R5
+	FMOVS F1, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V1.B16, V1.B16, V0.B16
+	FMOVS F0, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $8, V1.B16, V1.B16, V0.B16
+	FMOVS F0, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVS F0, 0(R5)
+	ADD R2<<0, R5, R5
+l4:
+	ADD $8, R3, R3
+	CMP R4, R3
+	BLT l1
+l2:
+	MOVD positions+16(FP), R3
+	MOVD 0(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F0, F1)
+	MOVD positions+16(FP), R3
+	MOVD 8(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F2, F3)
+	MOVD positions+16(FP), R3
+	MOVD 16(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F4, F5)
+	WORD $0x4e218800 // frintn v0.4s, v0.4s
+	WORD $0x4e218821 // frintn v1.4s, v1.4s
+	MOVD R0, R3
+	VLD1R (R3), [V6.S4]
+	WORD $0x6ea0e4c7 // fcmgt v7.4s, v6.4s, v0.4s
+	WORD $0x6ea1e4c6 // fcmgt v6.4s, v6.4s, v1.4s
+	MOVD $3212836864, R3
+	VDUP R3, V8.S4
+	WORD $0x4e28f400 // fmax v0.4s, v0.4s, v8.4s
+	WORD $0x4e28f421 // fmax v1.4s, v1.4s, v8.4s
+	MOVD $3212836864, R3
+	VDUP R3, V8.S4
+	WORD $0x6e681c07 // bsl v7.16b, v0.16b, v8.16b
+	WORD $0x6e681c26 // bsl v6.16b, v1.16b, v8.16b
+	WORD $0x4e2198e0 // frintm v0.4s, v7.4s
+	WORD $0x4e2198c1 // frintm v1.4s, v6.4s
+	MOVD $3758096384, R3
+	VDUP R3, V8.S4
+	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
+	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
+	ADD $8, R0, R3
+	VLD1R (R3), [V9.S4]
+	WORD $0x4ea99c00 // mul v0.4s, v0.4s, v9.4s
+	WORD $0x4ea99c21 // mul v1.4s, v1.4s, v9.4s
+	ADD $12, R0, R3
+	VLD1R (R3), [V9.S4]
+	WORD $0x4ea98400 // add v0.4s, v0.4s, v9.4s
+	WORD $0x4ea98421 // add v1.4s, v1.4s, v9.4s
+	MOVD $0, R3
+	VDUP R3, V9.S4
+	WORD $0x6ea7e527 // fcmgt v7.4s, v9.4s, v7.4s
+	WORD $0x6ea6e526 // fcmgt v6.4s, v9.4s, v6.4s
+	WORD $0x6e601d07 // bsl v7.16b, v8.16b, v0.16b
+	WORD $0x6e611d06 // bsl v6.16b, v8.16b, v1.16b
+	WORD $0x4e218840 // frintn v0.4s, v2.4s
+	WORD $0x4e218861 // frintn v1.4s, v3.4s
+	ADD $16, R0, R3
+	VLD1R (R3), [V2.S4]
+	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
+	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
+	MOVD $3212836864, R3
+	VDUP R3, V8.S4
+	WORD $0x4e28f400 // fmax v0.4s, v0.4s, v8.4s
+	WORD $0x4e28f421 // fmax v1.4s, v1.4s, v8.4s
+	MOVD $3212836864, R3
+	VDUP R3, V8.S4
+	WORD $0x6e681c03 // bsl v3.16b, v0.16b, v8.16b
+	WORD $0x6e681c22 // bsl v2.16b, v1.16b, v8.16b
+	WORD $0x4e219860 // frintm v0.4s, v3.4s
+	WORD $0x4e219841 // frintm v1.4s, v2.4s
+	MOVD $3758096384, R3
+	VDUP R3, V8.S4
+	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
+	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
+	ADD $24, R0, R3
+	VLD1R (R3), [V9.S4]
+	WORD $0x4ea99c00 // mul v0.4s, v0.4s, v9.4s
+	WORD $0x4ea99c21 // mul v1.4s, v1.4s, v9.4s
+	ADD $28, R0, R3
+	VLD1R (R3), [V9.S4]
+	WORD $0x4ea98400 // add v0.4s, v0.4s, v9.4s
+	WORD $0x4ea98421 // add v1.4s, v1.4s, v9.4s
+	MOVD $0, R3
+	VDUP R3, V9.S4
+	WORD $0x6ea3e523 // fcmgt v3.4s, v9.4s, v3.4s
+	WORD $0x6ea2e522 // fcmgt v2.4s, v9.4s, v2.4s
+	WORD $0x6e601d03 // bsl v3.16b, v8.16b, v0.16b
+	WORD $0x6e611d02 // bsl v2.16b, v8.16b, v1.16b
+	WORD $0x4ea384e0 // add v0.4s, v7.4s, v3.4s
+	WORD $0x4ea284c1 // add v1.4s, v6.4s, v2.4s
+	WORD $0x4e218882 // frintn v2.4s, v4.4s
+	WORD $0x4e2188a3 // frintn v3.4s, v5.4s
+	ADD $32, R0, R3
+	VLD1R (R3), [V4.S4]
+	WORD $0x6ea2e485 // fcmgt v5.4s, v4.4s, v2.4s
+	WORD $0x6ea3e484 // fcmgt v4.4s, v4.4s, v3.4s
+	MOVD $3212836864, R3
+	VDUP R3, V6.S4
+	WORD $0x4e26f442 // fmax v2.4s, v2.4s, v6.4s
+	WORD $0x4e26f463 // fmax v3.4s, v3.4s, v6.4s
+	MOVD $3212836864, R3
+	VDUP R3, V6.S4
+	WORD $0x6e661c45 // bsl v5.16b, v2.16b, v6.16b
+	WORD $0x6e661c64 // bsl v4.16b, v3.16b, v6.16b
+	WORD $0x4e2198a2 // frintm v2.4s, v5.4s
+	WORD $0x4e219883 // frintm v3.4s, v4.4s
+	MOVD $3758096384, R3
+	VDUP R3, V6.S4
+	WORD $0x4ea1b842 // fcvtzs v2.4s, v2.4s
+	WORD $0x4ea1b863 // fcvtzs v3.4s, v3.4s
+	ADD $40, R0, R3
+	VLD1R (R3), [V7.S4]
+	WORD $0x4ea79c42 // mul v2.4s, v2.4s, v7.4s
+	WORD $0x4ea79c63 // mul v3.4s, v3.4s, v7.4s
+	ADD $44, R0, R0
+	VLD1R (R0), [V7.S4]
+	WORD $0x4ea78442 // add v2.4s, v2.4s, v7.4s
+	WORD $0x4ea78463 // add v3.4s, v3.4s, v7.4s
+	MOVD $0, R0
+	VDUP R0, V7.S4
+	WORD $0x6ea5e4e5 // fcmgt v5.4s, v7.4s, v5.4s
+	WORD $0x6ea4e4e4 // fcmgt v4.4s, v7.4s, v4.4s
+	WORD $0x6e621cc5 // bsl v5.16b, v6.16b, v2.16b
+	WORD $0x6e631cc4 // bsl v4.16b, v6.16b, v3.16b
+	WORD $0x4ea58400 // add v0.4s, v0.4s, v5.4s
+	WORD $0x4ea48421 // add v1.4s, v1.4s, v4.4s
+	WORD $0x4ea0a802 // cmlt v2.4s, v0.4s, #0
+	WORD $0x4e621c00 // bic v0.16b, v0.16b, v2.16b
+	WORD $0x6e201c03 // eor v3.16b, v0.16b, v0.16b
+	VMOV V0.S[0], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V3.S[0]
+	VMOV V0.S[1], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V3.S[1]
+	VMOV V0.S[2], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V3.S[2]
+	VMOV V0.S[3], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V3.S[3]
+	WORD $0x4e621c60 // bic v0.16b, v3.16b, v2.16b
+	WORD $0x4ea0a822 // cmlt v2.4s, v1.4s, #0
+	WORD $0x4e621c21 // bic v1.16b, v1.16b, v2.16b
+	WORD $0x6e211c23 // eor v3.16b, v1.16b, v1.16b
+	VMOV V1.S[0], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V3.S[0]
+	VMOV V1.S[1], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V3.S[1]
+	VMOV V1.S[2], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V3.S[2]
+	VMOV V1.S[3], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V3.S[3]
+	WORD $0x4e621c61 // bic v1.16b, v3.16b, v2.16b
+	MOVD dst+0(FP), R0
+	MUL R4, R2, R1
+	ADD R1<<0, R0, R0
+	MOVD $4, R1
+	CMP R1, R2
+	BNE l5
+	FSTPQ (F0, F1), 0(R0)
 	B l6
 l5:
+	FMOVS F0, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $4, V0.B16, V0.B16, V2.B16
+	FMOVS F2, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVS F0, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVS F0, 0(R0)
+	ADD R2<<0, R0, R0
+	FMOVS F1, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $4, V1.B16, V1.B16, V0.B16
+	FMOVS F0, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $8, V1.B16, V1.B16, V0.B16
+	FMOVS F0, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVS F0, 0(R0)
+	ADD R2<<0, R0, R0
+l6:
+	RET
+
+TEXT ·nearestOneByte3NEON(SB), NOSPLIT|NOFRAME, $0-48
+	MOVD grid+24(FP), R0
+	MOVD src+8(FP), R1
+	MOVD dstStride+40(FP), R2
+	MOVD $0, R3
+	MOVD n+32(FP), R4
+	ADD $-8, R4, R4
+	CMP R3, R4
+	BLE l2
+l1:
+	MOVD positions+16(FP), R5
+	MOVD 0(R5), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F0, F1)
+	MOVD positions+16(FP), R5
+	MOVD 8(R5), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F2, F3)
+	MOVD positions+16(FP), R5
+	MOVD 16(R5), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F4, F5)
+	WORD $0x4e218800 // frintn v0.4s, v0.4s
+	WORD $0x4e218821 // frintn v1.4s, v1.4s
+	MOVD R0, R5
+	VLD1R (R5), [V6.S4]
+	WORD $0x6ea0e4c7 // fcmgt v7.4s, v6.4s, v0.4s
+	WORD $0x6ea1e4c6 // fcmgt v6.4s, v6.4s, v1.4s
+	MOVD $3212836864, R5
+	VDUP R5, V8.S4
+	WORD $0x4e28f400 // fmax v0.4s, v0.4s, v8.4s
+	WORD $0x4e28f421 // fmax v1.4s, v1.4s, v8.4s
+	MOVD $3212836864, R5
+	VDUP R5, V8.S4
+	WORD $0x6e681c07 // bsl v7.16b, v0.16b, v8.16b
+	WORD $0x6e681c26 // bsl v6.16b, v1.16b, v8.16b
+	WORD $0x4e2198e0 // frintm v0.4s, v7.4s
+	WORD $0x4e2198c1 // frintm v1.4s, v6.4s
+	MOVD $3758096384, R5
+	VDUP R5, V8.S4
+	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
+	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
+	ADD $8, R0, R5
+	VLD1R (R5), [V9.S4]
+	WORD $0x4ea99c00 // mul v0.4s, v0.4s, v9.4s
+	WORD $0x4ea99c21 // mul v1.4s, v1.4s, v9.4s
+	ADD $12, R0, R5
+	VLD1R (R5), [V9.S4]
+	WORD $0x4ea98400 // add v0.4s, v0.4s, v9.4s
+	WORD $0x4ea98421 // add v1.4s, v1.4s, v9.4s
+	MOVD $0, R5
+	VDUP R5, V9.S4
+	WORD $0x6ea7e527 // fcmgt v7.4s, v9.4s, v7.4s
+	WORD $0x6ea6e526 // fcmgt v6.4s, v9.4s, v6.4s
+	WORD $0x6e601d07 // bsl v7.16b, v8.16b, v0.16b
+	WORD $0x6e611d06 // bsl v6.16b, v8.16b, v1.16b
+	WORD $0x4e218840 // frintn v0.4s, v2.4s
+	WORD $0x4e218861 // frintn v1.4s, v3.4s
+	ADD $16, R0, R5
+	VLD1R (R5), [V2.S4]
+	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
+	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
+	MOVD $3212836864, R5
+	VDUP R5, V8.S4
+	WORD $0x4e28f400 // fmax v0.4s, v0.4s, v8.4s
+	WORD $0x4e28f421 // fmax v1.4s, v1.4s, v8.4s
+	MOVD $3212836864, R5
+	VDUP R5, V8.S4
+	WORD $0x6e681c03 // bsl v3.16b, v0.16b, v8.16b
+	WORD $0x6e681c22 // bsl v2.16b, v1.16b, v8.16b
+	WORD $0x4e219860 // frintm v0.4s, v3.4s
+	WORD $0x4e219841 // frintm v1.4s, v2.4s
+	MOVD $3758096384, R5
+	VDUP R5, V8.S4
+	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
+	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
+	ADD $24, R0, R5
+	VLD1R (R5), [V9.S4]
+	WORD $0x4ea99c00 // mul v0.4s, v0.4s, v9.4s
+	WORD $0x4ea99c21 // mul v1.4s, v1.4s, v9.4s
+	ADD $28, R0, R5
+	VLD1R (R5), [V9.S4]
+	WORD $0x4ea98400 // add v0.4s, v0.4s, v9.4s
+	WORD $0x4ea98421 // add v1.4s, v1.4s, v9.4s
+	MOVD $0, R5
+	VDUP R5, V9.S4
+	WORD $0x6ea3e523 // fcmgt v3.4s, v9.4s, v3.4s
+	WORD $0x6ea2e522 // fcmgt v2.4s, v9.4s, v2.4s
+	WORD $0x6e601d03 // bsl v3.16b, v8.16b, v0.16b
+	WORD $0x6e611d02 // bsl v2.16b, v8.16b, v1.16b
+	WORD $0x4ea384e0 // add v0.4s, v7.4s, v3.4s
+	WORD $0x4ea284c1 // add v1.4s, v6.4s, v2.4s
+	WORD $0x4e218882 // frintn v2.4s, v4.4s
+	WORD $0x4e2188a3 // frintn v3.4s, v5.4s
+	ADD $32, R0, R5
+	VLD1R (R5), [V4.S4]
+	WORD $0x6ea2e485 // fcmgt v5.4s, v4.4s, v2.4s
+	WORD $0x6ea3e484 // fcmgt v4.4s, v4.4s, v3.4s
+	MOVD $3212836864, R5
+	VDUP R5, V6.S4
+	WORD $0x4e26f442 // fmax v2.4s, v2.4s, v6.4s
+	WORD $0x4e26f463 // fmax v3.4s, v3.4s, v6.4s
+	MOVD $3212836864, R5
+	VDUP R5, V6.S4
+	WORD $0x6e661c45 // bsl v5.16b, v2.16b, v6.16b
+	WORD $0x6e661c64 // bsl v4.16b, v3.16b, v6.16b
+	WORD $0x4e2198a2 // frintm v2.4s, v5.4s
+	WORD $0x4e219883 // frintm v3.4s, v4.4s
+	MOVD $3758096384, R5
+	VDUP R5, V6.S4
+	WORD $0x4ea1b842 // fcvtzs v2.4s, v2.4s
+	WORD $0x4ea1b863 // fcvtzs v3.4s, v3.4s
+	ADD $40, R0, R5
+	VLD1R (R5), [V7.S4]
+	WORD $0x4ea79c42 // mul v2.4s, v2.4s, v7.4s
+	WORD $0x4ea79c63 // mul v3.4s, v3.4s, v7.4s
+	ADD $44, R0, R5
+	VLD1R (R5), [V7.S4]
+	WORD $0x4ea78442 // add v2.4s, v2.4s, v7.4s
+	WORD $0x4ea78463 // add v3.4s, v3.4s, v7.4s
+	MOVD $0, R5
+	VDUP R5, V7.S4
+	WORD $0x6ea5e4e5 // fcmgt v5.4s, v7.4s, v5.4s
+	WORD $0x6ea4e4e4 // fcmgt v4.4s, v7.4s, v4.4s
+	WORD $0x6e621cc5 // bsl v5.16b, v6.16b, v2.16b
+	WORD $0x6e631cc4 // bsl v4.16b, v6.16b, v3.16b
+	WORD $0x4ea58400 // add v0.4s, v0.4s, v5.4s
+	WORD $0x4ea48421 // add v1.4s, v1.4s, v4.4s
+	ADD $48, R0, R5
+	VLD1R (R5), [V2.S4]
+	WORD $0x4ea26c03 // smin v3.4s, v0.4s, v2.4s
+	WORD $0x4ea26c22 // smin v2.4s, v1.4s, v2.4s
+	WORD $0x4ea0a864 // cmlt v4.4s, v3.4s, #0
+	WORD $0x4e641c65 // bic v5.16b, v3.16b, v4.16b
+	WORD $0x6e251ca6 // eor v6.16b, v5.16b, v5.16b
+	VMOV V5.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.S[0]
+	VMOV V5.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.S[1]
+	VMOV V5.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.S[2]
+	VMOV V5.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.S[3]
+	WORD $0x4e641cc4 // bic v4.16b, v6.16b, v4.16b
+	WORD $0x4ea0a845 // cmlt v5.4s, v2.4s, #0
+	WORD $0x4e651c46 // bic v6.16b, v2.16b, v5.16b
+	WORD $0x6e261cc7 // eor v7.16b, v6.16b, v6.16b
+	VMOV V6.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V7.S[0]
+	VMOV V6.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V7.S[1]
+	VMOV V6.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V7.S[2]
+	VMOV V6.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V7.S[3]
+	WORD $0x4e651ce5 // bic v5.16b, v7.16b, v5.16b
+	WORD $0x6ea38400 // sub v0.4s, v0.4s, v3.4s
+	WORD $0x6ea28421 // sub v1.4s, v1.4s, v2.4s
+	WORD $0x4f235400 // shl v0.4s, v0.4s, #3
+	WORD $0x4f235421 // shl v1.4s, v1.4s, #3
+	WORD $0x6ea0b800 // neg v0.4s, v0.4s
+	WORD $0x6ea0b821 // neg v1.4s, v1.4s
+	WORD $0x4ea04480 // sshl v0.4s, v4.4s, v0.4s
+	WORD $0x4ea144a1 // sshl v1.4s, v5.4s, v1.4s
+	MOVD dst+0(FP), R5
+	MUL R3, R2, R6
+	ADD R6<<0, R5, R5
+	MOVD $1, R6
+	CMP R6, R2
+	BNE l3
+	WORD $0x4e411802 // uzp1 v2.8h, v0.8h, v1.8h
+	WORD $0x4e021842 // uzp1 v2.16b, v2.16b, v2.16b
+	FMOVD F2, 0(R5)
+	B l4
+l3:
+	FMOVD F0, R6
+	MOVB R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V0.B16, V0.B16, V2.B16
+	FMOVD F2, R6
+	MOVB R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R6
+	MOVB R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R6
+	MOVB R6, 0(R5)
+	ADD R2<<0, R5, R5
+	FMOVD F1, R6
+	MOVB R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V1.B16, V1.B16, V0.B16
+	FMOVD F0, R6
+	MOVB R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $8, V1.B16, V1.B16, V0.B16
+	FMOVD F0, R6
+	MOVB R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R6
+	MOVB R6, 0(R5)
+	ADD R2<<0, R5, R5
+l4:
+	ADD $8, R3, R3
+	CMP R4, R3
+	BLT l1
+l2:
+	MOVD positions+16(FP), R3
+	MOVD 0(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F0, F1)
+	MOVD positions+16(FP), R3
+	MOVD 8(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F2, F3)
+	MOVD positions+16(FP), R3
+	MOVD 16(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F4, F5)
+	WORD $0x4e218800 // frintn v0.4s, v0.4s
+	WORD $0x4e218821 // frintn v1.4s, v1.4s
+	MOVD R0, R3
+	VLD1R (R3), [V6.S4]
+	WORD $0x6ea0e4c7 // fcmgt v7.4s, v6.4s, v0.4s
+	WORD $0x6ea1e4c6 // fcmgt v6.4s, v6.4s, v1.4s
+	MOVD $3212836864, R3
+	VDUP R3, V8.S4
+	WORD $0x4e28f400 // fmax v0.4s, v0.4s, v8.4s
+	WORD $0x4e28f421 // fmax v1.4s, v1.4s, v8.4s
+	MOVD $3212836864, R3
+	VDUP R3, V8.S4
+	WORD $0x6e681c07 // bsl v7.16b, v0.16b, v8.16b
+	WORD $0x6e681c26 // bsl v6.16b, v1.16b, v8.16b
+	WORD $0x4e2198e0 // frintm v0.4s, v7.4s
+	WORD $0x4e2198c1 // frintm v1.4s, v6.4s
+	MOVD $3758096384, R3
+	VDUP R3, V8.S4
+	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
+	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
+	ADD $8, R0, R3
+	VLD1R (R3), [V9.S4]
+	WORD $0x4ea99c00 // mul v0.4s, v0.4s, v9.4s
+	WORD $0x4ea99c21 // mul v1.4s, v1.4s, v9.4s
+	ADD $12, R0, R3
+	VLD1R (R3), [V9.S4]
+	WORD $0x4ea98400 // add v0.4s, v0.4s, v9.4s
+	WORD $0x4ea98421 // add v1.4s, v1.4s, v9.4s
+	MOVD $0, R3
+	VDUP R3, V9.S4
+	WORD $0x6ea7e527 // fcmgt v7.4s, v9.4s, v7.4s
+	WORD $0x6ea6e526 // fcmgt v6.4s, v9.4s, v6.4s
+	WORD $0x6e601d07 // bsl v7.16b, v8.16b, v0.16b
+	WORD $0x6e611d06 // bsl v6.16b, v8.16b, v1.16b
+	WORD $0x4e218840 // frintn v0.4s, v2.4s
+	WORD $0x4e218861 // frintn v1.4s, v3.4s
+	ADD $16, R0, R3
+	VLD1R (R3), [V2.S4]
+	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
+	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
+	MOVD $3212836864, R3
+	VDUP R3, V8.S4
+	WORD $0x4e28f400 // fmax v0.4s, v0.4s, v8.4s
+	WORD $0x4e28f421 // fmax v1.4s, v1.4s, v8.4s
+	MOVD $3212836864, R3
+	VDUP R3, V8.S4
+	WORD $0x6e681c03 // bsl v3.16b, v0.16b, v8.16b
+	WORD $0x6e681c22 // bsl v2.16b, v1.16b, v8.16b
+	WORD $0x4e219860 // frintm v0.4s, v3.4s
+	WORD $0x4e219841 // frintm v1.4s, v2.4s
+	MOVD $3758096384, R3
+	VDUP R3, V8.S4
+	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
+	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
+	ADD $24, R0, R3
+	VLD1R (R3), [V9.S4]
+	WORD $0x4ea99c00 // mul v0.4s, v0.4s, v9.4s
+	WORD $0x4ea99c21 // mul v1.4s, v1.4s, v9.4s
+	ADD $28, R0, R3
+	VLD1R (R3), [V9.S4]
+	WORD $0x4ea98400 // add v0.4s, v0.4s, v9.4s
+	WORD $0x4ea98421 // add v1.4s, v1.4s, v9.4s
+	MOVD $0, R3
+	VDUP R3, V9.S4
+	WORD $0x6ea3e523 // fcmgt v3.4s, v9.4s, v3.4s
+	WORD $0x6ea2e522 // fcmgt v2.4s, v9.4s, v2.4s
+	WORD $0x6e601d03 // bsl v3.16b, v8.16b, v0.16b
+	WORD $0x6e611d02 // bsl v2.16b, v8.16b, v1.16b
+	WORD $0x4ea384e0 // add v0.4s, v7.4s, v3.4s
+	WORD $0x4ea284c1 // add v1.4s, v6.4s, v2.4s
+	WORD $0x4e218882 // frintn v2.4s, v4.4s
+	WORD $0x4e2188a3 // frintn v3.4s, v5.4s
+	ADD $32, R0, R3
+	VLD1R (R3), [V4.S4]
+	WORD $0x6ea2e485 // fcmgt v5.4s, v4.4s, v2.4s
+	WORD $0x6ea3e484 // fcmgt v4.4s, v4.4s, v3.4s
+	MOVD $3212836864, R3
+	VDUP R3, V6.S4
+	WORD $0x4e26f442 // fmax v2.4s, v2.4s, v6.4s
+	WORD $0x4e26f463 // fmax v3.4s, v3.4s, v6.4s
+	MOVD $3212836864, R3
+	VDUP R3, V6.S4
+	WORD $0x6e661c45 // bsl v5.16b, v2.16b, v6.16b
+	WORD $0x6e661c64 // bsl v4.16b, v3.16b, v6.16b
+	WORD $0x4e2198a2 // frintm v2.4s, v5.4s
+	WORD $0x4e219883 // frintm v3.4s, v4.4s
+	MOVD $3758096384, R3
+	VDUP R3, V6.S4
+	WORD $0x4ea1b842 // fcvtzs v2.4s, v2.4s
+	WORD $0x4ea1b863 // fcvtzs v3.4s, v3.4s
+	ADD $40, R0, R3
+	VLD1R (R3), [V7.S4]
+	WORD $0x4ea79c42 // mul v2.4s, v2.4s, v7.4s
+	WORD $0x4ea79c63 // mul v3.4s, v3.4s, v7.4s
+	ADD $44, R0, R3
+	VLD1R (R3), [V7.S4]
+	WORD $0x4ea78442 // add v2.4s, v2.4s, v7.4s
+	WORD $0x4ea78463 // add v3.4s, v3.4s, v7.4s
+	MOVD $0, R3
+	VDUP R3, V7.S4
+	WORD $0x6ea5e4e5 // fcmgt v5.4s, v7.4s, v5.4s
+	WORD $0x6ea4e4e4 // fcmgt v4.4s, v7.4s, v4.4s
+	WORD $0x6e621cc5 // bsl v5.16b, v6.16b, v2.16b
+	WORD $0x6e631cc4 // bsl v4.16b, v6.16b, v3.16b
+	WORD $0x4ea58400 // add v0.4s, v0.4s, v5.4s
+	WORD $0x4ea48421 // add v1.4s, v1.4s, v4.4s
+	ADD $48, R0, R0
+	VLD1R (R0), [V2.S4]
+	WORD $0x4ea26c03 // smin v3.4s, v0.4s, v2.4s
+	WORD $0x4ea26c22 // smin v2.4s, v1.4s, v2.4s
+	WORD $0x4ea0a864 // cmlt v4.4s, v3.4s, #0
+	WORD $0x4e641c65 // bic v5.16b, v3.16b, v4.16b
+	WORD $0x6e251ca6 // eor v6.16b, v5.16b, v5.16b
+	VMOV V5.S[0], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V6.S[0]
+	VMOV V5.S[1], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V6.S[1]
+	VMOV V5.S[2], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V6.S[2]
+	VMOV V5.S[3], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V6.S[3]
+	WORD $0x4e641cc4 // bic v4.16b, v6.16b, v4.16b
+	WORD $0x4ea0a845 // cmlt v5.4s, v2.4s, #0
+	WORD $0x4e651c46 // bic v6.16b, v2.16b, v5.16b
+	WORD $0x6e261cc7 // eor v7.16b, v6.16b, v6.16b
+	VMOV V6.S[0], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V7.S[0]
+	VMOV V6.S[1], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V7.S[1]
+	VMOV V6.S[2], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V7.S[2]
+	VMOV V6.S[3], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V7.S[3]
+	WORD $0x4e651ce5 // bic v5.16b, v7.16b, v5.16b
+	WORD $0x6ea38400 // sub v0.4s, v0.4s, v3.4s
+	WORD $0x6ea28421 // sub v1.4s, v1.4s, v2.4s
+	WORD $0x4f235400 // shl v0.4s, v0.4s, #3
+	WORD $0x4f235421 // shl v1.4s, v1.4s, #3
+	WORD $0x6ea0b800 // neg v0.4s, v0.4s
+	WORD $0x6ea0b821 // neg v1.4s, v1.4s
+	WORD $0x4ea04480 // sshl v0.4s, v4.4s, v0.4s
+	WORD $0x4ea144a1 // sshl v1.4s, v5.4s, v1.4s
+	MOVD dst+0(FP), R0
+	MUL R4, R2, R1
+	ADD R1<<0, R0, R0
+	MOVD $1, R1
+	CMP R1, R2
+	BNE l5
+	WORD $0x4e411802 // uzp1 v2.8h, v0.8h, v1.8h
+	WORD $0x4e021842 // uzp1 v2.16b, v2.16b, v2.16b
+	FMOVD F2, 0(R0)
+	B l6
+l5:
+	FMOVD F0, R1
+	MOVB R1, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $4, V0.B16, V0.B16, V2.B16
+	FMOVD F2, R1
+	MOVB R1, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R1
+	MOVB R1, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R1
+	MOVB R1, 0(R0)
+	ADD R2<<0, R0, R0
+	FMOVD F1, R1
+	MOVB R1, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $4, V1.B16, V1.B16, V0.B16
+	FMOVD F0, R1
+	MOVB R1, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $8, V1.B16, V1.B16, V0.B16
+	FMOVD F0, R1
+	MOVB R1, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R1
+	MOVB R1, 0(R0)
+	ADD R2<<0, R0, R0
+l6:
+	RET
+
+TEXT ·nearestShort3NEON(SB), NOSPLIT|NOFRAME, $0-48
+	MOVD grid+24(FP), R0
+	MOVD src+8(FP), R1
+	MOVD dstStride+40(FP), R2
+	MOVD $0, R3
+	MOVD n+32(FP), R4
+	ADD $-8, R4, R4
+	CMP R3, R4
+	BLE l2
+l1:
+	MOVD positions+16(FP), R5
+	MOVD 0(R5), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F0, F1)
+	MOVD positions+16(FP), R5
+	MOVD 8(R5), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F2, F3)
+	MOVD positions+16(FP), R5
+	MOVD 16(R5), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F4, F5)
+	WORD $0x4e218800 // frintn v0.4s, v0.4s
+	WORD $0x4e218821 // frintn v1.4s, v1.4s
+	MOVD R0, R5
+	VLD1R (R5), [V6.S4]
+	WORD $0x6ea0e4c7 // fcmgt v7.4s, v6.4s, v0.4s
+	WORD $0x6ea1e4c6 // fcmgt v6.4s, v6.4s, v1.4s
+	MOVD $3212836864, R5
+	VDUP R5, V8.S4
+	WORD $0x4e28f400 // fmax v0.4s, v0.4s, v8.4s
+	WORD $0x4e28f421 // fmax v1.4s, v1.4s, v8.4s
+	MOVD $3212836864, R5
+	VDUP R5, V8.S4
+	WORD $0x6e681c07 // bsl v7.16b, v0.16b, v8.16b
+	WORD $0x6e681c26 // bsl v6.16b, v1.16b, v8.16b
+	WORD $0x4e2198e0 // frintm v0.4s, v7.4s
+	WORD $0x4e2198c1 // frintm v1.4s, v6.4s
+	MOVD $3758096384, R5
+	VDUP R5, V8.S4
+	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
+	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
+	ADD $8, R0, R5
+	VLD1R (R5), [V9.S4]
+	WORD $0x4ea99c00 // mul v0.4s, v0.4s, v9.4s
+	WORD $0x4ea99c21 // mul v1.4s, v1.4s, v9.4s
+	ADD $12, R0, R5
+	VLD1R (R5), [V9.S4]
+	WORD $0x4ea98400 // add v0.4s, v0.4s, v9.4s
+	WORD $0x4ea98421 // add v1.4s, v1.4s, v9.4s
+	MOVD $0, R5
+	VDUP R5, V9.S4
+	WORD $0x6ea7e527 // fcmgt v7.4s, v9.4s, v7.4s
+	WORD $0x6ea6e526 // fcmgt v6.4s, v9.4s, v6.4s
+	WORD $0x6e601d07 // bsl v7.16b, v8.16b, v0.16b
+	WORD $0x6e611d06 // bsl v6.16b, v8.16b, v1.16b
+	WORD $0x4e218840 // frintn v0.4s, v2.4s
+	WORD $0x4e218861 // frintn v1.4s, v3.4s
+	ADD $16, R0, R5
+	VLD1R (R5), [V2.S4]
+	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
+	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
+	MOVD $3212836864, R5
+	VDUP R5, V8.S4
+	WORD $0x4e28f400 // fmax v0.4s, v0.4s, v8.4s
+	WORD $0x4e28f421 // fmax v1.4s, v1.4s, v8.4s
+	MOVD $3212836864, R5
+	VDUP R5, V8.S4
+	WORD $0x6e681c03 // bsl v3.16b, v0.16b, v8.16b
+	WORD $0x6e681c22 // bsl v2.16b, v1.16b, v8.16b
+	WORD $0x4e219860 // frintm v0.4s, v3.4s
+	WORD $0x4e219841 // frintm v1.4s, v2.4s
+	MOVD $3758096384, R5
+	VDUP R5, V8.S4
+	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
+	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
+	ADD $24, R0, R5
+	VLD1R (R5), [V9.S4]
+	WORD $0x4ea99c00 // mul v0.4s, v0.4s, v9.4s
+	WORD $0x4ea99c21 // mul v1.4s, v1.4s, v9.4s
+	ADD $28, R0, R5
+	VLD1R (R5), [V9.S4]
+	WORD $0x4ea98400 // add v0.4s, v0.4s, v9.4s
+	WORD $0x4ea98421 // add v1.4s, v1.4s, v9.4s
+	MOVD $0, R5
+	VDUP R5, V9.S4
+	WORD $0x6ea3e523 // fcmgt v3.4s, v9.4s, v3.4s
+	WORD $0x6ea2e522 // fcmgt v2.4s, v9.4s, v2.4s
+	WORD $0x6e601d03 // bsl v3.16b, v8.16b, v0.16b
+	WORD $0x6e611d02 // bsl v2.16b, v8.16b, v1.16b
+	WORD $0x4ea384e0 // add v0.4s, v7.4s, v3.4s
+	WORD $0x4ea284c1 // add v1.4s, v6.4s, v2.4s
+	WORD $0x4e218882 // frintn v2.4s, v4.4s
+	WORD $0x4e2188a3 // frintn v3.4s, v5.4s
+	ADD $32, R0, R5
+	VLD1R (R5), [V4.S4]
+	WORD $0x6ea2e485 // fcmgt v5.4s, v4.4s, v2.4s
+	WORD $0x6ea3e484 // fcmgt v4.4s, v4.4s, v3.4s
+	MOVD $3212836864, R5
+	VDUP R5, V6.S4
+	WORD $0x4e26f442 // fmax v2.4s, v2.4s, v6.4s
+	WORD $0x4e26f463 // fmax v3.4s, v3.4s, v6.4s
+	MOVD $3212836864, R5
+	VDUP R5, V6.S4
+	WORD $0x6e661c45 // bsl v5.16b, v2.16b, v6.16b
+	WORD $0x6e661c64 // bsl v4.16b, v3.16b, v6.16b
+	WORD $0x4e2198a2 // frintm v2.4s, v5.4s
+	WORD $0x4e219883 // frintm v3.4s, v4.4s
+	MOVD $3758096384, R5
+	VDUP R5, V6.S4
+	WORD $0x4ea1b842 // fcvtzs v2.4s, v2.4s
+	WORD $0x4ea1b863 // fcvtzs v3.4s, v3.4s
+	ADD $40, R0, R5
+	VLD1R (R5), [V7.S4]
+	WORD $0x4ea79c42 // mul v2.4s, v2.4s, v7.4s
+	WORD $0x4ea79c63 // mul v3.4s, v3.4s, v7.4s
+	ADD $44, R0, R5
+	VLD1R (R5), [V7.S4]
+	WORD $0x4ea78442 // add v2.4s, v2.4s, v7.4s
+	WORD $0x4ea78463 // add v3.4s, v3.4s, v7.4s
+	MOVD $0, R5
+	VDUP R5, V7.S4
+	WORD $0x6ea5e4e5 // fcmgt v5.4s, v7.4s, v5.4s
+	WORD $0x6ea4e4e4 // fcmgt v4.4s, v7.4s, v4.4s
+	WORD $0x6e621cc5 // bsl v5.16b, v6.16b, v2.16b
+	WORD $0x6e631cc4 // bsl v4.16b, v6.16b, v3.16b
+	WORD $0x4ea58400 // add v0.4s, v0.4s, v5.4s
+	WORD $0x4ea48421 // add v1.4s, v1.4s, v4.4s
+	ADD $48, R0, R5
+	VLD1R (R5), [V2.S4]
+	WORD $0x4ea26c03 // smin v3.4s, v0.4s, v2.4s
+	WORD $0x4ea26c22 // smin v2.4s, v1.4s, v2.4s
+	WORD $0x4ea0a864 // cmlt v4.4s, v3.4s, #0
+	WORD $0x4e641c65 // bic v5.16b, v3.16b, v4.16b
+	WORD $0x6e251ca6 // eor v6.16b, v5.16b, v5.16b
+	VMOV V5.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.S[0]
+	VMOV V5.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.S[1]
+	VMOV V5.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.S[2]
+	VMOV V5.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.S[3]
+	WORD $0x4e641cc4 // bic v4.16b, v6.16b, v4.16b
+	WORD $0x4ea0a845 // cmlt v5.4s, v2.4s, #0
+	WORD $0x4e651c46 // bic v6.16b, v2.16b, v5.16b
+	WORD $0x6e261cc7 // eor v7.16b, v6.16b, v6.16b
+	VMOV V6.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V7.S[0]
+	VMOV V6.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V7.S[1]
+	VMOV V6.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V7.S[2]
+	VMOV V6.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V7.S[3]
+	WORD $0x4e651ce5 // bic v5.16b, v7.16b, v5.16b
+	WORD $0x6ea38400 // sub v0.4s, v0.4s, v3.4s
+	WORD $0x6ea28421 // sub v1.4s, v1.4s, v2.4s
+	WORD $0x4f235400 // shl v0.4s, v0.4s, #3
+	WORD $0x4f235421 // shl v1.4s, v1.4s, #3
+	WORD $0x6ea0b800 // neg v0.4s, v0.4s
+	WORD $0x6ea0b821 // neg v1.4s, v1.4s
+	WORD $0x4ea04480 // sshl v0.4s, v4.4s, v0.4s
+	WORD $0x4ea144a1 // sshl v1.4s, v5.4s, v1.4s
+	MOVD dst+0(FP), R5
+	MUL R3, R2, R6
+	ADD R6<<0, R5, R5
+	MOVD $2, R6
+	CMP R6, R2
+	BNE l3
+	WORD $0x4e411802 // uzp1 v2.8h, v0.8h, v1.8h
+	FMOVQ F2, 0(R5)
+	B l4
+l3:
+	FMOVD F0, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V0.B16, V0.B16, V2.B16
+	FMOVD F2, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+	FMOVD F1, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V1.B16, V1.B16, V0.B16
+	FMOVD F0, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $8, V1.B16, V1.B16, V0.B16
+	FMOVD F0, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+l4:
+	ADD $8, R3, R3
+	CMP R4, R3
+	BLT l1
+l2:
+	MOVD positions+16(FP), R3
+	MOVD 0(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F0, F1)
+	MOVD positions+16(FP), R3
+	MOVD 8(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F2, F3)
+	MOVD positions+16(FP), R3
+	MOVD 16(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F4, F5)
+	WORD $0x4e218800 // frintn v0.4s, v0.4s
+	WORD $0x4e218821 // frintn v1.4s, v1.4s
+	MOVD R0, R3
+	VLD1R (R3), [V6.S4]
+	WORD $0x6ea0e4c7 // fcmgt v7.4s, v6.4s, v0.4s
+	WORD $0x6ea1e4c6 // fcmgt v6.4s, v6.4s, v1.4s
+	MOVD $3212836864, R3
+	VDUP R3, V8.S4
+	WORD $0x4e28f400 // fmax v0.4s, v0.4s, v8.4s
+	WORD $0x4e28f421 // fmax v1.4s, v1.4s, v8.4s
+	MOVD $3212836864, R3
+	VDUP R3, V8.S4
+	WORD $0x6e681c07 // bsl v7.16b, v0.16b, v8.16b
+	WORD $0x6e681c26 // bsl v6.16b, v1.16b, v8.16b
+	WORD $0x4e2198e0 // frintm v0.4s, v7.4s
+	WORD $0x4e2198c1 // frintm v1.4s, v6.4s
+	MOVD $3758096384, R3
+	VDUP R3, V8.S4
+	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
+	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
+	ADD $8, R0, R3
+	VLD1R (R3), [V9.S4]
+	WORD $0x4ea99c00 // mul v0.4s, v0.4s, v9.4s
+	WORD $0x4ea99c21 // mul v1.4s, v1.4s, v9.4s
+	ADD $12, R0, R3
+	VLD1R (R3), [V9.S4]
+	WORD $0x4ea98400 // add v0.4s, v0.4s, v9.4s
+	WORD $0x4ea98421 // add v1.4s, v1.4s, v9.4s
+	MOVD $0, R3
+	VDUP R3, V9.S4
+	WORD $0x6ea7e527 // fcmgt v7.4s, v9.4s, v7.4s
+	WORD $0x6ea6e526 // fcmgt v6.4s, v9.4s, v6.4s
+	WORD $0x6e601d07 // bsl v7.16b, v8.16b, v0.16b
+	WORD $0x6e611d06 // bsl v6.16b, v8.16b, v1.16b
+	WORD $0x4e218840 // frintn v0.4s, v2.4s
+	WORD $0x4e218861 // frintn v1.4s, v3.4s
+	ADD $16, R0, R3
+	VLD1R (R3), [V2.S4]
+	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
+	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
+	MOVD $3212836864, R3
+	VDUP R3, V8.S4
+	WORD $0x4e28f400 // fmax v0.4s, v0.4s, v8.4s
+	WORD $0x4e28f421 // fmax v1.4s, v1.4s, v8.4s
+	MOVD $3212836864, R3
+	VDUP R3, V8.S4
+	WORD $0x6e681c03 // bsl v3.16b, v0.16b, v8.16b
+	WORD $0x6e681c22 // bsl v2.16b, v1.16b, v8.16b
+	WORD $0x4e219860 // frintm v0.4s, v3.4s
+	WORD $0x4e219841 // frintm v1.4s, v2.4s
+	MOVD $3758096384, R3
+	VDUP R3, V8.S4
+	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
+	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
+	ADD $24, R0, R3
+	VLD1R (R3), [V9.S4]
+	WORD $0x4ea99c00 // mul v0.4s, v0.4s, v9.4s
+	WORD $0x4ea99c21 // mul v1.4s, v1.4s, v9.4s
+	ADD $28, R0, R3
+	VLD1R (R3), [V9.S4]
+	WORD $0x4ea98400 // add v0.4s, v0.4s, v9.4s
+	WORD $0x4ea98421 // add v1.4s, v1.4s, v9.4s
+	MOVD $0, R3
+	VDUP R3, V9.S4
+	WORD $0x6ea3e523 // fcmgt v3.4s, v9.4s, v3.4s
+	WORD $0x6ea2e522 // fcmgt v2.4s, v9.4s, v2.4s
+	WORD $0x6e601d03 // bsl v3.16b, v8.16b, v0.16b
+	WORD $0x6e611d02 // bsl v2.16b, v8.16b, v1.16b
+	WORD $0x4ea384e0 // add v0.4s, v7.4s, v3.4s
+	WORD $0x4ea284c1 // add v1.4s, v6.4s, v2.4s
+	WORD $0x4e218882 // frintn v2.4s, v4.4s
+	WORD $0x4e2188a3 // frintn v3.4s, v5.4s
+	ADD $32, R0, R3
+	VLD1R (R3), [V4.S4]
+	WORD $0x6ea2e485 // fcmgt v5.4s, v4.4s, v2.4s
+	WORD $0x6ea3e484 // fcmgt v4.4s, v4.4s, v3.4s
+	MOVD $3212836864, R3
+	VDUP R3, V6.S4
+	WORD $0x4e26f442 // fmax v2.4s, v2.4s, v6.4s
+	WORD $0x4e26f463 // fmax v3.4s, v3.4s, v6.4s
+	MOVD $3212836864, R3
+	VDUP R3, V6.S4
+	WORD $0x6e661c45 // bsl v5.16b, v2.16b, v6.16b
+	WORD $0x6e661c64 // bsl v4.16b, v3.16b, v6.16b
+	WORD $0x4e2198a2 // frintm v2.4s, v5.4s
+	WORD $0x4e219883 // frintm v3.4s, v4.4s
+	MOVD $3758096384, R3
+	VDUP R3, V6.S4
+	WORD $0x4ea1b842 // fcvtzs v2.4s, v2.4s
+	WORD $0x4ea1b863 // fcvtzs v3.4s, v3.4s
+	ADD $40, R0, R3
+	VLD1R (R3), [V7.S4]
+	WORD $0x4ea79c42 // mul v2.4s, v2.4s, v7.4s
+	WORD $0x4ea79c63 // mul v3.4s, v3.4s, v7.4s
+	ADD $44, R0, R3
+	VLD1R (R3), [V7.S4]
+	WORD $0x4ea78442 // add v2.4s, v2.4s, v7.4s
+	WORD $0x4ea78463 // add v3.4s, v3.4s, v7.4s
+	MOVD $0, R3
+	VDUP R3, V7.S4
+	WORD $0x6ea5e4e5 // fcmgt v5.4s, v7.4s, v5.4s
+	WORD $0x6ea4e4e4 // fcmgt v4.4s, v7.4s, v4.4s
+	WORD $0x6e621cc5 // bsl v5.16b, v6.16b, v2.16b
+	WORD $0x6e631cc4 // bsl v4.16b, v6.16b, v3.16b
+	WORD $0x4ea58400 // add v0.4s, v0.4s, v5.4s
+	WORD $0x4ea48421 // add v1.4s, v1.4s, v4.4s
+	ADD $48, R0, R0
+	VLD1R (R0), [V2.S4]
+	WORD $0x4ea26c03 // smin v3.4s, v0.4s, v2.4s
+	WORD $0x4ea26c22 // smin v2.4s, v1.4s, v2.4s
+	WORD $0x4ea0a864 // cmlt v4.4s, v3.4s, #0
+	WORD $0x4e641c65 // bic v5.16b, v3.16b, v4.16b
+	WORD $0x6e251ca6 // eor v6.16b, v5.16b, v5.16b
+	VMOV V5.S[0], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V6.S[0]
+	VMOV V5.S[1], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V6.S[1]
+	VMOV V5.S[2], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V6.S[2]
+	VMOV V5.S[3], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V6.S[3]
+	WORD $0x4e641cc4 // bic v4.16b, v6.16b, v4.16b
+	WORD $0x4ea0a845 // cmlt v5.4s, v2.4s, #0
+	WORD $0x4e651c46 // bic v6.16b, v2.16b, v5.16b
+	WORD $0x6e261cc7 // eor v7.16b, v6.16b, v6.16b
+	VMOV V6.S[0], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V7.S[0]
+	VMOV V6.S[1], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V7.S[1]
+	VMOV V6.S[2], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V7.S[2]
+	VMOV V6.S[3], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V7.S[3]
+	WORD $0x4e651ce5 // bic v5.16b, v7.16b, v5.16b
+	WORD $0x6ea38400 // sub v0.4s, v0.4s, v3.4s
+	WORD $0x6ea28421 // sub v1.4s, v1.4s, v2.4s
+	WORD $0x4f235400 // shl v0.4s, v0.4s, #3
+	WORD $0x4f235421 // shl v1.4s, v1.4s, #3
+	WORD $0x6ea0b800 // neg v0.4s, v0.4s
+	WORD $0x6ea0b821 // neg v1.4s, v1.4s
+	WORD $0x4ea04480 // sshl v0.4s, v4.4s, v0.4s
+	WORD $0x4ea144a1 // sshl v1.4s, v5.4s, v1.4s
+	MOVD dst+0(FP), R0
+	MUL R4, R2, R1
+	ADD R1<<0, R0, R0
+	MOVD $2, R1
+	CMP R1, R2
+	BNE l5
+	WORD $0x4e411802 // uzp1 v2.8h, v0.8h, v1.8h
+	FMOVQ F2, 0(R0)
+	B l6
+l5:
+	FMOVD F0, R1
+	MOVH R1, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $4, V0.B16, V0.B16, V2.B16
+	FMOVD F2, R1
+	MOVH R1, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R1
+	MOVH R1, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R1
+	MOVH R1, 0(R0)
+	ADD R2<<0, R0, R0
+	FMOVD F1, R1
+	MOVH R1, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $4, V1.B16, V1.B16, V0.B16
+	FMOVD F0, R1
+	MOVH R1, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $8, V1.B16, V1.B16, V0.B16
+	FMOVD F0, R1
+	MOVH R1, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R1
+	MOVH R1, 0(R0)
+	ADD R2<<0, R0, R0
+l6:
+	RET
+
+TEXT ·linearWord1NEON(SB), NOSPLIT|NOFRAME, $0-48
+	MOVD grid+24(FP), R0
+	MOVD src+8(FP), R1
+	MOVD dstStride+40(FP), R2
+	MOVD $0, R3
+	MOVD n+32(FP), R4
+	ADD $-8, R4, R4
+	CMP R3, R4
+	BLE l2
+l1:
+	MOVD positions+16(FP), R5
+	MOVD 0(R5), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F0, F1)
+	MOVD $0, R5
+	VDUP R5, V2.S4
+	WORD $0x6e22e403 // fcmge v3.4s, v0.4s, v2.4s
+	WORD $0x6e22e422 // fcmge v2.4s, v1.4s, v2.4s
+	ADD $4, R0, R5
+	VLD1R (R5), [V4.S4]
+	WORD $0x6e20e480 // fcmge v0.4s, v4.4s, v0.4s
+	WORD $0x6e21e481 // fcmge v1.4s, v4.4s, v1.4s
+	WORD $0x4e201c60 // and v0.16b, v3.16b, v0.16b
+	WORD $0x4e211c41 // and v1.16b, v2.16b, v1.16b
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x6ea0ac00 // uminp v0.4s, v0.4s, v0.4s
+	FMOVD F0, R5
+	CMN $1, R5
+	BEQ l3
+	MOVD positions+16(FP), R5
+	MOVD 0(R5), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F0, F1)
+	MOVD R0, R5
+	VLD1R (R5), [V2.S4]
+	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
+	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
+	MOVD $3212836864, R5
+	VDUP R5, V4.S4
+	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
+	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
+	MOVD $3212836864, R5
+	VDUP R5, V4.S4
+	WORD $0x6e641c03 // bsl v3.16b, v0.16b, v4.16b
+	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
+	WORD $0x4e219860 // frintm v0.4s, v3.4s
+	WORD $0x4e219841 // frintm v1.4s, v2.4s
+	MOVD $3758096384, R5
+	VDUP R5, V4.S4
+	WORD $0x4ea1b805 // fcvtzs v5.4s, v0.4s
+	WORD $0x4ea1b826 // fcvtzs v6.4s, v1.4s
+	ADD $8, R0, R5
+	VLD1R (R5), [V7.S4]
+	WORD $0x4ea79ca5 // mul v5.4s, v5.4s, v7.4s
+	WORD $0x4ea79cc6 // mul v6.4s, v6.4s, v7.4s
+	ADD $12, R0, R5
+	VLD1R (R5), [V7.S4]
+	WORD $0x4ea784a5 // add v5.4s, v5.4s, v7.4s
+	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
+	MOVD $0, R5
+	VDUP R5, V7.S4
+	WORD $0x6ea3e4e8 // fcmgt v8.4s, v7.4s, v3.4s
+	WORD $0x6ea2e4e7 // fcmgt v7.4s, v7.4s, v2.4s
+	WORD $0x6e651c88 // bsl v8.16b, v4.16b, v5.16b
+	WORD $0x6e661c87 // bsl v7.16b, v4.16b, v6.16b
+	MOVD $1065353216, R5
+	VDUP R5, V9.S4
+	WORD $0x4e29d40a // fadd v10.4s, v0.4s, v9.4s
+	WORD $0x4e29d429 // fadd v9.4s, v1.4s, v9.4s
+	MOVD R0, R5
+	VLD1R (R5), [V11.S4]
+	WORD $0x6eaae56a // fcmgt v10.4s, v11.4s, v10.4s
+	WORD $0x6ea9e569 // fcmgt v9.4s, v11.4s, v9.4s
+	ADD $8, R0, R5
+	VLD1R (R5), [V11.S4]
+	WORD $0x4eab84a5 // add v5.4s, v5.4s, v11.4s
+	WORD $0x4eab84c6 // add v6.4s, v6.4s, v11.4s
+	WORD $0x6e641caa // bsl v10.16b, v5.16b, v4.16b
+	WORD $0x6e641cc9 // bsl v9.16b, v6.16b, v4.16b
+	WORD $0x4ea0d460 // fsub v0.4s, v3.4s, v0.4s
+	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
+	WORD $0x4ea0a902 // cmlt v2.4s, v8.4s, #0
+	WORD $0x4e621d03 // bic v3.16b, v8.16b, v2.16b
+	WORD $0x6e231c64 // eor v4.16b, v3.16b, v3.16b
+	VMOV V3.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V4.S[0]
+	VMOV V3.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V4.S[1]
+	VMOV V3.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V4.S[2]
+	VMOV V3.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V4.S[3]
+	WORD $0x4e621c82 // bic v2.16b, v4.16b, v2.16b
+	WORD $0x4ea0a8e3 // cmlt v3.4s, v7.4s, #0
+	WORD $0x4e631ce4 // bic v4.16b, v7.16b, v3.16b
+	WORD $0x6e241c85 // eor v5.16b, v4.16b, v4.16b
+	VMOV V4.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V5.S[0]
+	VMOV V4.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V5.S[1]
+	VMOV V4.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V5.S[2]
+	VMOV V4.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V5.S[3]
+	WORD $0x4e631ca3 // bic v3.16b, v5.16b, v3.16b
+	WORD $0x4ea0a944 // cmlt v4.4s, v10.4s, #0
+	WORD $0x4e641d45 // bic v5.16b, v10.16b, v4.16b
+	WORD $0x6e251ca6 // eor v6.16b, v5.16b, v5.16b
+	VMOV V5.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.S[0]
+	VMOV V5.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.S[1]
+	VMOV V5.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.S[2]
+	VMOV V5.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.S[3]
+	WORD $0x4e641cc4 // bic v4.16b, v6.16b, v4.16b
+	WORD $0x4ea0a925 // cmlt v5.4s, v9.4s, #0
+	WORD $0x4e651d26 // bic v6.16b, v9.16b, v5.16b
+	WORD $0x6e261cc7 // eor v7.16b, v6.16b, v6.16b
+	VMOV V6.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V7.S[0]
+	VMOV V6.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V7.S[1]
+	VMOV V6.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V7.S[2]
+	VMOV V6.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V7.S[3]
+	WORD $0x4e651ce5 // bic v5.16b, v7.16b, v5.16b
+	MOVD $1065353216, R5
+	VDUP R5, V6.S4
+	WORD $0x4ea0d4c7 // fsub v7.4s, v6.4s, v0.4s
+	WORD $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
+	WORD $0x6e22dce2 // fmul v2.4s, v7.4s, v2.4s
+	WORD $0x6e23dcc3 // fmul v3.4s, v6.4s, v3.4s
+	MOVD $0, R5
+	VDUP R5, V6.S4
+	WORD $0x4e20e4c7 // fcmeq v7.4s, v6.4s, v0.4s
+	WORD $0x4e21e4c6 // fcmeq v6.4s, v6.4s, v1.4s
+	MOVD $0, R5
+	VDUP R5, V8.S4
+	WORD $0x4e671c84 // bic v4.16b, v4.16b, v7.16b
+	WORD $0x4e661ca5 // bic v5.16b, v5.16b, v6.16b
+	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
+	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
+	WORD $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
+	WORD $0x4e21d461 // fadd v1.4s, v3.4s, v1.4s
+	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
+	WORD $0x4e21e423 // fcmeq v3.4s, v1.4s, v1.4s
+	MOVD $2143289344, R5
+	VDUP R5, V4.S4
+	WORD $0x6e641c02 // bsl v2.16b, v0.16b, v4.16b
+	WORD $0x6e641c23 // bsl v3.16b, v1.16b, v4.16b
+	MOVD dst+0(FP), R5
+	MUL R3, R2, R6
+	ADD R6<<0, R5, R5
+	MOVD $4, R6
+	CMP R6, R2
+	BNE l5
+	FSTPQ (F2, F3), 0(R5)
+	B l6
+l5:
+	FMOVS F2, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V2.B16, V2.B16, V0.B16
+	FMOVS F0, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $8, V2.B16, V2.B16, V0.B16
+	FMOVS F0, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVS F0, 0(R5)
+	ADD R2<<0, R5, R5
+	FMOVS F3, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V3.B16, V3.B16, V0.B16
+	FMOVS F0, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $8, V3.B16, V3.B16, V0.B16
+	FMOVS F0, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVS F0, 0(R5)
+	ADD R2<<0, R5, R5
+l6:
+	B l4
+l3:
+	MOVD positions+16(FP), R5
+	MOVD 0(R5), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F0, F1)
+	WORD $0x4e219802 // frintm v2.4s, v0.4s
+	WORD $0x4e219823 // frintm v3.4s, v1.4s
+	WORD $0x4ea1b844 // fcvtzs v4.4s, v2.4s
+	WORD $0x4ea1b865 // fcvtzs v5.4s, v3.4s
+	ADD $8, R0, R5
+	VLD1R (R5), [V6.S4]
+	WORD $0x4ea69c84 // mul v4.4s, v4.4s, v6.4s
+	WORD $0x4ea69ca5 // mul v5.4s, v5.4s, v6.4s
+	ADD $12, R0, R5
+	VLD1R (R5), [V6.S4]
+	WORD $0x4ea68484 // add v4.4s, v4.4s, v6.4s
+	WORD $0x4ea684a5 // add v5.4s, v5.4s, v6.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
+	WORD $0x6e241c82 // eor v2.16b, v4.16b, v4.16b
+	VMOV V4.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V2.D[0]
+	VMOV V4.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V2.D[1]
+	WORD $0x6e241c83 // eor v3.16b, v4.16b, v4.16b
+	VMOV V4.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V3.D[0]
+	VMOV V4.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V3.D[1]
+	WORD $0x6e251ca4 // eor v4.16b, v5.16b, v5.16b
+	VMOV V5.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V4.D[0]
+	VMOV V5.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V4.D[1]
+	WORD $0x6e251ca6 // eor v6.16b, v5.16b, v5.16b
+	VMOV V5.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.D[0]
+	VMOV V5.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.D[1]
+	WORD $0x4e831845 // uzp1 v5.4s, v2.4s, v3.4s
+	WORD $0x4e861887 // uzp1 v7.4s, v4.4s, v6.4s
+	WORD $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD $0x4e865883 // uzp2 v3.4s, v4.4s, v6.4s
+	MOVD $1065353216, R5
+	VDUP R5, V4.S4
+	WORD $0x4ea0d486 // fsub v6.4s, v4.4s, v0.4s
+	WORD $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
+	WORD $0x6e25dcc5 // fmul v5.4s, v6.4s, v5.4s
+	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
+	MOVD $0, R5
+	VDUP R5, V6.S4
+	WORD $0x4e20e4c7 // fcmeq v7.4s, v6.4s, v0.4s
+	WORD $0x4e21e4c6 // fcmeq v6.4s, v6.4s, v1.4s
+	MOVD $0, R5
+	VDUP R5, V8.S4
+	WORD $0x4e671c42 // bic v2.16b, v2.16b, v7.16b
+	WORD $0x4e661c63 // bic v3.16b, v3.16b, v6.16b
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x4e20d4a0 // fadd v0.4s, v5.4s, v0.4s
+	WORD $0x4e21d481 // fadd v1.4s, v4.4s, v1.4s
+	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
+	WORD $0x4e21e423 // fcmeq v3.4s, v1.4s, v1.4s
+	MOVD $2143289344, R5
+	VDUP R5, V4.S4
+	WORD $0x6e641c02 // bsl v2.16b, v0.16b, v4.16b
+	WORD $0x6e641c23 // bsl v3.16b, v1.16b, v4.16b
+	MOVD dst+0(FP), R5
+	MUL R3, R2, R6
+	ADD R6<<0, R5, R5
+	MOVD $4, R6
+	CMP R6, R2
+	BNE l7
+	FSTPQ (F2, F3), 0(R5)
+	B l8
+l7:
+	FMOVS F2, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V2.B16, V2.B16, V0.B16
+	FMOVS F0, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $8, V2.B16, V2.B16, V0.B16
+	FMOVS F0, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVS F0, 0(R5)
+	ADD R2<<0, R5, R5
+	FMOVS F3, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V3.B16, V3.B16, V0.B16
+	FMOVS F0, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $8, V3.B16, V3.B16, V0.B16
+	FMOVS F0, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVS F0, 0(R5)
+	ADD R2<<0, R5, R5
+l8:
+l4:
+	ADD $8, R3, R3
+	CMP R4, R3
+	BLT l1
+l2:
+	MOVD positions+16(FP), R3
+	MOVD 0(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F0, F1)
+	MOVD $0, R3
+	VDUP R3, V2.S4
+	WORD $0x6e22e403 // fcmge v3.4s, v0.4s, v2.4s
+	WORD $0x6e22e422 // fcmge v2.4s, v1.4s, v2.4s
+	ADD $4, R0, R3
+	VLD1R (R3), [V4.S4]
+	WORD $0x6e20e480 // fcmge v0.4s, v4.4s, v0.4s
+	WORD $0x6e21e481 // fcmge v1.4s, v4.4s, v1.4s
+	WORD $0x4e201c60 // and v0.16b, v3.16b, v0.16b
+	WORD $0x4e211c41 // and v1.16b, v2.16b, v1.16b
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x6ea0ac00 // uminp v0.4s, v0.4s, v0.4s
+	FMOVD F0, R3
+	CMN $1, R3
+	BEQ l9
+	MOVD positions+16(FP), R3
+	MOVD 0(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F0, F1)
+	MOVD R0, R3
+	VLD1R (R3), [V2.S4]
+	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
+	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
+	MOVD $3212836864, R3
+	VDUP R3, V4.S4
+	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
+	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
+	MOVD $3212836864, R3
+	VDUP R3, V4.S4
+	WORD $0x6e641c03 // bsl v3.16b, v0.16b, v4.16b
+	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
+	WORD $0x4e219860 // frintm v0.4s, v3.4s
+	WORD $0x4e219841 // frintm v1.4s, v2.4s
+	MOVD $3758096384, R3
+	VDUP R3, V4.S4
+	WORD $0x4ea1b805 // fcvtzs v5.4s, v0.4s
+	WORD $0x4ea1b826 // fcvtzs v6.4s, v1.4s
+	ADD $8, R0, R3
+	VLD1R (R3), [V7.S4]
+	WORD $0x4ea79ca5 // mul v5.4s, v5.4s, v7.4s
+	WORD $0x4ea79cc6 // mul v6.4s, v6.4s, v7.4s
+	ADD $12, R0, R3
+	VLD1R (R3), [V7.S4]
+	WORD $0x4ea784a5 // add v5.4s, v5.4s, v7.4s
+	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
+	MOVD $0, R3
+	VDUP R3, V7.S4
+	WORD $0x6ea3e4e8 // fcmgt v8.4s, v7.4s, v3.4s
+	WORD $0x6ea2e4e7 // fcmgt v7.4s, v7.4s, v2.4s
+	WORD $0x6e651c88 // bsl v8.16b, v4.16b, v5.16b
+	WORD $0x6e661c87 // bsl v7.16b, v4.16b, v6.16b
+	MOVD $1065353216, R3
+	VDUP R3, V9.S4
+	WORD $0x4e29d40a // fadd v10.4s, v0.4s, v9.4s
+	WORD $0x4e29d429 // fadd v9.4s, v1.4s, v9.4s
+	MOVD R0, R3
+	VLD1R (R3), [V11.S4]
+	WORD $0x6eaae56a // fcmgt v10.4s, v11.4s, v10.4s
+	WORD $0x6ea9e569 // fcmgt v9.4s, v11.4s, v9.4s
+	ADD $8, R0, R3
+	VLD1R (R3), [V11.S4]
+	WORD $0x4eab84a5 // add v5.4s, v5.4s, v11.4s
+	WORD $0x4eab84c6 // add v6.4s, v6.4s, v11.4s
+	WORD $0x6e641caa // bsl v10.16b, v5.16b, v4.16b
+	WORD $0x6e641cc9 // bsl v9.16b, v6.16b, v4.16b
+	WORD $0x4ea0d460 // fsub v0.4s, v3.4s, v0.4s
+	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
+	WORD $0x4ea0a902 // cmlt v2.4s, v8.4s, #0
+	WORD $0x4e621d03 // bic v3.16b, v8.16b, v2.16b
+	WORD $0x6e231c64 // eor v4.16b, v3.16b, v3.16b
+	VMOV V3.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V4.S[0]
+	VMOV V3.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V4.S[1]
+	VMOV V3.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V4.S[2]
+	VMOV V3.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V4.S[3]
+	WORD $0x4e621c82 // bic v2.16b, v4.16b, v2.16b
+	WORD $0x4ea0a8e3 // cmlt v3.4s, v7.4s, #0
+	WORD $0x4e631ce4 // bic v4.16b, v7.16b, v3.16b
+	WORD $0x6e241c85 // eor v5.16b, v4.16b, v4.16b
+	VMOV V4.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V5.S[0]
+	VMOV V4.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V5.S[1]
+	VMOV V4.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V5.S[2]
+	VMOV V4.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V5.S[3]
+	WORD $0x4e631ca3 // bic v3.16b, v5.16b, v3.16b
+	WORD $0x4ea0a944 // cmlt v4.4s, v10.4s, #0
+	WORD $0x4e641d45 // bic v5.16b, v10.16b, v4.16b
+	WORD $0x6e251ca6 // eor v6.16b, v5.16b, v5.16b
+	VMOV V5.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V6.S[0]
+	VMOV V5.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V6.S[1]
+	VMOV V5.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V6.S[2]
+	VMOV V5.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V6.S[3]
+	WORD $0x4e641cc4 // bic v4.16b, v6.16b, v4.16b
+	WORD $0x4ea0a925 // cmlt v5.4s, v9.4s, #0
+	WORD $0x4e651d26 // bic v6.16b, v9.16b, v5.16b
+	WORD $0x6e261cc7 // eor v7.16b, v6.16b, v6.16b
+	VMOV V6.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V7.S[0]
+	VMOV V6.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V7.S[1]
+	VMOV V6.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V7.S[2]
+	VMOV V6.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V7.S[3]
+	WORD $0x4e651ce5 // bic v5.16b, v7.16b, v5.16b
+	MOVD $1065353216, R3
+	VDUP R3, V6.S4
+	WORD $0x4ea0d4c7 // fsub v7.4s, v6.4s, v0.4s
+	WORD $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
+	WORD $0x6e22dce2 // fmul v2.4s, v7.4s, v2.4s
+	WORD $0x6e23dcc3 // fmul v3.4s, v6.4s, v3.4s
+	MOVD $0, R3
+	VDUP R3, V6.S4
+	WORD $0x4e20e4c7 // fcmeq v7.4s, v6.4s, v0.4s
+	WORD $0x4e21e4c6 // fcmeq v6.4s, v6.4s, v1.4s
+	MOVD $0, R3
+	VDUP R3, V8.S4
+	WORD $0x4e671c84 // bic v4.16b, v4.16b, v7.16b
+	WORD $0x4e661ca5 // bic v5.16b, v5.16b, v6.16b
+	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
+	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
+	WORD $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
+	WORD $0x4e21d461 // fadd v1.4s, v3.4s, v1.4s
+	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
+	WORD $0x4e21e423 // fcmeq v3.4s, v1.4s, v1.4s
+	MOVD $2143289344, R3
+	VDUP R3, V4.S4
+	WORD $0x6e641c02 // bsl v2.16b, v0.16b, v4.16b
+	WORD $0x6e641c23 // bsl v3.16b, v1.16b, v4.16b
+	MOVD dst+0(FP), R3
+	MUL R4, R2, R5
+	ADD R5<<0, R3, R3
+	MOVD $4, R5
+	CMP R5, R2
+	BNE l11
+	FSTPQ (F2, F3), 0(R3)
+	B l12
+l11:
+	FMOVS F2, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $4, V2.B16, V2.B16, V0.B16
+	FMOVS F0, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $8, V2.B16, V2.B16, V0.B16
+	FMOVS F0, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVS F0, 0(R3)
+	ADD R2<<0, R3, R3
+	FMOVS F3, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $4, V3.B16, V3.B16, V0.B16
+	FMOVS F0, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $8, V3.B16, V3.B16, V0.B16
+	FMOVS F0, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVS F0, 0(R3)
+	ADD R2<<0, R3, R3
+l12:
+	B l10
+l9:
+	MOVD positions+16(FP), R3
+	MOVD 0(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F0, F1)
+	WORD $0x4e219802 // frintm v2.4s, v0.4s
+	WORD $0x4e219823 // frintm v3.4s, v1.4s
+	WORD $0x4ea1b844 // fcvtzs v4.4s, v2.4s
+	WORD $0x4ea1b865 // fcvtzs v5.4s, v3.4s
+	ADD $8, R0, R3
+	VLD1R (R3), [V6.S4]
+	WORD $0x4ea69c84 // mul v4.4s, v4.4s, v6.4s
+	WORD $0x4ea69ca5 // mul v5.4s, v5.4s, v6.4s
+	ADD $12, R0, R0
+	VLD1R (R0), [V6.S4]
+	WORD $0x4ea68484 // add v4.4s, v4.4s, v6.4s
+	WORD $0x4ea684a5 // add v5.4s, v5.4s, v6.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
+	WORD $0x6e241c82 // eor v2.16b, v4.16b, v4.16b
+	VMOV V4.S[0], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V2.D[0]
+	VMOV V4.S[1], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V2.D[1]
+	WORD $0x6e241c83 // eor v3.16b, v4.16b, v4.16b
+	VMOV V4.S[2], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V3.D[0]
+	VMOV V4.S[3], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V3.D[1]
+	WORD $0x6e251ca4 // eor v4.16b, v5.16b, v5.16b
+	VMOV V5.S[0], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V4.D[0]
+	VMOV V5.S[1], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V4.D[1]
+	WORD $0x6e251ca6 // eor v6.16b, v5.16b, v5.16b
+	VMOV V5.S[2], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V6.D[0]
+	VMOV V5.S[3], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V6.D[1]
+	WORD $0x4e831845 // uzp1 v5.4s, v2.4s, v3.4s
+	WORD $0x4e861887 // uzp1 v7.4s, v4.4s, v6.4s
+	WORD $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD $0x4e865883 // uzp2 v3.4s, v4.4s, v6.4s
+	MOVD $1065353216, R0
+	VDUP R0, V4.S4
+	WORD $0x4ea0d486 // fsub v6.4s, v4.4s, v0.4s
+	WORD $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
+	WORD $0x6e25dcc5 // fmul v5.4s, v6.4s, v5.4s
+	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
+	MOVD $0, R0
+	VDUP R0, V6.S4
+	WORD $0x4e20e4c7 // fcmeq v7.4s, v6.4s, v0.4s
+	WORD $0x4e21e4c6 // fcmeq v6.4s, v6.4s, v1.4s
+	MOVD $0, R0
+	VDUP R0, V8.S4
+	WORD $0x4e671c42 // bic v2.16b, v2.16b, v7.16b
+	WORD $0x4e661c63 // bic v3.16b, v3.16b, v6.16b
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x4e20d4a0 // fadd v0.4s, v5.4s, v0.4s
+	WORD $0x4e21d481 // fadd v1.4s, v4.4s, v1.4s
+	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
+	WORD $0x4e21e423 // fcmeq v3.4s, v1.4s, v1.4s
+	MOVD $2143289344, R0
+	VDUP R0, V4.S4
+	WORD $0x6e641c02 // bsl v2.16b, v0.16b, v4.16b
+	WORD $0x6e641c23 // bsl v3.16b, v1.16b, v4.16b
+	MOVD dst+0(FP), R0
+	MUL R4, R2, R1
+	ADD R1<<0, R0, R0
+	MOVD $4, R1
+	CMP R1, R2
+	BNE l13
+	FSTPQ (F2, F3), 0(R0)
+	B l14
+l13:
+	FMOVS F2, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $4, V2.B16, V2.B16, V0.B16
+	FMOVS F0, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $8, V2.B16, V2.B16, V0.B16
+	FMOVS F0, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVS F0, 0(R0)
+	ADD R2<<0, R0, R0
+	FMOVS F3, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $4, V3.B16, V3.B16, V0.B16
+	FMOVS F0, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $8, V3.B16, V3.B16, V0.B16
+	FMOVS F0, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVS F0, 0(R0)
+	ADD R2<<0, R0, R0
+l14:
+l10:
+	RET
+
+TEXT ·linearOneByte1NEON(SB), NOSPLIT|NOFRAME, $0-48
+	MOVD grid+24(FP), R0
+	MOVD src+8(FP), R1
+	MOVD dstStride+40(FP), R2
+	MOVD $0, R3
+	MOVD n+32(FP), R4
+	ADD $-8, R4, R4
+	CMP R3, R4
+	BLE l2
+l1:
+	MOVD positions+16(FP), R5
+	MOVD 0(R5), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F0, F1)
+	MOVD $0, R5
+	VDUP R5, V2.S4
+	WORD $0x6e22e403 // fcmge v3.4s, v0.4s, v2.4s
+	WORD $0x6e22e422 // fcmge v2.4s, v1.4s, v2.4s
+	ADD $4, R0, R5
+	VLD1R (R5), [V4.S4]
+	WORD $0x6e20e480 // fcmge v0.4s, v4.4s, v0.4s
+	WORD $0x6e21e481 // fcmge v1.4s, v4.4s, v1.4s
+	WORD $0x4e201c60 // and v0.16b, v3.16b, v0.16b
+	WORD $0x4e211c41 // and v1.16b, v2.16b, v1.16b
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x6ea0ac00 // uminp v0.4s, v0.4s, v0.4s
+	FMOVD F0, R5
+	CMN $1, R5
+	BEQ l3
+	MOVD positions+16(FP), R5
+	MOVD 0(R5), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F0, F1)
+	MOVD R0, R5
+	VLD1R (R5), [V2.S4]
+	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
+	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
+	MOVD $3212836864, R5
+	VDUP R5, V4.S4
+	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
+	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
+	MOVD $3212836864, R5
+	VDUP R5, V4.S4
+	WORD $0x6e641c03 // bsl v3.16b, v0.16b, v4.16b
+	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
+	WORD $0x4e219860 // frintm v0.4s, v3.4s
+	WORD $0x4e219841 // frintm v1.4s, v2.4s
+	MOVD $3758096384, R5
+	VDUP R5, V4.S4
+	WORD $0x4ea1b805 // fcvtzs v5.4s, v0.4s
+	WORD $0x4ea1b826 // fcvtzs v6.4s, v1.4s
+	ADD $8, R0, R5
+	VLD1R (R5), [V7.S4]
+	WORD $0x4ea79ca5 // mul v5.4s, v5.4s, v7.4s
+	WORD $0x4ea79cc6 // mul v6.4s, v6.4s, v7.4s
+	ADD $12, R0, R5
+	VLD1R (R5), [V7.S4]
+	WORD $0x4ea784a5 // add v5.4s, v5.4s, v7.4s
+	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
+	MOVD $0, R5
+	VDUP R5, V7.S4
+	WORD $0x6ea3e4e8 // fcmgt v8.4s, v7.4s, v3.4s
+	WORD $0x6ea2e4e7 // fcmgt v7.4s, v7.4s, v2.4s
+	WORD $0x6e651c88 // bsl v8.16b, v4.16b, v5.16b
+	WORD $0x6e661c87 // bsl v7.16b, v4.16b, v6.16b
+	MOVD $1065353216, R5
+	VDUP R5, V9.S4
+	WORD $0x4e29d40a // fadd v10.4s, v0.4s, v9.4s
+	WORD $0x4e29d429 // fadd v9.4s, v1.4s, v9.4s
+	MOVD R0, R5
+	VLD1R (R5), [V11.S4]
+	WORD $0x6eaae56a // fcmgt v10.4s, v11.4s, v10.4s
+	WORD $0x6ea9e569 // fcmgt v9.4s, v11.4s, v9.4s
+	ADD $8, R0, R5
+	VLD1R (R5), [V11.S4]
+	WORD $0x4eab84a5 // add v5.4s, v5.4s, v11.4s
+	WORD $0x4eab84c6 // add v6.4s, v6.4s, v11.4s
+	WORD $0x6e641caa // bsl v10.16b, v5.16b, v4.16b
+	WORD $0x6e641cc9 // bsl v9.16b, v6.16b, v4.16b
+	WORD $0x4ea0d460 // fsub v0.4s, v3.4s, v0.4s
+	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
+	ADD $48, R0, R5
+	VLD1R (R5), [V2.S4]
+	WORD $0x4ea26d03 // smin v3.4s, v8.4s, v2.4s
+	WORD $0x4ea26ce2 // smin v2.4s, v7.4s, v2.4s
+	WORD $0x4ea0a864 // cmlt v4.4s, v3.4s, #0
+	WORD $0x4e641c65 // bic v5.16b, v3.16b, v4.16b
+	WORD $0x6e251ca6 // eor v6.16b, v5.16b, v5.16b
+	VMOV V5.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.S[0]
+	VMOV V5.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.S[1]
+	VMOV V5.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.S[2]
+	VMOV V5.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.S[3]
+	WORD $0x4e641cc4 // bic v4.16b, v6.16b, v4.16b
+	WORD $0x4ea0a845 // cmlt v5.4s, v2.4s, #0
+	WORD $0x4e651c46 // bic v6.16b, v2.16b, v5.16b
+	WORD $0x6e261ccb // eor v11.16b, v6.16b, v6.16b
+	VMOV V6.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V11.S[0]
+	VMOV V6.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V11.S[1]
+	VMOV V6.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V11.S[2]
+	VMOV V6.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V11.S[3]
+	WORD $0x4e651d65 // bic v5.16b, v11.16b, v5.16b
+	WORD $0x6ea38503 // sub v3.4s, v8.4s, v3.4s
+	WORD $0x6ea284e2 // sub v2.4s, v7.4s, v2.4s
+	WORD $0x4f235463 // shl v3.4s, v3.4s, #3
+	WORD $0x4f235442 // shl v2.4s, v2.4s, #3
+	WORD $0x6ea0b863 // neg v3.4s, v3.4s
+	WORD $0x6ea0b842 // neg v2.4s, v2.4s
+	WORD $0x4ea34483 // sshl v3.4s, v4.4s, v3.4s
+	WORD $0x4ea244a2 // sshl v2.4s, v5.4s, v2.4s
+	ADD $48, R0, R5
+	VLD1R (R5), [V4.S4]
+	WORD $0x4ea46d45 // smin v5.4s, v10.4s, v4.4s
+	WORD $0x4ea46d24 // smin v4.4s, v9.4s, v4.4s
+	WORD $0x4ea0a8a6 // cmlt v6.4s, v5.4s, #0
+	WORD $0x4e661ca7 // bic v7.16b, v5.16b, v6.16b
+	WORD $0x6e271ce8 // eor v8.16b, v7.16b, v7.16b
+	VMOV V7.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V8.S[0]
+	VMOV V7.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V8.S[1]
+	VMOV V7.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V8.S[2]
+	VMOV V7.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V8.S[3]
+	WORD $0x4e661d06 // bic v6.16b, v8.16b, v6.16b
+	WORD $0x4ea0a887 // cmlt v7.4s, v4.4s, #0
+	WORD $0x4e671c88 // bic v8.16b, v4.16b, v7.16b
+	WORD $0x6e281d0b // eor v11.16b, v8.16b, v8.16b
+	VMOV V8.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V11.S[0]
+	VMOV V8.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V11.S[1]
+	VMOV V8.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V11.S[2]
+	VMOV V8.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V11.S[3]
+	WORD $0x4e671d67 // bic v7.16b, v11.16b, v7.16b
+	WORD $0x6ea58545 // sub v5.4s, v10.4s, v5.4s
+	WORD $0x6ea48524 // sub v4.4s, v9.4s, v4.4s
+	WORD $0x4f2354a5 // shl v5.4s, v5.4s, #3
+	WORD $0x4f235484 // shl v4.4s, v4.4s, #3
+	WORD $0x6ea0b8a5 // neg v5.4s, v5.4s
+	WORD $0x6ea0b884 // neg v4.4s, v4.4s
+	WORD $0x4ea544c5 // sshl v5.4s, v6.4s, v5.4s
+	WORD $0x4ea444e4 // sshl v4.4s, v7.4s, v4.4s
+	MOVD $0, R5
+	VDUP R5, V6.S4
+	MOVD $1065353216, R5
+	VDUP R5, V7.S4
+	WORD $0x4ea0d4e8 // fsub v8.4s, v7.4s, v0.4s
+	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
+	MOVD $255, R5
+	VDUP R5, V9.S4
+	WORD $0x4e291c63 // and v3.16b, v3.16b, v9.16b
+	WORD $0x4e291c42 // and v2.16b, v2.16b, v9.16b
+	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
+	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
+	WORD $0x6e23dd03 // fmul v3.4s, v8.4s, v3.4s
+	WORD $0x6e22dce2 // fmul v2.4s, v7.4s, v2.4s
+	MOVD $255, R5
+	VDUP R5, V7.S4
+	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+	WORD $0x4e271c84 // and v4.16b, v4.16b, v7.16b
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
+	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
+	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
+	WORD $0x4e20d460 // fadd v0.4s, v3.4s, v0.4s
+	WORD $0x4e21d441 // fadd v1.4s, v2.4s, v1.4s
+	MOVD $1258291200, R5
+	VDUP R5, V2.S4
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	MOVD $255, R5
+	VDUP R5, V2.S4
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD $0x4f205400 // shl v0.4s, v0.4s, #0
+	WORD $0x4f205421 // shl v1.4s, v1.4s, #0
+	WORD $0x4ea01cc0 // orr v0.16b, v6.16b, v0.16b
+	WORD $0x4ea11cc1 // orr v1.16b, v6.16b, v1.16b
+	MOVD dst+0(FP), R5
+	MUL R3, R2, R6
+	ADD R6<<0, R5, R5
+	MOVD $1, R6
+	CMP R6, R2
+	BNE l5
+	WORD $0x4e411802 // uzp1 v2.8h, v0.8h, v1.8h
+	WORD $0x4e021842 // uzp1 v2.16b, v2.16b, v2.16b
+	FMOVD F2, 0(R5)
+	B l6
+l5:
+	FMOVD F0, R6
+	MOVB R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V0.B16, V0.B16, V2.B16
+	FMOVD F2, R6
+	MOVB R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R6
+	MOVB R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R6
+	MOVB R6, 0(R5)
+	ADD R2<<0, R5, R5
+	FMOVD F1, R6
+	MOVB R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V1.B16, V1.B16, V0.B16
+	FMOVD F0, R6
+	MOVB R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $8, V1.B16, V1.B16, V0.B16
+	FMOVD F0, R6
+	MOVB R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R6
+	MOVB R6, 0(R5)
+	ADD R2<<0, R5, R5
+l6:
+	B l4
+l3:
+	MOVD positions+16(FP), R5
+	MOVD 0(R5), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F0, F1)
+	WORD $0x4e219802 // frintm v2.4s, v0.4s
+	WORD $0x4e219823 // frintm v3.4s, v1.4s
+	WORD $0x4ea1b844 // fcvtzs v4.4s, v2.4s
+	WORD $0x4ea1b865 // fcvtzs v5.4s, v3.4s
+	ADD $8, R0, R5
+	VLD1R (R5), [V6.S4]
+	WORD $0x4ea69c84 // mul v4.4s, v4.4s, v6.4s
+	WORD $0x4ea69ca5 // mul v5.4s, v5.4s, v6.4s
+	ADD $12, R0, R5
+	VLD1R (R5), [V6.S4]
+	WORD $0x4ea68484 // add v4.4s, v4.4s, v6.4s
+	WORD $0x4ea684a5 // add v5.4s, v5.4s, v6.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
+	WORD $0x6e241c82 // eor v2.16b, v4.16b, v4.16b
+	VMOV V4.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V2.D[0]
+	VMOV V4.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V2.D[1]
+	WORD $0x6e241c83 // eor v3.16b, v4.16b, v4.16b
+	VMOV V4.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V3.D[0]
+	VMOV V4.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V3.D[1]
+	WORD $0x6e251ca4 // eor v4.16b, v5.16b, v5.16b
+	VMOV V5.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V4.D[0]
+	VMOV V5.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V4.D[1]
+	WORD $0x6e251ca6 // eor v6.16b, v5.16b, v5.16b
+	VMOV V5.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.D[0]
+	VMOV V5.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.D[1]
+	WORD $0x4e831845 // uzp1 v5.4s, v2.4s, v3.4s
+	WORD $0x4e861887 // uzp1 v7.4s, v4.4s, v6.4s
+	WORD $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD $0x4e865883 // uzp2 v3.4s, v4.4s, v6.4s
+	WORD $0x6f3804a4 // ushr v4.4s, v5.4s, #8
+	WORD $0x6f3804e6 // ushr v6.4s, v7.4s, #8
+	WORD $0x4f385442 // shl v2.4s, v2.4s, #24
+	WORD $0x4f385463 // shl v3.4s, v3.4s, #24
+	WORD $0x4ea21c82 // orr v2.16b, v4.16b, v2.16b
+	WORD $0x4ea31cc3 // orr v3.16b, v6.16b, v3.16b
+	MOVD $0, R5
+	VDUP R5, V4.S4
+	MOVD $1065353216, R5
+	VDUP R5, V6.S4
+	WORD $0x4ea0d4c8 // fsub v8.4s, v6.4s, v0.4s
+	WORD $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
+	MOVD $255, R5
+	VDUP R5, V9.S4
+	WORD $0x4e291ca5 // and v5.16b, v5.16b, v9.16b
+	WORD $0x4e291ce7 // and v7.16b, v7.16b, v9.16b
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
+	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
+	MOVD $255, R5
+	VDUP R5, V7.S4
+	WORD $0x4e271c42 // and v2.16b, v2.16b, v7.16b
+	WORD $0x4e271c63 // and v3.16b, v3.16b, v7.16b
+	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
+	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x4e20d4a0 // fadd v0.4s, v5.4s, v0.4s
+	WORD $0x4e21d4c1 // fadd v1.4s, v6.4s, v1.4s
+	MOVD $1258291200, R5
+	VDUP R5, V2.S4
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	MOVD $255, R5
+	VDUP R5, V2.S4
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD $0x4f205400 // shl v0.4s, v0.4s, #0
+	WORD $0x4f205421 // shl v1.4s, v1.4s, #0
+	WORD $0x4ea01c80 // orr v0.16b, v4.16b, v0.16b
+	WORD $0x4ea11c81 // orr v1.16b, v4.16b, v1.16b
+	MOVD dst+0(FP), R5
+	MUL R3, R2, R6
+	ADD R6<<0, R5, R5
+	MOVD $1, R6
+	CMP R6, R2
+	BNE l7
+	WORD $0x4e411802 // uzp1 v2.8h, v0.8h, v1.8h
+	WORD $0x4e021842 // uzp1 v2.16b, v2.16b, v2.16b
+	FMOVD F2, 0(R5)
+	B l8
+l7:
+	FMOVD F0, R6
+	MOVB R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V0.B16, V0.B16, V2.B16
+	FMOVD F2, R6
+	MOVB R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R6
+	MOVB R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R6
+	MOVB R6, 0(R5)
+	ADD R2<<0, R5, R5
+	FMOVD F1, R6
+	MOVB R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V1.B16, V1.B16, V0.B16
+	FMOVD F0, R6
+	MOVB R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $8, V1.B16, V1.B16, V0.B16
+	FMOVD F0, R6
+	MOVB R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R6
+	MOVB R6, 0(R5)
+	ADD R2<<0, R5, R5
+l8:
+l4:
+	ADD $8, R3, R3
+	CMP R4, R3
+	BLT l1
+l2:
+	MOVD positions+16(FP), R3
+	MOVD 0(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F0, F1)
+	MOVD $0, R3
+	VDUP R3, V2.S4
+	WORD $0x6e22e403 // fcmge v3.4s, v0.4s, v2.4s
+	WORD $0x6e22e422 // fcmge v2.4s, v1.4s, v2.4s
+	ADD $4, R0, R3
+	VLD1R (R3), [V4.S4]
+	WORD $0x6e20e480 // fcmge v0.4s, v4.4s, v0.4s
+	WORD $0x6e21e481 // fcmge v1.4s, v4.4s, v1.4s
+	WORD $0x4e201c60 // and v0.16b, v3.16b, v0.16b
+	WORD $0x4e211c41 // and v1.16b, v2.16b, v1.16b
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x6ea0ac00 // uminp v0.4s, v0.4s, v0.4s
+	FMOVD F0, R3
+	CMN $1, R3
+	BEQ l9
+	MOVD positions+16(FP), R3
+	MOVD 0(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F0, F1)
+	MOVD R0, R3
+	VLD1R (R3), [V2.S4]
+	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
+	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
+	MOVD $3212836864, R3
+	VDUP R3, V4.S4
+	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
+	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
+	MOVD $3212836864, R3
+	VDUP R3, V4.S4
+	WORD $0x6e641c03 // bsl v3.16b, v0.16b, v4.16b
+	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
+	WORD $0x4e219860 // frintm v0.4s, v3.4s
+	WORD $0x4e219841 // frintm v1.4s, v2.4s
+	MOVD $3758096384, R3
+	VDUP R3, V4.S4
+	WORD $0x4ea1b805 // fcvtzs v5.4s, v0.4s
+	WORD $0x4ea1b826 // fcvtzs v6.4s, v1.4s
+	ADD $8, R0, R3
+	VLD1R (R3), [V7.S4]
+	WORD $0x4ea79ca5 // mul v5.4s, v5.4s, v7.4s
+	WORD $0x4ea79cc6 // mul v6.4s, v6.4s, v7.4s
+	ADD $12, R0, R3
+	VLD1R (R3), [V7.S4]
+	WORD $0x4ea784a5 // add v5.4s, v5.4s, v7.4s
+	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
+	MOVD $0, R3
+	VDUP R3, V7.S4
+	WORD $0x6ea3e4e8 // fcmgt v8.4s, v7.4s, v3.4s
+	WORD $0x6ea2e4e7 // fcmgt v7.4s, v7.4s, v2.4s
+	WORD $0x6e651c88 // bsl v8.16b, v4.16b, v5.16b
+	WORD $0x6e661c87 // bsl v7.16b, v4.16b, v6.16b
+	MOVD $1065353216, R3
+	VDUP R3, V9.S4
+	WORD $0x4e29d40a // fadd v10.4s, v0.4s, v9.4s
+	WORD $0x4e29d429 // fadd v9.4s, v1.4s, v9.4s
+	MOVD R0, R3
+	VLD1R (R3), [V11.S4]
+	WORD $0x6eaae56a // fcmgt v10.4s, v11.4s, v10.4s
+	WORD $0x6ea9e569 // fcmgt v9.4s, v11.4s, v9.4s
+	ADD $8, R0, R3
+	VLD1R (R3), [V11.S4]
+	WORD $0x4eab84a5 // add v5.4s, v5.4s, v11.4s
+	WORD $0x4eab84c6 // add v6.4s, v6.4s, v11.4s
+	WORD $0x6e641caa // bsl v10.16b, v5.16b, v4.16b
+	WORD $0x6e641cc9 // bsl v9.16b, v6.16b, v4.16b
+	WORD $0x4ea0d460 // fsub v0.4s, v3.4s, v0.4s
+	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
+	ADD $48, R0, R3
+	VLD1R (R3), [V2.S4]
+	WORD $0x4ea26d03 // smin v3.4s, v8.4s, v2.4s
+	WORD $0x4ea26ce2 // smin v2.4s, v7.4s, v2.4s
+	WORD $0x4ea0a864 // cmlt v4.4s, v3.4s, #0
+	WORD $0x4e641c65 // bic v5.16b, v3.16b, v4.16b
+	WORD $0x6e251ca6 // eor v6.16b, v5.16b, v5.16b
+	VMOV V5.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V6.S[0]
+	VMOV V5.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V6.S[1]
+	VMOV V5.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V6.S[2]
+	VMOV V5.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V6.S[3]
+	WORD $0x4e641cc4 // bic v4.16b, v6.16b, v4.16b
+	WORD $0x4ea0a845 // cmlt v5.4s, v2.4s, #0
+	WORD $0x4e651c46 // bic v6.16b, v2.16b, v5.16b
+	WORD $0x6e261ccb // eor v11.16b, v6.16b, v6.16b
+	VMOV V6.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V11.S[0]
+	VMOV V6.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V11.S[1]
+	VMOV V6.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V11.S[2]
+	VMOV V6.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V11.S[3]
+	WORD $0x4e651d65 // bic v5.16b, v11.16b, v5.16b
+	WORD $0x6ea38503 // sub v3.4s, v8.4s, v3.4s
+	WORD $0x6ea284e2 // sub v2.4s, v7.4s, v2.4s
+	WORD $0x4f235463 // shl v3.4s, v3.4s, #3
+	WORD $0x4f235442 // shl v2.4s, v2.4s, #3
+	WORD $0x6ea0b863 // neg v3.4s, v3.4s
+	WORD $0x6ea0b842 // neg v2.4s, v2.4s
+	WORD $0x4ea34483 // sshl v3.4s, v4.4s, v3.4s
+	WORD $0x4ea244a2 // sshl v2.4s, v5.4s, v2.4s
+	ADD $48, R0, R3
+	VLD1R (R3), [V4.S4]
+	WORD $0x4ea46d45 // smin v5.4s, v10.4s, v4.4s
+	WORD $0x4ea46d24 // smin v4.4s, v9.4s, v4.4s
+	WORD $0x4ea0a8a6 // cmlt v6.4s, v5.4s, #0
+	WORD $0x4e661ca7 // bic v7.16b, v5.16b, v6.16b
+	WORD $0x6e271ce8 // eor v8.16b, v7.16b, v7.16b
+	VMOV V7.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V8.S[0]
+	VMOV V7.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V8.S[1]
+	VMOV V7.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V8.S[2]
+	VMOV V7.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V8.S[3]
+	WORD $0x4e661d06 // bic v6.16b, v8.16b, v6.16b
+	WORD $0x4ea0a887 // cmlt v7.4s, v4.4s, #0
+	WORD $0x4e671c88 // bic v8.16b, v4.16b, v7.16b
+	WORD $0x6e281d0b // eor v11.16b, v8.16b, v8.16b
+	VMOV V8.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V11.S[0]
+	VMOV V8.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V11.S[1]
+	VMOV V8.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V11.S[2]
+	VMOV V8.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V11.S[3]
+	WORD $0x4e671d67 // bic v7.16b, v11.16b, v7.16b
+	WORD $0x6ea58545 // sub v5.4s, v10.4s, v5.4s
+	WORD $0x6ea48524 // sub v4.4s, v9.4s, v4.4s
+	WORD $0x4f2354a5 // shl v5.4s, v5.4s, #3
+	WORD $0x4f235484 // shl v4.4s, v4.4s, #3
+	WORD $0x6ea0b8a5 // neg v5.4s, v5.4s
+	WORD $0x6ea0b884 // neg v4.4s, v4.4s
+	WORD $0x4ea544c5 // sshl v5.4s, v6.4s, v5.4s
+	WORD $0x4ea444e4 // sshl v4.4s, v7.4s, v4.4s
+	MOVD $0, R3
+	VDUP R3, V6.S4
+	MOVD $1065353216, R3
+	VDUP R3, V7.S4
+	WORD $0x4ea0d4e8 // fsub v8.4s, v7.4s, v0.4s
+	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
+	MOVD $255, R3
+	VDUP R3, V9.S4
+	WORD $0x4e291c63 // and v3.16b, v3.16b, v9.16b
+	WORD $0x4e291c42 // and v2.16b, v2.16b, v9.16b
+	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
+	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
+	WORD $0x6e23dd03 // fmul v3.4s, v8.4s, v3.4s
+	WORD $0x6e22dce2 // fmul v2.4s, v7.4s, v2.4s
+	MOVD $255, R3
+	VDUP R3, V7.S4
+	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+	WORD $0x4e271c84 // and v4.16b, v4.16b, v7.16b
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
+	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
+	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
+	WORD $0x4e20d460 // fadd v0.4s, v3.4s, v0.4s
+	WORD $0x4e21d441 // fadd v1.4s, v2.4s, v1.4s
+	MOVD $1258291200, R3
+	VDUP R3, V2.S4
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	MOVD $255, R3
+	VDUP R3, V2.S4
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD $0x4f205400 // shl v0.4s, v0.4s, #0
+	WORD $0x4f205421 // shl v1.4s, v1.4s, #0
+	WORD $0x4ea01cc0 // orr v0.16b, v6.16b, v0.16b
+	WORD $0x4ea11cc1 // orr v1.16b, v6.16b, v1.16b
+	MOVD dst+0(FP), R3
+	MUL R4, R2, R5
+	ADD R5<<0, R3, R3
+	MOVD $1, R5
+	CMP R5, R2
+	BNE l11
+	WORD $0x4e411802 // uzp1 v2.8h, v0.8h, v1.8h
+	WORD $0x4e021842 // uzp1 v2.16b, v2.16b, v2.16b
+	FMOVD F2, 0(R3)
+	B l12
+l11:
+	FMOVD F0, R5
+	MOVB R5, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $4, V0.B16, V0.B16, V2.B16
+	FMOVD F2, R5
+	MOVB R5, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R5
+	MOVB R5, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R5
+	MOVB R5, 0(R3)
+	ADD R2<<0, R3, R3
+	FMOVD F1, R5
+	MOVB R5, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $4, V1.B16, V1.B16, V0.B16
+	FMOVD F0, R5
+	MOVB R5, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $8, V1.B16, V1.B16, V0.B16
+	FMOVD F0, R5
+	MOVB R5, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R5
+	MOVB R5, 0(R3)
+	ADD R2<<0, R3, R3
+l12:
+	B l10
+l9:
+	MOVD positions+16(FP), R3
+	MOVD 0(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F0, F1)
+	WORD $0x4e219802 // frintm v2.4s, v0.4s
+	WORD $0x4e219823 // frintm v3.4s, v1.4s
+	WORD $0x4ea1b844 // fcvtzs v4.4s, v2.4s
+	WORD $0x4ea1b865 // fcvtzs v5.4s, v3.4s
+	ADD $8, R0, R3
+	VLD1R (R3), [V6.S4]
+	WORD $0x4ea69c84 // mul v4.4s, v4.4s, v6.4s
+	WORD $0x4ea69ca5 // mul v5.4s, v5.4s, v6.4s
+	ADD $12, R0, R0
+	VLD1R (R0), [V6.S4]
+	WORD $0x4ea68484 // add v4.4s, v4.4s, v6.4s
+	WORD $0x4ea684a5 // add v5.4s, v5.4s, v6.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
+	WORD $0x6e241c82 // eor v2.16b, v4.16b, v4.16b
+	VMOV V4.S[0], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V2.D[0]
+	VMOV V4.S[1], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V2.D[1]
+	WORD $0x6e241c83 // eor v3.16b, v4.16b, v4.16b
+	VMOV V4.S[2], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V3.D[0]
+	VMOV V4.S[3], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V3.D[1]
+	WORD $0x6e251ca4 // eor v4.16b, v5.16b, v5.16b
+	VMOV V5.S[0], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V4.D[0]
+	VMOV V5.S[1], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V4.D[1]
+	WORD $0x6e251ca6 // eor v6.16b, v5.16b, v5.16b
+	VMOV V5.S[2], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V6.D[0]
+	VMOV V5.S[3], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V6.D[1]
+	WORD $0x4e831845 // uzp1 v5.4s, v2.4s, v3.4s
+	WORD $0x4e861887 // uzp1 v7.4s, v4.4s, v6.4s
+	WORD $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD $0x4e865883 // uzp2 v3.4s, v4.4s, v6.4s
+	WORD $0x6f3804a4 // ushr v4.4s, v5.4s, #8
+	WORD $0x6f3804e6 // ushr v6.4s, v7.4s, #8
+	WORD $0x4f385442 // shl v2.4s, v2.4s, #24
+	WORD $0x4f385463 // shl v3.4s, v3.4s, #24
+	WORD $0x4ea21c82 // orr v2.16b, v4.16b, v2.16b
+	WORD $0x4ea31cc3 // orr v3.16b, v6.16b, v3.16b
+	MOVD $0, R0
+	VDUP R0, V4.S4
+	MOVD $1065353216, R0
+	VDUP R0, V6.S4
+	WORD $0x4ea0d4c8 // fsub v8.4s, v6.4s, v0.4s
+	WORD $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
+	MOVD $255, R0
+	VDUP R0, V9.S4
+	WORD $0x4e291ca5 // and v5.16b, v5.16b, v9.16b
+	WORD $0x4e291ce7 // and v7.16b, v7.16b, v9.16b
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
+	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
+	MOVD $255, R0
+	VDUP R0, V7.S4
+	WORD $0x4e271c42 // and v2.16b, v2.16b, v7.16b
+	WORD $0x4e271c63 // and v3.16b, v3.16b, v7.16b
+	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
+	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x4e20d4a0 // fadd v0.4s, v5.4s, v0.4s
+	WORD $0x4e21d4c1 // fadd v1.4s, v6.4s, v1.4s
+	MOVD $1258291200, R0
+	VDUP R0, V2.S4
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	MOVD $255, R0
+	VDUP R0, V2.S4
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD $0x4f205400 // shl v0.4s, v0.4s, #0
+	WORD $0x4f205421 // shl v1.4s, v1.4s, #0
+	WORD $0x4ea01c80 // orr v0.16b, v4.16b, v0.16b
+	WORD $0x4ea11c81 // orr v1.16b, v4.16b, v1.16b
+	MOVD dst+0(FP), R0
+	MUL R4, R2, R1
+	ADD R1<<0, R0, R0
+	MOVD $1, R1
+	CMP R1, R2
+	BNE l13
+	WORD $0x4e411802 // uzp1 v2.8h, v0.8h, v1.8h
+	WORD $0x4e021842 // uzp1 v2.16b, v2.16b, v2.16b
+	FMOVD F2, 0(R0)
+	B l14
+l13:
+	FMOVD F0, R1
+	MOVB R1, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $4, V0.B16, V0.B16, V2.B16
+	FMOVD F2, R1
+	MOVB R1, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R1
+	MOVB R1, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R1
+	MOVB R1, 0(R0)
+	ADD R2<<0, R0, R0
+	FMOVD F1, R1
+	MOVB R1, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $4, V1.B16, V1.B16, V0.B16
+	FMOVD F0, R1
+	MOVB R1, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $8, V1.B16, V1.B16, V0.B16
+	FMOVD F0, R1
+	MOVB R1, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R1
+	MOVB R1, 0(R0)
+	ADD R2<<0, R0, R0
+l14:
+l10:
+	RET
+
+TEXT ·linearThreeBytes1NEON(SB), NOSPLIT|NOFRAME, $0-48
+	MOVD grid+24(FP), R0
+	MOVD src+8(FP), R1
+	MOVD dstStride+40(FP), R2
+	MOVD $0, R3
+	MOVD n+32(FP), R4
+	ADD $-8, R4, R4
+	CMP R3, R4
+	BLE l2
+l1:
+	MOVD positions+16(FP), R5
+	MOVD 0(R5), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F0, F1)
+	MOVD $0, R5
+	VDUP R5, V2.S4
+	WORD $0x6e22e403 // fcmge v3.4s, v0.4s, v2.4s
+	WORD $0x6e22e422 // fcmge v2.4s, v1.4s, v2.4s
+	ADD $4, R0, R5
+	VLD1R (R5), [V4.S4]
+	WORD $0x6e20e480 // fcmge v0.4s, v4.4s, v0.4s
+	WORD $0x6e21e481 // fcmge v1.4s, v4.4s, v1.4s
+	WORD $0x4e201c60 // and v0.16b, v3.16b, v0.16b
+	WORD $0x4e211c41 // and v1.16b, v2.16b, v1.16b
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x6ea0ac00 // uminp v0.4s, v0.4s, v0.4s
+	FMOVD F0, R5
+	CMN $1, R5
+	BEQ l3
+	MOVD positions+16(FP), R5
+	MOVD 0(R5), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F0, F1)
+	MOVD R0, R5
+	VLD1R (R5), [V2.S4]
+	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
+	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
+	MOVD $3212836864, R5
+	VDUP R5, V4.S4
+	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
+	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
+	MOVD $3212836864, R5
+	VDUP R5, V4.S4
+	WORD $0x6e641c03 // bsl v3.16b, v0.16b, v4.16b
+	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
+	WORD $0x4e219860 // frintm v0.4s, v3.4s
+	WORD $0x4e219841 // frintm v1.4s, v2.4s
+	MOVD $3758096384, R5
+	VDUP R5, V4.S4
+	WORD $0x4ea1b805 // fcvtzs v5.4s, v0.4s
+	WORD $0x4ea1b826 // fcvtzs v6.4s, v1.4s
+	ADD $8, R0, R5
+	VLD1R (R5), [V7.S4]
+	WORD $0x4ea79ca5 // mul v5.4s, v5.4s, v7.4s
+	WORD $0x4ea79cc6 // mul v6.4s, v6.4s, v7.4s
+	ADD $12, R0, R5
+	VLD1R (R5), [V7.S4]
+	WORD $0x4ea784a5 // add v5.4s, v5.4s, v7.4s
+	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
+	MOVD $0, R5
+	VDUP R5, V7.S4
+	WORD $0x6ea3e4e8 // fcmgt v8.4s, v7.4s, v3.4s
+	WORD $0x6ea2e4e7 // fcmgt v7.4s, v7.4s, v2.4s
+	WORD $0x6e651c88 // bsl v8.16b, v4.16b, v5.16b
+	WORD $0x6e661c87 // bsl v7.16b, v4.16b, v6.16b
+	MOVD $1065353216, R5
+	VDUP R5, V9.S4
+	WORD $0x4e29d40a // fadd v10.4s, v0.4s, v9.4s
+	WORD $0x4e29d429 // fadd v9.4s, v1.4s, v9.4s
+	MOVD R0, R5
+	VLD1R (R5), [V11.S4]
+	WORD $0x6eaae56a // fcmgt v10.4s, v11.4s, v10.4s
+	WORD $0x6ea9e569 // fcmgt v9.4s, v11.4s, v9.4s
+	ADD $8, R0, R5
+	VLD1R (R5), [V11.S4]
+	WORD $0x4eab84a5 // add v5.4s, v5.4s, v11.4s
+	WORD $0x4eab84c6 // add v6.4s, v6.4s, v11.4s
+	WORD $0x6e641caa // bsl v10.16b, v5.16b, v4.16b
+	WORD $0x6e641cc9 // bsl v9.16b, v6.16b, v4.16b
+	WORD $0x4ea0d460 // fsub v0.4s, v3.4s, v0.4s
+	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
+	ADD $48, R0, R5
+	VLD1R (R5), [V2.S4]
+	WORD $0x4ea26d03 // smin v3.4s, v8.4s, v2.4s
+	WORD $0x4ea26ce2 // smin v2.4s, v7.4s, v2.4s
+	WORD $0x4ea0a864 // cmlt v4.4s, v3.4s, #0
+	WORD $0x4e641c65 // bic v5.16b, v3.16b, v4.16b
+	WORD $0x6e251ca6 // eor v6.16b, v5.16b, v5.16b
+	VMOV V5.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.S[0]
+	VMOV V5.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.S[1]
+	VMOV V5.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.S[2]
+	VMOV V5.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.S[3]
+	WORD $0x4e641cc4 // bic v4.16b, v6.16b, v4.16b
+	WORD $0x4ea0a845 // cmlt v5.4s, v2.4s, #0
+	WORD $0x4e651c46 // bic v6.16b, v2.16b, v5.16b
+	WORD $0x6e261ccb // eor v11.16b, v6.16b, v6.16b
+	VMOV V6.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V11.S[0]
+	VMOV V6.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V11.S[1]
+	VMOV V6.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V11.S[2]
+	VMOV V6.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V11.S[3]
+	WORD $0x4e651d65 // bic v5.16b, v11.16b, v5.16b
+	WORD $0x6ea38503 // sub v3.4s, v8.4s, v3.4s
+	WORD $0x6ea284e2 // sub v2.4s, v7.4s, v2.4s
+	WORD $0x4f235463 // shl v3.4s, v3.4s, #3
+	WORD $0x4f235442 // shl v2.4s, v2.4s, #3
+	WORD $0x6ea0b863 // neg v3.4s, v3.4s
+	WORD $0x6ea0b842 // neg v2.4s, v2.4s
+	WORD $0x4ea34483 // sshl v3.4s, v4.4s, v3.4s
+	WORD $0x4ea244a2 // sshl v2.4s, v5.4s, v2.4s
+	ADD $48, R0, R5
+	VLD1R (R5), [V4.S4]
+	WORD $0x4ea46d45 // smin v5.4s, v10.4s, v4.4s
+	WORD $0x4ea46d24 // smin v4.4s, v9.4s, v4.4s
+	WORD $0x4ea0a8a6 // cmlt v6.4s, v5.4s, #0
+	WORD $0x4e661ca7 // bic v7.16b, v5.16b, v6.16b
+	WORD $0x6e271ce8 // eor v8.16b, v7.16b, v7.16b
+	VMOV V7.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V8.S[0]
+	VMOV V7.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V8.S[1]
+	VMOV V7.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V8.S[2]
+	VMOV V7.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V8.S[3]
+	WORD $0x4e661d06 // bic v6.16b, v8.16b, v6.16b
+	WORD $0x4ea0a887 // cmlt v7.4s, v4.4s, #0
+	WORD $0x4e671c88 // bic v8.16b, v4.16b, v7.16b
+	WORD $0x6e281d0b // eor v11.16b, v8.16b, v8.16b
+	VMOV V8.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V11.S[0]
+	VMOV V8.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V11.S[1]
+	VMOV V8.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V11.S[2]
+	VMOV V8.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V11.S[3]
+	WORD $0x4e671d67 // bic v7.16b, v11.16b, v7.16b
+	WORD $0x6ea58545 // sub v5.4s, v10.4s, v5.4s
+	WORD $0x6ea48524 // sub v4.4s, v9.4s, v4.4s
+	WORD $0x4f2354a5 // shl v5.4s, v5.4s, #3
+	WORD $0x4f235484 // shl v4.4s, v4.4s, #3
+	WORD $0x6ea0b8a5 // neg v5.4s, v5.4s
+	WORD $0x6ea0b884 // neg v4.4s, v4.4s
+	WORD $0x4ea544c5 // sshl v5.4s, v6.4s, v5.4s
+	WORD $0x4ea444e4 // sshl v4.4s, v7.4s, v4.4s
+	MOVD $0, R5
+	VDUP R5, V6.S4
+	MOVD $1065353216, R5
+	VDUP R5, V7.S4
+	WORD $0x4ea0d4e8 // fsub v8.4s, v7.4s, v0.4s
+	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
+	MOVD $255, R5
+	VDUP R5, V9.S4
+	WORD $0x4e291c6a // and v10.16b, v3.16b, v9.16b
+	WORD $0x4e291c49 // and v9.16b, v2.16b, v9.16b
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
+	MOVD $255, R5
+	VDUP R5, V9.S4
+	WORD $0x4e291caa // and v10.16b, v5.16b, v9.16b
+	WORD $0x4e291c89 // and v9.16b, v4.16b, v9.16b
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	WORD $0x6e2adc0a // fmul v10.4s, v0.4s, v10.4s
+	WORD $0x6e29dc29 // fmul v9.4s, v1.4s, v9.4s
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
+	MOVD $1258291200, R5
+	VDUP R5, V9.S4
+	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
+	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
+	MOVD $255, R5
+	VDUP R5, V9.S4
+	WORD $0x4e291d08 // and v8.16b, v8.16b, v9.16b
+	WORD $0x4e291ce7 // and v7.16b, v7.16b, v9.16b
+	WORD $0x4f205508 // shl v8.4s, v8.4s, #0
+	WORD $0x4f2054e7 // shl v7.4s, v7.4s, #0
+	WORD $0x4ea81cc8 // orr v8.16b, v6.16b, v8.16b
+	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
+	MOVD $1065353216, R5
+	VDUP R5, V7.S4
+	WORD $0x4ea0d4e9 // fsub v9.4s, v7.4s, v0.4s
+	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
+	WORD $0x6f38046a // ushr v10.4s, v3.4s, #8
+	WORD $0x6f38044b // ushr v11.4s, v2.4s, #8
+	MOVD $255, R5
+	VDUP R5, V12.S4
+	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
+	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
+	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
+	WORD $0x6f3804aa // ushr v10.4s, v5.4s, #8
+	WORD $0x6f38048b // ushr v11.4s, v4.4s, #8
+	MOVD $255, R5
+	VDUP R5, V12.S4
+	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
+	WORD $0x6e2adc0a // fmul v10.4s, v0.4s, v10.4s
+	WORD $0x6e2bdc2b // fmul v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
+	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
+	MOVD $1258291200, R5
+	VDUP R5, V10.S4
+	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
+	WORD $0x4e2ad4e7 // fadd v7.4s, v7.4s, v10.4s
+	MOVD $255, R5
+	VDUP R5, V10.S4
+	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
+	WORD $0x4e2a1ce7 // and v7.16b, v7.16b, v10.16b
+	WORD $0x4f285529 // shl v9.4s, v9.4s, #8
+	WORD $0x4f2854e7 // shl v7.4s, v7.4s, #8
+	WORD $0x4ea91d08 // orr v8.16b, v8.16b, v9.16b
+	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
+	MOVD $1065353216, R5
+	VDUP R5, V7.S4
+	WORD $0x4ea0d4e9 // fsub v9.4s, v7.4s, v0.4s
+	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
+	WORD $0x6f300463 // ushr v3.4s, v3.4s, #16
+	WORD $0x6f300442 // ushr v2.4s, v2.4s, #16
+	MOVD $255, R5
+	VDUP R5, V10.S4
+	WORD $0x4e2a1c63 // and v3.16b, v3.16b, v10.16b
+	WORD $0x4e2a1c42 // and v2.16b, v2.16b, v10.16b
+	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
+	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
+	WORD $0x6e23dd23 // fmul v3.4s, v9.4s, v3.4s
+	WORD $0x6e22dce2 // fmul v2.4s, v7.4s, v2.4s
+	WORD $0x6f3004a5 // ushr v5.4s, v5.4s, #16
+	WORD $0x6f300484 // ushr v4.4s, v4.4s, #16
+	MOVD $255, R5
+	VDUP R5, V7.S4
+	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+	WORD $0x4e271c84 // and v4.16b, v4.16b, v7.16b
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
+	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
+	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
+	WORD $0x4e20d460 // fadd v0.4s, v3.4s, v0.4s
+	WORD $0x4e21d441 // fadd v1.4s, v2.4s, v1.4s
+	MOVD $1258291200, R5
+	VDUP R5, V2.S4
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	MOVD $255, R5
+	VDUP R5, V2.S4
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD $0x4f305400 // shl v0.4s, v0.4s, #16
+	WORD $0x4f305421 // shl v1.4s, v1.4s, #16
+	WORD $0x4ea01d00 // orr v0.16b, v8.16b, v0.16b
+	WORD $0x4ea11cc1 // orr v1.16b, v6.16b, v1.16b
+	MOVD dst+0(FP), R5
+	MUL R3, R2, R6
+	ADD R6<<0, R5, R5
+	MOVD $datafd76c22bd19da1b9<>(SB), R6
+	FLDPQ 0(R6), (F2, F3)
+	VTBL V2.B16, [V0.B16], V0.B16
+	VTBL V3.B16, [V1.B16], V1.B16
+	FMOVD F0, 0(R5)
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVS F0, 8(R5)
+	FMOVD F1, 12(R5)
+	VEXT $8, V1.B16, V1.B16, V0.B16
+	FMOVS F0, 20(R5)
+	B l4
+l3:
+	MOVD positions+16(FP), R5
+	MOVD 0(R5), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F0, F1)
+	WORD $0x4e219802 // frintm v2.4s, v0.4s
+	WORD $0x4e219823 // frintm v3.4s, v1.4s
+	WORD $0x4ea1b844 // fcvtzs v4.4s, v2.4s
+	WORD $0x4ea1b865 // fcvtzs v5.4s, v3.4s
+	ADD $8, R0, R5
+	VLD1R (R5), [V6.S4]
+	WORD $0x4ea69c84 // mul v4.4s, v4.4s, v6.4s
+	WORD $0x4ea69ca5 // mul v5.4s, v5.4s, v6.4s
+	ADD $12, R0, R5
+	VLD1R (R5), [V6.S4]
+	WORD $0x4ea68484 // add v4.4s, v4.4s, v6.4s
+	WORD $0x4ea684a5 // add v5.4s, v5.4s, v6.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
+	WORD $0x6e241c82 // eor v2.16b, v4.16b, v4.16b
+	VMOV V4.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V2.D[0]
+	VMOV V4.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V2.D[1]
+	WORD $0x6e241c83 // eor v3.16b, v4.16b, v4.16b
+	VMOV V4.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V3.D[0]
+	VMOV V4.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V3.D[1]
+	WORD $0x6e251ca4 // eor v4.16b, v5.16b, v5.16b
+	VMOV V5.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V4.D[0]
+	VMOV V5.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V4.D[1]
+	WORD $0x6e251ca6 // eor v6.16b, v5.16b, v5.16b
+	VMOV V5.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.D[0]
+	VMOV V5.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.D[1]
+	WORD $0x4e831845 // uzp1 v5.4s, v2.4s, v3.4s
+	WORD $0x4e861887 // uzp1 v7.4s, v4.4s, v6.4s
+	WORD $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD $0x4e865883 // uzp2 v3.4s, v4.4s, v6.4s
+	WORD $0x6f2804a4 // ushr v4.4s, v5.4s, #24
+	WORD $0x6f2804e6 // ushr v6.4s, v7.4s, #24
+	WORD $0x4f285442 // shl v2.4s, v2.4s, #8
+	WORD $0x4f285463 // shl v3.4s, v3.4s, #8
+	WORD $0x4ea21c82 // orr v2.16b, v4.16b, v2.16b
+	WORD $0x4ea31cc3 // orr v3.16b, v6.16b, v3.16b
+	MOVD $0, R5
+	VDUP R5, V4.S4
+	MOVD $1065353216, R5
+	VDUP R5, V6.S4
+	WORD $0x4ea0d4c8 // fsub v8.4s, v6.4s, v0.4s
+	WORD $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
+	MOVD $255, R5
+	VDUP R5, V9.S4
+	WORD $0x4e291caa // and v10.16b, v5.16b, v9.16b
+	WORD $0x4e291ce9 // and v9.16b, v7.16b, v9.16b
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	WORD $0x6e29dcc6 // fmul v6.4s, v6.4s, v9.4s
+	MOVD $255, R5
+	VDUP R5, V9.S4
+	WORD $0x4e291c4a // and v10.16b, v2.16b, v9.16b
+	WORD $0x4e291c69 // and v9.16b, v3.16b, v9.16b
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	WORD $0x6e2adc0a // fmul v10.4s, v0.4s, v10.4s
+	WORD $0x6e29dc29 // fmul v9.4s, v1.4s, v9.4s
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	WORD $0x4e29d4c6 // fadd v6.4s, v6.4s, v9.4s
+	MOVD $1258291200, R5
+	VDUP R5, V9.S4
+	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
+	WORD $0x4e29d4c6 // fadd v6.4s, v6.4s, v9.4s
+	MOVD $255, R5
+	VDUP R5, V9.S4
+	WORD $0x4e291d08 // and v8.16b, v8.16b, v9.16b
+	WORD $0x4e291cc6 // and v6.16b, v6.16b, v9.16b
+	WORD $0x4f205508 // shl v8.4s, v8.4s, #0
+	WORD $0x4f2054c6 // shl v6.4s, v6.4s, #0
+	WORD $0x4ea81c88 // orr v8.16b, v4.16b, v8.16b
+	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
+	MOVD $1065353216, R5
+	VDUP R5, V6.S4
+	WORD $0x4ea0d4c9 // fsub v9.4s, v6.4s, v0.4s
+	WORD $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
+	WORD $0x6f3804aa // ushr v10.4s, v5.4s, #8
+	WORD $0x6f3804eb // ushr v11.4s, v7.4s, #8
+	MOVD $255, R5
+	VDUP R5, V12.S4
+	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
+	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
+	WORD $0x6e2bdcc6 // fmul v6.4s, v6.4s, v11.4s
+	WORD $0x6f38044a // ushr v10.4s, v2.4s, #8
+	WORD $0x6f38046b // ushr v11.4s, v3.4s, #8
+	MOVD $255, R5
+	VDUP R5, V12.S4
+	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
+	WORD $0x6e2adc0a // fmul v10.4s, v0.4s, v10.4s
+	WORD $0x6e2bdc2b // fmul v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
+	WORD $0x4e2bd4c6 // fadd v6.4s, v6.4s, v11.4s
+	MOVD $1258291200, R5
+	VDUP R5, V10.S4
+	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
+	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
+	MOVD $255, R5
+	VDUP R5, V10.S4
+	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
+	WORD $0x4e2a1cc6 // and v6.16b, v6.16b, v10.16b
+	WORD $0x4f285529 // shl v9.4s, v9.4s, #8
+	WORD $0x4f2854c6 // shl v6.4s, v6.4s, #8
+	WORD $0x4ea91d08 // orr v8.16b, v8.16b, v9.16b
+	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
+	MOVD $1065353216, R5
+	VDUP R5, V6.S4
+	WORD $0x4ea0d4c9 // fsub v9.4s, v6.4s, v0.4s
+	WORD $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
+	WORD $0x6f3004a5 // ushr v5.4s, v5.4s, #16
+	WORD $0x6f3004e7 // ushr v7.4s, v7.4s, #16
+	MOVD $255, R5
+	VDUP R5, V10.S4
+	WORD $0x4e2a1ca5 // and v5.16b, v5.16b, v10.16b
+	WORD $0x4e2a1ce7 // and v7.16b, v7.16b, v10.16b
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	WORD $0x6e25dd25 // fmul v5.4s, v9.4s, v5.4s
+	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
+	WORD $0x6f300442 // ushr v2.4s, v2.4s, #16
+	WORD $0x6f300463 // ushr v3.4s, v3.4s, #16
+	MOVD $255, R5
+	VDUP R5, V7.S4
+	WORD $0x4e271c42 // and v2.16b, v2.16b, v7.16b
+	WORD $0x4e271c63 // and v3.16b, v3.16b, v7.16b
+	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
+	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x4e20d4a0 // fadd v0.4s, v5.4s, v0.4s
+	WORD $0x4e21d4c1 // fadd v1.4s, v6.4s, v1.4s
+	MOVD $1258291200, R5
+	VDUP R5, V2.S4
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	MOVD $255, R5
+	VDUP R5, V2.S4
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD $0x4f305400 // shl v0.4s, v0.4s, #16
+	WORD $0x4f305421 // shl v1.4s, v1.4s, #16
+	WORD $0x4ea01d00 // orr v0.16b, v8.16b, v0.16b
+	WORD $0x4ea11c81 // orr v1.16b, v4.16b, v1.16b
+	MOVD dst+0(FP), R5
+	MUL R3, R2, R6
+	ADD R6<<0, R5, R5
+	MOVD $datafd76c22bd19da1b9<>(SB), R6
+	FLDPQ 0(R6), (F2, F3)
+	VTBL V2.B16, [V0.B16], V0.B16
+	VTBL V3.B16, [V1.B16], V1.B16
+	FMOVD F0, 0(R5)
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVS F0, 8(R5)
+	FMOVD F1, 12(R5)
+	VEXT $8, V1.B16, V1.B16, V0.B16
+	FMOVS F0, 20(R5)
+l4:
+	ADD $8, R3, R3
+	CMP R4, R3
+	BLT l1
+l2:
+	MOVD positions+16(FP), R3
+	MOVD 0(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F0, F1)
+	MOVD $0, R3
+	VDUP R3, V2.S4
+	WORD $0x6e22e403 // fcmge v3.4s, v0.4s, v2.4s
+	WORD $0x6e22e422 // fcmge v2.4s, v1.4s, v2.4s
+	ADD $4, R0, R3
+	VLD1R (R3), [V4.S4]
+	WORD $0x6e20e480 // fcmge v0.4s, v4.4s, v0.4s
+	WORD $0x6e21e481 // fcmge v1.4s, v4.4s, v1.4s
+	WORD $0x4e201c60 // and v0.16b, v3.16b, v0.16b
+	WORD $0x4e211c41 // and v1.16b, v2.16b, v1.16b
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x6ea0ac00 // uminp v0.4s, v0.4s, v0.4s
+	FMOVD F0, R3
+	CMN $1, R3
+	BEQ l5
+	MOVD positions+16(FP), R3
+	MOVD 0(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F0, F1)
+	MOVD R0, R3
+	VLD1R (R3), [V2.S4]
+	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
+	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
+	MOVD $3212836864, R3
+	VDUP R3, V4.S4
+	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
+	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
+	MOVD $3212836864, R3
+	VDUP R3, V4.S4
+	WORD $0x6e641c03 // bsl v3.16b, v0.16b, v4.16b
+	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
+	WORD $0x4e219860 // frintm v0.4s, v3.4s
+	WORD $0x4e219841 // frintm v1.4s, v2.4s
+	MOVD $3758096384, R3
+	VDUP R3, V4.S4
+	WORD $0x4ea1b805 // fcvtzs v5.4s, v0.4s
+	WORD $0x4ea1b826 // fcvtzs v6.4s, v1.4s
+	ADD $8, R0, R3
+	VLD1R (R3), [V7.S4]
+	WORD $0x4ea79ca5 // mul v5.4s, v5.4s, v7.4s
+	WORD $0x4ea79cc6 // mul v6.4s, v6.4s, v7.4s
+	ADD $12, R0, R3
+	VLD1R (R3), [V7.S4]
+	WORD $0x4ea784a5 // add v5.4s, v5.4s, v7.4s
+	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
+	MOVD $0, R3
+	VDUP R3, V7.S4
+	WORD $0x6ea3e4e8 // fcmgt v8.4s, v7.4s, v3.4s
+	WORD $0x6ea2e4e7 // fcmgt v7.4s, v7.4s, v2.4s
+	WORD $0x6e651c88 // bsl v8.16b, v4.16b, v5.16b
+	WORD $0x6e661c87 // bsl v7.16b, v4.16b, v6.16b
+	MOVD $1065353216, R3
+	VDUP R3, V9.S4
+	WORD $0x4e29d40a // fadd v10.4s, v0.4s, v9.4s
+	WORD $0x4e29d429 // fadd v9.4s, v1.4s, v9.4s
+	MOVD R0, R3
+	VLD1R (R3), [V11.S4]
+	WORD $0x6eaae56a // fcmgt v10.4s, v11.4s, v10.4s
+	WORD $0x6ea9e569 // fcmgt v9.4s, v11.4s, v9.4s
+	ADD $8, R0, R3
+	VLD1R (R3), [V11.S4]
+	WORD $0x4eab84a5 // add v5.4s, v5.4s, v11.4s
+	WORD $0x4eab84c6 // add v6.4s, v6.4s, v11.4s
+	WORD $0x6e641caa // bsl v10.16b, v5.16b, v4.16b
+	WORD $0x6e641cc9 // bsl v9.16b, v6.16b, v4.16b
+	WORD $0x4ea0d460 // fsub v0.4s, v3.4s, v0.4s
+	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
+	ADD $48, R0, R3
+	VLD1R (R3), [V2.S4]
+	WORD $0x4ea26d03 // smin v3.4s, v8.4s, v2.4s
+	WORD $0x4ea26ce2 // smin v2.4s, v7.4s, v2.4s
+	WORD $0x4ea0a864 // cmlt v4.4s, v3.4s, #0
+	WORD $0x4e641c65 // bic v5.16b, v3.16b, v4.16b
+	WORD $0x6e251ca6 // eor v6.16b, v5.16b, v5.16b
+	VMOV V5.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V6.S[0]
+	VMOV V5.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V6.S[1]
+	VMOV V5.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V6.S[2]
+	VMOV V5.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V6.S[3]
+	WORD $0x4e641cc4 // bic v4.16b, v6.16b, v4.16b
+	WORD $0x4ea0a845 // cmlt v5.4s, v2.4s, #0
+	WORD $0x4e651c46 // bic v6.16b, v2.16b, v5.16b
+	WORD $0x6e261ccb // eor v11.16b, v6.16b, v6.16b
+	VMOV V6.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V11.S[0]
+	VMOV V6.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V11.S[1]
+	VMOV V6.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V11.S[2]
+	VMOV V6.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V11.S[3]
+	WORD $0x4e651d65 // bic v5.16b, v11.16b, v5.16b
+	WORD $0x6ea38503 // sub v3.4s, v8.4s, v3.4s
+	WORD $0x6ea284e2 // sub v2.4s, v7.4s, v2.4s
+	WORD $0x4f235463 // shl v3.4s, v3.4s, #3
+	WORD $0x4f235442 // shl v2.4s, v2.4s, #3
+	WORD $0x6ea0b863 // neg v3.4s, v3.4s
+	WORD $0x6ea0b842 // neg v2.4s, v2.4s
+	WORD $0x4ea34483 // sshl v3.4s, v4.4s, v3.4s
+	WORD $0x4ea244a2 // sshl v2.4s, v5.4s, v2.4s
+	ADD $48, R0, R3
+	VLD1R (R3), [V4.S4]
+	WORD $0x4ea46d45 // smin v5.4s, v10.4s, v4.4s
+	WORD $0x4ea46d24 // smin v4.4s, v9.4s, v4.4s
+	WORD $0x4ea0a8a6 // cmlt v6.4s, v5.4s, #0
+	WORD $0x4e661ca7 // bic v7.16b, v5.16b, v6.16b
+	WORD $0x6e271ce8 // eor v8.16b, v7.16b, v7.16b
+	VMOV V7.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V8.S[0]
+	VMOV V7.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V8.S[1]
+	VMOV V7.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V8.S[2]
+	VMOV V7.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V8.S[3]
+	WORD $0x4e661d06 // bic v6.16b, v8.16b, v6.16b
+	WORD $0x4ea0a887 // cmlt v7.4s, v4.4s, #0
+	WORD $0x4e671c88 // bic v8.16b, v4.16b, v7.16b
+	WORD $0x6e281d0b // eor v11.16b, v8.16b, v8.16b
+	VMOV V8.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V11.S[0]
+	VMOV V8.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V11.S[1]
+	VMOV V8.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V11.S[2]
+	VMOV V8.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V11.S[3]
+	WORD $0x4e671d67 // bic v7.16b, v11.16b, v7.16b
+	WORD $0x6ea58545 // sub v5.4s, v10.4s, v5.4s
+	WORD $0x6ea48524 // sub v4.4s, v9.4s, v4.4s
+	WORD $0x4f2354a5 // shl v5.4s, v5.4s, #3
+	WORD $0x4f235484 // shl v4.4s, v4.4s, #3
+	WORD $0x6ea0b8a5 // neg v5.4s, v5.4s
+	WORD $0x6ea0b884 // neg v4.4s, v4.4s
+	WORD $0x4ea544c5 // sshl v5.4s, v6.4s, v5.4s
+	WORD $0x4ea444e4 // sshl v4.4s, v7.4s, v4.4s
+	MOVD $0, R3
+	VDUP R3, V6.S4
+	MOVD $1065353216, R3
+	VDUP R3, V7.S4
+	WORD $0x4ea0d4e8 // fsub v8.4s, v7.4s, v0.4s
+	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
+	MOVD $255, R3
+	VDUP R3, V9.S4
+	WORD $0x4e291c6a // and v10.16b, v3.16b, v9.16b
+	WORD $0x4e291c49 // and v9.16b, v2.16b, v9.16b
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
+	MOVD $255, R3
+	VDUP R3, V9.S4
+	WORD $0x4e291caa // and v10.16b, v5.16b, v9.16b
+	WORD $0x4e291c89 // and v9.16b, v4.16b, v9.16b
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	WORD $0x6e2adc0a // fmul v10.4s, v0.4s, v10.4s
+	WORD $0x6e29dc29 // fmul v9.4s, v1.4s, v9.4s
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
+	MOVD $1258291200, R3
+	VDUP R3, V9.S4
+	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
+	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
+	MOVD $255, R3
+	VDUP R3, V9.S4
+	WORD $0x4e291d08 // and v8.16b, v8.16b, v9.16b
+	WORD $0x4e291ce7 // and v7.16b, v7.16b, v9.16b
+	WORD $0x4f205508 // shl v8.4s, v8.4s, #0
+	WORD $0x4f2054e7 // shl v7.4s, v7.4s, #0
+	WORD $0x4ea81cc8 // orr v8.16b, v6.16b, v8.16b
+	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
+	MOVD $1065353216, R3
+	VDUP R3, V7.S4
+	WORD $0x4ea0d4e9 // fsub v9.4s, v7.4s, v0.4s
+	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
+	WORD $0x6f38046a // ushr v10.4s, v3.4s, #8
+	WORD $0x6f38044b // ushr v11.4s, v2.4s, #8
+	MOVD $255, R3
+	VDUP R3, V12.S4
+	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
+	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
+	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
+	WORD $0x6f3804aa // ushr v10.4s, v5.4s, #8
+	WORD $0x6f38048b // ushr v11.4s, v4.4s, #8
+	MOVD $255, R3
+	VDUP R3, V12.S4
+	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
+	WORD $0x6e2adc0a // fmul v10.4s, v0.4s, v10.4s
+	WORD $0x6e2bdc2b // fmul v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
+	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
+	MOVD $1258291200, R3
+	VDUP R3, V10.S4
+	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
+	WORD $0x4e2ad4e7 // fadd v7.4s, v7.4s, v10.4s
+	MOVD $255, R3
+	VDUP R3, V10.S4
+	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
+	WORD $0x4e2a1ce7 // and v7.16b, v7.16b, v10.16b
+	WORD $0x4f285529 // shl v9.4s, v9.4s, #8
+	WORD $0x4f2854e7 // shl v7.4s, v7.4s, #8
+	WORD $0x4ea91d08 // orr v8.16b, v8.16b, v9.16b
+	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
+	MOVD $1065353216, R3
+	VDUP R3, V7.S4
+	WORD $0x4ea0d4e9 // fsub v9.4s, v7.4s, v0.4s
+	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
+	WORD $0x6f300463 // ushr v3.4s, v3.4s, #16
+	WORD $0x6f300442 // ushr v2.4s, v2.4s, #16
+	MOVD $255, R3
+	VDUP R3, V10.S4
+	WORD $0x4e2a1c63 // and v3.16b, v3.16b, v10.16b
+	WORD $0x4e2a1c42 // and v2.16b, v2.16b, v10.16b
+	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
+	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
+	WORD $0x6e23dd23 // fmul v3.4s, v9.4s, v3.4s
+	WORD $0x6e22dce2 // fmul v2.4s, v7.4s, v2.4s
+	WORD $0x6f3004a5 // ushr v5.4s, v5.4s, #16
+	WORD $0x6f300484 // ushr v4.4s, v4.4s, #16
+	MOVD $255, R3
+	VDUP R3, V7.S4
+	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+	WORD $0x4e271c84 // and v4.16b, v4.16b, v7.16b
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
+	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
+	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
+	WORD $0x4e20d460 // fadd v0.4s, v3.4s, v0.4s
+	WORD $0x4e21d441 // fadd v1.4s, v2.4s, v1.4s
+	MOVD $1258291200, R3
+	VDUP R3, V2.S4
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	MOVD $255, R3
+	VDUP R3, V2.S4
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD $0x4f305400 // shl v0.4s, v0.4s, #16
+	WORD $0x4f305421 // shl v1.4s, v1.4s, #16
+	WORD $0x4ea01d00 // orr v0.16b, v8.16b, v0.16b
+	WORD $0x4ea11cc1 // orr v1.16b, v6.16b, v1.16b
+	MOVD dst+0(FP), R3
+	MUL R4, R2, R5
+	ADD R5<<0, R3, R3
+	MOVD $datafd76c22bd19da1b9<>(SB), R5
+	FLDPQ 0(R5), (F2, F3)
+	VTBL V2.B16, [V0.B16], V0.B16
+	VTBL V3.B16, [V1.B16], V1.B16
+	FMOVD F0, 0(R3)
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVS F0, 8(R3)
+	FMOVD F1, 12(R3)
+	VEXT $8, V1.B16, V1.B16, V0.B16
+	FMOVS F0, 20(R3)
+	B l6
+l5:
+	MOVD positions+16(FP), R3
+	MOVD 0(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F0, F1)
 	WORD $0x4e219802 // frintm v2.4s, v0.4s
 	WORD $0x4e219823 // frintm v3.4s, v1.4s
 	WORD $0x4ea1b844 // fcvtzs v4.4s, v2.4s
@@ -6622,17 +7932,18 @@ l5:
 l6:
 	RET
 
-TEXT ·linearFourBytes1NEON(SB), NOSPLIT|NOFRAME, $0-56
-	MOVD grid+32(FP), R0
+TEXT ·linearFourBytes1NEON(SB), NOSPLIT|NOFRAME, $0-48
+	MOVD grid+24(FP), R0
 	MOVD src+8(FP), R1
-	MOVD dstStride+48(FP), R2
+	MOVD dstStride+40(FP), R2
 	MOVD $0, R3
-	MOVD n+40(FP), R4
+	MOVD n+32(FP), R4
 	ADD $-8, R4, R4
 	CMP R3, R4
 	BLE l2
 l1:
-	MOVD ys+16(FP), R5
+	MOVD positions+16(FP), R5
+	MOVD 0(R5), R5
 	ADD R3<<2, R5, R5
 	FLDPQ 0(R5), (F0, F1)
 	MOVD $0, R5
@@ -6641,63 +7952,99 @@ l1:
 	WORD $0x6e22e422 // fcmge v2.4s, v1.4s, v2.4s
 	ADD $4, R0, R5
 	VLD1R (R5), [V4.S4]
-	WORD $0x6e20e485 // fcmge v5.4s, v4.4s, v0.4s
-	WORD $0x6e21e484 // fcmge v4.4s, v4.4s, v1.4s
-	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
-	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
-	WORD $0x4e221c62 // and v2.16b, v3.16b, v2.16b
-	WORD $0x6ea2ac42 // uminp v2.4s, v2.4s, v2.4s
-	FMOVD F2, R5
+	WORD $0x6e20e480 // fcmge v0.4s, v4.4s, v0.4s
+	WORD $0x6e21e481 // fcmge v1.4s, v4.4s, v1.4s
+	WORD $0x4e201c60 // and v0.16b, v3.16b, v0.16b
+	WORD $0x4e211c41 // and v1.16b, v2.16b, v1.16b
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x6ea0ac00 // uminp v0.4s, v0.4s, v0.4s
+	FMOVD F0, R5
 	CMN $1, R5
 	BEQ l3
+	MOVD positions+16(FP), R5
+	MOVD 0(R5), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F0, F1)
 	MOVD R0, R5
 	VLD1R (R5), [V2.S4]
 	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
 	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
 	MOVD $3212836864, R5
 	VDUP R5, V4.S4
-	WORD $0x4e24f405 // fmax v5.4s, v0.4s, v4.4s
-	WORD $0x4e24f424 // fmax v4.4s, v1.4s, v4.4s
+	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
+	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
 	MOVD $3212836864, R5
-	VDUP R5, V6.S4
-	WORD $0x6e661ca3 // bsl v3.16b, v5.16b, v6.16b
-	WORD $0x6e661c82 // bsl v2.16b, v4.16b, v6.16b
-	WORD $0x4e219864 // frintm v4.4s, v3.4s
-	WORD $0x4e219845 // frintm v5.4s, v2.4s
-	MOVD $3221225472, R5
-	VDUP R5, V6.S4
-	WORD $0x4ea1b887 // fcvtzs v7.4s, v4.4s
-	WORD $0x4ea1b8a8 // fcvtzs v8.4s, v5.4s
+	VDUP R5, V4.S4
+	WORD $0x6e641c03 // bsl v3.16b, v0.16b, v4.16b
+	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
+	WORD $0x4e219860 // frintm v0.4s, v3.4s
+	WORD $0x4e219841 // frintm v1.4s, v2.4s
+	MOVD $3758096384, R5
+	VDUP R5, V4.S4
+	WORD $0x4ea1b805 // fcvtzs v5.4s, v0.4s
+	WORD $0x4ea1b826 // fcvtzs v6.4s, v1.4s
 	ADD $8, R0, R5
-	VLD1R (R5), [V9.S4]
-	WORD $0x4ea99ce7 // mul v7.4s, v7.4s, v9.4s
-	WORD $0x4ea99d08 // mul v8.4s, v8.4s, v9.4s
+	VLD1R (R5), [V7.S4]
+	WORD $0x4ea79ca5 // mul v5.4s, v5.4s, v7.4s
+	WORD $0x4ea79cc6 // mul v6.4s, v6.4s, v7.4s
 	ADD $12, R0, R5
-	VLD1R (R5), [V9.S4]
-	WORD $0x4ea984e7 // add v7.4s, v7.4s, v9.4s
-	WORD $0x4ea98508 // add v8.4s, v8.4s, v9.4s
+	VLD1R (R5), [V7.S4]
+	WORD $0x4ea784a5 // add v5.4s, v5.4s, v7.4s
+	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
 	MOVD $0, R5
-	VDUP R5, V9.S4
-	WORD $0x6ea3e52a // fcmgt v10.4s, v9.4s, v3.4s
-	WORD $0x6ea2e529 // fcmgt v9.4s, v9.4s, v2.4s
-	WORD $0x6e671cca // bsl v10.16b, v6.16b, v7.16b
-	WORD $0x6e681cc9 // bsl v9.16b, v6.16b, v8.16b
+	VDUP R5, V7.S4
+	WORD $0x6ea3e4e8 // fcmgt v8.4s, v7.4s, v3.4s
+	WORD $0x6ea2e4e7 // fcmgt v7.4s, v7.4s, v2.4s
+	WORD $0x6e651c88 // bsl v8.16b, v4.16b, v5.16b
+	WORD $0x6e661c87 // bsl v7.16b, v4.16b, v6.16b
 	MOVD $1065353216, R5
-	VDUP R5, V11.S4
-	WORD $0x4e2bd48c // fadd v12.4s, v4.4s, v11.4s
-	WORD $0x4e2bd4ab // fadd v11.4s, v5.4s, v11.4s
+	VDUP R5, V9.S4
+	WORD $0x4e29d40a // fadd v10.4s, v0.4s, v9.4s
+	WORD $0x4e29d429 // fadd v9.4s, v1.4s, v9.4s
 	MOVD R0, R5
-	VLD1R (R5), [V13.S4]
-	WORD $0x6eace5ac // fcmgt v12.4s, v13.4s, v12.4s
-	WORD $0x6eabe5ab // fcmgt v11.4s, v13.4s, v11.4s
+	VLD1R (R5), [V11.S4]
+	WORD $0x6eaae56a // fcmgt v10.4s, v11.4s, v10.4s
+	WORD $0x6ea9e569 // fcmgt v9.4s, v11.4s, v9.4s
 	ADD $8, R0, R5
-	VLD1R (R5), [V13.S4]
-	WORD $0x4ead84e7 // add v7.4s, v7.4s, v13.4s
-	WORD $0x4ead8508 // add v8.4s, v8.4s, v13.4s
-	WORD $0x6e661cec // bsl v12.16b, v7.16b, v6.16b
-	WORD $0x6e661d0b // bsl v11.16b, v8.16b, v6.16b
-	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
-	WORD $0x4ea5d442 // fsub v2.4s, v2.4s, v5.4s
+	VLD1R (R5), [V11.S4]
+	WORD $0x4eab84a5 // add v5.4s, v5.4s, v11.4s
+	WORD $0x4eab84c6 // add v6.4s, v6.4s, v11.4s
+	WORD $0x6e641caa // bsl v10.16b, v5.16b, v4.16b
+	WORD $0x6e641cc9 // bsl v9.16b, v6.16b, v4.16b
+	WORD $0x4ea0d460 // fsub v0.4s, v3.4s, v0.4s
+	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
+	WORD $0x4ea0a902 // cmlt v2.4s, v8.4s, #0
+	WORD $0x4e621d03 // bic v3.16b, v8.16b, v2.16b
+	WORD $0x6e231c64 // eor v4.16b, v3.16b, v3.16b
+	VMOV V3.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V4.S[0]
+	VMOV V3.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V4.S[1]
+	VMOV V3.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V4.S[2]
+	VMOV V3.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V4.S[3]
+	WORD $0x4e621c82 // bic v2.16b, v4.16b, v2.16b
+	WORD $0x4ea0a8e3 // cmlt v3.4s, v7.4s, #0
+	WORD $0x4e631ce4 // bic v4.16b, v7.16b, v3.16b
+	WORD $0x6e241c85 // eor v5.16b, v4.16b, v4.16b
+	VMOV V4.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V5.S[0]
+	VMOV V4.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V5.S[1]
+	VMOV V4.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V5.S[2]
+	VMOV V4.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V5.S[3]
+	WORD $0x4e631ca3 // bic v3.16b, v5.16b, v3.16b
 	WORD $0x4ea0a944 // cmlt v4.4s, v10.4s, #0
 	WORD $0x4e641d45 // bic v5.16b, v10.16b, v4.16b
 	WORD $0x6e251ca6 // eor v6.16b, v5.16b, v5.16b
@@ -6730,222 +8077,194 @@ l1:
 	ADD R5, R1, R5
 	VLD1 (R5), V7.S[3]
 	WORD $0x4e651ce5 // bic v5.16b, v7.16b, v5.16b
-	WORD $0x4ea0a986 // cmlt v6.4s, v12.4s, #0
-	WORD $0x4e661d87 // bic v7.16b, v12.16b, v6.16b
-	WORD $0x6e271ce8 // eor v8.16b, v7.16b, v7.16b
-	VMOV V7.S[0], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V8.S[0]
-	VMOV V7.S[1], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V8.S[1]
-	VMOV V7.S[2], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V8.S[2]
-	VMOV V7.S[3], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V8.S[3]
-	WORD $0x4e661d06 // bic v6.16b, v8.16b, v6.16b
-	WORD $0x4ea0a967 // cmlt v7.4s, v11.4s, #0
-	WORD $0x4e671d68 // bic v8.16b, v11.16b, v7.16b
-	WORD $0x6e281d09 // eor v9.16b, v8.16b, v8.16b
-	VMOV V8.S[0], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V9.S[0]
-	VMOV V8.S[1], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V9.S[1]
-	VMOV V8.S[2], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V9.S[2]
-	VMOV V8.S[3], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V9.S[3]
-	WORD $0x4e671d27 // bic v7.16b, v9.16b, v7.16b
 	MOVD $0, R5
-	VDUP R5, V8.S4
+	VDUP R5, V6.S4
 	MOVD $1065353216, R5
+	VDUP R5, V7.S4
+	WORD $0x4ea0d4e8 // fsub v8.4s, v7.4s, v0.4s
+	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
+	MOVD $255, R5
 	VDUP R5, V9.S4
-	WORD $0x4ea3d52a // fsub v10.4s, v9.4s, v3.4s
-	WORD $0x4ea2d529 // fsub v9.4s, v9.4s, v2.4s
+	WORD $0x4e291c4a // and v10.16b, v2.16b, v9.16b
+	WORD $0x4e291c69 // and v9.16b, v3.16b, v9.16b
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
 	MOVD $255, R5
-	VDUP R5, V11.S4
-	WORD $0x4e2b1c8c // and v12.16b, v4.16b, v11.16b
-	WORD $0x4e2b1cab // and v11.16b, v5.16b, v11.16b
-	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
-	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
-	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
-	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
-	MOVD $255, R5
-	VDUP R5, V11.S4
-	WORD $0x4e2b1ccc // and v12.16b, v6.16b, v11.16b
-	WORD $0x4e2b1ceb // and v11.16b, v7.16b, v11.16b
-	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
-	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
-	WORD $0x6e2cdc6c // fmul v12.4s, v3.4s, v12.4s
-	WORD $0x6e2bdc4b // fmul v11.4s, v2.4s, v11.4s
-	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
-	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	VDUP R5, V9.S4
+	WORD $0x4e291c8a // and v10.16b, v4.16b, v9.16b
+	WORD $0x4e291ca9 // and v9.16b, v5.16b, v9.16b
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	WORD $0x6e2adc0a // fmul v10.4s, v0.4s, v10.4s
+	WORD $0x6e29dc29 // fmul v9.4s, v1.4s, v9.4s
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
 	MOVD $1258291200, R5
-	VDUP R5, V11.S4
-	WORD $0x4e2bd54a // fadd v10.4s, v10.4s, v11.4s
-	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	VDUP R5, V9.S4
+	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
+	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
 	MOVD $255, R5
-	VDUP R5, V11.S4
-	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
-	WORD $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
-	WORD $0x4f20554a // shl v10.4s, v10.4s, #0
-	WORD $0x4f205529 // shl v9.4s, v9.4s, #0
-	WORD $0x4eaa1d0a // orr v10.16b, v8.16b, v10.16b
-	WORD $0x4ea91d08 // orr v8.16b, v8.16b, v9.16b
+	VDUP R5, V9.S4
+	WORD $0x4e291d08 // and v8.16b, v8.16b, v9.16b
+	WORD $0x4e291ce7 // and v7.16b, v7.16b, v9.16b
+	WORD $0x4f205508 // shl v8.4s, v8.4s, #0
+	WORD $0x4f2054e7 // shl v7.4s, v7.4s, #0
+	WORD $0x4ea81cc8 // orr v8.16b, v6.16b, v8.16b
+	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
 	MOVD $1065353216, R5
-	VDUP R5, V9.S4
-	WORD $0x4ea3d52b // fsub v11.4s, v9.4s, v3.4s
-	WORD $0x4ea2d529 // fsub v9.4s, v9.4s, v2.4s
-	WORD $0x6f38048c // ushr v12.4s, v4.4s, #8
-	WORD $0x6f3804ad // ushr v13.4s, v5.4s, #8
-	MOVD $255, R5
-	VDUP R5, V14.S4
-	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
-	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
-	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
-	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
-	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
-	WORD $0x6f3804cc // ushr v12.4s, v6.4s, #8
-	WORD $0x6f3804ed // ushr v13.4s, v7.4s, #8
-	MOVD $255, R5
-	VDUP R5, V14.S4
-	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
-	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
-	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
-	WORD $0x6e2cdc6c // fmul v12.4s, v3.4s, v12.4s
-	WORD $0x6e2ddc4d // fmul v13.4s, v2.4s, v13.4s
-	WORD $0x4e2cd56b // fadd v11.4s, v11.4s, v12.4s
-	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
-	MOVD $1258291200, R5
-	VDUP R5, V12.S4
-	WORD $0x4e2cd56b // fadd v11.4s, v11.4s, v12.4s
-	WORD $0x4e2cd529 // fadd v9.4s, v9.4s, v12.4s
+	VDUP R5, V7.S4
+	WORD $0x4ea0d4e9 // fsub v9.4s, v7.4s, v0.4s
+	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
+	WORD $0x6f38044a // ushr v10.4s, v2.4s, #8
+	WORD $0x6f38046b // ushr v11.4s, v3.4s, #8
 	MOVD $255, R5
 	VDUP R5, V12.S4
+	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
-	WORD $0x4e2c1d29 // and v9.16b, v9.16b, v12.16b
-	WORD $0x4f28556b // shl v11.4s, v11.4s, #8
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
+	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
+	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
+	WORD $0x6f38048a // ushr v10.4s, v4.4s, #8
+	WORD $0x6f3804ab // ushr v11.4s, v5.4s, #8
+	MOVD $255, R5
+	VDUP R5, V12.S4
+	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
+	WORD $0x6e2adc0a // fmul v10.4s, v0.4s, v10.4s
+	WORD $0x6e2bdc2b // fmul v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
+	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
+	MOVD $1258291200, R5
+	VDUP R5, V10.S4
+	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
+	WORD $0x4e2ad4e7 // fadd v7.4s, v7.4s, v10.4s
+	MOVD $255, R5
+	VDUP R5, V10.S4
+	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
+	WORD $0x4e2a1ce7 // and v7.16b, v7.16b, v10.16b
 	WORD $0x4f285529 // shl v9.4s, v9.4s, #8
-	WORD $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
+	WORD $0x4f2854e7 // shl v7.4s, v7.4s, #8
 	WORD $0x4ea91d08 // orr v8.16b, v8.16b, v9.16b
+	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
 	MOVD $1065353216, R5
-	VDUP R5, V9.S4
-	WORD $0x4ea3d52b // fsub v11.4s, v9.4s, v3.4s
-	WORD $0x4ea2d529 // fsub v9.4s, v9.4s, v2.4s
-	WORD $0x6f30048c // ushr v12.4s, v4.4s, #16
-	WORD $0x6f3004ad // ushr v13.4s, v5.4s, #16
-	MOVD $255, R5
-	VDUP R5, V14.S4
-	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
-	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
-	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
-	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
-	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
-	WORD $0x6f3004cc // ushr v12.4s, v6.4s, #16
-	WORD $0x6f3004ed // ushr v13.4s, v7.4s, #16
-	MOVD $255, R5
-	VDUP R5, V14.S4
-	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
-	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
-	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
-	WORD $0x6e2cdc6c // fmul v12.4s, v3.4s, v12.4s
-	WORD $0x6e2ddc4d // fmul v13.4s, v2.4s, v13.4s
-	WORD $0x4e2cd56b // fadd v11.4s, v11.4s, v12.4s
-	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
-	MOVD $1258291200, R5
-	VDUP R5, V12.S4
-	WORD $0x4e2cd56b // fadd v11.4s, v11.4s, v12.4s
-	WORD $0x4e2cd529 // fadd v9.4s, v9.4s, v12.4s
+	VDUP R5, V7.S4
+	WORD $0x4ea0d4e9 // fsub v9.4s, v7.4s, v0.4s
+	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
+	WORD $0x6f30044a // ushr v10.4s, v2.4s, #16
+	WORD $0x6f30046b // ushr v11.4s, v3.4s, #16
 	MOVD $255, R5
 	VDUP R5, V12.S4
+	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
-	WORD $0x4e2c1d29 // and v9.16b, v9.16b, v12.16b
-	WORD $0x4f30556b // shl v11.4s, v11.4s, #16
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
+	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
+	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
+	WORD $0x6f30048a // ushr v10.4s, v4.4s, #16
+	WORD $0x6f3004ab // ushr v11.4s, v5.4s, #16
+	MOVD $255, R5
+	VDUP R5, V12.S4
+	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
+	WORD $0x6e2adc0a // fmul v10.4s, v0.4s, v10.4s
+	WORD $0x6e2bdc2b // fmul v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
+	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
+	MOVD $1258291200, R5
+	VDUP R5, V10.S4
+	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
+	WORD $0x4e2ad4e7 // fadd v7.4s, v7.4s, v10.4s
+	MOVD $255, R5
+	VDUP R5, V10.S4
+	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
+	WORD $0x4e2a1ce7 // and v7.16b, v7.16b, v10.16b
 	WORD $0x4f305529 // shl v9.4s, v9.4s, #16
-	WORD $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
+	WORD $0x4f3054e7 // shl v7.4s, v7.4s, #16
 	WORD $0x4ea91d08 // orr v8.16b, v8.16b, v9.16b
+	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
 	MOVD $1065353216, R5
-	VDUP R5, V9.S4
-	WORD $0x4ea3d52b // fsub v11.4s, v9.4s, v3.4s
-	WORD $0x4ea2d529 // fsub v9.4s, v9.4s, v2.4s
+	VDUP R5, V7.S4
+	WORD $0x4ea0d4e9 // fsub v9.4s, v7.4s, v0.4s
+	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
+	WORD $0x6f280442 // ushr v2.4s, v2.4s, #24
+	WORD $0x6f280463 // ushr v3.4s, v3.4s, #24
+	MOVD $255, R5
+	VDUP R5, V10.S4
+	WORD $0x4e2a1c42 // and v2.16b, v2.16b, v10.16b
+	WORD $0x4e2a1c63 // and v3.16b, v3.16b, v10.16b
+	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
+	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
+	WORD $0x6e22dd22 // fmul v2.4s, v9.4s, v2.4s
+	WORD $0x6e23dce3 // fmul v3.4s, v7.4s, v3.4s
 	WORD $0x6f280484 // ushr v4.4s, v4.4s, #24
 	WORD $0x6f2804a5 // ushr v5.4s, v5.4s, #24
 	MOVD $255, R5
-	VDUP R5, V12.S4
-	WORD $0x4e2c1c84 // and v4.16b, v4.16b, v12.16b
-	WORD $0x4e2c1ca5 // and v5.16b, v5.16b, v12.16b
+	VDUP R5, V7.S4
+	WORD $0x4e271c84 // and v4.16b, v4.16b, v7.16b
+	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
 	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
 	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
-	WORD $0x6e24dd64 // fmul v4.4s, v11.4s, v4.4s
-	WORD $0x6e25dd25 // fmul v5.4s, v9.4s, v5.4s
-	WORD $0x6f2804c6 // ushr v6.4s, v6.4s, #24
-	WORD $0x6f2804e7 // ushr v7.4s, v7.4s, #24
-	MOVD $255, R5
-	VDUP R5, V9.S4
-	WORD $0x4e291cc6 // and v6.16b, v6.16b, v9.16b
-	WORD $0x4e291ce7 // and v7.16b, v7.16b, v9.16b
-	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
-	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
-	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
-	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
-	WORD $0x4e23d483 // fadd v3.4s, v4.4s, v3.4s
-	WORD $0x4e22d4a2 // fadd v2.4s, v5.4s, v2.4s
+	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
+	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
+	WORD $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
+	WORD $0x4e21d461 // fadd v1.4s, v3.4s, v1.4s
 	MOVD $1258291200, R5
-	VDUP R5, V4.S4
-	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
-	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
+	VDUP R5, V2.S4
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	MOVD $255, R5
-	VDUP R5, V4.S4
-	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
-	WORD $0x4f385463 // shl v3.4s, v3.4s, #24
-	WORD $0x4f385442 // shl v2.4s, v2.4s, #24
-	WORD $0x4ea31d43 // orr v3.16b, v10.16b, v3.16b
-	WORD $0x4ea21d02 // orr v2.16b, v8.16b, v2.16b
+	VDUP R5, V2.S4
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD $0x4f385400 // shl v0.4s, v0.4s, #24
+	WORD $0x4f385421 // shl v1.4s, v1.4s, #24
+	WORD $0x4ea01d00 // orr v0.16b, v8.16b, v0.16b
+	WORD $0x4ea11cc1 // orr v1.16b, v6.16b, v1.16b
 	MOVD dst+0(FP), R5
 	MUL R3, R2, R6
 	ADD R6<<0, R5, R5
 	MOVD $4, R6
 	CMP R6, R2
 	BNE l5
-	FSTPQ (F3, F2), 0(R5)
+	FSTPQ (F0, F1), 0(R5)
 	B l6
 l5:
-	FMOVS F3, 0(R5)
+	FMOVS F0, 0(R5)
 	ADD R2<<0, R5, R5
-	VEXT $4, V3.B16, V3.B16, V4.B16
-	FMOVS F4, 0(R5)
-	ADD R2<<0, R5, R5
-	VEXT $8, V3.B16, V3.B16, V3.B16
-	FMOVS F3, 0(R5)
-	ADD R2<<0, R5, R5
-	VEXT $4, V3.B16, V3.B16, V3.B16
-	FMOVS F3, 0(R5)
-	ADD R2<<0, R5, R5
+	VEXT $4, V0.B16, V0.B16, V2.B16
 	FMOVS F2, 0(R5)
 	ADD R2<<0, R5, R5
-	VEXT $4, V2.B16, V2.B16, V3.B16
-	FMOVS F3, 0(R5)
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVS F0, 0(R5)
 	ADD R2<<0, R5, R5
-	VEXT $8, V2.B16, V2.B16, V2.B16
-	FMOVS F2, 0(R5)
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVS F0, 0(R5)
 	ADD R2<<0, R5, R5
-	VEXT $4, V2.B16, V2.B16, V2.B16
-	FMOVS F2, 0(R5)
+	FMOVS F1, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V1.B16, V1.B16, V0.B16
+	FMOVS F0, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $8, V1.B16, V1.B16, V0.B16
+	FMOVS F0, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVS F0, 0(R5)
 	ADD R2<<0, R5, R5
 l6:
 	B l4
 l3:
+	MOVD positions+16(FP), R5
+	MOVD 0(R5), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F0, F1)
 	WORD $0x4e219802 // frintm v2.4s, v0.4s
 	WORD $0x4e219823 // frintm v3.4s, v1.4s
 	WORD $0x4ea1b844 // fcvtzs v4.4s, v2.4s
@@ -7179,7 +8498,8 @@ l4:
 	CMP R4, R3
 	BLT l1
 l2:
-	MOVD ys+16(FP), R3
+	MOVD positions+16(FP), R3
+	MOVD 0(R3), R3
 	ADD R4<<2, R3, R3
 	FLDPQ 0(R3), (F0, F1)
 	MOVD $0, R3
@@ -7188,63 +8508,99 @@ l2:
 	WORD $0x6e22e422 // fcmge v2.4s, v1.4s, v2.4s
 	ADD $4, R0, R3
 	VLD1R (R3), [V4.S4]
-	WORD $0x6e20e485 // fcmge v5.4s, v4.4s, v0.4s
-	WORD $0x6e21e484 // fcmge v4.4s, v4.4s, v1.4s
-	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
-	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
-	WORD $0x4e221c62 // and v2.16b, v3.16b, v2.16b
-	WORD $0x6ea2ac42 // uminp v2.4s, v2.4s, v2.4s
-	FMOVD F2, R3
+	WORD $0x6e20e480 // fcmge v0.4s, v4.4s, v0.4s
+	WORD $0x6e21e481 // fcmge v1.4s, v4.4s, v1.4s
+	WORD $0x4e201c60 // and v0.16b, v3.16b, v0.16b
+	WORD $0x4e211c41 // and v1.16b, v2.16b, v1.16b
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x6ea0ac00 // uminp v0.4s, v0.4s, v0.4s
+	FMOVD F0, R3
 	CMN $1, R3
 	BEQ l9
+	MOVD positions+16(FP), R3
+	MOVD 0(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F0, F1)
 	MOVD R0, R3
 	VLD1R (R3), [V2.S4]
 	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
 	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
 	MOVD $3212836864, R3
 	VDUP R3, V4.S4
-	WORD $0x4e24f405 // fmax v5.4s, v0.4s, v4.4s
-	WORD $0x4e24f424 // fmax v4.4s, v1.4s, v4.4s
+	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
+	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
 	MOVD $3212836864, R3
-	VDUP R3, V6.S4
-	WORD $0x6e661ca3 // bsl v3.16b, v5.16b, v6.16b
-	WORD $0x6e661c82 // bsl v2.16b, v4.16b, v6.16b
-	WORD $0x4e219864 // frintm v4.4s, v3.4s
-	WORD $0x4e219845 // frintm v5.4s, v2.4s
-	MOVD $3221225472, R3
-	VDUP R3, V6.S4
-	WORD $0x4ea1b887 // fcvtzs v7.4s, v4.4s
-	WORD $0x4ea1b8a8 // fcvtzs v8.4s, v5.4s
+	VDUP R3, V4.S4
+	WORD $0x6e641c03 // bsl v3.16b, v0.16b, v4.16b
+	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
+	WORD $0x4e219860 // frintm v0.4s, v3.4s
+	WORD $0x4e219841 // frintm v1.4s, v2.4s
+	MOVD $3758096384, R3
+	VDUP R3, V4.S4
+	WORD $0x4ea1b805 // fcvtzs v5.4s, v0.4s
+	WORD $0x4ea1b826 // fcvtzs v6.4s, v1.4s
 	ADD $8, R0, R3
-	VLD1R (R3), [V9.S4]
-	WORD $0x4ea99ce7 // mul v7.4s, v7.4s, v9.4s
-	WORD $0x4ea99d08 // mul v8.4s, v8.4s, v9.4s
+	VLD1R (R3), [V7.S4]
+	WORD $0x4ea79ca5 // mul v5.4s, v5.4s, v7.4s
+	WORD $0x4ea79cc6 // mul v6.4s, v6.4s, v7.4s
 	ADD $12, R0, R3
-	VLD1R (R3), [V9.S4]
-	WORD $0x4ea984e7 // add v7.4s, v7.4s, v9.4s
-	WORD $0x4ea98508 // add v8.4s, v8.4s, v9.4s
+	VLD1R (R3), [V7.S4]
+	WORD $0x4ea784a5 // add v5.4s, v5.4s, v7.4s
+	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
 	MOVD $0, R3
-	VDUP R3, V9.S4
-	WORD $0x6ea3e52a // fcmgt v10.4s, v9.4s, v3.4s
-	WORD $0x6ea2e529 // fcmgt v9.4s, v9.4s, v2.4s
-	WORD $0x6e671cca // bsl v10.16b, v6.16b, v7.16b
-	WORD $0x6e681cc9 // bsl v9.16b, v6.16b, v8.16b
+	VDUP R3, V7.S4
+	WORD $0x6ea3e4e8 // fcmgt v8.4s, v7.4s, v3.4s
+	WORD $0x6ea2e4e7 // fcmgt v7.4s, v7.4s, v2.4s
+	WORD $0x6e651c88 // bsl v8.16b, v4.16b, v5.16b
+	WORD $0x6e661c87 // bsl v7.16b, v4.16b, v6.16b
 	MOVD $1065353216, R3
-	VDUP R3, V11.S4
-	WORD $0x4e2bd48c // fadd v12.4s, v4.4s, v11.4s
-	WORD $0x4e2bd4ab // fadd v11.4s, v5.4s, v11.4s
+	VDUP R3, V9.S4
+	WORD $0x4e29d40a // fadd v10.4s, v0.4s, v9.4s
+	WORD $0x4e29d429 // fadd v9.4s, v1.4s, v9.4s
 	MOVD R0, R3
-	VLD1R (R3), [V13.S4]
-	WORD $0x6eace5ac // fcmgt v12.4s, v13.4s, v12.4s
-	WORD $0x6eabe5ab // fcmgt v11.4s, v13.4s, v11.4s
+	VLD1R (R3), [V11.S4]
+	WORD $0x6eaae56a // fcmgt v10.4s, v11.4s, v10.4s
+	WORD $0x6ea9e569 // fcmgt v9.4s, v11.4s, v9.4s
 	ADD $8, R0, R3
-	VLD1R (R3), [V13.S4]
-	WORD $0x4ead84e7 // add v7.4s, v7.4s, v13.4s
-	WORD $0x4ead8508 // add v8.4s, v8.4s, v13.4s
-	WORD $0x6e661cec // bsl v12.16b, v7.16b, v6.16b
-	WORD $0x6e661d0b // bsl v11.16b, v8.16b, v6.16b
-	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
-	WORD $0x4ea5d442 // fsub v2.4s, v2.4s, v5.4s
+	VLD1R (R3), [V11.S4]
+	WORD $0x4eab84a5 // add v5.4s, v5.4s, v11.4s
+	WORD $0x4eab84c6 // add v6.4s, v6.4s, v11.4s
+	WORD $0x6e641caa // bsl v10.16b, v5.16b, v4.16b
+	WORD $0x6e641cc9 // bsl v9.16b, v6.16b, v4.16b
+	WORD $0x4ea0d460 // fsub v0.4s, v3.4s, v0.4s
+	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
+	WORD $0x4ea0a902 // cmlt v2.4s, v8.4s, #0
+	WORD $0x4e621d03 // bic v3.16b, v8.16b, v2.16b
+	WORD $0x6e231c64 // eor v4.16b, v3.16b, v3.16b
+	VMOV V3.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V4.S[0]
+	VMOV V3.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V4.S[1]
+	VMOV V3.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V4.S[2]
+	VMOV V3.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V4.S[3]
+	WORD $0x4e621c82 // bic v2.16b, v4.16b, v2.16b
+	WORD $0x4ea0a8e3 // cmlt v3.4s, v7.4s, #0
+	WORD $0x4e631ce4 // bic v4.16b, v7.16b, v3.16b
+	WORD $0x6e241c85 // eor v5.16b, v4.16b, v4.16b
+	VMOV V4.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V5.S[0]
+	VMOV V4.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V5.S[1]
+	VMOV V4.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V5.S[2]
+	VMOV V4.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V5.S[3]
+	WORD $0x4e631ca3 // bic v3.16b, v5.16b, v3.16b
 	WORD $0x4ea0a944 // cmlt v4.4s, v10.4s, #0
 	WORD $0x4e641d45 // bic v5.16b, v10.16b, v4.16b
 	WORD $0x6e251ca6 // eor v6.16b, v5.16b, v5.16b
@@ -7277,222 +8633,194 @@ l2:
 	ADD R3, R1, R3
 	VLD1 (R3), V7.S[3]
 	WORD $0x4e651ce5 // bic v5.16b, v7.16b, v5.16b
-	WORD $0x4ea0a986 // cmlt v6.4s, v12.4s, #0
-	WORD $0x4e661d87 // bic v7.16b, v12.16b, v6.16b
-	WORD $0x6e271ce8 // eor v8.16b, v7.16b, v7.16b
-	VMOV V7.S[0], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V8.S[0]
-	VMOV V7.S[1], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V8.S[1]
-	VMOV V7.S[2], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V8.S[2]
-	VMOV V7.S[3], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V8.S[3]
-	WORD $0x4e661d06 // bic v6.16b, v8.16b, v6.16b
-	WORD $0x4ea0a967 // cmlt v7.4s, v11.4s, #0
-	WORD $0x4e671d68 // bic v8.16b, v11.16b, v7.16b
-	WORD $0x6e281d09 // eor v9.16b, v8.16b, v8.16b
-	VMOV V8.S[0], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V9.S[0]
-	VMOV V8.S[1], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V9.S[1]
-	VMOV V8.S[2], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V9.S[2]
-	VMOV V8.S[3], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V9.S[3]
-	WORD $0x4e671d27 // bic v7.16b, v9.16b, v7.16b
 	MOVD $0, R3
-	VDUP R3, V8.S4
+	VDUP R3, V6.S4
 	MOVD $1065353216, R3
+	VDUP R3, V7.S4
+	WORD $0x4ea0d4e8 // fsub v8.4s, v7.4s, v0.4s
+	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
+	MOVD $255, R3
 	VDUP R3, V9.S4
-	WORD $0x4ea3d52a // fsub v10.4s, v9.4s, v3.4s
-	WORD $0x4ea2d529 // fsub v9.4s, v9.4s, v2.4s
+	WORD $0x4e291c4a // and v10.16b, v2.16b, v9.16b
+	WORD $0x4e291c69 // and v9.16b, v3.16b, v9.16b
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
 	MOVD $255, R3
-	VDUP R3, V11.S4
-	WORD $0x4e2b1c8c // and v12.16b, v4.16b, v11.16b
-	WORD $0x4e2b1cab // and v11.16b, v5.16b, v11.16b
-	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
-	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
-	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
-	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
-	MOVD $255, R3
-	VDUP R3, V11.S4
-	WORD $0x4e2b1ccc // and v12.16b, v6.16b, v11.16b
-	WORD $0x4e2b1ceb // and v11.16b, v7.16b, v11.16b
-	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
-	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
-	WORD $0x6e2cdc6c // fmul v12.4s, v3.4s, v12.4s
-	WORD $0x6e2bdc4b // fmul v11.4s, v2.4s, v11.4s
-	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
-	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	VDUP R3, V9.S4
+	WORD $0x4e291c8a // and v10.16b, v4.16b, v9.16b
+	WORD $0x4e291ca9 // and v9.16b, v5.16b, v9.16b
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	WORD $0x6e2adc0a // fmul v10.4s, v0.4s, v10.4s
+	WORD $0x6e29dc29 // fmul v9.4s, v1.4s, v9.4s
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
 	MOVD $1258291200, R3
-	VDUP R3, V11.S4
-	WORD $0x4e2bd54a // fadd v10.4s, v10.4s, v11.4s
-	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
+	VDUP R3, V9.S4
+	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
+	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
 	MOVD $255, R3
-	VDUP R3, V11.S4
-	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
-	WORD $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
-	WORD $0x4f20554a // shl v10.4s, v10.4s, #0
-	WORD $0x4f205529 // shl v9.4s, v9.4s, #0
-	WORD $0x4eaa1d0a // orr v10.16b, v8.16b, v10.16b
-	WORD $0x4ea91d08 // orr v8.16b, v8.16b, v9.16b
+	VDUP R3, V9.S4
+	WORD $0x4e291d08 // and v8.16b, v8.16b, v9.16b
+	WORD $0x4e291ce7 // and v7.16b, v7.16b, v9.16b
+	WORD $0x4f205508 // shl v8.4s, v8.4s, #0
+	WORD $0x4f2054e7 // shl v7.4s, v7.4s, #0
+	WORD $0x4ea81cc8 // orr v8.16b, v6.16b, v8.16b
+	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
 	MOVD $1065353216, R3
-	VDUP R3, V9.S4
-	WORD $0x4ea3d52b // fsub v11.4s, v9.4s, v3.4s
-	WORD $0x4ea2d529 // fsub v9.4s, v9.4s, v2.4s
-	WORD $0x6f38048c // ushr v12.4s, v4.4s, #8
-	WORD $0x6f3804ad // ushr v13.4s, v5.4s, #8
-	MOVD $255, R3
-	VDUP R3, V14.S4
-	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
-	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
-	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
-	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
-	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
-	WORD $0x6f3804cc // ushr v12.4s, v6.4s, #8
-	WORD $0x6f3804ed // ushr v13.4s, v7.4s, #8
-	MOVD $255, R3
-	VDUP R3, V14.S4
-	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
-	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
-	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
-	WORD $0x6e2cdc6c // fmul v12.4s, v3.4s, v12.4s
-	WORD $0x6e2ddc4d // fmul v13.4s, v2.4s, v13.4s
-	WORD $0x4e2cd56b // fadd v11.4s, v11.4s, v12.4s
-	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
-	MOVD $1258291200, R3
-	VDUP R3, V12.S4
-	WORD $0x4e2cd56b // fadd v11.4s, v11.4s, v12.4s
-	WORD $0x4e2cd529 // fadd v9.4s, v9.4s, v12.4s
+	VDUP R3, V7.S4
+	WORD $0x4ea0d4e9 // fsub v9.4s, v7.4s, v0.4s
+	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
+	WORD $0x6f38044a // ushr v10.4s, v2.4s, #8
+	WORD $0x6f38046b // ushr v11.4s, v3.4s, #8
 	MOVD $255, R3
 	VDUP R3, V12.S4
+	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
-	WORD $0x4e2c1d29 // and v9.16b, v9.16b, v12.16b
-	WORD $0x4f28556b // shl v11.4s, v11.4s, #8
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
+	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
+	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
+	WORD $0x6f38048a // ushr v10.4s, v4.4s, #8
+	WORD $0x6f3804ab // ushr v11.4s, v5.4s, #8
+	MOVD $255, R3
+	VDUP R3, V12.S4
+	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
+	WORD $0x6e2adc0a // fmul v10.4s, v0.4s, v10.4s
+	WORD $0x6e2bdc2b // fmul v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
+	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
+	MOVD $1258291200, R3
+	VDUP R3, V10.S4
+	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
+	WORD $0x4e2ad4e7 // fadd v7.4s, v7.4s, v10.4s
+	MOVD $255, R3
+	VDUP R3, V10.S4
+	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
+	WORD $0x4e2a1ce7 // and v7.16b, v7.16b, v10.16b
 	WORD $0x4f285529 // shl v9.4s, v9.4s, #8
-	WORD $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
+	WORD $0x4f2854e7 // shl v7.4s, v7.4s, #8
 	WORD $0x4ea91d08 // orr v8.16b, v8.16b, v9.16b
+	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
 	MOVD $1065353216, R3
-	VDUP R3, V9.S4
-	WORD $0x4ea3d52b // fsub v11.4s, v9.4s, v3.4s
-	WORD $0x4ea2d529 // fsub v9.4s, v9.4s, v2.4s
-	WORD $0x6f30048c // ushr v12.4s, v4.4s, #16
-	WORD $0x6f3004ad // ushr v13.4s, v5.4s, #16
-	MOVD $255, R3
-	VDUP R3, V14.S4
-	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
-	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
-	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
-	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
-	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
-	WORD $0x6f3004cc // ushr v12.4s, v6.4s, #16
-	WORD $0x6f3004ed // ushr v13.4s, v7.4s, #16
-	MOVD $255, R3
-	VDUP R3, V14.S4
-	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
-	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
-	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
-	WORD $0x6e2cdc6c // fmul v12.4s, v3.4s, v12.4s
-	WORD $0x6e2ddc4d // fmul v13.4s, v2.4s, v13.4s
-	WORD $0x4e2cd56b // fadd v11.4s, v11.4s, v12.4s
-	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
-	MOVD $1258291200, R3
-	VDUP R3, V12.S4
-	WORD $0x4e2cd56b // fadd v11.4s, v11.4s, v12.4s
-	WORD $0x4e2cd529 // fadd v9.4s, v9.4s, v12.4s
+	VDUP R3, V7.S4
+	WORD $0x4ea0d4e9 // fsub v9.4s, v7.4s, v0.4s
+	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
+	WORD $0x6f30044a // ushr v10.4s, v2.4s, #16
+	WORD $0x6f30046b // ushr v11.4s, v3.4s, #16
 	MOVD $255, R3
 	VDUP R3, V12.S4
+	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
 	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
-	WORD $0x4e2c1d29 // and v9.16b, v9.16b, v12.16b
-	WORD $0x4f30556b // shl v11.4s, v11.4s, #16
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
+	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
+	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
+	WORD $0x6f30048a // ushr v10.4s, v4.4s, #16
+	WORD $0x6f3004ab // ushr v11.4s, v5.4s, #16
+	MOVD $255, R3
+	VDUP R3, V12.S4
+	WORD $0x4e2c1d4a // and v10.16b, v10.16b, v12.16b
+	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
+	WORD $0x6e2adc0a // fmul v10.4s, v0.4s, v10.4s
+	WORD $0x6e2bdc2b // fmul v11.4s, v1.4s, v11.4s
+	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
+	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
+	MOVD $1258291200, R3
+	VDUP R3, V10.S4
+	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
+	WORD $0x4e2ad4e7 // fadd v7.4s, v7.4s, v10.4s
+	MOVD $255, R3
+	VDUP R3, V10.S4
+	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
+	WORD $0x4e2a1ce7 // and v7.16b, v7.16b, v10.16b
 	WORD $0x4f305529 // shl v9.4s, v9.4s, #16
-	WORD $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
+	WORD $0x4f3054e7 // shl v7.4s, v7.4s, #16
 	WORD $0x4ea91d08 // orr v8.16b, v8.16b, v9.16b
+	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
 	MOVD $1065353216, R3
-	VDUP R3, V9.S4
-	WORD $0x4ea3d52b // fsub v11.4s, v9.4s, v3.4s
-	WORD $0x4ea2d529 // fsub v9.4s, v9.4s, v2.4s
+	VDUP R3, V7.S4
+	WORD $0x4ea0d4e9 // fsub v9.4s, v7.4s, v0.4s
+	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
+	WORD $0x6f280442 // ushr v2.4s, v2.4s, #24
+	WORD $0x6f280463 // ushr v3.4s, v3.4s, #24
+	MOVD $255, R3
+	VDUP R3, V10.S4
+	WORD $0x4e2a1c42 // and v2.16b, v2.16b, v10.16b
+	WORD $0x4e2a1c63 // and v3.16b, v3.16b, v10.16b
+	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
+	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
+	WORD $0x6e22dd22 // fmul v2.4s, v9.4s, v2.4s
+	WORD $0x6e23dce3 // fmul v3.4s, v7.4s, v3.4s
 	WORD $0x6f280484 // ushr v4.4s, v4.4s, #24
 	WORD $0x6f2804a5 // ushr v5.4s, v5.4s, #24
 	MOVD $255, R3
-	VDUP R3, V12.S4
-	WORD $0x4e2c1c84 // and v4.16b, v4.16b, v12.16b
-	WORD $0x4e2c1ca5 // and v5.16b, v5.16b, v12.16b
+	VDUP R3, V7.S4
+	WORD $0x4e271c84 // and v4.16b, v4.16b, v7.16b
+	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
 	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
 	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
-	WORD $0x6e24dd64 // fmul v4.4s, v11.4s, v4.4s
-	WORD $0x6e25dd25 // fmul v5.4s, v9.4s, v5.4s
-	WORD $0x6f2804c6 // ushr v6.4s, v6.4s, #24
-	WORD $0x6f2804e7 // ushr v7.4s, v7.4s, #24
-	MOVD $255, R3
-	VDUP R3, V9.S4
-	WORD $0x4e291cc6 // and v6.16b, v6.16b, v9.16b
-	WORD $0x4e291ce7 // and v7.16b, v7.16b, v9.16b
-	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
-	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
-	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
-	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
-	WORD $0x4e23d483 // fadd v3.4s, v4.4s, v3.4s
-	WORD $0x4e22d4a2 // fadd v2.4s, v5.4s, v2.4s
+	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
+	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
+	WORD $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
+	WORD $0x4e21d461 // fadd v1.4s, v3.4s, v1.4s
 	MOVD $1258291200, R3
-	VDUP R3, V4.S4
-	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
-	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
+	VDUP R3, V2.S4
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	MOVD $255, R3
-	VDUP R3, V4.S4
-	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
-	WORD $0x4f385463 // shl v3.4s, v3.4s, #24
-	WORD $0x4f385442 // shl v2.4s, v2.4s, #24
-	WORD $0x4ea31d43 // orr v3.16b, v10.16b, v3.16b
-	WORD $0x4ea21d02 // orr v2.16b, v8.16b, v2.16b
+	VDUP R3, V2.S4
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD $0x4f385400 // shl v0.4s, v0.4s, #24
+	WORD $0x4f385421 // shl v1.4s, v1.4s, #24
+	WORD $0x4ea01d00 // orr v0.16b, v8.16b, v0.16b
+	WORD $0x4ea11cc1 // orr v1.16b, v6.16b, v1.16b
 	MOVD dst+0(FP), R3
 	MUL R4, R2, R5
 	ADD R5<<0, R3, R3
 	MOVD $4, R5
 	CMP R5, R2
 	BNE l11
-	FSTPQ (F3, F2), 0(R3)
+	FSTPQ (F0, F1), 0(R3)
 	B l12
 l11:
-	FMOVS F3, 0(R3)
+	FMOVS F0, 0(R3)
 	ADD R2<<0, R3, R3
-	VEXT $4, V3.B16, V3.B16, V4.B16
-	FMOVS F4, 0(R3)
-	ADD R2<<0, R3, R3
-	VEXT $8, V3.B16, V3.B16, V3.B16
-	FMOVS F3, 0(R3)
-	ADD R2<<0, R3, R3
-	VEXT $4, V3.B16, V3.B16, V3.B16
-	FMOVS F3, 0(R3)
-	ADD R2<<0, R3, R3
+	VEXT $4, V0.B16, V0.B16, V2.B16
 	FMOVS F2, 0(R3)
 	ADD R2<<0, R3, R3
-	VEXT $4, V2.B16, V2.B16, V3.B16
-	FMOVS F3, 0(R3)
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVS F0, 0(R3)
 	ADD R2<<0, R3, R3
-	VEXT $8, V2.B16, V2.B16, V2.B16
-	FMOVS F2, 0(R3)
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVS F0, 0(R3)
 	ADD R2<<0, R3, R3
-	VEXT $4, V2.B16, V2.B16, V2.B16
-	FMOVS F2, 0(R3)
+	FMOVS F1, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $4, V1.B16, V1.B16, V0.B16
+	FMOVS F0, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $8, V1.B16, V1.B16, V0.B16
+	FMOVS F0, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVS F0, 0(R3)
 	ADD R2<<0, R3, R3
 l12:
 	B l10
 l9:
+	MOVD positions+16(FP), R3
+	MOVD 0(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F0, F1)
 	WORD $0x4e219802 // frintm v2.4s, v0.4s
 	WORD $0x4e219823 // frintm v3.4s, v1.4s
 	WORD $0x4ea1b844 // fcvtzs v4.4s, v2.4s
@@ -7724,17 +9052,18 @@ l14:
 l10:
 	RET
 
-TEXT ·linearShort1NEON(SB), NOSPLIT|NOFRAME, $0-56
-	MOVD grid+32(FP), R0
+TEXT ·linearShort1NEON(SB), NOSPLIT|NOFRAME, $0-48
+	MOVD grid+24(FP), R0
 	MOVD src+8(FP), R1
-	MOVD dstStride+48(FP), R2
+	MOVD dstStride+40(FP), R2
 	MOVD $0, R3
-	MOVD n+40(FP), R4
+	MOVD n+32(FP), R4
 	ADD $-8, R4, R4
 	CMP R3, R4
 	BLE l2
 l1:
-	MOVD ys+16(FP), R5
+	MOVD positions+16(FP), R5
+	MOVD 0(R5), R5
 	ADD R3<<2, R5, R5
 	FLDPQ 0(R5), (F0, F1)
 	MOVD $0, R5
@@ -7743,64 +9072,112 @@ l1:
 	WORD $0x6e22e422 // fcmge v2.4s, v1.4s, v2.4s
 	ADD $4, R0, R5
 	VLD1R (R5), [V4.S4]
-	WORD $0x6e20e485 // fcmge v5.4s, v4.4s, v0.4s
-	WORD $0x6e21e484 // fcmge v4.4s, v4.4s, v1.4s
-	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
-	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
-	WORD $0x4e221c62 // and v2.16b, v3.16b, v2.16b
-	WORD $0x6ea2ac42 // uminp v2.4s, v2.4s, v2.4s
-	FMOVD F2, R5
+	WORD $0x6e20e480 // fcmge v0.4s, v4.4s, v0.4s
+	WORD $0x6e21e481 // fcmge v1.4s, v4.4s, v1.4s
+	WORD $0x4e201c60 // and v0.16b, v3.16b, v0.16b
+	WORD $0x4e211c41 // and v1.16b, v2.16b, v1.16b
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x6ea0ac00 // uminp v0.4s, v0.4s, v0.4s
+	FMOVD F0, R5
 	CMN $1, R5
 	BEQ l3
+	MOVD positions+16(FP), R5
+	MOVD 0(R5), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F0, F1)
 	MOVD R0, R5
 	VLD1R (R5), [V2.S4]
 	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
 	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
 	MOVD $3212836864, R5
 	VDUP R5, V4.S4
-	WORD $0x4e24f405 // fmax v5.4s, v0.4s, v4.4s
-	WORD $0x4e24f424 // fmax v4.4s, v1.4s, v4.4s
+	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
+	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
 	MOVD $3212836864, R5
-	VDUP R5, V6.S4
-	WORD $0x6e661ca3 // bsl v3.16b, v5.16b, v6.16b
-	WORD $0x6e661c82 // bsl v2.16b, v4.16b, v6.16b
-	WORD $0x4e219864 // frintm v4.4s, v3.4s
-	WORD $0x4e219845 // frintm v5.4s, v2.4s
-	MOVD $3221225472, R5
-	VDUP R5, V6.S4
-	WORD $0x4ea1b887 // fcvtzs v7.4s, v4.4s
-	WORD $0x4ea1b8a8 // fcvtzs v8.4s, v5.4s
+	VDUP R5, V4.S4
+	WORD $0x6e641c03 // bsl v3.16b, v0.16b, v4.16b
+	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
+	WORD $0x4e219860 // frintm v0.4s, v3.4s
+	WORD $0x4e219841 // frintm v1.4s, v2.4s
+	MOVD $3758096384, R5
+	VDUP R5, V4.S4
+	WORD $0x4ea1b805 // fcvtzs v5.4s, v0.4s
+	WORD $0x4ea1b826 // fcvtzs v6.4s, v1.4s
 	ADD $8, R0, R5
-	VLD1R (R5), [V9.S4]
-	WORD $0x4ea99ce7 // mul v7.4s, v7.4s, v9.4s
-	WORD $0x4ea99d08 // mul v8.4s, v8.4s, v9.4s
+	VLD1R (R5), [V7.S4]
+	WORD $0x4ea79ca5 // mul v5.4s, v5.4s, v7.4s
+	WORD $0x4ea79cc6 // mul v6.4s, v6.4s, v7.4s
 	ADD $12, R0, R5
-	VLD1R (R5), [V9.S4]
-	WORD $0x4ea984e7 // add v7.4s, v7.4s, v9.4s
-	WORD $0x4ea98508 // add v8.4s, v8.4s, v9.4s
+	VLD1R (R5), [V7.S4]
+	WORD $0x4ea784a5 // add v5.4s, v5.4s, v7.4s
+	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
 	MOVD $0, R5
-	VDUP R5, V9.S4
-	WORD $0x6ea3e52a // fcmgt v10.4s, v9.4s, v3.4s
-	WORD $0x6ea2e529 // fcmgt v9.4s, v9.4s, v2.4s
-	WORD $0x6e671cca // bsl v10.16b, v6.16b, v7.16b
-	WORD $0x6e681cc9 // bsl v9.16b, v6.16b, v8.16b
+	VDUP R5, V7.S4
+	WORD $0x6ea3e4e8 // fcmgt v8.4s, v7.4s, v3.4s
+	WORD $0x6ea2e4e7 // fcmgt v7.4s, v7.4s, v2.4s
+	WORD $0x6e651c88 // bsl v8.16b, v4.16b, v5.16b
+	WORD $0x6e661c87 // bsl v7.16b, v4.16b, v6.16b
 	MOVD $1065353216, R5
-	VDUP R5, V11.S4
-	WORD $0x4e2bd48c // fadd v12.4s, v4.4s, v11.4s
-	WORD $0x4e2bd4ab // fadd v11.4s, v5.4s, v11.4s
+	VDUP R5, V9.S4
+	WORD $0x4e29d40a // fadd v10.4s, v0.4s, v9.4s
+	WORD $0x4e29d429 // fadd v9.4s, v1.4s, v9.4s
 	MOVD R0, R5
-	VLD1R (R5), [V13.S4]
-	WORD $0x6eace5ac // fcmgt v12.4s, v13.4s, v12.4s
-	WORD $0x6eabe5ab // fcmgt v11.4s, v13.4s, v11.4s
+	VLD1R (R5), [V11.S4]
+	WORD $0x6eaae56a // fcmgt v10.4s, v11.4s, v10.4s
+	WORD $0x6ea9e569 // fcmgt v9.4s, v11.4s, v9.4s
 	ADD $8, R0, R5
-	VLD1R (R5), [V13.S4]
-	WORD $0x4ead84e7 // add v7.4s, v7.4s, v13.4s
-	WORD $0x4ead8508 // add v8.4s, v8.4s, v13.4s
-	WORD $0x6e661cec // bsl v12.16b, v7.16b, v6.16b
-	WORD $0x6e661d0b // bsl v11.16b, v8.16b, v6.16b
-	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
-	WORD $0x4ea5d442 // fsub v2.4s, v2.4s, v5.4s
-	ADD $32, R0, R5
+	VLD1R (R5), [V11.S4]
+	WORD $0x4eab84a5 // add v5.4s, v5.4s, v11.4s
+	WORD $0x4eab84c6 // add v6.4s, v6.4s, v11.4s
+	WORD $0x6e641caa // bsl v10.16b, v5.16b, v4.16b
+	WORD $0x6e641cc9 // bsl v9.16b, v6.16b, v4.16b
+	WORD $0x4ea0d460 // fsub v0.4s, v3.4s, v0.4s
+	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
+	ADD $48, R0, R5
+	VLD1R (R5), [V2.S4]
+	WORD $0x4ea26d03 // smin v3.4s, v8.4s, v2.4s
+	WORD $0x4ea26ce2 // smin v2.4s, v7.4s, v2.4s
+	WORD $0x4ea0a864 // cmlt v4.4s, v3.4s, #0
+	WORD $0x4e641c65 // bic v5.16b, v3.16b, v4.16b
+	WORD $0x6e251ca6 // eor v6.16b, v5.16b, v5.16b
+	VMOV V5.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.S[0]
+	VMOV V5.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.S[1]
+	VMOV V5.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.S[2]
+	VMOV V5.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.S[3]
+	WORD $0x4e641cc4 // bic v4.16b, v6.16b, v4.16b
+	WORD $0x4ea0a845 // cmlt v5.4s, v2.4s, #0
+	WORD $0x4e651c46 // bic v6.16b, v2.16b, v5.16b
+	WORD $0x6e261ccb // eor v11.16b, v6.16b, v6.16b
+	VMOV V6.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V11.S[0]
+	VMOV V6.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V11.S[1]
+	VMOV V6.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V11.S[2]
+	VMOV V6.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V11.S[3]
+	WORD $0x4e651d65 // bic v5.16b, v11.16b, v5.16b
+	WORD $0x6ea38503 // sub v3.4s, v8.4s, v3.4s
+	WORD $0x6ea284e2 // sub v2.4s, v7.4s, v2.4s
+	WORD $0x4f235463 // shl v3.4s, v3.4s, #3
+	WORD $0x4f235442 // shl v2.4s, v2.4s, #3
+	WORD $0x6ea0b863 // neg v3.4s, v3.4s
+	WORD $0x6ea0b842 // neg v2.4s, v2.4s
+	WORD $0x4ea34483 // sshl v3.4s, v4.4s, v3.4s
+	WORD $0x4ea244a2 // sshl v2.4s, v5.4s, v2.4s
+	ADD $48, R0, R5
 	VLD1R (R5), [V4.S4]
 	WORD $0x4ea46d45 // smin v5.4s, v10.4s, v4.4s
 	WORD $0x4ea46d24 // smin v4.4s, v9.4s, v4.4s
@@ -7822,20 +9199,20 @@ l1:
 	WORD $0x4e661d06 // bic v6.16b, v8.16b, v6.16b
 	WORD $0x4ea0a887 // cmlt v7.4s, v4.4s, #0
 	WORD $0x4e671c88 // bic v8.16b, v4.16b, v7.16b
-	WORD $0x6e281d0d // eor v13.16b, v8.16b, v8.16b
+	WORD $0x6e281d0b // eor v11.16b, v8.16b, v8.16b
 	VMOV V8.S[0], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V13.S[0]
+	VLD1 (R5), V11.S[0]
 	VMOV V8.S[1], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V13.S[1]
+	VLD1 (R5), V11.S[1]
 	VMOV V8.S[2], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V13.S[2]
+	VLD1 (R5), V11.S[2]
 	VMOV V8.S[3], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V13.S[3]
-	WORD $0x4e671da7 // bic v7.16b, v13.16b, v7.16b
+	VLD1 (R5), V11.S[3]
+	WORD $0x4e671d67 // bic v7.16b, v11.16b, v7.16b
 	WORD $0x6ea58545 // sub v5.4s, v10.4s, v5.4s
 	WORD $0x6ea48524 // sub v4.4s, v9.4s, v4.4s
 	WORD $0x4f2354a5 // shl v5.4s, v5.4s, #3
@@ -7844,129 +9221,89 @@ l1:
 	WORD $0x6ea0b884 // neg v4.4s, v4.4s
 	WORD $0x4ea544c5 // sshl v5.4s, v6.4s, v5.4s
 	WORD $0x4ea444e4 // sshl v4.4s, v7.4s, v4.4s
-	ADD $32, R0, R5
-	VLD1R (R5), [V6.S4]
-	WORD $0x4ea66d87 // smin v7.4s, v12.4s, v6.4s
-	WORD $0x4ea66d66 // smin v6.4s, v11.4s, v6.4s
-	WORD $0x4ea0a8e8 // cmlt v8.4s, v7.4s, #0
-	WORD $0x4e681ce9 // bic v9.16b, v7.16b, v8.16b
-	WORD $0x6e291d2a // eor v10.16b, v9.16b, v9.16b
-	VMOV V9.S[0], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V10.S[0]
-	VMOV V9.S[1], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V10.S[1]
-	VMOV V9.S[2], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V10.S[2]
-	VMOV V9.S[3], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V10.S[3]
-	WORD $0x4e681d48 // bic v8.16b, v10.16b, v8.16b
-	WORD $0x4ea0a8c9 // cmlt v9.4s, v6.4s, #0
-	WORD $0x4e691cca // bic v10.16b, v6.16b, v9.16b
-	WORD $0x6e2a1d4d // eor v13.16b, v10.16b, v10.16b
-	VMOV V10.S[0], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V13.S[0]
-	VMOV V10.S[1], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V13.S[1]
-	VMOV V10.S[2], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V13.S[2]
-	VMOV V10.S[3], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V13.S[3]
-	WORD $0x4e691da9 // bic v9.16b, v13.16b, v9.16b
-	WORD $0x6ea78587 // sub v7.4s, v12.4s, v7.4s
-	WORD $0x6ea68566 // sub v6.4s, v11.4s, v6.4s
-	WORD $0x4f2354e7 // shl v7.4s, v7.4s, #3
-	WORD $0x4f2354c6 // shl v6.4s, v6.4s, #3
-	WORD $0x6ea0b8e7 // neg v7.4s, v7.4s
-	WORD $0x6ea0b8c6 // neg v6.4s, v6.4s
-	WORD $0x4ea74507 // sshl v7.4s, v8.4s, v7.4s
-	WORD $0x4ea64526 // sshl v6.4s, v9.4s, v6.4s
 	MOVD $0, R5
-	VDUP R5, V8.S4
+	VDUP R5, V6.S4
 	MOVD $1065353216, R5
-	VDUP R5, V9.S4
-	WORD $0x4ea3d52a // fsub v10.4s, v9.4s, v3.4s
-	WORD $0x4ea2d529 // fsub v9.4s, v9.4s, v2.4s
+	VDUP R5, V7.S4
+	WORD $0x4ea0d4e8 // fsub v8.4s, v7.4s, v0.4s
+	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
 	MOVD $65535, R5
-	VDUP R5, V11.S4
-	WORD $0x4e2b1ca5 // and v5.16b, v5.16b, v11.16b
-	WORD $0x4e2b1c84 // and v4.16b, v4.16b, v11.16b
+	VDUP R5, V9.S4
+	WORD $0x4e291c63 // and v3.16b, v3.16b, v9.16b
+	WORD $0x4e291c42 // and v2.16b, v2.16b, v9.16b
+	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
+	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
+	WORD $0x6e23dd03 // fmul v3.4s, v8.4s, v3.4s
+	WORD $0x6e22dce2 // fmul v2.4s, v7.4s, v2.4s
+	MOVD $65535, R5
+	VDUP R5, V7.S4
+	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+	WORD $0x4e271c84 // and v4.16b, v4.16b, v7.16b
 	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
 	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
-	WORD $0x6e25dd45 // fmul v5.4s, v10.4s, v5.4s
-	WORD $0x6e24dd24 // fmul v4.4s, v9.4s, v4.4s
-	MOVD $65535, R5
-	VDUP R5, V9.S4
-	WORD $0x4e291ce7 // and v7.16b, v7.16b, v9.16b
-	WORD $0x4e291cc6 // and v6.16b, v6.16b, v9.16b
-	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
-	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
-	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
-	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
-	WORD $0x4e23d4a3 // fadd v3.4s, v5.4s, v3.4s
-	WORD $0x4e22d482 // fadd v2.4s, v4.4s, v2.4s
+	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
+	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
+	WORD $0x4e20d460 // fadd v0.4s, v3.4s, v0.4s
+	WORD $0x4e21d441 // fadd v1.4s, v2.4s, v1.4s
 	MOVD $1258291200, R5
-	VDUP R5, V4.S4
-	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
-	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
+	VDUP R5, V2.S4
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	MOVD $65535, R5
-	VDUP R5, V4.S4
-	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
-	WORD $0x4f205463 // shl v3.4s, v3.4s, #0
-	WORD $0x4f205442 // shl v2.4s, v2.4s, #0
-	WORD $0x4ea31d03 // orr v3.16b, v8.16b, v3.16b
-	WORD $0x4ea21d02 // orr v2.16b, v8.16b, v2.16b
+	VDUP R5, V2.S4
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD $0x4f205400 // shl v0.4s, v0.4s, #0
+	WORD $0x4f205421 // shl v1.4s, v1.4s, #0
+	WORD $0x4ea01cc0 // orr v0.16b, v6.16b, v0.16b
+	WORD $0x4ea11cc1 // orr v1.16b, v6.16b, v1.16b
 	MOVD dst+0(FP), R5
 	MUL R3, R2, R6
 	ADD R6<<0, R5, R5
 	MOVD $2, R6
 	CMP R6, R2
 	BNE l5
-	WORD $0x4e421864 // uzp1 v4.8h, v3.8h, v2.8h
-	FMOVQ F4, 0(R5)
+	WORD $0x4e411802 // uzp1 v2.8h, v0.8h, v1.8h
+	FMOVQ F2, 0(R5)
 	B l6
 l5:
-	FMOVD F3, R6
+	FMOVD F0, R6
 	MOVH R6, 0(R5)
 	ADD R2<<0, R5, R5
-	VEXT $4, V3.B16, V3.B16, V4.B16
-	FMOVD F4, R6
-	MOVH R6, 0(R5)
-	ADD R2<<0, R5, R5
-	VEXT $8, V3.B16, V3.B16, V3.B16
-	FMOVD F3, R6
-	MOVH R6, 0(R5)
-	ADD R2<<0, R5, R5
-	VEXT $4, V3.B16, V3.B16, V3.B16
-	FMOVD F3, R6
-	MOVH R6, 0(R5)
-	ADD R2<<0, R5, R5
+	VEXT $4, V0.B16, V0.B16, V2.B16
 	FMOVD F2, R6
 	MOVH R6, 0(R5)
 	ADD R2<<0, R5, R5
-	VEXT $4, V2.B16, V2.B16, V3.B16
-	FMOVD F3, R6
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R6
 	MOVH R6, 0(R5)
 	ADD R2<<0, R5, R5
-	VEXT $8, V2.B16, V2.B16, V2.B16
-	FMOVD F2, R6
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R6
 	MOVH R6, 0(R5)
 	ADD R2<<0, R5, R5
-	VEXT $4, V2.B16, V2.B16, V2.B16
-	FMOVD F2, R6
+	FMOVD F1, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V1.B16, V1.B16, V0.B16
+	FMOVD F0, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $8, V1.B16, V1.B16, V0.B16
+	FMOVD F0, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R6
 	MOVH R6, 0(R5)
 	ADD R2<<0, R5, R5
 l6:
 	B l4
 l3:
+	MOVD positions+16(FP), R5
+	MOVD 0(R5), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F0, F1)
 	WORD $0x4e219802 // frintm v2.4s, v0.4s
 	WORD $0x4e219823 // frintm v3.4s, v1.4s
 	WORD $0x4ea1b844 // fcvtzs v4.4s, v2.4s
@@ -8101,7 +9438,8 @@ l4:
 	CMP R4, R3
 	BLT l1
 l2:
-	MOVD ys+16(FP), R3
+	MOVD positions+16(FP), R3
+	MOVD 0(R3), R3
 	ADD R4<<2, R3, R3
 	FLDPQ 0(R3), (F0, F1)
 	MOVD $0, R3
@@ -8110,64 +9448,112 @@ l2:
 	WORD $0x6e22e422 // fcmge v2.4s, v1.4s, v2.4s
 	ADD $4, R0, R3
 	VLD1R (R3), [V4.S4]
-	WORD $0x6e20e485 // fcmge v5.4s, v4.4s, v0.4s
-	WORD $0x6e21e484 // fcmge v4.4s, v4.4s, v1.4s
-	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
-	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
-	WORD $0x4e221c62 // and v2.16b, v3.16b, v2.16b
-	WORD $0x6ea2ac42 // uminp v2.4s, v2.4s, v2.4s
-	FMOVD F2, R3
+	WORD $0x6e20e480 // fcmge v0.4s, v4.4s, v0.4s
+	WORD $0x6e21e481 // fcmge v1.4s, v4.4s, v1.4s
+	WORD $0x4e201c60 // and v0.16b, v3.16b, v0.16b
+	WORD $0x4e211c41 // and v1.16b, v2.16b, v1.16b
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x6ea0ac00 // uminp v0.4s, v0.4s, v0.4s
+	FMOVD F0, R3
 	CMN $1, R3
 	BEQ l9
+	MOVD positions+16(FP), R3
+	MOVD 0(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F0, F1)
 	MOVD R0, R3
 	VLD1R (R3), [V2.S4]
 	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
 	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
 	MOVD $3212836864, R3
 	VDUP R3, V4.S4
-	WORD $0x4e24f405 // fmax v5.4s, v0.4s, v4.4s
-	WORD $0x4e24f424 // fmax v4.4s, v1.4s, v4.4s
+	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
+	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
 	MOVD $3212836864, R3
-	VDUP R3, V6.S4
-	WORD $0x6e661ca3 // bsl v3.16b, v5.16b, v6.16b
-	WORD $0x6e661c82 // bsl v2.16b, v4.16b, v6.16b
-	WORD $0x4e219864 // frintm v4.4s, v3.4s
-	WORD $0x4e219845 // frintm v5.4s, v2.4s
-	MOVD $3221225472, R3
-	VDUP R3, V6.S4
-	WORD $0x4ea1b887 // fcvtzs v7.4s, v4.4s
-	WORD $0x4ea1b8a8 // fcvtzs v8.4s, v5.4s
+	VDUP R3, V4.S4
+	WORD $0x6e641c03 // bsl v3.16b, v0.16b, v4.16b
+	WORD $0x6e641c22 // bsl v2.16b, v1.16b, v4.16b
+	WORD $0x4e219860 // frintm v0.4s, v3.4s
+	WORD $0x4e219841 // frintm v1.4s, v2.4s
+	MOVD $3758096384, R3
+	VDUP R3, V4.S4
+	WORD $0x4ea1b805 // fcvtzs v5.4s, v0.4s
+	WORD $0x4ea1b826 // fcvtzs v6.4s, v1.4s
 	ADD $8, R0, R3
-	VLD1R (R3), [V9.S4]
-	WORD $0x4ea99ce7 // mul v7.4s, v7.4s, v9.4s
-	WORD $0x4ea99d08 // mul v8.4s, v8.4s, v9.4s
+	VLD1R (R3), [V7.S4]
+	WORD $0x4ea79ca5 // mul v5.4s, v5.4s, v7.4s
+	WORD $0x4ea79cc6 // mul v6.4s, v6.4s, v7.4s
 	ADD $12, R0, R3
-	VLD1R (R3), [V9.S4]
-	WORD $0x4ea984e7 // add v7.4s, v7.4s, v9.4s
-	WORD $0x4ea98508 // add v8.4s, v8.4s, v9.4s
+	VLD1R (R3), [V7.S4]
+	WORD $0x4ea784a5 // add v5.4s, v5.4s, v7.4s
+	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
 	MOVD $0, R3
-	VDUP R3, V9.S4
-	WORD $0x6ea3e52a // fcmgt v10.4s, v9.4s, v3.4s
-	WORD $0x6ea2e529 // fcmgt v9.4s, v9.4s, v2.4s
-	WORD $0x6e671cca // bsl v10.16b, v6.16b, v7.16b
-	WORD $0x6e681cc9 // bsl v9.16b, v6.16b, v8.16b
+	VDUP R3, V7.S4
+	WORD $0x6ea3e4e8 // fcmgt v8.4s, v7.4s, v3.4s
+	WORD $0x6ea2e4e7 // fcmgt v7.4s, v7.4s, v2.4s
+	WORD $0x6e651c88 // bsl v8.16b, v4.16b, v5.16b
+	WORD $0x6e661c87 // bsl v7.16b, v4.16b, v6.16b
 	MOVD $1065353216, R3
-	VDUP R3, V11.S4
-	WORD $0x4e2bd48c // fadd v12.4s, v4.4s, v11.4s
-	WORD $0x4e2bd4ab // fadd v11.4s, v5.4s, v11.4s
+	VDUP R3, V9.S4
+	WORD $0x4e29d40a // fadd v10.4s, v0.4s, v9.4s
+	WORD $0x4e29d429 // fadd v9.4s, v1.4s, v9.4s
 	MOVD R0, R3
-	VLD1R (R3), [V13.S4]
-	WORD $0x6eace5ac // fcmgt v12.4s, v13.4s, v12.4s
-	WORD $0x6eabe5ab // fcmgt v11.4s, v13.4s, v11.4s
+	VLD1R (R3), [V11.S4]
+	WORD $0x6eaae56a // fcmgt v10.4s, v11.4s, v10.4s
+	WORD $0x6ea9e569 // fcmgt v9.4s, v11.4s, v9.4s
 	ADD $8, R0, R3
-	VLD1R (R3), [V13.S4]
-	WORD $0x4ead84e7 // add v7.4s, v7.4s, v13.4s
-	WORD $0x4ead8508 // add v8.4s, v8.4s, v13.4s
-	WORD $0x6e661cec // bsl v12.16b, v7.16b, v6.16b
-	WORD $0x6e661d0b // bsl v11.16b, v8.16b, v6.16b
-	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
-	WORD $0x4ea5d442 // fsub v2.4s, v2.4s, v5.4s
-	ADD $32, R0, R3
+	VLD1R (R3), [V11.S4]
+	WORD $0x4eab84a5 // add v5.4s, v5.4s, v11.4s
+	WORD $0x4eab84c6 // add v6.4s, v6.4s, v11.4s
+	WORD $0x6e641caa // bsl v10.16b, v5.16b, v4.16b
+	WORD $0x6e641cc9 // bsl v9.16b, v6.16b, v4.16b
+	WORD $0x4ea0d460 // fsub v0.4s, v3.4s, v0.4s
+	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
+	ADD $48, R0, R3
+	VLD1R (R3), [V2.S4]
+	WORD $0x4ea26d03 // smin v3.4s, v8.4s, v2.4s
+	WORD $0x4ea26ce2 // smin v2.4s, v7.4s, v2.4s
+	WORD $0x4ea0a864 // cmlt v4.4s, v3.4s, #0
+	WORD $0x4e641c65 // bic v5.16b, v3.16b, v4.16b
+	WORD $0x6e251ca6 // eor v6.16b, v5.16b, v5.16b
+	VMOV V5.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V6.S[0]
+	VMOV V5.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V6.S[1]
+	VMOV V5.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V6.S[2]
+	VMOV V5.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V6.S[3]
+	WORD $0x4e641cc4 // bic v4.16b, v6.16b, v4.16b
+	WORD $0x4ea0a845 // cmlt v5.4s, v2.4s, #0
+	WORD $0x4e651c46 // bic v6.16b, v2.16b, v5.16b
+	WORD $0x6e261ccb // eor v11.16b, v6.16b, v6.16b
+	VMOV V6.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V11.S[0]
+	VMOV V6.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V11.S[1]
+	VMOV V6.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V11.S[2]
+	VMOV V6.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V11.S[3]
+	WORD $0x4e651d65 // bic v5.16b, v11.16b, v5.16b
+	WORD $0x6ea38503 // sub v3.4s, v8.4s, v3.4s
+	WORD $0x6ea284e2 // sub v2.4s, v7.4s, v2.4s
+	WORD $0x4f235463 // shl v3.4s, v3.4s, #3
+	WORD $0x4f235442 // shl v2.4s, v2.4s, #3
+	WORD $0x6ea0b863 // neg v3.4s, v3.4s
+	WORD $0x6ea0b842 // neg v2.4s, v2.4s
+	WORD $0x4ea34483 // sshl v3.4s, v4.4s, v3.4s
+	WORD $0x4ea244a2 // sshl v2.4s, v5.4s, v2.4s
+	ADD $48, R0, R3
 	VLD1R (R3), [V4.S4]
 	WORD $0x4ea46d45 // smin v5.4s, v10.4s, v4.4s
 	WORD $0x4ea46d24 // smin v4.4s, v9.4s, v4.4s
@@ -8189,20 +9575,20 @@ l2:
 	WORD $0x4e661d06 // bic v6.16b, v8.16b, v6.16b
 	WORD $0x4ea0a887 // cmlt v7.4s, v4.4s, #0
 	WORD $0x4e671c88 // bic v8.16b, v4.16b, v7.16b
-	WORD $0x6e281d0d // eor v13.16b, v8.16b, v8.16b
+	WORD $0x6e281d0b // eor v11.16b, v8.16b, v8.16b
 	VMOV V8.S[0], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V13.S[0]
+	VLD1 (R3), V11.S[0]
 	VMOV V8.S[1], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V13.S[1]
+	VLD1 (R3), V11.S[1]
 	VMOV V8.S[2], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V13.S[2]
+	VLD1 (R3), V11.S[2]
 	VMOV V8.S[3], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V13.S[3]
-	WORD $0x4e671da7 // bic v7.16b, v13.16b, v7.16b
+	VLD1 (R3), V11.S[3]
+	WORD $0x4e671d67 // bic v7.16b, v11.16b, v7.16b
 	WORD $0x6ea58545 // sub v5.4s, v10.4s, v5.4s
 	WORD $0x6ea48524 // sub v4.4s, v9.4s, v4.4s
 	WORD $0x4f2354a5 // shl v5.4s, v5.4s, #3
@@ -8211,129 +9597,89 @@ l2:
 	WORD $0x6ea0b884 // neg v4.4s, v4.4s
 	WORD $0x4ea544c5 // sshl v5.4s, v6.4s, v5.4s
 	WORD $0x4ea444e4 // sshl v4.4s, v7.4s, v4.4s
-	ADD $32, R0, R3
-	VLD1R (R3), [V6.S4]
-	WORD $0x4ea66d87 // smin v7.4s, v12.4s, v6.4s
-	WORD $0x4ea66d66 // smin v6.4s, v11.4s, v6.4s
-	WORD $0x4ea0a8e8 // cmlt v8.4s, v7.4s, #0
-	WORD $0x4e681ce9 // bic v9.16b, v7.16b, v8.16b
-	WORD $0x6e291d2a // eor v10.16b, v9.16b, v9.16b
-	VMOV V9.S[0], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V10.S[0]
-	VMOV V9.S[1], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V10.S[1]
-	VMOV V9.S[2], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V10.S[2]
-	VMOV V9.S[3], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V10.S[3]
-	WORD $0x4e681d48 // bic v8.16b, v10.16b, v8.16b
-	WORD $0x4ea0a8c9 // cmlt v9.4s, v6.4s, #0
-	WORD $0x4e691cca // bic v10.16b, v6.16b, v9.16b
-	WORD $0x6e2a1d4d // eor v13.16b, v10.16b, v10.16b
-	VMOV V10.S[0], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V13.S[0]
-	VMOV V10.S[1], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V13.S[1]
-	VMOV V10.S[2], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V13.S[2]
-	VMOV V10.S[3], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V13.S[3]
-	WORD $0x4e691da9 // bic v9.16b, v13.16b, v9.16b
-	WORD $0x6ea78587 // sub v7.4s, v12.4s, v7.4s
-	WORD $0x6ea68566 // sub v6.4s, v11.4s, v6.4s
-	WORD $0x4f2354e7 // shl v7.4s, v7.4s, #3
-	WORD $0x4f2354c6 // shl v6.4s, v6.4s, #3
-	WORD $0x6ea0b8e7 // neg v7.4s, v7.4s
-	WORD $0x6ea0b8c6 // neg v6.4s, v6.4s
-	WORD $0x4ea74507 // sshl v7.4s, v8.4s, v7.4s
-	WORD $0x4ea64526 // sshl v6.4s, v9.4s, v6.4s
 	MOVD $0, R3
-	VDUP R3, V8.S4
+	VDUP R3, V6.S4
 	MOVD $1065353216, R3
-	VDUP R3, V9.S4
-	WORD $0x4ea3d52a // fsub v10.4s, v9.4s, v3.4s
-	WORD $0x4ea2d529 // fsub v9.4s, v9.4s, v2.4s
+	VDUP R3, V7.S4
+	WORD $0x4ea0d4e8 // fsub v8.4s, v7.4s, v0.4s
+	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
 	MOVD $65535, R3
-	VDUP R3, V11.S4
-	WORD $0x4e2b1ca5 // and v5.16b, v5.16b, v11.16b
-	WORD $0x4e2b1c84 // and v4.16b, v4.16b, v11.16b
+	VDUP R3, V9.S4
+	WORD $0x4e291c63 // and v3.16b, v3.16b, v9.16b
+	WORD $0x4e291c42 // and v2.16b, v2.16b, v9.16b
+	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
+	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
+	WORD $0x6e23dd03 // fmul v3.4s, v8.4s, v3.4s
+	WORD $0x6e22dce2 // fmul v2.4s, v7.4s, v2.4s
+	MOVD $65535, R3
+	VDUP R3, V7.S4
+	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+	WORD $0x4e271c84 // and v4.16b, v4.16b, v7.16b
 	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
 	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
-	WORD $0x6e25dd45 // fmul v5.4s, v10.4s, v5.4s
-	WORD $0x6e24dd24 // fmul v4.4s, v9.4s, v4.4s
-	MOVD $65535, R3
-	VDUP R3, V9.S4
-	WORD $0x4e291ce7 // and v7.16b, v7.16b, v9.16b
-	WORD $0x4e291cc6 // and v6.16b, v6.16b, v9.16b
-	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
-	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
-	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
-	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
-	WORD $0x4e23d4a3 // fadd v3.4s, v5.4s, v3.4s
-	WORD $0x4e22d482 // fadd v2.4s, v4.4s, v2.4s
+	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
+	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
+	WORD $0x4e20d460 // fadd v0.4s, v3.4s, v0.4s
+	WORD $0x4e21d441 // fadd v1.4s, v2.4s, v1.4s
 	MOVD $1258291200, R3
-	VDUP R3, V4.S4
-	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
-	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
+	VDUP R3, V2.S4
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	MOVD $65535, R3
-	VDUP R3, V4.S4
-	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
-	WORD $0x4f205463 // shl v3.4s, v3.4s, #0
-	WORD $0x4f205442 // shl v2.4s, v2.4s, #0
-	WORD $0x4ea31d03 // orr v3.16b, v8.16b, v3.16b
-	WORD $0x4ea21d02 // orr v2.16b, v8.16b, v2.16b
+	VDUP R3, V2.S4
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD $0x4f205400 // shl v0.4s, v0.4s, #0
+	WORD $0x4f205421 // shl v1.4s, v1.4s, #0
+	WORD $0x4ea01cc0 // orr v0.16b, v6.16b, v0.16b
+	WORD $0x4ea11cc1 // orr v1.16b, v6.16b, v1.16b
 	MOVD dst+0(FP), R3
 	MUL R4, R2, R5
 	ADD R5<<0, R3, R3
 	MOVD $2, R5
 	CMP R5, R2
 	BNE l11
-	WORD $0x4e421864 // uzp1 v4.8h, v3.8h, v2.8h
-	FMOVQ F4, 0(R3)
+	WORD $0x4e411802 // uzp1 v2.8h, v0.8h, v1.8h
+	FMOVQ F2, 0(R3)
 	B l12
 l11:
-	FMOVD F3, R5
+	FMOVD F0, R5
 	MOVH R5, 0(R3)
 	ADD R2<<0, R3, R3
-	VEXT $4, V3.B16, V3.B16, V4.B16
-	FMOVD F4, R5
-	MOVH R5, 0(R3)
-	ADD R2<<0, R3, R3
-	VEXT $8, V3.B16, V3.B16, V3.B16
-	FMOVD F3, R5
-	MOVH R5, 0(R3)
-	ADD R2<<0, R3, R3
-	VEXT $4, V3.B16, V3.B16, V3.B16
-	FMOVD F3, R5
-	MOVH R5, 0(R3)
-	ADD R2<<0, R3, R3
+	VEXT $4, V0.B16, V0.B16, V2.B16
 	FMOVD F2, R5
 	MOVH R5, 0(R3)
 	ADD R2<<0, R3, R3
-	VEXT $4, V2.B16, V2.B16, V3.B16
-	FMOVD F3, R5
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R5
 	MOVH R5, 0(R3)
 	ADD R2<<0, R3, R3
-	VEXT $8, V2.B16, V2.B16, V2.B16
-	FMOVD F2, R5
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R5
 	MOVH R5, 0(R3)
 	ADD R2<<0, R3, R3
-	VEXT $4, V2.B16, V2.B16, V2.B16
-	FMOVD F2, R5
+	FMOVD F1, R5
+	MOVH R5, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $4, V1.B16, V1.B16, V0.B16
+	FMOVD F0, R5
+	MOVH R5, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $8, V1.B16, V1.B16, V0.B16
+	FMOVD F0, R5
+	MOVH R5, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R5
 	MOVH R5, 0(R3)
 	ADD R2<<0, R3, R3
 l12:
 	B l10
 l9:
+	MOVD positions+16(FP), R3
+	MOVD 0(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F0, F1)
 	WORD $0x4e219802 // frintm v2.4s, v0.4s
 	WORD $0x4e219823 // frintm v3.4s, v1.4s
 	WORD $0x4ea1b844 // fcvtzs v4.4s, v2.4s
@@ -8466,20 +9812,22 @@ l14:
 l10:
 	RET
 
-TEXT ·linearWord2NEON(SB), NOSPLIT|NOFRAME, $0-56
-	MOVD grid+32(FP), R0
+TEXT ·linearWord2NEON(SB), NOSPLIT|NOFRAME, $0-48
+	MOVD grid+24(FP), R0
 	MOVD src+8(FP), R1
-	MOVD dstStride+48(FP), R2
+	MOVD dstStride+40(FP), R2
 	MOVD $0, R3
-	MOVD n+40(FP), R4
+	MOVD n+32(FP), R4
 	ADD $-8, R4, R4
 	CMP R3, R4
 	BLE l2
 l1:
-	MOVD ys+16(FP), R5
+	MOVD positions+16(FP), R5
+	MOVD 0(R5), R5
 	ADD R3<<2, R5, R5
 	FLDPQ 0(R5), (F0, F1)
-	MOVD xs+24(FP), R5
+	MOVD positions+16(FP), R5
+	MOVD 8(R5), R5
 	ADD R3<<2, R5, R5
 	FLDPQ 0(R5), (F2, F3)
 	MOVD $0, R5
@@ -8488,353 +9836,369 @@ l1:
 	WORD $0x6e24e424 // fcmge v4.4s, v1.4s, v4.4s
 	ADD $4, R0, R5
 	VLD1R (R5), [V6.S4]
-	WORD $0x6e20e4c7 // fcmge v7.4s, v6.4s, v0.4s
-	WORD $0x6e21e4c6 // fcmge v6.4s, v6.4s, v1.4s
+	WORD $0x6e20e4c0 // fcmge v0.4s, v6.4s, v0.4s
+	WORD $0x6e21e4c1 // fcmge v1.4s, v6.4s, v1.4s
 	MOVD $0, R5
-	VDUP R5, V8.S4
-	WORD $0x6e28e449 // fcmge v9.4s, v2.4s, v8.4s
-	WORD $0x6e28e468 // fcmge v8.4s, v3.4s, v8.4s
+	VDUP R5, V6.S4
+	WORD $0x6e26e447 // fcmge v7.4s, v2.4s, v6.4s
+	WORD $0x6e26e466 // fcmge v6.4s, v3.4s, v6.4s
 	ADD $20, R0, R5
-	VLD1R (R5), [V10.S4]
-	WORD $0x6e22e54b // fcmge v11.4s, v10.4s, v2.4s
-	WORD $0x6e23e54a // fcmge v10.4s, v10.4s, v3.4s
-	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
-	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
-	WORD $0x4e291ca5 // and v5.16b, v5.16b, v9.16b
-	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
-	WORD $0x4e2b1ca5 // and v5.16b, v5.16b, v11.16b
-	WORD $0x4e2a1c84 // and v4.16b, v4.16b, v10.16b
-	WORD $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
-	WORD $0x6ea4ac84 // uminp v4.4s, v4.4s, v4.4s
-	FMOVD F4, R5
+	VLD1R (R5), [V8.S4]
+	WORD $0x6e22e502 // fcmge v2.4s, v8.4s, v2.4s
+	WORD $0x6e23e503 // fcmge v3.4s, v8.4s, v3.4s
+	WORD $0x4e201ca0 // and v0.16b, v5.16b, v0.16b
+	WORD $0x4e211c81 // and v1.16b, v4.16b, v1.16b
+	WORD $0x4e271c00 // and v0.16b, v0.16b, v7.16b
+	WORD $0x4e261c21 // and v1.16b, v1.16b, v6.16b
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x6ea0ac00 // uminp v0.4s, v0.4s, v0.4s
+	FMOVD F0, R5
 	CMN $1, R5
 	BEQ l3
+	MOVD positions+16(FP), R5
+	MOVD 0(R5), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F0, F1)
+	MOVD positions+16(FP), R5
+	MOVD 8(R5), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F2, F3)
 	MOVD R0, R5
 	VLD1R (R5), [V4.S4]
 	WORD $0x6ea0e485 // fcmgt v5.4s, v4.4s, v0.4s
 	WORD $0x6ea1e484 // fcmgt v4.4s, v4.4s, v1.4s
 	MOVD $3212836864, R5
 	VDUP R5, V6.S4
-	WORD $0x4e26f407 // fmax v7.4s, v0.4s, v6.4s
-	WORD $0x4e26f426 // fmax v6.4s, v1.4s, v6.4s
+	WORD $0x4e26f400 // fmax v0.4s, v0.4s, v6.4s
+	WORD $0x4e26f421 // fmax v1.4s, v1.4s, v6.4s
 	MOVD $3212836864, R5
-	VDUP R5, V8.S4
-	WORD $0x6e681ce5 // bsl v5.16b, v7.16b, v8.16b
-	WORD $0x6e681cc4 // bsl v4.16b, v6.16b, v8.16b
-	WORD $0x4e2198a6 // frintm v6.4s, v5.4s
-	WORD $0x4e219887 // frintm v7.4s, v4.4s
-	MOVD $3221225472, R5
-	VDUP R5, V8.S4
-	WORD $0x4ea1b8c9 // fcvtzs v9.4s, v6.4s
-	WORD $0x4ea1b8ea // fcvtzs v10.4s, v7.4s
+	VDUP R5, V6.S4
+	WORD $0x6e661c05 // bsl v5.16b, v0.16b, v6.16b
+	WORD $0x6e661c24 // bsl v4.16b, v1.16b, v6.16b
+	WORD $0x4e2198a0 // frintm v0.4s, v5.4s
+	WORD $0x4e219881 // frintm v1.4s, v4.4s
+	MOVD $3758096384, R5
+	VDUP R5, V6.S4
+	WORD $0x4ea1b807 // fcvtzs v7.4s, v0.4s
+	WORD $0x4ea1b828 // fcvtzs v8.4s, v1.4s
 	ADD $8, R0, R5
-	VLD1R (R5), [V11.S4]
-	WORD $0x4eab9d29 // mul v9.4s, v9.4s, v11.4s
-	WORD $0x4eab9d4a // mul v10.4s, v10.4s, v11.4s
+	VLD1R (R5), [V9.S4]
+	WORD $0x4ea99ce7 // mul v7.4s, v7.4s, v9.4s
+	WORD $0x4ea99d08 // mul v8.4s, v8.4s, v9.4s
 	ADD $12, R0, R5
-	VLD1R (R5), [V11.S4]
-	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
-	WORD $0x4eab854a // add v10.4s, v10.4s, v11.4s
+	VLD1R (R5), [V9.S4]
+	WORD $0x4ea984e7 // add v7.4s, v7.4s, v9.4s
+	WORD $0x4ea98508 // add v8.4s, v8.4s, v9.4s
 	MOVD $0, R5
+	VDUP R5, V9.S4
+	WORD $0x6ea5e52a // fcmgt v10.4s, v9.4s, v5.4s
+	WORD $0x6ea4e529 // fcmgt v9.4s, v9.4s, v4.4s
+	WORD $0x6e671cca // bsl v10.16b, v6.16b, v7.16b
+	WORD $0x6e681cc9 // bsl v9.16b, v6.16b, v8.16b
+	MOVD $1065353216, R5
 	VDUP R5, V11.S4
-	WORD $0x6ea5e56c // fcmgt v12.4s, v11.4s, v5.4s
-	WORD $0x6ea4e56b // fcmgt v11.4s, v11.4s, v4.4s
-	WORD $0x6e691d0c // bsl v12.16b, v8.16b, v9.16b
-	WORD $0x6e6a1d0b // bsl v11.16b, v8.16b, v10.16b
-	MOVD $1065353216, R5
-	VDUP R5, V13.S4
-	WORD $0x4e2dd4ce // fadd v14.4s, v6.4s, v13.4s
-	WORD $0x4e2dd4ed // fadd v13.4s, v7.4s, v13.4s
+	WORD $0x4e2bd40c // fadd v12.4s, v0.4s, v11.4s
+	WORD $0x4e2bd42b // fadd v11.4s, v1.4s, v11.4s
 	MOVD R0, R5
-	VLD1R (R5), [V15.S4]
-	WORD $0x6eaee5ee // fcmgt v14.4s, v15.4s, v14.4s
-	WORD $0x6eade5ed // fcmgt v13.4s, v15.4s, v13.4s
+	VLD1R (R5), [V13.S4]
+	WORD $0x6eace5ac // fcmgt v12.4s, v13.4s, v12.4s
+	WORD $0x6eabe5ab // fcmgt v11.4s, v13.4s, v11.4s
 	ADD $8, R0, R5
-	VLD1R (R5), [V15.S4]
-	WORD $0x4eaf8529 // add v9.4s, v9.4s, v15.4s
-	WORD $0x4eaf854a // add v10.4s, v10.4s, v15.4s
-	WORD $0x6e681d2e // bsl v14.16b, v9.16b, v8.16b
-	WORD $0x6e681d4d // bsl v13.16b, v10.16b, v8.16b
-	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
-	WORD $0x4ea7d484 // fsub v4.4s, v4.4s, v7.4s
+	VLD1R (R5), [V13.S4]
+	WORD $0x4ead84e7 // add v7.4s, v7.4s, v13.4s
+	WORD $0x4ead8508 // add v8.4s, v8.4s, v13.4s
+	WORD $0x6e661cec // bsl v12.16b, v7.16b, v6.16b
+	WORD $0x6e661d0b // bsl v11.16b, v8.16b, v6.16b
+	WORD $0x4ea0d4a0 // fsub v0.4s, v5.4s, v0.4s
+	WORD $0x4ea1d481 // fsub v1.4s, v4.4s, v1.4s
 	ADD $16, R0, R5
-	VLD1R (R5), [V6.S4]
-	WORD $0x6ea2e4c7 // fcmgt v7.4s, v6.4s, v2.4s
-	WORD $0x6ea3e4c6 // fcmgt v6.4s, v6.4s, v3.4s
+	VLD1R (R5), [V4.S4]
+	WORD $0x6ea2e485 // fcmgt v5.4s, v4.4s, v2.4s
+	WORD $0x6ea3e484 // fcmgt v4.4s, v4.4s, v3.4s
 	MOVD $3212836864, R5
-	VDUP R5, V8.S4
-	WORD $0x4e28f449 // fmax v9.4s, v2.4s, v8.4s
-	WORD $0x4e28f468 // fmax v8.4s, v3.4s, v8.4s
+	VDUP R5, V6.S4
+	WORD $0x4e26f442 // fmax v2.4s, v2.4s, v6.4s
+	WORD $0x4e26f463 // fmax v3.4s, v3.4s, v6.4s
 	MOVD $3212836864, R5
-	VDUP R5, V10.S4
-	WORD $0x6e6a1d27 // bsl v7.16b, v9.16b, v10.16b
-	WORD $0x6e6a1d06 // bsl v6.16b, v8.16b, v10.16b
-	WORD $0x4e2198e8 // frintm v8.4s, v7.4s
-	WORD $0x4e2198c9 // frintm v9.4s, v6.4s
-	MOVD $3221225472, R5
-	VDUP R5, V10.S4
-	WORD $0x4ea1b90f // fcvtzs v15.4s, v8.4s
-	WORD $0x4ea1b930 // fcvtzs v16.4s, v9.4s
+	VDUP R5, V6.S4
+	WORD $0x6e661c45 // bsl v5.16b, v2.16b, v6.16b
+	WORD $0x6e661c64 // bsl v4.16b, v3.16b, v6.16b
+	WORD $0x4e2198a2 // frintm v2.4s, v5.4s
+	WORD $0x4e219883 // frintm v3.4s, v4.4s
+	MOVD $3758096384, R5
+	VDUP R5, V6.S4
+	WORD $0x4ea1b847 // fcvtzs v7.4s, v2.4s
+	WORD $0x4ea1b868 // fcvtzs v8.4s, v3.4s
 	ADD $24, R0, R5
-	VLD1R (R5), [V17.S4]
-	WORD $0x4eb19def // mul v15.4s, v15.4s, v17.4s
-	WORD $0x4eb19e10 // mul v16.4s, v16.4s, v17.4s
+	VLD1R (R5), [V13.S4]
+	WORD $0x4ead9ce7 // mul v7.4s, v7.4s, v13.4s
+	WORD $0x4ead9d08 // mul v8.4s, v8.4s, v13.4s
 	ADD $28, R0, R5
-	VLD1R (R5), [V17.S4]
-	WORD $0x4eb185ef // add v15.4s, v15.4s, v17.4s
-	WORD $0x4eb18610 // add v16.4s, v16.4s, v17.4s
+	VLD1R (R5), [V13.S4]
+	WORD $0x4ead84e7 // add v7.4s, v7.4s, v13.4s
+	WORD $0x4ead8508 // add v8.4s, v8.4s, v13.4s
 	MOVD $0, R5
-	VDUP R5, V17.S4
-	WORD $0x6ea7e632 // fcmgt v18.4s, v17.4s, v7.4s
-	WORD $0x6ea6e631 // fcmgt v17.4s, v17.4s, v6.4s
-	WORD $0x6e6f1d52 // bsl v18.16b, v10.16b, v15.16b
-	WORD $0x6e701d51 // bsl v17.16b, v10.16b, v16.16b
+	VDUP R5, V13.S4
+	WORD $0x6ea5e5ae // fcmgt v14.4s, v13.4s, v5.4s
+	WORD $0x6ea4e5ad // fcmgt v13.4s, v13.4s, v4.4s
+	WORD $0x6e671cce // bsl v14.16b, v6.16b, v7.16b
+	WORD $0x6e681ccd // bsl v13.16b, v6.16b, v8.16b
 	MOVD $1065353216, R5
-	VDUP R5, V19.S4
-	WORD $0x4e33d514 // fadd v20.4s, v8.4s, v19.4s
-	WORD $0x4e33d533 // fadd v19.4s, v9.4s, v19.4s
+	VDUP R5, V15.S4
+	WORD $0x4e2fd450 // fadd v16.4s, v2.4s, v15.4s
+	WORD $0x4e2fd46f // fadd v15.4s, v3.4s, v15.4s
 	ADD $16, R0, R5
-	VLD1R (R5), [V21.S4]
-	WORD $0x6eb4e6b4 // fcmgt v20.4s, v21.4s, v20.4s
-	WORD $0x6eb3e6b3 // fcmgt v19.4s, v21.4s, v19.4s
+	VLD1R (R5), [V17.S4]
+	WORD $0x6eb0e630 // fcmgt v16.4s, v17.4s, v16.4s
+	WORD $0x6eafe62f // fcmgt v15.4s, v17.4s, v15.4s
 	ADD $24, R0, R5
-	VLD1R (R5), [V21.S4]
-	WORD $0x4eb585ef // add v15.4s, v15.4s, v21.4s
-	WORD $0x4eb58610 // add v16.4s, v16.4s, v21.4s
-	WORD $0x6e6a1df4 // bsl v20.16b, v15.16b, v10.16b
-	WORD $0x6e6a1e13 // bsl v19.16b, v16.16b, v10.16b
-	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
-	WORD $0x4ea9d4c6 // fsub v6.4s, v6.4s, v9.4s
-	WORD $0x4eb28588 // add v8.4s, v12.4s, v18.4s
-	WORD $0x4eb18569 // add v9.4s, v11.4s, v17.4s
-	WORD $0x4eb4858a // add v10.4s, v12.4s, v20.4s
-	WORD $0x4eb3856b // add v11.4s, v11.4s, v19.4s
-	WORD $0x4eb285cc // add v12.4s, v14.4s, v18.4s
-	WORD $0x4eb185af // add v15.4s, v13.4s, v17.4s
-	WORD $0x4eb485ce // add v14.4s, v14.4s, v20.4s
-	WORD $0x4eb385ad // add v13.4s, v13.4s, v19.4s
-	WORD $0x4ea0a910 // cmlt v16.4s, v8.4s, #0
-	WORD $0x4e701d08 // bic v8.16b, v8.16b, v16.16b
-	WORD $0x6e281d11 // eor v17.16b, v8.16b, v8.16b
+	VLD1R (R5), [V17.S4]
+	WORD $0x4eb184e7 // add v7.4s, v7.4s, v17.4s
+	WORD $0x4eb18508 // add v8.4s, v8.4s, v17.4s
+	WORD $0x6e661cf0 // bsl v16.16b, v7.16b, v6.16b
+	WORD $0x6e661d0f // bsl v15.16b, v8.16b, v6.16b
+	WORD $0x4ea2d4a2 // fsub v2.4s, v5.4s, v2.4s
+	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
+	WORD $0x4eae8544 // add v4.4s, v10.4s, v14.4s
+	WORD $0x4ead8525 // add v5.4s, v9.4s, v13.4s
+	WORD $0x4eb08546 // add v6.4s, v10.4s, v16.4s
+	WORD $0x4eaf8527 // add v7.4s, v9.4s, v15.4s
+	WORD $0x4eae8588 // add v8.4s, v12.4s, v14.4s
+	WORD $0x4ead8569 // add v9.4s, v11.4s, v13.4s
+	WORD $0x4eb0858a // add v10.4s, v12.4s, v16.4s
+	WORD $0x4eaf856b // add v11.4s, v11.4s, v15.4s
+	WORD $0x4ea0a88c // cmlt v12.4s, v4.4s, #0
+	WORD $0x4e6c1c84 // bic v4.16b, v4.16b, v12.16b
+	WORD $0x6e241c8d // eor v13.16b, v4.16b, v4.16b
+	VMOV V4.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V13.S[0]
+	VMOV V4.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V13.S[1]
+	VMOV V4.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V13.S[2]
+	VMOV V4.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V13.S[3]
+	WORD $0x4e6c1da4 // bic v4.16b, v13.16b, v12.16b
+	WORD $0x4ea0a8ac // cmlt v12.4s, v5.4s, #0
+	WORD $0x4e6c1ca5 // bic v5.16b, v5.16b, v12.16b
+	WORD $0x6e251cad // eor v13.16b, v5.16b, v5.16b
+	VMOV V5.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V13.S[0]
+	VMOV V5.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V13.S[1]
+	VMOV V5.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V13.S[2]
+	VMOV V5.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V13.S[3]
+	WORD $0x4e6c1da5 // bic v5.16b, v13.16b, v12.16b
+	WORD $0x4ea0a8cc // cmlt v12.4s, v6.4s, #0
+	WORD $0x4e6c1cc6 // bic v6.16b, v6.16b, v12.16b
+	WORD $0x6e261ccd // eor v13.16b, v6.16b, v6.16b
+	VMOV V6.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V13.S[0]
+	VMOV V6.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V13.S[1]
+	VMOV V6.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V13.S[2]
+	VMOV V6.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V13.S[3]
+	WORD $0x4e6c1da6 // bic v6.16b, v13.16b, v12.16b
+	WORD $0x4ea0a8ec // cmlt v12.4s, v7.4s, #0
+	WORD $0x4e6c1ce7 // bic v7.16b, v7.16b, v12.16b
+	WORD $0x6e271ced // eor v13.16b, v7.16b, v7.16b
+	VMOV V7.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V13.S[0]
+	VMOV V7.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V13.S[1]
+	VMOV V7.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V13.S[2]
+	VMOV V7.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V13.S[3]
+	WORD $0x4e6c1da7 // bic v7.16b, v13.16b, v12.16b
+	WORD $0x4ea0a90c // cmlt v12.4s, v8.4s, #0
+	WORD $0x4e6c1d08 // bic v8.16b, v8.16b, v12.16b
+	WORD $0x6e281d0d // eor v13.16b, v8.16b, v8.16b
 	VMOV V8.S[0], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[0]
+	VLD1 (R5), V13.S[0]
 	VMOV V8.S[1], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[1]
+	VLD1 (R5), V13.S[1]
 	VMOV V8.S[2], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[2]
+	VLD1 (R5), V13.S[2]
 	VMOV V8.S[3], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[3]
-	WORD $0x4e701e28 // bic v8.16b, v17.16b, v16.16b
-	WORD $0x4ea0a930 // cmlt v16.4s, v9.4s, #0
-	WORD $0x4e701d29 // bic v9.16b, v9.16b, v16.16b
-	WORD $0x6e291d31 // eor v17.16b, v9.16b, v9.16b
+	VLD1 (R5), V13.S[3]
+	WORD $0x4e6c1da8 // bic v8.16b, v13.16b, v12.16b
+	WORD $0x4ea0a92c // cmlt v12.4s, v9.4s, #0
+	WORD $0x4e6c1d29 // bic v9.16b, v9.16b, v12.16b
+	WORD $0x6e291d2d // eor v13.16b, v9.16b, v9.16b
 	VMOV V9.S[0], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[0]
+	VLD1 (R5), V13.S[0]
 	VMOV V9.S[1], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[1]
+	VLD1 (R5), V13.S[1]
 	VMOV V9.S[2], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[2]
+	VLD1 (R5), V13.S[2]
 	VMOV V9.S[3], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[3]
-	WORD $0x4e701e29 // bic v9.16b, v17.16b, v16.16b
-	WORD $0x4ea0a950 // cmlt v16.4s, v10.4s, #0
-	WORD $0x4e701d4a // bic v10.16b, v10.16b, v16.16b
-	WORD $0x6e2a1d51 // eor v17.16b, v10.16b, v10.16b
+	VLD1 (R5), V13.S[3]
+	WORD $0x4e6c1da9 // bic v9.16b, v13.16b, v12.16b
+	WORD $0x4ea0a94c // cmlt v12.4s, v10.4s, #0
+	WORD $0x4e6c1d4a // bic v10.16b, v10.16b, v12.16b
+	WORD $0x6e2a1d4d // eor v13.16b, v10.16b, v10.16b
 	VMOV V10.S[0], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[0]
+	VLD1 (R5), V13.S[0]
 	VMOV V10.S[1], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[1]
+	VLD1 (R5), V13.S[1]
 	VMOV V10.S[2], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[2]
+	VLD1 (R5), V13.S[2]
 	VMOV V10.S[3], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[3]
-	WORD $0x4e701e2a // bic v10.16b, v17.16b, v16.16b
-	WORD $0x4ea0a970 // cmlt v16.4s, v11.4s, #0
-	WORD $0x4e701d6b // bic v11.16b, v11.16b, v16.16b
-	WORD $0x6e2b1d71 // eor v17.16b, v11.16b, v11.16b
+	VLD1 (R5), V13.S[3]
+	WORD $0x4e6c1daa // bic v10.16b, v13.16b, v12.16b
+	WORD $0x4ea0a96c // cmlt v12.4s, v11.4s, #0
+	WORD $0x4e6c1d6b // bic v11.16b, v11.16b, v12.16b
+	WORD $0x6e2b1d6d // eor v13.16b, v11.16b, v11.16b
 	VMOV V11.S[0], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[0]
+	VLD1 (R5), V13.S[0]
 	VMOV V11.S[1], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[1]
+	VLD1 (R5), V13.S[1]
 	VMOV V11.S[2], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[2]
+	VLD1 (R5), V13.S[2]
 	VMOV V11.S[3], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[3]
-	WORD $0x4e701e2b // bic v11.16b, v17.16b, v16.16b
-	WORD $0x4ea0a990 // cmlt v16.4s, v12.4s, #0
-	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
-	WORD $0x6e2c1d91 // eor v17.16b, v12.16b, v12.16b
-	VMOV V12.S[0], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V17.S[0]
-	VMOV V12.S[1], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V17.S[1]
-	VMOV V12.S[2], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V17.S[2]
-	VMOV V12.S[3], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V17.S[3]
-	WORD $0x4e701e2c // bic v12.16b, v17.16b, v16.16b
-	WORD $0x4ea0a9f0 // cmlt v16.4s, v15.4s, #0
-	WORD $0x4e701def // bic v15.16b, v15.16b, v16.16b
-	WORD $0x6e2f1df1 // eor v17.16b, v15.16b, v15.16b
-	VMOV V15.S[0], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V17.S[0]
-	VMOV V15.S[1], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V17.S[1]
-	VMOV V15.S[2], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V17.S[2]
-	VMOV V15.S[3], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V17.S[3]
-	WORD $0x4e701e2f // bic v15.16b, v17.16b, v16.16b
-	WORD $0x4ea0a9d0 // cmlt v16.4s, v14.4s, #0
-	WORD $0x4e701dce // bic v14.16b, v14.16b, v16.16b
-	WORD $0x6e2e1dd1 // eor v17.16b, v14.16b, v14.16b
-	VMOV V14.S[0], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V17.S[0]
-	VMOV V14.S[1], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V17.S[1]
-	VMOV V14.S[2], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V17.S[2]
-	VMOV V14.S[3], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V17.S[3]
-	WORD $0x4e701e2e // bic v14.16b, v17.16b, v16.16b
-	WORD $0x4ea0a9b0 // cmlt v16.4s, v13.4s, #0
-	WORD $0x4e701dad // bic v13.16b, v13.16b, v16.16b
-	WORD $0x6e2d1db1 // eor v17.16b, v13.16b, v13.16b
-	VMOV V13.S[0], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V17.S[0]
-	VMOV V13.S[1], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V17.S[1]
-	VMOV V13.S[2], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V17.S[2]
-	VMOV V13.S[3], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V17.S[3]
-	WORD $0x4e701e2d // bic v13.16b, v17.16b, v16.16b
+	VLD1 (R5), V13.S[3]
+	WORD $0x4e6c1dab // bic v11.16b, v13.16b, v12.16b
 	MOVD $1065353216, R5
-	VDUP R5, V16.S4
-	WORD $0x4ea5d611 // fsub v17.4s, v16.4s, v5.4s
-	WORD $0x4ea4d610 // fsub v16.4s, v16.4s, v4.4s
-	MOVD $1065353216, R5
-	VDUP R5, V18.S4
-	WORD $0x4ea7d653 // fsub v19.4s, v18.4s, v7.4s
-	WORD $0x4ea6d652 // fsub v18.4s, v18.4s, v6.4s
-	WORD $0x6e28de68 // fmul v8.4s, v19.4s, v8.4s
-	WORD $0x6e29de49 // fmul v9.4s, v18.4s, v9.4s
-	MOVD $0, R5
-	VDUP R5, V18.S4
-	WORD $0x4e27e653 // fcmeq v19.4s, v18.4s, v7.4s
-	WORD $0x4e26e652 // fcmeq v18.4s, v18.4s, v6.4s
-	MOVD $0, R5
-	VDUP R5, V20.S4
-	WORD $0x4e731d4a // bic v10.16b, v10.16b, v19.16b
-	WORD $0x4e721d6b // bic v11.16b, v11.16b, v18.16b
-	WORD $0x6e2adcea // fmul v10.4s, v7.4s, v10.4s
-	WORD $0x6e2bdccb // fmul v11.4s, v6.4s, v11.4s
-	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
-	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
-	WORD $0x6e28de28 // fmul v8.4s, v17.4s, v8.4s
-	WORD $0x6e29de09 // fmul v9.4s, v16.4s, v9.4s
-	MOVD $1065353216, R5
-	VDUP R5, V10.S4
-	WORD $0x4ea7d54b // fsub v11.4s, v10.4s, v7.4s
-	WORD $0x4ea6d54a // fsub v10.4s, v10.4s, v6.4s
-	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
-	WORD $0x6e2fdd4a // fmul v10.4s, v10.4s, v15.4s
-	MOVD $0, R5
 	VDUP R5, V12.S4
-	WORD $0x4e27e58f // fcmeq v15.4s, v12.4s, v7.4s
-	WORD $0x4e26e58c // fcmeq v12.4s, v12.4s, v6.4s
+	WORD $0x4ea0d58d // fsub v13.4s, v12.4s, v0.4s
+	WORD $0x4ea1d58c // fsub v12.4s, v12.4s, v1.4s
+	MOVD $1065353216, R5
+	VDUP R5, V14.S4
+	WORD $0x4ea2d5cf // fsub v15.4s, v14.4s, v2.4s
+	WORD $0x4ea3d5ce // fsub v14.4s, v14.4s, v3.4s
+	WORD $0x6e24dde4 // fmul v4.4s, v15.4s, v4.4s
+	WORD $0x6e25ddc5 // fmul v5.4s, v14.4s, v5.4s
+	MOVD $0, R5
+	VDUP R5, V14.S4
+	WORD $0x4e22e5cf // fcmeq v15.4s, v14.4s, v2.4s
+	WORD $0x4e23e5ce // fcmeq v14.4s, v14.4s, v3.4s
 	MOVD $0, R5
 	VDUP R5, V16.S4
-	WORD $0x4e6f1dce // bic v14.16b, v14.16b, v15.16b
-	WORD $0x4e6c1dac // bic v12.16b, v13.16b, v12.16b
-	WORD $0x6e2edce7 // fmul v7.4s, v7.4s, v14.4s
-	WORD $0x6e2cdcc6 // fmul v6.4s, v6.4s, v12.4s
-	WORD $0x4e27d567 // fadd v7.4s, v11.4s, v7.4s
-	WORD $0x4e26d546 // fadd v6.4s, v10.4s, v6.4s
+	WORD $0x4e6f1cc6 // bic v6.16b, v6.16b, v15.16b
+	WORD $0x4e6e1ce7 // bic v7.16b, v7.16b, v14.16b
+	WORD $0x6e26dc46 // fmul v6.4s, v2.4s, v6.4s
+	WORD $0x6e27dc67 // fmul v7.4s, v3.4s, v7.4s
+	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
+	WORD $0x6e24dda4 // fmul v4.4s, v13.4s, v4.4s
+	WORD $0x6e25dd85 // fmul v5.4s, v12.4s, v5.4s
+	MOVD $1065353216, R5
+	VDUP R5, V6.S4
+	WORD $0x4ea2d4c7 // fsub v7.4s, v6.4s, v2.4s
+	WORD $0x4ea3d4c6 // fsub v6.4s, v6.4s, v3.4s
+	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
+	WORD $0x6e29dcc6 // fmul v6.4s, v6.4s, v9.4s
 	MOVD $0, R5
-	VDUP R5, V10.S4
-	WORD $0x4e25e54b // fcmeq v11.4s, v10.4s, v5.4s
-	WORD $0x4e24e54a // fcmeq v10.4s, v10.4s, v4.4s
-	MOVD $0, R5
-	VDUP R5, V12.S4
-	WORD $0x4e6b1ce7 // bic v7.16b, v7.16b, v11.16b
-	WORD $0x4e6a1cc6 // bic v6.16b, v6.16b, v10.16b
-	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
-	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
-	WORD $0x4e25d505 // fadd v5.4s, v8.4s, v5.4s
-	WORD $0x4e24d524 // fadd v4.4s, v9.4s, v4.4s
-	WORD $0x4e25e4a6 // fcmeq v6.4s, v5.4s, v5.4s
-	WORD $0x4e24e487 // fcmeq v7.4s, v4.4s, v4.4s
-	MOVD $2143289344, R5
 	VDUP R5, V8.S4
-	WORD $0x6e681ca6 // bsl v6.16b, v5.16b, v8.16b
-	WORD $0x6e681c87 // bsl v7.16b, v4.16b, v8.16b
+	WORD $0x4e22e509 // fcmeq v9.4s, v8.4s, v2.4s
+	WORD $0x4e23e508 // fcmeq v8.4s, v8.4s, v3.4s
+	MOVD $0, R5
+	VDUP R5, V12.S4
+	WORD $0x4e691d49 // bic v9.16b, v10.16b, v9.16b
+	WORD $0x4e681d68 // bic v8.16b, v11.16b, v8.16b
+	WORD $0x6e29dc42 // fmul v2.4s, v2.4s, v9.4s
+	WORD $0x6e28dc63 // fmul v3.4s, v3.4s, v8.4s
+	WORD $0x4e22d4e2 // fadd v2.4s, v7.4s, v2.4s
+	WORD $0x4e23d4c3 // fadd v3.4s, v6.4s, v3.4s
+	MOVD $0, R5
+	VDUP R5, V6.S4
+	WORD $0x4e20e4c7 // fcmeq v7.4s, v6.4s, v0.4s
+	WORD $0x4e21e4c6 // fcmeq v6.4s, v6.4s, v1.4s
+	MOVD $0, R5
+	VDUP R5, V8.S4
+	WORD $0x4e671c42 // bic v2.16b, v2.16b, v7.16b
+	WORD $0x4e661c63 // bic v3.16b, v3.16b, v6.16b
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
+	WORD $0x4e21d4a1 // fadd v1.4s, v5.4s, v1.4s
+	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
+	WORD $0x4e21e423 // fcmeq v3.4s, v1.4s, v1.4s
+	MOVD $2143289344, R5
+	VDUP R5, V4.S4
+	WORD $0x6e641c02 // bsl v2.16b, v0.16b, v4.16b
+	WORD $0x6e641c23 // bsl v3.16b, v1.16b, v4.16b
 	MOVD dst+0(FP), R5
 	MUL R3, R2, R6
 	ADD R6<<0, R5, R5
 	MOVD $4, R6
 	CMP R6, R2
 	BNE l5
-	FSTPQ (F6, F7), 0(R5)
+	FSTPQ (F2, F3), 0(R5)
 	B l6
 l5:
-	FMOVS F6, 0(R5)
+	FMOVS F2, 0(R5)
 	ADD R2<<0, R5, R5
-	VEXT $4, V6.B16, V6.B16, V4.B16
-	FMOVS F4, 0(R5)
+	VEXT $4, V2.B16, V2.B16, V0.B16
+	FMOVS F0, 0(R5)
 	ADD R2<<0, R5, R5
-	VEXT $8, V6.B16, V6.B16, V4.B16
-	FMOVS F4, 0(R5)
+	VEXT $8, V2.B16, V2.B16, V0.B16
+	FMOVS F0, 0(R5)
 	ADD R2<<0, R5, R5
-	VEXT $4, V4.B16, V4.B16, V4.B16
-	FMOVS F4, 0(R5)
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVS F0, 0(R5)
 	ADD R2<<0, R5, R5
-	FMOVS F7, 0(R5)
+	FMOVS F3, 0(R5)
 	ADD R2<<0, R5, R5
-	VEXT $4, V7.B16, V7.B16, V4.B16
-	FMOVS F4, 0(R5)
+	VEXT $4, V3.B16, V3.B16, V0.B16
+	FMOVS F0, 0(R5)
 	ADD R2<<0, R5, R5
-	VEXT $8, V7.B16, V7.B16, V4.B16
-	FMOVS F4, 0(R5)
+	VEXT $8, V3.B16, V3.B16, V0.B16
+	FMOVS F0, 0(R5)
 	ADD R2<<0, R5, R5
-	VEXT $4, V4.B16, V4.B16, V4.B16
-	FMOVS F4, 0(R5)
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVS F0, 0(R5)
 	ADD R2<<0, R5, R5
 l6:
 	B l4
 l3:
+	MOVD positions+16(FP), R5
+	MOVD 0(R5), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F0, F1)
+	MOVD positions+16(FP), R5
+	MOVD 8(R5), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F2, F3)
 	WORD $0x4e219804 // frintm v4.4s, v0.4s
 	WORD $0x4e219825 // frintm v5.4s, v1.4s
 	WORD $0x4ea1b886 // fcvtzs v6.4s, v4.4s
@@ -9032,10 +10396,12 @@ l4:
 	CMP R4, R3
 	BLT l1
 l2:
-	MOVD ys+16(FP), R3
+	MOVD positions+16(FP), R3
+	MOVD 0(R3), R3
 	ADD R4<<2, R3, R3
 	FLDPQ 0(R3), (F0, F1)
-	MOVD xs+24(FP), R3
+	MOVD positions+16(FP), R3
+	MOVD 8(R3), R3
 	ADD R4<<2, R3, R3
 	FLDPQ 0(R3), (F2, F3)
 	MOVD $0, R3
@@ -9044,353 +10410,369 @@ l2:
 	WORD $0x6e24e424 // fcmge v4.4s, v1.4s, v4.4s
 	ADD $4, R0, R3
 	VLD1R (R3), [V6.S4]
-	WORD $0x6e20e4c7 // fcmge v7.4s, v6.4s, v0.4s
-	WORD $0x6e21e4c6 // fcmge v6.4s, v6.4s, v1.4s
+	WORD $0x6e20e4c0 // fcmge v0.4s, v6.4s, v0.4s
+	WORD $0x6e21e4c1 // fcmge v1.4s, v6.4s, v1.4s
 	MOVD $0, R3
-	VDUP R3, V8.S4
-	WORD $0x6e28e449 // fcmge v9.4s, v2.4s, v8.4s
-	WORD $0x6e28e468 // fcmge v8.4s, v3.4s, v8.4s
+	VDUP R3, V6.S4
+	WORD $0x6e26e447 // fcmge v7.4s, v2.4s, v6.4s
+	WORD $0x6e26e466 // fcmge v6.4s, v3.4s, v6.4s
 	ADD $20, R0, R3
-	VLD1R (R3), [V10.S4]
-	WORD $0x6e22e54b // fcmge v11.4s, v10.4s, v2.4s
-	WORD $0x6e23e54a // fcmge v10.4s, v10.4s, v3.4s
-	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
-	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
-	WORD $0x4e291ca5 // and v5.16b, v5.16b, v9.16b
-	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
-	WORD $0x4e2b1ca5 // and v5.16b, v5.16b, v11.16b
-	WORD $0x4e2a1c84 // and v4.16b, v4.16b, v10.16b
-	WORD $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
-	WORD $0x6ea4ac84 // uminp v4.4s, v4.4s, v4.4s
-	FMOVD F4, R3
+	VLD1R (R3), [V8.S4]
+	WORD $0x6e22e502 // fcmge v2.4s, v8.4s, v2.4s
+	WORD $0x6e23e503 // fcmge v3.4s, v8.4s, v3.4s
+	WORD $0x4e201ca0 // and v0.16b, v5.16b, v0.16b
+	WORD $0x4e211c81 // and v1.16b, v4.16b, v1.16b
+	WORD $0x4e271c00 // and v0.16b, v0.16b, v7.16b
+	WORD $0x4e261c21 // and v1.16b, v1.16b, v6.16b
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x6ea0ac00 // uminp v0.4s, v0.4s, v0.4s
+	FMOVD F0, R3
 	CMN $1, R3
 	BEQ l9
+	MOVD positions+16(FP), R3
+	MOVD 0(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F0, F1)
+	MOVD positions+16(FP), R3
+	MOVD 8(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F2, F3)
 	MOVD R0, R3
 	VLD1R (R3), [V4.S4]
 	WORD $0x6ea0e485 // fcmgt v5.4s, v4.4s, v0.4s
 	WORD $0x6ea1e484 // fcmgt v4.4s, v4.4s, v1.4s
 	MOVD $3212836864, R3
 	VDUP R3, V6.S4
-	WORD $0x4e26f407 // fmax v7.4s, v0.4s, v6.4s
-	WORD $0x4e26f426 // fmax v6.4s, v1.4s, v6.4s
+	WORD $0x4e26f400 // fmax v0.4s, v0.4s, v6.4s
+	WORD $0x4e26f421 // fmax v1.4s, v1.4s, v6.4s
 	MOVD $3212836864, R3
-	VDUP R3, V8.S4
-	WORD $0x6e681ce5 // bsl v5.16b, v7.16b, v8.16b
-	WORD $0x6e681cc4 // bsl v4.16b, v6.16b, v8.16b
-	WORD $0x4e2198a6 // frintm v6.4s, v5.4s
-	WORD $0x4e219887 // frintm v7.4s, v4.4s
-	MOVD $3221225472, R3
-	VDUP R3, V8.S4
-	WORD $0x4ea1b8c9 // fcvtzs v9.4s, v6.4s
-	WORD $0x4ea1b8ea // fcvtzs v10.4s, v7.4s
+	VDUP R3, V6.S4
+	WORD $0x6e661c05 // bsl v5.16b, v0.16b, v6.16b
+	WORD $0x6e661c24 // bsl v4.16b, v1.16b, v6.16b
+	WORD $0x4e2198a0 // frintm v0.4s, v5.4s
+	WORD $0x4e219881 // frintm v1.4s, v4.4s
+	MOVD $3758096384, R3
+	VDUP R3, V6.S4
+	WORD $0x4ea1b807 // fcvtzs v7.4s, v0.4s
+	WORD $0x4ea1b828 // fcvtzs v8.4s, v1.4s
 	ADD $8, R0, R3
-	VLD1R (R3), [V11.S4]
-	WORD $0x4eab9d29 // mul v9.4s, v9.4s, v11.4s
-	WORD $0x4eab9d4a // mul v10.4s, v10.4s, v11.4s
+	VLD1R (R3), [V9.S4]
+	WORD $0x4ea99ce7 // mul v7.4s, v7.4s, v9.4s
+	WORD $0x4ea99d08 // mul v8.4s, v8.4s, v9.4s
 	ADD $12, R0, R3
-	VLD1R (R3), [V11.S4]
-	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
-	WORD $0x4eab854a // add v10.4s, v10.4s, v11.4s
+	VLD1R (R3), [V9.S4]
+	WORD $0x4ea984e7 // add v7.4s, v7.4s, v9.4s
+	WORD $0x4ea98508 // add v8.4s, v8.4s, v9.4s
 	MOVD $0, R3
+	VDUP R3, V9.S4
+	WORD $0x6ea5e52a // fcmgt v10.4s, v9.4s, v5.4s
+	WORD $0x6ea4e529 // fcmgt v9.4s, v9.4s, v4.4s
+	WORD $0x6e671cca // bsl v10.16b, v6.16b, v7.16b
+	WORD $0x6e681cc9 // bsl v9.16b, v6.16b, v8.16b
+	MOVD $1065353216, R3
 	VDUP R3, V11.S4
-	WORD $0x6ea5e56c // fcmgt v12.4s, v11.4s, v5.4s
-	WORD $0x6ea4e56b // fcmgt v11.4s, v11.4s, v4.4s
-	WORD $0x6e691d0c // bsl v12.16b, v8.16b, v9.16b
-	WORD $0x6e6a1d0b // bsl v11.16b, v8.16b, v10.16b
-	MOVD $1065353216, R3
-	VDUP R3, V13.S4
-	WORD $0x4e2dd4ce // fadd v14.4s, v6.4s, v13.4s
-	WORD $0x4e2dd4ed // fadd v13.4s, v7.4s, v13.4s
+	WORD $0x4e2bd40c // fadd v12.4s, v0.4s, v11.4s
+	WORD $0x4e2bd42b // fadd v11.4s, v1.4s, v11.4s
 	MOVD R0, R3
-	VLD1R (R3), [V15.S4]
-	WORD $0x6eaee5ee // fcmgt v14.4s, v15.4s, v14.4s
-	WORD $0x6eade5ed // fcmgt v13.4s, v15.4s, v13.4s
+	VLD1R (R3), [V13.S4]
+	WORD $0x6eace5ac // fcmgt v12.4s, v13.4s, v12.4s
+	WORD $0x6eabe5ab // fcmgt v11.4s, v13.4s, v11.4s
 	ADD $8, R0, R3
-	VLD1R (R3), [V15.S4]
-	WORD $0x4eaf8529 // add v9.4s, v9.4s, v15.4s
-	WORD $0x4eaf854a // add v10.4s, v10.4s, v15.4s
-	WORD $0x6e681d2e // bsl v14.16b, v9.16b, v8.16b
-	WORD $0x6e681d4d // bsl v13.16b, v10.16b, v8.16b
-	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
-	WORD $0x4ea7d484 // fsub v4.4s, v4.4s, v7.4s
+	VLD1R (R3), [V13.S4]
+	WORD $0x4ead84e7 // add v7.4s, v7.4s, v13.4s
+	WORD $0x4ead8508 // add v8.4s, v8.4s, v13.4s
+	WORD $0x6e661cec // bsl v12.16b, v7.16b, v6.16b
+	WORD $0x6e661d0b // bsl v11.16b, v8.16b, v6.16b
+	WORD $0x4ea0d4a0 // fsub v0.4s, v5.4s, v0.4s
+	WORD $0x4ea1d481 // fsub v1.4s, v4.4s, v1.4s
 	ADD $16, R0, R3
-	VLD1R (R3), [V6.S4]
-	WORD $0x6ea2e4c7 // fcmgt v7.4s, v6.4s, v2.4s
-	WORD $0x6ea3e4c6 // fcmgt v6.4s, v6.4s, v3.4s
+	VLD1R (R3), [V4.S4]
+	WORD $0x6ea2e485 // fcmgt v5.4s, v4.4s, v2.4s
+	WORD $0x6ea3e484 // fcmgt v4.4s, v4.4s, v3.4s
 	MOVD $3212836864, R3
-	VDUP R3, V8.S4
-	WORD $0x4e28f449 // fmax v9.4s, v2.4s, v8.4s
-	WORD $0x4e28f468 // fmax v8.4s, v3.4s, v8.4s
+	VDUP R3, V6.S4
+	WORD $0x4e26f442 // fmax v2.4s, v2.4s, v6.4s
+	WORD $0x4e26f463 // fmax v3.4s, v3.4s, v6.4s
 	MOVD $3212836864, R3
-	VDUP R3, V10.S4
-	WORD $0x6e6a1d27 // bsl v7.16b, v9.16b, v10.16b
-	WORD $0x6e6a1d06 // bsl v6.16b, v8.16b, v10.16b
-	WORD $0x4e2198e8 // frintm v8.4s, v7.4s
-	WORD $0x4e2198c9 // frintm v9.4s, v6.4s
-	MOVD $3221225472, R3
-	VDUP R3, V10.S4
-	WORD $0x4ea1b90f // fcvtzs v15.4s, v8.4s
-	WORD $0x4ea1b930 // fcvtzs v16.4s, v9.4s
+	VDUP R3, V6.S4
+	WORD $0x6e661c45 // bsl v5.16b, v2.16b, v6.16b
+	WORD $0x6e661c64 // bsl v4.16b, v3.16b, v6.16b
+	WORD $0x4e2198a2 // frintm v2.4s, v5.4s
+	WORD $0x4e219883 // frintm v3.4s, v4.4s
+	MOVD $3758096384, R3
+	VDUP R3, V6.S4
+	WORD $0x4ea1b847 // fcvtzs v7.4s, v2.4s
+	WORD $0x4ea1b868 // fcvtzs v8.4s, v3.4s
 	ADD $24, R0, R3
-	VLD1R (R3), [V17.S4]
-	WORD $0x4eb19def // mul v15.4s, v15.4s, v17.4s
-	WORD $0x4eb19e10 // mul v16.4s, v16.4s, v17.4s
+	VLD1R (R3), [V13.S4]
+	WORD $0x4ead9ce7 // mul v7.4s, v7.4s, v13.4s
+	WORD $0x4ead9d08 // mul v8.4s, v8.4s, v13.4s
 	ADD $28, R0, R3
-	VLD1R (R3), [V17.S4]
-	WORD $0x4eb185ef // add v15.4s, v15.4s, v17.4s
-	WORD $0x4eb18610 // add v16.4s, v16.4s, v17.4s
+	VLD1R (R3), [V13.S4]
+	WORD $0x4ead84e7 // add v7.4s, v7.4s, v13.4s
+	WORD $0x4ead8508 // add v8.4s, v8.4s, v13.4s
 	MOVD $0, R3
-	VDUP R3, V17.S4
-	WORD $0x6ea7e632 // fcmgt v18.4s, v17.4s, v7.4s
-	WORD $0x6ea6e631 // fcmgt v17.4s, v17.4s, v6.4s
-	WORD $0x6e6f1d52 // bsl v18.16b, v10.16b, v15.16b
-	WORD $0x6e701d51 // bsl v17.16b, v10.16b, v16.16b
+	VDUP R3, V13.S4
+	WORD $0x6ea5e5ae // fcmgt v14.4s, v13.4s, v5.4s
+	WORD $0x6ea4e5ad // fcmgt v13.4s, v13.4s, v4.4s
+	WORD $0x6e671cce // bsl v14.16b, v6.16b, v7.16b
+	WORD $0x6e681ccd // bsl v13.16b, v6.16b, v8.16b
 	MOVD $1065353216, R3
-	VDUP R3, V19.S4
-	WORD $0x4e33d514 // fadd v20.4s, v8.4s, v19.4s
-	WORD $0x4e33d533 // fadd v19.4s, v9.4s, v19.4s
+	VDUP R3, V15.S4
+	WORD $0x4e2fd450 // fadd v16.4s, v2.4s, v15.4s
+	WORD $0x4e2fd46f // fadd v15.4s, v3.4s, v15.4s
 	ADD $16, R0, R3
-	VLD1R (R3), [V21.S4]
-	WORD $0x6eb4e6b4 // fcmgt v20.4s, v21.4s, v20.4s
-	WORD $0x6eb3e6b3 // fcmgt v19.4s, v21.4s, v19.4s
+	VLD1R (R3), [V17.S4]
+	WORD $0x6eb0e630 // fcmgt v16.4s, v17.4s, v16.4s
+	WORD $0x6eafe62f // fcmgt v15.4s, v17.4s, v15.4s
 	ADD $24, R0, R3
-	VLD1R (R3), [V21.S4]
-	WORD $0x4eb585ef // add v15.4s, v15.4s, v21.4s
-	WORD $0x4eb58610 // add v16.4s, v16.4s, v21.4s
-	WORD $0x6e6a1df4 // bsl v20.16b, v15.16b, v10.16b
-	WORD $0x6e6a1e13 // bsl v19.16b, v16.16b, v10.16b
-	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
-	WORD $0x4ea9d4c6 // fsub v6.4s, v6.4s, v9.4s
-	WORD $0x4eb28588 // add v8.4s, v12.4s, v18.4s
-	WORD $0x4eb18569 // add v9.4s, v11.4s, v17.4s
-	WORD $0x4eb4858a // add v10.4s, v12.4s, v20.4s
-	WORD $0x4eb3856b // add v11.4s, v11.4s, v19.4s
-	WORD $0x4eb285cc // add v12.4s, v14.4s, v18.4s
-	WORD $0x4eb185af // add v15.4s, v13.4s, v17.4s
-	WORD $0x4eb485ce // add v14.4s, v14.4s, v20.4s
-	WORD $0x4eb385ad // add v13.4s, v13.4s, v19.4s
-	WORD $0x4ea0a910 // cmlt v16.4s, v8.4s, #0
-	WORD $0x4e701d08 // bic v8.16b, v8.16b, v16.16b
-	WORD $0x6e281d11 // eor v17.16b, v8.16b, v8.16b
+	VLD1R (R3), [V17.S4]
+	WORD $0x4eb184e7 // add v7.4s, v7.4s, v17.4s
+	WORD $0x4eb18508 // add v8.4s, v8.4s, v17.4s
+	WORD $0x6e661cf0 // bsl v16.16b, v7.16b, v6.16b
+	WORD $0x6e661d0f // bsl v15.16b, v8.16b, v6.16b
+	WORD $0x4ea2d4a2 // fsub v2.4s, v5.4s, v2.4s
+	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
+	WORD $0x4eae8544 // add v4.4s, v10.4s, v14.4s
+	WORD $0x4ead8525 // add v5.4s, v9.4s, v13.4s
+	WORD $0x4eb08546 // add v6.4s, v10.4s, v16.4s
+	WORD $0x4eaf8527 // add v7.4s, v9.4s, v15.4s
+	WORD $0x4eae8588 // add v8.4s, v12.4s, v14.4s
+	WORD $0x4ead8569 // add v9.4s, v11.4s, v13.4s
+	WORD $0x4eb0858a // add v10.4s, v12.4s, v16.4s
+	WORD $0x4eaf856b // add v11.4s, v11.4s, v15.4s
+	WORD $0x4ea0a88c // cmlt v12.4s, v4.4s, #0
+	WORD $0x4e6c1c84 // bic v4.16b, v4.16b, v12.16b
+	WORD $0x6e241c8d // eor v13.16b, v4.16b, v4.16b
+	VMOV V4.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V13.S[0]
+	VMOV V4.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V13.S[1]
+	VMOV V4.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V13.S[2]
+	VMOV V4.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V13.S[3]
+	WORD $0x4e6c1da4 // bic v4.16b, v13.16b, v12.16b
+	WORD $0x4ea0a8ac // cmlt v12.4s, v5.4s, #0
+	WORD $0x4e6c1ca5 // bic v5.16b, v5.16b, v12.16b
+	WORD $0x6e251cad // eor v13.16b, v5.16b, v5.16b
+	VMOV V5.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V13.S[0]
+	VMOV V5.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V13.S[1]
+	VMOV V5.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V13.S[2]
+	VMOV V5.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V13.S[3]
+	WORD $0x4e6c1da5 // bic v5.16b, v13.16b, v12.16b
+	WORD $0x4ea0a8cc // cmlt v12.4s, v6.4s, #0
+	WORD $0x4e6c1cc6 // bic v6.16b, v6.16b, v12.16b
+	WORD $0x6e261ccd // eor v13.16b, v6.16b, v6.16b
+	VMOV V6.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V13.S[0]
+	VMOV V6.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V13.S[1]
+	VMOV V6.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V13.S[2]
+	VMOV V6.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V13.S[3]
+	WORD $0x4e6c1da6 // bic v6.16b, v13.16b, v12.16b
+	WORD $0x4ea0a8ec // cmlt v12.4s, v7.4s, #0
+	WORD $0x4e6c1ce7 // bic v7.16b, v7.16b, v12.16b
+	WORD $0x6e271ced // eor v13.16b, v7.16b, v7.16b
+	VMOV V7.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V13.S[0]
+	VMOV V7.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V13.S[1]
+	VMOV V7.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V13.S[2]
+	VMOV V7.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V13.S[3]
+	WORD $0x4e6c1da7 // bic v7.16b, v13.16b, v12.16b
+	WORD $0x4ea0a90c // cmlt v12.4s, v8.4s, #0
+	WORD $0x4e6c1d08 // bic v8.16b, v8.16b, v12.16b
+	WORD $0x6e281d0d // eor v13.16b, v8.16b, v8.16b
 	VMOV V8.S[0], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V17.S[0]
+	VLD1 (R3), V13.S[0]
 	VMOV V8.S[1], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V17.S[1]
+	VLD1 (R3), V13.S[1]
 	VMOV V8.S[2], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V17.S[2]
+	VLD1 (R3), V13.S[2]
 	VMOV V8.S[3], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V17.S[3]
-	WORD $0x4e701e28 // bic v8.16b, v17.16b, v16.16b
-	WORD $0x4ea0a930 // cmlt v16.4s, v9.4s, #0
-	WORD $0x4e701d29 // bic v9.16b, v9.16b, v16.16b
-	WORD $0x6e291d31 // eor v17.16b, v9.16b, v9.16b
+	VLD1 (R3), V13.S[3]
+	WORD $0x4e6c1da8 // bic v8.16b, v13.16b, v12.16b
+	WORD $0x4ea0a92c // cmlt v12.4s, v9.4s, #0
+	WORD $0x4e6c1d29 // bic v9.16b, v9.16b, v12.16b
+	WORD $0x6e291d2d // eor v13.16b, v9.16b, v9.16b
 	VMOV V9.S[0], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V17.S[0]
+	VLD1 (R3), V13.S[0]
 	VMOV V9.S[1], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V17.S[1]
+	VLD1 (R3), V13.S[1]
 	VMOV V9.S[2], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V17.S[2]
+	VLD1 (R3), V13.S[2]
 	VMOV V9.S[3], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V17.S[3]
-	WORD $0x4e701e29 // bic v9.16b, v17.16b, v16.16b
-	WORD $0x4ea0a950 // cmlt v16.4s, v10.4s, #0
-	WORD $0x4e701d4a // bic v10.16b, v10.16b, v16.16b
-	WORD $0x6e2a1d51 // eor v17.16b, v10.16b, v10.16b
+	VLD1 (R3), V13.S[3]
+	WORD $0x4e6c1da9 // bic v9.16b, v13.16b, v12.16b
+	WORD $0x4ea0a94c // cmlt v12.4s, v10.4s, #0
+	WORD $0x4e6c1d4a // bic v10.16b, v10.16b, v12.16b
+	WORD $0x6e2a1d4d // eor v13.16b, v10.16b, v10.16b
 	VMOV V10.S[0], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V17.S[0]
+	VLD1 (R3), V13.S[0]
 	VMOV V10.S[1], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V17.S[1]
+	VLD1 (R3), V13.S[1]
 	VMOV V10.S[2], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V17.S[2]
+	VLD1 (R3), V13.S[2]
 	VMOV V10.S[3], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V17.S[3]
-	WORD $0x4e701e2a // bic v10.16b, v17.16b, v16.16b
-	WORD $0x4ea0a970 // cmlt v16.4s, v11.4s, #0
-	WORD $0x4e701d6b // bic v11.16b, v11.16b, v16.16b
-	WORD $0x6e2b1d71 // eor v17.16b, v11.16b, v11.16b
+	VLD1 (R3), V13.S[3]
+	WORD $0x4e6c1daa // bic v10.16b, v13.16b, v12.16b
+	WORD $0x4ea0a96c // cmlt v12.4s, v11.4s, #0
+	WORD $0x4e6c1d6b // bic v11.16b, v11.16b, v12.16b
+	WORD $0x6e2b1d6d // eor v13.16b, v11.16b, v11.16b
 	VMOV V11.S[0], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V17.S[0]
+	VLD1 (R3), V13.S[0]
 	VMOV V11.S[1], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V17.S[1]
+	VLD1 (R3), V13.S[1]
 	VMOV V11.S[2], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V17.S[2]
+	VLD1 (R3), V13.S[2]
 	VMOV V11.S[3], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V17.S[3]
-	WORD $0x4e701e2b // bic v11.16b, v17.16b, v16.16b
-	WORD $0x4ea0a990 // cmlt v16.4s, v12.4s, #0
-	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
-	WORD $0x6e2c1d91 // eor v17.16b, v12.16b, v12.16b
-	VMOV V12.S[0], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V17.S[0]
-	VMOV V12.S[1], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V17.S[1]
-	VMOV V12.S[2], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V17.S[2]
-	VMOV V12.S[3], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V17.S[3]
-	WORD $0x4e701e2c // bic v12.16b, v17.16b, v16.16b
-	WORD $0x4ea0a9f0 // cmlt v16.4s, v15.4s, #0
-	WORD $0x4e701def // bic v15.16b, v15.16b, v16.16b
-	WORD $0x6e2f1df1 // eor v17.16b, v15.16b, v15.16b
-	VMOV V15.S[0], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V17.S[0]
-	VMOV V15.S[1], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V17.S[1]
-	VMOV V15.S[2], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V17.S[2]
-	VMOV V15.S[3], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V17.S[3]
-	WORD $0x4e701e2f // bic v15.16b, v17.16b, v16.16b
-	WORD $0x4ea0a9d0 // cmlt v16.4s, v14.4s, #0
-	WORD $0x4e701dce // bic v14.16b, v14.16b, v16.16b
-	WORD $0x6e2e1dd1 // eor v17.16b, v14.16b, v14.16b
-	VMOV V14.S[0], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V17.S[0]
-	VMOV V14.S[1], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V17.S[1]
-	VMOV V14.S[2], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V17.S[2]
-	VMOV V14.S[3], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V17.S[3]
-	WORD $0x4e701e2e // bic v14.16b, v17.16b, v16.16b
-	WORD $0x4ea0a9b0 // cmlt v16.4s, v13.4s, #0
-	WORD $0x4e701dad // bic v13.16b, v13.16b, v16.16b
-	WORD $0x6e2d1db1 // eor v17.16b, v13.16b, v13.16b
-	VMOV V13.S[0], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V17.S[0]
-	VMOV V13.S[1], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V17.S[1]
-	VMOV V13.S[2], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V17.S[2]
-	VMOV V13.S[3], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V17.S[3]
-	WORD $0x4e701e2d // bic v13.16b, v17.16b, v16.16b
+	VLD1 (R3), V13.S[3]
+	WORD $0x4e6c1dab // bic v11.16b, v13.16b, v12.16b
 	MOVD $1065353216, R3
-	VDUP R3, V16.S4
-	WORD $0x4ea5d611 // fsub v17.4s, v16.4s, v5.4s
-	WORD $0x4ea4d610 // fsub v16.4s, v16.4s, v4.4s
-	MOVD $1065353216, R3
-	VDUP R3, V18.S4
-	WORD $0x4ea7d653 // fsub v19.4s, v18.4s, v7.4s
-	WORD $0x4ea6d652 // fsub v18.4s, v18.4s, v6.4s
-	WORD $0x6e28de68 // fmul v8.4s, v19.4s, v8.4s
-	WORD $0x6e29de49 // fmul v9.4s, v18.4s, v9.4s
-	MOVD $0, R3
-	VDUP R3, V18.S4
-	WORD $0x4e27e653 // fcmeq v19.4s, v18.4s, v7.4s
-	WORD $0x4e26e652 // fcmeq v18.4s, v18.4s, v6.4s
-	MOVD $0, R3
-	VDUP R3, V20.S4
-	WORD $0x4e731d4a // bic v10.16b, v10.16b, v19.16b
-	WORD $0x4e721d6b // bic v11.16b, v11.16b, v18.16b
-	WORD $0x6e2adcea // fmul v10.4s, v7.4s, v10.4s
-	WORD $0x6e2bdccb // fmul v11.4s, v6.4s, v11.4s
-	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
-	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
-	WORD $0x6e28de28 // fmul v8.4s, v17.4s, v8.4s
-	WORD $0x6e29de09 // fmul v9.4s, v16.4s, v9.4s
-	MOVD $1065353216, R3
-	VDUP R3, V10.S4
-	WORD $0x4ea7d54b // fsub v11.4s, v10.4s, v7.4s
-	WORD $0x4ea6d54a // fsub v10.4s, v10.4s, v6.4s
-	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
-	WORD $0x6e2fdd4a // fmul v10.4s, v10.4s, v15.4s
-	MOVD $0, R3
 	VDUP R3, V12.S4
-	WORD $0x4e27e58f // fcmeq v15.4s, v12.4s, v7.4s
-	WORD $0x4e26e58c // fcmeq v12.4s, v12.4s, v6.4s
+	WORD $0x4ea0d58d // fsub v13.4s, v12.4s, v0.4s
+	WORD $0x4ea1d58c // fsub v12.4s, v12.4s, v1.4s
+	MOVD $1065353216, R3
+	VDUP R3, V14.S4
+	WORD $0x4ea2d5cf // fsub v15.4s, v14.4s, v2.4s
+	WORD $0x4ea3d5ce // fsub v14.4s, v14.4s, v3.4s
+	WORD $0x6e24dde4 // fmul v4.4s, v15.4s, v4.4s
+	WORD $0x6e25ddc5 // fmul v5.4s, v14.4s, v5.4s
+	MOVD $0, R3
+	VDUP R3, V14.S4
+	WORD $0x4e22e5cf // fcmeq v15.4s, v14.4s, v2.4s
+	WORD $0x4e23e5ce // fcmeq v14.4s, v14.4s, v3.4s
 	MOVD $0, R3
 	VDUP R3, V16.S4
-	WORD $0x4e6f1dce // bic v14.16b, v14.16b, v15.16b
-	WORD $0x4e6c1dac // bic v12.16b, v13.16b, v12.16b
-	WORD $0x6e2edce7 // fmul v7.4s, v7.4s, v14.4s
-	WORD $0x6e2cdcc6 // fmul v6.4s, v6.4s, v12.4s
-	WORD $0x4e27d567 // fadd v7.4s, v11.4s, v7.4s
-	WORD $0x4e26d546 // fadd v6.4s, v10.4s, v6.4s
+	WORD $0x4e6f1cc6 // bic v6.16b, v6.16b, v15.16b
+	WORD $0x4e6e1ce7 // bic v7.16b, v7.16b, v14.16b
+	WORD $0x6e26dc46 // fmul v6.4s, v2.4s, v6.4s
+	WORD $0x6e27dc67 // fmul v7.4s, v3.4s, v7.4s
+	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
+	WORD $0x6e24dda4 // fmul v4.4s, v13.4s, v4.4s
+	WORD $0x6e25dd85 // fmul v5.4s, v12.4s, v5.4s
+	MOVD $1065353216, R3
+	VDUP R3, V6.S4
+	WORD $0x4ea2d4c7 // fsub v7.4s, v6.4s, v2.4s
+	WORD $0x4ea3d4c6 // fsub v6.4s, v6.4s, v3.4s
+	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
+	WORD $0x6e29dcc6 // fmul v6.4s, v6.4s, v9.4s
 	MOVD $0, R3
-	VDUP R3, V10.S4
-	WORD $0x4e25e54b // fcmeq v11.4s, v10.4s, v5.4s
-	WORD $0x4e24e54a // fcmeq v10.4s, v10.4s, v4.4s
-	MOVD $0, R3
-	VDUP R3, V12.S4
-	WORD $0x4e6b1ce7 // bic v7.16b, v7.16b, v11.16b
-	WORD $0x4e6a1cc6 // bic v6.16b, v6.16b, v10.16b
-	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
-	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
-	WORD $0x4e25d505 // fadd v5.4s, v8.4s, v5.4s
-	WORD $0x4e24d524 // fadd v4.4s, v9.4s, v4.4s
-	WORD $0x4e25e4a6 // fcmeq v6.4s, v5.4s, v5.4s
-	WORD $0x4e24e487 // fcmeq v7.4s, v4.4s, v4.4s
-	MOVD $2143289344, R3
 	VDUP R3, V8.S4
-	WORD $0x6e681ca6 // bsl v6.16b, v5.16b, v8.16b
-	WORD $0x6e681c87 // bsl v7.16b, v4.16b, v8.16b
+	WORD $0x4e22e509 // fcmeq v9.4s, v8.4s, v2.4s
+	WORD $0x4e23e508 // fcmeq v8.4s, v8.4s, v3.4s
+	MOVD $0, R3
+	VDUP R3, V12.S4
+	WORD $0x4e691d49 // bic v9.16b, v10.16b, v9.16b
+	WORD $0x4e681d68 // bic v8.16b, v11.16b, v8.16b
+	WORD $0x6e29dc42 // fmul v2.4s, v2.4s, v9.4s
+	WORD $0x6e28dc63 // fmul v3.4s, v3.4s, v8.4s
+	WORD $0x4e22d4e2 // fadd v2.4s, v7.4s, v2.4s
+	WORD $0x4e23d4c3 // fadd v3.4s, v6.4s, v3.4s
+	MOVD $0, R3
+	VDUP R3, V6.S4
+	WORD $0x4e20e4c7 // fcmeq v7.4s, v6.4s, v0.4s
+	WORD $0x4e21e4c6 // fcmeq v6.4s, v6.4s, v1.4s
+	MOVD $0, R3
+	VDUP R3, V8.S4
+	WORD $0x4e671c42 // bic v2.16b, v2.16b, v7.16b
+	WORD $0x4e661c63 // bic v3.16b, v3.16b, v6.16b
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
+	WORD $0x4e21d4a1 // fadd v1.4s, v5.4s, v1.4s
+	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
+	WORD $0x4e21e423 // fcmeq v3.4s, v1.4s, v1.4s
+	MOVD $2143289344, R3
+	VDUP R3, V4.S4
+	WORD $0x6e641c02 // bsl v2.16b, v0.16b, v4.16b
+	WORD $0x6e641c23 // bsl v3.16b, v1.16b, v4.16b
 	MOVD dst+0(FP), R3
 	MUL R4, R2, R5
 	ADD R5<<0, R3, R3
 	MOVD $4, R5
 	CMP R5, R2
 	BNE l11
-	FSTPQ (F6, F7), 0(R3)
+	FSTPQ (F2, F3), 0(R3)
 	B l12
 l11:
-	FMOVS F6, 0(R3)
+	FMOVS F2, 0(R3)
 	ADD R2<<0, R3, R3
-	VEXT $4, V6.B16, V6.B16, V4.B16
-	FMOVS F4, 0(R3)
+	VEXT $4, V2.B16, V2.B16, V0.B16
+	FMOVS F0, 0(R3)
 	ADD R2<<0, R3, R3
-	VEXT $8, V6.B16, V6.B16, V4.B16
-	FMOVS F4, 0(R3)
+	VEXT $8, V2.B16, V2.B16, V0.B16
+	FMOVS F0, 0(R3)
 	ADD R2<<0, R3, R3
-	VEXT $4, V4.B16, V4.B16, V4.B16
-	FMOVS F4, 0(R3)
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVS F0, 0(R3)
 	ADD R2<<0, R3, R3
-	FMOVS F7, 0(R3)
+	FMOVS F3, 0(R3)
 	ADD R2<<0, R3, R3
-	VEXT $4, V7.B16, V7.B16, V4.B16
-	FMOVS F4, 0(R3)
+	VEXT $4, V3.B16, V3.B16, V0.B16
+	FMOVS F0, 0(R3)
 	ADD R2<<0, R3, R3
-	VEXT $8, V7.B16, V7.B16, V4.B16
-	FMOVS F4, 0(R3)
+	VEXT $8, V3.B16, V3.B16, V0.B16
+	FMOVS F0, 0(R3)
 	ADD R2<<0, R3, R3
-	VEXT $4, V4.B16, V4.B16, V4.B16
-	FMOVS F4, 0(R3)
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVS F0, 0(R3)
 	ADD R2<<0, R3, R3
 l12:
 	B l10
 l9:
+	MOVD positions+16(FP), R3
+	MOVD 0(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F0, F1)
+	MOVD positions+16(FP), R3
+	MOVD 8(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F2, F3)
 	WORD $0x4e219804 // frintm v4.4s, v0.4s
 	WORD $0x4e219825 // frintm v5.4s, v1.4s
 	WORD $0x4ea1b886 // fcvtzs v6.4s, v4.4s
@@ -9586,20 +10968,22 @@ l14:
 l10:
 	RET
 
-TEXT ·linearOneByte2NEON(SB), NOSPLIT|NOFRAME, $0-56
-	MOVD grid+32(FP), R0
+TEXT ·linearOneByte2NEON(SB), NOSPLIT|NOFRAME, $0-48
+	MOVD grid+24(FP), R0
 	MOVD src+8(FP), R1
-	MOVD dstStride+48(FP), R2
+	MOVD dstStride+40(FP), R2
 	MOVD $0, R3
-	MOVD n+40(FP), R4
+	MOVD n+32(FP), R4
 	ADD $-8, R4, R4
 	CMP R3, R4
 	BLE l2
 l1:
-	MOVD ys+16(FP), R5
+	MOVD positions+16(FP), R5
+	MOVD 0(R5), R5
 	ADD R3<<2, R5, R5
 	FLDPQ 0(R5), (F0, F1)
-	MOVD xs+24(FP), R5
+	MOVD positions+16(FP), R5
+	MOVD 8(R5), R5
 	ADD R3<<2, R5, R5
 	FLDPQ 0(R5), (F2, F3)
 	MOVD $0, R5
@@ -9608,419 +10992,435 @@ l1:
 	WORD $0x6e24e424 // fcmge v4.4s, v1.4s, v4.4s
 	ADD $4, R0, R5
 	VLD1R (R5), [V6.S4]
-	WORD $0x6e20e4c7 // fcmge v7.4s, v6.4s, v0.4s
-	WORD $0x6e21e4c6 // fcmge v6.4s, v6.4s, v1.4s
+	WORD $0x6e20e4c0 // fcmge v0.4s, v6.4s, v0.4s
+	WORD $0x6e21e4c1 // fcmge v1.4s, v6.4s, v1.4s
 	MOVD $0, R5
-	VDUP R5, V8.S4
-	WORD $0x6e28e449 // fcmge v9.4s, v2.4s, v8.4s
-	WORD $0x6e28e468 // fcmge v8.4s, v3.4s, v8.4s
+	VDUP R5, V6.S4
+	WORD $0x6e26e447 // fcmge v7.4s, v2.4s, v6.4s
+	WORD $0x6e26e466 // fcmge v6.4s, v3.4s, v6.4s
 	ADD $20, R0, R5
-	VLD1R (R5), [V10.S4]
-	WORD $0x6e22e54b // fcmge v11.4s, v10.4s, v2.4s
-	WORD $0x6e23e54a // fcmge v10.4s, v10.4s, v3.4s
-	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
-	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
-	WORD $0x4e291ca5 // and v5.16b, v5.16b, v9.16b
-	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
-	WORD $0x4e2b1ca5 // and v5.16b, v5.16b, v11.16b
-	WORD $0x4e2a1c84 // and v4.16b, v4.16b, v10.16b
-	WORD $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
-	WORD $0x6ea4ac84 // uminp v4.4s, v4.4s, v4.4s
-	FMOVD F4, R5
+	VLD1R (R5), [V8.S4]
+	WORD $0x6e22e502 // fcmge v2.4s, v8.4s, v2.4s
+	WORD $0x6e23e503 // fcmge v3.4s, v8.4s, v3.4s
+	WORD $0x4e201ca0 // and v0.16b, v5.16b, v0.16b
+	WORD $0x4e211c81 // and v1.16b, v4.16b, v1.16b
+	WORD $0x4e271c00 // and v0.16b, v0.16b, v7.16b
+	WORD $0x4e261c21 // and v1.16b, v1.16b, v6.16b
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x6ea0ac00 // uminp v0.4s, v0.4s, v0.4s
+	FMOVD F0, R5
 	CMN $1, R5
 	BEQ l3
+	MOVD positions+16(FP), R5
+	MOVD 0(R5), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F0, F1)
+	MOVD positions+16(FP), R5
+	MOVD 8(R5), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F2, F3)
 	MOVD R0, R5
 	VLD1R (R5), [V4.S4]
 	WORD $0x6ea0e485 // fcmgt v5.4s, v4.4s, v0.4s
 	WORD $0x6ea1e484 // fcmgt v4.4s, v4.4s, v1.4s
 	MOVD $3212836864, R5
 	VDUP R5, V6.S4
-	WORD $0x4e26f407 // fmax v7.4s, v0.4s, v6.4s
-	WORD $0x4e26f426 // fmax v6.4s, v1.4s, v6.4s
+	WORD $0x4e26f400 // fmax v0.4s, v0.4s, v6.4s
+	WORD $0x4e26f421 // fmax v1.4s, v1.4s, v6.4s
 	MOVD $3212836864, R5
-	VDUP R5, V8.S4
-	WORD $0x6e681ce5 // bsl v5.16b, v7.16b, v8.16b
-	WORD $0x6e681cc4 // bsl v4.16b, v6.16b, v8.16b
-	WORD $0x4e2198a6 // frintm v6.4s, v5.4s
-	WORD $0x4e219887 // frintm v7.4s, v4.4s
-	MOVD $3221225472, R5
-	VDUP R5, V8.S4
-	WORD $0x4ea1b8c9 // fcvtzs v9.4s, v6.4s
-	WORD $0x4ea1b8ea // fcvtzs v10.4s, v7.4s
+	VDUP R5, V6.S4
+	WORD $0x6e661c05 // bsl v5.16b, v0.16b, v6.16b
+	WORD $0x6e661c24 // bsl v4.16b, v1.16b, v6.16b
+	WORD $0x4e2198a0 // frintm v0.4s, v5.4s
+	WORD $0x4e219881 // frintm v1.4s, v4.4s
+	MOVD $3758096384, R5
+	VDUP R5, V6.S4
+	WORD $0x4ea1b807 // fcvtzs v7.4s, v0.4s
+	WORD $0x4ea1b828 // fcvtzs v8.4s, v1.4s
 	ADD $8, R0, R5
-	VLD1R (R5), [V11.S4]
-	WORD $0x4eab9d29 // mul v9.4s, v9.4s, v11.4s
-	WORD $0x4eab9d4a // mul v10.4s, v10.4s, v11.4s
+	VLD1R (R5), [V9.S4]
+	WORD $0x4ea99ce7 // mul v7.4s, v7.4s, v9.4s
+	WORD $0x4ea99d08 // mul v8.4s, v8.4s, v9.4s
 	ADD $12, R0, R5
-	VLD1R (R5), [V11.S4]
-	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
-	WORD $0x4eab854a // add v10.4s, v10.4s, v11.4s
+	VLD1R (R5), [V9.S4]
+	WORD $0x4ea984e7 // add v7.4s, v7.4s, v9.4s
+	WORD $0x4ea98508 // add v8.4s, v8.4s, v9.4s
 	MOVD $0, R5
+	VDUP R5, V9.S4
+	WORD $0x6ea5e52a // fcmgt v10.4s, v9.4s, v5.4s
+	WORD $0x6ea4e529 // fcmgt v9.4s, v9.4s, v4.4s
+	WORD $0x6e671cca // bsl v10.16b, v6.16b, v7.16b
+	WORD $0x6e681cc9 // bsl v9.16b, v6.16b, v8.16b
+	MOVD $1065353216, R5
 	VDUP R5, V11.S4
-	WORD $0x6ea5e56c // fcmgt v12.4s, v11.4s, v5.4s
-	WORD $0x6ea4e56b // fcmgt v11.4s, v11.4s, v4.4s
-	WORD $0x6e691d0c // bsl v12.16b, v8.16b, v9.16b
-	WORD $0x6e6a1d0b // bsl v11.16b, v8.16b, v10.16b
-	MOVD $1065353216, R5
-	VDUP R5, V13.S4
-	WORD $0x4e2dd4ce // fadd v14.4s, v6.4s, v13.4s
-	WORD $0x4e2dd4ed // fadd v13.4s, v7.4s, v13.4s
+	WORD $0x4e2bd40c // fadd v12.4s, v0.4s, v11.4s
+	WORD $0x4e2bd42b // fadd v11.4s, v1.4s, v11.4s
 	MOVD R0, R5
-	VLD1R (R5), [V15.S4]
-	WORD $0x6eaee5ee // fcmgt v14.4s, v15.4s, v14.4s
-	WORD $0x6eade5ed // fcmgt v13.4s, v15.4s, v13.4s
+	VLD1R (R5), [V13.S4]
+	WORD $0x6eace5ac // fcmgt v12.4s, v13.4s, v12.4s
+	WORD $0x6eabe5ab // fcmgt v11.4s, v13.4s, v11.4s
 	ADD $8, R0, R5
-	VLD1R (R5), [V15.S4]
-	WORD $0x4eaf8529 // add v9.4s, v9.4s, v15.4s
-	WORD $0x4eaf854a // add v10.4s, v10.4s, v15.4s
-	WORD $0x6e681d2e // bsl v14.16b, v9.16b, v8.16b
-	WORD $0x6e681d4d // bsl v13.16b, v10.16b, v8.16b
-	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
-	WORD $0x4ea7d484 // fsub v4.4s, v4.4s, v7.4s
+	VLD1R (R5), [V13.S4]
+	WORD $0x4ead84e7 // add v7.4s, v7.4s, v13.4s
+	WORD $0x4ead8508 // add v8.4s, v8.4s, v13.4s
+	WORD $0x6e661cec // bsl v12.16b, v7.16b, v6.16b
+	WORD $0x6e661d0b // bsl v11.16b, v8.16b, v6.16b
+	WORD $0x4ea0d4a0 // fsub v0.4s, v5.4s, v0.4s
+	WORD $0x4ea1d481 // fsub v1.4s, v4.4s, v1.4s
 	ADD $16, R0, R5
-	VLD1R (R5), [V6.S4]
-	WORD $0x6ea2e4c7 // fcmgt v7.4s, v6.4s, v2.4s
-	WORD $0x6ea3e4c6 // fcmgt v6.4s, v6.4s, v3.4s
+	VLD1R (R5), [V4.S4]
+	WORD $0x6ea2e485 // fcmgt v5.4s, v4.4s, v2.4s
+	WORD $0x6ea3e484 // fcmgt v4.4s, v4.4s, v3.4s
 	MOVD $3212836864, R5
-	VDUP R5, V8.S4
-	WORD $0x4e28f449 // fmax v9.4s, v2.4s, v8.4s
-	WORD $0x4e28f468 // fmax v8.4s, v3.4s, v8.4s
+	VDUP R5, V6.S4
+	WORD $0x4e26f442 // fmax v2.4s, v2.4s, v6.4s
+	WORD $0x4e26f463 // fmax v3.4s, v3.4s, v6.4s
 	MOVD $3212836864, R5
-	VDUP R5, V10.S4
-	WORD $0x6e6a1d27 // bsl v7.16b, v9.16b, v10.16b
-	WORD $0x6e6a1d06 // bsl v6.16b, v8.16b, v10.16b
-	WORD $0x4e2198e8 // frintm v8.4s, v7.4s
-	WORD $0x4e2198c9 // frintm v9.4s, v6.4s
-	MOVD $3221225472, R5
-	VDUP R5, V10.S4
-	WORD $0x4ea1b90f // fcvtzs v15.4s, v8.4s
-	WORD $0x4ea1b930 // fcvtzs v16.4s, v9.4s
+	VDUP R5, V6.S4
+	WORD $0x6e661c45 // bsl v5.16b, v2.16b, v6.16b
+	WORD $0x6e661c64 // bsl v4.16b, v3.16b, v6.16b
+	WORD $0x4e2198a2 // frintm v2.4s, v5.4s
+	WORD $0x4e219883 // frintm v3.4s, v4.4s
+	MOVD $3758096384, R5
+	VDUP R5, V6.S4
+	WORD $0x4ea1b847 // fcvtzs v7.4s, v2.4s
+	WORD $0x4ea1b868 // fcvtzs v8.4s, v3.4s
 	ADD $24, R0, R5
-	VLD1R (R5), [V17.S4]
-	WORD $0x4eb19def // mul v15.4s, v15.4s, v17.4s
-	WORD $0x4eb19e10 // mul v16.4s, v16.4s, v17.4s
+	VLD1R (R5), [V13.S4]
+	WORD $0x4ead9ce7 // mul v7.4s, v7.4s, v13.4s
+	WORD $0x4ead9d08 // mul v8.4s, v8.4s, v13.4s
 	ADD $28, R0, R5
-	VLD1R (R5), [V17.S4]
-	WORD $0x4eb185ef // add v15.4s, v15.4s, v17.4s
-	WORD $0x4eb18610 // add v16.4s, v16.4s, v17.4s
+	VLD1R (R5), [V13.S4]
+	WORD $0x4ead84e7 // add v7.4s, v7.4s, v13.4s
+	WORD $0x4ead8508 // add v8.4s, v8.4s, v13.4s
 	MOVD $0, R5
-	VDUP R5, V17.S4
-	WORD $0x6ea7e632 // fcmgt v18.4s, v17.4s, v7.4s
-	WORD $0x6ea6e631 // fcmgt v17.4s, v17.4s, v6.4s
-	WORD $0x6e6f1d52 // bsl v18.16b, v10.16b, v15.16b
-	WORD $0x6e701d51 // bsl v17.16b, v10.16b, v16.16b
+	VDUP R5, V13.S4
+	WORD $0x6ea5e5ae // fcmgt v14.4s, v13.4s, v5.4s
+	WORD $0x6ea4e5ad // fcmgt v13.4s, v13.4s, v4.4s
+	WORD $0x6e671cce // bsl v14.16b, v6.16b, v7.16b
+	WORD $0x6e681ccd // bsl v13.16b, v6.16b, v8.16b
 	MOVD $1065353216, R5
-	VDUP R5, V19.S4
-	WORD $0x4e33d514 // fadd v20.4s, v8.4s, v19.4s
-	WORD $0x4e33d533 // fadd v19.4s, v9.4s, v19.4s
+	VDUP R5, V15.S4
+	WORD $0x4e2fd450 // fadd v16.4s, v2.4s, v15.4s
+	WORD $0x4e2fd46f // fadd v15.4s, v3.4s, v15.4s
 	ADD $16, R0, R5
-	VLD1R (R5), [V21.S4]
-	WORD $0x6eb4e6b4 // fcmgt v20.4s, v21.4s, v20.4s
-	WORD $0x6eb3e6b3 // fcmgt v19.4s, v21.4s, v19.4s
+	VLD1R (R5), [V17.S4]
+	WORD $0x6eb0e630 // fcmgt v16.4s, v17.4s, v16.4s
+	WORD $0x6eafe62f // fcmgt v15.4s, v17.4s, v15.4s
 	ADD $24, R0, R5
-	VLD1R (R5), [V21.S4]
-	WORD $0x4eb585ef // add v15.4s, v15.4s, v21.4s
-	WORD $0x4eb58610 // add v16.4s, v16.4s, v21.4s
-	WORD $0x6e6a1df4 // bsl v20.16b, v15.16b, v10.16b
-	WORD $0x6e6a1e13 // bsl v19.16b, v16.16b, v10.16b
-	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
-	WORD $0x4ea9d4c6 // fsub v6.4s, v6.4s, v9.4s
-	WORD $0x4eb28588 // add v8.4s, v12.4s, v18.4s
-	WORD $0x4eb18569 // add v9.4s, v11.4s, v17.4s
-	WORD $0x4eb4858a // add v10.4s, v12.4s, v20.4s
-	WORD $0x4eb3856b // add v11.4s, v11.4s, v19.4s
-	WORD $0x4eb285cc // add v12.4s, v14.4s, v18.4s
-	WORD $0x4eb185af // add v15.4s, v13.4s, v17.4s
-	WORD $0x4eb485ce // add v14.4s, v14.4s, v20.4s
-	WORD $0x4eb385ad // add v13.4s, v13.4s, v19.4s
-	ADD $32, R0, R5
-	VLD1R (R5), [V16.S4]
-	WORD $0x4eb06d11 // smin v17.4s, v8.4s, v16.4s
-	WORD $0x4eb06d30 // smin v16.4s, v9.4s, v16.4s
-	WORD $0x4ea0aa32 // cmlt v18.4s, v17.4s, #0
-	WORD $0x4e721e33 // bic v19.16b, v17.16b, v18.16b
-	WORD $0x6e331e74 // eor v20.16b, v19.16b, v19.16b
-	VMOV V19.S[0], R5
+	VLD1R (R5), [V17.S4]
+	WORD $0x4eb184e7 // add v7.4s, v7.4s, v17.4s
+	WORD $0x4eb18508 // add v8.4s, v8.4s, v17.4s
+	WORD $0x6e661cf0 // bsl v16.16b, v7.16b, v6.16b
+	WORD $0x6e661d0f // bsl v15.16b, v8.16b, v6.16b
+	WORD $0x4ea2d4a2 // fsub v2.4s, v5.4s, v2.4s
+	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
+	WORD $0x4eae8544 // add v4.4s, v10.4s, v14.4s
+	WORD $0x4ead8525 // add v5.4s, v9.4s, v13.4s
+	WORD $0x4eb08546 // add v6.4s, v10.4s, v16.4s
+	WORD $0x4eaf8527 // add v7.4s, v9.4s, v15.4s
+	WORD $0x4eae8588 // add v8.4s, v12.4s, v14.4s
+	WORD $0x4ead8569 // add v9.4s, v11.4s, v13.4s
+	WORD $0x4eb0858a // add v10.4s, v12.4s, v16.4s
+	WORD $0x4eaf856b // add v11.4s, v11.4s, v15.4s
+	ADD $48, R0, R5
+	VLD1R (R5), [V12.S4]
+	WORD $0x4eac6c8d // smin v13.4s, v4.4s, v12.4s
+	WORD $0x4eac6cac // smin v12.4s, v5.4s, v12.4s
+	WORD $0x4ea0a9ae // cmlt v14.4s, v13.4s, #0
+	WORD $0x4e6e1daf // bic v15.16b, v13.16b, v14.16b
+	WORD $0x6e2f1df0 // eor v16.16b, v15.16b, v15.16b
+	VMOV V15.S[0], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V20.S[0]
-	VMOV V19.S[1], R5
+	VLD1 (R5), V16.S[0]
+	VMOV V15.S[1], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V20.S[1]
-	VMOV V19.S[2], R5
+	VLD1 (R5), V16.S[1]
+	VMOV V15.S[2], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V20.S[2]
-	VMOV V19.S[3], R5
+	VLD1 (R5), V16.S[2]
+	VMOV V15.S[3], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V20.S[3]
-	WORD $0x4e721e92 // bic v18.16b, v20.16b, v18.16b
-	WORD $0x4ea0aa13 // cmlt v19.4s, v16.4s, #0
-	WORD $0x4e731e14 // bic v20.16b, v16.16b, v19.16b
-	WORD $0x6e341e95 // eor v21.16b, v20.16b, v20.16b
-	VMOV V20.S[0], R5
+	VLD1 (R5), V16.S[3]
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ea0a98f // cmlt v15.4s, v12.4s, #0
+	WORD $0x4e6f1d90 // bic v16.16b, v12.16b, v15.16b
+	WORD $0x6e301e11 // eor v17.16b, v16.16b, v16.16b
+	VMOV V16.S[0], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V21.S[0]
-	VMOV V20.S[1], R5
+	VLD1 (R5), V17.S[0]
+	VMOV V16.S[1], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V21.S[1]
-	VMOV V20.S[2], R5
+	VLD1 (R5), V17.S[1]
+	VMOV V16.S[2], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V21.S[2]
-	VMOV V20.S[3], R5
+	VLD1 (R5), V17.S[2]
+	VMOV V16.S[3], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V21.S[3]
-	WORD $0x4e731eb3 // bic v19.16b, v21.16b, v19.16b
-	WORD $0x6eb18508 // sub v8.4s, v8.4s, v17.4s
-	WORD $0x6eb08529 // sub v9.4s, v9.4s, v16.4s
+	VLD1 (R5), V17.S[3]
+	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
+	WORD $0x6ead8484 // sub v4.4s, v4.4s, v13.4s
+	WORD $0x6eac84a5 // sub v5.4s, v5.4s, v12.4s
+	WORD $0x4f235484 // shl v4.4s, v4.4s, #3
+	WORD $0x4f2354a5 // shl v5.4s, v5.4s, #3
+	WORD $0x6ea0b884 // neg v4.4s, v4.4s
+	WORD $0x6ea0b8a5 // neg v5.4s, v5.4s
+	WORD $0x4ea445c4 // sshl v4.4s, v14.4s, v4.4s
+	WORD $0x4ea545e5 // sshl v5.4s, v15.4s, v5.4s
+	ADD $48, R0, R5
+	VLD1R (R5), [V12.S4]
+	WORD $0x4eac6ccd // smin v13.4s, v6.4s, v12.4s
+	WORD $0x4eac6cec // smin v12.4s, v7.4s, v12.4s
+	WORD $0x4ea0a9ae // cmlt v14.4s, v13.4s, #0
+	WORD $0x4e6e1daf // bic v15.16b, v13.16b, v14.16b
+	WORD $0x6e2f1df0 // eor v16.16b, v15.16b, v15.16b
+	VMOV V15.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V16.S[0]
+	VMOV V15.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V16.S[1]
+	VMOV V15.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V16.S[2]
+	VMOV V15.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V16.S[3]
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ea0a98f // cmlt v15.4s, v12.4s, #0
+	WORD $0x4e6f1d90 // bic v16.16b, v12.16b, v15.16b
+	WORD $0x6e301e11 // eor v17.16b, v16.16b, v16.16b
+	VMOV V16.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[0]
+	VMOV V16.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[1]
+	VMOV V16.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[2]
+	VMOV V16.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[3]
+	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
+	WORD $0x6ead84c6 // sub v6.4s, v6.4s, v13.4s
+	WORD $0x6eac84e7 // sub v7.4s, v7.4s, v12.4s
+	WORD $0x4f2354c6 // shl v6.4s, v6.4s, #3
+	WORD $0x4f2354e7 // shl v7.4s, v7.4s, #3
+	WORD $0x6ea0b8c6 // neg v6.4s, v6.4s
+	WORD $0x6ea0b8e7 // neg v7.4s, v7.4s
+	WORD $0x4ea645c6 // sshl v6.4s, v14.4s, v6.4s
+	WORD $0x4ea745e7 // sshl v7.4s, v15.4s, v7.4s
+	ADD $48, R0, R5
+	VLD1R (R5), [V12.S4]
+	WORD $0x4eac6d0d // smin v13.4s, v8.4s, v12.4s
+	WORD $0x4eac6d2c // smin v12.4s, v9.4s, v12.4s
+	WORD $0x4ea0a9ae // cmlt v14.4s, v13.4s, #0
+	WORD $0x4e6e1daf // bic v15.16b, v13.16b, v14.16b
+	WORD $0x6e2f1df0 // eor v16.16b, v15.16b, v15.16b
+	VMOV V15.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V16.S[0]
+	VMOV V15.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V16.S[1]
+	VMOV V15.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V16.S[2]
+	VMOV V15.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V16.S[3]
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ea0a98f // cmlt v15.4s, v12.4s, #0
+	WORD $0x4e6f1d90 // bic v16.16b, v12.16b, v15.16b
+	WORD $0x6e301e11 // eor v17.16b, v16.16b, v16.16b
+	VMOV V16.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[0]
+	VMOV V16.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[1]
+	VMOV V16.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[2]
+	VMOV V16.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[3]
+	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
+	WORD $0x6ead8508 // sub v8.4s, v8.4s, v13.4s
+	WORD $0x6eac8529 // sub v9.4s, v9.4s, v12.4s
 	WORD $0x4f235508 // shl v8.4s, v8.4s, #3
 	WORD $0x4f235529 // shl v9.4s, v9.4s, #3
 	WORD $0x6ea0b908 // neg v8.4s, v8.4s
 	WORD $0x6ea0b929 // neg v9.4s, v9.4s
-	WORD $0x4ea84648 // sshl v8.4s, v18.4s, v8.4s
-	WORD $0x4ea94669 // sshl v9.4s, v19.4s, v9.4s
-	ADD $32, R0, R5
-	VLD1R (R5), [V16.S4]
-	WORD $0x4eb06d51 // smin v17.4s, v10.4s, v16.4s
-	WORD $0x4eb06d70 // smin v16.4s, v11.4s, v16.4s
-	WORD $0x4ea0aa32 // cmlt v18.4s, v17.4s, #0
-	WORD $0x4e721e33 // bic v19.16b, v17.16b, v18.16b
-	WORD $0x6e331e74 // eor v20.16b, v19.16b, v19.16b
-	VMOV V19.S[0], R5
+	WORD $0x4ea845c8 // sshl v8.4s, v14.4s, v8.4s
+	WORD $0x4ea945e9 // sshl v9.4s, v15.4s, v9.4s
+	ADD $48, R0, R5
+	VLD1R (R5), [V12.S4]
+	WORD $0x4eac6d4d // smin v13.4s, v10.4s, v12.4s
+	WORD $0x4eac6d6c // smin v12.4s, v11.4s, v12.4s
+	WORD $0x4ea0a9ae // cmlt v14.4s, v13.4s, #0
+	WORD $0x4e6e1daf // bic v15.16b, v13.16b, v14.16b
+	WORD $0x6e2f1df0 // eor v16.16b, v15.16b, v15.16b
+	VMOV V15.S[0], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V20.S[0]
-	VMOV V19.S[1], R5
+	VLD1 (R5), V16.S[0]
+	VMOV V15.S[1], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V20.S[1]
-	VMOV V19.S[2], R5
+	VLD1 (R5), V16.S[1]
+	VMOV V15.S[2], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V20.S[2]
-	VMOV V19.S[3], R5
+	VLD1 (R5), V16.S[2]
+	VMOV V15.S[3], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V20.S[3]
-	WORD $0x4e721e92 // bic v18.16b, v20.16b, v18.16b
-	WORD $0x4ea0aa13 // cmlt v19.4s, v16.4s, #0
-	WORD $0x4e731e14 // bic v20.16b, v16.16b, v19.16b
-	WORD $0x6e341e95 // eor v21.16b, v20.16b, v20.16b
-	VMOV V20.S[0], R5
+	VLD1 (R5), V16.S[3]
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ea0a98f // cmlt v15.4s, v12.4s, #0
+	WORD $0x4e6f1d90 // bic v16.16b, v12.16b, v15.16b
+	WORD $0x6e301e11 // eor v17.16b, v16.16b, v16.16b
+	VMOV V16.S[0], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V21.S[0]
-	VMOV V20.S[1], R5
+	VLD1 (R5), V17.S[0]
+	VMOV V16.S[1], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V21.S[1]
-	VMOV V20.S[2], R5
+	VLD1 (R5), V17.S[1]
+	VMOV V16.S[2], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V21.S[2]
-	VMOV V20.S[3], R5
+	VLD1 (R5), V17.S[2]
+	VMOV V16.S[3], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V21.S[3]
-	WORD $0x4e731eb3 // bic v19.16b, v21.16b, v19.16b
-	WORD $0x6eb1854a // sub v10.4s, v10.4s, v17.4s
-	WORD $0x6eb0856b // sub v11.4s, v11.4s, v16.4s
+	VLD1 (R5), V17.S[3]
+	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
+	WORD $0x6ead854a // sub v10.4s, v10.4s, v13.4s
+	WORD $0x6eac856b // sub v11.4s, v11.4s, v12.4s
 	WORD $0x4f23554a // shl v10.4s, v10.4s, #3
 	WORD $0x4f23556b // shl v11.4s, v11.4s, #3
 	WORD $0x6ea0b94a // neg v10.4s, v10.4s
 	WORD $0x6ea0b96b // neg v11.4s, v11.4s
-	WORD $0x4eaa464a // sshl v10.4s, v18.4s, v10.4s
-	WORD $0x4eab466b // sshl v11.4s, v19.4s, v11.4s
-	ADD $32, R0, R5
-	VLD1R (R5), [V16.S4]
-	WORD $0x4eb06d91 // smin v17.4s, v12.4s, v16.4s
-	WORD $0x4eb06df0 // smin v16.4s, v15.4s, v16.4s
-	WORD $0x4ea0aa32 // cmlt v18.4s, v17.4s, #0
-	WORD $0x4e721e33 // bic v19.16b, v17.16b, v18.16b
-	WORD $0x6e331e74 // eor v20.16b, v19.16b, v19.16b
-	VMOV V19.S[0], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V20.S[0]
-	VMOV V19.S[1], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V20.S[1]
-	VMOV V19.S[2], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V20.S[2]
-	VMOV V19.S[3], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V20.S[3]
-	WORD $0x4e721e92 // bic v18.16b, v20.16b, v18.16b
-	WORD $0x4ea0aa13 // cmlt v19.4s, v16.4s, #0
-	WORD $0x4e731e14 // bic v20.16b, v16.16b, v19.16b
-	WORD $0x6e341e95 // eor v21.16b, v20.16b, v20.16b
-	VMOV V20.S[0], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V21.S[0]
-	VMOV V20.S[1], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V21.S[1]
-	VMOV V20.S[2], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V21.S[2]
-	VMOV V20.S[3], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V21.S[3]
-	WORD $0x4e731eb3 // bic v19.16b, v21.16b, v19.16b
-	WORD $0x6eb1858c // sub v12.4s, v12.4s, v17.4s
-	WORD $0x6eb085ef // sub v15.4s, v15.4s, v16.4s
-	WORD $0x4f23558c // shl v12.4s, v12.4s, #3
-	WORD $0x4f2355ef // shl v15.4s, v15.4s, #3
-	WORD $0x6ea0b98c // neg v12.4s, v12.4s
-	WORD $0x6ea0b9ef // neg v15.4s, v15.4s
-	WORD $0x4eac464c // sshl v12.4s, v18.4s, v12.4s
-	WORD $0x4eaf466f // sshl v15.4s, v19.4s, v15.4s
-	ADD $32, R0, R5
-	VLD1R (R5), [V16.S4]
-	WORD $0x4eb06dd1 // smin v17.4s, v14.4s, v16.4s
-	WORD $0x4eb06db0 // smin v16.4s, v13.4s, v16.4s
-	WORD $0x4ea0aa32 // cmlt v18.4s, v17.4s, #0
-	WORD $0x4e721e33 // bic v19.16b, v17.16b, v18.16b
-	WORD $0x6e331e74 // eor v20.16b, v19.16b, v19.16b
-	VMOV V19.S[0], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V20.S[0]
-	VMOV V19.S[1], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V20.S[1]
-	VMOV V19.S[2], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V20.S[2]
-	VMOV V19.S[3], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V20.S[3]
-	WORD $0x4e721e92 // bic v18.16b, v20.16b, v18.16b
-	WORD $0x4ea0aa13 // cmlt v19.4s, v16.4s, #0
-	WORD $0x4e731e14 // bic v20.16b, v16.16b, v19.16b
-	WORD $0x6e341e95 // eor v21.16b, v20.16b, v20.16b
-	VMOV V20.S[0], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V21.S[0]
-	VMOV V20.S[1], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V21.S[1]
-	VMOV V20.S[2], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V21.S[2]
-	VMOV V20.S[3], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V21.S[3]
-	WORD $0x4e731eb3 // bic v19.16b, v21.16b, v19.16b
-	WORD $0x6eb185ce // sub v14.4s, v14.4s, v17.4s
-	WORD $0x6eb085ad // sub v13.4s, v13.4s, v16.4s
-	WORD $0x4f2355ce // shl v14.4s, v14.4s, #3
-	WORD $0x4f2355ad // shl v13.4s, v13.4s, #3
-	WORD $0x6ea0b9ce // neg v14.4s, v14.4s
-	WORD $0x6ea0b9ad // neg v13.4s, v13.4s
-	WORD $0x4eae464e // sshl v14.4s, v18.4s, v14.4s
-	WORD $0x4ead466d // sshl v13.4s, v19.4s, v13.4s
+	WORD $0x4eaa45ca // sshl v10.4s, v14.4s, v10.4s
+	WORD $0x4eab45eb // sshl v11.4s, v15.4s, v11.4s
 	MOVD $0, R5
-	VDUP R5, V16.S4
+	VDUP R5, V12.S4
 	MOVD $1065353216, R5
-	VDUP R5, V17.S4
-	WORD $0x4ea5d632 // fsub v18.4s, v17.4s, v5.4s
-	WORD $0x4ea4d631 // fsub v17.4s, v17.4s, v4.4s
+	VDUP R5, V13.S4
+	WORD $0x4ea0d5ae // fsub v14.4s, v13.4s, v0.4s
+	WORD $0x4ea1d5ad // fsub v13.4s, v13.4s, v1.4s
 	MOVD $1065353216, R5
-	VDUP R5, V19.S4
-	WORD $0x4ea7d674 // fsub v20.4s, v19.4s, v7.4s
-	WORD $0x4ea6d673 // fsub v19.4s, v19.4s, v6.4s
+	VDUP R5, V15.S4
+	WORD $0x4ea2d5f0 // fsub v16.4s, v15.4s, v2.4s
+	WORD $0x4ea3d5ef // fsub v15.4s, v15.4s, v3.4s
 	MOVD $255, R5
-	VDUP R5, V21.S4
-	WORD $0x4e351d08 // and v8.16b, v8.16b, v21.16b
-	WORD $0x4e351d29 // and v9.16b, v9.16b, v21.16b
+	VDUP R5, V17.S4
+	WORD $0x4e311c84 // and v4.16b, v4.16b, v17.16b
+	WORD $0x4e311ca5 // and v5.16b, v5.16b, v17.16b
+	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	WORD $0x6e24de04 // fmul v4.4s, v16.4s, v4.4s
+	WORD $0x6e25dde5 // fmul v5.4s, v15.4s, v5.4s
+	MOVD $255, R5
+	VDUP R5, V15.S4
+	WORD $0x4e2f1cc6 // and v6.16b, v6.16b, v15.16b
+	WORD $0x4e2f1ce7 // and v7.16b, v7.16b, v15.16b
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	WORD $0x6e26dc46 // fmul v6.4s, v2.4s, v6.4s
+	WORD $0x6e27dc67 // fmul v7.4s, v3.4s, v7.4s
+	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
+	WORD $0x6e24ddc4 // fmul v4.4s, v14.4s, v4.4s
+	WORD $0x6e25dda5 // fmul v5.4s, v13.4s, v5.4s
+	MOVD $1065353216, R5
+	VDUP R5, V6.S4
+	WORD $0x4ea2d4c7 // fsub v7.4s, v6.4s, v2.4s
+	WORD $0x4ea3d4c6 // fsub v6.4s, v6.4s, v3.4s
+	MOVD $255, R5
+	VDUP R5, V13.S4
+	WORD $0x4e2d1d08 // and v8.16b, v8.16b, v13.16b
+	WORD $0x4e2d1d29 // and v9.16b, v9.16b, v13.16b
 	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
 	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
-	WORD $0x6e28de88 // fmul v8.4s, v20.4s, v8.4s
-	WORD $0x6e29de69 // fmul v9.4s, v19.4s, v9.4s
+	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
+	WORD $0x6e29dcc6 // fmul v6.4s, v6.4s, v9.4s
 	MOVD $255, R5
-	VDUP R5, V19.S4
-	WORD $0x4e331d4a // and v10.16b, v10.16b, v19.16b
-	WORD $0x4e331d6b // and v11.16b, v11.16b, v19.16b
-	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
-	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
-	WORD $0x6e2adcea // fmul v10.4s, v7.4s, v10.4s
-	WORD $0x6e2bdccb // fmul v11.4s, v6.4s, v11.4s
-	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
-	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
-	WORD $0x6e28de48 // fmul v8.4s, v18.4s, v8.4s
-	WORD $0x6e29de29 // fmul v9.4s, v17.4s, v9.4s
-	MOVD $1065353216, R5
-	VDUP R5, V10.S4
-	WORD $0x4ea7d54b // fsub v11.4s, v10.4s, v7.4s
-	WORD $0x4ea6d54a // fsub v10.4s, v10.4s, v6.4s
-	MOVD $255, R5
-	VDUP R5, V17.S4
-	WORD $0x4e311d8c // and v12.16b, v12.16b, v17.16b
-	WORD $0x4e311def // and v15.16b, v15.16b, v17.16b
-	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
-	WORD $0x4e21d9ef // scvtf v15.4s, v15.4s
-	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
-	WORD $0x6e2fdd4a // fmul v10.4s, v10.4s, v15.4s
-	MOVD $255, R5
-	VDUP R5, V12.S4
-	WORD $0x4e2c1dce // and v14.16b, v14.16b, v12.16b
-	WORD $0x4e2c1dac // and v12.16b, v13.16b, v12.16b
-	WORD $0x4e21d9cd // scvtf v13.4s, v14.4s
-	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
-	WORD $0x6e2ddce7 // fmul v7.4s, v7.4s, v13.4s
-	WORD $0x6e2cdcc6 // fmul v6.4s, v6.4s, v12.4s
-	WORD $0x4e27d567 // fadd v7.4s, v11.4s, v7.4s
-	WORD $0x4e26d546 // fadd v6.4s, v10.4s, v6.4s
-	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
-	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
-	WORD $0x4e25d505 // fadd v5.4s, v8.4s, v5.4s
-	WORD $0x4e24d524 // fadd v4.4s, v9.4s, v4.4s
+	VDUP R5, V8.S4
+	WORD $0x4e281d49 // and v9.16b, v10.16b, v8.16b
+	WORD $0x4e281d68 // and v8.16b, v11.16b, v8.16b
+	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
+	WORD $0x6e29dc42 // fmul v2.4s, v2.4s, v9.4s
+	WORD $0x6e28dc63 // fmul v3.4s, v3.4s, v8.4s
+	WORD $0x4e22d4e2 // fadd v2.4s, v7.4s, v2.4s
+	WORD $0x4e23d4c3 // fadd v3.4s, v6.4s, v3.4s
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
+	WORD $0x4e21d4a1 // fadd v1.4s, v5.4s, v1.4s
 	MOVD $1258291200, R5
-	VDUP R5, V6.S4
-	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
-	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	VDUP R5, V2.S4
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	MOVD $255, R5
-	VDUP R5, V6.S4
-	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
-	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
-	WORD $0x4f2054a5 // shl v5.4s, v5.4s, #0
-	WORD $0x4f205484 // shl v4.4s, v4.4s, #0
-	WORD $0x4ea51e05 // orr v5.16b, v16.16b, v5.16b
-	WORD $0x4ea41e04 // orr v4.16b, v16.16b, v4.16b
+	VDUP R5, V2.S4
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD $0x4f205400 // shl v0.4s, v0.4s, #0
+	WORD $0x4f205421 // shl v1.4s, v1.4s, #0
+	WORD $0x4ea01d80 // orr v0.16b, v12.16b, v0.16b
+	WORD $0x4ea11d81 // orr v1.16b, v12.16b, v1.16b
 	MOVD dst+0(FP), R5
 	MUL R3, R2, R6
 	ADD R6<<0, R5, R5
 	MOVD $1, R6
 	CMP R6, R2
 	BNE l5
-	WORD $0x4e4418a6 // uzp1 v6.8h, v5.8h, v4.8h
-	WORD $0x4e0618c6 // uzp1 v6.16b, v6.16b, v6.16b
-	FMOVD F6, 0(R5)
+	WORD $0x4e411802 // uzp1 v2.8h, v0.8h, v1.8h
+	WORD $0x4e021842 // uzp1 v2.16b, v2.16b, v2.16b
+	FMOVD F2, 0(R5)
 	B l6
 l5:
-	FMOVD F5, R6
+	FMOVD F0, R6
 	MOVB R6, 0(R5)
 	ADD R2<<0, R5, R5
-	VEXT $4, V5.B16, V5.B16, V6.B16
-	FMOVD F6, R6
+	VEXT $4, V0.B16, V0.B16, V2.B16
+	FMOVD F2, R6
 	MOVB R6, 0(R5)
 	ADD R2<<0, R5, R5
-	VEXT $8, V5.B16, V5.B16, V5.B16
-	FMOVD F5, R6
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R6
 	MOVB R6, 0(R5)
 	ADD R2<<0, R5, R5
-	VEXT $4, V5.B16, V5.B16, V5.B16
-	FMOVD F5, R6
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R6
 	MOVB R6, 0(R5)
 	ADD R2<<0, R5, R5
-	FMOVD F4, R6
+	FMOVD F1, R6
 	MOVB R6, 0(R5)
 	ADD R2<<0, R5, R5
-	VEXT $4, V4.B16, V4.B16, V5.B16
-	FMOVD F5, R6
+	VEXT $4, V1.B16, V1.B16, V0.B16
+	FMOVD F0, R6
 	MOVB R6, 0(R5)
 	ADD R2<<0, R5, R5
-	VEXT $8, V4.B16, V4.B16, V4.B16
-	FMOVD F4, R6
+	VEXT $8, V1.B16, V1.B16, V0.B16
+	FMOVD F0, R6
 	MOVB R6, 0(R5)
 	ADD R2<<0, R5, R5
-	VEXT $4, V4.B16, V4.B16, V4.B16
-	FMOVD F4, R6
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R6
 	MOVB R6, 0(R5)
 	ADD R2<<0, R5, R5
 l6:
 	B l4
 l3:
+	MOVD positions+16(FP), R5
+	MOVD 0(R5), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F0, F1)
+	MOVD positions+16(FP), R5
+	MOVD 8(R5), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F2, F3)
 	WORD $0x4e219804 // frintm v4.4s, v0.4s
 	WORD $0x4e219825 // frintm v5.4s, v1.4s
 	WORD $0x4ea1b886 // fcvtzs v6.4s, v4.4s
@@ -10248,10 +11648,12 @@ l4:
 	CMP R4, R3
 	BLT l1
 l2:
-	MOVD ys+16(FP), R3
+	MOVD positions+16(FP), R3
+	MOVD 0(R3), R3
 	ADD R4<<2, R3, R3
 	FLDPQ 0(R3), (F0, F1)
-	MOVD xs+24(FP), R3
+	MOVD positions+16(FP), R3
+	MOVD 8(R3), R3
 	ADD R4<<2, R3, R3
 	FLDPQ 0(R3), (F2, F3)
 	MOVD $0, R3
@@ -10260,419 +11662,435 @@ l2:
 	WORD $0x6e24e424 // fcmge v4.4s, v1.4s, v4.4s
 	ADD $4, R0, R3
 	VLD1R (R3), [V6.S4]
-	WORD $0x6e20e4c7 // fcmge v7.4s, v6.4s, v0.4s
-	WORD $0x6e21e4c6 // fcmge v6.4s, v6.4s, v1.4s
+	WORD $0x6e20e4c0 // fcmge v0.4s, v6.4s, v0.4s
+	WORD $0x6e21e4c1 // fcmge v1.4s, v6.4s, v1.4s
 	MOVD $0, R3
-	VDUP R3, V8.S4
-	WORD $0x6e28e449 // fcmge v9.4s, v2.4s, v8.4s
-	WORD $0x6e28e468 // fcmge v8.4s, v3.4s, v8.4s
+	VDUP R3, V6.S4
+	WORD $0x6e26e447 // fcmge v7.4s, v2.4s, v6.4s
+	WORD $0x6e26e466 // fcmge v6.4s, v3.4s, v6.4s
 	ADD $20, R0, R3
-	VLD1R (R3), [V10.S4]
-	WORD $0x6e22e54b // fcmge v11.4s, v10.4s, v2.4s
-	WORD $0x6e23e54a // fcmge v10.4s, v10.4s, v3.4s
-	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
-	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
-	WORD $0x4e291ca5 // and v5.16b, v5.16b, v9.16b
-	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
-	WORD $0x4e2b1ca5 // and v5.16b, v5.16b, v11.16b
-	WORD $0x4e2a1c84 // and v4.16b, v4.16b, v10.16b
-	WORD $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
-	WORD $0x6ea4ac84 // uminp v4.4s, v4.4s, v4.4s
-	FMOVD F4, R3
+	VLD1R (R3), [V8.S4]
+	WORD $0x6e22e502 // fcmge v2.4s, v8.4s, v2.4s
+	WORD $0x6e23e503 // fcmge v3.4s, v8.4s, v3.4s
+	WORD $0x4e201ca0 // and v0.16b, v5.16b, v0.16b
+	WORD $0x4e211c81 // and v1.16b, v4.16b, v1.16b
+	WORD $0x4e271c00 // and v0.16b, v0.16b, v7.16b
+	WORD $0x4e261c21 // and v1.16b, v1.16b, v6.16b
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x6ea0ac00 // uminp v0.4s, v0.4s, v0.4s
+	FMOVD F0, R3
 	CMN $1, R3
 	BEQ l9
+	MOVD positions+16(FP), R3
+	MOVD 0(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F0, F1)
+	MOVD positions+16(FP), R3
+	MOVD 8(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F2, F3)
 	MOVD R0, R3
 	VLD1R (R3), [V4.S4]
 	WORD $0x6ea0e485 // fcmgt v5.4s, v4.4s, v0.4s
 	WORD $0x6ea1e484 // fcmgt v4.4s, v4.4s, v1.4s
 	MOVD $3212836864, R3
 	VDUP R3, V6.S4
-	WORD $0x4e26f407 // fmax v7.4s, v0.4s, v6.4s
-	WORD $0x4e26f426 // fmax v6.4s, v1.4s, v6.4s
+	WORD $0x4e26f400 // fmax v0.4s, v0.4s, v6.4s
+	WORD $0x4e26f421 // fmax v1.4s, v1.4s, v6.4s
 	MOVD $3212836864, R3
-	VDUP R3, V8.S4
-	WORD $0x6e681ce5 // bsl v5.16b, v7.16b, v8.16b
-	WORD $0x6e681cc4 // bsl v4.16b, v6.16b, v8.16b
-	WORD $0x4e2198a6 // frintm v6.4s, v5.4s
-	WORD $0x4e219887 // frintm v7.4s, v4.4s
-	MOVD $3221225472, R3
-	VDUP R3, V8.S4
-	WORD $0x4ea1b8c9 // fcvtzs v9.4s, v6.4s
-	WORD $0x4ea1b8ea // fcvtzs v10.4s, v7.4s
+	VDUP R3, V6.S4
+	WORD $0x6e661c05 // bsl v5.16b, v0.16b, v6.16b
+	WORD $0x6e661c24 // bsl v4.16b, v1.16b, v6.16b
+	WORD $0x4e2198a0 // frintm v0.4s, v5.4s
+	WORD $0x4e219881 // frintm v1.4s, v4.4s
+	MOVD $3758096384, R3
+	VDUP R3, V6.S4
+	WORD $0x4ea1b807 // fcvtzs v7.4s, v0.4s
+	WORD $0x4ea1b828 // fcvtzs v8.4s, v1.4s
 	ADD $8, R0, R3
-	VLD1R (R3), [V11.S4]
-	WORD $0x4eab9d29 // mul v9.4s, v9.4s, v11.4s
-	WORD $0x4eab9d4a // mul v10.4s, v10.4s, v11.4s
+	VLD1R (R3), [V9.S4]
+	WORD $0x4ea99ce7 // mul v7.4s, v7.4s, v9.4s
+	WORD $0x4ea99d08 // mul v8.4s, v8.4s, v9.4s
 	ADD $12, R0, R3
-	VLD1R (R3), [V11.S4]
-	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
-	WORD $0x4eab854a // add v10.4s, v10.4s, v11.4s
+	VLD1R (R3), [V9.S4]
+	WORD $0x4ea984e7 // add v7.4s, v7.4s, v9.4s
+	WORD $0x4ea98508 // add v8.4s, v8.4s, v9.4s
 	MOVD $0, R3
+	VDUP R3, V9.S4
+	WORD $0x6ea5e52a // fcmgt v10.4s, v9.4s, v5.4s
+	WORD $0x6ea4e529 // fcmgt v9.4s, v9.4s, v4.4s
+	WORD $0x6e671cca // bsl v10.16b, v6.16b, v7.16b
+	WORD $0x6e681cc9 // bsl v9.16b, v6.16b, v8.16b
+	MOVD $1065353216, R3
 	VDUP R3, V11.S4
-	WORD $0x6ea5e56c // fcmgt v12.4s, v11.4s, v5.4s
-	WORD $0x6ea4e56b // fcmgt v11.4s, v11.4s, v4.4s
-	WORD $0x6e691d0c // bsl v12.16b, v8.16b, v9.16b
-	WORD $0x6e6a1d0b // bsl v11.16b, v8.16b, v10.16b
-	MOVD $1065353216, R3
-	VDUP R3, V13.S4
-	WORD $0x4e2dd4ce // fadd v14.4s, v6.4s, v13.4s
-	WORD $0x4e2dd4ed // fadd v13.4s, v7.4s, v13.4s
+	WORD $0x4e2bd40c // fadd v12.4s, v0.4s, v11.4s
+	WORD $0x4e2bd42b // fadd v11.4s, v1.4s, v11.4s
 	MOVD R0, R3
-	VLD1R (R3), [V15.S4]
-	WORD $0x6eaee5ee // fcmgt v14.4s, v15.4s, v14.4s
-	WORD $0x6eade5ed // fcmgt v13.4s, v15.4s, v13.4s
+	VLD1R (R3), [V13.S4]
+	WORD $0x6eace5ac // fcmgt v12.4s, v13.4s, v12.4s
+	WORD $0x6eabe5ab // fcmgt v11.4s, v13.4s, v11.4s
 	ADD $8, R0, R3
-	VLD1R (R3), [V15.S4]
-	WORD $0x4eaf8529 // add v9.4s, v9.4s, v15.4s
-	WORD $0x4eaf854a // add v10.4s, v10.4s, v15.4s
-	WORD $0x6e681d2e // bsl v14.16b, v9.16b, v8.16b
-	WORD $0x6e681d4d // bsl v13.16b, v10.16b, v8.16b
-	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
-	WORD $0x4ea7d484 // fsub v4.4s, v4.4s, v7.4s
+	VLD1R (R3), [V13.S4]
+	WORD $0x4ead84e7 // add v7.4s, v7.4s, v13.4s
+	WORD $0x4ead8508 // add v8.4s, v8.4s, v13.4s
+	WORD $0x6e661cec // bsl v12.16b, v7.16b, v6.16b
+	WORD $0x6e661d0b // bsl v11.16b, v8.16b, v6.16b
+	WORD $0x4ea0d4a0 // fsub v0.4s, v5.4s, v0.4s
+	WORD $0x4ea1d481 // fsub v1.4s, v4.4s, v1.4s
 	ADD $16, R0, R3
-	VLD1R (R3), [V6.S4]
-	WORD $0x6ea2e4c7 // fcmgt v7.4s, v6.4s, v2.4s
-	WORD $0x6ea3e4c6 // fcmgt v6.4s, v6.4s, v3.4s
+	VLD1R (R3), [V4.S4]
+	WORD $0x6ea2e485 // fcmgt v5.4s, v4.4s, v2.4s
+	WORD $0x6ea3e484 // fcmgt v4.4s, v4.4s, v3.4s
 	MOVD $3212836864, R3
-	VDUP R3, V8.S4
-	WORD $0x4e28f449 // fmax v9.4s, v2.4s, v8.4s
-	WORD $0x4e28f468 // fmax v8.4s, v3.4s, v8.4s
+	VDUP R3, V6.S4
+	WORD $0x4e26f442 // fmax v2.4s, v2.4s, v6.4s
+	WORD $0x4e26f463 // fmax v3.4s, v3.4s, v6.4s
 	MOVD $3212836864, R3
-	VDUP R3, V10.S4
-	WORD $0x6e6a1d27 // bsl v7.16b, v9.16b, v10.16b
-	WORD $0x6e6a1d06 // bsl v6.16b, v8.16b, v10.16b
-	WORD $0x4e2198e8 // frintm v8.4s, v7.4s
-	WORD $0x4e2198c9 // frintm v9.4s, v6.4s
-	MOVD $3221225472, R3
-	VDUP R3, V10.S4
-	WORD $0x4ea1b90f // fcvtzs v15.4s, v8.4s
-	WORD $0x4ea1b930 // fcvtzs v16.4s, v9.4s
+	VDUP R3, V6.S4
+	WORD $0x6e661c45 // bsl v5.16b, v2.16b, v6.16b
+	WORD $0x6e661c64 // bsl v4.16b, v3.16b, v6.16b
+	WORD $0x4e2198a2 // frintm v2.4s, v5.4s
+	WORD $0x4e219883 // frintm v3.4s, v4.4s
+	MOVD $3758096384, R3
+	VDUP R3, V6.S4
+	WORD $0x4ea1b847 // fcvtzs v7.4s, v2.4s
+	WORD $0x4ea1b868 // fcvtzs v8.4s, v3.4s
 	ADD $24, R0, R3
-	VLD1R (R3), [V17.S4]
-	WORD $0x4eb19def // mul v15.4s, v15.4s, v17.4s
-	WORD $0x4eb19e10 // mul v16.4s, v16.4s, v17.4s
+	VLD1R (R3), [V13.S4]
+	WORD $0x4ead9ce7 // mul v7.4s, v7.4s, v13.4s
+	WORD $0x4ead9d08 // mul v8.4s, v8.4s, v13.4s
 	ADD $28, R0, R3
-	VLD1R (R3), [V17.S4]
-	WORD $0x4eb185ef // add v15.4s, v15.4s, v17.4s
-	WORD $0x4eb18610 // add v16.4s, v16.4s, v17.4s
+	VLD1R (R3), [V13.S4]
+	WORD $0x4ead84e7 // add v7.4s, v7.4s, v13.4s
+	WORD $0x4ead8508 // add v8.4s, v8.4s, v13.4s
 	MOVD $0, R3
-	VDUP R3, V17.S4
-	WORD $0x6ea7e632 // fcmgt v18.4s, v17.4s, v7.4s
-	WORD $0x6ea6e631 // fcmgt v17.4s, v17.4s, v6.4s
-	WORD $0x6e6f1d52 // bsl v18.16b, v10.16b, v15.16b
-	WORD $0x6e701d51 // bsl v17.16b, v10.16b, v16.16b
+	VDUP R3, V13.S4
+	WORD $0x6ea5e5ae // fcmgt v14.4s, v13.4s, v5.4s
+	WORD $0x6ea4e5ad // fcmgt v13.4s, v13.4s, v4.4s
+	WORD $0x6e671cce // bsl v14.16b, v6.16b, v7.16b
+	WORD $0x6e681ccd // bsl v13.16b, v6.16b, v8.16b
 	MOVD $1065353216, R3
-	VDUP R3, V19.S4
-	WORD $0x4e33d514 // fadd v20.4s, v8.4s, v19.4s
-	WORD $0x4e33d533 // fadd v19.4s, v9.4s, v19.4s
+	VDUP R3, V15.S4
+	WORD $0x4e2fd450 // fadd v16.4s, v2.4s, v15.4s
+	WORD $0x4e2fd46f // fadd v15.4s, v3.4s, v15.4s
 	ADD $16, R0, R3
-	VLD1R (R3), [V21.S4]
-	WORD $0x6eb4e6b4 // fcmgt v20.4s, v21.4s, v20.4s
-	WORD $0x6eb3e6b3 // fcmgt v19.4s, v21.4s, v19.4s
+	VLD1R (R3), [V17.S4]
+	WORD $0x6eb0e630 // fcmgt v16.4s, v17.4s, v16.4s
+	WORD $0x6eafe62f // fcmgt v15.4s, v17.4s, v15.4s
 	ADD $24, R0, R3
-	VLD1R (R3), [V21.S4]
-	WORD $0x4eb585ef // add v15.4s, v15.4s, v21.4s
-	WORD $0x4eb58610 // add v16.4s, v16.4s, v21.4s
-	WORD $0x6e6a1df4 // bsl v20.16b, v15.16b, v10.16b
-	WORD $0x6e6a1e13 // bsl v19.16b, v16.16b, v10.16b
-	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
-	WORD $0x4ea9d4c6 // fsub v6.4s, v6.4s, v9.4s
-	WORD $0x4eb28588 // add v8.4s, v12.4s, v18.4s
-	WORD $0x4eb18569 // add v9.4s, v11.4s, v17.4s
-	WORD $0x4eb4858a // add v10.4s, v12.4s, v20.4s
-	WORD $0x4eb3856b // add v11.4s, v11.4s, v19.4s
-	WORD $0x4eb285cc // add v12.4s, v14.4s, v18.4s
-	WORD $0x4eb185af // add v15.4s, v13.4s, v17.4s
-	WORD $0x4eb485ce // add v14.4s, v14.4s, v20.4s
-	WORD $0x4eb385ad // add v13.4s, v13.4s, v19.4s
-	ADD $32, R0, R3
-	VLD1R (R3), [V16.S4]
-	WORD $0x4eb06d11 // smin v17.4s, v8.4s, v16.4s
-	WORD $0x4eb06d30 // smin v16.4s, v9.4s, v16.4s
-	WORD $0x4ea0aa32 // cmlt v18.4s, v17.4s, #0
-	WORD $0x4e721e33 // bic v19.16b, v17.16b, v18.16b
-	WORD $0x6e331e74 // eor v20.16b, v19.16b, v19.16b
-	VMOV V19.S[0], R3
+	VLD1R (R3), [V17.S4]
+	WORD $0x4eb184e7 // add v7.4s, v7.4s, v17.4s
+	WORD $0x4eb18508 // add v8.4s, v8.4s, v17.4s
+	WORD $0x6e661cf0 // bsl v16.16b, v7.16b, v6.16b
+	WORD $0x6e661d0f // bsl v15.16b, v8.16b, v6.16b
+	WORD $0x4ea2d4a2 // fsub v2.4s, v5.4s, v2.4s
+	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
+	WORD $0x4eae8544 // add v4.4s, v10.4s, v14.4s
+	WORD $0x4ead8525 // add v5.4s, v9.4s, v13.4s
+	WORD $0x4eb08546 // add v6.4s, v10.4s, v16.4s
+	WORD $0x4eaf8527 // add v7.4s, v9.4s, v15.4s
+	WORD $0x4eae8588 // add v8.4s, v12.4s, v14.4s
+	WORD $0x4ead8569 // add v9.4s, v11.4s, v13.4s
+	WORD $0x4eb0858a // add v10.4s, v12.4s, v16.4s
+	WORD $0x4eaf856b // add v11.4s, v11.4s, v15.4s
+	ADD $48, R0, R3
+	VLD1R (R3), [V12.S4]
+	WORD $0x4eac6c8d // smin v13.4s, v4.4s, v12.4s
+	WORD $0x4eac6cac // smin v12.4s, v5.4s, v12.4s
+	WORD $0x4ea0a9ae // cmlt v14.4s, v13.4s, #0
+	WORD $0x4e6e1daf // bic v15.16b, v13.16b, v14.16b
+	WORD $0x6e2f1df0 // eor v16.16b, v15.16b, v15.16b
+	VMOV V15.S[0], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V20.S[0]
-	VMOV V19.S[1], R3
+	VLD1 (R3), V16.S[0]
+	VMOV V15.S[1], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V20.S[1]
-	VMOV V19.S[2], R3
+	VLD1 (R3), V16.S[1]
+	VMOV V15.S[2], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V20.S[2]
-	VMOV V19.S[3], R3
+	VLD1 (R3), V16.S[2]
+	VMOV V15.S[3], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V20.S[3]
-	WORD $0x4e721e92 // bic v18.16b, v20.16b, v18.16b
-	WORD $0x4ea0aa13 // cmlt v19.4s, v16.4s, #0
-	WORD $0x4e731e14 // bic v20.16b, v16.16b, v19.16b
-	WORD $0x6e341e95 // eor v21.16b, v20.16b, v20.16b
-	VMOV V20.S[0], R3
+	VLD1 (R3), V16.S[3]
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ea0a98f // cmlt v15.4s, v12.4s, #0
+	WORD $0x4e6f1d90 // bic v16.16b, v12.16b, v15.16b
+	WORD $0x6e301e11 // eor v17.16b, v16.16b, v16.16b
+	VMOV V16.S[0], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V21.S[0]
-	VMOV V20.S[1], R3
+	VLD1 (R3), V17.S[0]
+	VMOV V16.S[1], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V21.S[1]
-	VMOV V20.S[2], R3
+	VLD1 (R3), V17.S[1]
+	VMOV V16.S[2], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V21.S[2]
-	VMOV V20.S[3], R3
+	VLD1 (R3), V17.S[2]
+	VMOV V16.S[3], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V21.S[3]
-	WORD $0x4e731eb3 // bic v19.16b, v21.16b, v19.16b
-	WORD $0x6eb18508 // sub v8.4s, v8.4s, v17.4s
-	WORD $0x6eb08529 // sub v9.4s, v9.4s, v16.4s
+	VLD1 (R3), V17.S[3]
+	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
+	WORD $0x6ead8484 // sub v4.4s, v4.4s, v13.4s
+	WORD $0x6eac84a5 // sub v5.4s, v5.4s, v12.4s
+	WORD $0x4f235484 // shl v4.4s, v4.4s, #3
+	WORD $0x4f2354a5 // shl v5.4s, v5.4s, #3
+	WORD $0x6ea0b884 // neg v4.4s, v4.4s
+	WORD $0x6ea0b8a5 // neg v5.4s, v5.4s
+	WORD $0x4ea445c4 // sshl v4.4s, v14.4s, v4.4s
+	WORD $0x4ea545e5 // sshl v5.4s, v15.4s, v5.4s
+	ADD $48, R0, R3
+	VLD1R (R3), [V12.S4]
+	WORD $0x4eac6ccd // smin v13.4s, v6.4s, v12.4s
+	WORD $0x4eac6cec // smin v12.4s, v7.4s, v12.4s
+	WORD $0x4ea0a9ae // cmlt v14.4s, v13.4s, #0
+	WORD $0x4e6e1daf // bic v15.16b, v13.16b, v14.16b
+	WORD $0x6e2f1df0 // eor v16.16b, v15.16b, v15.16b
+	VMOV V15.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V16.S[0]
+	VMOV V15.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V16.S[1]
+	VMOV V15.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V16.S[2]
+	VMOV V15.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V16.S[3]
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ea0a98f // cmlt v15.4s, v12.4s, #0
+	WORD $0x4e6f1d90 // bic v16.16b, v12.16b, v15.16b
+	WORD $0x6e301e11 // eor v17.16b, v16.16b, v16.16b
+	VMOV V16.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[0]
+	VMOV V16.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[1]
+	VMOV V16.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[2]
+	VMOV V16.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[3]
+	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
+	WORD $0x6ead84c6 // sub v6.4s, v6.4s, v13.4s
+	WORD $0x6eac84e7 // sub v7.4s, v7.4s, v12.4s
+	WORD $0x4f2354c6 // shl v6.4s, v6.4s, #3
+	WORD $0x4f2354e7 // shl v7.4s, v7.4s, #3
+	WORD $0x6ea0b8c6 // neg v6.4s, v6.4s
+	WORD $0x6ea0b8e7 // neg v7.4s, v7.4s
+	WORD $0x4ea645c6 // sshl v6.4s, v14.4s, v6.4s
+	WORD $0x4ea745e7 // sshl v7.4s, v15.4s, v7.4s
+	ADD $48, R0, R3
+	VLD1R (R3), [V12.S4]
+	WORD $0x4eac6d0d // smin v13.4s, v8.4s, v12.4s
+	WORD $0x4eac6d2c // smin v12.4s, v9.4s, v12.4s
+	WORD $0x4ea0a9ae // cmlt v14.4s, v13.4s, #0
+	WORD $0x4e6e1daf // bic v15.16b, v13.16b, v14.16b
+	WORD $0x6e2f1df0 // eor v16.16b, v15.16b, v15.16b
+	VMOV V15.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V16.S[0]
+	VMOV V15.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V16.S[1]
+	VMOV V15.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V16.S[2]
+	VMOV V15.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V16.S[3]
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ea0a98f // cmlt v15.4s, v12.4s, #0
+	WORD $0x4e6f1d90 // bic v16.16b, v12.16b, v15.16b
+	WORD $0x6e301e11 // eor v17.16b, v16.16b, v16.16b
+	VMOV V16.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[0]
+	VMOV V16.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[1]
+	VMOV V16.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[2]
+	VMOV V16.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[3]
+	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
+	WORD $0x6ead8508 // sub v8.4s, v8.4s, v13.4s
+	WORD $0x6eac8529 // sub v9.4s, v9.4s, v12.4s
 	WORD $0x4f235508 // shl v8.4s, v8.4s, #3
 	WORD $0x4f235529 // shl v9.4s, v9.4s, #3
 	WORD $0x6ea0b908 // neg v8.4s, v8.4s
 	WORD $0x6ea0b929 // neg v9.4s, v9.4s
-	WORD $0x4ea84648 // sshl v8.4s, v18.4s, v8.4s
-	WORD $0x4ea94669 // sshl v9.4s, v19.4s, v9.4s
-	ADD $32, R0, R3
-	VLD1R (R3), [V16.S4]
-	WORD $0x4eb06d51 // smin v17.4s, v10.4s, v16.4s
-	WORD $0x4eb06d70 // smin v16.4s, v11.4s, v16.4s
-	WORD $0x4ea0aa32 // cmlt v18.4s, v17.4s, #0
-	WORD $0x4e721e33 // bic v19.16b, v17.16b, v18.16b
-	WORD $0x6e331e74 // eor v20.16b, v19.16b, v19.16b
-	VMOV V19.S[0], R3
+	WORD $0x4ea845c8 // sshl v8.4s, v14.4s, v8.4s
+	WORD $0x4ea945e9 // sshl v9.4s, v15.4s, v9.4s
+	ADD $48, R0, R3
+	VLD1R (R3), [V12.S4]
+	WORD $0x4eac6d4d // smin v13.4s, v10.4s, v12.4s
+	WORD $0x4eac6d6c // smin v12.4s, v11.4s, v12.4s
+	WORD $0x4ea0a9ae // cmlt v14.4s, v13.4s, #0
+	WORD $0x4e6e1daf // bic v15.16b, v13.16b, v14.16b
+	WORD $0x6e2f1df0 // eor v16.16b, v15.16b, v15.16b
+	VMOV V15.S[0], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V20.S[0]
-	VMOV V19.S[1], R3
+	VLD1 (R3), V16.S[0]
+	VMOV V15.S[1], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V20.S[1]
-	VMOV V19.S[2], R3
+	VLD1 (R3), V16.S[1]
+	VMOV V15.S[2], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V20.S[2]
-	VMOV V19.S[3], R3
+	VLD1 (R3), V16.S[2]
+	VMOV V15.S[3], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V20.S[3]
-	WORD $0x4e721e92 // bic v18.16b, v20.16b, v18.16b
-	WORD $0x4ea0aa13 // cmlt v19.4s, v16.4s, #0
-	WORD $0x4e731e14 // bic v20.16b, v16.16b, v19.16b
-	WORD $0x6e341e95 // eor v21.16b, v20.16b, v20.16b
-	VMOV V20.S[0], R3
+	VLD1 (R3), V16.S[3]
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ea0a98f // cmlt v15.4s, v12.4s, #0
+	WORD $0x4e6f1d90 // bic v16.16b, v12.16b, v15.16b
+	WORD $0x6e301e11 // eor v17.16b, v16.16b, v16.16b
+	VMOV V16.S[0], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V21.S[0]
-	VMOV V20.S[1], R3
+	VLD1 (R3), V17.S[0]
+	VMOV V16.S[1], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V21.S[1]
-	VMOV V20.S[2], R3
+	VLD1 (R3), V17.S[1]
+	VMOV V16.S[2], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V21.S[2]
-	VMOV V20.S[3], R3
+	VLD1 (R3), V17.S[2]
+	VMOV V16.S[3], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V21.S[3]
-	WORD $0x4e731eb3 // bic v19.16b, v21.16b, v19.16b
-	WORD $0x6eb1854a // sub v10.4s, v10.4s, v17.4s
-	WORD $0x6eb0856b // sub v11.4s, v11.4s, v16.4s
+	VLD1 (R3), V17.S[3]
+	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
+	WORD $0x6ead854a // sub v10.4s, v10.4s, v13.4s
+	WORD $0x6eac856b // sub v11.4s, v11.4s, v12.4s
 	WORD $0x4f23554a // shl v10.4s, v10.4s, #3
 	WORD $0x4f23556b // shl v11.4s, v11.4s, #3
 	WORD $0x6ea0b94a // neg v10.4s, v10.4s
 	WORD $0x6ea0b96b // neg v11.4s, v11.4s
-	WORD $0x4eaa464a // sshl v10.4s, v18.4s, v10.4s
-	WORD $0x4eab466b // sshl v11.4s, v19.4s, v11.4s
-	ADD $32, R0, R3
-	VLD1R (R3), [V16.S4]
-	WORD $0x4eb06d91 // smin v17.4s, v12.4s, v16.4s
-	WORD $0x4eb06df0 // smin v16.4s, v15.4s, v16.4s
-	WORD $0x4ea0aa32 // cmlt v18.4s, v17.4s, #0
-	WORD $0x4e721e33 // bic v19.16b, v17.16b, v18.16b
-	WORD $0x6e331e74 // eor v20.16b, v19.16b, v19.16b
-	VMOV V19.S[0], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V20.S[0]
-	VMOV V19.S[1], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V20.S[1]
-	VMOV V19.S[2], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V20.S[2]
-	VMOV V19.S[3], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V20.S[3]
-	WORD $0x4e721e92 // bic v18.16b, v20.16b, v18.16b
-	WORD $0x4ea0aa13 // cmlt v19.4s, v16.4s, #0
-	WORD $0x4e731e14 // bic v20.16b, v16.16b, v19.16b
-	WORD $0x6e341e95 // eor v21.16b, v20.16b, v20.16b
-	VMOV V20.S[0], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V21.S[0]
-	VMOV V20.S[1], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V21.S[1]
-	VMOV V20.S[2], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V21.S[2]
-	VMOV V20.S[3], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V21.S[3]
-	WORD $0x4e731eb3 // bic v19.16b, v21.16b, v19.16b
-	WORD $0x6eb1858c // sub v12.4s, v12.4s, v17.4s
-	WORD $0x6eb085ef // sub v15.4s, v15.4s, v16.4s
-	WORD $0x4f23558c // shl v12.4s, v12.4s, #3
-	WORD $0x4f2355ef // shl v15.4s, v15.4s, #3
-	WORD $0x6ea0b98c // neg v12.4s, v12.4s
-	WORD $0x6ea0b9ef // neg v15.4s, v15.4s
-	WORD $0x4eac464c // sshl v12.4s, v18.4s, v12.4s
-	WORD $0x4eaf466f // sshl v15.4s, v19.4s, v15.4s
-	ADD $32, R0, R3
-	VLD1R (R3), [V16.S4]
-	WORD $0x4eb06dd1 // smin v17.4s, v14.4s, v16.4s
-	WORD $0x4eb06db0 // smin v16.4s, v13.4s, v16.4s
-	WORD $0x4ea0aa32 // cmlt v18.4s, v17.4s, #0
-	WORD $0x4e721e33 // bic v19.16b, v17.16b, v18.16b
-	WORD $0x6e331e74 // eor v20.16b, v19.16b, v19.16b
-	VMOV V19.S[0], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V20.S[0]
-	VMOV V19.S[1], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V20.S[1]
-	VMOV V19.S[2], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V20.S[2]
-	VMOV V19.S[3], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V20.S[3]
-	WORD $0x4e721e92 // bic v18.16b, v20.16b, v18.16b
-	WORD $0x4ea0aa13 // cmlt v19.4s, v16.4s, #0
-	WORD $0x4e731e14 // bic v20.16b, v16.16b, v19.16b
-	WORD $0x6e341e95 // eor v21.16b, v20.16b, v20.16b
-	VMOV V20.S[0], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V21.S[0]
-	VMOV V20.S[1], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V21.S[1]
-	VMOV V20.S[2], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V21.S[2]
-	VMOV V20.S[3], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V21.S[3]
-	WORD $0x4e731eb3 // bic v19.16b, v21.16b, v19.16b
-	WORD $0x6eb185ce // sub v14.4s, v14.4s, v17.4s
-	WORD $0x6eb085ad // sub v13.4s, v13.4s, v16.4s
-	WORD $0x4f2355ce // shl v14.4s, v14.4s, #3
-	WORD $0x4f2355ad // shl v13.4s, v13.4s, #3
-	WORD $0x6ea0b9ce // neg v14.4s, v14.4s
-	WORD $0x6ea0b9ad // neg v13.4s, v13.4s
-	WORD $0x4eae464e // sshl v14.4s, v18.4s, v14.4s
-	WORD $0x4ead466d // sshl v13.4s, v19.4s, v13.4s
+	WORD $0x4eaa45ca // sshl v10.4s, v14.4s, v10.4s
+	WORD $0x4eab45eb // sshl v11.4s, v15.4s, v11.4s
 	MOVD $0, R3
-	VDUP R3, V16.S4
+	VDUP R3, V12.S4
 	MOVD $1065353216, R3
-	VDUP R3, V17.S4
-	WORD $0x4ea5d632 // fsub v18.4s, v17.4s, v5.4s
-	WORD $0x4ea4d631 // fsub v17.4s, v17.4s, v4.4s
+	VDUP R3, V13.S4
+	WORD $0x4ea0d5ae // fsub v14.4s, v13.4s, v0.4s
+	WORD $0x4ea1d5ad // fsub v13.4s, v13.4s, v1.4s
 	MOVD $1065353216, R3
-	VDUP R3, V19.S4
-	WORD $0x4ea7d674 // fsub v20.4s, v19.4s, v7.4s
-	WORD $0x4ea6d673 // fsub v19.4s, v19.4s, v6.4s
+	VDUP R3, V15.S4
+	WORD $0x4ea2d5f0 // fsub v16.4s, v15.4s, v2.4s
+	WORD $0x4ea3d5ef // fsub v15.4s, v15.4s, v3.4s
 	MOVD $255, R3
-	VDUP R3, V21.S4
-	WORD $0x4e351d08 // and v8.16b, v8.16b, v21.16b
-	WORD $0x4e351d29 // and v9.16b, v9.16b, v21.16b
+	VDUP R3, V17.S4
+	WORD $0x4e311c84 // and v4.16b, v4.16b, v17.16b
+	WORD $0x4e311ca5 // and v5.16b, v5.16b, v17.16b
+	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	WORD $0x6e24de04 // fmul v4.4s, v16.4s, v4.4s
+	WORD $0x6e25dde5 // fmul v5.4s, v15.4s, v5.4s
+	MOVD $255, R3
+	VDUP R3, V15.S4
+	WORD $0x4e2f1cc6 // and v6.16b, v6.16b, v15.16b
+	WORD $0x4e2f1ce7 // and v7.16b, v7.16b, v15.16b
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	WORD $0x6e26dc46 // fmul v6.4s, v2.4s, v6.4s
+	WORD $0x6e27dc67 // fmul v7.4s, v3.4s, v7.4s
+	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
+	WORD $0x6e24ddc4 // fmul v4.4s, v14.4s, v4.4s
+	WORD $0x6e25dda5 // fmul v5.4s, v13.4s, v5.4s
+	MOVD $1065353216, R3
+	VDUP R3, V6.S4
+	WORD $0x4ea2d4c7 // fsub v7.4s, v6.4s, v2.4s
+	WORD $0x4ea3d4c6 // fsub v6.4s, v6.4s, v3.4s
+	MOVD $255, R3
+	VDUP R3, V13.S4
+	WORD $0x4e2d1d08 // and v8.16b, v8.16b, v13.16b
+	WORD $0x4e2d1d29 // and v9.16b, v9.16b, v13.16b
 	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
 	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
-	WORD $0x6e28de88 // fmul v8.4s, v20.4s, v8.4s
-	WORD $0x6e29de69 // fmul v9.4s, v19.4s, v9.4s
+	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
+	WORD $0x6e29dcc6 // fmul v6.4s, v6.4s, v9.4s
 	MOVD $255, R3
-	VDUP R3, V19.S4
-	WORD $0x4e331d4a // and v10.16b, v10.16b, v19.16b
-	WORD $0x4e331d6b // and v11.16b, v11.16b, v19.16b
-	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
-	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
-	WORD $0x6e2adcea // fmul v10.4s, v7.4s, v10.4s
-	WORD $0x6e2bdccb // fmul v11.4s, v6.4s, v11.4s
-	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
-	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
-	WORD $0x6e28de48 // fmul v8.4s, v18.4s, v8.4s
-	WORD $0x6e29de29 // fmul v9.4s, v17.4s, v9.4s
-	MOVD $1065353216, R3
-	VDUP R3, V10.S4
-	WORD $0x4ea7d54b // fsub v11.4s, v10.4s, v7.4s
-	WORD $0x4ea6d54a // fsub v10.4s, v10.4s, v6.4s
-	MOVD $255, R3
-	VDUP R3, V17.S4
-	WORD $0x4e311d8c // and v12.16b, v12.16b, v17.16b
-	WORD $0x4e311def // and v15.16b, v15.16b, v17.16b
-	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
-	WORD $0x4e21d9ef // scvtf v15.4s, v15.4s
-	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
-	WORD $0x6e2fdd4a // fmul v10.4s, v10.4s, v15.4s
-	MOVD $255, R3
-	VDUP R3, V12.S4
-	WORD $0x4e2c1dce // and v14.16b, v14.16b, v12.16b
-	WORD $0x4e2c1dac // and v12.16b, v13.16b, v12.16b
-	WORD $0x4e21d9cd // scvtf v13.4s, v14.4s
-	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
-	WORD $0x6e2ddce7 // fmul v7.4s, v7.4s, v13.4s
-	WORD $0x6e2cdcc6 // fmul v6.4s, v6.4s, v12.4s
-	WORD $0x4e27d567 // fadd v7.4s, v11.4s, v7.4s
-	WORD $0x4e26d546 // fadd v6.4s, v10.4s, v6.4s
-	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
-	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
-	WORD $0x4e25d505 // fadd v5.4s, v8.4s, v5.4s
-	WORD $0x4e24d524 // fadd v4.4s, v9.4s, v4.4s
+	VDUP R3, V8.S4
+	WORD $0x4e281d49 // and v9.16b, v10.16b, v8.16b
+	WORD $0x4e281d68 // and v8.16b, v11.16b, v8.16b
+	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
+	WORD $0x6e29dc42 // fmul v2.4s, v2.4s, v9.4s
+	WORD $0x6e28dc63 // fmul v3.4s, v3.4s, v8.4s
+	WORD $0x4e22d4e2 // fadd v2.4s, v7.4s, v2.4s
+	WORD $0x4e23d4c3 // fadd v3.4s, v6.4s, v3.4s
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
+	WORD $0x4e21d4a1 // fadd v1.4s, v5.4s, v1.4s
 	MOVD $1258291200, R3
-	VDUP R3, V6.S4
-	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
-	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	VDUP R3, V2.S4
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	MOVD $255, R3
-	VDUP R3, V6.S4
-	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
-	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
-	WORD $0x4f2054a5 // shl v5.4s, v5.4s, #0
-	WORD $0x4f205484 // shl v4.4s, v4.4s, #0
-	WORD $0x4ea51e05 // orr v5.16b, v16.16b, v5.16b
-	WORD $0x4ea41e04 // orr v4.16b, v16.16b, v4.16b
+	VDUP R3, V2.S4
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD $0x4f205400 // shl v0.4s, v0.4s, #0
+	WORD $0x4f205421 // shl v1.4s, v1.4s, #0
+	WORD $0x4ea01d80 // orr v0.16b, v12.16b, v0.16b
+	WORD $0x4ea11d81 // orr v1.16b, v12.16b, v1.16b
 	MOVD dst+0(FP), R3
 	MUL R4, R2, R5
 	ADD R5<<0, R3, R3
 	MOVD $1, R5
 	CMP R5, R2
 	BNE l11
-	WORD $0x4e4418a6 // uzp1 v6.8h, v5.8h, v4.8h
-	WORD $0x4e0618c6 // uzp1 v6.16b, v6.16b, v6.16b
-	FMOVD F6, 0(R3)
+	WORD $0x4e411802 // uzp1 v2.8h, v0.8h, v1.8h
+	WORD $0x4e021842 // uzp1 v2.16b, v2.16b, v2.16b
+	FMOVD F2, 0(R3)
 	B l12
 l11:
-	FMOVD F5, R5
+	FMOVD F0, R5
 	MOVB R5, 0(R3)
 	ADD R2<<0, R3, R3
-	VEXT $4, V5.B16, V5.B16, V6.B16
-	FMOVD F6, R5
+	VEXT $4, V0.B16, V0.B16, V2.B16
+	FMOVD F2, R5
 	MOVB R5, 0(R3)
 	ADD R2<<0, R3, R3
-	VEXT $8, V5.B16, V5.B16, V5.B16
-	FMOVD F5, R5
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R5
 	MOVB R5, 0(R3)
 	ADD R2<<0, R3, R3
-	VEXT $4, V5.B16, V5.B16, V5.B16
-	FMOVD F5, R5
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R5
 	MOVB R5, 0(R3)
 	ADD R2<<0, R3, R3
-	FMOVD F4, R5
+	FMOVD F1, R5
 	MOVB R5, 0(R3)
 	ADD R2<<0, R3, R3
-	VEXT $4, V4.B16, V4.B16, V5.B16
-	FMOVD F5, R5
+	VEXT $4, V1.B16, V1.B16, V0.B16
+	FMOVD F0, R5
 	MOVB R5, 0(R3)
 	ADD R2<<0, R3, R3
-	VEXT $8, V4.B16, V4.B16, V4.B16
-	FMOVD F4, R5
+	VEXT $8, V1.B16, V1.B16, V0.B16
+	FMOVD F0, R5
 	MOVB R5, 0(R3)
 	ADD R2<<0, R3, R3
-	VEXT $4, V4.B16, V4.B16, V4.B16
-	FMOVD F4, R5
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R5
 	MOVB R5, 0(R3)
 	ADD R2<<0, R3, R3
 l12:
 	B l10
 l9:
+	MOVD positions+16(FP), R3
+	MOVD 0(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F0, F1)
+	MOVD positions+16(FP), R3
+	MOVD 8(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F2, F3)
 	WORD $0x4e219804 // frintm v4.4s, v0.4s
 	WORD $0x4e219825 // frintm v5.4s, v1.4s
 	WORD $0x4ea1b886 // fcvtzs v6.4s, v4.4s
@@ -10898,20 +12316,22 @@ l14:
 l10:
 	RET
 
-TEXT ·linearThreeBytes2NEON(SB), NOSPLIT|NOFRAME, $0-56
-	MOVD grid+32(FP), R0
+TEXT ·linearThreeBytes2NEON(SB), NOSPLIT|NOFRAME, $0-48
+	MOVD grid+24(FP), R0
 	MOVD src+8(FP), R1
-	MOVD dstStride+48(FP), R2
+	MOVD dstStride+40(FP), R2
 	MOVD $0, R3
-	MOVD n+40(FP), R4
+	MOVD n+32(FP), R4
 	ADD $-8, R4, R4
 	CMP R3, R4
 	BLE l2
 l1:
-	MOVD ys+16(FP), R5
+	MOVD positions+16(FP), R5
+	MOVD 0(R5), R5
 	ADD R3<<2, R5, R5
 	FLDPQ 0(R5), (F0, F1)
-	MOVD xs+24(FP), R5
+	MOVD positions+16(FP), R5
+	MOVD 8(R5), R5
 	ADD R3<<2, R5, R5
 	FLDPQ 0(R5), (F2, F3)
 	MOVD $0, R5
@@ -10920,538 +12340,554 @@ l1:
 	WORD $0x6e24e424 // fcmge v4.4s, v1.4s, v4.4s
 	ADD $4, R0, R5
 	VLD1R (R5), [V6.S4]
-	WORD $0x6e20e4c7 // fcmge v7.4s, v6.4s, v0.4s
-	WORD $0x6e21e4c6 // fcmge v6.4s, v6.4s, v1.4s
+	WORD $0x6e20e4c0 // fcmge v0.4s, v6.4s, v0.4s
+	WORD $0x6e21e4c1 // fcmge v1.4s, v6.4s, v1.4s
 	MOVD $0, R5
-	VDUP R5, V8.S4
-	WORD $0x6e28e449 // fcmge v9.4s, v2.4s, v8.4s
-	WORD $0x6e28e468 // fcmge v8.4s, v3.4s, v8.4s
+	VDUP R5, V6.S4
+	WORD $0x6e26e447 // fcmge v7.4s, v2.4s, v6.4s
+	WORD $0x6e26e466 // fcmge v6.4s, v3.4s, v6.4s
 	ADD $20, R0, R5
-	VLD1R (R5), [V10.S4]
-	WORD $0x6e22e54b // fcmge v11.4s, v10.4s, v2.4s
-	WORD $0x6e23e54a // fcmge v10.4s, v10.4s, v3.4s
-	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
-	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
-	WORD $0x4e291ca5 // and v5.16b, v5.16b, v9.16b
-	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
-	WORD $0x4e2b1ca5 // and v5.16b, v5.16b, v11.16b
-	WORD $0x4e2a1c84 // and v4.16b, v4.16b, v10.16b
-	WORD $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
-	WORD $0x6ea4ac84 // uminp v4.4s, v4.4s, v4.4s
-	FMOVD F4, R5
+	VLD1R (R5), [V8.S4]
+	WORD $0x6e22e502 // fcmge v2.4s, v8.4s, v2.4s
+	WORD $0x6e23e503 // fcmge v3.4s, v8.4s, v3.4s
+	WORD $0x4e201ca0 // and v0.16b, v5.16b, v0.16b
+	WORD $0x4e211c81 // and v1.16b, v4.16b, v1.16b
+	WORD $0x4e271c00 // and v0.16b, v0.16b, v7.16b
+	WORD $0x4e261c21 // and v1.16b, v1.16b, v6.16b
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x6ea0ac00 // uminp v0.4s, v0.4s, v0.4s
+	FMOVD F0, R5
 	CMN $1, R5
 	BEQ l3
+	MOVD positions+16(FP), R5
+	MOVD 0(R5), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F0, F1)
+	MOVD positions+16(FP), R5
+	MOVD 8(R5), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F2, F3)
 	MOVD R0, R5
 	VLD1R (R5), [V4.S4]
 	WORD $0x6ea0e485 // fcmgt v5.4s, v4.4s, v0.4s
 	WORD $0x6ea1e484 // fcmgt v4.4s, v4.4s, v1.4s
 	MOVD $3212836864, R5
 	VDUP R5, V6.S4
-	WORD $0x4e26f407 // fmax v7.4s, v0.4s, v6.4s
-	WORD $0x4e26f426 // fmax v6.4s, v1.4s, v6.4s
+	WORD $0x4e26f400 // fmax v0.4s, v0.4s, v6.4s
+	WORD $0x4e26f421 // fmax v1.4s, v1.4s, v6.4s
 	MOVD $3212836864, R5
-	VDUP R5, V8.S4
-	WORD $0x6e681ce5 // bsl v5.16b, v7.16b, v8.16b
-	WORD $0x6e681cc4 // bsl v4.16b, v6.16b, v8.16b
-	WORD $0x4e2198a6 // frintm v6.4s, v5.4s
-	WORD $0x4e219887 // frintm v7.4s, v4.4s
-	MOVD $3221225472, R5
-	VDUP R5, V8.S4
-	WORD $0x4ea1b8c9 // fcvtzs v9.4s, v6.4s
-	WORD $0x4ea1b8ea // fcvtzs v10.4s, v7.4s
+	VDUP R5, V6.S4
+	WORD $0x6e661c05 // bsl v5.16b, v0.16b, v6.16b
+	WORD $0x6e661c24 // bsl v4.16b, v1.16b, v6.16b
+	WORD $0x4e2198a0 // frintm v0.4s, v5.4s
+	WORD $0x4e219881 // frintm v1.4s, v4.4s
+	MOVD $3758096384, R5
+	VDUP R5, V6.S4
+	WORD $0x4ea1b807 // fcvtzs v7.4s, v0.4s
+	WORD $0x4ea1b828 // fcvtzs v8.4s, v1.4s
 	ADD $8, R0, R5
-	VLD1R (R5), [V11.S4]
-	WORD $0x4eab9d29 // mul v9.4s, v9.4s, v11.4s
-	WORD $0x4eab9d4a // mul v10.4s, v10.4s, v11.4s
+	VLD1R (R5), [V9.S4]
+	WORD $0x4ea99ce7 // mul v7.4s, v7.4s, v9.4s
+	WORD $0x4ea99d08 // mul v8.4s, v8.4s, v9.4s
 	ADD $12, R0, R5
-	VLD1R (R5), [V11.S4]
-	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
-	WORD $0x4eab854a // add v10.4s, v10.4s, v11.4s
+	VLD1R (R5), [V9.S4]
+	WORD $0x4ea984e7 // add v7.4s, v7.4s, v9.4s
+	WORD $0x4ea98508 // add v8.4s, v8.4s, v9.4s
 	MOVD $0, R5
+	VDUP R5, V9.S4
+	WORD $0x6ea5e52a // fcmgt v10.4s, v9.4s, v5.4s
+	WORD $0x6ea4e529 // fcmgt v9.4s, v9.4s, v4.4s
+	WORD $0x6e671cca // bsl v10.16b, v6.16b, v7.16b
+	WORD $0x6e681cc9 // bsl v9.16b, v6.16b, v8.16b
+	MOVD $1065353216, R5
 	VDUP R5, V11.S4
-	WORD $0x6ea5e56c // fcmgt v12.4s, v11.4s, v5.4s
-	WORD $0x6ea4e56b // fcmgt v11.4s, v11.4s, v4.4s
-	WORD $0x6e691d0c // bsl v12.16b, v8.16b, v9.16b
-	WORD $0x6e6a1d0b // bsl v11.16b, v8.16b, v10.16b
-	MOVD $1065353216, R5
-	VDUP R5, V13.S4
-	WORD $0x4e2dd4ce // fadd v14.4s, v6.4s, v13.4s
-	WORD $0x4e2dd4ed // fadd v13.4s, v7.4s, v13.4s
+	WORD $0x4e2bd40c // fadd v12.4s, v0.4s, v11.4s
+	WORD $0x4e2bd42b // fadd v11.4s, v1.4s, v11.4s
 	MOVD R0, R5
-	VLD1R (R5), [V15.S4]
-	WORD $0x6eaee5ee // fcmgt v14.4s, v15.4s, v14.4s
-	WORD $0x6eade5ed // fcmgt v13.4s, v15.4s, v13.4s
+	VLD1R (R5), [V13.S4]
+	WORD $0x6eace5ac // fcmgt v12.4s, v13.4s, v12.4s
+	WORD $0x6eabe5ab // fcmgt v11.4s, v13.4s, v11.4s
 	ADD $8, R0, R5
-	VLD1R (R5), [V15.S4]
-	WORD $0x4eaf8529 // add v9.4s, v9.4s, v15.4s
-	WORD $0x4eaf854a // add v10.4s, v10.4s, v15.4s
-	WORD $0x6e681d2e // bsl v14.16b, v9.16b, v8.16b
-	WORD $0x6e681d4d // bsl v13.16b, v10.16b, v8.16b
-	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
-	WORD $0x4ea7d484 // fsub v4.4s, v4.4s, v7.4s
+	VLD1R (R5), [V13.S4]
+	WORD $0x4ead84e7 // add v7.4s, v7.4s, v13.4s
+	WORD $0x4ead8508 // add v8.4s, v8.4s, v13.4s
+	WORD $0x6e661cec // bsl v12.16b, v7.16b, v6.16b
+	WORD $0x6e661d0b // bsl v11.16b, v8.16b, v6.16b
+	WORD $0x4ea0d4a0 // fsub v0.4s, v5.4s, v0.4s
+	WORD $0x4ea1d481 // fsub v1.4s, v4.4s, v1.4s
 	ADD $16, R0, R5
-	VLD1R (R5), [V6.S4]
-	WORD $0x6ea2e4c7 // fcmgt v7.4s, v6.4s, v2.4s
-	WORD $0x6ea3e4c6 // fcmgt v6.4s, v6.4s, v3.4s
+	VLD1R (R5), [V4.S4]
+	WORD $0x6ea2e485 // fcmgt v5.4s, v4.4s, v2.4s
+	WORD $0x6ea3e484 // fcmgt v4.4s, v4.4s, v3.4s
 	MOVD $3212836864, R5
-	VDUP R5, V8.S4
-	WORD $0x4e28f449 // fmax v9.4s, v2.4s, v8.4s
-	WORD $0x4e28f468 // fmax v8.4s, v3.4s, v8.4s
+	VDUP R5, V6.S4
+	WORD $0x4e26f442 // fmax v2.4s, v2.4s, v6.4s
+	WORD $0x4e26f463 // fmax v3.4s, v3.4s, v6.4s
 	MOVD $3212836864, R5
-	VDUP R5, V10.S4
-	WORD $0x6e6a1d27 // bsl v7.16b, v9.16b, v10.16b
-	WORD $0x6e6a1d06 // bsl v6.16b, v8.16b, v10.16b
-	WORD $0x4e2198e8 // frintm v8.4s, v7.4s
-	WORD $0x4e2198c9 // frintm v9.4s, v6.4s
-	MOVD $3221225472, R5
-	VDUP R5, V10.S4
-	WORD $0x4ea1b90f // fcvtzs v15.4s, v8.4s
-	WORD $0x4ea1b930 // fcvtzs v16.4s, v9.4s
+	VDUP R5, V6.S4
+	WORD $0x6e661c45 // bsl v5.16b, v2.16b, v6.16b
+	WORD $0x6e661c64 // bsl v4.16b, v3.16b, v6.16b
+	WORD $0x4e2198a2 // frintm v2.4s, v5.4s
+	WORD $0x4e219883 // frintm v3.4s, v4.4s
+	MOVD $3758096384, R5
+	VDUP R5, V6.S4
+	WORD $0x4ea1b847 // fcvtzs v7.4s, v2.4s
+	WORD $0x4ea1b868 // fcvtzs v8.4s, v3.4s
 	ADD $24, R0, R5
-	VLD1R (R5), [V17.S4]
-	WORD $0x4eb19def // mul v15.4s, v15.4s, v17.4s
-	WORD $0x4eb19e10 // mul v16.4s, v16.4s, v17.4s
+	VLD1R (R5), [V13.S4]
+	WORD $0x4ead9ce7 // mul v7.4s, v7.4s, v13.4s
+	WORD $0x4ead9d08 // mul v8.4s, v8.4s, v13.4s
 	ADD $28, R0, R5
-	VLD1R (R5), [V17.S4]
-	WORD $0x4eb185ef // add v15.4s, v15.4s, v17.4s
-	WORD $0x4eb18610 // add v16.4s, v16.4s, v17.4s
+	VLD1R (R5), [V13.S4]
+	WORD $0x4ead84e7 // add v7.4s, v7.4s, v13.4s
+	WORD $0x4ead8508 // add v8.4s, v8.4s, v13.4s
 	MOVD $0, R5
-	VDUP R5, V17.S4
-	WORD $0x6ea7e632 // fcmgt v18.4s, v17.4s, v7.4s
-	WORD $0x6ea6e631 // fcmgt v17.4s, v17.4s, v6.4s
-	WORD $0x6e6f1d52 // bsl v18.16b, v10.16b, v15.16b
-	WORD $0x6e701d51 // bsl v17.16b, v10.16b, v16.16b
+	VDUP R5, V13.S4
+	WORD $0x6ea5e5ae // fcmgt v14.4s, v13.4s, v5.4s
+	WORD $0x6ea4e5ad // fcmgt v13.4s, v13.4s, v4.4s
+	WORD $0x6e671cce // bsl v14.16b, v6.16b, v7.16b
+	WORD $0x6e681ccd // bsl v13.16b, v6.16b, v8.16b
 	MOVD $1065353216, R5
-	VDUP R5, V19.S4
-	WORD $0x4e33d514 // fadd v20.4s, v8.4s, v19.4s
-	WORD $0x4e33d533 // fadd v19.4s, v9.4s, v19.4s
+	VDUP R5, V15.S4
+	WORD $0x4e2fd450 // fadd v16.4s, v2.4s, v15.4s
+	WORD $0x4e2fd46f // fadd v15.4s, v3.4s, v15.4s
 	ADD $16, R0, R5
-	VLD1R (R5), [V21.S4]
-	WORD $0x6eb4e6b4 // fcmgt v20.4s, v21.4s, v20.4s
-	WORD $0x6eb3e6b3 // fcmgt v19.4s, v21.4s, v19.4s
+	VLD1R (R5), [V17.S4]
+	WORD $0x6eb0e630 // fcmgt v16.4s, v17.4s, v16.4s
+	WORD $0x6eafe62f // fcmgt v15.4s, v17.4s, v15.4s
 	ADD $24, R0, R5
-	VLD1R (R5), [V21.S4]
-	WORD $0x4eb585ef // add v15.4s, v15.4s, v21.4s
-	WORD $0x4eb58610 // add v16.4s, v16.4s, v21.4s
-	WORD $0x6e6a1df4 // bsl v20.16b, v15.16b, v10.16b
-	WORD $0x6e6a1e13 // bsl v19.16b, v16.16b, v10.16b
-	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
-	WORD $0x4ea9d4c6 // fsub v6.4s, v6.4s, v9.4s
-	WORD $0x4eb28588 // add v8.4s, v12.4s, v18.4s
-	WORD $0x4eb18569 // add v9.4s, v11.4s, v17.4s
-	WORD $0x4eb4858a // add v10.4s, v12.4s, v20.4s
-	WORD $0x4eb3856b // add v11.4s, v11.4s, v19.4s
-	WORD $0x4eb285cc // add v12.4s, v14.4s, v18.4s
-	WORD $0x4eb185af // add v15.4s, v13.4s, v17.4s
-	WORD $0x4eb485ce // add v14.4s, v14.4s, v20.4s
-	WORD $0x4eb385ad // add v13.4s, v13.4s, v19.4s
-	ADD $32, R0, R5
-	VLD1R (R5), [V16.S4]
-	WORD $0x4eb06d11 // smin v17.4s, v8.4s, v16.4s
-	WORD $0x4eb06d30 // smin v16.4s, v9.4s, v16.4s
-	WORD $0x4ea0aa32 // cmlt v18.4s, v17.4s, #0
-	WORD $0x4e721e33 // bic v19.16b, v17.16b, v18.16b
-	WORD $0x6e331e74 // eor v20.16b, v19.16b, v19.16b
-	VMOV V19.S[0], R5
+	VLD1R (R5), [V17.S4]
+	WORD $0x4eb184e7 // add v7.4s, v7.4s, v17.4s
+	WORD $0x4eb18508 // add v8.4s, v8.4s, v17.4s
+	WORD $0x6e661cf0 // bsl v16.16b, v7.16b, v6.16b
+	WORD $0x6e661d0f // bsl v15.16b, v8.16b, v6.16b
+	WORD $0x4ea2d4a2 // fsub v2.4s, v5.4s, v2.4s
+	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
+	WORD $0x4eae8544 // add v4.4s, v10.4s, v14.4s
+	WORD $0x4ead8525 // add v5.4s, v9.4s, v13.4s
+	WORD $0x4eb08546 // add v6.4s, v10.4s, v16.4s
+	WORD $0x4eaf8527 // add v7.4s, v9.4s, v15.4s
+	WORD $0x4eae8588 // add v8.4s, v12.4s, v14.4s
+	WORD $0x4ead8569 // add v9.4s, v11.4s, v13.4s
+	WORD $0x4eb0858a // add v10.4s, v12.4s, v16.4s
+	WORD $0x4eaf856b // add v11.4s, v11.4s, v15.4s
+	ADD $48, R0, R5
+	VLD1R (R5), [V12.S4]
+	WORD $0x4eac6c8d // smin v13.4s, v4.4s, v12.4s
+	WORD $0x4eac6cac // smin v12.4s, v5.4s, v12.4s
+	WORD $0x4ea0a9ae // cmlt v14.4s, v13.4s, #0
+	WORD $0x4e6e1daf // bic v15.16b, v13.16b, v14.16b
+	WORD $0x6e2f1df0 // eor v16.16b, v15.16b, v15.16b
+	VMOV V15.S[0], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V20.S[0]
-	VMOV V19.S[1], R5
+	VLD1 (R5), V16.S[0]
+	VMOV V15.S[1], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V20.S[1]
-	VMOV V19.S[2], R5
+	VLD1 (R5), V16.S[1]
+	VMOV V15.S[2], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V20.S[2]
-	VMOV V19.S[3], R5
+	VLD1 (R5), V16.S[2]
+	VMOV V15.S[3], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V20.S[3]
-	WORD $0x4e721e92 // bic v18.16b, v20.16b, v18.16b
-	WORD $0x4ea0aa13 // cmlt v19.4s, v16.4s, #0
-	WORD $0x4e731e14 // bic v20.16b, v16.16b, v19.16b
-	WORD $0x6e341e95 // eor v21.16b, v20.16b, v20.16b
-	VMOV V20.S[0], R5
+	VLD1 (R5), V16.S[3]
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ea0a98f // cmlt v15.4s, v12.4s, #0
+	WORD $0x4e6f1d90 // bic v16.16b, v12.16b, v15.16b
+	WORD $0x6e301e11 // eor v17.16b, v16.16b, v16.16b
+	VMOV V16.S[0], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V21.S[0]
-	VMOV V20.S[1], R5
+	VLD1 (R5), V17.S[0]
+	VMOV V16.S[1], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V21.S[1]
-	VMOV V20.S[2], R5
+	VLD1 (R5), V17.S[1]
+	VMOV V16.S[2], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V21.S[2]
-	VMOV V20.S[3], R5
+	VLD1 (R5), V17.S[2]
+	VMOV V16.S[3], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V21.S[3]
-	WORD $0x4e731eb3 // bic v19.16b, v21.16b, v19.16b
-	WORD $0x6eb18508 // sub v8.4s, v8.4s, v17.4s
-	WORD $0x6eb08529 // sub v9.4s, v9.4s, v16.4s
+	VLD1 (R5), V17.S[3]
+	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
+	WORD $0x6ead8484 // sub v4.4s, v4.4s, v13.4s
+	WORD $0x6eac84a5 // sub v5.4s, v5.4s, v12.4s
+	WORD $0x4f235484 // shl v4.4s, v4.4s, #3
+	WORD $0x4f2354a5 // shl v5.4s, v5.4s, #3
+	WORD $0x6ea0b884 // neg v4.4s, v4.4s
+	WORD $0x6ea0b8a5 // neg v5.4s, v5.4s
+	WORD $0x4ea445c4 // sshl v4.4s, v14.4s, v4.4s
+	WORD $0x4ea545e5 // sshl v5.4s, v15.4s, v5.4s
+	ADD $48, R0, R5
+	VLD1R (R5), [V12.S4]
+	WORD $0x4eac6ccd // smin v13.4s, v6.4s, v12.4s
+	WORD $0x4eac6cec // smin v12.4s, v7.4s, v12.4s
+	WORD $0x4ea0a9ae // cmlt v14.4s, v13.4s, #0
+	WORD $0x4e6e1daf // bic v15.16b, v13.16b, v14.16b
+	WORD $0x6e2f1df0 // eor v16.16b, v15.16b, v15.16b
+	VMOV V15.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V16.S[0]
+	VMOV V15.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V16.S[1]
+	VMOV V15.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V16.S[2]
+	VMOV V15.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V16.S[3]
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ea0a98f // cmlt v15.4s, v12.4s, #0
+	WORD $0x4e6f1d90 // bic v16.16b, v12.16b, v15.16b
+	WORD $0x6e301e11 // eor v17.16b, v16.16b, v16.16b
+	VMOV V16.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[0]
+	VMOV V16.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[1]
+	VMOV V16.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[2]
+	VMOV V16.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[3]
+	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
+	WORD $0x6ead84c6 // sub v6.4s, v6.4s, v13.4s
+	WORD $0x6eac84e7 // sub v7.4s, v7.4s, v12.4s
+	WORD $0x4f2354c6 // shl v6.4s, v6.4s, #3
+	WORD $0x4f2354e7 // shl v7.4s, v7.4s, #3
+	WORD $0x6ea0b8c6 // neg v6.4s, v6.4s
+	WORD $0x6ea0b8e7 // neg v7.4s, v7.4s
+	WORD $0x4ea645c6 // sshl v6.4s, v14.4s, v6.4s
+	WORD $0x4ea745e7 // sshl v7.4s, v15.4s, v7.4s
+	ADD $48, R0, R5
+	VLD1R (R5), [V12.S4]
+	WORD $0x4eac6d0d // smin v13.4s, v8.4s, v12.4s
+	WORD $0x4eac6d2c // smin v12.4s, v9.4s, v12.4s
+	WORD $0x4ea0a9ae // cmlt v14.4s, v13.4s, #0
+	WORD $0x4e6e1daf // bic v15.16b, v13.16b, v14.16b
+	WORD $0x6e2f1df0 // eor v16.16b, v15.16b, v15.16b
+	VMOV V15.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V16.S[0]
+	VMOV V15.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V16.S[1]
+	VMOV V15.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V16.S[2]
+	VMOV V15.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V16.S[3]
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ea0a98f // cmlt v15.4s, v12.4s, #0
+	WORD $0x4e6f1d90 // bic v16.16b, v12.16b, v15.16b
+	WORD $0x6e301e11 // eor v17.16b, v16.16b, v16.16b
+	VMOV V16.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[0]
+	VMOV V16.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[1]
+	VMOV V16.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[2]
+	VMOV V16.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[3]
+	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
+	WORD $0x6ead8508 // sub v8.4s, v8.4s, v13.4s
+	WORD $0x6eac8529 // sub v9.4s, v9.4s, v12.4s
 	WORD $0x4f235508 // shl v8.4s, v8.4s, #3
 	WORD $0x4f235529 // shl v9.4s, v9.4s, #3
 	WORD $0x6ea0b908 // neg v8.4s, v8.4s
 	WORD $0x6ea0b929 // neg v9.4s, v9.4s
-	WORD $0x4ea84648 // sshl v8.4s, v18.4s, v8.4s
-	WORD $0x4ea94669 // sshl v9.4s, v19.4s, v9.4s
-	ADD $32, R0, R5
-	VLD1R (R5), [V16.S4]
-	WORD $0x4eb06d51 // smin v17.4s, v10.4s, v16.4s
-	WORD $0x4eb06d70 // smin v16.4s, v11.4s, v16.4s
-	WORD $0x4ea0aa32 // cmlt v18.4s, v17.4s, #0
-	WORD $0x4e721e33 // bic v19.16b, v17.16b, v18.16b
-	WORD $0x6e331e74 // eor v20.16b, v19.16b, v19.16b
-	VMOV V19.S[0], R5
+	WORD $0x4ea845c8 // sshl v8.4s, v14.4s, v8.4s
+	WORD $0x4ea945e9 // sshl v9.4s, v15.4s, v9.4s
+	ADD $48, R0, R5
+	VLD1R (R5), [V12.S4]
+	WORD $0x4eac6d4d // smin v13.4s, v10.4s, v12.4s
+	WORD $0x4eac6d6c // smin v12.4s, v11.4s, v12.4s
+	WORD $0x4ea0a9ae // cmlt v14.4s, v13.4s, #0
+	WORD $0x4e6e1daf // bic v15.16b, v13.16b, v14.16b
+	WORD $0x6e2f1df0 // eor v16.16b, v15.16b, v15.16b
+	VMOV V15.S[0], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V20.S[0]
-	VMOV V19.S[1], R5
+	VLD1 (R5), V16.S[0]
+	VMOV V15.S[1], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V20.S[1]
-	VMOV V19.S[2], R5
+	VLD1 (R5), V16.S[1]
+	VMOV V15.S[2], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V20.S[2]
-	VMOV V19.S[3], R5
+	VLD1 (R5), V16.S[2]
+	VMOV V15.S[3], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V20.S[3]
-	WORD $0x4e721e92 // bic v18.16b, v20.16b, v18.16b
-	WORD $0x4ea0aa13 // cmlt v19.4s, v16.4s, #0
-	WORD $0x4e731e14 // bic v20.16b, v16.16b, v19.16b
-	WORD $0x6e341e95 // eor v21.16b, v20.16b, v20.16b
-	VMOV V20.S[0], R5
+	VLD1 (R5), V16.S[3]
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ea0a98f // cmlt v15.4s, v12.4s, #0
+	WORD $0x4e6f1d90 // bic v16.16b, v12.16b, v15.16b
+	WORD $0x6e301e11 // eor v17.16b, v16.16b, v16.16b
+	VMOV V16.S[0], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V21.S[0]
-	VMOV V20.S[1], R5
+	VLD1 (R5), V17.S[0]
+	VMOV V16.S[1], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V21.S[1]
-	VMOV V20.S[2], R5
+	VLD1 (R5), V17.S[1]
+	VMOV V16.S[2], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V21.S[2]
-	VMOV V20.S[3], R5
+	VLD1 (R5), V17.S[2]
+	VMOV V16.S[3], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V21.S[3]
-	WORD $0x4e731eb3 // bic v19.16b, v21.16b, v19.16b
-	WORD $0x6eb1854a // sub v10.4s, v10.4s, v17.4s
-	WORD $0x6eb0856b // sub v11.4s, v11.4s, v16.4s
+	VLD1 (R5), V17.S[3]
+	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
+	WORD $0x6ead854a // sub v10.4s, v10.4s, v13.4s
+	WORD $0x6eac856b // sub v11.4s, v11.4s, v12.4s
 	WORD $0x4f23554a // shl v10.4s, v10.4s, #3
 	WORD $0x4f23556b // shl v11.4s, v11.4s, #3
 	WORD $0x6ea0b94a // neg v10.4s, v10.4s
 	WORD $0x6ea0b96b // neg v11.4s, v11.4s
-	WORD $0x4eaa464a // sshl v10.4s, v18.4s, v10.4s
-	WORD $0x4eab466b // sshl v11.4s, v19.4s, v11.4s
-	ADD $32, R0, R5
-	VLD1R (R5), [V16.S4]
-	WORD $0x4eb06d91 // smin v17.4s, v12.4s, v16.4s
-	WORD $0x4eb06df0 // smin v16.4s, v15.4s, v16.4s
-	WORD $0x4ea0aa32 // cmlt v18.4s, v17.4s, #0
-	WORD $0x4e721e33 // bic v19.16b, v17.16b, v18.16b
-	WORD $0x6e331e74 // eor v20.16b, v19.16b, v19.16b
-	VMOV V19.S[0], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V20.S[0]
-	VMOV V19.S[1], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V20.S[1]
-	VMOV V19.S[2], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V20.S[2]
-	VMOV V19.S[3], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V20.S[3]
-	WORD $0x4e721e92 // bic v18.16b, v20.16b, v18.16b
-	WORD $0x4ea0aa13 // cmlt v19.4s, v16.4s, #0
-	WORD $0x4e731e14 // bic v20.16b, v16.16b, v19.16b
-	WORD $0x6e341e95 // eor v21.16b, v20.16b, v20.16b
-	VMOV V20.S[0], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V21.S[0]
-	VMOV V20.S[1], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V21.S[1]
-	VMOV V20.S[2], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V21.S[2]
-	VMOV V20.S[3], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V21.S[3]
-	WORD $0x4e731eb3 // bic v19.16b, v21.16b, v19.16b
-	WORD $0x6eb1858c // sub v12.4s, v12.4s, v17.4s
-	WORD $0x6eb085ef // sub v15.4s, v15.4s, v16.4s
-	WORD $0x4f23558c // shl v12.4s, v12.4s, #3
-	WORD $0x4f2355ef // shl v15.4s, v15.4s, #3
-	WORD $0x6ea0b98c // neg v12.4s, v12.4s
-	WORD $0x6ea0b9ef // neg v15.4s, v15.4s
-	WORD $0x4eac464c // sshl v12.4s, v18.4s, v12.4s
-	WORD $0x4eaf466f // sshl v15.4s, v19.4s, v15.4s
-	ADD $32, R0, R5
-	VLD1R (R5), [V16.S4]
-	WORD $0x4eb06dd1 // smin v17.4s, v14.4s, v16.4s
-	WORD $0x4eb06db0 // smin v16.4s, v13.4s, v16.4s
-	WORD $0x4ea0aa32 // cmlt v18.4s, v17.4s, #0
-	WORD $0x4e721e33 // bic v19.16b, v17.16b, v18.16b
-	WORD $0x6e331e74 // eor v20.16b, v19.16b, v19.16b
-	VMOV V19.S[0], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V20.S[0]
-	VMOV V19.S[1], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V20.S[1]
-	VMOV V19.S[2], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V20.S[2]
-	VMOV V19.S[3], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V20.S[3]
-	WORD $0x4e721e92 // bic v18.16b, v20.16b, v18.16b
-	WORD $0x4ea0aa13 // cmlt v19.4s, v16.4s, #0
-	WORD $0x4e731e14 // bic v20.16b, v16.16b, v19.16b
-	WORD $0x6e341e95 // eor v21.16b, v20.16b, v20.16b
-	VMOV V20.S[0], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V21.S[0]
-	VMOV V20.S[1], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V21.S[1]
-	VMOV V20.S[2], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V21.S[2]
-	VMOV V20.S[3], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V21.S[3]
-	WORD $0x4e731eb3 // bic v19.16b, v21.16b, v19.16b
-	WORD $0x6eb185ce // sub v14.4s, v14.4s, v17.4s
-	WORD $0x6eb085ad // sub v13.4s, v13.4s, v16.4s
-	WORD $0x4f2355ce // shl v14.4s, v14.4s, #3
-	WORD $0x4f2355ad // shl v13.4s, v13.4s, #3
-	WORD $0x6ea0b9ce // neg v14.4s, v14.4s
-	WORD $0x6ea0b9ad // neg v13.4s, v13.4s
-	WORD $0x4eae464e // sshl v14.4s, v18.4s, v14.4s
-	WORD $0x4ead466d // sshl v13.4s, v19.4s, v13.4s
+	WORD $0x4eaa45ca // sshl v10.4s, v14.4s, v10.4s
+	WORD $0x4eab45eb // sshl v11.4s, v15.4s, v11.4s
 	MOVD $0, R5
+	VDUP R5, V12.S4
+	MOVD $1065353216, R5
+	VDUP R5, V13.S4
+	WORD $0x4ea0d5ae // fsub v14.4s, v13.4s, v0.4s
+	WORD $0x4ea1d5ad // fsub v13.4s, v13.4s, v1.4s
+	MOVD $1065353216, R5
+	VDUP R5, V15.S4
+	WORD $0x4ea2d5f0 // fsub v16.4s, v15.4s, v2.4s
+	WORD $0x4ea3d5ef // fsub v15.4s, v15.4s, v3.4s
+	MOVD $255, R5
+	VDUP R5, V17.S4
+	WORD $0x4e311c92 // and v18.16b, v4.16b, v17.16b
+	WORD $0x4e311cb1 // and v17.16b, v5.16b, v17.16b
+	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
+	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
+	WORD $0x6e32de10 // fmul v16.4s, v16.4s, v18.4s
+	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
+	MOVD $255, R5
+	VDUP R5, V17.S4
+	WORD $0x4e311cd2 // and v18.16b, v6.16b, v17.16b
+	WORD $0x4e311cf1 // and v17.16b, v7.16b, v17.16b
+	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
+	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
+	WORD $0x6e32dc52 // fmul v18.4s, v2.4s, v18.4s
+	WORD $0x6e31dc71 // fmul v17.4s, v3.4s, v17.4s
+	WORD $0x4e32d610 // fadd v16.4s, v16.4s, v18.4s
+	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
+	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
+	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	MOVD $1065353216, R5
+	VDUP R5, V15.S4
+	WORD $0x4ea2d5f0 // fsub v16.4s, v15.4s, v2.4s
+	WORD $0x4ea3d5ef // fsub v15.4s, v15.4s, v3.4s
+	MOVD $255, R5
+	VDUP R5, V17.S4
+	WORD $0x4e311d12 // and v18.16b, v8.16b, v17.16b
+	WORD $0x4e311d31 // and v17.16b, v9.16b, v17.16b
+	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
+	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
+	WORD $0x6e32de10 // fmul v16.4s, v16.4s, v18.4s
+	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
+	MOVD $255, R5
+	VDUP R5, V17.S4
+	WORD $0x4e311d52 // and v18.16b, v10.16b, v17.16b
+	WORD $0x4e311d71 // and v17.16b, v11.16b, v17.16b
+	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
+	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
+	WORD $0x6e32dc52 // fmul v18.4s, v2.4s, v18.4s
+	WORD $0x6e31dc71 // fmul v17.4s, v3.4s, v17.4s
+	WORD $0x4e32d610 // fadd v16.4s, v16.4s, v18.4s
+	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
+	WORD $0x6e30dc10 // fmul v16.4s, v0.4s, v16.4s
+	WORD $0x6e2fdc2f // fmul v15.4s, v1.4s, v15.4s
+	WORD $0x4e30d5ce // fadd v14.4s, v14.4s, v16.4s
+	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	MOVD $1258291200, R5
+	VDUP R5, V15.S4
+	WORD $0x4e2fd5ce // fadd v14.4s, v14.4s, v15.4s
+	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	MOVD $255, R5
+	VDUP R5, V15.S4
+	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
+	WORD $0x4e2f1dad // and v13.16b, v13.16b, v15.16b
+	WORD $0x4f2055ce // shl v14.4s, v14.4s, #0
+	WORD $0x4f2055ad // shl v13.4s, v13.4s, #0
+	WORD $0x4eae1d8e // orr v14.16b, v12.16b, v14.16b
+	WORD $0x4ead1d8c // orr v12.16b, v12.16b, v13.16b
+	MOVD $1065353216, R5
+	VDUP R5, V13.S4
+	WORD $0x4ea0d5af // fsub v15.4s, v13.4s, v0.4s
+	WORD $0x4ea1d5ad // fsub v13.4s, v13.4s, v1.4s
+	MOVD $1065353216, R5
 	VDUP R5, V16.S4
-	MOVD $1065353216, R5
-	VDUP R5, V17.S4
-	WORD $0x4ea5d632 // fsub v18.4s, v17.4s, v5.4s
-	WORD $0x4ea4d631 // fsub v17.4s, v17.4s, v4.4s
-	MOVD $1065353216, R5
-	VDUP R5, V19.S4
-	WORD $0x4ea7d674 // fsub v20.4s, v19.4s, v7.4s
-	WORD $0x4ea6d673 // fsub v19.4s, v19.4s, v6.4s
-	MOVD $255, R5
-	VDUP R5, V21.S4
-	WORD $0x4e351d16 // and v22.16b, v8.16b, v21.16b
-	WORD $0x4e351d35 // and v21.16b, v9.16b, v21.16b
-	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
-	WORD $0x4e21dab5 // scvtf v21.4s, v21.4s
-	WORD $0x6e36de94 // fmul v20.4s, v20.4s, v22.4s
-	WORD $0x6e35de73 // fmul v19.4s, v19.4s, v21.4s
-	MOVD $255, R5
-	VDUP R5, V21.S4
-	WORD $0x4e351d56 // and v22.16b, v10.16b, v21.16b
-	WORD $0x4e351d75 // and v21.16b, v11.16b, v21.16b
-	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
-	WORD $0x4e21dab5 // scvtf v21.4s, v21.4s
-	WORD $0x6e36dcf6 // fmul v22.4s, v7.4s, v22.4s
-	WORD $0x6e35dcd5 // fmul v21.4s, v6.4s, v21.4s
-	WORD $0x4e36d694 // fadd v20.4s, v20.4s, v22.4s
-	WORD $0x4e35d673 // fadd v19.4s, v19.4s, v21.4s
-	WORD $0x6e34de52 // fmul v18.4s, v18.4s, v20.4s
-	WORD $0x6e33de31 // fmul v17.4s, v17.4s, v19.4s
-	MOVD $1065353216, R5
-	VDUP R5, V19.S4
-	WORD $0x4ea7d674 // fsub v20.4s, v19.4s, v7.4s
-	WORD $0x4ea6d673 // fsub v19.4s, v19.4s, v6.4s
-	MOVD $255, R5
-	VDUP R5, V21.S4
-	WORD $0x4e351d96 // and v22.16b, v12.16b, v21.16b
-	WORD $0x4e351df5 // and v21.16b, v15.16b, v21.16b
-	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
-	WORD $0x4e21dab5 // scvtf v21.4s, v21.4s
-	WORD $0x6e36de94 // fmul v20.4s, v20.4s, v22.4s
-	WORD $0x6e35de73 // fmul v19.4s, v19.4s, v21.4s
-	MOVD $255, R5
-	VDUP R5, V21.S4
-	WORD $0x4e351dd6 // and v22.16b, v14.16b, v21.16b
-	WORD $0x4e351db5 // and v21.16b, v13.16b, v21.16b
-	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
-	WORD $0x4e21dab5 // scvtf v21.4s, v21.4s
-	WORD $0x6e36dcf6 // fmul v22.4s, v7.4s, v22.4s
-	WORD $0x6e35dcd5 // fmul v21.4s, v6.4s, v21.4s
-	WORD $0x4e36d694 // fadd v20.4s, v20.4s, v22.4s
-	WORD $0x4e35d673 // fadd v19.4s, v19.4s, v21.4s
-	WORD $0x6e34dcb4 // fmul v20.4s, v5.4s, v20.4s
-	WORD $0x6e33dc93 // fmul v19.4s, v4.4s, v19.4s
-	WORD $0x4e34d652 // fadd v18.4s, v18.4s, v20.4s
-	WORD $0x4e33d631 // fadd v17.4s, v17.4s, v19.4s
-	MOVD $1258291200, R5
-	VDUP R5, V19.S4
-	WORD $0x4e33d652 // fadd v18.4s, v18.4s, v19.4s
-	WORD $0x4e33d631 // fadd v17.4s, v17.4s, v19.4s
-	MOVD $255, R5
-	VDUP R5, V19.S4
-	WORD $0x4e331e52 // and v18.16b, v18.16b, v19.16b
-	WORD $0x4e331e31 // and v17.16b, v17.16b, v19.16b
-	WORD $0x4f205652 // shl v18.4s, v18.4s, #0
-	WORD $0x4f205631 // shl v17.4s, v17.4s, #0
-	WORD $0x4eb21e12 // orr v18.16b, v16.16b, v18.16b
-	WORD $0x4eb11e10 // orr v16.16b, v16.16b, v17.16b
-	MOVD $1065353216, R5
-	VDUP R5, V17.S4
-	WORD $0x4ea5d633 // fsub v19.4s, v17.4s, v5.4s
-	WORD $0x4ea4d631 // fsub v17.4s, v17.4s, v4.4s
-	MOVD $1065353216, R5
-	VDUP R5, V20.S4
-	WORD $0x4ea7d695 // fsub v21.4s, v20.4s, v7.4s
-	WORD $0x4ea6d694 // fsub v20.4s, v20.4s, v6.4s
-	WORD $0x6f380516 // ushr v22.4s, v8.4s, #8
-	WORD $0x6f380537 // ushr v23.4s, v9.4s, #8
-	MOVD $255, R5
-	VDUP R5, V24.S4
-	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
-	WORD $0x4e381ef7 // and v23.16b, v23.16b, v24.16b
-	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
-	WORD $0x4e21daf7 // scvtf v23.4s, v23.4s
-	WORD $0x6e36deb5 // fmul v21.4s, v21.4s, v22.4s
-	WORD $0x6e37de94 // fmul v20.4s, v20.4s, v23.4s
-	WORD $0x6f380556 // ushr v22.4s, v10.4s, #8
-	WORD $0x6f380577 // ushr v23.4s, v11.4s, #8
-	MOVD $255, R5
-	VDUP R5, V24.S4
-	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
-	WORD $0x4e381ef7 // and v23.16b, v23.16b, v24.16b
-	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
-	WORD $0x4e21daf7 // scvtf v23.4s, v23.4s
-	WORD $0x6e36dcf6 // fmul v22.4s, v7.4s, v22.4s
-	WORD $0x6e37dcd7 // fmul v23.4s, v6.4s, v23.4s
-	WORD $0x4e36d6b5 // fadd v21.4s, v21.4s, v22.4s
-	WORD $0x4e37d694 // fadd v20.4s, v20.4s, v23.4s
-	WORD $0x6e35de73 // fmul v19.4s, v19.4s, v21.4s
-	WORD $0x6e34de31 // fmul v17.4s, v17.4s, v20.4s
-	MOVD $1065353216, R5
-	VDUP R5, V20.S4
-	WORD $0x4ea7d695 // fsub v21.4s, v20.4s, v7.4s
-	WORD $0x4ea6d694 // fsub v20.4s, v20.4s, v6.4s
-	WORD $0x6f380596 // ushr v22.4s, v12.4s, #8
-	WORD $0x6f3805f7 // ushr v23.4s, v15.4s, #8
-	MOVD $255, R5
-	VDUP R5, V24.S4
-	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
-	WORD $0x4e381ef7 // and v23.16b, v23.16b, v24.16b
-	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
-	WORD $0x4e21daf7 // scvtf v23.4s, v23.4s
-	WORD $0x6e36deb5 // fmul v21.4s, v21.4s, v22.4s
-	WORD $0x6e37de94 // fmul v20.4s, v20.4s, v23.4s
-	WORD $0x6f3805d6 // ushr v22.4s, v14.4s, #8
-	WORD $0x6f3805b7 // ushr v23.4s, v13.4s, #8
-	MOVD $255, R5
-	VDUP R5, V24.S4
-	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
-	WORD $0x4e381ef7 // and v23.16b, v23.16b, v24.16b
-	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
-	WORD $0x4e21daf7 // scvtf v23.4s, v23.4s
-	WORD $0x6e36dcf6 // fmul v22.4s, v7.4s, v22.4s
-	WORD $0x6e37dcd7 // fmul v23.4s, v6.4s, v23.4s
-	WORD $0x4e36d6b5 // fadd v21.4s, v21.4s, v22.4s
-	WORD $0x4e37d694 // fadd v20.4s, v20.4s, v23.4s
-	WORD $0x6e35dcb5 // fmul v21.4s, v5.4s, v21.4s
-	WORD $0x6e34dc94 // fmul v20.4s, v4.4s, v20.4s
-	WORD $0x4e35d673 // fadd v19.4s, v19.4s, v21.4s
-	WORD $0x4e34d631 // fadd v17.4s, v17.4s, v20.4s
-	MOVD $1258291200, R5
-	VDUP R5, V20.S4
-	WORD $0x4e34d673 // fadd v19.4s, v19.4s, v20.4s
-	WORD $0x4e34d631 // fadd v17.4s, v17.4s, v20.4s
+	WORD $0x4ea2d611 // fsub v17.4s, v16.4s, v2.4s
+	WORD $0x4ea3d610 // fsub v16.4s, v16.4s, v3.4s
+	WORD $0x6f380492 // ushr v18.4s, v4.4s, #8
+	WORD $0x6f3804b3 // ushr v19.4s, v5.4s, #8
 	MOVD $255, R5
 	VDUP R5, V20.S4
+	WORD $0x4e341e52 // and v18.16b, v18.16b, v20.16b
 	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
-	WORD $0x4e341e31 // and v17.16b, v17.16b, v20.16b
-	WORD $0x4f285673 // shl v19.4s, v19.4s, #8
-	WORD $0x4f285631 // shl v17.4s, v17.4s, #8
-	WORD $0x4eb31e52 // orr v18.16b, v18.16b, v19.16b
-	WORD $0x4eb11e10 // orr v16.16b, v16.16b, v17.16b
-	MOVD $1065353216, R5
-	VDUP R5, V17.S4
-	WORD $0x4ea5d633 // fsub v19.4s, v17.4s, v5.4s
-	WORD $0x4ea4d631 // fsub v17.4s, v17.4s, v4.4s
-	MOVD $1065353216, R5
+	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
+	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
+	WORD $0x6e32de31 // fmul v17.4s, v17.4s, v18.4s
+	WORD $0x6e33de10 // fmul v16.4s, v16.4s, v19.4s
+	WORD $0x6f3804d2 // ushr v18.4s, v6.4s, #8
+	WORD $0x6f3804f3 // ushr v19.4s, v7.4s, #8
+	MOVD $255, R5
 	VDUP R5, V20.S4
-	WORD $0x4ea7d695 // fsub v21.4s, v20.4s, v7.4s
-	WORD $0x4ea6d694 // fsub v20.4s, v20.4s, v6.4s
+	WORD $0x4e341e52 // and v18.16b, v18.16b, v20.16b
+	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
+	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
+	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
+	WORD $0x6e32dc52 // fmul v18.4s, v2.4s, v18.4s
+	WORD $0x6e33dc73 // fmul v19.4s, v3.4s, v19.4s
+	WORD $0x4e32d631 // fadd v17.4s, v17.4s, v18.4s
+	WORD $0x4e33d610 // fadd v16.4s, v16.4s, v19.4s
+	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
+	WORD $0x6e30ddad // fmul v13.4s, v13.4s, v16.4s
+	MOVD $1065353216, R5
+	VDUP R5, V16.S4
+	WORD $0x4ea2d611 // fsub v17.4s, v16.4s, v2.4s
+	WORD $0x4ea3d610 // fsub v16.4s, v16.4s, v3.4s
+	WORD $0x6f380512 // ushr v18.4s, v8.4s, #8
+	WORD $0x6f380533 // ushr v19.4s, v9.4s, #8
+	MOVD $255, R5
+	VDUP R5, V20.S4
+	WORD $0x4e341e52 // and v18.16b, v18.16b, v20.16b
+	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
+	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
+	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
+	WORD $0x6e32de31 // fmul v17.4s, v17.4s, v18.4s
+	WORD $0x6e33de10 // fmul v16.4s, v16.4s, v19.4s
+	WORD $0x6f380552 // ushr v18.4s, v10.4s, #8
+	WORD $0x6f380573 // ushr v19.4s, v11.4s, #8
+	MOVD $255, R5
+	VDUP R5, V20.S4
+	WORD $0x4e341e52 // and v18.16b, v18.16b, v20.16b
+	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
+	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
+	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
+	WORD $0x6e32dc52 // fmul v18.4s, v2.4s, v18.4s
+	WORD $0x6e33dc73 // fmul v19.4s, v3.4s, v19.4s
+	WORD $0x4e32d631 // fadd v17.4s, v17.4s, v18.4s
+	WORD $0x4e33d610 // fadd v16.4s, v16.4s, v19.4s
+	WORD $0x6e31dc11 // fmul v17.4s, v0.4s, v17.4s
+	WORD $0x6e30dc30 // fmul v16.4s, v1.4s, v16.4s
+	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
+	WORD $0x4e30d5ad // fadd v13.4s, v13.4s, v16.4s
+	MOVD $1258291200, R5
+	VDUP R5, V16.S4
+	WORD $0x4e30d5ef // fadd v15.4s, v15.4s, v16.4s
+	WORD $0x4e30d5ad // fadd v13.4s, v13.4s, v16.4s
+	MOVD $255, R5
+	VDUP R5, V16.S4
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
+	WORD $0x4e301dad // and v13.16b, v13.16b, v16.16b
+	WORD $0x4f2855ef // shl v15.4s, v15.4s, #8
+	WORD $0x4f2855ad // shl v13.4s, v13.4s, #8
+	WORD $0x4eaf1dce // orr v14.16b, v14.16b, v15.16b
+	WORD $0x4ead1d8c // orr v12.16b, v12.16b, v13.16b
+	MOVD $1065353216, R5
+	VDUP R5, V13.S4
+	WORD $0x4ea0d5af // fsub v15.4s, v13.4s, v0.4s
+	WORD $0x4ea1d5ad // fsub v13.4s, v13.4s, v1.4s
+	MOVD $1065353216, R5
+	VDUP R5, V16.S4
+	WORD $0x4ea2d611 // fsub v17.4s, v16.4s, v2.4s
+	WORD $0x4ea3d610 // fsub v16.4s, v16.4s, v3.4s
+	WORD $0x6f300484 // ushr v4.4s, v4.4s, #16
+	WORD $0x6f3004a5 // ushr v5.4s, v5.4s, #16
+	MOVD $255, R5
+	VDUP R5, V18.S4
+	WORD $0x4e321c84 // and v4.16b, v4.16b, v18.16b
+	WORD $0x4e321ca5 // and v5.16b, v5.16b, v18.16b
+	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	WORD $0x6e24de24 // fmul v4.4s, v17.4s, v4.4s
+	WORD $0x6e25de05 // fmul v5.4s, v16.4s, v5.4s
+	WORD $0x6f3004c6 // ushr v6.4s, v6.4s, #16
+	WORD $0x6f3004e7 // ushr v7.4s, v7.4s, #16
+	MOVD $255, R5
+	VDUP R5, V16.S4
+	WORD $0x4e301cc6 // and v6.16b, v6.16b, v16.16b
+	WORD $0x4e301ce7 // and v7.16b, v7.16b, v16.16b
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	WORD $0x6e26dc46 // fmul v6.4s, v2.4s, v6.4s
+	WORD $0x6e27dc67 // fmul v7.4s, v3.4s, v7.4s
+	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
+	WORD $0x6e24dde4 // fmul v4.4s, v15.4s, v4.4s
+	WORD $0x6e25dda5 // fmul v5.4s, v13.4s, v5.4s
+	MOVD $1065353216, R5
+	VDUP R5, V6.S4
+	WORD $0x4ea2d4c7 // fsub v7.4s, v6.4s, v2.4s
+	WORD $0x4ea3d4c6 // fsub v6.4s, v6.4s, v3.4s
 	WORD $0x6f300508 // ushr v8.4s, v8.4s, #16
 	WORD $0x6f300529 // ushr v9.4s, v9.4s, #16
 	MOVD $255, R5
-	VDUP R5, V22.S4
-	WORD $0x4e361d08 // and v8.16b, v8.16b, v22.16b
-	WORD $0x4e361d29 // and v9.16b, v9.16b, v22.16b
+	VDUP R5, V13.S4
+	WORD $0x4e2d1d08 // and v8.16b, v8.16b, v13.16b
+	WORD $0x4e2d1d29 // and v9.16b, v9.16b, v13.16b
 	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
 	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
-	WORD $0x6e28dea8 // fmul v8.4s, v21.4s, v8.4s
-	WORD $0x6e29de89 // fmul v9.4s, v20.4s, v9.4s
-	WORD $0x6f30054a // ushr v10.4s, v10.4s, #16
-	WORD $0x6f30056b // ushr v11.4s, v11.4s, #16
+	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
+	WORD $0x6e29dcc6 // fmul v6.4s, v6.4s, v9.4s
+	WORD $0x6f300548 // ushr v8.4s, v10.4s, #16
+	WORD $0x6f300569 // ushr v9.4s, v11.4s, #16
 	MOVD $255, R5
-	VDUP R5, V20.S4
-	WORD $0x4e341d4a // and v10.16b, v10.16b, v20.16b
-	WORD $0x4e341d6b // and v11.16b, v11.16b, v20.16b
-	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
-	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
-	WORD $0x6e2adcea // fmul v10.4s, v7.4s, v10.4s
-	WORD $0x6e2bdccb // fmul v11.4s, v6.4s, v11.4s
-	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
-	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
-	WORD $0x6e28de68 // fmul v8.4s, v19.4s, v8.4s
-	WORD $0x6e29de29 // fmul v9.4s, v17.4s, v9.4s
-	MOVD $1065353216, R5
 	VDUP R5, V10.S4
-	WORD $0x4ea7d54b // fsub v11.4s, v10.4s, v7.4s
-	WORD $0x4ea6d54a // fsub v10.4s, v10.4s, v6.4s
-	WORD $0x6f30058c // ushr v12.4s, v12.4s, #16
-	WORD $0x6f3005ef // ushr v15.4s, v15.4s, #16
-	MOVD $255, R5
-	VDUP R5, V17.S4
-	WORD $0x4e311d8c // and v12.16b, v12.16b, v17.16b
-	WORD $0x4e311def // and v15.16b, v15.16b, v17.16b
-	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
-	WORD $0x4e21d9ef // scvtf v15.4s, v15.4s
-	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
-	WORD $0x6e2fdd4a // fmul v10.4s, v10.4s, v15.4s
-	WORD $0x6f3005cc // ushr v12.4s, v14.4s, #16
-	WORD $0x6f3005ad // ushr v13.4s, v13.4s, #16
-	MOVD $255, R5
-	VDUP R5, V14.S4
-	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
-	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
-	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
-	WORD $0x6e2cdce7 // fmul v7.4s, v7.4s, v12.4s
-	WORD $0x6e2ddcc6 // fmul v6.4s, v6.4s, v13.4s
-	WORD $0x4e27d567 // fadd v7.4s, v11.4s, v7.4s
-	WORD $0x4e26d546 // fadd v6.4s, v10.4s, v6.4s
-	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
-	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
-	WORD $0x4e25d505 // fadd v5.4s, v8.4s, v5.4s
-	WORD $0x4e24d524 // fadd v4.4s, v9.4s, v4.4s
+	WORD $0x4e2a1d08 // and v8.16b, v8.16b, v10.16b
+	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
+	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
+	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	WORD $0x6e28dc42 // fmul v2.4s, v2.4s, v8.4s
+	WORD $0x6e29dc63 // fmul v3.4s, v3.4s, v9.4s
+	WORD $0x4e22d4e2 // fadd v2.4s, v7.4s, v2.4s
+	WORD $0x4e23d4c3 // fadd v3.4s, v6.4s, v3.4s
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
+	WORD $0x4e21d4a1 // fadd v1.4s, v5.4s, v1.4s
 	MOVD $1258291200, R5
-	VDUP R5, V6.S4
-	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
-	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	VDUP R5, V2.S4
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	MOVD $255, R5
-	VDUP R5, V6.S4
-	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
-	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
-	WORD $0x4f3054a5 // shl v5.4s, v5.4s, #16
-	WORD $0x4f305484 // shl v4.4s, v4.4s, #16
-	WORD $0x4ea51e45 // orr v5.16b, v18.16b, v5.16b
-	WORD $0x4ea41e04 // orr v4.16b, v16.16b, v4.16b
+	VDUP R5, V2.S4
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD $0x4f305400 // shl v0.4s, v0.4s, #16
+	WORD $0x4f305421 // shl v1.4s, v1.4s, #16
+	WORD $0x4ea01dc0 // orr v0.16b, v14.16b, v0.16b
+	WORD $0x4ea11d81 // orr v1.16b, v12.16b, v1.16b
 	MOVD dst+0(FP), R5
 	MUL R3, R2, R6
 	ADD R6<<0, R5, R5
 	MOVD $datafd76c22bd19da1b9<>(SB), R6
-	FLDPQ 0(R6), (F6, F7)
-	VTBL V6.B16, [V5.B16], V5.B16
-	VTBL V7.B16, [V4.B16], V4.B16
-	FMOVD F5, 0(R5)
-	VEXT $8, V5.B16, V5.B16, V5.B16
-	FMOVS F5, 8(R5)
-	FMOVD F4, 12(R5)
-	VEXT $8, V4.B16, V4.B16, V4.B16
-	FMOVS F4, 20(R5)
+	FLDPQ 0(R6), (F2, F3)
+	VTBL V2.B16, [V0.B16], V0.B16
+	VTBL V3.B16, [V1.B16], V1.B16
+	FMOVD F0, 0(R5)
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVS F0, 8(R5)
+	FMOVD F1, 12(R5)
+	VEXT $8, V1.B16, V1.B16, V0.B16
+	FMOVS F0, 20(R5)
 	B l4
 l3:
+	MOVD positions+16(FP), R5
+	MOVD 0(R5), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F0, F1)
+	MOVD positions+16(FP), R5
+	MOVD 8(R5), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F2, F3)
 	WORD $0x4e219804 // frintm v4.4s, v0.4s
 	WORD $0x4e219825 // frintm v5.4s, v1.4s
 	WORD $0x4ea1b886 // fcvtzs v6.4s, v4.4s
@@ -11798,10 +13234,12 @@ l4:
 	CMP R4, R3
 	BLT l1
 l2:
-	MOVD ys+16(FP), R3
+	MOVD positions+16(FP), R3
+	MOVD 0(R3), R3
 	ADD R4<<2, R3, R3
 	FLDPQ 0(R3), (F0, F1)
-	MOVD xs+24(FP), R3
+	MOVD positions+16(FP), R3
+	MOVD 8(R3), R3
 	ADD R4<<2, R3, R3
 	FLDPQ 0(R3), (F2, F3)
 	MOVD $0, R3
@@ -11810,538 +13248,554 @@ l2:
 	WORD $0x6e24e424 // fcmge v4.4s, v1.4s, v4.4s
 	ADD $4, R0, R3
 	VLD1R (R3), [V6.S4]
-	WORD $0x6e20e4c7 // fcmge v7.4s, v6.4s, v0.4s
-	WORD $0x6e21e4c6 // fcmge v6.4s, v6.4s, v1.4s
+	WORD $0x6e20e4c0 // fcmge v0.4s, v6.4s, v0.4s
+	WORD $0x6e21e4c1 // fcmge v1.4s, v6.4s, v1.4s
 	MOVD $0, R3
-	VDUP R3, V8.S4
-	WORD $0x6e28e449 // fcmge v9.4s, v2.4s, v8.4s
-	WORD $0x6e28e468 // fcmge v8.4s, v3.4s, v8.4s
+	VDUP R3, V6.S4
+	WORD $0x6e26e447 // fcmge v7.4s, v2.4s, v6.4s
+	WORD $0x6e26e466 // fcmge v6.4s, v3.4s, v6.4s
 	ADD $20, R0, R3
-	VLD1R (R3), [V10.S4]
-	WORD $0x6e22e54b // fcmge v11.4s, v10.4s, v2.4s
-	WORD $0x6e23e54a // fcmge v10.4s, v10.4s, v3.4s
-	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
-	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
-	WORD $0x4e291ca5 // and v5.16b, v5.16b, v9.16b
-	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
-	WORD $0x4e2b1ca5 // and v5.16b, v5.16b, v11.16b
-	WORD $0x4e2a1c84 // and v4.16b, v4.16b, v10.16b
-	WORD $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
-	WORD $0x6ea4ac84 // uminp v4.4s, v4.4s, v4.4s
-	FMOVD F4, R3
+	VLD1R (R3), [V8.S4]
+	WORD $0x6e22e502 // fcmge v2.4s, v8.4s, v2.4s
+	WORD $0x6e23e503 // fcmge v3.4s, v8.4s, v3.4s
+	WORD $0x4e201ca0 // and v0.16b, v5.16b, v0.16b
+	WORD $0x4e211c81 // and v1.16b, v4.16b, v1.16b
+	WORD $0x4e271c00 // and v0.16b, v0.16b, v7.16b
+	WORD $0x4e261c21 // and v1.16b, v1.16b, v6.16b
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x6ea0ac00 // uminp v0.4s, v0.4s, v0.4s
+	FMOVD F0, R3
 	CMN $1, R3
 	BEQ l5
+	MOVD positions+16(FP), R3
+	MOVD 0(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F0, F1)
+	MOVD positions+16(FP), R3
+	MOVD 8(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F2, F3)
 	MOVD R0, R3
 	VLD1R (R3), [V4.S4]
 	WORD $0x6ea0e485 // fcmgt v5.4s, v4.4s, v0.4s
 	WORD $0x6ea1e484 // fcmgt v4.4s, v4.4s, v1.4s
 	MOVD $3212836864, R3
 	VDUP R3, V6.S4
-	WORD $0x4e26f407 // fmax v7.4s, v0.4s, v6.4s
-	WORD $0x4e26f426 // fmax v6.4s, v1.4s, v6.4s
+	WORD $0x4e26f400 // fmax v0.4s, v0.4s, v6.4s
+	WORD $0x4e26f421 // fmax v1.4s, v1.4s, v6.4s
 	MOVD $3212836864, R3
-	VDUP R3, V8.S4
-	WORD $0x6e681ce5 // bsl v5.16b, v7.16b, v8.16b
-	WORD $0x6e681cc4 // bsl v4.16b, v6.16b, v8.16b
-	WORD $0x4e2198a6 // frintm v6.4s, v5.4s
-	WORD $0x4e219887 // frintm v7.4s, v4.4s
-	MOVD $3221225472, R3
-	VDUP R3, V8.S4
-	WORD $0x4ea1b8c9 // fcvtzs v9.4s, v6.4s
-	WORD $0x4ea1b8ea // fcvtzs v10.4s, v7.4s
+	VDUP R3, V6.S4
+	WORD $0x6e661c05 // bsl v5.16b, v0.16b, v6.16b
+	WORD $0x6e661c24 // bsl v4.16b, v1.16b, v6.16b
+	WORD $0x4e2198a0 // frintm v0.4s, v5.4s
+	WORD $0x4e219881 // frintm v1.4s, v4.4s
+	MOVD $3758096384, R3
+	VDUP R3, V6.S4
+	WORD $0x4ea1b807 // fcvtzs v7.4s, v0.4s
+	WORD $0x4ea1b828 // fcvtzs v8.4s, v1.4s
 	ADD $8, R0, R3
-	VLD1R (R3), [V11.S4]
-	WORD $0x4eab9d29 // mul v9.4s, v9.4s, v11.4s
-	WORD $0x4eab9d4a // mul v10.4s, v10.4s, v11.4s
+	VLD1R (R3), [V9.S4]
+	WORD $0x4ea99ce7 // mul v7.4s, v7.4s, v9.4s
+	WORD $0x4ea99d08 // mul v8.4s, v8.4s, v9.4s
 	ADD $12, R0, R3
-	VLD1R (R3), [V11.S4]
-	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
-	WORD $0x4eab854a // add v10.4s, v10.4s, v11.4s
+	VLD1R (R3), [V9.S4]
+	WORD $0x4ea984e7 // add v7.4s, v7.4s, v9.4s
+	WORD $0x4ea98508 // add v8.4s, v8.4s, v9.4s
 	MOVD $0, R3
+	VDUP R3, V9.S4
+	WORD $0x6ea5e52a // fcmgt v10.4s, v9.4s, v5.4s
+	WORD $0x6ea4e529 // fcmgt v9.4s, v9.4s, v4.4s
+	WORD $0x6e671cca // bsl v10.16b, v6.16b, v7.16b
+	WORD $0x6e681cc9 // bsl v9.16b, v6.16b, v8.16b
+	MOVD $1065353216, R3
 	VDUP R3, V11.S4
-	WORD $0x6ea5e56c // fcmgt v12.4s, v11.4s, v5.4s
-	WORD $0x6ea4e56b // fcmgt v11.4s, v11.4s, v4.4s
-	WORD $0x6e691d0c // bsl v12.16b, v8.16b, v9.16b
-	WORD $0x6e6a1d0b // bsl v11.16b, v8.16b, v10.16b
-	MOVD $1065353216, R3
-	VDUP R3, V13.S4
-	WORD $0x4e2dd4ce // fadd v14.4s, v6.4s, v13.4s
-	WORD $0x4e2dd4ed // fadd v13.4s, v7.4s, v13.4s
+	WORD $0x4e2bd40c // fadd v12.4s, v0.4s, v11.4s
+	WORD $0x4e2bd42b // fadd v11.4s, v1.4s, v11.4s
 	MOVD R0, R3
-	VLD1R (R3), [V15.S4]
-	WORD $0x6eaee5ee // fcmgt v14.4s, v15.4s, v14.4s
-	WORD $0x6eade5ed // fcmgt v13.4s, v15.4s, v13.4s
+	VLD1R (R3), [V13.S4]
+	WORD $0x6eace5ac // fcmgt v12.4s, v13.4s, v12.4s
+	WORD $0x6eabe5ab // fcmgt v11.4s, v13.4s, v11.4s
 	ADD $8, R0, R3
-	VLD1R (R3), [V15.S4]
-	WORD $0x4eaf8529 // add v9.4s, v9.4s, v15.4s
-	WORD $0x4eaf854a // add v10.4s, v10.4s, v15.4s
-	WORD $0x6e681d2e // bsl v14.16b, v9.16b, v8.16b
-	WORD $0x6e681d4d // bsl v13.16b, v10.16b, v8.16b
-	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
-	WORD $0x4ea7d484 // fsub v4.4s, v4.4s, v7.4s
+	VLD1R (R3), [V13.S4]
+	WORD $0x4ead84e7 // add v7.4s, v7.4s, v13.4s
+	WORD $0x4ead8508 // add v8.4s, v8.4s, v13.4s
+	WORD $0x6e661cec // bsl v12.16b, v7.16b, v6.16b
+	WORD $0x6e661d0b // bsl v11.16b, v8.16b, v6.16b
+	WORD $0x4ea0d4a0 // fsub v0.4s, v5.4s, v0.4s
+	WORD $0x4ea1d481 // fsub v1.4s, v4.4s, v1.4s
 	ADD $16, R0, R3
-	VLD1R (R3), [V6.S4]
-	WORD $0x6ea2e4c7 // fcmgt v7.4s, v6.4s, v2.4s
-	WORD $0x6ea3e4c6 // fcmgt v6.4s, v6.4s, v3.4s
+	VLD1R (R3), [V4.S4]
+	WORD $0x6ea2e485 // fcmgt v5.4s, v4.4s, v2.4s
+	WORD $0x6ea3e484 // fcmgt v4.4s, v4.4s, v3.4s
 	MOVD $3212836864, R3
-	VDUP R3, V8.S4
-	WORD $0x4e28f449 // fmax v9.4s, v2.4s, v8.4s
-	WORD $0x4e28f468 // fmax v8.4s, v3.4s, v8.4s
+	VDUP R3, V6.S4
+	WORD $0x4e26f442 // fmax v2.4s, v2.4s, v6.4s
+	WORD $0x4e26f463 // fmax v3.4s, v3.4s, v6.4s
 	MOVD $3212836864, R3
-	VDUP R3, V10.S4
-	WORD $0x6e6a1d27 // bsl v7.16b, v9.16b, v10.16b
-	WORD $0x6e6a1d06 // bsl v6.16b, v8.16b, v10.16b
-	WORD $0x4e2198e8 // frintm v8.4s, v7.4s
-	WORD $0x4e2198c9 // frintm v9.4s, v6.4s
-	MOVD $3221225472, R3
-	VDUP R3, V10.S4
-	WORD $0x4ea1b90f // fcvtzs v15.4s, v8.4s
-	WORD $0x4ea1b930 // fcvtzs v16.4s, v9.4s
+	VDUP R3, V6.S4
+	WORD $0x6e661c45 // bsl v5.16b, v2.16b, v6.16b
+	WORD $0x6e661c64 // bsl v4.16b, v3.16b, v6.16b
+	WORD $0x4e2198a2 // frintm v2.4s, v5.4s
+	WORD $0x4e219883 // frintm v3.4s, v4.4s
+	MOVD $3758096384, R3
+	VDUP R3, V6.S4
+	WORD $0x4ea1b847 // fcvtzs v7.4s, v2.4s
+	WORD $0x4ea1b868 // fcvtzs v8.4s, v3.4s
 	ADD $24, R0, R3
-	VLD1R (R3), [V17.S4]
-	WORD $0x4eb19def // mul v15.4s, v15.4s, v17.4s
-	WORD $0x4eb19e10 // mul v16.4s, v16.4s, v17.4s
+	VLD1R (R3), [V13.S4]
+	WORD $0x4ead9ce7 // mul v7.4s, v7.4s, v13.4s
+	WORD $0x4ead9d08 // mul v8.4s, v8.4s, v13.4s
 	ADD $28, R0, R3
-	VLD1R (R3), [V17.S4]
-	WORD $0x4eb185ef // add v15.4s, v15.4s, v17.4s
-	WORD $0x4eb18610 // add v16.4s, v16.4s, v17.4s
+	VLD1R (R3), [V13.S4]
+	WORD $0x4ead84e7 // add v7.4s, v7.4s, v13.4s
+	WORD $0x4ead8508 // add v8.4s, v8.4s, v13.4s
 	MOVD $0, R3
-	VDUP R3, V17.S4
-	WORD $0x6ea7e632 // fcmgt v18.4s, v17.4s, v7.4s
-	WORD $0x6ea6e631 // fcmgt v17.4s, v17.4s, v6.4s
-	WORD $0x6e6f1d52 // bsl v18.16b, v10.16b, v15.16b
-	WORD $0x6e701d51 // bsl v17.16b, v10.16b, v16.16b
+	VDUP R3, V13.S4
+	WORD $0x6ea5e5ae // fcmgt v14.4s, v13.4s, v5.4s
+	WORD $0x6ea4e5ad // fcmgt v13.4s, v13.4s, v4.4s
+	WORD $0x6e671cce // bsl v14.16b, v6.16b, v7.16b
+	WORD $0x6e681ccd // bsl v13.16b, v6.16b, v8.16b
 	MOVD $1065353216, R3
-	VDUP R3, V19.S4
-	WORD $0x4e33d514 // fadd v20.4s, v8.4s, v19.4s
-	WORD $0x4e33d533 // fadd v19.4s, v9.4s, v19.4s
+	VDUP R3, V15.S4
+	WORD $0x4e2fd450 // fadd v16.4s, v2.4s, v15.4s
+	WORD $0x4e2fd46f // fadd v15.4s, v3.4s, v15.4s
 	ADD $16, R0, R3
-	VLD1R (R3), [V21.S4]
-	WORD $0x6eb4e6b4 // fcmgt v20.4s, v21.4s, v20.4s
-	WORD $0x6eb3e6b3 // fcmgt v19.4s, v21.4s, v19.4s
+	VLD1R (R3), [V17.S4]
+	WORD $0x6eb0e630 // fcmgt v16.4s, v17.4s, v16.4s
+	WORD $0x6eafe62f // fcmgt v15.4s, v17.4s, v15.4s
 	ADD $24, R0, R3
-	VLD1R (R3), [V21.S4]
-	WORD $0x4eb585ef // add v15.4s, v15.4s, v21.4s
-	WORD $0x4eb58610 // add v16.4s, v16.4s, v21.4s
-	WORD $0x6e6a1df4 // bsl v20.16b, v15.16b, v10.16b
-	WORD $0x6e6a1e13 // bsl v19.16b, v16.16b, v10.16b
-	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
-	WORD $0x4ea9d4c6 // fsub v6.4s, v6.4s, v9.4s
-	WORD $0x4eb28588 // add v8.4s, v12.4s, v18.4s
-	WORD $0x4eb18569 // add v9.4s, v11.4s, v17.4s
-	WORD $0x4eb4858a // add v10.4s, v12.4s, v20.4s
-	WORD $0x4eb3856b // add v11.4s, v11.4s, v19.4s
-	WORD $0x4eb285cc // add v12.4s, v14.4s, v18.4s
-	WORD $0x4eb185af // add v15.4s, v13.4s, v17.4s
-	WORD $0x4eb485ce // add v14.4s, v14.4s, v20.4s
-	WORD $0x4eb385ad // add v13.4s, v13.4s, v19.4s
-	ADD $32, R0, R3
-	VLD1R (R3), [V16.S4]
-	WORD $0x4eb06d11 // smin v17.4s, v8.4s, v16.4s
-	WORD $0x4eb06d30 // smin v16.4s, v9.4s, v16.4s
-	WORD $0x4ea0aa32 // cmlt v18.4s, v17.4s, #0
-	WORD $0x4e721e33 // bic v19.16b, v17.16b, v18.16b
-	WORD $0x6e331e74 // eor v20.16b, v19.16b, v19.16b
-	VMOV V19.S[0], R3
+	VLD1R (R3), [V17.S4]
+	WORD $0x4eb184e7 // add v7.4s, v7.4s, v17.4s
+	WORD $0x4eb18508 // add v8.4s, v8.4s, v17.4s
+	WORD $0x6e661cf0 // bsl v16.16b, v7.16b, v6.16b
+	WORD $0x6e661d0f // bsl v15.16b, v8.16b, v6.16b
+	WORD $0x4ea2d4a2 // fsub v2.4s, v5.4s, v2.4s
+	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
+	WORD $0x4eae8544 // add v4.4s, v10.4s, v14.4s
+	WORD $0x4ead8525 // add v5.4s, v9.4s, v13.4s
+	WORD $0x4eb08546 // add v6.4s, v10.4s, v16.4s
+	WORD $0x4eaf8527 // add v7.4s, v9.4s, v15.4s
+	WORD $0x4eae8588 // add v8.4s, v12.4s, v14.4s
+	WORD $0x4ead8569 // add v9.4s, v11.4s, v13.4s
+	WORD $0x4eb0858a // add v10.4s, v12.4s, v16.4s
+	WORD $0x4eaf856b // add v11.4s, v11.4s, v15.4s
+	ADD $48, R0, R3
+	VLD1R (R3), [V12.S4]
+	WORD $0x4eac6c8d // smin v13.4s, v4.4s, v12.4s
+	WORD $0x4eac6cac // smin v12.4s, v5.4s, v12.4s
+	WORD $0x4ea0a9ae // cmlt v14.4s, v13.4s, #0
+	WORD $0x4e6e1daf // bic v15.16b, v13.16b, v14.16b
+	WORD $0x6e2f1df0 // eor v16.16b, v15.16b, v15.16b
+	VMOV V15.S[0], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V20.S[0]
-	VMOV V19.S[1], R3
+	VLD1 (R3), V16.S[0]
+	VMOV V15.S[1], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V20.S[1]
-	VMOV V19.S[2], R3
+	VLD1 (R3), V16.S[1]
+	VMOV V15.S[2], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V20.S[2]
-	VMOV V19.S[3], R3
+	VLD1 (R3), V16.S[2]
+	VMOV V15.S[3], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V20.S[3]
-	WORD $0x4e721e92 // bic v18.16b, v20.16b, v18.16b
-	WORD $0x4ea0aa13 // cmlt v19.4s, v16.4s, #0
-	WORD $0x4e731e14 // bic v20.16b, v16.16b, v19.16b
-	WORD $0x6e341e95 // eor v21.16b, v20.16b, v20.16b
-	VMOV V20.S[0], R3
+	VLD1 (R3), V16.S[3]
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ea0a98f // cmlt v15.4s, v12.4s, #0
+	WORD $0x4e6f1d90 // bic v16.16b, v12.16b, v15.16b
+	WORD $0x6e301e11 // eor v17.16b, v16.16b, v16.16b
+	VMOV V16.S[0], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V21.S[0]
-	VMOV V20.S[1], R3
+	VLD1 (R3), V17.S[0]
+	VMOV V16.S[1], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V21.S[1]
-	VMOV V20.S[2], R3
+	VLD1 (R3), V17.S[1]
+	VMOV V16.S[2], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V21.S[2]
-	VMOV V20.S[3], R3
+	VLD1 (R3), V17.S[2]
+	VMOV V16.S[3], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V21.S[3]
-	WORD $0x4e731eb3 // bic v19.16b, v21.16b, v19.16b
-	WORD $0x6eb18508 // sub v8.4s, v8.4s, v17.4s
-	WORD $0x6eb08529 // sub v9.4s, v9.4s, v16.4s
+	VLD1 (R3), V17.S[3]
+	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
+	WORD $0x6ead8484 // sub v4.4s, v4.4s, v13.4s
+	WORD $0x6eac84a5 // sub v5.4s, v5.4s, v12.4s
+	WORD $0x4f235484 // shl v4.4s, v4.4s, #3
+	WORD $0x4f2354a5 // shl v5.4s, v5.4s, #3
+	WORD $0x6ea0b884 // neg v4.4s, v4.4s
+	WORD $0x6ea0b8a5 // neg v5.4s, v5.4s
+	WORD $0x4ea445c4 // sshl v4.4s, v14.4s, v4.4s
+	WORD $0x4ea545e5 // sshl v5.4s, v15.4s, v5.4s
+	ADD $48, R0, R3
+	VLD1R (R3), [V12.S4]
+	WORD $0x4eac6ccd // smin v13.4s, v6.4s, v12.4s
+	WORD $0x4eac6cec // smin v12.4s, v7.4s, v12.4s
+	WORD $0x4ea0a9ae // cmlt v14.4s, v13.4s, #0
+	WORD $0x4e6e1daf // bic v15.16b, v13.16b, v14.16b
+	WORD $0x6e2f1df0 // eor v16.16b, v15.16b, v15.16b
+	VMOV V15.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V16.S[0]
+	VMOV V15.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V16.S[1]
+	VMOV V15.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V16.S[2]
+	VMOV V15.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V16.S[3]
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ea0a98f // cmlt v15.4s, v12.4s, #0
+	WORD $0x4e6f1d90 // bic v16.16b, v12.16b, v15.16b
+	WORD $0x6e301e11 // eor v17.16b, v16.16b, v16.16b
+	VMOV V16.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[0]
+	VMOV V16.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[1]
+	VMOV V16.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[2]
+	VMOV V16.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[3]
+	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
+	WORD $0x6ead84c6 // sub v6.4s, v6.4s, v13.4s
+	WORD $0x6eac84e7 // sub v7.4s, v7.4s, v12.4s
+	WORD $0x4f2354c6 // shl v6.4s, v6.4s, #3
+	WORD $0x4f2354e7 // shl v7.4s, v7.4s, #3
+	WORD $0x6ea0b8c6 // neg v6.4s, v6.4s
+	WORD $0x6ea0b8e7 // neg v7.4s, v7.4s
+	WORD $0x4ea645c6 // sshl v6.4s, v14.4s, v6.4s
+	WORD $0x4ea745e7 // sshl v7.4s, v15.4s, v7.4s
+	ADD $48, R0, R3
+	VLD1R (R3), [V12.S4]
+	WORD $0x4eac6d0d // smin v13.4s, v8.4s, v12.4s
+	WORD $0x4eac6d2c // smin v12.4s, v9.4s, v12.4s
+	WORD $0x4ea0a9ae // cmlt v14.4s, v13.4s, #0
+	WORD $0x4e6e1daf // bic v15.16b, v13.16b, v14.16b
+	WORD $0x6e2f1df0 // eor v16.16b, v15.16b, v15.16b
+	VMOV V15.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V16.S[0]
+	VMOV V15.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V16.S[1]
+	VMOV V15.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V16.S[2]
+	VMOV V15.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V16.S[3]
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ea0a98f // cmlt v15.4s, v12.4s, #0
+	WORD $0x4e6f1d90 // bic v16.16b, v12.16b, v15.16b
+	WORD $0x6e301e11 // eor v17.16b, v16.16b, v16.16b
+	VMOV V16.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[0]
+	VMOV V16.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[1]
+	VMOV V16.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[2]
+	VMOV V16.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[3]
+	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
+	WORD $0x6ead8508 // sub v8.4s, v8.4s, v13.4s
+	WORD $0x6eac8529 // sub v9.4s, v9.4s, v12.4s
 	WORD $0x4f235508 // shl v8.4s, v8.4s, #3
 	WORD $0x4f235529 // shl v9.4s, v9.4s, #3
 	WORD $0x6ea0b908 // neg v8.4s, v8.4s
 	WORD $0x6ea0b929 // neg v9.4s, v9.4s
-	WORD $0x4ea84648 // sshl v8.4s, v18.4s, v8.4s
-	WORD $0x4ea94669 // sshl v9.4s, v19.4s, v9.4s
-	ADD $32, R0, R3
-	VLD1R (R3), [V16.S4]
-	WORD $0x4eb06d51 // smin v17.4s, v10.4s, v16.4s
-	WORD $0x4eb06d70 // smin v16.4s, v11.4s, v16.4s
-	WORD $0x4ea0aa32 // cmlt v18.4s, v17.4s, #0
-	WORD $0x4e721e33 // bic v19.16b, v17.16b, v18.16b
-	WORD $0x6e331e74 // eor v20.16b, v19.16b, v19.16b
-	VMOV V19.S[0], R3
+	WORD $0x4ea845c8 // sshl v8.4s, v14.4s, v8.4s
+	WORD $0x4ea945e9 // sshl v9.4s, v15.4s, v9.4s
+	ADD $48, R0, R3
+	VLD1R (R3), [V12.S4]
+	WORD $0x4eac6d4d // smin v13.4s, v10.4s, v12.4s
+	WORD $0x4eac6d6c // smin v12.4s, v11.4s, v12.4s
+	WORD $0x4ea0a9ae // cmlt v14.4s, v13.4s, #0
+	WORD $0x4e6e1daf // bic v15.16b, v13.16b, v14.16b
+	WORD $0x6e2f1df0 // eor v16.16b, v15.16b, v15.16b
+	VMOV V15.S[0], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V20.S[0]
-	VMOV V19.S[1], R3
+	VLD1 (R3), V16.S[0]
+	VMOV V15.S[1], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V20.S[1]
-	VMOV V19.S[2], R3
+	VLD1 (R3), V16.S[1]
+	VMOV V15.S[2], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V20.S[2]
-	VMOV V19.S[3], R3
+	VLD1 (R3), V16.S[2]
+	VMOV V15.S[3], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V20.S[3]
-	WORD $0x4e721e92 // bic v18.16b, v20.16b, v18.16b
-	WORD $0x4ea0aa13 // cmlt v19.4s, v16.4s, #0
-	WORD $0x4e731e14 // bic v20.16b, v16.16b, v19.16b
-	WORD $0x6e341e95 // eor v21.16b, v20.16b, v20.16b
-	VMOV V20.S[0], R3
+	VLD1 (R3), V16.S[3]
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ea0a98f // cmlt v15.4s, v12.4s, #0
+	WORD $0x4e6f1d90 // bic v16.16b, v12.16b, v15.16b
+	WORD $0x6e301e11 // eor v17.16b, v16.16b, v16.16b
+	VMOV V16.S[0], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V21.S[0]
-	VMOV V20.S[1], R3
+	VLD1 (R3), V17.S[0]
+	VMOV V16.S[1], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V21.S[1]
-	VMOV V20.S[2], R3
+	VLD1 (R3), V17.S[1]
+	VMOV V16.S[2], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V21.S[2]
-	VMOV V20.S[3], R3
+	VLD1 (R3), V17.S[2]
+	VMOV V16.S[3], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V21.S[3]
-	WORD $0x4e731eb3 // bic v19.16b, v21.16b, v19.16b
-	WORD $0x6eb1854a // sub v10.4s, v10.4s, v17.4s
-	WORD $0x6eb0856b // sub v11.4s, v11.4s, v16.4s
+	VLD1 (R3), V17.S[3]
+	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
+	WORD $0x6ead854a // sub v10.4s, v10.4s, v13.4s
+	WORD $0x6eac856b // sub v11.4s, v11.4s, v12.4s
 	WORD $0x4f23554a // shl v10.4s, v10.4s, #3
 	WORD $0x4f23556b // shl v11.4s, v11.4s, #3
 	WORD $0x6ea0b94a // neg v10.4s, v10.4s
 	WORD $0x6ea0b96b // neg v11.4s, v11.4s
-	WORD $0x4eaa464a // sshl v10.4s, v18.4s, v10.4s
-	WORD $0x4eab466b // sshl v11.4s, v19.4s, v11.4s
-	ADD $32, R0, R3
-	VLD1R (R3), [V16.S4]
-	WORD $0x4eb06d91 // smin v17.4s, v12.4s, v16.4s
-	WORD $0x4eb06df0 // smin v16.4s, v15.4s, v16.4s
-	WORD $0x4ea0aa32 // cmlt v18.4s, v17.4s, #0
-	WORD $0x4e721e33 // bic v19.16b, v17.16b, v18.16b
-	WORD $0x6e331e74 // eor v20.16b, v19.16b, v19.16b
-	VMOV V19.S[0], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V20.S[0]
-	VMOV V19.S[1], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V20.S[1]
-	VMOV V19.S[2], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V20.S[2]
-	VMOV V19.S[3], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V20.S[3]
-	WORD $0x4e721e92 // bic v18.16b, v20.16b, v18.16b
-	WORD $0x4ea0aa13 // cmlt v19.4s, v16.4s, #0
-	WORD $0x4e731e14 // bic v20.16b, v16.16b, v19.16b
-	WORD $0x6e341e95 // eor v21.16b, v20.16b, v20.16b
-	VMOV V20.S[0], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V21.S[0]
-	VMOV V20.S[1], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V21.S[1]
-	VMOV V20.S[2], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V21.S[2]
-	VMOV V20.S[3], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V21.S[3]
-	WORD $0x4e731eb3 // bic v19.16b, v21.16b, v19.16b
-	WORD $0x6eb1858c // sub v12.4s, v12.4s, v17.4s
-	WORD $0x6eb085ef // sub v15.4s, v15.4s, v16.4s
-	WORD $0x4f23558c // shl v12.4s, v12.4s, #3
-	WORD $0x4f2355ef // shl v15.4s, v15.4s, #3
-	WORD $0x6ea0b98c // neg v12.4s, v12.4s
-	WORD $0x6ea0b9ef // neg v15.4s, v15.4s
-	WORD $0x4eac464c // sshl v12.4s, v18.4s, v12.4s
-	WORD $0x4eaf466f // sshl v15.4s, v19.4s, v15.4s
-	ADD $32, R0, R3
-	VLD1R (R3), [V16.S4]
-	WORD $0x4eb06dd1 // smin v17.4s, v14.4s, v16.4s
-	WORD $0x4eb06db0 // smin v16.4s, v13.4s, v16.4s
-	WORD $0x4ea0aa32 // cmlt v18.4s, v17.4s, #0
-	WORD $0x4e721e33 // bic v19.16b, v17.16b, v18.16b
-	WORD $0x6e331e74 // eor v20.16b, v19.16b, v19.16b
-	VMOV V19.S[0], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V20.S[0]
-	VMOV V19.S[1], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V20.S[1]
-	VMOV V19.S[2], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V20.S[2]
-	VMOV V19.S[3], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V20.S[3]
-	WORD $0x4e721e92 // bic v18.16b, v20.16b, v18.16b
-	WORD $0x4ea0aa13 // cmlt v19.4s, v16.4s, #0
-	WORD $0x4e731e14 // bic v20.16b, v16.16b, v19.16b
-	WORD $0x6e341e95 // eor v21.16b, v20.16b, v20.16b
-	VMOV V20.S[0], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V21.S[0]
-	VMOV V20.S[1], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V21.S[1]
-	VMOV V20.S[2], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V21.S[2]
-	VMOV V20.S[3], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V21.S[3]
-	WORD $0x4e731eb3 // bic v19.16b, v21.16b, v19.16b
-	WORD $0x6eb185ce // sub v14.4s, v14.4s, v17.4s
-	WORD $0x6eb085ad // sub v13.4s, v13.4s, v16.4s
-	WORD $0x4f2355ce // shl v14.4s, v14.4s, #3
-	WORD $0x4f2355ad // shl v13.4s, v13.4s, #3
-	WORD $0x6ea0b9ce // neg v14.4s, v14.4s
-	WORD $0x6ea0b9ad // neg v13.4s, v13.4s
-	WORD $0x4eae464e // sshl v14.4s, v18.4s, v14.4s
-	WORD $0x4ead466d // sshl v13.4s, v19.4s, v13.4s
+	WORD $0x4eaa45ca // sshl v10.4s, v14.4s, v10.4s
+	WORD $0x4eab45eb // sshl v11.4s, v15.4s, v11.4s
 	MOVD $0, R3
+	VDUP R3, V12.S4
+	MOVD $1065353216, R3
+	VDUP R3, V13.S4
+	WORD $0x4ea0d5ae // fsub v14.4s, v13.4s, v0.4s
+	WORD $0x4ea1d5ad // fsub v13.4s, v13.4s, v1.4s
+	MOVD $1065353216, R3
+	VDUP R3, V15.S4
+	WORD $0x4ea2d5f0 // fsub v16.4s, v15.4s, v2.4s
+	WORD $0x4ea3d5ef // fsub v15.4s, v15.4s, v3.4s
+	MOVD $255, R3
+	VDUP R3, V17.S4
+	WORD $0x4e311c92 // and v18.16b, v4.16b, v17.16b
+	WORD $0x4e311cb1 // and v17.16b, v5.16b, v17.16b
+	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
+	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
+	WORD $0x6e32de10 // fmul v16.4s, v16.4s, v18.4s
+	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
+	MOVD $255, R3
+	VDUP R3, V17.S4
+	WORD $0x4e311cd2 // and v18.16b, v6.16b, v17.16b
+	WORD $0x4e311cf1 // and v17.16b, v7.16b, v17.16b
+	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
+	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
+	WORD $0x6e32dc52 // fmul v18.4s, v2.4s, v18.4s
+	WORD $0x6e31dc71 // fmul v17.4s, v3.4s, v17.4s
+	WORD $0x4e32d610 // fadd v16.4s, v16.4s, v18.4s
+	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
+	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
+	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	MOVD $1065353216, R3
+	VDUP R3, V15.S4
+	WORD $0x4ea2d5f0 // fsub v16.4s, v15.4s, v2.4s
+	WORD $0x4ea3d5ef // fsub v15.4s, v15.4s, v3.4s
+	MOVD $255, R3
+	VDUP R3, V17.S4
+	WORD $0x4e311d12 // and v18.16b, v8.16b, v17.16b
+	WORD $0x4e311d31 // and v17.16b, v9.16b, v17.16b
+	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
+	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
+	WORD $0x6e32de10 // fmul v16.4s, v16.4s, v18.4s
+	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
+	MOVD $255, R3
+	VDUP R3, V17.S4
+	WORD $0x4e311d52 // and v18.16b, v10.16b, v17.16b
+	WORD $0x4e311d71 // and v17.16b, v11.16b, v17.16b
+	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
+	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
+	WORD $0x6e32dc52 // fmul v18.4s, v2.4s, v18.4s
+	WORD $0x6e31dc71 // fmul v17.4s, v3.4s, v17.4s
+	WORD $0x4e32d610 // fadd v16.4s, v16.4s, v18.4s
+	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
+	WORD $0x6e30dc10 // fmul v16.4s, v0.4s, v16.4s
+	WORD $0x6e2fdc2f // fmul v15.4s, v1.4s, v15.4s
+	WORD $0x4e30d5ce // fadd v14.4s, v14.4s, v16.4s
+	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	MOVD $1258291200, R3
+	VDUP R3, V15.S4
+	WORD $0x4e2fd5ce // fadd v14.4s, v14.4s, v15.4s
+	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	MOVD $255, R3
+	VDUP R3, V15.S4
+	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
+	WORD $0x4e2f1dad // and v13.16b, v13.16b, v15.16b
+	WORD $0x4f2055ce // shl v14.4s, v14.4s, #0
+	WORD $0x4f2055ad // shl v13.4s, v13.4s, #0
+	WORD $0x4eae1d8e // orr v14.16b, v12.16b, v14.16b
+	WORD $0x4ead1d8c // orr v12.16b, v12.16b, v13.16b
+	MOVD $1065353216, R3
+	VDUP R3, V13.S4
+	WORD $0x4ea0d5af // fsub v15.4s, v13.4s, v0.4s
+	WORD $0x4ea1d5ad // fsub v13.4s, v13.4s, v1.4s
+	MOVD $1065353216, R3
 	VDUP R3, V16.S4
-	MOVD $1065353216, R3
-	VDUP R3, V17.S4
-	WORD $0x4ea5d632 // fsub v18.4s, v17.4s, v5.4s
-	WORD $0x4ea4d631 // fsub v17.4s, v17.4s, v4.4s
-	MOVD $1065353216, R3
-	VDUP R3, V19.S4
-	WORD $0x4ea7d674 // fsub v20.4s, v19.4s, v7.4s
-	WORD $0x4ea6d673 // fsub v19.4s, v19.4s, v6.4s
-	MOVD $255, R3
-	VDUP R3, V21.S4
-	WORD $0x4e351d16 // and v22.16b, v8.16b, v21.16b
-	WORD $0x4e351d35 // and v21.16b, v9.16b, v21.16b
-	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
-	WORD $0x4e21dab5 // scvtf v21.4s, v21.4s
-	WORD $0x6e36de94 // fmul v20.4s, v20.4s, v22.4s
-	WORD $0x6e35de73 // fmul v19.4s, v19.4s, v21.4s
-	MOVD $255, R3
-	VDUP R3, V21.S4
-	WORD $0x4e351d56 // and v22.16b, v10.16b, v21.16b
-	WORD $0x4e351d75 // and v21.16b, v11.16b, v21.16b
-	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
-	WORD $0x4e21dab5 // scvtf v21.4s, v21.4s
-	WORD $0x6e36dcf6 // fmul v22.4s, v7.4s, v22.4s
-	WORD $0x6e35dcd5 // fmul v21.4s, v6.4s, v21.4s
-	WORD $0x4e36d694 // fadd v20.4s, v20.4s, v22.4s
-	WORD $0x4e35d673 // fadd v19.4s, v19.4s, v21.4s
-	WORD $0x6e34de52 // fmul v18.4s, v18.4s, v20.4s
-	WORD $0x6e33de31 // fmul v17.4s, v17.4s, v19.4s
-	MOVD $1065353216, R3
-	VDUP R3, V19.S4
-	WORD $0x4ea7d674 // fsub v20.4s, v19.4s, v7.4s
-	WORD $0x4ea6d673 // fsub v19.4s, v19.4s, v6.4s
-	MOVD $255, R3
-	VDUP R3, V21.S4
-	WORD $0x4e351d96 // and v22.16b, v12.16b, v21.16b
-	WORD $0x4e351df5 // and v21.16b, v15.16b, v21.16b
-	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
-	WORD $0x4e21dab5 // scvtf v21.4s, v21.4s
-	WORD $0x6e36de94 // fmul v20.4s, v20.4s, v22.4s
-	WORD $0x6e35de73 // fmul v19.4s, v19.4s, v21.4s
-	MOVD $255, R3
-	VDUP R3, V21.S4
-	WORD $0x4e351dd6 // and v22.16b, v14.16b, v21.16b
-	WORD $0x4e351db5 // and v21.16b, v13.16b, v21.16b
-	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
-	WORD $0x4e21dab5 // scvtf v21.4s, v21.4s
-	WORD $0x6e36dcf6 // fmul v22.4s, v7.4s, v22.4s
-	WORD $0x6e35dcd5 // fmul v21.4s, v6.4s, v21.4s
-	WORD $0x4e36d694 // fadd v20.4s, v20.4s, v22.4s
-	WORD $0x4e35d673 // fadd v19.4s, v19.4s, v21.4s
-	WORD $0x6e34dcb4 // fmul v20.4s, v5.4s, v20.4s
-	WORD $0x6e33dc93 // fmul v19.4s, v4.4s, v19.4s
-	WORD $0x4e34d652 // fadd v18.4s, v18.4s, v20.4s
-	WORD $0x4e33d631 // fadd v17.4s, v17.4s, v19.4s
-	MOVD $1258291200, R3
-	VDUP R3, V19.S4
-	WORD $0x4e33d652 // fadd v18.4s, v18.4s, v19.4s
-	WORD $0x4e33d631 // fadd v17.4s, v17.4s, v19.4s
-	MOVD $255, R3
-	VDUP R3, V19.S4
-	WORD $0x4e331e52 // and v18.16b, v18.16b, v19.16b
-	WORD $0x4e331e31 // and v17.16b, v17.16b, v19.16b
-	WORD $0x4f205652 // shl v18.4s, v18.4s, #0
-	WORD $0x4f205631 // shl v17.4s, v17.4s, #0
-	WORD $0x4eb21e12 // orr v18.16b, v16.16b, v18.16b
-	WORD $0x4eb11e10 // orr v16.16b, v16.16b, v17.16b
-	MOVD $1065353216, R3
-	VDUP R3, V17.S4
-	WORD $0x4ea5d633 // fsub v19.4s, v17.4s, v5.4s
-	WORD $0x4ea4d631 // fsub v17.4s, v17.4s, v4.4s
-	MOVD $1065353216, R3
-	VDUP R3, V20.S4
-	WORD $0x4ea7d695 // fsub v21.4s, v20.4s, v7.4s
-	WORD $0x4ea6d694 // fsub v20.4s, v20.4s, v6.4s
-	WORD $0x6f380516 // ushr v22.4s, v8.4s, #8
-	WORD $0x6f380537 // ushr v23.4s, v9.4s, #8
-	MOVD $255, R3
-	VDUP R3, V24.S4
-	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
-	WORD $0x4e381ef7 // and v23.16b, v23.16b, v24.16b
-	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
-	WORD $0x4e21daf7 // scvtf v23.4s, v23.4s
-	WORD $0x6e36deb5 // fmul v21.4s, v21.4s, v22.4s
-	WORD $0x6e37de94 // fmul v20.4s, v20.4s, v23.4s
-	WORD $0x6f380556 // ushr v22.4s, v10.4s, #8
-	WORD $0x6f380577 // ushr v23.4s, v11.4s, #8
-	MOVD $255, R3
-	VDUP R3, V24.S4
-	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
-	WORD $0x4e381ef7 // and v23.16b, v23.16b, v24.16b
-	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
-	WORD $0x4e21daf7 // scvtf v23.4s, v23.4s
-	WORD $0x6e36dcf6 // fmul v22.4s, v7.4s, v22.4s
-	WORD $0x6e37dcd7 // fmul v23.4s, v6.4s, v23.4s
-	WORD $0x4e36d6b5 // fadd v21.4s, v21.4s, v22.4s
-	WORD $0x4e37d694 // fadd v20.4s, v20.4s, v23.4s
-	WORD $0x6e35de73 // fmul v19.4s, v19.4s, v21.4s
-	WORD $0x6e34de31 // fmul v17.4s, v17.4s, v20.4s
-	MOVD $1065353216, R3
-	VDUP R3, V20.S4
-	WORD $0x4ea7d695 // fsub v21.4s, v20.4s, v7.4s
-	WORD $0x4ea6d694 // fsub v20.4s, v20.4s, v6.4s
-	WORD $0x6f380596 // ushr v22.4s, v12.4s, #8
-	WORD $0x6f3805f7 // ushr v23.4s, v15.4s, #8
-	MOVD $255, R3
-	VDUP R3, V24.S4
-	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
-	WORD $0x4e381ef7 // and v23.16b, v23.16b, v24.16b
-	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
-	WORD $0x4e21daf7 // scvtf v23.4s, v23.4s
-	WORD $0x6e36deb5 // fmul v21.4s, v21.4s, v22.4s
-	WORD $0x6e37de94 // fmul v20.4s, v20.4s, v23.4s
-	WORD $0x6f3805d6 // ushr v22.4s, v14.4s, #8
-	WORD $0x6f3805b7 // ushr v23.4s, v13.4s, #8
-	MOVD $255, R3
-	VDUP R3, V24.S4
-	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
-	WORD $0x4e381ef7 // and v23.16b, v23.16b, v24.16b
-	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
-	WORD $0x4e21daf7 // scvtf v23.4s, v23.4s
-	WORD $0x6e36dcf6 // fmul v22.4s, v7.4s, v22.4s
-	WORD $0x6e37dcd7 // fmul v23.4s, v6.4s, v23.4s
-	WORD $0x4e36d6b5 // fadd v21.4s, v21.4s, v22.4s
-	WORD $0x4e37d694 // fadd v20.4s, v20.4s, v23.4s
-	WORD $0x6e35dcb5 // fmul v21.4s, v5.4s, v21.4s
-	WORD $0x6e34dc94 // fmul v20.4s, v4.4s, v20.4s
-	WORD $0x4e35d673 // fadd v19.4s, v19.4s, v21.4s
-	WORD $0x4e34d631 // fadd v17.4s, v17.4s, v20.4s
-	MOVD $1258291200, R3
-	VDUP R3, V20.S4
-	WORD $0x4e34d673 // fadd v19.4s, v19.4s, v20.4s
-	WORD $0x4e34d631 // fadd v17.4s, v17.4s, v20.4s
+	WORD $0x4ea2d611 // fsub v17.4s, v16.4s, v2.4s
+	WORD $0x4ea3d610 // fsub v16.4s, v16.4s, v3.4s
+	WORD $0x6f380492 // ushr v18.4s, v4.4s, #8
+	WORD $0x6f3804b3 // ushr v19.4s, v5.4s, #8
 	MOVD $255, R3
 	VDUP R3, V20.S4
+	WORD $0x4e341e52 // and v18.16b, v18.16b, v20.16b
 	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
-	WORD $0x4e341e31 // and v17.16b, v17.16b, v20.16b
-	WORD $0x4f285673 // shl v19.4s, v19.4s, #8
-	WORD $0x4f285631 // shl v17.4s, v17.4s, #8
-	WORD $0x4eb31e52 // orr v18.16b, v18.16b, v19.16b
-	WORD $0x4eb11e10 // orr v16.16b, v16.16b, v17.16b
-	MOVD $1065353216, R3
-	VDUP R3, V17.S4
-	WORD $0x4ea5d633 // fsub v19.4s, v17.4s, v5.4s
-	WORD $0x4ea4d631 // fsub v17.4s, v17.4s, v4.4s
-	MOVD $1065353216, R3
+	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
+	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
+	WORD $0x6e32de31 // fmul v17.4s, v17.4s, v18.4s
+	WORD $0x6e33de10 // fmul v16.4s, v16.4s, v19.4s
+	WORD $0x6f3804d2 // ushr v18.4s, v6.4s, #8
+	WORD $0x6f3804f3 // ushr v19.4s, v7.4s, #8
+	MOVD $255, R3
 	VDUP R3, V20.S4
-	WORD $0x4ea7d695 // fsub v21.4s, v20.4s, v7.4s
-	WORD $0x4ea6d694 // fsub v20.4s, v20.4s, v6.4s
+	WORD $0x4e341e52 // and v18.16b, v18.16b, v20.16b
+	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
+	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
+	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
+	WORD $0x6e32dc52 // fmul v18.4s, v2.4s, v18.4s
+	WORD $0x6e33dc73 // fmul v19.4s, v3.4s, v19.4s
+	WORD $0x4e32d631 // fadd v17.4s, v17.4s, v18.4s
+	WORD $0x4e33d610 // fadd v16.4s, v16.4s, v19.4s
+	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
+	WORD $0x6e30ddad // fmul v13.4s, v13.4s, v16.4s
+	MOVD $1065353216, R3
+	VDUP R3, V16.S4
+	WORD $0x4ea2d611 // fsub v17.4s, v16.4s, v2.4s
+	WORD $0x4ea3d610 // fsub v16.4s, v16.4s, v3.4s
+	WORD $0x6f380512 // ushr v18.4s, v8.4s, #8
+	WORD $0x6f380533 // ushr v19.4s, v9.4s, #8
+	MOVD $255, R3
+	VDUP R3, V20.S4
+	WORD $0x4e341e52 // and v18.16b, v18.16b, v20.16b
+	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
+	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
+	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
+	WORD $0x6e32de31 // fmul v17.4s, v17.4s, v18.4s
+	WORD $0x6e33de10 // fmul v16.4s, v16.4s, v19.4s
+	WORD $0x6f380552 // ushr v18.4s, v10.4s, #8
+	WORD $0x6f380573 // ushr v19.4s, v11.4s, #8
+	MOVD $255, R3
+	VDUP R3, V20.S4
+	WORD $0x4e341e52 // and v18.16b, v18.16b, v20.16b
+	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
+	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
+	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
+	WORD $0x6e32dc52 // fmul v18.4s, v2.4s, v18.4s
+	WORD $0x6e33dc73 // fmul v19.4s, v3.4s, v19.4s
+	WORD $0x4e32d631 // fadd v17.4s, v17.4s, v18.4s
+	WORD $0x4e33d610 // fadd v16.4s, v16.4s, v19.4s
+	WORD $0x6e31dc11 // fmul v17.4s, v0.4s, v17.4s
+	WORD $0x6e30dc30 // fmul v16.4s, v1.4s, v16.4s
+	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
+	WORD $0x4e30d5ad // fadd v13.4s, v13.4s, v16.4s
+	MOVD $1258291200, R3
+	VDUP R3, V16.S4
+	WORD $0x4e30d5ef // fadd v15.4s, v15.4s, v16.4s
+	WORD $0x4e30d5ad // fadd v13.4s, v13.4s, v16.4s
+	MOVD $255, R3
+	VDUP R3, V16.S4
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
+	WORD $0x4e301dad // and v13.16b, v13.16b, v16.16b
+	WORD $0x4f2855ef // shl v15.4s, v15.4s, #8
+	WORD $0x4f2855ad // shl v13.4s, v13.4s, #8
+	WORD $0x4eaf1dce // orr v14.16b, v14.16b, v15.16b
+	WORD $0x4ead1d8c // orr v12.16b, v12.16b, v13.16b
+	MOVD $1065353216, R3
+	VDUP R3, V13.S4
+	WORD $0x4ea0d5af // fsub v15.4s, v13.4s, v0.4s
+	WORD $0x4ea1d5ad // fsub v13.4s, v13.4s, v1.4s
+	MOVD $1065353216, R3
+	VDUP R3, V16.S4
+	WORD $0x4ea2d611 // fsub v17.4s, v16.4s, v2.4s
+	WORD $0x4ea3d610 // fsub v16.4s, v16.4s, v3.4s
+	WORD $0x6f300484 // ushr v4.4s, v4.4s, #16
+	WORD $0x6f3004a5 // ushr v5.4s, v5.4s, #16
+	MOVD $255, R3
+	VDUP R3, V18.S4
+	WORD $0x4e321c84 // and v4.16b, v4.16b, v18.16b
+	WORD $0x4e321ca5 // and v5.16b, v5.16b, v18.16b
+	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	WORD $0x6e24de24 // fmul v4.4s, v17.4s, v4.4s
+	WORD $0x6e25de05 // fmul v5.4s, v16.4s, v5.4s
+	WORD $0x6f3004c6 // ushr v6.4s, v6.4s, #16
+	WORD $0x6f3004e7 // ushr v7.4s, v7.4s, #16
+	MOVD $255, R3
+	VDUP R3, V16.S4
+	WORD $0x4e301cc6 // and v6.16b, v6.16b, v16.16b
+	WORD $0x4e301ce7 // and v7.16b, v7.16b, v16.16b
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	WORD $0x6e26dc46 // fmul v6.4s, v2.4s, v6.4s
+	WORD $0x6e27dc67 // fmul v7.4s, v3.4s, v7.4s
+	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
+	WORD $0x6e24dde4 // fmul v4.4s, v15.4s, v4.4s
+	WORD $0x6e25dda5 // fmul v5.4s, v13.4s, v5.4s
+	MOVD $1065353216, R3
+	VDUP R3, V6.S4
+	WORD $0x4ea2d4c7 // fsub v7.4s, v6.4s, v2.4s
+	WORD $0x4ea3d4c6 // fsub v6.4s, v6.4s, v3.4s
 	WORD $0x6f300508 // ushr v8.4s, v8.4s, #16
 	WORD $0x6f300529 // ushr v9.4s, v9.4s, #16
 	MOVD $255, R3
-	VDUP R3, V22.S4
-	WORD $0x4e361d08 // and v8.16b, v8.16b, v22.16b
-	WORD $0x4e361d29 // and v9.16b, v9.16b, v22.16b
+	VDUP R3, V13.S4
+	WORD $0x4e2d1d08 // and v8.16b, v8.16b, v13.16b
+	WORD $0x4e2d1d29 // and v9.16b, v9.16b, v13.16b
 	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
 	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
-	WORD $0x6e28dea8 // fmul v8.4s, v21.4s, v8.4s
-	WORD $0x6e29de89 // fmul v9.4s, v20.4s, v9.4s
-	WORD $0x6f30054a // ushr v10.4s, v10.4s, #16
-	WORD $0x6f30056b // ushr v11.4s, v11.4s, #16
+	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
+	WORD $0x6e29dcc6 // fmul v6.4s, v6.4s, v9.4s
+	WORD $0x6f300548 // ushr v8.4s, v10.4s, #16
+	WORD $0x6f300569 // ushr v9.4s, v11.4s, #16
 	MOVD $255, R3
-	VDUP R3, V20.S4
-	WORD $0x4e341d4a // and v10.16b, v10.16b, v20.16b
-	WORD $0x4e341d6b // and v11.16b, v11.16b, v20.16b
-	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
-	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
-	WORD $0x6e2adcea // fmul v10.4s, v7.4s, v10.4s
-	WORD $0x6e2bdccb // fmul v11.4s, v6.4s, v11.4s
-	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
-	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
-	WORD $0x6e28de68 // fmul v8.4s, v19.4s, v8.4s
-	WORD $0x6e29de29 // fmul v9.4s, v17.4s, v9.4s
-	MOVD $1065353216, R3
 	VDUP R3, V10.S4
-	WORD $0x4ea7d54b // fsub v11.4s, v10.4s, v7.4s
-	WORD $0x4ea6d54a // fsub v10.4s, v10.4s, v6.4s
-	WORD $0x6f30058c // ushr v12.4s, v12.4s, #16
-	WORD $0x6f3005ef // ushr v15.4s, v15.4s, #16
-	MOVD $255, R3
-	VDUP R3, V17.S4
-	WORD $0x4e311d8c // and v12.16b, v12.16b, v17.16b
-	WORD $0x4e311def // and v15.16b, v15.16b, v17.16b
-	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
-	WORD $0x4e21d9ef // scvtf v15.4s, v15.4s
-	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
-	WORD $0x6e2fdd4a // fmul v10.4s, v10.4s, v15.4s
-	WORD $0x6f3005cc // ushr v12.4s, v14.4s, #16
-	WORD $0x6f3005ad // ushr v13.4s, v13.4s, #16
-	MOVD $255, R3
-	VDUP R3, V14.S4
-	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
-	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
-	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
-	WORD $0x6e2cdce7 // fmul v7.4s, v7.4s, v12.4s
-	WORD $0x6e2ddcc6 // fmul v6.4s, v6.4s, v13.4s
-	WORD $0x4e27d567 // fadd v7.4s, v11.4s, v7.4s
-	WORD $0x4e26d546 // fadd v6.4s, v10.4s, v6.4s
-	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
-	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
-	WORD $0x4e25d505 // fadd v5.4s, v8.4s, v5.4s
-	WORD $0x4e24d524 // fadd v4.4s, v9.4s, v4.4s
+	WORD $0x4e2a1d08 // and v8.16b, v8.16b, v10.16b
+	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
+	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
+	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	WORD $0x6e28dc42 // fmul v2.4s, v2.4s, v8.4s
+	WORD $0x6e29dc63 // fmul v3.4s, v3.4s, v9.4s
+	WORD $0x4e22d4e2 // fadd v2.4s, v7.4s, v2.4s
+	WORD $0x4e23d4c3 // fadd v3.4s, v6.4s, v3.4s
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
+	WORD $0x4e21d4a1 // fadd v1.4s, v5.4s, v1.4s
 	MOVD $1258291200, R3
-	VDUP R3, V6.S4
-	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
-	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	VDUP R3, V2.S4
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	MOVD $255, R3
-	VDUP R3, V6.S4
-	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
-	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
-	WORD $0x4f3054a5 // shl v5.4s, v5.4s, #16
-	WORD $0x4f305484 // shl v4.4s, v4.4s, #16
-	WORD $0x4ea51e45 // orr v5.16b, v18.16b, v5.16b
-	WORD $0x4ea41e04 // orr v4.16b, v16.16b, v4.16b
+	VDUP R3, V2.S4
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD $0x4f305400 // shl v0.4s, v0.4s, #16
+	WORD $0x4f305421 // shl v1.4s, v1.4s, #16
+	WORD $0x4ea01dc0 // orr v0.16b, v14.16b, v0.16b
+	WORD $0x4ea11d81 // orr v1.16b, v12.16b, v1.16b
 	MOVD dst+0(FP), R3
 	MUL R4, R2, R5
 	ADD R5<<0, R3, R3
 	MOVD $datafd76c22bd19da1b9<>(SB), R5
-	FLDPQ 0(R5), (F6, F7)
-	VTBL V6.B16, [V5.B16], V5.B16
-	VTBL V7.B16, [V4.B16], V4.B16
-	FMOVD F5, 0(R3)
-	VEXT $8, V5.B16, V5.B16, V5.B16
-	FMOVS F5, 8(R3)
-	FMOVD F4, 12(R3)
-	VEXT $8, V4.B16, V4.B16, V4.B16
-	FMOVS F4, 20(R3)
+	FLDPQ 0(R5), (F2, F3)
+	VTBL V2.B16, [V0.B16], V0.B16
+	VTBL V3.B16, [V1.B16], V1.B16
+	FMOVD F0, 0(R3)
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVS F0, 8(R3)
+	FMOVD F1, 12(R3)
+	VEXT $8, V1.B16, V1.B16, V0.B16
+	FMOVS F0, 20(R3)
 	B l6
 l5:
+	MOVD positions+16(FP), R3
+	MOVD 0(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F0, F1)
+	MOVD positions+16(FP), R3
+	MOVD 8(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F2, F3)
 	WORD $0x4e219804 // frintm v4.4s, v0.4s
 	WORD $0x4e219825 // frintm v5.4s, v1.4s
 	WORD $0x4ea1b886 // fcvtzs v6.4s, v4.4s
@@ -12686,20 +14140,22 @@ l5:
 l6:
 	RET
 
-TEXT ·linearFourBytes2NEON(SB), NOSPLIT|NOFRAME, $0-56
-	MOVD grid+32(FP), R0
+TEXT ·linearFourBytes2NEON(SB), NOSPLIT|NOFRAME, $0-48
+	MOVD grid+24(FP), R0
 	MOVD src+8(FP), R1
-	MOVD dstStride+48(FP), R2
+	MOVD dstStride+40(FP), R2
 	MOVD $0, R3
-	MOVD n+40(FP), R4
+	MOVD n+32(FP), R4
 	ADD $-8, R4, R4
 	CMP R3, R4
 	BLE l2
 l1:
-	MOVD ys+16(FP), R5
+	MOVD positions+16(FP), R5
+	MOVD 0(R5), R5
 	ADD R3<<2, R5, R5
 	FLDPQ 0(R5), (F0, F1)
-	MOVD xs+24(FP), R5
+	MOVD positions+16(FP), R5
+	MOVD 8(R5), R5
 	ADD R3<<2, R5, R5
 	FLDPQ 0(R5), (F2, F3)
 	MOVD $0, R5
@@ -12708,583 +14164,599 @@ l1:
 	WORD $0x6e24e424 // fcmge v4.4s, v1.4s, v4.4s
 	ADD $4, R0, R5
 	VLD1R (R5), [V6.S4]
-	WORD $0x6e20e4c7 // fcmge v7.4s, v6.4s, v0.4s
-	WORD $0x6e21e4c6 // fcmge v6.4s, v6.4s, v1.4s
+	WORD $0x6e20e4c0 // fcmge v0.4s, v6.4s, v0.4s
+	WORD $0x6e21e4c1 // fcmge v1.4s, v6.4s, v1.4s
 	MOVD $0, R5
-	VDUP R5, V8.S4
-	WORD $0x6e28e449 // fcmge v9.4s, v2.4s, v8.4s
-	WORD $0x6e28e468 // fcmge v8.4s, v3.4s, v8.4s
+	VDUP R5, V6.S4
+	WORD $0x6e26e447 // fcmge v7.4s, v2.4s, v6.4s
+	WORD $0x6e26e466 // fcmge v6.4s, v3.4s, v6.4s
 	ADD $20, R0, R5
-	VLD1R (R5), [V10.S4]
-	WORD $0x6e22e54b // fcmge v11.4s, v10.4s, v2.4s
-	WORD $0x6e23e54a // fcmge v10.4s, v10.4s, v3.4s
-	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
-	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
-	WORD $0x4e291ca5 // and v5.16b, v5.16b, v9.16b
-	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
-	WORD $0x4e2b1ca5 // and v5.16b, v5.16b, v11.16b
-	WORD $0x4e2a1c84 // and v4.16b, v4.16b, v10.16b
-	WORD $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
-	WORD $0x6ea4ac84 // uminp v4.4s, v4.4s, v4.4s
-	FMOVD F4, R5
+	VLD1R (R5), [V8.S4]
+	WORD $0x6e22e502 // fcmge v2.4s, v8.4s, v2.4s
+	WORD $0x6e23e503 // fcmge v3.4s, v8.4s, v3.4s
+	WORD $0x4e201ca0 // and v0.16b, v5.16b, v0.16b
+	WORD $0x4e211c81 // and v1.16b, v4.16b, v1.16b
+	WORD $0x4e271c00 // and v0.16b, v0.16b, v7.16b
+	WORD $0x4e261c21 // and v1.16b, v1.16b, v6.16b
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x6ea0ac00 // uminp v0.4s, v0.4s, v0.4s
+	FMOVD F0, R5
 	CMN $1, R5
 	BEQ l3
+	MOVD positions+16(FP), R5
+	MOVD 0(R5), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F0, F1)
+	MOVD positions+16(FP), R5
+	MOVD 8(R5), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F2, F3)
 	MOVD R0, R5
 	VLD1R (R5), [V4.S4]
 	WORD $0x6ea0e485 // fcmgt v5.4s, v4.4s, v0.4s
 	WORD $0x6ea1e484 // fcmgt v4.4s, v4.4s, v1.4s
 	MOVD $3212836864, R5
 	VDUP R5, V6.S4
-	WORD $0x4e26f407 // fmax v7.4s, v0.4s, v6.4s
-	WORD $0x4e26f426 // fmax v6.4s, v1.4s, v6.4s
+	WORD $0x4e26f400 // fmax v0.4s, v0.4s, v6.4s
+	WORD $0x4e26f421 // fmax v1.4s, v1.4s, v6.4s
 	MOVD $3212836864, R5
-	VDUP R5, V8.S4
-	WORD $0x6e681ce5 // bsl v5.16b, v7.16b, v8.16b
-	WORD $0x6e681cc4 // bsl v4.16b, v6.16b, v8.16b
-	WORD $0x4e2198a6 // frintm v6.4s, v5.4s
-	WORD $0x4e219887 // frintm v7.4s, v4.4s
-	MOVD $3221225472, R5
-	VDUP R5, V8.S4
-	WORD $0x4ea1b8c9 // fcvtzs v9.4s, v6.4s
-	WORD $0x4ea1b8ea // fcvtzs v10.4s, v7.4s
+	VDUP R5, V6.S4
+	WORD $0x6e661c05 // bsl v5.16b, v0.16b, v6.16b
+	WORD $0x6e661c24 // bsl v4.16b, v1.16b, v6.16b
+	WORD $0x4e2198a0 // frintm v0.4s, v5.4s
+	WORD $0x4e219881 // frintm v1.4s, v4.4s
+	MOVD $3758096384, R5
+	VDUP R5, V6.S4
+	WORD $0x4ea1b807 // fcvtzs v7.4s, v0.4s
+	WORD $0x4ea1b828 // fcvtzs v8.4s, v1.4s
 	ADD $8, R0, R5
-	VLD1R (R5), [V11.S4]
-	WORD $0x4eab9d29 // mul v9.4s, v9.4s, v11.4s
-	WORD $0x4eab9d4a // mul v10.4s, v10.4s, v11.4s
+	VLD1R (R5), [V9.S4]
+	WORD $0x4ea99ce7 // mul v7.4s, v7.4s, v9.4s
+	WORD $0x4ea99d08 // mul v8.4s, v8.4s, v9.4s
 	ADD $12, R0, R5
-	VLD1R (R5), [V11.S4]
-	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
-	WORD $0x4eab854a // add v10.4s, v10.4s, v11.4s
+	VLD1R (R5), [V9.S4]
+	WORD $0x4ea984e7 // add v7.4s, v7.4s, v9.4s
+	WORD $0x4ea98508 // add v8.4s, v8.4s, v9.4s
 	MOVD $0, R5
+	VDUP R5, V9.S4
+	WORD $0x6ea5e52a // fcmgt v10.4s, v9.4s, v5.4s
+	WORD $0x6ea4e529 // fcmgt v9.4s, v9.4s, v4.4s
+	WORD $0x6e671cca // bsl v10.16b, v6.16b, v7.16b
+	WORD $0x6e681cc9 // bsl v9.16b, v6.16b, v8.16b
+	MOVD $1065353216, R5
 	VDUP R5, V11.S4
-	WORD $0x6ea5e56c // fcmgt v12.4s, v11.4s, v5.4s
-	WORD $0x6ea4e56b // fcmgt v11.4s, v11.4s, v4.4s
-	WORD $0x6e691d0c // bsl v12.16b, v8.16b, v9.16b
-	WORD $0x6e6a1d0b // bsl v11.16b, v8.16b, v10.16b
-	MOVD $1065353216, R5
-	VDUP R5, V13.S4
-	WORD $0x4e2dd4ce // fadd v14.4s, v6.4s, v13.4s
-	WORD $0x4e2dd4ed // fadd v13.4s, v7.4s, v13.4s
+	WORD $0x4e2bd40c // fadd v12.4s, v0.4s, v11.4s
+	WORD $0x4e2bd42b // fadd v11.4s, v1.4s, v11.4s
 	MOVD R0, R5
-	VLD1R (R5), [V15.S4]
-	WORD $0x6eaee5ee // fcmgt v14.4s, v15.4s, v14.4s
-	WORD $0x6eade5ed // fcmgt v13.4s, v15.4s, v13.4s
+	VLD1R (R5), [V13.S4]
+	WORD $0x6eace5ac // fcmgt v12.4s, v13.4s, v12.4s
+	WORD $0x6eabe5ab // fcmgt v11.4s, v13.4s, v11.4s
 	ADD $8, R0, R5
-	VLD1R (R5), [V15.S4]
-	WORD $0x4eaf8529 // add v9.4s, v9.4s, v15.4s
-	WORD $0x4eaf854a // add v10.4s, v10.4s, v15.4s
-	WORD $0x6e681d2e // bsl v14.16b, v9.16b, v8.16b
-	WORD $0x6e681d4d // bsl v13.16b, v10.16b, v8.16b
-	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
-	WORD $0x4ea7d484 // fsub v4.4s, v4.4s, v7.4s
+	VLD1R (R5), [V13.S4]
+	WORD $0x4ead84e7 // add v7.4s, v7.4s, v13.4s
+	WORD $0x4ead8508 // add v8.4s, v8.4s, v13.4s
+	WORD $0x6e661cec // bsl v12.16b, v7.16b, v6.16b
+	WORD $0x6e661d0b // bsl v11.16b, v8.16b, v6.16b
+	WORD $0x4ea0d4a0 // fsub v0.4s, v5.4s, v0.4s
+	WORD $0x4ea1d481 // fsub v1.4s, v4.4s, v1.4s
 	ADD $16, R0, R5
-	VLD1R (R5), [V6.S4]
-	WORD $0x6ea2e4c7 // fcmgt v7.4s, v6.4s, v2.4s
-	WORD $0x6ea3e4c6 // fcmgt v6.4s, v6.4s, v3.4s
+	VLD1R (R5), [V4.S4]
+	WORD $0x6ea2e485 // fcmgt v5.4s, v4.4s, v2.4s
+	WORD $0x6ea3e484 // fcmgt v4.4s, v4.4s, v3.4s
 	MOVD $3212836864, R5
-	VDUP R5, V8.S4
-	WORD $0x4e28f449 // fmax v9.4s, v2.4s, v8.4s
-	WORD $0x4e28f468 // fmax v8.4s, v3.4s, v8.4s
+	VDUP R5, V6.S4
+	WORD $0x4e26f442 // fmax v2.4s, v2.4s, v6.4s
+	WORD $0x4e26f463 // fmax v3.4s, v3.4s, v6.4s
 	MOVD $3212836864, R5
-	VDUP R5, V10.S4
-	WORD $0x6e6a1d27 // bsl v7.16b, v9.16b, v10.16b
-	WORD $0x6e6a1d06 // bsl v6.16b, v8.16b, v10.16b
-	WORD $0x4e2198e8 // frintm v8.4s, v7.4s
-	WORD $0x4e2198c9 // frintm v9.4s, v6.4s
-	MOVD $3221225472, R5
-	VDUP R5, V10.S4
-	WORD $0x4ea1b90f // fcvtzs v15.4s, v8.4s
-	WORD $0x4ea1b930 // fcvtzs v16.4s, v9.4s
+	VDUP R5, V6.S4
+	WORD $0x6e661c45 // bsl v5.16b, v2.16b, v6.16b
+	WORD $0x6e661c64 // bsl v4.16b, v3.16b, v6.16b
+	WORD $0x4e2198a2 // frintm v2.4s, v5.4s
+	WORD $0x4e219883 // frintm v3.4s, v4.4s
+	MOVD $3758096384, R5
+	VDUP R5, V6.S4
+	WORD $0x4ea1b847 // fcvtzs v7.4s, v2.4s
+	WORD $0x4ea1b868 // fcvtzs v8.4s, v3.4s
 	ADD $24, R0, R5
-	VLD1R (R5), [V17.S4]
-	WORD $0x4eb19def // mul v15.4s, v15.4s, v17.4s
-	WORD $0x4eb19e10 // mul v16.4s, v16.4s, v17.4s
+	VLD1R (R5), [V13.S4]
+	WORD $0x4ead9ce7 // mul v7.4s, v7.4s, v13.4s
+	WORD $0x4ead9d08 // mul v8.4s, v8.4s, v13.4s
 	ADD $28, R0, R5
-	VLD1R (R5), [V17.S4]
-	WORD $0x4eb185ef // add v15.4s, v15.4s, v17.4s
-	WORD $0x4eb18610 // add v16.4s, v16.4s, v17.4s
+	VLD1R (R5), [V13.S4]
+	WORD $0x4ead84e7 // add v7.4s, v7.4s, v13.4s
+	WORD $0x4ead8508 // add v8.4s, v8.4s, v13.4s
 	MOVD $0, R5
-	VDUP R5, V17.S4
-	WORD $0x6ea7e632 // fcmgt v18.4s, v17.4s, v7.4s
-	WORD $0x6ea6e631 // fcmgt v17.4s, v17.4s, v6.4s
-	WORD $0x6e6f1d52 // bsl v18.16b, v10.16b, v15.16b
-	WORD $0x6e701d51 // bsl v17.16b, v10.16b, v16.16b
+	VDUP R5, V13.S4
+	WORD $0x6ea5e5ae // fcmgt v14.4s, v13.4s, v5.4s
+	WORD $0x6ea4e5ad // fcmgt v13.4s, v13.4s, v4.4s
+	WORD $0x6e671cce // bsl v14.16b, v6.16b, v7.16b
+	WORD $0x6e681ccd // bsl v13.16b, v6.16b, v8.16b
 	MOVD $1065353216, R5
-	VDUP R5, V19.S4
-	WORD $0x4e33d514 // fadd v20.4s, v8.4s, v19.4s
-	WORD $0x4e33d533 // fadd v19.4s, v9.4s, v19.4s
+	VDUP R5, V15.S4
+	WORD $0x4e2fd450 // fadd v16.4s, v2.4s, v15.4s
+	WORD $0x4e2fd46f // fadd v15.4s, v3.4s, v15.4s
 	ADD $16, R0, R5
-	VLD1R (R5), [V21.S4]
-	WORD $0x6eb4e6b4 // fcmgt v20.4s, v21.4s, v20.4s
-	WORD $0x6eb3e6b3 // fcmgt v19.4s, v21.4s, v19.4s
+	VLD1R (R5), [V17.S4]
+	WORD $0x6eb0e630 // fcmgt v16.4s, v17.4s, v16.4s
+	WORD $0x6eafe62f // fcmgt v15.4s, v17.4s, v15.4s
 	ADD $24, R0, R5
-	VLD1R (R5), [V21.S4]
-	WORD $0x4eb585ef // add v15.4s, v15.4s, v21.4s
-	WORD $0x4eb58610 // add v16.4s, v16.4s, v21.4s
-	WORD $0x6e6a1df4 // bsl v20.16b, v15.16b, v10.16b
-	WORD $0x6e6a1e13 // bsl v19.16b, v16.16b, v10.16b
-	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
-	WORD $0x4ea9d4c6 // fsub v6.4s, v6.4s, v9.4s
-	WORD $0x4eb28588 // add v8.4s, v12.4s, v18.4s
-	WORD $0x4eb18569 // add v9.4s, v11.4s, v17.4s
-	WORD $0x4eb4858a // add v10.4s, v12.4s, v20.4s
-	WORD $0x4eb3856b // add v11.4s, v11.4s, v19.4s
-	WORD $0x4eb285cc // add v12.4s, v14.4s, v18.4s
-	WORD $0x4eb185af // add v15.4s, v13.4s, v17.4s
-	WORD $0x4eb485ce // add v14.4s, v14.4s, v20.4s
-	WORD $0x4eb385ad // add v13.4s, v13.4s, v19.4s
-	WORD $0x4ea0a910 // cmlt v16.4s, v8.4s, #0
-	WORD $0x4e701d08 // bic v8.16b, v8.16b, v16.16b
-	WORD $0x6e281d11 // eor v17.16b, v8.16b, v8.16b
+	VLD1R (R5), [V17.S4]
+	WORD $0x4eb184e7 // add v7.4s, v7.4s, v17.4s
+	WORD $0x4eb18508 // add v8.4s, v8.4s, v17.4s
+	WORD $0x6e661cf0 // bsl v16.16b, v7.16b, v6.16b
+	WORD $0x6e661d0f // bsl v15.16b, v8.16b, v6.16b
+	WORD $0x4ea2d4a2 // fsub v2.4s, v5.4s, v2.4s
+	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
+	WORD $0x4eae8544 // add v4.4s, v10.4s, v14.4s
+	WORD $0x4ead8525 // add v5.4s, v9.4s, v13.4s
+	WORD $0x4eb08546 // add v6.4s, v10.4s, v16.4s
+	WORD $0x4eaf8527 // add v7.4s, v9.4s, v15.4s
+	WORD $0x4eae8588 // add v8.4s, v12.4s, v14.4s
+	WORD $0x4ead8569 // add v9.4s, v11.4s, v13.4s
+	WORD $0x4eb0858a // add v10.4s, v12.4s, v16.4s
+	WORD $0x4eaf856b // add v11.4s, v11.4s, v15.4s
+	WORD $0x4ea0a88c // cmlt v12.4s, v4.4s, #0
+	WORD $0x4e6c1c84 // bic v4.16b, v4.16b, v12.16b
+	WORD $0x6e241c8d // eor v13.16b, v4.16b, v4.16b
+	VMOV V4.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V13.S[0]
+	VMOV V4.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V13.S[1]
+	VMOV V4.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V13.S[2]
+	VMOV V4.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V13.S[3]
+	WORD $0x4e6c1da4 // bic v4.16b, v13.16b, v12.16b
+	WORD $0x4ea0a8ac // cmlt v12.4s, v5.4s, #0
+	WORD $0x4e6c1ca5 // bic v5.16b, v5.16b, v12.16b
+	WORD $0x6e251cad // eor v13.16b, v5.16b, v5.16b
+	VMOV V5.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V13.S[0]
+	VMOV V5.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V13.S[1]
+	VMOV V5.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V13.S[2]
+	VMOV V5.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V13.S[3]
+	WORD $0x4e6c1da5 // bic v5.16b, v13.16b, v12.16b
+	WORD $0x4ea0a8cc // cmlt v12.4s, v6.4s, #0
+	WORD $0x4e6c1cc6 // bic v6.16b, v6.16b, v12.16b
+	WORD $0x6e261ccd // eor v13.16b, v6.16b, v6.16b
+	VMOV V6.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V13.S[0]
+	VMOV V6.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V13.S[1]
+	VMOV V6.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V13.S[2]
+	VMOV V6.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V13.S[3]
+	WORD $0x4e6c1da6 // bic v6.16b, v13.16b, v12.16b
+	WORD $0x4ea0a8ec // cmlt v12.4s, v7.4s, #0
+	WORD $0x4e6c1ce7 // bic v7.16b, v7.16b, v12.16b
+	WORD $0x6e271ced // eor v13.16b, v7.16b, v7.16b
+	VMOV V7.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V13.S[0]
+	VMOV V7.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V13.S[1]
+	VMOV V7.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V13.S[2]
+	VMOV V7.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V13.S[3]
+	WORD $0x4e6c1da7 // bic v7.16b, v13.16b, v12.16b
+	WORD $0x4ea0a90c // cmlt v12.4s, v8.4s, #0
+	WORD $0x4e6c1d08 // bic v8.16b, v8.16b, v12.16b
+	WORD $0x6e281d0d // eor v13.16b, v8.16b, v8.16b
 	VMOV V8.S[0], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[0]
+	VLD1 (R5), V13.S[0]
 	VMOV V8.S[1], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[1]
+	VLD1 (R5), V13.S[1]
 	VMOV V8.S[2], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[2]
+	VLD1 (R5), V13.S[2]
 	VMOV V8.S[3], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[3]
-	WORD $0x4e701e28 // bic v8.16b, v17.16b, v16.16b
-	WORD $0x4ea0a930 // cmlt v16.4s, v9.4s, #0
-	WORD $0x4e701d29 // bic v9.16b, v9.16b, v16.16b
-	WORD $0x6e291d31 // eor v17.16b, v9.16b, v9.16b
+	VLD1 (R5), V13.S[3]
+	WORD $0x4e6c1da8 // bic v8.16b, v13.16b, v12.16b
+	WORD $0x4ea0a92c // cmlt v12.4s, v9.4s, #0
+	WORD $0x4e6c1d29 // bic v9.16b, v9.16b, v12.16b
+	WORD $0x6e291d2d // eor v13.16b, v9.16b, v9.16b
 	VMOV V9.S[0], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[0]
+	VLD1 (R5), V13.S[0]
 	VMOV V9.S[1], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[1]
+	VLD1 (R5), V13.S[1]
 	VMOV V9.S[2], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[2]
+	VLD1 (R5), V13.S[2]
 	VMOV V9.S[3], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[3]
-	WORD $0x4e701e29 // bic v9.16b, v17.16b, v16.16b
-	WORD $0x4ea0a950 // cmlt v16.4s, v10.4s, #0
-	WORD $0x4e701d4a // bic v10.16b, v10.16b, v16.16b
-	WORD $0x6e2a1d51 // eor v17.16b, v10.16b, v10.16b
+	VLD1 (R5), V13.S[3]
+	WORD $0x4e6c1da9 // bic v9.16b, v13.16b, v12.16b
+	WORD $0x4ea0a94c // cmlt v12.4s, v10.4s, #0
+	WORD $0x4e6c1d4a // bic v10.16b, v10.16b, v12.16b
+	WORD $0x6e2a1d4d // eor v13.16b, v10.16b, v10.16b
 	VMOV V10.S[0], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[0]
+	VLD1 (R5), V13.S[0]
 	VMOV V10.S[1], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[1]
+	VLD1 (R5), V13.S[1]
 	VMOV V10.S[2], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[2]
+	VLD1 (R5), V13.S[2]
 	VMOV V10.S[3], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[3]
-	WORD $0x4e701e2a // bic v10.16b, v17.16b, v16.16b
-	WORD $0x4ea0a970 // cmlt v16.4s, v11.4s, #0
-	WORD $0x4e701d6b // bic v11.16b, v11.16b, v16.16b
-	WORD $0x6e2b1d71 // eor v17.16b, v11.16b, v11.16b
+	VLD1 (R5), V13.S[3]
+	WORD $0x4e6c1daa // bic v10.16b, v13.16b, v12.16b
+	WORD $0x4ea0a96c // cmlt v12.4s, v11.4s, #0
+	WORD $0x4e6c1d6b // bic v11.16b, v11.16b, v12.16b
+	WORD $0x6e2b1d6d // eor v13.16b, v11.16b, v11.16b
 	VMOV V11.S[0], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[0]
+	VLD1 (R5), V13.S[0]
 	VMOV V11.S[1], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[1]
+	VLD1 (R5), V13.S[1]
 	VMOV V11.S[2], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[2]
+	VLD1 (R5), V13.S[2]
 	VMOV V11.S[3], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V17.S[3]
-	WORD $0x4e701e2b // bic v11.16b, v17.16b, v16.16b
-	WORD $0x4ea0a990 // cmlt v16.4s, v12.4s, #0
-	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
-	WORD $0x6e2c1d91 // eor v17.16b, v12.16b, v12.16b
-	VMOV V12.S[0], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V17.S[0]
-	VMOV V12.S[1], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V17.S[1]
-	VMOV V12.S[2], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V17.S[2]
-	VMOV V12.S[3], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V17.S[3]
-	WORD $0x4e701e2c // bic v12.16b, v17.16b, v16.16b
-	WORD $0x4ea0a9f0 // cmlt v16.4s, v15.4s, #0
-	WORD $0x4e701def // bic v15.16b, v15.16b, v16.16b
-	WORD $0x6e2f1df1 // eor v17.16b, v15.16b, v15.16b
-	VMOV V15.S[0], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V17.S[0]
-	VMOV V15.S[1], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V17.S[1]
-	VMOV V15.S[2], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V17.S[2]
-	VMOV V15.S[3], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V17.S[3]
-	WORD $0x4e701e2f // bic v15.16b, v17.16b, v16.16b
-	WORD $0x4ea0a9d0 // cmlt v16.4s, v14.4s, #0
-	WORD $0x4e701dce // bic v14.16b, v14.16b, v16.16b
-	WORD $0x6e2e1dd1 // eor v17.16b, v14.16b, v14.16b
-	VMOV V14.S[0], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V17.S[0]
-	VMOV V14.S[1], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V17.S[1]
-	VMOV V14.S[2], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V17.S[2]
-	VMOV V14.S[3], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V17.S[3]
-	WORD $0x4e701e2e // bic v14.16b, v17.16b, v16.16b
-	WORD $0x4ea0a9b0 // cmlt v16.4s, v13.4s, #0
-	WORD $0x4e701dad // bic v13.16b, v13.16b, v16.16b
-	WORD $0x6e2d1db1 // eor v17.16b, v13.16b, v13.16b
-	VMOV V13.S[0], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V17.S[0]
-	VMOV V13.S[1], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V17.S[1]
-	VMOV V13.S[2], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V17.S[2]
-	VMOV V13.S[3], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V17.S[3]
-	WORD $0x4e701e2d // bic v13.16b, v17.16b, v16.16b
+	VLD1 (R5), V13.S[3]
+	WORD $0x4e6c1dab // bic v11.16b, v13.16b, v12.16b
 	MOVD $0, R5
+	VDUP R5, V12.S4
+	MOVD $1065353216, R5
+	VDUP R5, V13.S4
+	WORD $0x4ea0d5ae // fsub v14.4s, v13.4s, v0.4s
+	WORD $0x4ea1d5ad // fsub v13.4s, v13.4s, v1.4s
+	MOVD $1065353216, R5
+	VDUP R5, V15.S4
+	WORD $0x4ea2d5f0 // fsub v16.4s, v15.4s, v2.4s
+	WORD $0x4ea3d5ef // fsub v15.4s, v15.4s, v3.4s
+	MOVD $255, R5
+	VDUP R5, V17.S4
+	WORD $0x4e311c92 // and v18.16b, v4.16b, v17.16b
+	WORD $0x4e311cb1 // and v17.16b, v5.16b, v17.16b
+	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
+	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
+	WORD $0x6e32de10 // fmul v16.4s, v16.4s, v18.4s
+	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
+	MOVD $255, R5
+	VDUP R5, V17.S4
+	WORD $0x4e311cd2 // and v18.16b, v6.16b, v17.16b
+	WORD $0x4e311cf1 // and v17.16b, v7.16b, v17.16b
+	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
+	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
+	WORD $0x6e32dc52 // fmul v18.4s, v2.4s, v18.4s
+	WORD $0x6e31dc71 // fmul v17.4s, v3.4s, v17.4s
+	WORD $0x4e32d610 // fadd v16.4s, v16.4s, v18.4s
+	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
+	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
+	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	MOVD $1065353216, R5
+	VDUP R5, V15.S4
+	WORD $0x4ea2d5f0 // fsub v16.4s, v15.4s, v2.4s
+	WORD $0x4ea3d5ef // fsub v15.4s, v15.4s, v3.4s
+	MOVD $255, R5
+	VDUP R5, V17.S4
+	WORD $0x4e311d12 // and v18.16b, v8.16b, v17.16b
+	WORD $0x4e311d31 // and v17.16b, v9.16b, v17.16b
+	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
+	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
+	WORD $0x6e32de10 // fmul v16.4s, v16.4s, v18.4s
+	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
+	MOVD $255, R5
+	VDUP R5, V17.S4
+	WORD $0x4e311d52 // and v18.16b, v10.16b, v17.16b
+	WORD $0x4e311d71 // and v17.16b, v11.16b, v17.16b
+	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
+	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
+	WORD $0x6e32dc52 // fmul v18.4s, v2.4s, v18.4s
+	WORD $0x6e31dc71 // fmul v17.4s, v3.4s, v17.4s
+	WORD $0x4e32d610 // fadd v16.4s, v16.4s, v18.4s
+	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
+	WORD $0x6e30dc10 // fmul v16.4s, v0.4s, v16.4s
+	WORD $0x6e2fdc2f // fmul v15.4s, v1.4s, v15.4s
+	WORD $0x4e30d5ce // fadd v14.4s, v14.4s, v16.4s
+	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	MOVD $1258291200, R5
+	VDUP R5, V15.S4
+	WORD $0x4e2fd5ce // fadd v14.4s, v14.4s, v15.4s
+	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	MOVD $255, R5
+	VDUP R5, V15.S4
+	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
+	WORD $0x4e2f1dad // and v13.16b, v13.16b, v15.16b
+	WORD $0x4f2055ce // shl v14.4s, v14.4s, #0
+	WORD $0x4f2055ad // shl v13.4s, v13.4s, #0
+	WORD $0x4eae1d8e // orr v14.16b, v12.16b, v14.16b
+	WORD $0x4ead1d8c // orr v12.16b, v12.16b, v13.16b
+	MOVD $1065353216, R5
+	VDUP R5, V13.S4
+	WORD $0x4ea0d5af // fsub v15.4s, v13.4s, v0.4s
+	WORD $0x4ea1d5ad // fsub v13.4s, v13.4s, v1.4s
+	MOVD $1065353216, R5
 	VDUP R5, V16.S4
-	MOVD $1065353216, R5
-	VDUP R5, V17.S4
-	WORD $0x4ea5d632 // fsub v18.4s, v17.4s, v5.4s
-	WORD $0x4ea4d631 // fsub v17.4s, v17.4s, v4.4s
-	MOVD $1065353216, R5
-	VDUP R5, V19.S4
-	WORD $0x4ea7d674 // fsub v20.4s, v19.4s, v7.4s
-	WORD $0x4ea6d673 // fsub v19.4s, v19.4s, v6.4s
-	MOVD $255, R5
-	VDUP R5, V21.S4
-	WORD $0x4e351d16 // and v22.16b, v8.16b, v21.16b
-	WORD $0x4e351d35 // and v21.16b, v9.16b, v21.16b
-	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
-	WORD $0x4e21dab5 // scvtf v21.4s, v21.4s
-	WORD $0x6e36de94 // fmul v20.4s, v20.4s, v22.4s
-	WORD $0x6e35de73 // fmul v19.4s, v19.4s, v21.4s
-	MOVD $255, R5
-	VDUP R5, V21.S4
-	WORD $0x4e351d56 // and v22.16b, v10.16b, v21.16b
-	WORD $0x4e351d75 // and v21.16b, v11.16b, v21.16b
-	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
-	WORD $0x4e21dab5 // scvtf v21.4s, v21.4s
-	WORD $0x6e36dcf6 // fmul v22.4s, v7.4s, v22.4s
-	WORD $0x6e35dcd5 // fmul v21.4s, v6.4s, v21.4s
-	WORD $0x4e36d694 // fadd v20.4s, v20.4s, v22.4s
-	WORD $0x4e35d673 // fadd v19.4s, v19.4s, v21.4s
-	WORD $0x6e34de52 // fmul v18.4s, v18.4s, v20.4s
-	WORD $0x6e33de31 // fmul v17.4s, v17.4s, v19.4s
-	MOVD $1065353216, R5
-	VDUP R5, V19.S4
-	WORD $0x4ea7d674 // fsub v20.4s, v19.4s, v7.4s
-	WORD $0x4ea6d673 // fsub v19.4s, v19.4s, v6.4s
-	MOVD $255, R5
-	VDUP R5, V21.S4
-	WORD $0x4e351d96 // and v22.16b, v12.16b, v21.16b
-	WORD $0x4e351df5 // and v21.16b, v15.16b, v21.16b
-	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
-	WORD $0x4e21dab5 // scvtf v21.4s, v21.4s
-	WORD $0x6e36de94 // fmul v20.4s, v20.4s, v22.4s
-	WORD $0x6e35de73 // fmul v19.4s, v19.4s, v21.4s
-	MOVD $255, R5
-	VDUP R5, V21.S4
-	WORD $0x4e351dd6 // and v22.16b, v14.16b, v21.16b
-	WORD $0x4e351db5 // and v21.16b, v13.16b, v21.16b
-	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
-	WORD $0x4e21dab5 // scvtf v21.4s, v21.4s
-	WORD $0x6e36dcf6 // fmul v22.4s, v7.4s, v22.4s
-	WORD $0x6e35dcd5 // fmul v21.4s, v6.4s, v21.4s
-	WORD $0x4e36d694 // fadd v20.4s, v20.4s, v22.4s
-	WORD $0x4e35d673 // fadd v19.4s, v19.4s, v21.4s
-	WORD $0x6e34dcb4 // fmul v20.4s, v5.4s, v20.4s
-	WORD $0x6e33dc93 // fmul v19.4s, v4.4s, v19.4s
-	WORD $0x4e34d652 // fadd v18.4s, v18.4s, v20.4s
-	WORD $0x4e33d631 // fadd v17.4s, v17.4s, v19.4s
-	MOVD $1258291200, R5
-	VDUP R5, V19.S4
-	WORD $0x4e33d652 // fadd v18.4s, v18.4s, v19.4s
-	WORD $0x4e33d631 // fadd v17.4s, v17.4s, v19.4s
-	MOVD $255, R5
-	VDUP R5, V19.S4
-	WORD $0x4e331e52 // and v18.16b, v18.16b, v19.16b
-	WORD $0x4e331e31 // and v17.16b, v17.16b, v19.16b
-	WORD $0x4f205652 // shl v18.4s, v18.4s, #0
-	WORD $0x4f205631 // shl v17.4s, v17.4s, #0
-	WORD $0x4eb21e12 // orr v18.16b, v16.16b, v18.16b
-	WORD $0x4eb11e10 // orr v16.16b, v16.16b, v17.16b
-	MOVD $1065353216, R5
-	VDUP R5, V17.S4
-	WORD $0x4ea5d633 // fsub v19.4s, v17.4s, v5.4s
-	WORD $0x4ea4d631 // fsub v17.4s, v17.4s, v4.4s
-	MOVD $1065353216, R5
-	VDUP R5, V20.S4
-	WORD $0x4ea7d695 // fsub v21.4s, v20.4s, v7.4s
-	WORD $0x4ea6d694 // fsub v20.4s, v20.4s, v6.4s
-	WORD $0x6f380516 // ushr v22.4s, v8.4s, #8
-	WORD $0x6f380537 // ushr v23.4s, v9.4s, #8
-	MOVD $255, R5
-	VDUP R5, V24.S4
-	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
-	WORD $0x4e381ef7 // and v23.16b, v23.16b, v24.16b
-	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
-	WORD $0x4e21daf7 // scvtf v23.4s, v23.4s
-	WORD $0x6e36deb5 // fmul v21.4s, v21.4s, v22.4s
-	WORD $0x6e37de94 // fmul v20.4s, v20.4s, v23.4s
-	WORD $0x6f380556 // ushr v22.4s, v10.4s, #8
-	WORD $0x6f380577 // ushr v23.4s, v11.4s, #8
-	MOVD $255, R5
-	VDUP R5, V24.S4
-	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
-	WORD $0x4e381ef7 // and v23.16b, v23.16b, v24.16b
-	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
-	WORD $0x4e21daf7 // scvtf v23.4s, v23.4s
-	WORD $0x6e36dcf6 // fmul v22.4s, v7.4s, v22.4s
-	WORD $0x6e37dcd7 // fmul v23.4s, v6.4s, v23.4s
-	WORD $0x4e36d6b5 // fadd v21.4s, v21.4s, v22.4s
-	WORD $0x4e37d694 // fadd v20.4s, v20.4s, v23.4s
-	WORD $0x6e35de73 // fmul v19.4s, v19.4s, v21.4s
-	WORD $0x6e34de31 // fmul v17.4s, v17.4s, v20.4s
-	MOVD $1065353216, R5
-	VDUP R5, V20.S4
-	WORD $0x4ea7d695 // fsub v21.4s, v20.4s, v7.4s
-	WORD $0x4ea6d694 // fsub v20.4s, v20.4s, v6.4s
-	WORD $0x6f380596 // ushr v22.4s, v12.4s, #8
-	WORD $0x6f3805f7 // ushr v23.4s, v15.4s, #8
-	MOVD $255, R5
-	VDUP R5, V24.S4
-	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
-	WORD $0x4e381ef7 // and v23.16b, v23.16b, v24.16b
-	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
-	WORD $0x4e21daf7 // scvtf v23.4s, v23.4s
-	WORD $0x6e36deb5 // fmul v21.4s, v21.4s, v22.4s
-	WORD $0x6e37de94 // fmul v20.4s, v20.4s, v23.4s
-	WORD $0x6f3805d6 // ushr v22.4s, v14.4s, #8
-	WORD $0x6f3805b7 // ushr v23.4s, v13.4s, #8
-	MOVD $255, R5
-	VDUP R5, V24.S4
-	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
-	WORD $0x4e381ef7 // and v23.16b, v23.16b, v24.16b
-	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
-	WORD $0x4e21daf7 // scvtf v23.4s, v23.4s
-	WORD $0x6e36dcf6 // fmul v22.4s, v7.4s, v22.4s
-	WORD $0x6e37dcd7 // fmul v23.4s, v6.4s, v23.4s
-	WORD $0x4e36d6b5 // fadd v21.4s, v21.4s, v22.4s
-	WORD $0x4e37d694 // fadd v20.4s, v20.4s, v23.4s
-	WORD $0x6e35dcb5 // fmul v21.4s, v5.4s, v21.4s
-	WORD $0x6e34dc94 // fmul v20.4s, v4.4s, v20.4s
-	WORD $0x4e35d673 // fadd v19.4s, v19.4s, v21.4s
-	WORD $0x4e34d631 // fadd v17.4s, v17.4s, v20.4s
-	MOVD $1258291200, R5
-	VDUP R5, V20.S4
-	WORD $0x4e34d673 // fadd v19.4s, v19.4s, v20.4s
-	WORD $0x4e34d631 // fadd v17.4s, v17.4s, v20.4s
+	WORD $0x4ea2d611 // fsub v17.4s, v16.4s, v2.4s
+	WORD $0x4ea3d610 // fsub v16.4s, v16.4s, v3.4s
+	WORD $0x6f380492 // ushr v18.4s, v4.4s, #8
+	WORD $0x6f3804b3 // ushr v19.4s, v5.4s, #8
 	MOVD $255, R5
 	VDUP R5, V20.S4
+	WORD $0x4e341e52 // and v18.16b, v18.16b, v20.16b
 	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
-	WORD $0x4e341e31 // and v17.16b, v17.16b, v20.16b
-	WORD $0x4f285673 // shl v19.4s, v19.4s, #8
-	WORD $0x4f285631 // shl v17.4s, v17.4s, #8
-	WORD $0x4eb31e52 // orr v18.16b, v18.16b, v19.16b
-	WORD $0x4eb11e10 // orr v16.16b, v16.16b, v17.16b
-	MOVD $1065353216, R5
-	VDUP R5, V17.S4
-	WORD $0x4ea5d633 // fsub v19.4s, v17.4s, v5.4s
-	WORD $0x4ea4d631 // fsub v17.4s, v17.4s, v4.4s
-	MOVD $1065353216, R5
-	VDUP R5, V20.S4
-	WORD $0x4ea7d695 // fsub v21.4s, v20.4s, v7.4s
-	WORD $0x4ea6d694 // fsub v20.4s, v20.4s, v6.4s
-	WORD $0x6f300516 // ushr v22.4s, v8.4s, #16
-	WORD $0x6f300537 // ushr v23.4s, v9.4s, #16
-	MOVD $255, R5
-	VDUP R5, V24.S4
-	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
-	WORD $0x4e381ef7 // and v23.16b, v23.16b, v24.16b
-	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
-	WORD $0x4e21daf7 // scvtf v23.4s, v23.4s
-	WORD $0x6e36deb5 // fmul v21.4s, v21.4s, v22.4s
-	WORD $0x6e37de94 // fmul v20.4s, v20.4s, v23.4s
-	WORD $0x6f300556 // ushr v22.4s, v10.4s, #16
-	WORD $0x6f300577 // ushr v23.4s, v11.4s, #16
-	MOVD $255, R5
-	VDUP R5, V24.S4
-	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
-	WORD $0x4e381ef7 // and v23.16b, v23.16b, v24.16b
-	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
-	WORD $0x4e21daf7 // scvtf v23.4s, v23.4s
-	WORD $0x6e36dcf6 // fmul v22.4s, v7.4s, v22.4s
-	WORD $0x6e37dcd7 // fmul v23.4s, v6.4s, v23.4s
-	WORD $0x4e36d6b5 // fadd v21.4s, v21.4s, v22.4s
-	WORD $0x4e37d694 // fadd v20.4s, v20.4s, v23.4s
-	WORD $0x6e35de73 // fmul v19.4s, v19.4s, v21.4s
-	WORD $0x6e34de31 // fmul v17.4s, v17.4s, v20.4s
-	MOVD $1065353216, R5
-	VDUP R5, V20.S4
-	WORD $0x4ea7d695 // fsub v21.4s, v20.4s, v7.4s
-	WORD $0x4ea6d694 // fsub v20.4s, v20.4s, v6.4s
-	WORD $0x6f300596 // ushr v22.4s, v12.4s, #16
-	WORD $0x6f3005f7 // ushr v23.4s, v15.4s, #16
-	MOVD $255, R5
-	VDUP R5, V24.S4
-	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
-	WORD $0x4e381ef7 // and v23.16b, v23.16b, v24.16b
-	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
-	WORD $0x4e21daf7 // scvtf v23.4s, v23.4s
-	WORD $0x6e36deb5 // fmul v21.4s, v21.4s, v22.4s
-	WORD $0x6e37de94 // fmul v20.4s, v20.4s, v23.4s
-	WORD $0x6f3005d6 // ushr v22.4s, v14.4s, #16
-	WORD $0x6f3005b7 // ushr v23.4s, v13.4s, #16
-	MOVD $255, R5
-	VDUP R5, V24.S4
-	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
-	WORD $0x4e381ef7 // and v23.16b, v23.16b, v24.16b
-	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
-	WORD $0x4e21daf7 // scvtf v23.4s, v23.4s
-	WORD $0x6e36dcf6 // fmul v22.4s, v7.4s, v22.4s
-	WORD $0x6e37dcd7 // fmul v23.4s, v6.4s, v23.4s
-	WORD $0x4e36d6b5 // fadd v21.4s, v21.4s, v22.4s
-	WORD $0x4e37d694 // fadd v20.4s, v20.4s, v23.4s
-	WORD $0x6e35dcb5 // fmul v21.4s, v5.4s, v21.4s
-	WORD $0x6e34dc94 // fmul v20.4s, v4.4s, v20.4s
-	WORD $0x4e35d673 // fadd v19.4s, v19.4s, v21.4s
-	WORD $0x4e34d631 // fadd v17.4s, v17.4s, v20.4s
-	MOVD $1258291200, R5
-	VDUP R5, V20.S4
-	WORD $0x4e34d673 // fadd v19.4s, v19.4s, v20.4s
-	WORD $0x4e34d631 // fadd v17.4s, v17.4s, v20.4s
+	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
+	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
+	WORD $0x6e32de31 // fmul v17.4s, v17.4s, v18.4s
+	WORD $0x6e33de10 // fmul v16.4s, v16.4s, v19.4s
+	WORD $0x6f3804d2 // ushr v18.4s, v6.4s, #8
+	WORD $0x6f3804f3 // ushr v19.4s, v7.4s, #8
 	MOVD $255, R5
 	VDUP R5, V20.S4
+	WORD $0x4e341e52 // and v18.16b, v18.16b, v20.16b
 	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
-	WORD $0x4e341e31 // and v17.16b, v17.16b, v20.16b
-	WORD $0x4f305673 // shl v19.4s, v19.4s, #16
-	WORD $0x4f305631 // shl v17.4s, v17.4s, #16
-	WORD $0x4eb31e52 // orr v18.16b, v18.16b, v19.16b
-	WORD $0x4eb11e10 // orr v16.16b, v16.16b, v17.16b
+	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
+	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
+	WORD $0x6e32dc52 // fmul v18.4s, v2.4s, v18.4s
+	WORD $0x6e33dc73 // fmul v19.4s, v3.4s, v19.4s
+	WORD $0x4e32d631 // fadd v17.4s, v17.4s, v18.4s
+	WORD $0x4e33d610 // fadd v16.4s, v16.4s, v19.4s
+	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
+	WORD $0x6e30ddad // fmul v13.4s, v13.4s, v16.4s
 	MOVD $1065353216, R5
-	VDUP R5, V17.S4
-	WORD $0x4ea5d633 // fsub v19.4s, v17.4s, v5.4s
-	WORD $0x4ea4d631 // fsub v17.4s, v17.4s, v4.4s
-	MOVD $1065353216, R5
+	VDUP R5, V16.S4
+	WORD $0x4ea2d611 // fsub v17.4s, v16.4s, v2.4s
+	WORD $0x4ea3d610 // fsub v16.4s, v16.4s, v3.4s
+	WORD $0x6f380512 // ushr v18.4s, v8.4s, #8
+	WORD $0x6f380533 // ushr v19.4s, v9.4s, #8
+	MOVD $255, R5
 	VDUP R5, V20.S4
-	WORD $0x4ea7d695 // fsub v21.4s, v20.4s, v7.4s
-	WORD $0x4ea6d694 // fsub v20.4s, v20.4s, v6.4s
+	WORD $0x4e341e52 // and v18.16b, v18.16b, v20.16b
+	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
+	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
+	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
+	WORD $0x6e32de31 // fmul v17.4s, v17.4s, v18.4s
+	WORD $0x6e33de10 // fmul v16.4s, v16.4s, v19.4s
+	WORD $0x6f380552 // ushr v18.4s, v10.4s, #8
+	WORD $0x6f380573 // ushr v19.4s, v11.4s, #8
+	MOVD $255, R5
+	VDUP R5, V20.S4
+	WORD $0x4e341e52 // and v18.16b, v18.16b, v20.16b
+	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
+	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
+	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
+	WORD $0x6e32dc52 // fmul v18.4s, v2.4s, v18.4s
+	WORD $0x6e33dc73 // fmul v19.4s, v3.4s, v19.4s
+	WORD $0x4e32d631 // fadd v17.4s, v17.4s, v18.4s
+	WORD $0x4e33d610 // fadd v16.4s, v16.4s, v19.4s
+	WORD $0x6e31dc11 // fmul v17.4s, v0.4s, v17.4s
+	WORD $0x6e30dc30 // fmul v16.4s, v1.4s, v16.4s
+	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
+	WORD $0x4e30d5ad // fadd v13.4s, v13.4s, v16.4s
+	MOVD $1258291200, R5
+	VDUP R5, V16.S4
+	WORD $0x4e30d5ef // fadd v15.4s, v15.4s, v16.4s
+	WORD $0x4e30d5ad // fadd v13.4s, v13.4s, v16.4s
+	MOVD $255, R5
+	VDUP R5, V16.S4
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
+	WORD $0x4e301dad // and v13.16b, v13.16b, v16.16b
+	WORD $0x4f2855ef // shl v15.4s, v15.4s, #8
+	WORD $0x4f2855ad // shl v13.4s, v13.4s, #8
+	WORD $0x4eaf1dce // orr v14.16b, v14.16b, v15.16b
+	WORD $0x4ead1d8c // orr v12.16b, v12.16b, v13.16b
+	MOVD $1065353216, R5
+	VDUP R5, V13.S4
+	WORD $0x4ea0d5af // fsub v15.4s, v13.4s, v0.4s
+	WORD $0x4ea1d5ad // fsub v13.4s, v13.4s, v1.4s
+	MOVD $1065353216, R5
+	VDUP R5, V16.S4
+	WORD $0x4ea2d611 // fsub v17.4s, v16.4s, v2.4s
+	WORD $0x4ea3d610 // fsub v16.4s, v16.4s, v3.4s
+	WORD $0x6f300492 // ushr v18.4s, v4.4s, #16
+	WORD $0x6f3004b3 // ushr v19.4s, v5.4s, #16
+	MOVD $255, R5
+	VDUP R5, V20.S4
+	WORD $0x4e341e52 // and v18.16b, v18.16b, v20.16b
+	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
+	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
+	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
+	WORD $0x6e32de31 // fmul v17.4s, v17.4s, v18.4s
+	WORD $0x6e33de10 // fmul v16.4s, v16.4s, v19.4s
+	WORD $0x6f3004d2 // ushr v18.4s, v6.4s, #16
+	WORD $0x6f3004f3 // ushr v19.4s, v7.4s, #16
+	MOVD $255, R5
+	VDUP R5, V20.S4
+	WORD $0x4e341e52 // and v18.16b, v18.16b, v20.16b
+	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
+	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
+	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
+	WORD $0x6e32dc52 // fmul v18.4s, v2.4s, v18.4s
+	WORD $0x6e33dc73 // fmul v19.4s, v3.4s, v19.4s
+	WORD $0x4e32d631 // fadd v17.4s, v17.4s, v18.4s
+	WORD $0x4e33d610 // fadd v16.4s, v16.4s, v19.4s
+	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
+	WORD $0x6e30ddad // fmul v13.4s, v13.4s, v16.4s
+	MOVD $1065353216, R5
+	VDUP R5, V16.S4
+	WORD $0x4ea2d611 // fsub v17.4s, v16.4s, v2.4s
+	WORD $0x4ea3d610 // fsub v16.4s, v16.4s, v3.4s
+	WORD $0x6f300512 // ushr v18.4s, v8.4s, #16
+	WORD $0x6f300533 // ushr v19.4s, v9.4s, #16
+	MOVD $255, R5
+	VDUP R5, V20.S4
+	WORD $0x4e341e52 // and v18.16b, v18.16b, v20.16b
+	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
+	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
+	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
+	WORD $0x6e32de31 // fmul v17.4s, v17.4s, v18.4s
+	WORD $0x6e33de10 // fmul v16.4s, v16.4s, v19.4s
+	WORD $0x6f300552 // ushr v18.4s, v10.4s, #16
+	WORD $0x6f300573 // ushr v19.4s, v11.4s, #16
+	MOVD $255, R5
+	VDUP R5, V20.S4
+	WORD $0x4e341e52 // and v18.16b, v18.16b, v20.16b
+	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
+	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
+	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
+	WORD $0x6e32dc52 // fmul v18.4s, v2.4s, v18.4s
+	WORD $0x6e33dc73 // fmul v19.4s, v3.4s, v19.4s
+	WORD $0x4e32d631 // fadd v17.4s, v17.4s, v18.4s
+	WORD $0x4e33d610 // fadd v16.4s, v16.4s, v19.4s
+	WORD $0x6e31dc11 // fmul v17.4s, v0.4s, v17.4s
+	WORD $0x6e30dc30 // fmul v16.4s, v1.4s, v16.4s
+	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
+	WORD $0x4e30d5ad // fadd v13.4s, v13.4s, v16.4s
+	MOVD $1258291200, R5
+	VDUP R5, V16.S4
+	WORD $0x4e30d5ef // fadd v15.4s, v15.4s, v16.4s
+	WORD $0x4e30d5ad // fadd v13.4s, v13.4s, v16.4s
+	MOVD $255, R5
+	VDUP R5, V16.S4
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
+	WORD $0x4e301dad // and v13.16b, v13.16b, v16.16b
+	WORD $0x4f3055ef // shl v15.4s, v15.4s, #16
+	WORD $0x4f3055ad // shl v13.4s, v13.4s, #16
+	WORD $0x4eaf1dce // orr v14.16b, v14.16b, v15.16b
+	WORD $0x4ead1d8c // orr v12.16b, v12.16b, v13.16b
+	MOVD $1065353216, R5
+	VDUP R5, V13.S4
+	WORD $0x4ea0d5af // fsub v15.4s, v13.4s, v0.4s
+	WORD $0x4ea1d5ad // fsub v13.4s, v13.4s, v1.4s
+	MOVD $1065353216, R5
+	VDUP R5, V16.S4
+	WORD $0x4ea2d611 // fsub v17.4s, v16.4s, v2.4s
+	WORD $0x4ea3d610 // fsub v16.4s, v16.4s, v3.4s
+	WORD $0x6f280484 // ushr v4.4s, v4.4s, #24
+	WORD $0x6f2804a5 // ushr v5.4s, v5.4s, #24
+	MOVD $255, R5
+	VDUP R5, V18.S4
+	WORD $0x4e321c84 // and v4.16b, v4.16b, v18.16b
+	WORD $0x4e321ca5 // and v5.16b, v5.16b, v18.16b
+	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	WORD $0x6e24de24 // fmul v4.4s, v17.4s, v4.4s
+	WORD $0x6e25de05 // fmul v5.4s, v16.4s, v5.4s
+	WORD $0x6f2804c6 // ushr v6.4s, v6.4s, #24
+	WORD $0x6f2804e7 // ushr v7.4s, v7.4s, #24
+	MOVD $255, R5
+	VDUP R5, V16.S4
+	WORD $0x4e301cc6 // and v6.16b, v6.16b, v16.16b
+	WORD $0x4e301ce7 // and v7.16b, v7.16b, v16.16b
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	WORD $0x6e26dc46 // fmul v6.4s, v2.4s, v6.4s
+	WORD $0x6e27dc67 // fmul v7.4s, v3.4s, v7.4s
+	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
+	WORD $0x6e24dde4 // fmul v4.4s, v15.4s, v4.4s
+	WORD $0x6e25dda5 // fmul v5.4s, v13.4s, v5.4s
+	MOVD $1065353216, R5
+	VDUP R5, V6.S4
+	WORD $0x4ea2d4c7 // fsub v7.4s, v6.4s, v2.4s
+	WORD $0x4ea3d4c6 // fsub v6.4s, v6.4s, v3.4s
 	WORD $0x6f280508 // ushr v8.4s, v8.4s, #24
 	WORD $0x6f280529 // ushr v9.4s, v9.4s, #24
 	MOVD $255, R5
-	VDUP R5, V22.S4
-	WORD $0x4e361d08 // and v8.16b, v8.16b, v22.16b
-	WORD $0x4e361d29 // and v9.16b, v9.16b, v22.16b
+	VDUP R5, V13.S4
+	WORD $0x4e2d1d08 // and v8.16b, v8.16b, v13.16b
+	WORD $0x4e2d1d29 // and v9.16b, v9.16b, v13.16b
 	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
 	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
-	WORD $0x6e28dea8 // fmul v8.4s, v21.4s, v8.4s
-	WORD $0x6e29de89 // fmul v9.4s, v20.4s, v9.4s
-	WORD $0x6f28054a // ushr v10.4s, v10.4s, #24
-	WORD $0x6f28056b // ushr v11.4s, v11.4s, #24
+	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
+	WORD $0x6e29dcc6 // fmul v6.4s, v6.4s, v9.4s
+	WORD $0x6f280548 // ushr v8.4s, v10.4s, #24
+	WORD $0x6f280569 // ushr v9.4s, v11.4s, #24
 	MOVD $255, R5
-	VDUP R5, V20.S4
-	WORD $0x4e341d4a // and v10.16b, v10.16b, v20.16b
-	WORD $0x4e341d6b // and v11.16b, v11.16b, v20.16b
-	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
-	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
-	WORD $0x6e2adcea // fmul v10.4s, v7.4s, v10.4s
-	WORD $0x6e2bdccb // fmul v11.4s, v6.4s, v11.4s
-	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
-	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
-	WORD $0x6e28de68 // fmul v8.4s, v19.4s, v8.4s
-	WORD $0x6e29de29 // fmul v9.4s, v17.4s, v9.4s
-	MOVD $1065353216, R5
 	VDUP R5, V10.S4
-	WORD $0x4ea7d54b // fsub v11.4s, v10.4s, v7.4s
-	WORD $0x4ea6d54a // fsub v10.4s, v10.4s, v6.4s
-	WORD $0x6f28058c // ushr v12.4s, v12.4s, #24
-	WORD $0x6f2805ef // ushr v15.4s, v15.4s, #24
-	MOVD $255, R5
-	VDUP R5, V17.S4
-	WORD $0x4e311d8c // and v12.16b, v12.16b, v17.16b
-	WORD $0x4e311def // and v15.16b, v15.16b, v17.16b
-	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
-	WORD $0x4e21d9ef // scvtf v15.4s, v15.4s
-	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
-	WORD $0x6e2fdd4a // fmul v10.4s, v10.4s, v15.4s
-	WORD $0x6f2805cc // ushr v12.4s, v14.4s, #24
-	WORD $0x6f2805ad // ushr v13.4s, v13.4s, #24
-	MOVD $255, R5
-	VDUP R5, V14.S4
-	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
-	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
-	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
-	WORD $0x6e2cdce7 // fmul v7.4s, v7.4s, v12.4s
-	WORD $0x6e2ddcc6 // fmul v6.4s, v6.4s, v13.4s
-	WORD $0x4e27d567 // fadd v7.4s, v11.4s, v7.4s
-	WORD $0x4e26d546 // fadd v6.4s, v10.4s, v6.4s
-	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
-	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
-	WORD $0x4e25d505 // fadd v5.4s, v8.4s, v5.4s
-	WORD $0x4e24d524 // fadd v4.4s, v9.4s, v4.4s
+	WORD $0x4e2a1d08 // and v8.16b, v8.16b, v10.16b
+	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
+	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
+	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	WORD $0x6e28dc42 // fmul v2.4s, v2.4s, v8.4s
+	WORD $0x6e29dc63 // fmul v3.4s, v3.4s, v9.4s
+	WORD $0x4e22d4e2 // fadd v2.4s, v7.4s, v2.4s
+	WORD $0x4e23d4c3 // fadd v3.4s, v6.4s, v3.4s
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
+	WORD $0x4e21d4a1 // fadd v1.4s, v5.4s, v1.4s
 	MOVD $1258291200, R5
-	VDUP R5, V6.S4
-	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
-	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	VDUP R5, V2.S4
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	MOVD $255, R5
-	VDUP R5, V6.S4
-	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
-	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
-	WORD $0x4f3854a5 // shl v5.4s, v5.4s, #24
-	WORD $0x4f385484 // shl v4.4s, v4.4s, #24
-	WORD $0x4ea51e45 // orr v5.16b, v18.16b, v5.16b
-	WORD $0x4ea41e04 // orr v4.16b, v16.16b, v4.16b
+	VDUP R5, V2.S4
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD $0x4f385400 // shl v0.4s, v0.4s, #24
+	WORD $0x4f385421 // shl v1.4s, v1.4s, #24
+	WORD $0x4ea01dc0 // orr v0.16b, v14.16b, v0.16b
+	WORD $0x4ea11d81 // orr v1.16b, v12.16b, v1.16b
 	MOVD dst+0(FP), R5
 	MUL R3, R2, R6
 	ADD R6<<0, R5, R5
 	MOVD $4, R6
 	CMP R6, R2
 	BNE l5
-	FSTPQ (F5, F4), 0(R5)
+	FSTPQ (F0, F1), 0(R5)
 	B l6
 l5:
-	FMOVS F5, 0(R5)
+	FMOVS F0, 0(R5)
 	ADD R2<<0, R5, R5
-	VEXT $4, V5.B16, V5.B16, V6.B16
-	FMOVS F6, 0(R5)
+	VEXT $4, V0.B16, V0.B16, V2.B16
+	FMOVS F2, 0(R5)
 	ADD R2<<0, R5, R5
-	VEXT $8, V5.B16, V5.B16, V5.B16
-	FMOVS F5, 0(R5)
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVS F0, 0(R5)
 	ADD R2<<0, R5, R5
-	VEXT $4, V5.B16, V5.B16, V5.B16
-	FMOVS F5, 0(R5)
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVS F0, 0(R5)
 	ADD R2<<0, R5, R5
-	FMOVS F4, 0(R5)
+	FMOVS F1, 0(R5)
 	ADD R2<<0, R5, R5
-	VEXT $4, V4.B16, V4.B16, V5.B16
-	FMOVS F5, 0(R5)
+	VEXT $4, V1.B16, V1.B16, V0.B16
+	FMOVS F0, 0(R5)
 	ADD R2<<0, R5, R5
-	VEXT $8, V4.B16, V4.B16, V4.B16
-	FMOVS F4, 0(R5)
+	VEXT $8, V1.B16, V1.B16, V0.B16
+	FMOVS F0, 0(R5)
 	ADD R2<<0, R5, R5
-	VEXT $4, V4.B16, V4.B16, V4.B16
-	FMOVS F4, 0(R5)
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVS F0, 0(R5)
 	ADD R2<<0, R5, R5
 l6:
 	B l4
 l3:
+	MOVD positions+16(FP), R5
+	MOVD 0(R5), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F0, F1)
+	MOVD positions+16(FP), R5
+	MOVD 8(R5), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F2, F3)
 	WORD $0x4e219804 // frintm v4.4s, v0.4s
 	WORD $0x4e219825 // frintm v5.4s, v1.4s
 	WORD $0x4ea1b886 // fcvtzs v6.4s, v4.4s
@@ -13712,10 +15184,12 @@ l4:
 	CMP R4, R3
 	BLT l1
 l2:
-	MOVD ys+16(FP), R3
+	MOVD positions+16(FP), R3
+	MOVD 0(R3), R3
 	ADD R4<<2, R3, R3
 	FLDPQ 0(R3), (F0, F1)
-	MOVD xs+24(FP), R3
+	MOVD positions+16(FP), R3
+	MOVD 8(R3), R3
 	ADD R4<<2, R3, R3
 	FLDPQ 0(R3), (F2, F3)
 	MOVD $0, R3
@@ -13724,583 +15198,599 @@ l2:
 	WORD $0x6e24e424 // fcmge v4.4s, v1.4s, v4.4s
 	ADD $4, R0, R3
 	VLD1R (R3), [V6.S4]
-	WORD $0x6e20e4c7 // fcmge v7.4s, v6.4s, v0.4s
-	WORD $0x6e21e4c6 // fcmge v6.4s, v6.4s, v1.4s
+	WORD $0x6e20e4c0 // fcmge v0.4s, v6.4s, v0.4s
+	WORD $0x6e21e4c1 // fcmge v1.4s, v6.4s, v1.4s
 	MOVD $0, R3
-	VDUP R3, V8.S4
-	WORD $0x6e28e449 // fcmge v9.4s, v2.4s, v8.4s
-	WORD $0x6e28e468 // fcmge v8.4s, v3.4s, v8.4s
+	VDUP R3, V6.S4
+	WORD $0x6e26e447 // fcmge v7.4s, v2.4s, v6.4s
+	WORD $0x6e26e466 // fcmge v6.4s, v3.4s, v6.4s
 	ADD $20, R0, R3
-	VLD1R (R3), [V10.S4]
-	WORD $0x6e22e54b // fcmge v11.4s, v10.4s, v2.4s
-	WORD $0x6e23e54a // fcmge v10.4s, v10.4s, v3.4s
-	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
-	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
-	WORD $0x4e291ca5 // and v5.16b, v5.16b, v9.16b
-	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
-	WORD $0x4e2b1ca5 // and v5.16b, v5.16b, v11.16b
-	WORD $0x4e2a1c84 // and v4.16b, v4.16b, v10.16b
-	WORD $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
-	WORD $0x6ea4ac84 // uminp v4.4s, v4.4s, v4.4s
-	FMOVD F4, R3
+	VLD1R (R3), [V8.S4]
+	WORD $0x6e22e502 // fcmge v2.4s, v8.4s, v2.4s
+	WORD $0x6e23e503 // fcmge v3.4s, v8.4s, v3.4s
+	WORD $0x4e201ca0 // and v0.16b, v5.16b, v0.16b
+	WORD $0x4e211c81 // and v1.16b, v4.16b, v1.16b
+	WORD $0x4e271c00 // and v0.16b, v0.16b, v7.16b
+	WORD $0x4e261c21 // and v1.16b, v1.16b, v6.16b
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x6ea0ac00 // uminp v0.4s, v0.4s, v0.4s
+	FMOVD F0, R3
 	CMN $1, R3
 	BEQ l9
+	MOVD positions+16(FP), R3
+	MOVD 0(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F0, F1)
+	MOVD positions+16(FP), R3
+	MOVD 8(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F2, F3)
 	MOVD R0, R3
 	VLD1R (R3), [V4.S4]
 	WORD $0x6ea0e485 // fcmgt v5.4s, v4.4s, v0.4s
 	WORD $0x6ea1e484 // fcmgt v4.4s, v4.4s, v1.4s
 	MOVD $3212836864, R3
 	VDUP R3, V6.S4
-	WORD $0x4e26f407 // fmax v7.4s, v0.4s, v6.4s
-	WORD $0x4e26f426 // fmax v6.4s, v1.4s, v6.4s
+	WORD $0x4e26f400 // fmax v0.4s, v0.4s, v6.4s
+	WORD $0x4e26f421 // fmax v1.4s, v1.4s, v6.4s
 	MOVD $3212836864, R3
-	VDUP R3, V8.S4
-	WORD $0x6e681ce5 // bsl v5.16b, v7.16b, v8.16b
-	WORD $0x6e681cc4 // bsl v4.16b, v6.16b, v8.16b
-	WORD $0x4e2198a6 // frintm v6.4s, v5.4s
-	WORD $0x4e219887 // frintm v7.4s, v4.4s
-	MOVD $3221225472, R3
-	VDUP R3, V8.S4
-	WORD $0x4ea1b8c9 // fcvtzs v9.4s, v6.4s
-	WORD $0x4ea1b8ea // fcvtzs v10.4s, v7.4s
+	VDUP R3, V6.S4
+	WORD $0x6e661c05 // bsl v5.16b, v0.16b, v6.16b
+	WORD $0x6e661c24 // bsl v4.16b, v1.16b, v6.16b
+	WORD $0x4e2198a0 // frintm v0.4s, v5.4s
+	WORD $0x4e219881 // frintm v1.4s, v4.4s
+	MOVD $3758096384, R3
+	VDUP R3, V6.S4
+	WORD $0x4ea1b807 // fcvtzs v7.4s, v0.4s
+	WORD $0x4ea1b828 // fcvtzs v8.4s, v1.4s
 	ADD $8, R0, R3
-	VLD1R (R3), [V11.S4]
-	WORD $0x4eab9d29 // mul v9.4s, v9.4s, v11.4s
-	WORD $0x4eab9d4a // mul v10.4s, v10.4s, v11.4s
+	VLD1R (R3), [V9.S4]
+	WORD $0x4ea99ce7 // mul v7.4s, v7.4s, v9.4s
+	WORD $0x4ea99d08 // mul v8.4s, v8.4s, v9.4s
 	ADD $12, R0, R3
-	VLD1R (R3), [V11.S4]
-	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
-	WORD $0x4eab854a // add v10.4s, v10.4s, v11.4s
+	VLD1R (R3), [V9.S4]
+	WORD $0x4ea984e7 // add v7.4s, v7.4s, v9.4s
+	WORD $0x4ea98508 // add v8.4s, v8.4s, v9.4s
 	MOVD $0, R3
+	VDUP R3, V9.S4
+	WORD $0x6ea5e52a // fcmgt v10.4s, v9.4s, v5.4s
+	WORD $0x6ea4e529 // fcmgt v9.4s, v9.4s, v4.4s
+	WORD $0x6e671cca // bsl v10.16b, v6.16b, v7.16b
+	WORD $0x6e681cc9 // bsl v9.16b, v6.16b, v8.16b
+	MOVD $1065353216, R3
 	VDUP R3, V11.S4
-	WORD $0x6ea5e56c // fcmgt v12.4s, v11.4s, v5.4s
-	WORD $0x6ea4e56b // fcmgt v11.4s, v11.4s, v4.4s
-	WORD $0x6e691d0c // bsl v12.16b, v8.16b, v9.16b
-	WORD $0x6e6a1d0b // bsl v11.16b, v8.16b, v10.16b
-	MOVD $1065353216, R3
-	VDUP R3, V13.S4
-	WORD $0x4e2dd4ce // fadd v14.4s, v6.4s, v13.4s
-	WORD $0x4e2dd4ed // fadd v13.4s, v7.4s, v13.4s
+	WORD $0x4e2bd40c // fadd v12.4s, v0.4s, v11.4s
+	WORD $0x4e2bd42b // fadd v11.4s, v1.4s, v11.4s
 	MOVD R0, R3
-	VLD1R (R3), [V15.S4]
-	WORD $0x6eaee5ee // fcmgt v14.4s, v15.4s, v14.4s
-	WORD $0x6eade5ed // fcmgt v13.4s, v15.4s, v13.4s
+	VLD1R (R3), [V13.S4]
+	WORD $0x6eace5ac // fcmgt v12.4s, v13.4s, v12.4s
+	WORD $0x6eabe5ab // fcmgt v11.4s, v13.4s, v11.4s
 	ADD $8, R0, R3
-	VLD1R (R3), [V15.S4]
-	WORD $0x4eaf8529 // add v9.4s, v9.4s, v15.4s
-	WORD $0x4eaf854a // add v10.4s, v10.4s, v15.4s
-	WORD $0x6e681d2e // bsl v14.16b, v9.16b, v8.16b
-	WORD $0x6e681d4d // bsl v13.16b, v10.16b, v8.16b
-	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
-	WORD $0x4ea7d484 // fsub v4.4s, v4.4s, v7.4s
+	VLD1R (R3), [V13.S4]
+	WORD $0x4ead84e7 // add v7.4s, v7.4s, v13.4s
+	WORD $0x4ead8508 // add v8.4s, v8.4s, v13.4s
+	WORD $0x6e661cec // bsl v12.16b, v7.16b, v6.16b
+	WORD $0x6e661d0b // bsl v11.16b, v8.16b, v6.16b
+	WORD $0x4ea0d4a0 // fsub v0.4s, v5.4s, v0.4s
+	WORD $0x4ea1d481 // fsub v1.4s, v4.4s, v1.4s
 	ADD $16, R0, R3
-	VLD1R (R3), [V6.S4]
-	WORD $0x6ea2e4c7 // fcmgt v7.4s, v6.4s, v2.4s
-	WORD $0x6ea3e4c6 // fcmgt v6.4s, v6.4s, v3.4s
+	VLD1R (R3), [V4.S4]
+	WORD $0x6ea2e485 // fcmgt v5.4s, v4.4s, v2.4s
+	WORD $0x6ea3e484 // fcmgt v4.4s, v4.4s, v3.4s
 	MOVD $3212836864, R3
-	VDUP R3, V8.S4
-	WORD $0x4e28f449 // fmax v9.4s, v2.4s, v8.4s
-	WORD $0x4e28f468 // fmax v8.4s, v3.4s, v8.4s
+	VDUP R3, V6.S4
+	WORD $0x4e26f442 // fmax v2.4s, v2.4s, v6.4s
+	WORD $0x4e26f463 // fmax v3.4s, v3.4s, v6.4s
 	MOVD $3212836864, R3
-	VDUP R3, V10.S4
-	WORD $0x6e6a1d27 // bsl v7.16b, v9.16b, v10.16b
-	WORD $0x6e6a1d06 // bsl v6.16b, v8.16b, v10.16b
-	WORD $0x4e2198e8 // frintm v8.4s, v7.4s
-	WORD $0x4e2198c9 // frintm v9.4s, v6.4s
-	MOVD $3221225472, R3
-	VDUP R3, V10.S4
-	WORD $0x4ea1b90f // fcvtzs v15.4s, v8.4s
-	WORD $0x4ea1b930 // fcvtzs v16.4s, v9.4s
+	VDUP R3, V6.S4
+	WORD $0x6e661c45 // bsl v5.16b, v2.16b, v6.16b
+	WORD $0x6e661c64 // bsl v4.16b, v3.16b, v6.16b
+	WORD $0x4e2198a2 // frintm v2.4s, v5.4s
+	WORD $0x4e219883 // frintm v3.4s, v4.4s
+	MOVD $3758096384, R3
+	VDUP R3, V6.S4
+	WORD $0x4ea1b847 // fcvtzs v7.4s, v2.4s
+	WORD $0x4ea1b868 // fcvtzs v8.4s, v3.4s
 	ADD $24, R0, R3
-	VLD1R (R3), [V17.S4]
-	WORD $0x4eb19def // mul v15.4s, v15.4s, v17.4s
-	WORD $0x4eb19e10 // mul v16.4s, v16.4s, v17.4s
+	VLD1R (R3), [V13.S4]
+	WORD $0x4ead9ce7 // mul v7.4s, v7.4s, v13.4s
+	WORD $0x4ead9d08 // mul v8.4s, v8.4s, v13.4s
 	ADD $28, R0, R3
-	VLD1R (R3), [V17.S4]
-	WORD $0x4eb185ef // add v15.4s, v15.4s, v17.4s
-	WORD $0x4eb18610 // add v16.4s, v16.4s, v17.4s
+	VLD1R (R3), [V13.S4]
+	WORD $0x4ead84e7 // add v7.4s, v7.4s, v13.4s
+	WORD $0x4ead8508 // add v8.4s, v8.4s, v13.4s
 	MOVD $0, R3
-	VDUP R3, V17.S4
-	WORD $0x6ea7e632 // fcmgt v18.4s, v17.4s, v7.4s
-	WORD $0x6ea6e631 // fcmgt v17.4s, v17.4s, v6.4s
-	WORD $0x6e6f1d52 // bsl v18.16b, v10.16b, v15.16b
-	WORD $0x6e701d51 // bsl v17.16b, v10.16b, v16.16b
+	VDUP R3, V13.S4
+	WORD $0x6ea5e5ae // fcmgt v14.4s, v13.4s, v5.4s
+	WORD $0x6ea4e5ad // fcmgt v13.4s, v13.4s, v4.4s
+	WORD $0x6e671cce // bsl v14.16b, v6.16b, v7.16b
+	WORD $0x6e681ccd // bsl v13.16b, v6.16b, v8.16b
 	MOVD $1065353216, R3
-	VDUP R3, V19.S4
-	WORD $0x4e33d514 // fadd v20.4s, v8.4s, v19.4s
-	WORD $0x4e33d533 // fadd v19.4s, v9.4s, v19.4s
+	VDUP R3, V15.S4
+	WORD $0x4e2fd450 // fadd v16.4s, v2.4s, v15.4s
+	WORD $0x4e2fd46f // fadd v15.4s, v3.4s, v15.4s
 	ADD $16, R0, R3
-	VLD1R (R3), [V21.S4]
-	WORD $0x6eb4e6b4 // fcmgt v20.4s, v21.4s, v20.4s
-	WORD $0x6eb3e6b3 // fcmgt v19.4s, v21.4s, v19.4s
+	VLD1R (R3), [V17.S4]
+	WORD $0x6eb0e630 // fcmgt v16.4s, v17.4s, v16.4s
+	WORD $0x6eafe62f // fcmgt v15.4s, v17.4s, v15.4s
 	ADD $24, R0, R3
-	VLD1R (R3), [V21.S4]
-	WORD $0x4eb585ef // add v15.4s, v15.4s, v21.4s
-	WORD $0x4eb58610 // add v16.4s, v16.4s, v21.4s
-	WORD $0x6e6a1df4 // bsl v20.16b, v15.16b, v10.16b
-	WORD $0x6e6a1e13 // bsl v19.16b, v16.16b, v10.16b
-	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
-	WORD $0x4ea9d4c6 // fsub v6.4s, v6.4s, v9.4s
-	WORD $0x4eb28588 // add v8.4s, v12.4s, v18.4s
-	WORD $0x4eb18569 // add v9.4s, v11.4s, v17.4s
-	WORD $0x4eb4858a // add v10.4s, v12.4s, v20.4s
-	WORD $0x4eb3856b // add v11.4s, v11.4s, v19.4s
-	WORD $0x4eb285cc // add v12.4s, v14.4s, v18.4s
-	WORD $0x4eb185af // add v15.4s, v13.4s, v17.4s
-	WORD $0x4eb485ce // add v14.4s, v14.4s, v20.4s
-	WORD $0x4eb385ad // add v13.4s, v13.4s, v19.4s
-	WORD $0x4ea0a910 // cmlt v16.4s, v8.4s, #0
-	WORD $0x4e701d08 // bic v8.16b, v8.16b, v16.16b
-	WORD $0x6e281d11 // eor v17.16b, v8.16b, v8.16b
+	VLD1R (R3), [V17.S4]
+	WORD $0x4eb184e7 // add v7.4s, v7.4s, v17.4s
+	WORD $0x4eb18508 // add v8.4s, v8.4s, v17.4s
+	WORD $0x6e661cf0 // bsl v16.16b, v7.16b, v6.16b
+	WORD $0x6e661d0f // bsl v15.16b, v8.16b, v6.16b
+	WORD $0x4ea2d4a2 // fsub v2.4s, v5.4s, v2.4s
+	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
+	WORD $0x4eae8544 // add v4.4s, v10.4s, v14.4s
+	WORD $0x4ead8525 // add v5.4s, v9.4s, v13.4s
+	WORD $0x4eb08546 // add v6.4s, v10.4s, v16.4s
+	WORD $0x4eaf8527 // add v7.4s, v9.4s, v15.4s
+	WORD $0x4eae8588 // add v8.4s, v12.4s, v14.4s
+	WORD $0x4ead8569 // add v9.4s, v11.4s, v13.4s
+	WORD $0x4eb0858a // add v10.4s, v12.4s, v16.4s
+	WORD $0x4eaf856b // add v11.4s, v11.4s, v15.4s
+	WORD $0x4ea0a88c // cmlt v12.4s, v4.4s, #0
+	WORD $0x4e6c1c84 // bic v4.16b, v4.16b, v12.16b
+	WORD $0x6e241c8d // eor v13.16b, v4.16b, v4.16b
+	VMOV V4.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V13.S[0]
+	VMOV V4.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V13.S[1]
+	VMOV V4.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V13.S[2]
+	VMOV V4.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V13.S[3]
+	WORD $0x4e6c1da4 // bic v4.16b, v13.16b, v12.16b
+	WORD $0x4ea0a8ac // cmlt v12.4s, v5.4s, #0
+	WORD $0x4e6c1ca5 // bic v5.16b, v5.16b, v12.16b
+	WORD $0x6e251cad // eor v13.16b, v5.16b, v5.16b
+	VMOV V5.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V13.S[0]
+	VMOV V5.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V13.S[1]
+	VMOV V5.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V13.S[2]
+	VMOV V5.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V13.S[3]
+	WORD $0x4e6c1da5 // bic v5.16b, v13.16b, v12.16b
+	WORD $0x4ea0a8cc // cmlt v12.4s, v6.4s, #0
+	WORD $0x4e6c1cc6 // bic v6.16b, v6.16b, v12.16b
+	WORD $0x6e261ccd // eor v13.16b, v6.16b, v6.16b
+	VMOV V6.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V13.S[0]
+	VMOV V6.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V13.S[1]
+	VMOV V6.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V13.S[2]
+	VMOV V6.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V13.S[3]
+	WORD $0x4e6c1da6 // bic v6.16b, v13.16b, v12.16b
+	WORD $0x4ea0a8ec // cmlt v12.4s, v7.4s, #0
+	WORD $0x4e6c1ce7 // bic v7.16b, v7.16b, v12.16b
+	WORD $0x6e271ced // eor v13.16b, v7.16b, v7.16b
+	VMOV V7.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V13.S[0]
+	VMOV V7.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V13.S[1]
+	VMOV V7.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V13.S[2]
+	VMOV V7.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V13.S[3]
+	WORD $0x4e6c1da7 // bic v7.16b, v13.16b, v12.16b
+	WORD $0x4ea0a90c // cmlt v12.4s, v8.4s, #0
+	WORD $0x4e6c1d08 // bic v8.16b, v8.16b, v12.16b
+	WORD $0x6e281d0d // eor v13.16b, v8.16b, v8.16b
 	VMOV V8.S[0], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V17.S[0]
+	VLD1 (R3), V13.S[0]
 	VMOV V8.S[1], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V17.S[1]
+	VLD1 (R3), V13.S[1]
 	VMOV V8.S[2], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V17.S[2]
+	VLD1 (R3), V13.S[2]
 	VMOV V8.S[3], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V17.S[3]
-	WORD $0x4e701e28 // bic v8.16b, v17.16b, v16.16b
-	WORD $0x4ea0a930 // cmlt v16.4s, v9.4s, #0
-	WORD $0x4e701d29 // bic v9.16b, v9.16b, v16.16b
-	WORD $0x6e291d31 // eor v17.16b, v9.16b, v9.16b
+	VLD1 (R3), V13.S[3]
+	WORD $0x4e6c1da8 // bic v8.16b, v13.16b, v12.16b
+	WORD $0x4ea0a92c // cmlt v12.4s, v9.4s, #0
+	WORD $0x4e6c1d29 // bic v9.16b, v9.16b, v12.16b
+	WORD $0x6e291d2d // eor v13.16b, v9.16b, v9.16b
 	VMOV V9.S[0], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V17.S[0]
+	VLD1 (R3), V13.S[0]
 	VMOV V9.S[1], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V17.S[1]
+	VLD1 (R3), V13.S[1]
 	VMOV V9.S[2], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V17.S[2]
+	VLD1 (R3), V13.S[2]
 	VMOV V9.S[3], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V17.S[3]
-	WORD $0x4e701e29 // bic v9.16b, v17.16b, v16.16b
-	WORD $0x4ea0a950 // cmlt v16.4s, v10.4s, #0
-	WORD $0x4e701d4a // bic v10.16b, v10.16b, v16.16b
-	WORD $0x6e2a1d51 // eor v17.16b, v10.16b, v10.16b
+	VLD1 (R3), V13.S[3]
+	WORD $0x4e6c1da9 // bic v9.16b, v13.16b, v12.16b
+	WORD $0x4ea0a94c // cmlt v12.4s, v10.4s, #0
+	WORD $0x4e6c1d4a // bic v10.16b, v10.16b, v12.16b
+	WORD $0x6e2a1d4d // eor v13.16b, v10.16b, v10.16b
 	VMOV V10.S[0], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V17.S[0]
+	VLD1 (R3), V13.S[0]
 	VMOV V10.S[1], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V17.S[1]
+	VLD1 (R3), V13.S[1]
 	VMOV V10.S[2], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V17.S[2]
+	VLD1 (R3), V13.S[2]
 	VMOV V10.S[3], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V17.S[3]
-	WORD $0x4e701e2a // bic v10.16b, v17.16b, v16.16b
-	WORD $0x4ea0a970 // cmlt v16.4s, v11.4s, #0
-	WORD $0x4e701d6b // bic v11.16b, v11.16b, v16.16b
-	WORD $0x6e2b1d71 // eor v17.16b, v11.16b, v11.16b
+	VLD1 (R3), V13.S[3]
+	WORD $0x4e6c1daa // bic v10.16b, v13.16b, v12.16b
+	WORD $0x4ea0a96c // cmlt v12.4s, v11.4s, #0
+	WORD $0x4e6c1d6b // bic v11.16b, v11.16b, v12.16b
+	WORD $0x6e2b1d6d // eor v13.16b, v11.16b, v11.16b
 	VMOV V11.S[0], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V17.S[0]
+	VLD1 (R3), V13.S[0]
 	VMOV V11.S[1], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V17.S[1]
+	VLD1 (R3), V13.S[1]
 	VMOV V11.S[2], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V17.S[2]
+	VLD1 (R3), V13.S[2]
 	VMOV V11.S[3], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V17.S[3]
-	WORD $0x4e701e2b // bic v11.16b, v17.16b, v16.16b
-	WORD $0x4ea0a990 // cmlt v16.4s, v12.4s, #0
-	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
-	WORD $0x6e2c1d91 // eor v17.16b, v12.16b, v12.16b
-	VMOV V12.S[0], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V17.S[0]
-	VMOV V12.S[1], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V17.S[1]
-	VMOV V12.S[2], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V17.S[2]
-	VMOV V12.S[3], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V17.S[3]
-	WORD $0x4e701e2c // bic v12.16b, v17.16b, v16.16b
-	WORD $0x4ea0a9f0 // cmlt v16.4s, v15.4s, #0
-	WORD $0x4e701def // bic v15.16b, v15.16b, v16.16b
-	WORD $0x6e2f1df1 // eor v17.16b, v15.16b, v15.16b
-	VMOV V15.S[0], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V17.S[0]
-	VMOV V15.S[1], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V17.S[1]
-	VMOV V15.S[2], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V17.S[2]
-	VMOV V15.S[3], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V17.S[3]
-	WORD $0x4e701e2f // bic v15.16b, v17.16b, v16.16b
-	WORD $0x4ea0a9d0 // cmlt v16.4s, v14.4s, #0
-	WORD $0x4e701dce // bic v14.16b, v14.16b, v16.16b
-	WORD $0x6e2e1dd1 // eor v17.16b, v14.16b, v14.16b
-	VMOV V14.S[0], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V17.S[0]
-	VMOV V14.S[1], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V17.S[1]
-	VMOV V14.S[2], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V17.S[2]
-	VMOV V14.S[3], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V17.S[3]
-	WORD $0x4e701e2e // bic v14.16b, v17.16b, v16.16b
-	WORD $0x4ea0a9b0 // cmlt v16.4s, v13.4s, #0
-	WORD $0x4e701dad // bic v13.16b, v13.16b, v16.16b
-	WORD $0x6e2d1db1 // eor v17.16b, v13.16b, v13.16b
-	VMOV V13.S[0], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V17.S[0]
-	VMOV V13.S[1], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V17.S[1]
-	VMOV V13.S[2], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V17.S[2]
-	VMOV V13.S[3], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V17.S[3]
-	WORD $0x4e701e2d // bic v13.16b, v17.16b, v16.16b
+	VLD1 (R3), V13.S[3]
+	WORD $0x4e6c1dab // bic v11.16b, v13.16b, v12.16b
 	MOVD $0, R3
+	VDUP R3, V12.S4
+	MOVD $1065353216, R3
+	VDUP R3, V13.S4
+	WORD $0x4ea0d5ae // fsub v14.4s, v13.4s, v0.4s
+	WORD $0x4ea1d5ad // fsub v13.4s, v13.4s, v1.4s
+	MOVD $1065353216, R3
+	VDUP R3, V15.S4
+	WORD $0x4ea2d5f0 // fsub v16.4s, v15.4s, v2.4s
+	WORD $0x4ea3d5ef // fsub v15.4s, v15.4s, v3.4s
+	MOVD $255, R3
+	VDUP R3, V17.S4
+	WORD $0x4e311c92 // and v18.16b, v4.16b, v17.16b
+	WORD $0x4e311cb1 // and v17.16b, v5.16b, v17.16b
+	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
+	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
+	WORD $0x6e32de10 // fmul v16.4s, v16.4s, v18.4s
+	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
+	MOVD $255, R3
+	VDUP R3, V17.S4
+	WORD $0x4e311cd2 // and v18.16b, v6.16b, v17.16b
+	WORD $0x4e311cf1 // and v17.16b, v7.16b, v17.16b
+	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
+	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
+	WORD $0x6e32dc52 // fmul v18.4s, v2.4s, v18.4s
+	WORD $0x6e31dc71 // fmul v17.4s, v3.4s, v17.4s
+	WORD $0x4e32d610 // fadd v16.4s, v16.4s, v18.4s
+	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
+	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
+	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	MOVD $1065353216, R3
+	VDUP R3, V15.S4
+	WORD $0x4ea2d5f0 // fsub v16.4s, v15.4s, v2.4s
+	WORD $0x4ea3d5ef // fsub v15.4s, v15.4s, v3.4s
+	MOVD $255, R3
+	VDUP R3, V17.S4
+	WORD $0x4e311d12 // and v18.16b, v8.16b, v17.16b
+	WORD $0x4e311d31 // and v17.16b, v9.16b, v17.16b
+	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
+	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
+	WORD $0x6e32de10 // fmul v16.4s, v16.4s, v18.4s
+	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
+	MOVD $255, R3
+	VDUP R3, V17.S4
+	WORD $0x4e311d52 // and v18.16b, v10.16b, v17.16b
+	WORD $0x4e311d71 // and v17.16b, v11.16b, v17.16b
+	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
+	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
+	WORD $0x6e32dc52 // fmul v18.4s, v2.4s, v18.4s
+	WORD $0x6e31dc71 // fmul v17.4s, v3.4s, v17.4s
+	WORD $0x4e32d610 // fadd v16.4s, v16.4s, v18.4s
+	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
+	WORD $0x6e30dc10 // fmul v16.4s, v0.4s, v16.4s
+	WORD $0x6e2fdc2f // fmul v15.4s, v1.4s, v15.4s
+	WORD $0x4e30d5ce // fadd v14.4s, v14.4s, v16.4s
+	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	MOVD $1258291200, R3
+	VDUP R3, V15.S4
+	WORD $0x4e2fd5ce // fadd v14.4s, v14.4s, v15.4s
+	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	MOVD $255, R3
+	VDUP R3, V15.S4
+	WORD $0x4e2f1dce // and v14.16b, v14.16b, v15.16b
+	WORD $0x4e2f1dad // and v13.16b, v13.16b, v15.16b
+	WORD $0x4f2055ce // shl v14.4s, v14.4s, #0
+	WORD $0x4f2055ad // shl v13.4s, v13.4s, #0
+	WORD $0x4eae1d8e // orr v14.16b, v12.16b, v14.16b
+	WORD $0x4ead1d8c // orr v12.16b, v12.16b, v13.16b
+	MOVD $1065353216, R3
+	VDUP R3, V13.S4
+	WORD $0x4ea0d5af // fsub v15.4s, v13.4s, v0.4s
+	WORD $0x4ea1d5ad // fsub v13.4s, v13.4s, v1.4s
+	MOVD $1065353216, R3
 	VDUP R3, V16.S4
-	MOVD $1065353216, R3
-	VDUP R3, V17.S4
-	WORD $0x4ea5d632 // fsub v18.4s, v17.4s, v5.4s
-	WORD $0x4ea4d631 // fsub v17.4s, v17.4s, v4.4s
-	MOVD $1065353216, R3
-	VDUP R3, V19.S4
-	WORD $0x4ea7d674 // fsub v20.4s, v19.4s, v7.4s
-	WORD $0x4ea6d673 // fsub v19.4s, v19.4s, v6.4s
-	MOVD $255, R3
-	VDUP R3, V21.S4
-	WORD $0x4e351d16 // and v22.16b, v8.16b, v21.16b
-	WORD $0x4e351d35 // and v21.16b, v9.16b, v21.16b
-	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
-	WORD $0x4e21dab5 // scvtf v21.4s, v21.4s
-	WORD $0x6e36de94 // fmul v20.4s, v20.4s, v22.4s
-	WORD $0x6e35de73 // fmul v19.4s, v19.4s, v21.4s
-	MOVD $255, R3
-	VDUP R3, V21.S4
-	WORD $0x4e351d56 // and v22.16b, v10.16b, v21.16b
-	WORD $0x4e351d75 // and v21.16b, v11.16b, v21.16b
-	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
-	WORD $0x4e21dab5 // scvtf v21.4s, v21.4s
-	WORD $0x6e36dcf6 // fmul v22.4s, v7.4s, v22.4s
-	WORD $0x6e35dcd5 // fmul v21.4s, v6.4s, v21.4s
-	WORD $0x4e36d694 // fadd v20.4s, v20.4s, v22.4s
-	WORD $0x4e35d673 // fadd v19.4s, v19.4s, v21.4s
-	WORD $0x6e34de52 // fmul v18.4s, v18.4s, v20.4s
-	WORD $0x6e33de31 // fmul v17.4s, v17.4s, v19.4s
-	MOVD $1065353216, R3
-	VDUP R3, V19.S4
-	WORD $0x4ea7d674 // fsub v20.4s, v19.4s, v7.4s
-	WORD $0x4ea6d673 // fsub v19.4s, v19.4s, v6.4s
-	MOVD $255, R3
-	VDUP R3, V21.S4
-	WORD $0x4e351d96 // and v22.16b, v12.16b, v21.16b
-	WORD $0x4e351df5 // and v21.16b, v15.16b, v21.16b
-	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
-	WORD $0x4e21dab5 // scvtf v21.4s, v21.4s
-	WORD $0x6e36de94 // fmul v20.4s, v20.4s, v22.4s
-	WORD $0x6e35de73 // fmul v19.4s, v19.4s, v21.4s
-	MOVD $255, R3
-	VDUP R3, V21.S4
-	WORD $0x4e351dd6 // and v22.16b, v14.16b, v21.16b
-	WORD $0x4e351db5 // and v21.16b, v13.16b, v21.16b
-	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
-	WORD $0x4e21dab5 // scvtf v21.4s, v21.4s
-	WORD $0x6e36dcf6 // fmul v22.4s, v7.4s, v22.4s
-	WORD $0x6e35dcd5 // fmul v21.4s, v6.4s, v21.4s
-	WORD $0x4e36d694 // fadd v20.4s, v20.4s, v22.4s
-	WORD $0x4e35d673 // fadd v19.4s, v19.4s, v21.4s
-	WORD $0x6e34dcb4 // fmul v20.4s, v5.4s, v20.4s
-	WORD $0x6e33dc93 // fmul v19.4s, v4.4s, v19.4s
-	WORD $0x4e34d652 // fadd v18.4s, v18.4s, v20.4s
-	WORD $0x4e33d631 // fadd v17.4s, v17.4s, v19.4s
-	MOVD $1258291200, R3
-	VDUP R3, V19.S4
-	WORD $0x4e33d652 // fadd v18.4s, v18.4s, v19.4s
-	WORD $0x4e33d631 // fadd v17.4s, v17.4s, v19.4s
-	MOVD $255, R3
-	VDUP R3, V19.S4
-	WORD $0x4e331e52 // and v18.16b, v18.16b, v19.16b
-	WORD $0x4e331e31 // and v17.16b, v17.16b, v19.16b
-	WORD $0x4f205652 // shl v18.4s, v18.4s, #0
-	WORD $0x4f205631 // shl v17.4s, v17.4s, #0
-	WORD $0x4eb21e12 // orr v18.16b, v16.16b, v18.16b
-	WORD $0x4eb11e10 // orr v16.16b, v16.16b, v17.16b
-	MOVD $1065353216, R3
-	VDUP R3, V17.S4
-	WORD $0x4ea5d633 // fsub v19.4s, v17.4s, v5.4s
-	WORD $0x4ea4d631 // fsub v17.4s, v17.4s, v4.4s
-	MOVD $1065353216, R3
-	VDUP R3, V20.S4
-	WORD $0x4ea7d695 // fsub v21.4s, v20.4s, v7.4s
-	WORD $0x4ea6d694 // fsub v20.4s, v20.4s, v6.4s
-	WORD $0x6f380516 // ushr v22.4s, v8.4s, #8
-	WORD $0x6f380537 // ushr v23.4s, v9.4s, #8
-	MOVD $255, R3
-	VDUP R3, V24.S4
-	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
-	WORD $0x4e381ef7 // and v23.16b, v23.16b, v24.16b
-	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
-	WORD $0x4e21daf7 // scvtf v23.4s, v23.4s
-	WORD $0x6e36deb5 // fmul v21.4s, v21.4s, v22.4s
-	WORD $0x6e37de94 // fmul v20.4s, v20.4s, v23.4s
-	WORD $0x6f380556 // ushr v22.4s, v10.4s, #8
-	WORD $0x6f380577 // ushr v23.4s, v11.4s, #8
-	MOVD $255, R3
-	VDUP R3, V24.S4
-	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
-	WORD $0x4e381ef7 // and v23.16b, v23.16b, v24.16b
-	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
-	WORD $0x4e21daf7 // scvtf v23.4s, v23.4s
-	WORD $0x6e36dcf6 // fmul v22.4s, v7.4s, v22.4s
-	WORD $0x6e37dcd7 // fmul v23.4s, v6.4s, v23.4s
-	WORD $0x4e36d6b5 // fadd v21.4s, v21.4s, v22.4s
-	WORD $0x4e37d694 // fadd v20.4s, v20.4s, v23.4s
-	WORD $0x6e35de73 // fmul v19.4s, v19.4s, v21.4s
-	WORD $0x6e34de31 // fmul v17.4s, v17.4s, v20.4s
-	MOVD $1065353216, R3
-	VDUP R3, V20.S4
-	WORD $0x4ea7d695 // fsub v21.4s, v20.4s, v7.4s
-	WORD $0x4ea6d694 // fsub v20.4s, v20.4s, v6.4s
-	WORD $0x6f380596 // ushr v22.4s, v12.4s, #8
-	WORD $0x6f3805f7 // ushr v23.4s, v15.4s, #8
-	MOVD $255, R3
-	VDUP R3, V24.S4
-	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
-	WORD $0x4e381ef7 // and v23.16b, v23.16b, v24.16b
-	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
-	WORD $0x4e21daf7 // scvtf v23.4s, v23.4s
-	WORD $0x6e36deb5 // fmul v21.4s, v21.4s, v22.4s
-	WORD $0x6e37de94 // fmul v20.4s, v20.4s, v23.4s
-	WORD $0x6f3805d6 // ushr v22.4s, v14.4s, #8
-	WORD $0x6f3805b7 // ushr v23.4s, v13.4s, #8
-	MOVD $255, R3
-	VDUP R3, V24.S4
-	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
-	WORD $0x4e381ef7 // and v23.16b, v23.16b, v24.16b
-	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
-	WORD $0x4e21daf7 // scvtf v23.4s, v23.4s
-	WORD $0x6e36dcf6 // fmul v22.4s, v7.4s, v22.4s
-	WORD $0x6e37dcd7 // fmul v23.4s, v6.4s, v23.4s
-	WORD $0x4e36d6b5 // fadd v21.4s, v21.4s, v22.4s
-	WORD $0x4e37d694 // fadd v20.4s, v20.4s, v23.4s
-	WORD $0x6e35dcb5 // fmul v21.4s, v5.4s, v21.4s
-	WORD $0x6e34dc94 // fmul v20.4s, v4.4s, v20.4s
-	WORD $0x4e35d673 // fadd v19.4s, v19.4s, v21.4s
-	WORD $0x4e34d631 // fadd v17.4s, v17.4s, v20.4s
-	MOVD $1258291200, R3
-	VDUP R3, V20.S4
-	WORD $0x4e34d673 // fadd v19.4s, v19.4s, v20.4s
-	WORD $0x4e34d631 // fadd v17.4s, v17.4s, v20.4s
+	WORD $0x4ea2d611 // fsub v17.4s, v16.4s, v2.4s
+	WORD $0x4ea3d610 // fsub v16.4s, v16.4s, v3.4s
+	WORD $0x6f380492 // ushr v18.4s, v4.4s, #8
+	WORD $0x6f3804b3 // ushr v19.4s, v5.4s, #8
 	MOVD $255, R3
 	VDUP R3, V20.S4
+	WORD $0x4e341e52 // and v18.16b, v18.16b, v20.16b
 	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
-	WORD $0x4e341e31 // and v17.16b, v17.16b, v20.16b
-	WORD $0x4f285673 // shl v19.4s, v19.4s, #8
-	WORD $0x4f285631 // shl v17.4s, v17.4s, #8
-	WORD $0x4eb31e52 // orr v18.16b, v18.16b, v19.16b
-	WORD $0x4eb11e10 // orr v16.16b, v16.16b, v17.16b
-	MOVD $1065353216, R3
-	VDUP R3, V17.S4
-	WORD $0x4ea5d633 // fsub v19.4s, v17.4s, v5.4s
-	WORD $0x4ea4d631 // fsub v17.4s, v17.4s, v4.4s
-	MOVD $1065353216, R3
-	VDUP R3, V20.S4
-	WORD $0x4ea7d695 // fsub v21.4s, v20.4s, v7.4s
-	WORD $0x4ea6d694 // fsub v20.4s, v20.4s, v6.4s
-	WORD $0x6f300516 // ushr v22.4s, v8.4s, #16
-	WORD $0x6f300537 // ushr v23.4s, v9.4s, #16
-	MOVD $255, R3
-	VDUP R3, V24.S4
-	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
-	WORD $0x4e381ef7 // and v23.16b, v23.16b, v24.16b
-	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
-	WORD $0x4e21daf7 // scvtf v23.4s, v23.4s
-	WORD $0x6e36deb5 // fmul v21.4s, v21.4s, v22.4s
-	WORD $0x6e37de94 // fmul v20.4s, v20.4s, v23.4s
-	WORD $0x6f300556 // ushr v22.4s, v10.4s, #16
-	WORD $0x6f300577 // ushr v23.4s, v11.4s, #16
-	MOVD $255, R3
-	VDUP R3, V24.S4
-	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
-	WORD $0x4e381ef7 // and v23.16b, v23.16b, v24.16b
-	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
-	WORD $0x4e21daf7 // scvtf v23.4s, v23.4s
-	WORD $0x6e36dcf6 // fmul v22.4s, v7.4s, v22.4s
-	WORD $0x6e37dcd7 // fmul v23.4s, v6.4s, v23.4s
-	WORD $0x4e36d6b5 // fadd v21.4s, v21.4s, v22.4s
-	WORD $0x4e37d694 // fadd v20.4s, v20.4s, v23.4s
-	WORD $0x6e35de73 // fmul v19.4s, v19.4s, v21.4s
-	WORD $0x6e34de31 // fmul v17.4s, v17.4s, v20.4s
-	MOVD $1065353216, R3
-	VDUP R3, V20.S4
-	WORD $0x4ea7d695 // fsub v21.4s, v20.4s, v7.4s
-	WORD $0x4ea6d694 // fsub v20.4s, v20.4s, v6.4s
-	WORD $0x6f300596 // ushr v22.4s, v12.4s, #16
-	WORD $0x6f3005f7 // ushr v23.4s, v15.4s, #16
-	MOVD $255, R3
-	VDUP R3, V24.S4
-	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
-	WORD $0x4e381ef7 // and v23.16b, v23.16b, v24.16b
-	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
-	WORD $0x4e21daf7 // scvtf v23.4s, v23.4s
-	WORD $0x6e36deb5 // fmul v21.4s, v21.4s, v22.4s
-	WORD $0x6e37de94 // fmul v20.4s, v20.4s, v23.4s
-	WORD $0x6f3005d6 // ushr v22.4s, v14.4s, #16
-	WORD $0x6f3005b7 // ushr v23.4s, v13.4s, #16
-	MOVD $255, R3
-	VDUP R3, V24.S4
-	WORD $0x4e381ed6 // and v22.16b, v22.16b, v24.16b
-	WORD $0x4e381ef7 // and v23.16b, v23.16b, v24.16b
-	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
-	WORD $0x4e21daf7 // scvtf v23.4s, v23.4s
-	WORD $0x6e36dcf6 // fmul v22.4s, v7.4s, v22.4s
-	WORD $0x6e37dcd7 // fmul v23.4s, v6.4s, v23.4s
-	WORD $0x4e36d6b5 // fadd v21.4s, v21.4s, v22.4s
-	WORD $0x4e37d694 // fadd v20.4s, v20.4s, v23.4s
-	WORD $0x6e35dcb5 // fmul v21.4s, v5.4s, v21.4s
-	WORD $0x6e34dc94 // fmul v20.4s, v4.4s, v20.4s
-	WORD $0x4e35d673 // fadd v19.4s, v19.4s, v21.4s
-	WORD $0x4e34d631 // fadd v17.4s, v17.4s, v20.4s
-	MOVD $1258291200, R3
-	VDUP R3, V20.S4
-	WORD $0x4e34d673 // fadd v19.4s, v19.4s, v20.4s
-	WORD $0x4e34d631 // fadd v17.4s, v17.4s, v20.4s
+	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
+	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
+	WORD $0x6e32de31 // fmul v17.4s, v17.4s, v18.4s
+	WORD $0x6e33de10 // fmul v16.4s, v16.4s, v19.4s
+	WORD $0x6f3804d2 // ushr v18.4s, v6.4s, #8
+	WORD $0x6f3804f3 // ushr v19.4s, v7.4s, #8
 	MOVD $255, R3
 	VDUP R3, V20.S4
+	WORD $0x4e341e52 // and v18.16b, v18.16b, v20.16b
 	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
-	WORD $0x4e341e31 // and v17.16b, v17.16b, v20.16b
-	WORD $0x4f305673 // shl v19.4s, v19.4s, #16
-	WORD $0x4f305631 // shl v17.4s, v17.4s, #16
-	WORD $0x4eb31e52 // orr v18.16b, v18.16b, v19.16b
-	WORD $0x4eb11e10 // orr v16.16b, v16.16b, v17.16b
+	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
+	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
+	WORD $0x6e32dc52 // fmul v18.4s, v2.4s, v18.4s
+	WORD $0x6e33dc73 // fmul v19.4s, v3.4s, v19.4s
+	WORD $0x4e32d631 // fadd v17.4s, v17.4s, v18.4s
+	WORD $0x4e33d610 // fadd v16.4s, v16.4s, v19.4s
+	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
+	WORD $0x6e30ddad // fmul v13.4s, v13.4s, v16.4s
 	MOVD $1065353216, R3
-	VDUP R3, V17.S4
-	WORD $0x4ea5d633 // fsub v19.4s, v17.4s, v5.4s
-	WORD $0x4ea4d631 // fsub v17.4s, v17.4s, v4.4s
-	MOVD $1065353216, R3
+	VDUP R3, V16.S4
+	WORD $0x4ea2d611 // fsub v17.4s, v16.4s, v2.4s
+	WORD $0x4ea3d610 // fsub v16.4s, v16.4s, v3.4s
+	WORD $0x6f380512 // ushr v18.4s, v8.4s, #8
+	WORD $0x6f380533 // ushr v19.4s, v9.4s, #8
+	MOVD $255, R3
 	VDUP R3, V20.S4
-	WORD $0x4ea7d695 // fsub v21.4s, v20.4s, v7.4s
-	WORD $0x4ea6d694 // fsub v20.4s, v20.4s, v6.4s
+	WORD $0x4e341e52 // and v18.16b, v18.16b, v20.16b
+	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
+	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
+	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
+	WORD $0x6e32de31 // fmul v17.4s, v17.4s, v18.4s
+	WORD $0x6e33de10 // fmul v16.4s, v16.4s, v19.4s
+	WORD $0x6f380552 // ushr v18.4s, v10.4s, #8
+	WORD $0x6f380573 // ushr v19.4s, v11.4s, #8
+	MOVD $255, R3
+	VDUP R3, V20.S4
+	WORD $0x4e341e52 // and v18.16b, v18.16b, v20.16b
+	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
+	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
+	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
+	WORD $0x6e32dc52 // fmul v18.4s, v2.4s, v18.4s
+	WORD $0x6e33dc73 // fmul v19.4s, v3.4s, v19.4s
+	WORD $0x4e32d631 // fadd v17.4s, v17.4s, v18.4s
+	WORD $0x4e33d610 // fadd v16.4s, v16.4s, v19.4s
+	WORD $0x6e31dc11 // fmul v17.4s, v0.4s, v17.4s
+	WORD $0x6e30dc30 // fmul v16.4s, v1.4s, v16.4s
+	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
+	WORD $0x4e30d5ad // fadd v13.4s, v13.4s, v16.4s
+	MOVD $1258291200, R3
+	VDUP R3, V16.S4
+	WORD $0x4e30d5ef // fadd v15.4s, v15.4s, v16.4s
+	WORD $0x4e30d5ad // fadd v13.4s, v13.4s, v16.4s
+	MOVD $255, R3
+	VDUP R3, V16.S4
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
+	WORD $0x4e301dad // and v13.16b, v13.16b, v16.16b
+	WORD $0x4f2855ef // shl v15.4s, v15.4s, #8
+	WORD $0x4f2855ad // shl v13.4s, v13.4s, #8
+	WORD $0x4eaf1dce // orr v14.16b, v14.16b, v15.16b
+	WORD $0x4ead1d8c // orr v12.16b, v12.16b, v13.16b
+	MOVD $1065353216, R3
+	VDUP R3, V13.S4
+	WORD $0x4ea0d5af // fsub v15.4s, v13.4s, v0.4s
+	WORD $0x4ea1d5ad // fsub v13.4s, v13.4s, v1.4s
+	MOVD $1065353216, R3
+	VDUP R3, V16.S4
+	WORD $0x4ea2d611 // fsub v17.4s, v16.4s, v2.4s
+	WORD $0x4ea3d610 // fsub v16.4s, v16.4s, v3.4s
+	WORD $0x6f300492 // ushr v18.4s, v4.4s, #16
+	WORD $0x6f3004b3 // ushr v19.4s, v5.4s, #16
+	MOVD $255, R3
+	VDUP R3, V20.S4
+	WORD $0x4e341e52 // and v18.16b, v18.16b, v20.16b
+	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
+	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
+	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
+	WORD $0x6e32de31 // fmul v17.4s, v17.4s, v18.4s
+	WORD $0x6e33de10 // fmul v16.4s, v16.4s, v19.4s
+	WORD $0x6f3004d2 // ushr v18.4s, v6.4s, #16
+	WORD $0x6f3004f3 // ushr v19.4s, v7.4s, #16
+	MOVD $255, R3
+	VDUP R3, V20.S4
+	WORD $0x4e341e52 // and v18.16b, v18.16b, v20.16b
+	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
+	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
+	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
+	WORD $0x6e32dc52 // fmul v18.4s, v2.4s, v18.4s
+	WORD $0x6e33dc73 // fmul v19.4s, v3.4s, v19.4s
+	WORD $0x4e32d631 // fadd v17.4s, v17.4s, v18.4s
+	WORD $0x4e33d610 // fadd v16.4s, v16.4s, v19.4s
+	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
+	WORD $0x6e30ddad // fmul v13.4s, v13.4s, v16.4s
+	MOVD $1065353216, R3
+	VDUP R3, V16.S4
+	WORD $0x4ea2d611 // fsub v17.4s, v16.4s, v2.4s
+	WORD $0x4ea3d610 // fsub v16.4s, v16.4s, v3.4s
+	WORD $0x6f300512 // ushr v18.4s, v8.4s, #16
+	WORD $0x6f300533 // ushr v19.4s, v9.4s, #16
+	MOVD $255, R3
+	VDUP R3, V20.S4
+	WORD $0x4e341e52 // and v18.16b, v18.16b, v20.16b
+	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
+	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
+	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
+	WORD $0x6e32de31 // fmul v17.4s, v17.4s, v18.4s
+	WORD $0x6e33de10 // fmul v16.4s, v16.4s, v19.4s
+	WORD $0x6f300552 // ushr v18.4s, v10.4s, #16
+	WORD $0x6f300573 // ushr v19.4s, v11.4s, #16
+	MOVD $255, R3
+	VDUP R3, V20.S4
+	WORD $0x4e341e52 // and v18.16b, v18.16b, v20.16b
+	WORD $0x4e341e73 // and v19.16b, v19.16b, v20.16b
+	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
+	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
+	WORD $0x6e32dc52 // fmul v18.4s, v2.4s, v18.4s
+	WORD $0x6e33dc73 // fmul v19.4s, v3.4s, v19.4s
+	WORD $0x4e32d631 // fadd v17.4s, v17.4s, v18.4s
+	WORD $0x4e33d610 // fadd v16.4s, v16.4s, v19.4s
+	WORD $0x6e31dc11 // fmul v17.4s, v0.4s, v17.4s
+	WORD $0x6e30dc30 // fmul v16.4s, v1.4s, v16.4s
+	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
+	WORD $0x4e30d5ad // fadd v13.4s, v13.4s, v16.4s
+	MOVD $1258291200, R3
+	VDUP R3, V16.S4
+	WORD $0x4e30d5ef // fadd v15.4s, v15.4s, v16.4s
+	WORD $0x4e30d5ad // fadd v13.4s, v13.4s, v16.4s
+	MOVD $255, R3
+	VDUP R3, V16.S4
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
+	WORD $0x4e301dad // and v13.16b, v13.16b, v16.16b
+	WORD $0x4f3055ef // shl v15.4s, v15.4s, #16
+	WORD $0x4f3055ad // shl v13.4s, v13.4s, #16
+	WORD $0x4eaf1dce // orr v14.16b, v14.16b, v15.16b
+	WORD $0x4ead1d8c // orr v12.16b, v12.16b, v13.16b
+	MOVD $1065353216, R3
+	VDUP R3, V13.S4
+	WORD $0x4ea0d5af // fsub v15.4s, v13.4s, v0.4s
+	WORD $0x4ea1d5ad // fsub v13.4s, v13.4s, v1.4s
+	MOVD $1065353216, R3
+	VDUP R3, V16.S4
+	WORD $0x4ea2d611 // fsub v17.4s, v16.4s, v2.4s
+	WORD $0x4ea3d610 // fsub v16.4s, v16.4s, v3.4s
+	WORD $0x6f280484 // ushr v4.4s, v4.4s, #24
+	WORD $0x6f2804a5 // ushr v5.4s, v5.4s, #24
+	MOVD $255, R3
+	VDUP R3, V18.S4
+	WORD $0x4e321c84 // and v4.16b, v4.16b, v18.16b
+	WORD $0x4e321ca5 // and v5.16b, v5.16b, v18.16b
+	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	WORD $0x6e24de24 // fmul v4.4s, v17.4s, v4.4s
+	WORD $0x6e25de05 // fmul v5.4s, v16.4s, v5.4s
+	WORD $0x6f2804c6 // ushr v6.4s, v6.4s, #24
+	WORD $0x6f2804e7 // ushr v7.4s, v7.4s, #24
+	MOVD $255, R3
+	VDUP R3, V16.S4
+	WORD $0x4e301cc6 // and v6.16b, v6.16b, v16.16b
+	WORD $0x4e301ce7 // and v7.16b, v7.16b, v16.16b
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	WORD $0x6e26dc46 // fmul v6.4s, v2.4s, v6.4s
+	WORD $0x6e27dc67 // fmul v7.4s, v3.4s, v7.4s
+	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
+	WORD $0x6e24dde4 // fmul v4.4s, v15.4s, v4.4s
+	WORD $0x6e25dda5 // fmul v5.4s, v13.4s, v5.4s
+	MOVD $1065353216, R3
+	VDUP R3, V6.S4
+	WORD $0x4ea2d4c7 // fsub v7.4s, v6.4s, v2.4s
+	WORD $0x4ea3d4c6 // fsub v6.4s, v6.4s, v3.4s
 	WORD $0x6f280508 // ushr v8.4s, v8.4s, #24
 	WORD $0x6f280529 // ushr v9.4s, v9.4s, #24
 	MOVD $255, R3
-	VDUP R3, V22.S4
-	WORD $0x4e361d08 // and v8.16b, v8.16b, v22.16b
-	WORD $0x4e361d29 // and v9.16b, v9.16b, v22.16b
+	VDUP R3, V13.S4
+	WORD $0x4e2d1d08 // and v8.16b, v8.16b, v13.16b
+	WORD $0x4e2d1d29 // and v9.16b, v9.16b, v13.16b
 	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
 	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
-	WORD $0x6e28dea8 // fmul v8.4s, v21.4s, v8.4s
-	WORD $0x6e29de89 // fmul v9.4s, v20.4s, v9.4s
-	WORD $0x6f28054a // ushr v10.4s, v10.4s, #24
-	WORD $0x6f28056b // ushr v11.4s, v11.4s, #24
+	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
+	WORD $0x6e29dcc6 // fmul v6.4s, v6.4s, v9.4s
+	WORD $0x6f280548 // ushr v8.4s, v10.4s, #24
+	WORD $0x6f280569 // ushr v9.4s, v11.4s, #24
 	MOVD $255, R3
-	VDUP R3, V20.S4
-	WORD $0x4e341d4a // and v10.16b, v10.16b, v20.16b
-	WORD $0x4e341d6b // and v11.16b, v11.16b, v20.16b
-	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
-	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
-	WORD $0x6e2adcea // fmul v10.4s, v7.4s, v10.4s
-	WORD $0x6e2bdccb // fmul v11.4s, v6.4s, v11.4s
-	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
-	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
-	WORD $0x6e28de68 // fmul v8.4s, v19.4s, v8.4s
-	WORD $0x6e29de29 // fmul v9.4s, v17.4s, v9.4s
-	MOVD $1065353216, R3
 	VDUP R3, V10.S4
-	WORD $0x4ea7d54b // fsub v11.4s, v10.4s, v7.4s
-	WORD $0x4ea6d54a // fsub v10.4s, v10.4s, v6.4s
-	WORD $0x6f28058c // ushr v12.4s, v12.4s, #24
-	WORD $0x6f2805ef // ushr v15.4s, v15.4s, #24
-	MOVD $255, R3
-	VDUP R3, V17.S4
-	WORD $0x4e311d8c // and v12.16b, v12.16b, v17.16b
-	WORD $0x4e311def // and v15.16b, v15.16b, v17.16b
-	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
-	WORD $0x4e21d9ef // scvtf v15.4s, v15.4s
-	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
-	WORD $0x6e2fdd4a // fmul v10.4s, v10.4s, v15.4s
-	WORD $0x6f2805cc // ushr v12.4s, v14.4s, #24
-	WORD $0x6f2805ad // ushr v13.4s, v13.4s, #24
-	MOVD $255, R3
-	VDUP R3, V14.S4
-	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
-	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
-	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
-	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
-	WORD $0x6e2cdce7 // fmul v7.4s, v7.4s, v12.4s
-	WORD $0x6e2ddcc6 // fmul v6.4s, v6.4s, v13.4s
-	WORD $0x4e27d567 // fadd v7.4s, v11.4s, v7.4s
-	WORD $0x4e26d546 // fadd v6.4s, v10.4s, v6.4s
-	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
-	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
-	WORD $0x4e25d505 // fadd v5.4s, v8.4s, v5.4s
-	WORD $0x4e24d524 // fadd v4.4s, v9.4s, v4.4s
+	WORD $0x4e2a1d08 // and v8.16b, v8.16b, v10.16b
+	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
+	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
+	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	WORD $0x6e28dc42 // fmul v2.4s, v2.4s, v8.4s
+	WORD $0x6e29dc63 // fmul v3.4s, v3.4s, v9.4s
+	WORD $0x4e22d4e2 // fadd v2.4s, v7.4s, v2.4s
+	WORD $0x4e23d4c3 // fadd v3.4s, v6.4s, v3.4s
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
+	WORD $0x4e21d4a1 // fadd v1.4s, v5.4s, v1.4s
 	MOVD $1258291200, R3
-	VDUP R3, V6.S4
-	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
-	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	VDUP R3, V2.S4
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	MOVD $255, R3
-	VDUP R3, V6.S4
-	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
-	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
-	WORD $0x4f3854a5 // shl v5.4s, v5.4s, #24
-	WORD $0x4f385484 // shl v4.4s, v4.4s, #24
-	WORD $0x4ea51e45 // orr v5.16b, v18.16b, v5.16b
-	WORD $0x4ea41e04 // orr v4.16b, v16.16b, v4.16b
+	VDUP R3, V2.S4
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD $0x4f385400 // shl v0.4s, v0.4s, #24
+	WORD $0x4f385421 // shl v1.4s, v1.4s, #24
+	WORD $0x4ea01dc0 // orr v0.16b, v14.16b, v0.16b
+	WORD $0x4ea11d81 // orr v1.16b, v12.16b, v1.16b
 	MOVD dst+0(FP), R3
 	MUL R4, R2, R5
 	ADD R5<<0, R3, R3
 	MOVD $4, R5
 	CMP R5, R2
 	BNE l11
-	FSTPQ (F5, F4), 0(R3)
+	FSTPQ (F0, F1), 0(R3)
 	B l12
 l11:
-	FMOVS F5, 0(R3)
+	FMOVS F0, 0(R3)
 	ADD R2<<0, R3, R3
-	VEXT $4, V5.B16, V5.B16, V6.B16
-	FMOVS F6, 0(R3)
+	VEXT $4, V0.B16, V0.B16, V2.B16
+	FMOVS F2, 0(R3)
 	ADD R2<<0, R3, R3
-	VEXT $8, V5.B16, V5.B16, V5.B16
-	FMOVS F5, 0(R3)
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVS F0, 0(R3)
 	ADD R2<<0, R3, R3
-	VEXT $4, V5.B16, V5.B16, V5.B16
-	FMOVS F5, 0(R3)
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVS F0, 0(R3)
 	ADD R2<<0, R3, R3
-	FMOVS F4, 0(R3)
+	FMOVS F1, 0(R3)
 	ADD R2<<0, R3, R3
-	VEXT $4, V4.B16, V4.B16, V5.B16
-	FMOVS F5, 0(R3)
+	VEXT $4, V1.B16, V1.B16, V0.B16
+	FMOVS F0, 0(R3)
 	ADD R2<<0, R3, R3
-	VEXT $8, V4.B16, V4.B16, V4.B16
-	FMOVS F4, 0(R3)
+	VEXT $8, V1.B16, V1.B16, V0.B16
+	FMOVS F0, 0(R3)
 	ADD R2<<0, R3, R3
-	VEXT $4, V4.B16, V4.B16, V4.B16
-	FMOVS F4, 0(R3)
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVS F0, 0(R3)
 	ADD R2<<0, R3, R3
 l12:
 	B l10
 l9:
+	MOVD positions+16(FP), R3
+	MOVD 0(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F0, F1)
+	MOVD positions+16(FP), R3
+	MOVD 8(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F2, F3)
 	WORD $0x4e219804 // frintm v4.4s, v0.4s
 	WORD $0x4e219825 // frintm v5.4s, v1.4s
 	WORD $0x4ea1b886 // fcvtzs v6.4s, v4.4s
@@ -14726,20 +16216,22 @@ l14:
 l10:
 	RET
 
-TEXT ·linearShort2NEON(SB), NOSPLIT|NOFRAME, $0-56
-	MOVD grid+32(FP), R0
+TEXT ·linearShort2NEON(SB), NOSPLIT|NOFRAME, $0-48
+	MOVD grid+24(FP), R0
 	MOVD src+8(FP), R1
-	MOVD dstStride+48(FP), R2
+	MOVD dstStride+40(FP), R2
 	MOVD $0, R3
-	MOVD n+40(FP), R4
+	MOVD n+32(FP), R4
 	ADD $-8, R4, R4
 	CMP R3, R4
 	BLE l2
 l1:
-	MOVD ys+16(FP), R5
+	MOVD positions+16(FP), R5
+	MOVD 0(R5), R5
 	ADD R3<<2, R5, R5
 	FLDPQ 0(R5), (F0, F1)
-	MOVD xs+24(FP), R5
+	MOVD positions+16(FP), R5
+	MOVD 8(R5), R5
 	ADD R3<<2, R5, R5
 	FLDPQ 0(R5), (F2, F3)
 	MOVD $0, R5
@@ -14748,418 +16240,434 @@ l1:
 	WORD $0x6e24e424 // fcmge v4.4s, v1.4s, v4.4s
 	ADD $4, R0, R5
 	VLD1R (R5), [V6.S4]
-	WORD $0x6e20e4c7 // fcmge v7.4s, v6.4s, v0.4s
-	WORD $0x6e21e4c6 // fcmge v6.4s, v6.4s, v1.4s
+	WORD $0x6e20e4c0 // fcmge v0.4s, v6.4s, v0.4s
+	WORD $0x6e21e4c1 // fcmge v1.4s, v6.4s, v1.4s
 	MOVD $0, R5
-	VDUP R5, V8.S4
-	WORD $0x6e28e449 // fcmge v9.4s, v2.4s, v8.4s
-	WORD $0x6e28e468 // fcmge v8.4s, v3.4s, v8.4s
+	VDUP R5, V6.S4
+	WORD $0x6e26e447 // fcmge v7.4s, v2.4s, v6.4s
+	WORD $0x6e26e466 // fcmge v6.4s, v3.4s, v6.4s
 	ADD $20, R0, R5
-	VLD1R (R5), [V10.S4]
-	WORD $0x6e22e54b // fcmge v11.4s, v10.4s, v2.4s
-	WORD $0x6e23e54a // fcmge v10.4s, v10.4s, v3.4s
-	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
-	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
-	WORD $0x4e291ca5 // and v5.16b, v5.16b, v9.16b
-	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
-	WORD $0x4e2b1ca5 // and v5.16b, v5.16b, v11.16b
-	WORD $0x4e2a1c84 // and v4.16b, v4.16b, v10.16b
-	WORD $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
-	WORD $0x6ea4ac84 // uminp v4.4s, v4.4s, v4.4s
-	FMOVD F4, R5
+	VLD1R (R5), [V8.S4]
+	WORD $0x6e22e502 // fcmge v2.4s, v8.4s, v2.4s
+	WORD $0x6e23e503 // fcmge v3.4s, v8.4s, v3.4s
+	WORD $0x4e201ca0 // and v0.16b, v5.16b, v0.16b
+	WORD $0x4e211c81 // and v1.16b, v4.16b, v1.16b
+	WORD $0x4e271c00 // and v0.16b, v0.16b, v7.16b
+	WORD $0x4e261c21 // and v1.16b, v1.16b, v6.16b
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x6ea0ac00 // uminp v0.4s, v0.4s, v0.4s
+	FMOVD F0, R5
 	CMN $1, R5
 	BEQ l3
+	MOVD positions+16(FP), R5
+	MOVD 0(R5), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F0, F1)
+	MOVD positions+16(FP), R5
+	MOVD 8(R5), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F2, F3)
 	MOVD R0, R5
 	VLD1R (R5), [V4.S4]
 	WORD $0x6ea0e485 // fcmgt v5.4s, v4.4s, v0.4s
 	WORD $0x6ea1e484 // fcmgt v4.4s, v4.4s, v1.4s
 	MOVD $3212836864, R5
 	VDUP R5, V6.S4
-	WORD $0x4e26f407 // fmax v7.4s, v0.4s, v6.4s
-	WORD $0x4e26f426 // fmax v6.4s, v1.4s, v6.4s
+	WORD $0x4e26f400 // fmax v0.4s, v0.4s, v6.4s
+	WORD $0x4e26f421 // fmax v1.4s, v1.4s, v6.4s
 	MOVD $3212836864, R5
-	VDUP R5, V8.S4
-	WORD $0x6e681ce5 // bsl v5.16b, v7.16b, v8.16b
-	WORD $0x6e681cc4 // bsl v4.16b, v6.16b, v8.16b
-	WORD $0x4e2198a6 // frintm v6.4s, v5.4s
-	WORD $0x4e219887 // frintm v7.4s, v4.4s
-	MOVD $3221225472, R5
-	VDUP R5, V8.S4
-	WORD $0x4ea1b8c9 // fcvtzs v9.4s, v6.4s
-	WORD $0x4ea1b8ea // fcvtzs v10.4s, v7.4s
+	VDUP R5, V6.S4
+	WORD $0x6e661c05 // bsl v5.16b, v0.16b, v6.16b
+	WORD $0x6e661c24 // bsl v4.16b, v1.16b, v6.16b
+	WORD $0x4e2198a0 // frintm v0.4s, v5.4s
+	WORD $0x4e219881 // frintm v1.4s, v4.4s
+	MOVD $3758096384, R5
+	VDUP R5, V6.S4
+	WORD $0x4ea1b807 // fcvtzs v7.4s, v0.4s
+	WORD $0x4ea1b828 // fcvtzs v8.4s, v1.4s
 	ADD $8, R0, R5
-	VLD1R (R5), [V11.S4]
-	WORD $0x4eab9d29 // mul v9.4s, v9.4s, v11.4s
-	WORD $0x4eab9d4a // mul v10.4s, v10.4s, v11.4s
+	VLD1R (R5), [V9.S4]
+	WORD $0x4ea99ce7 // mul v7.4s, v7.4s, v9.4s
+	WORD $0x4ea99d08 // mul v8.4s, v8.4s, v9.4s
 	ADD $12, R0, R5
-	VLD1R (R5), [V11.S4]
-	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
-	WORD $0x4eab854a // add v10.4s, v10.4s, v11.4s
+	VLD1R (R5), [V9.S4]
+	WORD $0x4ea984e7 // add v7.4s, v7.4s, v9.4s
+	WORD $0x4ea98508 // add v8.4s, v8.4s, v9.4s
 	MOVD $0, R5
+	VDUP R5, V9.S4
+	WORD $0x6ea5e52a // fcmgt v10.4s, v9.4s, v5.4s
+	WORD $0x6ea4e529 // fcmgt v9.4s, v9.4s, v4.4s
+	WORD $0x6e671cca // bsl v10.16b, v6.16b, v7.16b
+	WORD $0x6e681cc9 // bsl v9.16b, v6.16b, v8.16b
+	MOVD $1065353216, R5
 	VDUP R5, V11.S4
-	WORD $0x6ea5e56c // fcmgt v12.4s, v11.4s, v5.4s
-	WORD $0x6ea4e56b // fcmgt v11.4s, v11.4s, v4.4s
-	WORD $0x6e691d0c // bsl v12.16b, v8.16b, v9.16b
-	WORD $0x6e6a1d0b // bsl v11.16b, v8.16b, v10.16b
-	MOVD $1065353216, R5
-	VDUP R5, V13.S4
-	WORD $0x4e2dd4ce // fadd v14.4s, v6.4s, v13.4s
-	WORD $0x4e2dd4ed // fadd v13.4s, v7.4s, v13.4s
+	WORD $0x4e2bd40c // fadd v12.4s, v0.4s, v11.4s
+	WORD $0x4e2bd42b // fadd v11.4s, v1.4s, v11.4s
 	MOVD R0, R5
-	VLD1R (R5), [V15.S4]
-	WORD $0x6eaee5ee // fcmgt v14.4s, v15.4s, v14.4s
-	WORD $0x6eade5ed // fcmgt v13.4s, v15.4s, v13.4s
+	VLD1R (R5), [V13.S4]
+	WORD $0x6eace5ac // fcmgt v12.4s, v13.4s, v12.4s
+	WORD $0x6eabe5ab // fcmgt v11.4s, v13.4s, v11.4s
 	ADD $8, R0, R5
-	VLD1R (R5), [V15.S4]
-	WORD $0x4eaf8529 // add v9.4s, v9.4s, v15.4s
-	WORD $0x4eaf854a // add v10.4s, v10.4s, v15.4s
-	WORD $0x6e681d2e // bsl v14.16b, v9.16b, v8.16b
-	WORD $0x6e681d4d // bsl v13.16b, v10.16b, v8.16b
-	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
-	WORD $0x4ea7d484 // fsub v4.4s, v4.4s, v7.4s
+	VLD1R (R5), [V13.S4]
+	WORD $0x4ead84e7 // add v7.4s, v7.4s, v13.4s
+	WORD $0x4ead8508 // add v8.4s, v8.4s, v13.4s
+	WORD $0x6e661cec // bsl v12.16b, v7.16b, v6.16b
+	WORD $0x6e661d0b // bsl v11.16b, v8.16b, v6.16b
+	WORD $0x4ea0d4a0 // fsub v0.4s, v5.4s, v0.4s
+	WORD $0x4ea1d481 // fsub v1.4s, v4.4s, v1.4s
 	ADD $16, R0, R5
-	VLD1R (R5), [V6.S4]
-	WORD $0x6ea2e4c7 // fcmgt v7.4s, v6.4s, v2.4s
-	WORD $0x6ea3e4c6 // fcmgt v6.4s, v6.4s, v3.4s
+	VLD1R (R5), [V4.S4]
+	WORD $0x6ea2e485 // fcmgt v5.4s, v4.4s, v2.4s
+	WORD $0x6ea3e484 // fcmgt v4.4s, v4.4s, v3.4s
 	MOVD $3212836864, R5
-	VDUP R5, V8.S4
-	WORD $0x4e28f449 // fmax v9.4s, v2.4s, v8.4s
-	WORD $0x4e28f468 // fmax v8.4s, v3.4s, v8.4s
+	VDUP R5, V6.S4
+	WORD $0x4e26f442 // fmax v2.4s, v2.4s, v6.4s
+	WORD $0x4e26f463 // fmax v3.4s, v3.4s, v6.4s
 	MOVD $3212836864, R5
-	VDUP R5, V10.S4
-	WORD $0x6e6a1d27 // bsl v7.16b, v9.16b, v10.16b
-	WORD $0x6e6a1d06 // bsl v6.16b, v8.16b, v10.16b
-	WORD $0x4e2198e8 // frintm v8.4s, v7.4s
-	WORD $0x4e2198c9 // frintm v9.4s, v6.4s
-	MOVD $3221225472, R5
-	VDUP R5, V10.S4
-	WORD $0x4ea1b90f // fcvtzs v15.4s, v8.4s
-	WORD $0x4ea1b930 // fcvtzs v16.4s, v9.4s
+	VDUP R5, V6.S4
+	WORD $0x6e661c45 // bsl v5.16b, v2.16b, v6.16b
+	WORD $0x6e661c64 // bsl v4.16b, v3.16b, v6.16b
+	WORD $0x4e2198a2 // frintm v2.4s, v5.4s
+	WORD $0x4e219883 // frintm v3.4s, v4.4s
+	MOVD $3758096384, R5
+	VDUP R5, V6.S4
+	WORD $0x4ea1b847 // fcvtzs v7.4s, v2.4s
+	WORD $0x4ea1b868 // fcvtzs v8.4s, v3.4s
 	ADD $24, R0, R5
-	VLD1R (R5), [V17.S4]
-	WORD $0x4eb19def // mul v15.4s, v15.4s, v17.4s
-	WORD $0x4eb19e10 // mul v16.4s, v16.4s, v17.4s
+	VLD1R (R5), [V13.S4]
+	WORD $0x4ead9ce7 // mul v7.4s, v7.4s, v13.4s
+	WORD $0x4ead9d08 // mul v8.4s, v8.4s, v13.4s
 	ADD $28, R0, R5
-	VLD1R (R5), [V17.S4]
-	WORD $0x4eb185ef // add v15.4s, v15.4s, v17.4s
-	WORD $0x4eb18610 // add v16.4s, v16.4s, v17.4s
+	VLD1R (R5), [V13.S4]
+	WORD $0x4ead84e7 // add v7.4s, v7.4s, v13.4s
+	WORD $0x4ead8508 // add v8.4s, v8.4s, v13.4s
 	MOVD $0, R5
-	VDUP R5, V17.S4
-	WORD $0x6ea7e632 // fcmgt v18.4s, v17.4s, v7.4s
-	WORD $0x6ea6e631 // fcmgt v17.4s, v17.4s, v6.4s
-	WORD $0x6e6f1d52 // bsl v18.16b, v10.16b, v15.16b
-	WORD $0x6e701d51 // bsl v17.16b, v10.16b, v16.16b
+	VDUP R5, V13.S4
+	WORD $0x6ea5e5ae // fcmgt v14.4s, v13.4s, v5.4s
+	WORD $0x6ea4e5ad // fcmgt v13.4s, v13.4s, v4.4s
+	WORD $0x6e671cce // bsl v14.16b, v6.16b, v7.16b
+	WORD $0x6e681ccd // bsl v13.16b, v6.16b, v8.16b
 	MOVD $1065353216, R5
-	VDUP R5, V19.S4
-	WORD $0x4e33d514 // fadd v20.4s, v8.4s, v19.4s
-	WORD $0x4e33d533 // fadd v19.4s, v9.4s, v19.4s
+	VDUP R5, V15.S4
+	WORD $0x4e2fd450 // fadd v16.4s, v2.4s, v15.4s
+	WORD $0x4e2fd46f // fadd v15.4s, v3.4s, v15.4s
 	ADD $16, R0, R5
-	VLD1R (R5), [V21.S4]
-	WORD $0x6eb4e6b4 // fcmgt v20.4s, v21.4s, v20.4s
-	WORD $0x6eb3e6b3 // fcmgt v19.4s, v21.4s, v19.4s
+	VLD1R (R5), [V17.S4]
+	WORD $0x6eb0e630 // fcmgt v16.4s, v17.4s, v16.4s
+	WORD $0x6eafe62f // fcmgt v15.4s, v17.4s, v15.4s
 	ADD $24, R0, R5
-	VLD1R (R5), [V21.S4]
-	WORD $0x4eb585ef // add v15.4s, v15.4s, v21.4s
-	WORD $0x4eb58610 // add v16.4s, v16.4s, v21.4s
-	WORD $0x6e6a1df4 // bsl v20.16b, v15.16b, v10.16b
-	WORD $0x6e6a1e13 // bsl v19.16b, v16.16b, v10.16b
-	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
-	WORD $0x4ea9d4c6 // fsub v6.4s, v6.4s, v9.4s
-	WORD $0x4eb28588 // add v8.4s, v12.4s, v18.4s
-	WORD $0x4eb18569 // add v9.4s, v11.4s, v17.4s
-	WORD $0x4eb4858a // add v10.4s, v12.4s, v20.4s
-	WORD $0x4eb3856b // add v11.4s, v11.4s, v19.4s
-	WORD $0x4eb285cc // add v12.4s, v14.4s, v18.4s
-	WORD $0x4eb185af // add v15.4s, v13.4s, v17.4s
-	WORD $0x4eb485ce // add v14.4s, v14.4s, v20.4s
-	WORD $0x4eb385ad // add v13.4s, v13.4s, v19.4s
-	ADD $32, R0, R5
-	VLD1R (R5), [V16.S4]
-	WORD $0x4eb06d11 // smin v17.4s, v8.4s, v16.4s
-	WORD $0x4eb06d30 // smin v16.4s, v9.4s, v16.4s
-	WORD $0x4ea0aa32 // cmlt v18.4s, v17.4s, #0
-	WORD $0x4e721e33 // bic v19.16b, v17.16b, v18.16b
-	WORD $0x6e331e74 // eor v20.16b, v19.16b, v19.16b
-	VMOV V19.S[0], R5
+	VLD1R (R5), [V17.S4]
+	WORD $0x4eb184e7 // add v7.4s, v7.4s, v17.4s
+	WORD $0x4eb18508 // add v8.4s, v8.4s, v17.4s
+	WORD $0x6e661cf0 // bsl v16.16b, v7.16b, v6.16b
+	WORD $0x6e661d0f // bsl v15.16b, v8.16b, v6.16b
+	WORD $0x4ea2d4a2 // fsub v2.4s, v5.4s, v2.4s
+	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
+	WORD $0x4eae8544 // add v4.4s, v10.4s, v14.4s
+	WORD $0x4ead8525 // add v5.4s, v9.4s, v13.4s
+	WORD $0x4eb08546 // add v6.4s, v10.4s, v16.4s
+	WORD $0x4eaf8527 // add v7.4s, v9.4s, v15.4s
+	WORD $0x4eae8588 // add v8.4s, v12.4s, v14.4s
+	WORD $0x4ead8569 // add v9.4s, v11.4s, v13.4s
+	WORD $0x4eb0858a // add v10.4s, v12.4s, v16.4s
+	WORD $0x4eaf856b // add v11.4s, v11.4s, v15.4s
+	ADD $48, R0, R5
+	VLD1R (R5), [V12.S4]
+	WORD $0x4eac6c8d // smin v13.4s, v4.4s, v12.4s
+	WORD $0x4eac6cac // smin v12.4s, v5.4s, v12.4s
+	WORD $0x4ea0a9ae // cmlt v14.4s, v13.4s, #0
+	WORD $0x4e6e1daf // bic v15.16b, v13.16b, v14.16b
+	WORD $0x6e2f1df0 // eor v16.16b, v15.16b, v15.16b
+	VMOV V15.S[0], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V20.S[0]
-	VMOV V19.S[1], R5
+	VLD1 (R5), V16.S[0]
+	VMOV V15.S[1], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V20.S[1]
-	VMOV V19.S[2], R5
+	VLD1 (R5), V16.S[1]
+	VMOV V15.S[2], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V20.S[2]
-	VMOV V19.S[3], R5
+	VLD1 (R5), V16.S[2]
+	VMOV V15.S[3], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V20.S[3]
-	WORD $0x4e721e92 // bic v18.16b, v20.16b, v18.16b
-	WORD $0x4ea0aa13 // cmlt v19.4s, v16.4s, #0
-	WORD $0x4e731e14 // bic v20.16b, v16.16b, v19.16b
-	WORD $0x6e341e95 // eor v21.16b, v20.16b, v20.16b
-	VMOV V20.S[0], R5
+	VLD1 (R5), V16.S[3]
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ea0a98f // cmlt v15.4s, v12.4s, #0
+	WORD $0x4e6f1d90 // bic v16.16b, v12.16b, v15.16b
+	WORD $0x6e301e11 // eor v17.16b, v16.16b, v16.16b
+	VMOV V16.S[0], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V21.S[0]
-	VMOV V20.S[1], R5
+	VLD1 (R5), V17.S[0]
+	VMOV V16.S[1], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V21.S[1]
-	VMOV V20.S[2], R5
+	VLD1 (R5), V17.S[1]
+	VMOV V16.S[2], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V21.S[2]
-	VMOV V20.S[3], R5
+	VLD1 (R5), V17.S[2]
+	VMOV V16.S[3], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V21.S[3]
-	WORD $0x4e731eb3 // bic v19.16b, v21.16b, v19.16b
-	WORD $0x6eb18508 // sub v8.4s, v8.4s, v17.4s
-	WORD $0x6eb08529 // sub v9.4s, v9.4s, v16.4s
+	VLD1 (R5), V17.S[3]
+	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
+	WORD $0x6ead8484 // sub v4.4s, v4.4s, v13.4s
+	WORD $0x6eac84a5 // sub v5.4s, v5.4s, v12.4s
+	WORD $0x4f235484 // shl v4.4s, v4.4s, #3
+	WORD $0x4f2354a5 // shl v5.4s, v5.4s, #3
+	WORD $0x6ea0b884 // neg v4.4s, v4.4s
+	WORD $0x6ea0b8a5 // neg v5.4s, v5.4s
+	WORD $0x4ea445c4 // sshl v4.4s, v14.4s, v4.4s
+	WORD $0x4ea545e5 // sshl v5.4s, v15.4s, v5.4s
+	ADD $48, R0, R5
+	VLD1R (R5), [V12.S4]
+	WORD $0x4eac6ccd // smin v13.4s, v6.4s, v12.4s
+	WORD $0x4eac6cec // smin v12.4s, v7.4s, v12.4s
+	WORD $0x4ea0a9ae // cmlt v14.4s, v13.4s, #0
+	WORD $0x4e6e1daf // bic v15.16b, v13.16b, v14.16b
+	WORD $0x6e2f1df0 // eor v16.16b, v15.16b, v15.16b
+	VMOV V15.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V16.S[0]
+	VMOV V15.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V16.S[1]
+	VMOV V15.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V16.S[2]
+	VMOV V15.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V16.S[3]
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ea0a98f // cmlt v15.4s, v12.4s, #0
+	WORD $0x4e6f1d90 // bic v16.16b, v12.16b, v15.16b
+	WORD $0x6e301e11 // eor v17.16b, v16.16b, v16.16b
+	VMOV V16.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[0]
+	VMOV V16.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[1]
+	VMOV V16.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[2]
+	VMOV V16.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[3]
+	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
+	WORD $0x6ead84c6 // sub v6.4s, v6.4s, v13.4s
+	WORD $0x6eac84e7 // sub v7.4s, v7.4s, v12.4s
+	WORD $0x4f2354c6 // shl v6.4s, v6.4s, #3
+	WORD $0x4f2354e7 // shl v7.4s, v7.4s, #3
+	WORD $0x6ea0b8c6 // neg v6.4s, v6.4s
+	WORD $0x6ea0b8e7 // neg v7.4s, v7.4s
+	WORD $0x4ea645c6 // sshl v6.4s, v14.4s, v6.4s
+	WORD $0x4ea745e7 // sshl v7.4s, v15.4s, v7.4s
+	ADD $48, R0, R5
+	VLD1R (R5), [V12.S4]
+	WORD $0x4eac6d0d // smin v13.4s, v8.4s, v12.4s
+	WORD $0x4eac6d2c // smin v12.4s, v9.4s, v12.4s
+	WORD $0x4ea0a9ae // cmlt v14.4s, v13.4s, #0
+	WORD $0x4e6e1daf // bic v15.16b, v13.16b, v14.16b
+	WORD $0x6e2f1df0 // eor v16.16b, v15.16b, v15.16b
+	VMOV V15.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V16.S[0]
+	VMOV V15.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V16.S[1]
+	VMOV V15.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V16.S[2]
+	VMOV V15.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V16.S[3]
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ea0a98f // cmlt v15.4s, v12.4s, #0
+	WORD $0x4e6f1d90 // bic v16.16b, v12.16b, v15.16b
+	WORD $0x6e301e11 // eor v17.16b, v16.16b, v16.16b
+	VMOV V16.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[0]
+	VMOV V16.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[1]
+	VMOV V16.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[2]
+	VMOV V16.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V17.S[3]
+	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
+	WORD $0x6ead8508 // sub v8.4s, v8.4s, v13.4s
+	WORD $0x6eac8529 // sub v9.4s, v9.4s, v12.4s
 	WORD $0x4f235508 // shl v8.4s, v8.4s, #3
 	WORD $0x4f235529 // shl v9.4s, v9.4s, #3
 	WORD $0x6ea0b908 // neg v8.4s, v8.4s
 	WORD $0x6ea0b929 // neg v9.4s, v9.4s
-	WORD $0x4ea84648 // sshl v8.4s, v18.4s, v8.4s
-	WORD $0x4ea94669 // sshl v9.4s, v19.4s, v9.4s
-	ADD $32, R0, R5
-	VLD1R (R5), [V16.S4]
-	WORD $0x4eb06d51 // smin v17.4s, v10.4s, v16.4s
-	WORD $0x4eb06d70 // smin v16.4s, v11.4s, v16.4s
-	WORD $0x4ea0aa32 // cmlt v18.4s, v17.4s, #0
-	WORD $0x4e721e33 // bic v19.16b, v17.16b, v18.16b
-	WORD $0x6e331e74 // eor v20.16b, v19.16b, v19.16b
-	VMOV V19.S[0], R5
+	WORD $0x4ea845c8 // sshl v8.4s, v14.4s, v8.4s
+	WORD $0x4ea945e9 // sshl v9.4s, v15.4s, v9.4s
+	ADD $48, R0, R5
+	VLD1R (R5), [V12.S4]
+	WORD $0x4eac6d4d // smin v13.4s, v10.4s, v12.4s
+	WORD $0x4eac6d6c // smin v12.4s, v11.4s, v12.4s
+	WORD $0x4ea0a9ae // cmlt v14.4s, v13.4s, #0
+	WORD $0x4e6e1daf // bic v15.16b, v13.16b, v14.16b
+	WORD $0x6e2f1df0 // eor v16.16b, v15.16b, v15.16b
+	VMOV V15.S[0], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V20.S[0]
-	VMOV V19.S[1], R5
+	VLD1 (R5), V16.S[0]
+	VMOV V15.S[1], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V20.S[1]
-	VMOV V19.S[2], R5
+	VLD1 (R5), V16.S[1]
+	VMOV V15.S[2], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V20.S[2]
-	VMOV V19.S[3], R5
+	VLD1 (R5), V16.S[2]
+	VMOV V15.S[3], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V20.S[3]
-	WORD $0x4e721e92 // bic v18.16b, v20.16b, v18.16b
-	WORD $0x4ea0aa13 // cmlt v19.4s, v16.4s, #0
-	WORD $0x4e731e14 // bic v20.16b, v16.16b, v19.16b
-	WORD $0x6e341e95 // eor v21.16b, v20.16b, v20.16b
-	VMOV V20.S[0], R5
+	VLD1 (R5), V16.S[3]
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ea0a98f // cmlt v15.4s, v12.4s, #0
+	WORD $0x4e6f1d90 // bic v16.16b, v12.16b, v15.16b
+	WORD $0x6e301e11 // eor v17.16b, v16.16b, v16.16b
+	VMOV V16.S[0], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V21.S[0]
-	VMOV V20.S[1], R5
+	VLD1 (R5), V17.S[0]
+	VMOV V16.S[1], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V21.S[1]
-	VMOV V20.S[2], R5
+	VLD1 (R5), V17.S[1]
+	VMOV V16.S[2], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V21.S[2]
-	VMOV V20.S[3], R5
+	VLD1 (R5), V17.S[2]
+	VMOV V16.S[3], R5
 	ADD R5, R1, R5
-	VLD1 (R5), V21.S[3]
-	WORD $0x4e731eb3 // bic v19.16b, v21.16b, v19.16b
-	WORD $0x6eb1854a // sub v10.4s, v10.4s, v17.4s
-	WORD $0x6eb0856b // sub v11.4s, v11.4s, v16.4s
+	VLD1 (R5), V17.S[3]
+	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
+	WORD $0x6ead854a // sub v10.4s, v10.4s, v13.4s
+	WORD $0x6eac856b // sub v11.4s, v11.4s, v12.4s
 	WORD $0x4f23554a // shl v10.4s, v10.4s, #3
 	WORD $0x4f23556b // shl v11.4s, v11.4s, #3
 	WORD $0x6ea0b94a // neg v10.4s, v10.4s
 	WORD $0x6ea0b96b // neg v11.4s, v11.4s
-	WORD $0x4eaa464a // sshl v10.4s, v18.4s, v10.4s
-	WORD $0x4eab466b // sshl v11.4s, v19.4s, v11.4s
-	ADD $32, R0, R5
-	VLD1R (R5), [V16.S4]
-	WORD $0x4eb06d91 // smin v17.4s, v12.4s, v16.4s
-	WORD $0x4eb06df0 // smin v16.4s, v15.4s, v16.4s
-	WORD $0x4ea0aa32 // cmlt v18.4s, v17.4s, #0
-	WORD $0x4e721e33 // bic v19.16b, v17.16b, v18.16b
-	WORD $0x6e331e74 // eor v20.16b, v19.16b, v19.16b
-	VMOV V19.S[0], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V20.S[0]
-	VMOV V19.S[1], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V20.S[1]
-	VMOV V19.S[2], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V20.S[2]
-	VMOV V19.S[3], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V20.S[3]
-	WORD $0x4e721e92 // bic v18.16b, v20.16b, v18.16b
-	WORD $0x4ea0aa13 // cmlt v19.4s, v16.4s, #0
-	WORD $0x4e731e14 // bic v20.16b, v16.16b, v19.16b
-	WORD $0x6e341e95 // eor v21.16b, v20.16b, v20.16b
-	VMOV V20.S[0], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V21.S[0]
-	VMOV V20.S[1], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V21.S[1]
-	VMOV V20.S[2], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V21.S[2]
-	VMOV V20.S[3], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V21.S[3]
-	WORD $0x4e731eb3 // bic v19.16b, v21.16b, v19.16b
-	WORD $0x6eb1858c // sub v12.4s, v12.4s, v17.4s
-	WORD $0x6eb085ef // sub v15.4s, v15.4s, v16.4s
-	WORD $0x4f23558c // shl v12.4s, v12.4s, #3
-	WORD $0x4f2355ef // shl v15.4s, v15.4s, #3
-	WORD $0x6ea0b98c // neg v12.4s, v12.4s
-	WORD $0x6ea0b9ef // neg v15.4s, v15.4s
-	WORD $0x4eac464c // sshl v12.4s, v18.4s, v12.4s
-	WORD $0x4eaf466f // sshl v15.4s, v19.4s, v15.4s
-	ADD $32, R0, R5
-	VLD1R (R5), [V16.S4]
-	WORD $0x4eb06dd1 // smin v17.4s, v14.4s, v16.4s
-	WORD $0x4eb06db0 // smin v16.4s, v13.4s, v16.4s
-	WORD $0x4ea0aa32 // cmlt v18.4s, v17.4s, #0
-	WORD $0x4e721e33 // bic v19.16b, v17.16b, v18.16b
-	WORD $0x6e331e74 // eor v20.16b, v19.16b, v19.16b
-	VMOV V19.S[0], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V20.S[0]
-	VMOV V19.S[1], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V20.S[1]
-	VMOV V19.S[2], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V20.S[2]
-	VMOV V19.S[3], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V20.S[3]
-	WORD $0x4e721e92 // bic v18.16b, v20.16b, v18.16b
-	WORD $0x4ea0aa13 // cmlt v19.4s, v16.4s, #0
-	WORD $0x4e731e14 // bic v20.16b, v16.16b, v19.16b
-	WORD $0x6e341e95 // eor v21.16b, v20.16b, v20.16b
-	VMOV V20.S[0], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V21.S[0]
-	VMOV V20.S[1], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V21.S[1]
-	VMOV V20.S[2], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V21.S[2]
-	VMOV V20.S[3], R5
-	ADD R5, R1, R5
-	VLD1 (R5), V21.S[3]
-	WORD $0x4e731eb3 // bic v19.16b, v21.16b, v19.16b
-	WORD $0x6eb185ce // sub v14.4s, v14.4s, v17.4s
-	WORD $0x6eb085ad // sub v13.4s, v13.4s, v16.4s
-	WORD $0x4f2355ce // shl v14.4s, v14.4s, #3
-	WORD $0x4f2355ad // shl v13.4s, v13.4s, #3
-	WORD $0x6ea0b9ce // neg v14.4s, v14.4s
-	WORD $0x6ea0b9ad // neg v13.4s, v13.4s
-	WORD $0x4eae464e // sshl v14.4s, v18.4s, v14.4s
-	WORD $0x4ead466d // sshl v13.4s, v19.4s, v13.4s
+	WORD $0x4eaa45ca // sshl v10.4s, v14.4s, v10.4s
+	WORD $0x4eab45eb // sshl v11.4s, v15.4s, v11.4s
 	MOVD $0, R5
-	VDUP R5, V16.S4
+	VDUP R5, V12.S4
 	MOVD $1065353216, R5
-	VDUP R5, V17.S4
-	WORD $0x4ea5d632 // fsub v18.4s, v17.4s, v5.4s
-	WORD $0x4ea4d631 // fsub v17.4s, v17.4s, v4.4s
+	VDUP R5, V13.S4
+	WORD $0x4ea0d5ae // fsub v14.4s, v13.4s, v0.4s
+	WORD $0x4ea1d5ad // fsub v13.4s, v13.4s, v1.4s
 	MOVD $1065353216, R5
-	VDUP R5, V19.S4
-	WORD $0x4ea7d674 // fsub v20.4s, v19.4s, v7.4s
-	WORD $0x4ea6d673 // fsub v19.4s, v19.4s, v6.4s
+	VDUP R5, V15.S4
+	WORD $0x4ea2d5f0 // fsub v16.4s, v15.4s, v2.4s
+	WORD $0x4ea3d5ef // fsub v15.4s, v15.4s, v3.4s
 	MOVD $65535, R5
-	VDUP R5, V21.S4
-	WORD $0x4e351d08 // and v8.16b, v8.16b, v21.16b
-	WORD $0x4e351d29 // and v9.16b, v9.16b, v21.16b
+	VDUP R5, V17.S4
+	WORD $0x4e311c84 // and v4.16b, v4.16b, v17.16b
+	WORD $0x4e311ca5 // and v5.16b, v5.16b, v17.16b
+	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	WORD $0x6e24de04 // fmul v4.4s, v16.4s, v4.4s
+	WORD $0x6e25dde5 // fmul v5.4s, v15.4s, v5.4s
+	MOVD $65535, R5
+	VDUP R5, V15.S4
+	WORD $0x4e2f1cc6 // and v6.16b, v6.16b, v15.16b
+	WORD $0x4e2f1ce7 // and v7.16b, v7.16b, v15.16b
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	WORD $0x6e26dc46 // fmul v6.4s, v2.4s, v6.4s
+	WORD $0x6e27dc67 // fmul v7.4s, v3.4s, v7.4s
+	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
+	WORD $0x6e24ddc4 // fmul v4.4s, v14.4s, v4.4s
+	WORD $0x6e25dda5 // fmul v5.4s, v13.4s, v5.4s
+	MOVD $1065353216, R5
+	VDUP R5, V6.S4
+	WORD $0x4ea2d4c7 // fsub v7.4s, v6.4s, v2.4s
+	WORD $0x4ea3d4c6 // fsub v6.4s, v6.4s, v3.4s
+	MOVD $65535, R5
+	VDUP R5, V13.S4
+	WORD $0x4e2d1d08 // and v8.16b, v8.16b, v13.16b
+	WORD $0x4e2d1d29 // and v9.16b, v9.16b, v13.16b
 	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
 	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
-	WORD $0x6e28de88 // fmul v8.4s, v20.4s, v8.4s
-	WORD $0x6e29de69 // fmul v9.4s, v19.4s, v9.4s
+	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
+	WORD $0x6e29dcc6 // fmul v6.4s, v6.4s, v9.4s
 	MOVD $65535, R5
-	VDUP R5, V19.S4
-	WORD $0x4e331d4a // and v10.16b, v10.16b, v19.16b
-	WORD $0x4e331d6b // and v11.16b, v11.16b, v19.16b
-	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
-	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
-	WORD $0x6e2adcea // fmul v10.4s, v7.4s, v10.4s
-	WORD $0x6e2bdccb // fmul v11.4s, v6.4s, v11.4s
-	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
-	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
-	WORD $0x6e28de48 // fmul v8.4s, v18.4s, v8.4s
-	WORD $0x6e29de29 // fmul v9.4s, v17.4s, v9.4s
-	MOVD $1065353216, R5
-	VDUP R5, V10.S4
-	WORD $0x4ea7d54b // fsub v11.4s, v10.4s, v7.4s
-	WORD $0x4ea6d54a // fsub v10.4s, v10.4s, v6.4s
-	MOVD $65535, R5
-	VDUP R5, V17.S4
-	WORD $0x4e311d8c // and v12.16b, v12.16b, v17.16b
-	WORD $0x4e311def // and v15.16b, v15.16b, v17.16b
-	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
-	WORD $0x4e21d9ef // scvtf v15.4s, v15.4s
-	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
-	WORD $0x6e2fdd4a // fmul v10.4s, v10.4s, v15.4s
-	MOVD $65535, R5
-	VDUP R5, V12.S4
-	WORD $0x4e2c1dce // and v14.16b, v14.16b, v12.16b
-	WORD $0x4e2c1dac // and v12.16b, v13.16b, v12.16b
-	WORD $0x4e21d9cd // scvtf v13.4s, v14.4s
-	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
-	WORD $0x6e2ddce7 // fmul v7.4s, v7.4s, v13.4s
-	WORD $0x6e2cdcc6 // fmul v6.4s, v6.4s, v12.4s
-	WORD $0x4e27d567 // fadd v7.4s, v11.4s, v7.4s
-	WORD $0x4e26d546 // fadd v6.4s, v10.4s, v6.4s
-	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
-	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
-	WORD $0x4e25d505 // fadd v5.4s, v8.4s, v5.4s
-	WORD $0x4e24d524 // fadd v4.4s, v9.4s, v4.4s
+	VDUP R5, V8.S4
+	WORD $0x4e281d49 // and v9.16b, v10.16b, v8.16b
+	WORD $0x4e281d68 // and v8.16b, v11.16b, v8.16b
+	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
+	WORD $0x6e29dc42 // fmul v2.4s, v2.4s, v9.4s
+	WORD $0x6e28dc63 // fmul v3.4s, v3.4s, v8.4s
+	WORD $0x4e22d4e2 // fadd v2.4s, v7.4s, v2.4s
+	WORD $0x4e23d4c3 // fadd v3.4s, v6.4s, v3.4s
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
+	WORD $0x4e21d4a1 // fadd v1.4s, v5.4s, v1.4s
 	MOVD $1258291200, R5
-	VDUP R5, V6.S4
-	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
-	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	VDUP R5, V2.S4
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	MOVD $65535, R5
-	VDUP R5, V6.S4
-	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
-	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
-	WORD $0x4f2054a5 // shl v5.4s, v5.4s, #0
-	WORD $0x4f205484 // shl v4.4s, v4.4s, #0
-	WORD $0x4ea51e05 // orr v5.16b, v16.16b, v5.16b
-	WORD $0x4ea41e04 // orr v4.16b, v16.16b, v4.16b
+	VDUP R5, V2.S4
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD $0x4f205400 // shl v0.4s, v0.4s, #0
+	WORD $0x4f205421 // shl v1.4s, v1.4s, #0
+	WORD $0x4ea01d80 // orr v0.16b, v12.16b, v0.16b
+	WORD $0x4ea11d81 // orr v1.16b, v12.16b, v1.16b
 	MOVD dst+0(FP), R5
 	MUL R3, R2, R6
 	ADD R6<<0, R5, R5
 	MOVD $2, R6
 	CMP R6, R2
 	BNE l5
-	WORD $0x4e4418a6 // uzp1 v6.8h, v5.8h, v4.8h
-	FMOVQ F6, 0(R5)
+	WORD $0x4e411802 // uzp1 v2.8h, v0.8h, v1.8h
+	FMOVQ F2, 0(R5)
 	B l6
 l5:
-	FMOVD F5, R6
+	FMOVD F0, R6
 	MOVH R6, 0(R5)
 	ADD R2<<0, R5, R5
-	VEXT $4, V5.B16, V5.B16, V6.B16
-	FMOVD F6, R6
+	VEXT $4, V0.B16, V0.B16, V2.B16
+	FMOVD F2, R6
 	MOVH R6, 0(R5)
 	ADD R2<<0, R5, R5
-	VEXT $8, V5.B16, V5.B16, V5.B16
-	FMOVD F5, R6
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R6
 	MOVH R6, 0(R5)
 	ADD R2<<0, R5, R5
-	VEXT $4, V5.B16, V5.B16, V5.B16
-	FMOVD F5, R6
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R6
 	MOVH R6, 0(R5)
 	ADD R2<<0, R5, R5
-	FMOVD F4, R6
+	FMOVD F1, R6
 	MOVH R6, 0(R5)
 	ADD R2<<0, R5, R5
-	VEXT $4, V4.B16, V4.B16, V5.B16
-	FMOVD F5, R6
+	VEXT $4, V1.B16, V1.B16, V0.B16
+	FMOVD F0, R6
 	MOVH R6, 0(R5)
 	ADD R2<<0, R5, R5
-	VEXT $8, V4.B16, V4.B16, V4.B16
-	FMOVD F4, R6
+	VEXT $8, V1.B16, V1.B16, V0.B16
+	FMOVD F0, R6
 	MOVH R6, 0(R5)
 	ADD R2<<0, R5, R5
-	VEXT $4, V4.B16, V4.B16, V4.B16
-	FMOVD F4, R6
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R6
 	MOVH R6, 0(R5)
 	ADD R2<<0, R5, R5
 l6:
 	B l4
 l3:
+	MOVD positions+16(FP), R5
+	MOVD 0(R5), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F0, F1)
+	MOVD positions+16(FP), R5
+	MOVD 8(R5), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F2, F3)
 	WORD $0x4e219804 // frintm v4.4s, v0.4s
 	WORD $0x4e219825 // frintm v5.4s, v1.4s
 	WORD $0x4ea1b886 // fcvtzs v6.4s, v4.4s
@@ -15386,10 +16894,12 @@ l4:
 	CMP R4, R3
 	BLT l1
 l2:
-	MOVD ys+16(FP), R3
+	MOVD positions+16(FP), R3
+	MOVD 0(R3), R3
 	ADD R4<<2, R3, R3
 	FLDPQ 0(R3), (F0, F1)
-	MOVD xs+24(FP), R3
+	MOVD positions+16(FP), R3
+	MOVD 8(R3), R3
 	ADD R4<<2, R3, R3
 	FLDPQ 0(R3), (F2, F3)
 	MOVD $0, R3
@@ -15398,418 +16908,434 @@ l2:
 	WORD $0x6e24e424 // fcmge v4.4s, v1.4s, v4.4s
 	ADD $4, R0, R3
 	VLD1R (R3), [V6.S4]
-	WORD $0x6e20e4c7 // fcmge v7.4s, v6.4s, v0.4s
-	WORD $0x6e21e4c6 // fcmge v6.4s, v6.4s, v1.4s
+	WORD $0x6e20e4c0 // fcmge v0.4s, v6.4s, v0.4s
+	WORD $0x6e21e4c1 // fcmge v1.4s, v6.4s, v1.4s
 	MOVD $0, R3
-	VDUP R3, V8.S4
-	WORD $0x6e28e449 // fcmge v9.4s, v2.4s, v8.4s
-	WORD $0x6e28e468 // fcmge v8.4s, v3.4s, v8.4s
+	VDUP R3, V6.S4
+	WORD $0x6e26e447 // fcmge v7.4s, v2.4s, v6.4s
+	WORD $0x6e26e466 // fcmge v6.4s, v3.4s, v6.4s
 	ADD $20, R0, R3
-	VLD1R (R3), [V10.S4]
-	WORD $0x6e22e54b // fcmge v11.4s, v10.4s, v2.4s
-	WORD $0x6e23e54a // fcmge v10.4s, v10.4s, v3.4s
-	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
-	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
-	WORD $0x4e291ca5 // and v5.16b, v5.16b, v9.16b
-	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
-	WORD $0x4e2b1ca5 // and v5.16b, v5.16b, v11.16b
-	WORD $0x4e2a1c84 // and v4.16b, v4.16b, v10.16b
-	WORD $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
-	WORD $0x6ea4ac84 // uminp v4.4s, v4.4s, v4.4s
-	FMOVD F4, R3
+	VLD1R (R3), [V8.S4]
+	WORD $0x6e22e502 // fcmge v2.4s, v8.4s, v2.4s
+	WORD $0x6e23e503 // fcmge v3.4s, v8.4s, v3.4s
+	WORD $0x4e201ca0 // and v0.16b, v5.16b, v0.16b
+	WORD $0x4e211c81 // and v1.16b, v4.16b, v1.16b
+	WORD $0x4e271c00 // and v0.16b, v0.16b, v7.16b
+	WORD $0x4e261c21 // and v1.16b, v1.16b, v6.16b
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x6ea0ac00 // uminp v0.4s, v0.4s, v0.4s
+	FMOVD F0, R3
 	CMN $1, R3
 	BEQ l9
+	MOVD positions+16(FP), R3
+	MOVD 0(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F0, F1)
+	MOVD positions+16(FP), R3
+	MOVD 8(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F2, F3)
 	MOVD R0, R3
 	VLD1R (R3), [V4.S4]
 	WORD $0x6ea0e485 // fcmgt v5.4s, v4.4s, v0.4s
 	WORD $0x6ea1e484 // fcmgt v4.4s, v4.4s, v1.4s
 	MOVD $3212836864, R3
 	VDUP R3, V6.S4
-	WORD $0x4e26f407 // fmax v7.4s, v0.4s, v6.4s
-	WORD $0x4e26f426 // fmax v6.4s, v1.4s, v6.4s
+	WORD $0x4e26f400 // fmax v0.4s, v0.4s, v6.4s
+	WORD $0x4e26f421 // fmax v1.4s, v1.4s, v6.4s
 	MOVD $3212836864, R3
-	VDUP R3, V8.S4
-	WORD $0x6e681ce5 // bsl v5.16b, v7.16b, v8.16b
-	WORD $0x6e681cc4 // bsl v4.16b, v6.16b, v8.16b
-	WORD $0x4e2198a6 // frintm v6.4s, v5.4s
-	WORD $0x4e219887 // frintm v7.4s, v4.4s
-	MOVD $3221225472, R3
-	VDUP R3, V8.S4
-	WORD $0x4ea1b8c9 // fcvtzs v9.4s, v6.4s
-	WORD $0x4ea1b8ea // fcvtzs v10.4s, v7.4s
+	VDUP R3, V6.S4
+	WORD $0x6e661c05 // bsl v5.16b, v0.16b, v6.16b
+	WORD $0x6e661c24 // bsl v4.16b, v1.16b, v6.16b
+	WORD $0x4e2198a0 // frintm v0.4s, v5.4s
+	WORD $0x4e219881 // frintm v1.4s, v4.4s
+	MOVD $3758096384, R3
+	VDUP R3, V6.S4
+	WORD $0x4ea1b807 // fcvtzs v7.4s, v0.4s
+	WORD $0x4ea1b828 // fcvtzs v8.4s, v1.4s
 	ADD $8, R0, R3
-	VLD1R (R3), [V11.S4]
-	WORD $0x4eab9d29 // mul v9.4s, v9.4s, v11.4s
-	WORD $0x4eab9d4a // mul v10.4s, v10.4s, v11.4s
+	VLD1R (R3), [V9.S4]
+	WORD $0x4ea99ce7 // mul v7.4s, v7.4s, v9.4s
+	WORD $0x4ea99d08 // mul v8.4s, v8.4s, v9.4s
 	ADD $12, R0, R3
-	VLD1R (R3), [V11.S4]
-	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
-	WORD $0x4eab854a // add v10.4s, v10.4s, v11.4s
+	VLD1R (R3), [V9.S4]
+	WORD $0x4ea984e7 // add v7.4s, v7.4s, v9.4s
+	WORD $0x4ea98508 // add v8.4s, v8.4s, v9.4s
 	MOVD $0, R3
+	VDUP R3, V9.S4
+	WORD $0x6ea5e52a // fcmgt v10.4s, v9.4s, v5.4s
+	WORD $0x6ea4e529 // fcmgt v9.4s, v9.4s, v4.4s
+	WORD $0x6e671cca // bsl v10.16b, v6.16b, v7.16b
+	WORD $0x6e681cc9 // bsl v9.16b, v6.16b, v8.16b
+	MOVD $1065353216, R3
 	VDUP R3, V11.S4
-	WORD $0x6ea5e56c // fcmgt v12.4s, v11.4s, v5.4s
-	WORD $0x6ea4e56b // fcmgt v11.4s, v11.4s, v4.4s
-	WORD $0x6e691d0c // bsl v12.16b, v8.16b, v9.16b
-	WORD $0x6e6a1d0b // bsl v11.16b, v8.16b, v10.16b
-	MOVD $1065353216, R3
-	VDUP R3, V13.S4
-	WORD $0x4e2dd4ce // fadd v14.4s, v6.4s, v13.4s
-	WORD $0x4e2dd4ed // fadd v13.4s, v7.4s, v13.4s
+	WORD $0x4e2bd40c // fadd v12.4s, v0.4s, v11.4s
+	WORD $0x4e2bd42b // fadd v11.4s, v1.4s, v11.4s
 	MOVD R0, R3
-	VLD1R (R3), [V15.S4]
-	WORD $0x6eaee5ee // fcmgt v14.4s, v15.4s, v14.4s
-	WORD $0x6eade5ed // fcmgt v13.4s, v15.4s, v13.4s
+	VLD1R (R3), [V13.S4]
+	WORD $0x6eace5ac // fcmgt v12.4s, v13.4s, v12.4s
+	WORD $0x6eabe5ab // fcmgt v11.4s, v13.4s, v11.4s
 	ADD $8, R0, R3
-	VLD1R (R3), [V15.S4]
-	WORD $0x4eaf8529 // add v9.4s, v9.4s, v15.4s
-	WORD $0x4eaf854a // add v10.4s, v10.4s, v15.4s
-	WORD $0x6e681d2e // bsl v14.16b, v9.16b, v8.16b
-	WORD $0x6e681d4d // bsl v13.16b, v10.16b, v8.16b
-	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
-	WORD $0x4ea7d484 // fsub v4.4s, v4.4s, v7.4s
+	VLD1R (R3), [V13.S4]
+	WORD $0x4ead84e7 // add v7.4s, v7.4s, v13.4s
+	WORD $0x4ead8508 // add v8.4s, v8.4s, v13.4s
+	WORD $0x6e661cec // bsl v12.16b, v7.16b, v6.16b
+	WORD $0x6e661d0b // bsl v11.16b, v8.16b, v6.16b
+	WORD $0x4ea0d4a0 // fsub v0.4s, v5.4s, v0.4s
+	WORD $0x4ea1d481 // fsub v1.4s, v4.4s, v1.4s
 	ADD $16, R0, R3
-	VLD1R (R3), [V6.S4]
-	WORD $0x6ea2e4c7 // fcmgt v7.4s, v6.4s, v2.4s
-	WORD $0x6ea3e4c6 // fcmgt v6.4s, v6.4s, v3.4s
+	VLD1R (R3), [V4.S4]
+	WORD $0x6ea2e485 // fcmgt v5.4s, v4.4s, v2.4s
+	WORD $0x6ea3e484 // fcmgt v4.4s, v4.4s, v3.4s
 	MOVD $3212836864, R3
-	VDUP R3, V8.S4
-	WORD $0x4e28f449 // fmax v9.4s, v2.4s, v8.4s
-	WORD $0x4e28f468 // fmax v8.4s, v3.4s, v8.4s
+	VDUP R3, V6.S4
+	WORD $0x4e26f442 // fmax v2.4s, v2.4s, v6.4s
+	WORD $0x4e26f463 // fmax v3.4s, v3.4s, v6.4s
 	MOVD $3212836864, R3
-	VDUP R3, V10.S4
-	WORD $0x6e6a1d27 // bsl v7.16b, v9.16b, v10.16b
-	WORD $0x6e6a1d06 // bsl v6.16b, v8.16b, v10.16b
-	WORD $0x4e2198e8 // frintm v8.4s, v7.4s
-	WORD $0x4e2198c9 // frintm v9.4s, v6.4s
-	MOVD $3221225472, R3
-	VDUP R3, V10.S4
-	WORD $0x4ea1b90f // fcvtzs v15.4s, v8.4s
-	WORD $0x4ea1b930 // fcvtzs v16.4s, v9.4s
+	VDUP R3, V6.S4
+	WORD $0x6e661c45 // bsl v5.16b, v2.16b, v6.16b
+	WORD $0x6e661c64 // bsl v4.16b, v3.16b, v6.16b
+	WORD $0x4e2198a2 // frintm v2.4s, v5.4s
+	WORD $0x4e219883 // frintm v3.4s, v4.4s
+	MOVD $3758096384, R3
+	VDUP R3, V6.S4
+	WORD $0x4ea1b847 // fcvtzs v7.4s, v2.4s
+	WORD $0x4ea1b868 // fcvtzs v8.4s, v3.4s
 	ADD $24, R0, R3
-	VLD1R (R3), [V17.S4]
-	WORD $0x4eb19def // mul v15.4s, v15.4s, v17.4s
-	WORD $0x4eb19e10 // mul v16.4s, v16.4s, v17.4s
+	VLD1R (R3), [V13.S4]
+	WORD $0x4ead9ce7 // mul v7.4s, v7.4s, v13.4s
+	WORD $0x4ead9d08 // mul v8.4s, v8.4s, v13.4s
 	ADD $28, R0, R3
-	VLD1R (R3), [V17.S4]
-	WORD $0x4eb185ef // add v15.4s, v15.4s, v17.4s
-	WORD $0x4eb18610 // add v16.4s, v16.4s, v17.4s
+	VLD1R (R3), [V13.S4]
+	WORD $0x4ead84e7 // add v7.4s, v7.4s, v13.4s
+	WORD $0x4ead8508 // add v8.4s, v8.4s, v13.4s
 	MOVD $0, R3
-	VDUP R3, V17.S4
-	WORD $0x6ea7e632 // fcmgt v18.4s, v17.4s, v7.4s
-	WORD $0x6ea6e631 // fcmgt v17.4s, v17.4s, v6.4s
-	WORD $0x6e6f1d52 // bsl v18.16b, v10.16b, v15.16b
-	WORD $0x6e701d51 // bsl v17.16b, v10.16b, v16.16b
+	VDUP R3, V13.S4
+	WORD $0x6ea5e5ae // fcmgt v14.4s, v13.4s, v5.4s
+	WORD $0x6ea4e5ad // fcmgt v13.4s, v13.4s, v4.4s
+	WORD $0x6e671cce // bsl v14.16b, v6.16b, v7.16b
+	WORD $0x6e681ccd // bsl v13.16b, v6.16b, v8.16b
 	MOVD $1065353216, R3
-	VDUP R3, V19.S4
-	WORD $0x4e33d514 // fadd v20.4s, v8.4s, v19.4s
-	WORD $0x4e33d533 // fadd v19.4s, v9.4s, v19.4s
+	VDUP R3, V15.S4
+	WORD $0x4e2fd450 // fadd v16.4s, v2.4s, v15.4s
+	WORD $0x4e2fd46f // fadd v15.4s, v3.4s, v15.4s
 	ADD $16, R0, R3
-	VLD1R (R3), [V21.S4]
-	WORD $0x6eb4e6b4 // fcmgt v20.4s, v21.4s, v20.4s
-	WORD $0x6eb3e6b3 // fcmgt v19.4s, v21.4s, v19.4s
+	VLD1R (R3), [V17.S4]
+	WORD $0x6eb0e630 // fcmgt v16.4s, v17.4s, v16.4s
+	WORD $0x6eafe62f // fcmgt v15.4s, v17.4s, v15.4s
 	ADD $24, R0, R3
-	VLD1R (R3), [V21.S4]
-	WORD $0x4eb585ef // add v15.4s, v15.4s, v21.4s
-	WORD $0x4eb58610 // add v16.4s, v16.4s, v21.4s
-	WORD $0x6e6a1df4 // bsl v20.16b, v15.16b, v10.16b
-	WORD $0x6e6a1e13 // bsl v19.16b, v16.16b, v10.16b
-	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
-	WORD $0x4ea9d4c6 // fsub v6.4s, v6.4s, v9.4s
-	WORD $0x4eb28588 // add v8.4s, v12.4s, v18.4s
-	WORD $0x4eb18569 // add v9.4s, v11.4s, v17.4s
-	WORD $0x4eb4858a // add v10.4s, v12.4s, v20.4s
-	WORD $0x4eb3856b // add v11.4s, v11.4s, v19.4s
-	WORD $0x4eb285cc // add v12.4s, v14.4s, v18.4s
-	WORD $0x4eb185af // add v15.4s, v13.4s, v17.4s
-	WORD $0x4eb485ce // add v14.4s, v14.4s, v20.4s
-	WORD $0x4eb385ad // add v13.4s, v13.4s, v19.4s
-	ADD $32, R0, R3
-	VLD1R (R3), [V16.S4]
-	WORD $0x4eb06d11 // smin v17.4s, v8.4s, v16.4s
-	WORD $0x4eb06d30 // smin v16.4s, v9.4s, v16.4s
-	WORD $0x4ea0aa32 // cmlt v18.4s, v17.4s, #0
-	WORD $0x4e721e33 // bic v19.16b, v17.16b, v18.16b
-	WORD $0x6e331e74 // eor v20.16b, v19.16b, v19.16b
-	VMOV V19.S[0], R3
+	VLD1R (R3), [V17.S4]
+	WORD $0x4eb184e7 // add v7.4s, v7.4s, v17.4s
+	WORD $0x4eb18508 // add v8.4s, v8.4s, v17.4s
+	WORD $0x6e661cf0 // bsl v16.16b, v7.16b, v6.16b
+	WORD $0x6e661d0f // bsl v15.16b, v8.16b, v6.16b
+	WORD $0x4ea2d4a2 // fsub v2.4s, v5.4s, v2.4s
+	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
+	WORD $0x4eae8544 // add v4.4s, v10.4s, v14.4s
+	WORD $0x4ead8525 // add v5.4s, v9.4s, v13.4s
+	WORD $0x4eb08546 // add v6.4s, v10.4s, v16.4s
+	WORD $0x4eaf8527 // add v7.4s, v9.4s, v15.4s
+	WORD $0x4eae8588 // add v8.4s, v12.4s, v14.4s
+	WORD $0x4ead8569 // add v9.4s, v11.4s, v13.4s
+	WORD $0x4eb0858a // add v10.4s, v12.4s, v16.4s
+	WORD $0x4eaf856b // add v11.4s, v11.4s, v15.4s
+	ADD $48, R0, R3
+	VLD1R (R3), [V12.S4]
+	WORD $0x4eac6c8d // smin v13.4s, v4.4s, v12.4s
+	WORD $0x4eac6cac // smin v12.4s, v5.4s, v12.4s
+	WORD $0x4ea0a9ae // cmlt v14.4s, v13.4s, #0
+	WORD $0x4e6e1daf // bic v15.16b, v13.16b, v14.16b
+	WORD $0x6e2f1df0 // eor v16.16b, v15.16b, v15.16b
+	VMOV V15.S[0], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V20.S[0]
-	VMOV V19.S[1], R3
+	VLD1 (R3), V16.S[0]
+	VMOV V15.S[1], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V20.S[1]
-	VMOV V19.S[2], R3
+	VLD1 (R3), V16.S[1]
+	VMOV V15.S[2], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V20.S[2]
-	VMOV V19.S[3], R3
+	VLD1 (R3), V16.S[2]
+	VMOV V15.S[3], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V20.S[3]
-	WORD $0x4e721e92 // bic v18.16b, v20.16b, v18.16b
-	WORD $0x4ea0aa13 // cmlt v19.4s, v16.4s, #0
-	WORD $0x4e731e14 // bic v20.16b, v16.16b, v19.16b
-	WORD $0x6e341e95 // eor v21.16b, v20.16b, v20.16b
-	VMOV V20.S[0], R3
+	VLD1 (R3), V16.S[3]
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ea0a98f // cmlt v15.4s, v12.4s, #0
+	WORD $0x4e6f1d90 // bic v16.16b, v12.16b, v15.16b
+	WORD $0x6e301e11 // eor v17.16b, v16.16b, v16.16b
+	VMOV V16.S[0], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V21.S[0]
-	VMOV V20.S[1], R3
+	VLD1 (R3), V17.S[0]
+	VMOV V16.S[1], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V21.S[1]
-	VMOV V20.S[2], R3
+	VLD1 (R3), V17.S[1]
+	VMOV V16.S[2], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V21.S[2]
-	VMOV V20.S[3], R3
+	VLD1 (R3), V17.S[2]
+	VMOV V16.S[3], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V21.S[3]
-	WORD $0x4e731eb3 // bic v19.16b, v21.16b, v19.16b
-	WORD $0x6eb18508 // sub v8.4s, v8.4s, v17.4s
-	WORD $0x6eb08529 // sub v9.4s, v9.4s, v16.4s
+	VLD1 (R3), V17.S[3]
+	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
+	WORD $0x6ead8484 // sub v4.4s, v4.4s, v13.4s
+	WORD $0x6eac84a5 // sub v5.4s, v5.4s, v12.4s
+	WORD $0x4f235484 // shl v4.4s, v4.4s, #3
+	WORD $0x4f2354a5 // shl v5.4s, v5.4s, #3
+	WORD $0x6ea0b884 // neg v4.4s, v4.4s
+	WORD $0x6ea0b8a5 // neg v5.4s, v5.4s
+	WORD $0x4ea445c4 // sshl v4.4s, v14.4s, v4.4s
+	WORD $0x4ea545e5 // sshl v5.4s, v15.4s, v5.4s
+	ADD $48, R0, R3
+	VLD1R (R3), [V12.S4]
+	WORD $0x4eac6ccd // smin v13.4s, v6.4s, v12.4s
+	WORD $0x4eac6cec // smin v12.4s, v7.4s, v12.4s
+	WORD $0x4ea0a9ae // cmlt v14.4s, v13.4s, #0
+	WORD $0x4e6e1daf // bic v15.16b, v13.16b, v14.16b
+	WORD $0x6e2f1df0 // eor v16.16b, v15.16b, v15.16b
+	VMOV V15.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V16.S[0]
+	VMOV V15.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V16.S[1]
+	VMOV V15.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V16.S[2]
+	VMOV V15.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V16.S[3]
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ea0a98f // cmlt v15.4s, v12.4s, #0
+	WORD $0x4e6f1d90 // bic v16.16b, v12.16b, v15.16b
+	WORD $0x6e301e11 // eor v17.16b, v16.16b, v16.16b
+	VMOV V16.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[0]
+	VMOV V16.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[1]
+	VMOV V16.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[2]
+	VMOV V16.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[3]
+	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
+	WORD $0x6ead84c6 // sub v6.4s, v6.4s, v13.4s
+	WORD $0x6eac84e7 // sub v7.4s, v7.4s, v12.4s
+	WORD $0x4f2354c6 // shl v6.4s, v6.4s, #3
+	WORD $0x4f2354e7 // shl v7.4s, v7.4s, #3
+	WORD $0x6ea0b8c6 // neg v6.4s, v6.4s
+	WORD $0x6ea0b8e7 // neg v7.4s, v7.4s
+	WORD $0x4ea645c6 // sshl v6.4s, v14.4s, v6.4s
+	WORD $0x4ea745e7 // sshl v7.4s, v15.4s, v7.4s
+	ADD $48, R0, R3
+	VLD1R (R3), [V12.S4]
+	WORD $0x4eac6d0d // smin v13.4s, v8.4s, v12.4s
+	WORD $0x4eac6d2c // smin v12.4s, v9.4s, v12.4s
+	WORD $0x4ea0a9ae // cmlt v14.4s, v13.4s, #0
+	WORD $0x4e6e1daf // bic v15.16b, v13.16b, v14.16b
+	WORD $0x6e2f1df0 // eor v16.16b, v15.16b, v15.16b
+	VMOV V15.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V16.S[0]
+	VMOV V15.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V16.S[1]
+	VMOV V15.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V16.S[2]
+	VMOV V15.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V16.S[3]
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ea0a98f // cmlt v15.4s, v12.4s, #0
+	WORD $0x4e6f1d90 // bic v16.16b, v12.16b, v15.16b
+	WORD $0x6e301e11 // eor v17.16b, v16.16b, v16.16b
+	VMOV V16.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[0]
+	VMOV V16.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[1]
+	VMOV V16.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[2]
+	VMOV V16.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V17.S[3]
+	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
+	WORD $0x6ead8508 // sub v8.4s, v8.4s, v13.4s
+	WORD $0x6eac8529 // sub v9.4s, v9.4s, v12.4s
 	WORD $0x4f235508 // shl v8.4s, v8.4s, #3
 	WORD $0x4f235529 // shl v9.4s, v9.4s, #3
 	WORD $0x6ea0b908 // neg v8.4s, v8.4s
 	WORD $0x6ea0b929 // neg v9.4s, v9.4s
-	WORD $0x4ea84648 // sshl v8.4s, v18.4s, v8.4s
-	WORD $0x4ea94669 // sshl v9.4s, v19.4s, v9.4s
-	ADD $32, R0, R3
-	VLD1R (R3), [V16.S4]
-	WORD $0x4eb06d51 // smin v17.4s, v10.4s, v16.4s
-	WORD $0x4eb06d70 // smin v16.4s, v11.4s, v16.4s
-	WORD $0x4ea0aa32 // cmlt v18.4s, v17.4s, #0
-	WORD $0x4e721e33 // bic v19.16b, v17.16b, v18.16b
-	WORD $0x6e331e74 // eor v20.16b, v19.16b, v19.16b
-	VMOV V19.S[0], R3
+	WORD $0x4ea845c8 // sshl v8.4s, v14.4s, v8.4s
+	WORD $0x4ea945e9 // sshl v9.4s, v15.4s, v9.4s
+	ADD $48, R0, R3
+	VLD1R (R3), [V12.S4]
+	WORD $0x4eac6d4d // smin v13.4s, v10.4s, v12.4s
+	WORD $0x4eac6d6c // smin v12.4s, v11.4s, v12.4s
+	WORD $0x4ea0a9ae // cmlt v14.4s, v13.4s, #0
+	WORD $0x4e6e1daf // bic v15.16b, v13.16b, v14.16b
+	WORD $0x6e2f1df0 // eor v16.16b, v15.16b, v15.16b
+	VMOV V15.S[0], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V20.S[0]
-	VMOV V19.S[1], R3
+	VLD1 (R3), V16.S[0]
+	VMOV V15.S[1], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V20.S[1]
-	VMOV V19.S[2], R3
+	VLD1 (R3), V16.S[1]
+	VMOV V15.S[2], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V20.S[2]
-	VMOV V19.S[3], R3
+	VLD1 (R3), V16.S[2]
+	VMOV V15.S[3], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V20.S[3]
-	WORD $0x4e721e92 // bic v18.16b, v20.16b, v18.16b
-	WORD $0x4ea0aa13 // cmlt v19.4s, v16.4s, #0
-	WORD $0x4e731e14 // bic v20.16b, v16.16b, v19.16b
-	WORD $0x6e341e95 // eor v21.16b, v20.16b, v20.16b
-	VMOV V20.S[0], R3
+	VLD1 (R3), V16.S[3]
+	WORD $0x4e6e1e0e // bic v14.16b, v16.16b, v14.16b
+	WORD $0x4ea0a98f // cmlt v15.4s, v12.4s, #0
+	WORD $0x4e6f1d90 // bic v16.16b, v12.16b, v15.16b
+	WORD $0x6e301e11 // eor v17.16b, v16.16b, v16.16b
+	VMOV V16.S[0], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V21.S[0]
-	VMOV V20.S[1], R3
+	VLD1 (R3), V17.S[0]
+	VMOV V16.S[1], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V21.S[1]
-	VMOV V20.S[2], R3
+	VLD1 (R3), V17.S[1]
+	VMOV V16.S[2], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V21.S[2]
-	VMOV V20.S[3], R3
+	VLD1 (R3), V17.S[2]
+	VMOV V16.S[3], R3
 	ADD R3, R1, R3
-	VLD1 (R3), V21.S[3]
-	WORD $0x4e731eb3 // bic v19.16b, v21.16b, v19.16b
-	WORD $0x6eb1854a // sub v10.4s, v10.4s, v17.4s
-	WORD $0x6eb0856b // sub v11.4s, v11.4s, v16.4s
+	VLD1 (R3), V17.S[3]
+	WORD $0x4e6f1e2f // bic v15.16b, v17.16b, v15.16b
+	WORD $0x6ead854a // sub v10.4s, v10.4s, v13.4s
+	WORD $0x6eac856b // sub v11.4s, v11.4s, v12.4s
 	WORD $0x4f23554a // shl v10.4s, v10.4s, #3
 	WORD $0x4f23556b // shl v11.4s, v11.4s, #3
 	WORD $0x6ea0b94a // neg v10.4s, v10.4s
 	WORD $0x6ea0b96b // neg v11.4s, v11.4s
-	WORD $0x4eaa464a // sshl v10.4s, v18.4s, v10.4s
-	WORD $0x4eab466b // sshl v11.4s, v19.4s, v11.4s
-	ADD $32, R0, R3
-	VLD1R (R3), [V16.S4]
-	WORD $0x4eb06d91 // smin v17.4s, v12.4s, v16.4s
-	WORD $0x4eb06df0 // smin v16.4s, v15.4s, v16.4s
-	WORD $0x4ea0aa32 // cmlt v18.4s, v17.4s, #0
-	WORD $0x4e721e33 // bic v19.16b, v17.16b, v18.16b
-	WORD $0x6e331e74 // eor v20.16b, v19.16b, v19.16b
-	VMOV V19.S[0], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V20.S[0]
-	VMOV V19.S[1], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V20.S[1]
-	VMOV V19.S[2], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V20.S[2]
-	VMOV V19.S[3], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V20.S[3]
-	WORD $0x4e721e92 // bic v18.16b, v20.16b, v18.16b
-	WORD $0x4ea0aa13 // cmlt v19.4s, v16.4s, #0
-	WORD $0x4e731e14 // bic v20.16b, v16.16b, v19.16b
-	WORD $0x6e341e95 // eor v21.16b, v20.16b, v20.16b
-	VMOV V20.S[0], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V21.S[0]
-	VMOV V20.S[1], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V21.S[1]
-	VMOV V20.S[2], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V21.S[2]
-	VMOV V20.S[3], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V21.S[3]
-	WORD $0x4e731eb3 // bic v19.16b, v21.16b, v19.16b
-	WORD $0x6eb1858c // sub v12.4s, v12.4s, v17.4s
-	WORD $0x6eb085ef // sub v15.4s, v15.4s, v16.4s
-	WORD $0x4f23558c // shl v12.4s, v12.4s, #3
-	WORD $0x4f2355ef // shl v15.4s, v15.4s, #3
-	WORD $0x6ea0b98c // neg v12.4s, v12.4s
-	WORD $0x6ea0b9ef // neg v15.4s, v15.4s
-	WORD $0x4eac464c // sshl v12.4s, v18.4s, v12.4s
-	WORD $0x4eaf466f // sshl v15.4s, v19.4s, v15.4s
-	ADD $32, R0, R3
-	VLD1R (R3), [V16.S4]
-	WORD $0x4eb06dd1 // smin v17.4s, v14.4s, v16.4s
-	WORD $0x4eb06db0 // smin v16.4s, v13.4s, v16.4s
-	WORD $0x4ea0aa32 // cmlt v18.4s, v17.4s, #0
-	WORD $0x4e721e33 // bic v19.16b, v17.16b, v18.16b
-	WORD $0x6e331e74 // eor v20.16b, v19.16b, v19.16b
-	VMOV V19.S[0], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V20.S[0]
-	VMOV V19.S[1], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V20.S[1]
-	VMOV V19.S[2], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V20.S[2]
-	VMOV V19.S[3], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V20.S[3]
-	WORD $0x4e721e92 // bic v18.16b, v20.16b, v18.16b
-	WORD $0x4ea0aa13 // cmlt v19.4s, v16.4s, #0
-	WORD $0x4e731e14 // bic v20.16b, v16.16b, v19.16b
-	WORD $0x6e341e95 // eor v21.16b, v20.16b, v20.16b
-	VMOV V20.S[0], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V21.S[0]
-	VMOV V20.S[1], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V21.S[1]
-	VMOV V20.S[2], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V21.S[2]
-	VMOV V20.S[3], R3
-	ADD R3, R1, R3
-	VLD1 (R3), V21.S[3]
-	WORD $0x4e731eb3 // bic v19.16b, v21.16b, v19.16b
-	WORD $0x6eb185ce // sub v14.4s, v14.4s, v17.4s
-	WORD $0x6eb085ad // sub v13.4s, v13.4s, v16.4s
-	WORD $0x4f2355ce // shl v14.4s, v14.4s, #3
-	WORD $0x4f2355ad // shl v13.4s, v13.4s, #3
-	WORD $0x6ea0b9ce // neg v14.4s, v14.4s
-	WORD $0x6ea0b9ad // neg v13.4s, v13.4s
-	WORD $0x4eae464e // sshl v14.4s, v18.4s, v14.4s
-	WORD $0x4ead466d // sshl v13.4s, v19.4s, v13.4s
+	WORD $0x4eaa45ca // sshl v10.4s, v14.4s, v10.4s
+	WORD $0x4eab45eb // sshl v11.4s, v15.4s, v11.4s
 	MOVD $0, R3
-	VDUP R3, V16.S4
+	VDUP R3, V12.S4
 	MOVD $1065353216, R3
-	VDUP R3, V17.S4
-	WORD $0x4ea5d632 // fsub v18.4s, v17.4s, v5.4s
-	WORD $0x4ea4d631 // fsub v17.4s, v17.4s, v4.4s
+	VDUP R3, V13.S4
+	WORD $0x4ea0d5ae // fsub v14.4s, v13.4s, v0.4s
+	WORD $0x4ea1d5ad // fsub v13.4s, v13.4s, v1.4s
 	MOVD $1065353216, R3
-	VDUP R3, V19.S4
-	WORD $0x4ea7d674 // fsub v20.4s, v19.4s, v7.4s
-	WORD $0x4ea6d673 // fsub v19.4s, v19.4s, v6.4s
+	VDUP R3, V15.S4
+	WORD $0x4ea2d5f0 // fsub v16.4s, v15.4s, v2.4s
+	WORD $0x4ea3d5ef // fsub v15.4s, v15.4s, v3.4s
 	MOVD $65535, R3
-	VDUP R3, V21.S4
-	WORD $0x4e351d08 // and v8.16b, v8.16b, v21.16b
-	WORD $0x4e351d29 // and v9.16b, v9.16b, v21.16b
+	VDUP R3, V17.S4
+	WORD $0x4e311c84 // and v4.16b, v4.16b, v17.16b
+	WORD $0x4e311ca5 // and v5.16b, v5.16b, v17.16b
+	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	WORD $0x6e24de04 // fmul v4.4s, v16.4s, v4.4s
+	WORD $0x6e25dde5 // fmul v5.4s, v15.4s, v5.4s
+	MOVD $65535, R3
+	VDUP R3, V15.S4
+	WORD $0x4e2f1cc6 // and v6.16b, v6.16b, v15.16b
+	WORD $0x4e2f1ce7 // and v7.16b, v7.16b, v15.16b
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	WORD $0x6e26dc46 // fmul v6.4s, v2.4s, v6.4s
+	WORD $0x6e27dc67 // fmul v7.4s, v3.4s, v7.4s
+	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
+	WORD $0x6e24ddc4 // fmul v4.4s, v14.4s, v4.4s
+	WORD $0x6e25dda5 // fmul v5.4s, v13.4s, v5.4s
+	MOVD $1065353216, R3
+	VDUP R3, V6.S4
+	WORD $0x4ea2d4c7 // fsub v7.4s, v6.4s, v2.4s
+	WORD $0x4ea3d4c6 // fsub v6.4s, v6.4s, v3.4s
+	MOVD $65535, R3
+	VDUP R3, V13.S4
+	WORD $0x4e2d1d08 // and v8.16b, v8.16b, v13.16b
+	WORD $0x4e2d1d29 // and v9.16b, v9.16b, v13.16b
 	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
 	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
-	WORD $0x6e28de88 // fmul v8.4s, v20.4s, v8.4s
-	WORD $0x6e29de69 // fmul v9.4s, v19.4s, v9.4s
+	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
+	WORD $0x6e29dcc6 // fmul v6.4s, v6.4s, v9.4s
 	MOVD $65535, R3
-	VDUP R3, V19.S4
-	WORD $0x4e331d4a // and v10.16b, v10.16b, v19.16b
-	WORD $0x4e331d6b // and v11.16b, v11.16b, v19.16b
-	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
-	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
-	WORD $0x6e2adcea // fmul v10.4s, v7.4s, v10.4s
-	WORD $0x6e2bdccb // fmul v11.4s, v6.4s, v11.4s
-	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
-	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
-	WORD $0x6e28de48 // fmul v8.4s, v18.4s, v8.4s
-	WORD $0x6e29de29 // fmul v9.4s, v17.4s, v9.4s
-	MOVD $1065353216, R3
-	VDUP R3, V10.S4
-	WORD $0x4ea7d54b // fsub v11.4s, v10.4s, v7.4s
-	WORD $0x4ea6d54a // fsub v10.4s, v10.4s, v6.4s
-	MOVD $65535, R3
-	VDUP R3, V17.S4
-	WORD $0x4e311d8c // and v12.16b, v12.16b, v17.16b
-	WORD $0x4e311def // and v15.16b, v15.16b, v17.16b
-	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
-	WORD $0x4e21d9ef // scvtf v15.4s, v15.4s
-	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
-	WORD $0x6e2fdd4a // fmul v10.4s, v10.4s, v15.4s
-	MOVD $65535, R3
-	VDUP R3, V12.S4
-	WORD $0x4e2c1dce // and v14.16b, v14.16b, v12.16b
-	WORD $0x4e2c1dac // and v12.16b, v13.16b, v12.16b
-	WORD $0x4e21d9cd // scvtf v13.4s, v14.4s
-	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
-	WORD $0x6e2ddce7 // fmul v7.4s, v7.4s, v13.4s
-	WORD $0x6e2cdcc6 // fmul v6.4s, v6.4s, v12.4s
-	WORD $0x4e27d567 // fadd v7.4s, v11.4s, v7.4s
-	WORD $0x4e26d546 // fadd v6.4s, v10.4s, v6.4s
-	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
-	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
-	WORD $0x4e25d505 // fadd v5.4s, v8.4s, v5.4s
-	WORD $0x4e24d524 // fadd v4.4s, v9.4s, v4.4s
+	VDUP R3, V8.S4
+	WORD $0x4e281d49 // and v9.16b, v10.16b, v8.16b
+	WORD $0x4e281d68 // and v8.16b, v11.16b, v8.16b
+	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
+	WORD $0x6e29dc42 // fmul v2.4s, v2.4s, v9.4s
+	WORD $0x6e28dc63 // fmul v3.4s, v3.4s, v8.4s
+	WORD $0x4e22d4e2 // fadd v2.4s, v7.4s, v2.4s
+	WORD $0x4e23d4c3 // fadd v3.4s, v6.4s, v3.4s
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
+	WORD $0x4e21d4a1 // fadd v1.4s, v5.4s, v1.4s
 	MOVD $1258291200, R3
-	VDUP R3, V6.S4
-	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
-	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	VDUP R3, V2.S4
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	MOVD $65535, R3
-	VDUP R3, V6.S4
-	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
-	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
-	WORD $0x4f2054a5 // shl v5.4s, v5.4s, #0
-	WORD $0x4f205484 // shl v4.4s, v4.4s, #0
-	WORD $0x4ea51e05 // orr v5.16b, v16.16b, v5.16b
-	WORD $0x4ea41e04 // orr v4.16b, v16.16b, v4.16b
+	VDUP R3, V2.S4
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD $0x4f205400 // shl v0.4s, v0.4s, #0
+	WORD $0x4f205421 // shl v1.4s, v1.4s, #0
+	WORD $0x4ea01d80 // orr v0.16b, v12.16b, v0.16b
+	WORD $0x4ea11d81 // orr v1.16b, v12.16b, v1.16b
 	MOVD dst+0(FP), R3
 	MUL R4, R2, R5
 	ADD R5<<0, R3, R3
 	MOVD $2, R5
 	CMP R5, R2
 	BNE l11
-	WORD $0x4e4418a6 // uzp1 v6.8h, v5.8h, v4.8h
-	FMOVQ F6, 0(R3)
+	WORD $0x4e411802 // uzp1 v2.8h, v0.8h, v1.8h
+	FMOVQ F2, 0(R3)
 	B l12
 l11:
-	FMOVD F5, R5
+	FMOVD F0, R5
 	MOVH R5, 0(R3)
 	ADD R2<<0, R3, R3
-	VEXT $4, V5.B16, V5.B16, V6.B16
-	FMOVD F6, R5
+	VEXT $4, V0.B16, V0.B16, V2.B16
+	FMOVD F2, R5
 	MOVH R5, 0(R3)
 	ADD R2<<0, R3, R3
-	VEXT $8, V5.B16, V5.B16, V5.B16
-	FMOVD F5, R5
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R5
 	MOVH R5, 0(R3)
 	ADD R2<<0, R3, R3
-	VEXT $4, V5.B16, V5.B16, V5.B16
-	FMOVD F5, R5
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R5
 	MOVH R5, 0(R3)
 	ADD R2<<0, R3, R3
-	FMOVD F4, R5
+	FMOVD F1, R5
 	MOVH R5, 0(R3)
 	ADD R2<<0, R3, R3
-	VEXT $4, V4.B16, V4.B16, V5.B16
-	FMOVD F5, R5
+	VEXT $4, V1.B16, V1.B16, V0.B16
+	FMOVD F0, R5
 	MOVH R5, 0(R3)
 	ADD R2<<0, R3, R3
-	VEXT $8, V4.B16, V4.B16, V4.B16
-	FMOVD F4, R5
+	VEXT $8, V1.B16, V1.B16, V0.B16
+	FMOVD F0, R5
 	MOVH R5, 0(R3)
 	ADD R2<<0, R3, R3
-	VEXT $4, V4.B16, V4.B16, V4.B16
-	FMOVD F4, R5
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R5
 	MOVH R5, 0(R3)
 	ADD R2<<0, R3, R3
 l12:
 	B l10
 l9:
+	MOVD positions+16(FP), R3
+	MOVD 0(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F0, F1)
+	MOVD positions+16(FP), R3
+	MOVD 8(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F2, F3)
 	WORD $0x4e219804 // frintm v4.4s, v0.4s
 	WORD $0x4e219825 // frintm v5.4s, v1.4s
 	WORD $0x4ea1b886 // fcvtzs v6.4s, v4.4s
@@ -15990,6 +17516,6754 @@ l9:
 	WORD $0x4f205421 // shl v1.4s, v1.4s, #0
 	WORD $0x4ea01d40 // orr v0.16b, v10.16b, v0.16b
 	WORD $0x4ea11d41 // orr v1.16b, v10.16b, v1.16b
+	MOVD dst+0(FP), R0
+	MUL R4, R2, R1
+	ADD R1<<0, R0, R0
+	MOVD $2, R1
+	CMP R1, R2
+	BNE l13
+	WORD $0x4e411802 // uzp1 v2.8h, v0.8h, v1.8h
+	FMOVQ F2, 0(R0)
+	B l14
+l13:
+	FMOVD F0, R1
+	MOVH R1, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $4, V0.B16, V0.B16, V2.B16
+	FMOVD F2, R1
+	MOVH R1, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R1
+	MOVH R1, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R1
+	MOVH R1, 0(R0)
+	ADD R2<<0, R0, R0
+	FMOVD F1, R1
+	MOVH R1, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $4, V1.B16, V1.B16, V0.B16
+	FMOVD F0, R1
+	MOVH R1, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $8, V1.B16, V1.B16, V0.B16
+	FMOVD F0, R1
+	MOVH R1, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R1
+	MOVH R1, 0(R0)
+	ADD R2<<0, R0, R0
+l14:
+l10:
+	RET
+
+TEXT ·linearWord3NEON(SB), NOSPLIT|NOFRAME, $0-48
+	MOVD grid+24(FP), R0
+	MOVD src+8(FP), R1
+	MOVD dstStride+40(FP), R2
+	MOVD $0, R3
+	MOVD n+32(FP), R4
+	ADD $-8, R4, R4
+	CMP R3, R4
+	BLE l2
+l1:
+	MOVD positions+16(FP), R5
+	MOVD 0(R5), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F0, F1)
+	MOVD positions+16(FP), R5
+	MOVD 8(R5), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F2, F3)
+	MOVD positions+16(FP), R5
+	MOVD 16(R5), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F4, F5)
+	MOVD $0, R5
+	VDUP R5, V6.S4
+	WORD $0x6e26e407 // fcmge v7.4s, v0.4s, v6.4s
+	WORD $0x6e26e426 // fcmge v6.4s, v1.4s, v6.4s
+	ADD $4, R0, R5
+	VLD1R (R5), [V8.S4]
+	WORD $0x6e20e500 // fcmge v0.4s, v8.4s, v0.4s
+	WORD $0x6e21e501 // fcmge v1.4s, v8.4s, v1.4s
+	MOVD $0, R5
+	VDUP R5, V8.S4
+	WORD $0x6e28e449 // fcmge v9.4s, v2.4s, v8.4s
+	WORD $0x6e28e468 // fcmge v8.4s, v3.4s, v8.4s
+	ADD $20, R0, R5
+	VLD1R (R5), [V10.S4]
+	WORD $0x6e22e542 // fcmge v2.4s, v10.4s, v2.4s
+	WORD $0x6e23e543 // fcmge v3.4s, v10.4s, v3.4s
+	MOVD $0, R5
+	VDUP R5, V10.S4
+	WORD $0x6e2ae48b // fcmge v11.4s, v4.4s, v10.4s
+	WORD $0x6e2ae4aa // fcmge v10.4s, v5.4s, v10.4s
+	ADD $36, R0, R5
+	VLD1R (R5), [V12.S4]
+	WORD $0x6e24e584 // fcmge v4.4s, v12.4s, v4.4s
+	WORD $0x6e25e585 // fcmge v5.4s, v12.4s, v5.4s
+	WORD $0x4e201ce0 // and v0.16b, v7.16b, v0.16b
+	WORD $0x4e211cc1 // and v1.16b, v6.16b, v1.16b
+	WORD $0x4e291c00 // and v0.16b, v0.16b, v9.16b
+	WORD $0x4e281c21 // and v1.16b, v1.16b, v8.16b
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
+	WORD $0x4e2b1c00 // and v0.16b, v0.16b, v11.16b
+	WORD $0x4e2a1c21 // and v1.16b, v1.16b, v10.16b
+	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
+	WORD $0x4e251c21 // and v1.16b, v1.16b, v5.16b
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x6ea0ac00 // uminp v0.4s, v0.4s, v0.4s
+	FMOVD F0, R5
+	CMN $1, R5
+	BEQ l3
+	MOVD positions+16(FP), R5
+	MOVD 0(R5), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F0, F1)
+	MOVD positions+16(FP), R5
+	MOVD 8(R5), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F2, F3)
+	MOVD positions+16(FP), R5
+	MOVD 16(R5), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F4, F5)
+	MOVD R0, R5
+	VLD1R (R5), [V6.S4]
+	WORD $0x6ea0e4c7 // fcmgt v7.4s, v6.4s, v0.4s
+	WORD $0x6ea1e4c6 // fcmgt v6.4s, v6.4s, v1.4s
+	MOVD $3212836864, R5
+	VDUP R5, V8.S4
+	WORD $0x4e28f400 // fmax v0.4s, v0.4s, v8.4s
+	WORD $0x4e28f421 // fmax v1.4s, v1.4s, v8.4s
+	MOVD $3212836864, R5
+	VDUP R5, V8.S4
+	WORD $0x6e681c07 // bsl v7.16b, v0.16b, v8.16b
+	WORD $0x6e681c26 // bsl v6.16b, v1.16b, v8.16b
+	WORD $0x4e2198e0 // frintm v0.4s, v7.4s
+	WORD $0x4e2198c1 // frintm v1.4s, v6.4s
+	MOVD $3758096384, R5
+	VDUP R5, V8.S4
+	WORD $0x4ea1b809 // fcvtzs v9.4s, v0.4s
+	WORD $0x4ea1b82a // fcvtzs v10.4s, v1.4s
+	ADD $8, R0, R5
+	VLD1R (R5), [V11.S4]
+	WORD $0x4eab9d29 // mul v9.4s, v9.4s, v11.4s
+	WORD $0x4eab9d4a // mul v10.4s, v10.4s, v11.4s
+	ADD $12, R0, R5
+	VLD1R (R5), [V11.S4]
+	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
+	WORD $0x4eab854a // add v10.4s, v10.4s, v11.4s
+	MOVD $0, R5
+	VDUP R5, V11.S4
+	WORD $0x6ea7e56c // fcmgt v12.4s, v11.4s, v7.4s
+	WORD $0x6ea6e56b // fcmgt v11.4s, v11.4s, v6.4s
+	WORD $0x6e691d0c // bsl v12.16b, v8.16b, v9.16b
+	WORD $0x6e6a1d0b // bsl v11.16b, v8.16b, v10.16b
+	MOVD $1065353216, R5
+	VDUP R5, V13.S4
+	WORD $0x4e2dd40e // fadd v14.4s, v0.4s, v13.4s
+	WORD $0x4e2dd42d // fadd v13.4s, v1.4s, v13.4s
+	MOVD R0, R5
+	VLD1R (R5), [V15.S4]
+	WORD $0x6eaee5ee // fcmgt v14.4s, v15.4s, v14.4s
+	WORD $0x6eade5ed // fcmgt v13.4s, v15.4s, v13.4s
+	ADD $8, R0, R5
+	VLD1R (R5), [V15.S4]
+	WORD $0x4eaf8529 // add v9.4s, v9.4s, v15.4s
+	WORD $0x4eaf854a // add v10.4s, v10.4s, v15.4s
+	WORD $0x6e681d2e // bsl v14.16b, v9.16b, v8.16b
+	WORD $0x6e681d4d // bsl v13.16b, v10.16b, v8.16b
+	WORD $0x4ea0d4e0 // fsub v0.4s, v7.4s, v0.4s
+	WORD $0x4ea1d4c1 // fsub v1.4s, v6.4s, v1.4s
+	ADD $16, R0, R5
+	VLD1R (R5), [V6.S4]
+	WORD $0x6ea2e4c7 // fcmgt v7.4s, v6.4s, v2.4s
+	WORD $0x6ea3e4c6 // fcmgt v6.4s, v6.4s, v3.4s
+	MOVD $3212836864, R5
+	VDUP R5, V8.S4
+	WORD $0x4e28f442 // fmax v2.4s, v2.4s, v8.4s
+	WORD $0x4e28f463 // fmax v3.4s, v3.4s, v8.4s
+	MOVD $3212836864, R5
+	VDUP R5, V8.S4
+	WORD $0x6e681c47 // bsl v7.16b, v2.16b, v8.16b
+	WORD $0x6e681c66 // bsl v6.16b, v3.16b, v8.16b
+	WORD $0x4e2198e2 // frintm v2.4s, v7.4s
+	WORD $0x4e2198c3 // frintm v3.4s, v6.4s
+	MOVD $3758096384, R5
+	VDUP R5, V8.S4
+	WORD $0x4ea1b849 // fcvtzs v9.4s, v2.4s
+	WORD $0x4ea1b86a // fcvtzs v10.4s, v3.4s
+	ADD $24, R0, R5
+	VLD1R (R5), [V15.S4]
+	WORD $0x4eaf9d29 // mul v9.4s, v9.4s, v15.4s
+	WORD $0x4eaf9d4a // mul v10.4s, v10.4s, v15.4s
+	ADD $28, R0, R5
+	VLD1R (R5), [V15.S4]
+	WORD $0x4eaf8529 // add v9.4s, v9.4s, v15.4s
+	WORD $0x4eaf854a // add v10.4s, v10.4s, v15.4s
+	MOVD $0, R5
+	VDUP R5, V15.S4
+	WORD $0x6ea7e5f0 // fcmgt v16.4s, v15.4s, v7.4s
+	WORD $0x6ea6e5ef // fcmgt v15.4s, v15.4s, v6.4s
+	WORD $0x6e691d10 // bsl v16.16b, v8.16b, v9.16b
+	WORD $0x6e6a1d0f // bsl v15.16b, v8.16b, v10.16b
+	MOVD $1065353216, R5
+	VDUP R5, V17.S4
+	WORD $0x4e31d452 // fadd v18.4s, v2.4s, v17.4s
+	WORD $0x4e31d471 // fadd v17.4s, v3.4s, v17.4s
+	ADD $16, R0, R5
+	VLD1R (R5), [V19.S4]
+	WORD $0x6eb2e672 // fcmgt v18.4s, v19.4s, v18.4s
+	WORD $0x6eb1e671 // fcmgt v17.4s, v19.4s, v17.4s
+	ADD $24, R0, R5
+	VLD1R (R5), [V19.S4]
+	WORD $0x4eb38529 // add v9.4s, v9.4s, v19.4s
+	WORD $0x4eb3854a // add v10.4s, v10.4s, v19.4s
+	WORD $0x6e681d32 // bsl v18.16b, v9.16b, v8.16b
+	WORD $0x6e681d51 // bsl v17.16b, v10.16b, v8.16b
+	WORD $0x4ea2d4e2 // fsub v2.4s, v7.4s, v2.4s
+	WORD $0x4ea3d4c3 // fsub v3.4s, v6.4s, v3.4s
+	WORD $0x4eb08586 // add v6.4s, v12.4s, v16.4s
+	WORD $0x4eaf8567 // add v7.4s, v11.4s, v15.4s
+	WORD $0x4eb28588 // add v8.4s, v12.4s, v18.4s
+	WORD $0x4eb18569 // add v9.4s, v11.4s, v17.4s
+	WORD $0x4eb085ca // add v10.4s, v14.4s, v16.4s
+	WORD $0x4eaf85ab // add v11.4s, v13.4s, v15.4s
+	WORD $0x4eb285cc // add v12.4s, v14.4s, v18.4s
+	WORD $0x4eb185ad // add v13.4s, v13.4s, v17.4s
+	ADD $32, R0, R5
+	VLD1R (R5), [V14.S4]
+	WORD $0x6ea4e5cf // fcmgt v15.4s, v14.4s, v4.4s
+	WORD $0x6ea5e5ce // fcmgt v14.4s, v14.4s, v5.4s
+	MOVD $3212836864, R5
+	VDUP R5, V16.S4
+	WORD $0x4e30f484 // fmax v4.4s, v4.4s, v16.4s
+	WORD $0x4e30f4a5 // fmax v5.4s, v5.4s, v16.4s
+	MOVD $3212836864, R5
+	VDUP R5, V16.S4
+	WORD $0x6e701c8f // bsl v15.16b, v4.16b, v16.16b
+	WORD $0x6e701cae // bsl v14.16b, v5.16b, v16.16b
+	WORD $0x4e2199e4 // frintm v4.4s, v15.4s
+	WORD $0x4e2199c5 // frintm v5.4s, v14.4s
+	MOVD $3758096384, R5
+	VDUP R5, V16.S4
+	WORD $0x4ea1b891 // fcvtzs v17.4s, v4.4s
+	WORD $0x4ea1b8b2 // fcvtzs v18.4s, v5.4s
+	ADD $40, R0, R5
+	VLD1R (R5), [V19.S4]
+	WORD $0x4eb39e31 // mul v17.4s, v17.4s, v19.4s
+	WORD $0x4eb39e52 // mul v18.4s, v18.4s, v19.4s
+	ADD $44, R0, R5
+	VLD1R (R5), [V19.S4]
+	WORD $0x4eb38631 // add v17.4s, v17.4s, v19.4s
+	WORD $0x4eb38652 // add v18.4s, v18.4s, v19.4s
+	MOVD $0, R5
+	VDUP R5, V19.S4
+	WORD $0x6eafe674 // fcmgt v20.4s, v19.4s, v15.4s
+	WORD $0x6eaee673 // fcmgt v19.4s, v19.4s, v14.4s
+	WORD $0x6e711e14 // bsl v20.16b, v16.16b, v17.16b
+	WORD $0x6e721e13 // bsl v19.16b, v16.16b, v18.16b
+	MOVD $1065353216, R5
+	VDUP R5, V21.S4
+	WORD $0x4e35d496 // fadd v22.4s, v4.4s, v21.4s
+	WORD $0x4e35d4b5 // fadd v21.4s, v5.4s, v21.4s
+	ADD $32, R0, R5
+	VLD1R (R5), [V23.S4]
+	WORD $0x6eb6e6f6 // fcmgt v22.4s, v23.4s, v22.4s
+	WORD $0x6eb5e6f5 // fcmgt v21.4s, v23.4s, v21.4s
+	ADD $40, R0, R5
+	VLD1R (R5), [V23.S4]
+	WORD $0x4eb78631 // add v17.4s, v17.4s, v23.4s
+	WORD $0x4eb78652 // add v18.4s, v18.4s, v23.4s
+	WORD $0x6e701e36 // bsl v22.16b, v17.16b, v16.16b
+	WORD $0x6e701e55 // bsl v21.16b, v18.16b, v16.16b
+	WORD $0x4ea4d5e4 // fsub v4.4s, v15.4s, v4.4s
+	WORD $0x4ea5d5c5 // fsub v5.4s, v14.4s, v5.4s
+	WORD $0x4eb484ce // add v14.4s, v6.4s, v20.4s
+	WORD $0x4eb384ef // add v15.4s, v7.4s, v19.4s
+	WORD $0x4eb684c6 // add v6.4s, v6.4s, v22.4s
+	WORD $0x4eb584e7 // add v7.4s, v7.4s, v21.4s
+	WORD $0x4eb48510 // add v16.4s, v8.4s, v20.4s
+	WORD $0x4eb38531 // add v17.4s, v9.4s, v19.4s
+	WORD $0x4eb68508 // add v8.4s, v8.4s, v22.4s
+	WORD $0x4eb58529 // add v9.4s, v9.4s, v21.4s
+	WORD $0x4eb48552 // add v18.4s, v10.4s, v20.4s
+	WORD $0x4eb38577 // add v23.4s, v11.4s, v19.4s
+	WORD $0x4eb6854a // add v10.4s, v10.4s, v22.4s
+	WORD $0x4eb5856b // add v11.4s, v11.4s, v21.4s
+	WORD $0x4eb48594 // add v20.4s, v12.4s, v20.4s
+	WORD $0x4eb385b3 // add v19.4s, v13.4s, v19.4s
+	WORD $0x4eb6858c // add v12.4s, v12.4s, v22.4s
+	WORD $0x4eb585ad // add v13.4s, v13.4s, v21.4s
+	WORD $0x4ea0a9d5 // cmlt v21.4s, v14.4s, #0
+	WORD $0x4e751dce // bic v14.16b, v14.16b, v21.16b
+	WORD $0x6e2e1dd6 // eor v22.16b, v14.16b, v14.16b
+	VMOV V14.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V22.S[0]
+	VMOV V14.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V22.S[1]
+	VMOV V14.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V22.S[2]
+	VMOV V14.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V22.S[3]
+	WORD $0x4e751ece // bic v14.16b, v22.16b, v21.16b
+	WORD $0x4ea0a9f5 // cmlt v21.4s, v15.4s, #0
+	WORD $0x4e751def // bic v15.16b, v15.16b, v21.16b
+	WORD $0x6e2f1df6 // eor v22.16b, v15.16b, v15.16b
+	VMOV V15.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V22.S[0]
+	VMOV V15.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V22.S[1]
+	VMOV V15.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V22.S[2]
+	VMOV V15.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V22.S[3]
+	WORD $0x4e751ecf // bic v15.16b, v22.16b, v21.16b
+	WORD $0x4ea0a8d5 // cmlt v21.4s, v6.4s, #0
+	WORD $0x4e751cc6 // bic v6.16b, v6.16b, v21.16b
+	WORD $0x6e261cd6 // eor v22.16b, v6.16b, v6.16b
+	VMOV V6.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V22.S[0]
+	VMOV V6.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V22.S[1]
+	VMOV V6.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V22.S[2]
+	VMOV V6.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V22.S[3]
+	WORD $0x4e751ec6 // bic v6.16b, v22.16b, v21.16b
+	WORD $0x4ea0a8f5 // cmlt v21.4s, v7.4s, #0
+	WORD $0x4e751ce7 // bic v7.16b, v7.16b, v21.16b
+	WORD $0x6e271cf6 // eor v22.16b, v7.16b, v7.16b
+	VMOV V7.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V22.S[0]
+	VMOV V7.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V22.S[1]
+	VMOV V7.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V22.S[2]
+	VMOV V7.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V22.S[3]
+	WORD $0x4e751ec7 // bic v7.16b, v22.16b, v21.16b
+	WORD $0x4ea0aa15 // cmlt v21.4s, v16.4s, #0
+	WORD $0x4e751e10 // bic v16.16b, v16.16b, v21.16b
+	WORD $0x6e301e16 // eor v22.16b, v16.16b, v16.16b
+	VMOV V16.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V22.S[0]
+	VMOV V16.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V22.S[1]
+	VMOV V16.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V22.S[2]
+	VMOV V16.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V22.S[3]
+	WORD $0x4e751ed0 // bic v16.16b, v22.16b, v21.16b
+	WORD $0x4ea0aa35 // cmlt v21.4s, v17.4s, #0
+	WORD $0x4e751e31 // bic v17.16b, v17.16b, v21.16b
+	WORD $0x6e311e36 // eor v22.16b, v17.16b, v17.16b
+	VMOV V17.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V22.S[0]
+	VMOV V17.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V22.S[1]
+	VMOV V17.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V22.S[2]
+	VMOV V17.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V22.S[3]
+	WORD $0x4e751ed1 // bic v17.16b, v22.16b, v21.16b
+	WORD $0x4ea0a915 // cmlt v21.4s, v8.4s, #0
+	WORD $0x4e751d08 // bic v8.16b, v8.16b, v21.16b
+	WORD $0x6e281d16 // eor v22.16b, v8.16b, v8.16b
+	VMOV V8.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V22.S[0]
+	VMOV V8.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V22.S[1]
+	VMOV V8.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V22.S[2]
+	VMOV V8.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V22.S[3]
+	WORD $0x4e751ec8 // bic v8.16b, v22.16b, v21.16b
+	WORD $0x4ea0a935 // cmlt v21.4s, v9.4s, #0
+	WORD $0x4e751d29 // bic v9.16b, v9.16b, v21.16b
+	WORD $0x6e291d36 // eor v22.16b, v9.16b, v9.16b
+	VMOV V9.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V22.S[0]
+	VMOV V9.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V22.S[1]
+	VMOV V9.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V22.S[2]
+	VMOV V9.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V22.S[3]
+	WORD $0x4e751ec9 // bic v9.16b, v22.16b, v21.16b
+	WORD $0x4ea0aa55 // cmlt v21.4s, v18.4s, #0
+	WORD $0x4e751e52 // bic v18.16b, v18.16b, v21.16b
+	WORD $0x6e321e56 // eor v22.16b, v18.16b, v18.16b
+	VMOV V18.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V22.S[0]
+	VMOV V18.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V22.S[1]
+	VMOV V18.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V22.S[2]
+	VMOV V18.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V22.S[3]
+	WORD $0x4e751ed2 // bic v18.16b, v22.16b, v21.16b
+	WORD $0x4ea0aaf5 // cmlt v21.4s, v23.4s, #0
+	WORD $0x4e751ef6 // bic v22.16b, v23.16b, v21.16b
+	WORD $0x6e361ed7 // eor v23.16b, v22.16b, v22.16b
+	VMOV V22.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V23.S[0]
+	VMOV V22.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V23.S[1]
+	VMOV V22.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V23.S[2]
+	VMOV V22.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V23.S[3]
+	WORD $0x4e751ef5 // bic v21.16b, v23.16b, v21.16b
+	WORD $0x4ea0a956 // cmlt v22.4s, v10.4s, #0
+	WORD $0x4e761d4a // bic v10.16b, v10.16b, v22.16b
+	WORD $0x6e2a1d57 // eor v23.16b, v10.16b, v10.16b
+	VMOV V10.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V23.S[0]
+	VMOV V10.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V23.S[1]
+	VMOV V10.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V23.S[2]
+	VMOV V10.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V23.S[3]
+	WORD $0x4e761eea // bic v10.16b, v23.16b, v22.16b
+	WORD $0x4ea0a976 // cmlt v22.4s, v11.4s, #0
+	WORD $0x4e761d6b // bic v11.16b, v11.16b, v22.16b
+	WORD $0x6e2b1d77 // eor v23.16b, v11.16b, v11.16b
+	VMOV V11.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V23.S[0]
+	VMOV V11.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V23.S[1]
+	VMOV V11.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V23.S[2]
+	VMOV V11.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V23.S[3]
+	WORD $0x4e761eeb // bic v11.16b, v23.16b, v22.16b
+	WORD $0x4ea0aa96 // cmlt v22.4s, v20.4s, #0
+	WORD $0x4e761e94 // bic v20.16b, v20.16b, v22.16b
+	WORD $0x6e341e97 // eor v23.16b, v20.16b, v20.16b
+	VMOV V20.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V23.S[0]
+	VMOV V20.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V23.S[1]
+	VMOV V20.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V23.S[2]
+	VMOV V20.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V23.S[3]
+	WORD $0x4e761ef4 // bic v20.16b, v23.16b, v22.16b
+	WORD $0x4ea0aa76 // cmlt v22.4s, v19.4s, #0
+	WORD $0x4e761e73 // bic v19.16b, v19.16b, v22.16b
+	WORD $0x6e331e77 // eor v23.16b, v19.16b, v19.16b
+	VMOV V19.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V23.S[0]
+	VMOV V19.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V23.S[1]
+	VMOV V19.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V23.S[2]
+	VMOV V19.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V23.S[3]
+	WORD $0x4e761ef3 // bic v19.16b, v23.16b, v22.16b
+	WORD $0x4ea0a996 // cmlt v22.4s, v12.4s, #0
+	WORD $0x4e761d8c // bic v12.16b, v12.16b, v22.16b
+	WORD $0x6e2c1d97 // eor v23.16b, v12.16b, v12.16b
+	VMOV V12.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V23.S[0]
+	VMOV V12.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V23.S[1]
+	VMOV V12.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V23.S[2]
+	VMOV V12.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V23.S[3]
+	WORD $0x4e761eec // bic v12.16b, v23.16b, v22.16b
+	WORD $0x4ea0a9b6 // cmlt v22.4s, v13.4s, #0
+	WORD $0x4e761dad // bic v13.16b, v13.16b, v22.16b
+	WORD $0x6e2d1db7 // eor v23.16b, v13.16b, v13.16b
+	VMOV V13.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V23.S[0]
+	VMOV V13.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V23.S[1]
+	VMOV V13.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V23.S[2]
+	VMOV V13.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V23.S[3]
+	WORD $0x4e761eed // bic v13.16b, v23.16b, v22.16b
+	MOVD $1065353216, R5
+	VDUP R5, V22.S4
+	WORD $0x4ea0d6d7 // fsub v23.4s, v22.4s, v0.4s
+	WORD $0x4ea1d6d6 // fsub v22.4s, v22.4s, v1.4s
+	MOVD $1065353216, R5
+	VDUP R5, V24.S4
+	WORD $0x4ea2d719 // fsub v25.4s, v24.4s, v2.4s
+	WORD $0x4ea3d718 // fsub v24.4s, v24.4s, v3.4s
+	MOVD $1065353216, R5
+	VDUP R5, V26.S4
+	WORD $0x4ea4d75b // fsub v27.4s, v26.4s, v4.4s
+	WORD $0x4ea5d75a // fsub v26.4s, v26.4s, v5.4s
+	WORD $0x6e2edf6e // fmul v14.4s, v27.4s, v14.4s
+	WORD $0x6e2fdf4f // fmul v15.4s, v26.4s, v15.4s
+	MOVD $0, R5
+	VDUP R5, V26.S4
+	WORD $0x4e24e75b // fcmeq v27.4s, v26.4s, v4.4s
+	WORD $0x4e25e75a // fcmeq v26.4s, v26.4s, v5.4s
+	MOVD $0, R5
+	VDUP R5, V28.S4
+	WORD $0x4e7b1cc6 // bic v6.16b, v6.16b, v27.16b
+	WORD $0x4e7a1ce7 // bic v7.16b, v7.16b, v26.16b
+	WORD $0x6e26dc86 // fmul v6.4s, v4.4s, v6.4s
+	WORD $0x6e27dca7 // fmul v7.4s, v5.4s, v7.4s
+	WORD $0x4e26d5c6 // fadd v6.4s, v14.4s, v6.4s
+	WORD $0x4e27d5e7 // fadd v7.4s, v15.4s, v7.4s
+	WORD $0x6e26df26 // fmul v6.4s, v25.4s, v6.4s
+	WORD $0x6e27df07 // fmul v7.4s, v24.4s, v7.4s
+	MOVD $1065353216, R5
+	VDUP R5, V14.S4
+	WORD $0x4ea4d5cf // fsub v15.4s, v14.4s, v4.4s
+	WORD $0x4ea5d5ce // fsub v14.4s, v14.4s, v5.4s
+	WORD $0x6e30ddef // fmul v15.4s, v15.4s, v16.4s
+	WORD $0x6e31ddce // fmul v14.4s, v14.4s, v17.4s
+	MOVD $0, R5
+	VDUP R5, V16.S4
+	WORD $0x4e24e611 // fcmeq v17.4s, v16.4s, v4.4s
+	WORD $0x4e25e610 // fcmeq v16.4s, v16.4s, v5.4s
+	MOVD $0, R5
+	VDUP R5, V24.S4
+	WORD $0x4e711d08 // bic v8.16b, v8.16b, v17.16b
+	WORD $0x4e701d29 // bic v9.16b, v9.16b, v16.16b
+	WORD $0x6e28dc88 // fmul v8.4s, v4.4s, v8.4s
+	WORD $0x6e29dca9 // fmul v9.4s, v5.4s, v9.4s
+	WORD $0x4e28d5e8 // fadd v8.4s, v15.4s, v8.4s
+	WORD $0x4e29d5c9 // fadd v9.4s, v14.4s, v9.4s
+	MOVD $0, R5
+	VDUP R5, V14.S4
+	WORD $0x4e22e5cf // fcmeq v15.4s, v14.4s, v2.4s
+	WORD $0x4e23e5ce // fcmeq v14.4s, v14.4s, v3.4s
+	MOVD $0, R5
+	VDUP R5, V16.S4
+	WORD $0x4e6f1d08 // bic v8.16b, v8.16b, v15.16b
+	WORD $0x4e6e1d29 // bic v9.16b, v9.16b, v14.16b
+	WORD $0x6e28dc48 // fmul v8.4s, v2.4s, v8.4s
+	WORD $0x6e29dc69 // fmul v9.4s, v3.4s, v9.4s
+	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
+	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
+	WORD $0x6e26dee6 // fmul v6.4s, v23.4s, v6.4s
+	WORD $0x6e27dec7 // fmul v7.4s, v22.4s, v7.4s
+	MOVD $1065353216, R5
+	VDUP R5, V8.S4
+	WORD $0x4ea2d509 // fsub v9.4s, v8.4s, v2.4s
+	WORD $0x4ea3d508 // fsub v8.4s, v8.4s, v3.4s
+	MOVD $1065353216, R5
+	VDUP R5, V14.S4
+	WORD $0x4ea4d5cf // fsub v15.4s, v14.4s, v4.4s
+	WORD $0x4ea5d5ce // fsub v14.4s, v14.4s, v5.4s
+	WORD $0x6e32ddef // fmul v15.4s, v15.4s, v18.4s
+	WORD $0x6e35ddce // fmul v14.4s, v14.4s, v21.4s
+	MOVD $0, R5
+	VDUP R5, V16.S4
+	WORD $0x4e24e611 // fcmeq v17.4s, v16.4s, v4.4s
+	WORD $0x4e25e610 // fcmeq v16.4s, v16.4s, v5.4s
+	MOVD $0, R5
+	VDUP R5, V18.S4
+	WORD $0x4e711d4a // bic v10.16b, v10.16b, v17.16b
+	WORD $0x4e701d6b // bic v11.16b, v11.16b, v16.16b
+	WORD $0x6e2adc8a // fmul v10.4s, v4.4s, v10.4s
+	WORD $0x6e2bdcab // fmul v11.4s, v5.4s, v11.4s
+	WORD $0x4e2ad5ea // fadd v10.4s, v15.4s, v10.4s
+	WORD $0x4e2bd5cb // fadd v11.4s, v14.4s, v11.4s
+	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
+	WORD $0x6e2bdd08 // fmul v8.4s, v8.4s, v11.4s
+	MOVD $1065353216, R5
+	VDUP R5, V10.S4
+	WORD $0x4ea4d54b // fsub v11.4s, v10.4s, v4.4s
+	WORD $0x4ea5d54a // fsub v10.4s, v10.4s, v5.4s
+	WORD $0x6e34dd6b // fmul v11.4s, v11.4s, v20.4s
+	WORD $0x6e33dd4a // fmul v10.4s, v10.4s, v19.4s
+	MOVD $0, R5
+	VDUP R5, V14.S4
+	WORD $0x4e24e5cf // fcmeq v15.4s, v14.4s, v4.4s
+	WORD $0x4e25e5ce // fcmeq v14.4s, v14.4s, v5.4s
+	MOVD $0, R5
+	VDUP R5, V16.S4
+	WORD $0x4e6f1d8c // bic v12.16b, v12.16b, v15.16b
+	WORD $0x4e6e1dad // bic v13.16b, v13.16b, v14.16b
+	WORD $0x6e2cdc84 // fmul v4.4s, v4.4s, v12.4s
+	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
+	WORD $0x4e24d564 // fadd v4.4s, v11.4s, v4.4s
+	WORD $0x4e25d545 // fadd v5.4s, v10.4s, v5.4s
+	MOVD $0, R5
+	VDUP R5, V10.S4
+	WORD $0x4e22e54b // fcmeq v11.4s, v10.4s, v2.4s
+	WORD $0x4e23e54a // fcmeq v10.4s, v10.4s, v3.4s
+	MOVD $0, R5
+	VDUP R5, V12.S4
+	WORD $0x4e6b1c84 // bic v4.16b, v4.16b, v11.16b
+	WORD $0x4e6a1ca5 // bic v5.16b, v5.16b, v10.16b
+	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
+	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	WORD $0x4e22d522 // fadd v2.4s, v9.4s, v2.4s
+	WORD $0x4e23d503 // fadd v3.4s, v8.4s, v3.4s
+	MOVD $0, R5
+	VDUP R5, V4.S4
+	WORD $0x4e20e485 // fcmeq v5.4s, v4.4s, v0.4s
+	WORD $0x4e21e484 // fcmeq v4.4s, v4.4s, v1.4s
+	MOVD $0, R5
+	VDUP R5, V8.S4
+	WORD $0x4e651c42 // bic v2.16b, v2.16b, v5.16b
+	WORD $0x4e641c63 // bic v3.16b, v3.16b, v4.16b
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x4e20d4c0 // fadd v0.4s, v6.4s, v0.4s
+	WORD $0x4e21d4e1 // fadd v1.4s, v7.4s, v1.4s
+	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
+	WORD $0x4e21e423 // fcmeq v3.4s, v1.4s, v1.4s
+	MOVD $2143289344, R5
+	VDUP R5, V4.S4
+	WORD $0x6e641c02 // bsl v2.16b, v0.16b, v4.16b
+	WORD $0x6e641c23 // bsl v3.16b, v1.16b, v4.16b
+	MOVD dst+0(FP), R5
+	MUL R3, R2, R6
+	ADD R6<<0, R5, R5
+	MOVD $4, R6
+	CMP R6, R2
+	BNE l5
+	FSTPQ (F2, F3), 0(R5)
+	B l6
+l5:
+	FMOVS F2, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V2.B16, V2.B16, V0.B16
+	FMOVS F0, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $8, V2.B16, V2.B16, V0.B16
+	FMOVS F0, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVS F0, 0(R5)
+	ADD R2<<0, R5, R5
+	FMOVS F3, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V3.B16, V3.B16, V0.B16
+	FMOVS F0, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $8, V3.B16, V3.B16, V0.B16
+	FMOVS F0, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVS F0, 0(R5)
+	ADD R2<<0, R5, R5
+l6:
+	B l4
+l3:
+	MOVD positions+16(FP), R5
+	MOVD 0(R5), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F0, F1)
+	MOVD positions+16(FP), R5
+	MOVD 8(R5), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F2, F3)
+	MOVD positions+16(FP), R5
+	MOVD 16(R5), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F4, F5)
+	WORD $0x4e219806 // frintm v6.4s, v0.4s
+	WORD $0x4e219827 // frintm v7.4s, v1.4s
+	WORD $0x4ea1b8c8 // fcvtzs v8.4s, v6.4s
+	WORD $0x4ea1b8e9 // fcvtzs v9.4s, v7.4s
+	ADD $8, R0, R5
+	VLD1R (R5), [V10.S4]
+	WORD $0x4eaa9d08 // mul v8.4s, v8.4s, v10.4s
+	WORD $0x4eaa9d29 // mul v9.4s, v9.4s, v10.4s
+	ADD $12, R0, R5
+	VLD1R (R5), [V10.S4]
+	WORD $0x4eaa8508 // add v8.4s, v8.4s, v10.4s
+	WORD $0x4eaa8529 // add v9.4s, v9.4s, v10.4s
+	ADD $8, R0, R5
+	VLD1R (R5), [V10.S4]
+	WORD $0x4eaa850b // add v11.4s, v8.4s, v10.4s
+	WORD $0x4eaa852a // add v10.4s, v9.4s, v10.4s
+	WORD $0x4ea6d400 // fsub v0.4s, v0.4s, v6.4s
+	WORD $0x4ea7d421 // fsub v1.4s, v1.4s, v7.4s
+	WORD $0x4e219846 // frintm v6.4s, v2.4s
+	WORD $0x4e219867 // frintm v7.4s, v3.4s
+	WORD $0x4ea1b8cc // fcvtzs v12.4s, v6.4s
+	WORD $0x4ea1b8ed // fcvtzs v13.4s, v7.4s
+	ADD $24, R0, R5
+	VLD1R (R5), [V14.S4]
+	WORD $0x4eae9d8c // mul v12.4s, v12.4s, v14.4s
+	WORD $0x4eae9dad // mul v13.4s, v13.4s, v14.4s
+	ADD $28, R0, R5
+	VLD1R (R5), [V14.S4]
+	WORD $0x4eae858c // add v12.4s, v12.4s, v14.4s
+	WORD $0x4eae85ad // add v13.4s, v13.4s, v14.4s
+	ADD $24, R0, R5
+	VLD1R (R5), [V14.S4]
+	WORD $0x4eae858f // add v15.4s, v12.4s, v14.4s
+	WORD $0x4eae85ae // add v14.4s, v13.4s, v14.4s
+	WORD $0x4eac8510 // add v16.4s, v8.4s, v12.4s
+	WORD $0x4ead8531 // add v17.4s, v9.4s, v13.4s
+	WORD $0x4eaf8508 // add v8.4s, v8.4s, v15.4s
+	WORD $0x4eae8529 // add v9.4s, v9.4s, v14.4s
+	WORD $0x4eac856c // add v12.4s, v11.4s, v12.4s
+	WORD $0x4ead854d // add v13.4s, v10.4s, v13.4s
+	WORD $0x4eaf856b // add v11.4s, v11.4s, v15.4s
+	WORD $0x4eae854a // add v10.4s, v10.4s, v14.4s
+	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
+	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
+	WORD $0x4e219886 // frintm v6.4s, v4.4s
+	WORD $0x4e2198a7 // frintm v7.4s, v5.4s
+	WORD $0x4ea1b8ce // fcvtzs v14.4s, v6.4s
+	WORD $0x4ea1b8ef // fcvtzs v15.4s, v7.4s
+	ADD $40, R0, R5
+	VLD1R (R5), [V18.S4]
+	WORD $0x4eb29dce // mul v14.4s, v14.4s, v18.4s
+	WORD $0x4eb29def // mul v15.4s, v15.4s, v18.4s
+	ADD $44, R0, R5
+	VLD1R (R5), [V18.S4]
+	WORD $0x4eb285ce // add v14.4s, v14.4s, v18.4s
+	WORD $0x4eb285ef // add v15.4s, v15.4s, v18.4s
+	WORD $0x4eae8610 // add v16.4s, v16.4s, v14.4s
+	WORD $0x4eaf8631 // add v17.4s, v17.4s, v15.4s
+	WORD $0x4eae8508 // add v8.4s, v8.4s, v14.4s
+	WORD $0x4eaf8529 // add v9.4s, v9.4s, v15.4s
+	WORD $0x4eae858c // add v12.4s, v12.4s, v14.4s
+	WORD $0x4eaf85ad // add v13.4s, v13.4s, v15.4s
+	WORD $0x4eae856b // add v11.4s, v11.4s, v14.4s
+	WORD $0x4eaf854a // add v10.4s, v10.4s, v15.4s
+	WORD $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
+	WORD $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
+	WORD $0x6e301e06 // eor v6.16b, v16.16b, v16.16b
+	VMOV V16.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.D[0]
+	VMOV V16.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.D[1]
+	WORD $0x6e301e07 // eor v7.16b, v16.16b, v16.16b
+	VMOV V16.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V7.D[0]
+	VMOV V16.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V7.D[1]
+	WORD $0x6e311e2e // eor v14.16b, v17.16b, v17.16b
+	VMOV V17.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V14.D[0]
+	VMOV V17.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V14.D[1]
+	WORD $0x6e311e2f // eor v15.16b, v17.16b, v17.16b
+	VMOV V17.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V15.D[0]
+	VMOV V17.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V15.D[1]
+	WORD $0x4e8718d0 // uzp1 v16.4s, v6.4s, v7.4s
+	WORD $0x4e8f19d1 // uzp1 v17.4s, v14.4s, v15.4s
+	WORD $0x4e8758c6 // uzp2 v6.4s, v6.4s, v7.4s
+	WORD $0x4e8f59c7 // uzp2 v7.4s, v14.4s, v15.4s
+	WORD $0x6e281d0e // eor v14.16b, v8.16b, v8.16b
+	VMOV V8.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V14.D[0]
+	VMOV V8.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V14.D[1]
+	WORD $0x6e281d0f // eor v15.16b, v8.16b, v8.16b
+	VMOV V8.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V15.D[0]
+	VMOV V8.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V15.D[1]
+	WORD $0x6e291d28 // eor v8.16b, v9.16b, v9.16b
+	VMOV V9.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V8.D[0]
+	VMOV V9.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V8.D[1]
+	WORD $0x6e291d32 // eor v18.16b, v9.16b, v9.16b
+	VMOV V9.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V18.D[0]
+	VMOV V9.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V18.D[1]
+	WORD $0x4e8f19c9 // uzp1 v9.4s, v14.4s, v15.4s
+	WORD $0x4e921913 // uzp1 v19.4s, v8.4s, v18.4s
+	WORD $0x4e8f59ce // uzp2 v14.4s, v14.4s, v15.4s
+	WORD $0x4e925908 // uzp2 v8.4s, v8.4s, v18.4s
+	WORD $0x6e2c1d8f // eor v15.16b, v12.16b, v12.16b
+	VMOV V12.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V15.D[0]
+	VMOV V12.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V15.D[1]
+	WORD $0x6e2c1d92 // eor v18.16b, v12.16b, v12.16b
+	VMOV V12.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V18.D[0]
+	VMOV V12.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V18.D[1]
+	WORD $0x6e2d1dac // eor v12.16b, v13.16b, v13.16b
+	VMOV V13.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V12.D[0]
+	VMOV V13.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V12.D[1]
+	WORD $0x6e2d1db4 // eor v20.16b, v13.16b, v13.16b
+	VMOV V13.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V20.D[0]
+	VMOV V13.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V20.D[1]
+	WORD $0x4e9219ed // uzp1 v13.4s, v15.4s, v18.4s
+	WORD $0x4e941995 // uzp1 v21.4s, v12.4s, v20.4s
+	WORD $0x4e9259ef // uzp2 v15.4s, v15.4s, v18.4s
+	WORD $0x4e94598c // uzp2 v12.4s, v12.4s, v20.4s
+	WORD $0x6e2b1d72 // eor v18.16b, v11.16b, v11.16b
+	VMOV V11.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V18.D[0]
+	VMOV V11.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V18.D[1]
+	WORD $0x6e2b1d74 // eor v20.16b, v11.16b, v11.16b
+	VMOV V11.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V20.D[0]
+	VMOV V11.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V20.D[1]
+	WORD $0x6e2a1d4b // eor v11.16b, v10.16b, v10.16b
+	VMOV V10.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V11.D[0]
+	VMOV V10.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V11.D[1]
+	WORD $0x6e2a1d56 // eor v22.16b, v10.16b, v10.16b
+	VMOV V10.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V22.D[0]
+	VMOV V10.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V22.D[1]
+	WORD $0x4e941a4a // uzp1 v10.4s, v18.4s, v20.4s
+	WORD $0x4e961977 // uzp1 v23.4s, v11.4s, v22.4s
+	WORD $0x4e945a52 // uzp2 v18.4s, v18.4s, v20.4s
+	WORD $0x4e96596b // uzp2 v11.4s, v11.4s, v22.4s
+	MOVD $1065353216, R5
+	VDUP R5, V20.S4
+	WORD $0x4ea0d696 // fsub v22.4s, v20.4s, v0.4s
+	WORD $0x4ea1d694 // fsub v20.4s, v20.4s, v1.4s
+	MOVD $1065353216, R5
+	VDUP R5, V24.S4
+	WORD $0x4ea2d719 // fsub v25.4s, v24.4s, v2.4s
+	WORD $0x4ea3d718 // fsub v24.4s, v24.4s, v3.4s
+	MOVD $1065353216, R5
+	VDUP R5, V26.S4
+	WORD $0x4ea4d75b // fsub v27.4s, v26.4s, v4.4s
+	WORD $0x4ea5d75a // fsub v26.4s, v26.4s, v5.4s
+	WORD $0x6e30df70 // fmul v16.4s, v27.4s, v16.4s
+	WORD $0x6e31df51 // fmul v17.4s, v26.4s, v17.4s
+	MOVD $0, R5
+	VDUP R5, V26.S4
+	WORD $0x4e24e75b // fcmeq v27.4s, v26.4s, v4.4s
+	WORD $0x4e25e75a // fcmeq v26.4s, v26.4s, v5.4s
+	MOVD $0, R5
+	VDUP R5, V28.S4
+	WORD $0x4e7b1cc6 // bic v6.16b, v6.16b, v27.16b
+	WORD $0x4e7a1ce7 // bic v7.16b, v7.16b, v26.16b
+	WORD $0x6e26dc86 // fmul v6.4s, v4.4s, v6.4s
+	WORD $0x6e27dca7 // fmul v7.4s, v5.4s, v7.4s
+	WORD $0x4e26d606 // fadd v6.4s, v16.4s, v6.4s
+	WORD $0x4e27d627 // fadd v7.4s, v17.4s, v7.4s
+	WORD $0x6e26df26 // fmul v6.4s, v25.4s, v6.4s
+	WORD $0x6e27df07 // fmul v7.4s, v24.4s, v7.4s
+	MOVD $1065353216, R5
+	VDUP R5, V16.S4
+	WORD $0x4ea4d611 // fsub v17.4s, v16.4s, v4.4s
+	WORD $0x4ea5d610 // fsub v16.4s, v16.4s, v5.4s
+	WORD $0x6e29de29 // fmul v9.4s, v17.4s, v9.4s
+	WORD $0x6e33de10 // fmul v16.4s, v16.4s, v19.4s
+	MOVD $0, R5
+	VDUP R5, V17.S4
+	WORD $0x4e24e633 // fcmeq v19.4s, v17.4s, v4.4s
+	WORD $0x4e25e631 // fcmeq v17.4s, v17.4s, v5.4s
+	MOVD $0, R5
+	VDUP R5, V24.S4
+	WORD $0x4e731dce // bic v14.16b, v14.16b, v19.16b
+	WORD $0x4e711d08 // bic v8.16b, v8.16b, v17.16b
+	WORD $0x6e2edc8e // fmul v14.4s, v4.4s, v14.4s
+	WORD $0x6e28dca8 // fmul v8.4s, v5.4s, v8.4s
+	WORD $0x4e2ed529 // fadd v9.4s, v9.4s, v14.4s
+	WORD $0x4e28d608 // fadd v8.4s, v16.4s, v8.4s
+	MOVD $0, R5
+	VDUP R5, V14.S4
+	WORD $0x4e22e5d0 // fcmeq v16.4s, v14.4s, v2.4s
+	WORD $0x4e23e5ce // fcmeq v14.4s, v14.4s, v3.4s
+	MOVD $0, R5
+	VDUP R5, V17.S4
+	WORD $0x4e701d29 // bic v9.16b, v9.16b, v16.16b
+	WORD $0x4e6e1d08 // bic v8.16b, v8.16b, v14.16b
+	WORD $0x6e29dc49 // fmul v9.4s, v2.4s, v9.4s
+	WORD $0x6e28dc68 // fmul v8.4s, v3.4s, v8.4s
+	WORD $0x4e29d4c6 // fadd v6.4s, v6.4s, v9.4s
+	WORD $0x4e28d4e7 // fadd v7.4s, v7.4s, v8.4s
+	WORD $0x6e26dec6 // fmul v6.4s, v22.4s, v6.4s
+	WORD $0x6e27de87 // fmul v7.4s, v20.4s, v7.4s
+	MOVD $1065353216, R5
+	VDUP R5, V8.S4
+	WORD $0x4ea2d509 // fsub v9.4s, v8.4s, v2.4s
+	WORD $0x4ea3d508 // fsub v8.4s, v8.4s, v3.4s
+	MOVD $1065353216, R5
+	VDUP R5, V14.S4
+	WORD $0x4ea4d5d0 // fsub v16.4s, v14.4s, v4.4s
+	WORD $0x4ea5d5ce // fsub v14.4s, v14.4s, v5.4s
+	WORD $0x6e2dde0d // fmul v13.4s, v16.4s, v13.4s
+	WORD $0x6e35ddce // fmul v14.4s, v14.4s, v21.4s
+	MOVD $0, R5
+	VDUP R5, V16.S4
+	WORD $0x4e24e611 // fcmeq v17.4s, v16.4s, v4.4s
+	WORD $0x4e25e610 // fcmeq v16.4s, v16.4s, v5.4s
+	MOVD $0, R5
+	VDUP R5, V19.S4
+	WORD $0x4e711def // bic v15.16b, v15.16b, v17.16b
+	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
+	WORD $0x6e2fdc8f // fmul v15.4s, v4.4s, v15.4s
+	WORD $0x6e2cdcac // fmul v12.4s, v5.4s, v12.4s
+	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	WORD $0x4e2cd5cc // fadd v12.4s, v14.4s, v12.4s
+	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
+	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
+	MOVD $1065353216, R5
+	VDUP R5, V12.S4
+	WORD $0x4ea4d58d // fsub v13.4s, v12.4s, v4.4s
+	WORD $0x4ea5d58c // fsub v12.4s, v12.4s, v5.4s
+	WORD $0x6e2addaa // fmul v10.4s, v13.4s, v10.4s
+	WORD $0x6e37dd8c // fmul v12.4s, v12.4s, v23.4s
+	MOVD $0, R5
+	VDUP R5, V13.S4
+	WORD $0x4e24e5ae // fcmeq v14.4s, v13.4s, v4.4s
+	WORD $0x4e25e5ad // fcmeq v13.4s, v13.4s, v5.4s
+	MOVD $0, R5
+	VDUP R5, V15.S4
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6d1d6b // bic v11.16b, v11.16b, v13.16b
+	WORD $0x6e2edc84 // fmul v4.4s, v4.4s, v14.4s
+	WORD $0x6e2bdca5 // fmul v5.4s, v5.4s, v11.4s
+	WORD $0x4e24d544 // fadd v4.4s, v10.4s, v4.4s
+	WORD $0x4e25d585 // fadd v5.4s, v12.4s, v5.4s
+	MOVD $0, R5
+	VDUP R5, V10.S4
+	WORD $0x4e22e54b // fcmeq v11.4s, v10.4s, v2.4s
+	WORD $0x4e23e54a // fcmeq v10.4s, v10.4s, v3.4s
+	MOVD $0, R5
+	VDUP R5, V12.S4
+	WORD $0x4e6b1c84 // bic v4.16b, v4.16b, v11.16b
+	WORD $0x4e6a1ca5 // bic v5.16b, v5.16b, v10.16b
+	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
+	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	WORD $0x4e22d522 // fadd v2.4s, v9.4s, v2.4s
+	WORD $0x4e23d503 // fadd v3.4s, v8.4s, v3.4s
+	MOVD $0, R5
+	VDUP R5, V4.S4
+	WORD $0x4e20e485 // fcmeq v5.4s, v4.4s, v0.4s
+	WORD $0x4e21e484 // fcmeq v4.4s, v4.4s, v1.4s
+	MOVD $0, R5
+	VDUP R5, V8.S4
+	WORD $0x4e651c42 // bic v2.16b, v2.16b, v5.16b
+	WORD $0x4e641c63 // bic v3.16b, v3.16b, v4.16b
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x4e20d4c0 // fadd v0.4s, v6.4s, v0.4s
+	WORD $0x4e21d4e1 // fadd v1.4s, v7.4s, v1.4s
+	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
+	WORD $0x4e21e423 // fcmeq v3.4s, v1.4s, v1.4s
+	MOVD $2143289344, R5
+	VDUP R5, V4.S4
+	WORD $0x6e641c02 // bsl v2.16b, v0.16b, v4.16b
+	WORD $0x6e641c23 // bsl v3.16b, v1.16b, v4.16b
+	MOVD dst+0(FP), R5
+	MUL R3, R2, R6
+	ADD R6<<0, R5, R5
+	MOVD $4, R6
+	CMP R6, R2
+	BNE l7
+	FSTPQ (F2, F3), 0(R5)
+	B l8
+l7:
+	FMOVS F2, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V2.B16, V2.B16, V0.B16
+	FMOVS F0, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $8, V2.B16, V2.B16, V0.B16
+	FMOVS F0, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVS F0, 0(R5)
+	ADD R2<<0, R5, R5
+	FMOVS F3, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V3.B16, V3.B16, V0.B16
+	FMOVS F0, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $8, V3.B16, V3.B16, V0.B16
+	FMOVS F0, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVS F0, 0(R5)
+	ADD R2<<0, R5, R5
+l8:
+l4:
+	ADD $8, R3, R3
+	CMP R4, R3
+	BLT l1
+l2:
+	MOVD positions+16(FP), R3
+	MOVD 0(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F0, F1)
+	MOVD positions+16(FP), R3
+	MOVD 8(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F2, F3)
+	MOVD positions+16(FP), R3
+	MOVD 16(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F4, F5)
+	MOVD $0, R3
+	VDUP R3, V6.S4
+	WORD $0x6e26e407 // fcmge v7.4s, v0.4s, v6.4s
+	WORD $0x6e26e426 // fcmge v6.4s, v1.4s, v6.4s
+	ADD $4, R0, R3
+	VLD1R (R3), [V8.S4]
+	WORD $0x6e20e500 // fcmge v0.4s, v8.4s, v0.4s
+	WORD $0x6e21e501 // fcmge v1.4s, v8.4s, v1.4s
+	MOVD $0, R3
+	VDUP R3, V8.S4
+	WORD $0x6e28e449 // fcmge v9.4s, v2.4s, v8.4s
+	WORD $0x6e28e468 // fcmge v8.4s, v3.4s, v8.4s
+	ADD $20, R0, R3
+	VLD1R (R3), [V10.S4]
+	WORD $0x6e22e542 // fcmge v2.4s, v10.4s, v2.4s
+	WORD $0x6e23e543 // fcmge v3.4s, v10.4s, v3.4s
+	MOVD $0, R3
+	VDUP R3, V10.S4
+	WORD $0x6e2ae48b // fcmge v11.4s, v4.4s, v10.4s
+	WORD $0x6e2ae4aa // fcmge v10.4s, v5.4s, v10.4s
+	ADD $36, R0, R3
+	VLD1R (R3), [V12.S4]
+	WORD $0x6e24e584 // fcmge v4.4s, v12.4s, v4.4s
+	WORD $0x6e25e585 // fcmge v5.4s, v12.4s, v5.4s
+	WORD $0x4e201ce0 // and v0.16b, v7.16b, v0.16b
+	WORD $0x4e211cc1 // and v1.16b, v6.16b, v1.16b
+	WORD $0x4e291c00 // and v0.16b, v0.16b, v9.16b
+	WORD $0x4e281c21 // and v1.16b, v1.16b, v8.16b
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
+	WORD $0x4e2b1c00 // and v0.16b, v0.16b, v11.16b
+	WORD $0x4e2a1c21 // and v1.16b, v1.16b, v10.16b
+	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
+	WORD $0x4e251c21 // and v1.16b, v1.16b, v5.16b
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x6ea0ac00 // uminp v0.4s, v0.4s, v0.4s
+	FMOVD F0, R3
+	CMN $1, R3
+	BEQ l9
+	MOVD positions+16(FP), R3
+	MOVD 0(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F0, F1)
+	MOVD positions+16(FP), R3
+	MOVD 8(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F2, F3)
+	MOVD positions+16(FP), R3
+	MOVD 16(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F4, F5)
+	MOVD R0, R3
+	VLD1R (R3), [V6.S4]
+	WORD $0x6ea0e4c7 // fcmgt v7.4s, v6.4s, v0.4s
+	WORD $0x6ea1e4c6 // fcmgt v6.4s, v6.4s, v1.4s
+	MOVD $3212836864, R3
+	VDUP R3, V8.S4
+	WORD $0x4e28f400 // fmax v0.4s, v0.4s, v8.4s
+	WORD $0x4e28f421 // fmax v1.4s, v1.4s, v8.4s
+	MOVD $3212836864, R3
+	VDUP R3, V8.S4
+	WORD $0x6e681c07 // bsl v7.16b, v0.16b, v8.16b
+	WORD $0x6e681c26 // bsl v6.16b, v1.16b, v8.16b
+	WORD $0x4e2198e0 // frintm v0.4s, v7.4s
+	WORD $0x4e2198c1 // frintm v1.4s, v6.4s
+	MOVD $3758096384, R3
+	VDUP R3, V8.S4
+	WORD $0x4ea1b809 // fcvtzs v9.4s, v0.4s
+	WORD $0x4ea1b82a // fcvtzs v10.4s, v1.4s
+	ADD $8, R0, R3
+	VLD1R (R3), [V11.S4]
+	WORD $0x4eab9d29 // mul v9.4s, v9.4s, v11.4s
+	WORD $0x4eab9d4a // mul v10.4s, v10.4s, v11.4s
+	ADD $12, R0, R3
+	VLD1R (R3), [V11.S4]
+	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
+	WORD $0x4eab854a // add v10.4s, v10.4s, v11.4s
+	MOVD $0, R3
+	VDUP R3, V11.S4
+	WORD $0x6ea7e56c // fcmgt v12.4s, v11.4s, v7.4s
+	WORD $0x6ea6e56b // fcmgt v11.4s, v11.4s, v6.4s
+	WORD $0x6e691d0c // bsl v12.16b, v8.16b, v9.16b
+	WORD $0x6e6a1d0b // bsl v11.16b, v8.16b, v10.16b
+	MOVD $1065353216, R3
+	VDUP R3, V13.S4
+	WORD $0x4e2dd40e // fadd v14.4s, v0.4s, v13.4s
+	WORD $0x4e2dd42d // fadd v13.4s, v1.4s, v13.4s
+	MOVD R0, R3
+	VLD1R (R3), [V15.S4]
+	WORD $0x6eaee5ee // fcmgt v14.4s, v15.4s, v14.4s
+	WORD $0x6eade5ed // fcmgt v13.4s, v15.4s, v13.4s
+	ADD $8, R0, R3
+	VLD1R (R3), [V15.S4]
+	WORD $0x4eaf8529 // add v9.4s, v9.4s, v15.4s
+	WORD $0x4eaf854a // add v10.4s, v10.4s, v15.4s
+	WORD $0x6e681d2e // bsl v14.16b, v9.16b, v8.16b
+	WORD $0x6e681d4d // bsl v13.16b, v10.16b, v8.16b
+	WORD $0x4ea0d4e0 // fsub v0.4s, v7.4s, v0.4s
+	WORD $0x4ea1d4c1 // fsub v1.4s, v6.4s, v1.4s
+	ADD $16, R0, R3
+	VLD1R (R3), [V6.S4]
+	WORD $0x6ea2e4c7 // fcmgt v7.4s, v6.4s, v2.4s
+	WORD $0x6ea3e4c6 // fcmgt v6.4s, v6.4s, v3.4s
+	MOVD $3212836864, R3
+	VDUP R3, V8.S4
+	WORD $0x4e28f442 // fmax v2.4s, v2.4s, v8.4s
+	WORD $0x4e28f463 // fmax v3.4s, v3.4s, v8.4s
+	MOVD $3212836864, R3
+	VDUP R3, V8.S4
+	WORD $0x6e681c47 // bsl v7.16b, v2.16b, v8.16b
+	WORD $0x6e681c66 // bsl v6.16b, v3.16b, v8.16b
+	WORD $0x4e2198e2 // frintm v2.4s, v7.4s
+	WORD $0x4e2198c3 // frintm v3.4s, v6.4s
+	MOVD $3758096384, R3
+	VDUP R3, V8.S4
+	WORD $0x4ea1b849 // fcvtzs v9.4s, v2.4s
+	WORD $0x4ea1b86a // fcvtzs v10.4s, v3.4s
+	ADD $24, R0, R3
+	VLD1R (R3), [V15.S4]
+	WORD $0x4eaf9d29 // mul v9.4s, v9.4s, v15.4s
+	WORD $0x4eaf9d4a // mul v10.4s, v10.4s, v15.4s
+	ADD $28, R0, R3
+	VLD1R (R3), [V15.S4]
+	WORD $0x4eaf8529 // add v9.4s, v9.4s, v15.4s
+	WORD $0x4eaf854a // add v10.4s, v10.4s, v15.4s
+	MOVD $0, R3
+	VDUP R3, V15.S4
+	WORD $0x6ea7e5f0 // fcmgt v16.4s, v15.4s, v7.4s
+	WORD $0x6ea6e5ef // fcmgt v15.4s, v15.4s, v6.4s
+	WORD $0x6e691d10 // bsl v16.16b, v8.16b, v9.16b
+	WORD $0x6e6a1d0f // bsl v15.16b, v8.16b, v10.16b
+	MOVD $1065353216, R3
+	VDUP R3, V17.S4
+	WORD $0x4e31d452 // fadd v18.4s, v2.4s, v17.4s
+	WORD $0x4e31d471 // fadd v17.4s, v3.4s, v17.4s
+	ADD $16, R0, R3
+	VLD1R (R3), [V19.S4]
+	WORD $0x6eb2e672 // fcmgt v18.4s, v19.4s, v18.4s
+	WORD $0x6eb1e671 // fcmgt v17.4s, v19.4s, v17.4s
+	ADD $24, R0, R3
+	VLD1R (R3), [V19.S4]
+	WORD $0x4eb38529 // add v9.4s, v9.4s, v19.4s
+	WORD $0x4eb3854a // add v10.4s, v10.4s, v19.4s
+	WORD $0x6e681d32 // bsl v18.16b, v9.16b, v8.16b
+	WORD $0x6e681d51 // bsl v17.16b, v10.16b, v8.16b
+	WORD $0x4ea2d4e2 // fsub v2.4s, v7.4s, v2.4s
+	WORD $0x4ea3d4c3 // fsub v3.4s, v6.4s, v3.4s
+	WORD $0x4eb08586 // add v6.4s, v12.4s, v16.4s
+	WORD $0x4eaf8567 // add v7.4s, v11.4s, v15.4s
+	WORD $0x4eb28588 // add v8.4s, v12.4s, v18.4s
+	WORD $0x4eb18569 // add v9.4s, v11.4s, v17.4s
+	WORD $0x4eb085ca // add v10.4s, v14.4s, v16.4s
+	WORD $0x4eaf85ab // add v11.4s, v13.4s, v15.4s
+	WORD $0x4eb285cc // add v12.4s, v14.4s, v18.4s
+	WORD $0x4eb185ad // add v13.4s, v13.4s, v17.4s
+	ADD $32, R0, R3
+	VLD1R (R3), [V14.S4]
+	WORD $0x6ea4e5cf // fcmgt v15.4s, v14.4s, v4.4s
+	WORD $0x6ea5e5ce // fcmgt v14.4s, v14.4s, v5.4s
+	MOVD $3212836864, R3
+	VDUP R3, V16.S4
+	WORD $0x4e30f484 // fmax v4.4s, v4.4s, v16.4s
+	WORD $0x4e30f4a5 // fmax v5.4s, v5.4s, v16.4s
+	MOVD $3212836864, R3
+	VDUP R3, V16.S4
+	WORD $0x6e701c8f // bsl v15.16b, v4.16b, v16.16b
+	WORD $0x6e701cae // bsl v14.16b, v5.16b, v16.16b
+	WORD $0x4e2199e4 // frintm v4.4s, v15.4s
+	WORD $0x4e2199c5 // frintm v5.4s, v14.4s
+	MOVD $3758096384, R3
+	VDUP R3, V16.S4
+	WORD $0x4ea1b891 // fcvtzs v17.4s, v4.4s
+	WORD $0x4ea1b8b2 // fcvtzs v18.4s, v5.4s
+	ADD $40, R0, R3
+	VLD1R (R3), [V19.S4]
+	WORD $0x4eb39e31 // mul v17.4s, v17.4s, v19.4s
+	WORD $0x4eb39e52 // mul v18.4s, v18.4s, v19.4s
+	ADD $44, R0, R3
+	VLD1R (R3), [V19.S4]
+	WORD $0x4eb38631 // add v17.4s, v17.4s, v19.4s
+	WORD $0x4eb38652 // add v18.4s, v18.4s, v19.4s
+	MOVD $0, R3
+	VDUP R3, V19.S4
+	WORD $0x6eafe674 // fcmgt v20.4s, v19.4s, v15.4s
+	WORD $0x6eaee673 // fcmgt v19.4s, v19.4s, v14.4s
+	WORD $0x6e711e14 // bsl v20.16b, v16.16b, v17.16b
+	WORD $0x6e721e13 // bsl v19.16b, v16.16b, v18.16b
+	MOVD $1065353216, R3
+	VDUP R3, V21.S4
+	WORD $0x4e35d496 // fadd v22.4s, v4.4s, v21.4s
+	WORD $0x4e35d4b5 // fadd v21.4s, v5.4s, v21.4s
+	ADD $32, R0, R3
+	VLD1R (R3), [V23.S4]
+	WORD $0x6eb6e6f6 // fcmgt v22.4s, v23.4s, v22.4s
+	WORD $0x6eb5e6f5 // fcmgt v21.4s, v23.4s, v21.4s
+	ADD $40, R0, R3
+	VLD1R (R3), [V23.S4]
+	WORD $0x4eb78631 // add v17.4s, v17.4s, v23.4s
+	WORD $0x4eb78652 // add v18.4s, v18.4s, v23.4s
+	WORD $0x6e701e36 // bsl v22.16b, v17.16b, v16.16b
+	WORD $0x6e701e55 // bsl v21.16b, v18.16b, v16.16b
+	WORD $0x4ea4d5e4 // fsub v4.4s, v15.4s, v4.4s
+	WORD $0x4ea5d5c5 // fsub v5.4s, v14.4s, v5.4s
+	WORD $0x4eb484ce // add v14.4s, v6.4s, v20.4s
+	WORD $0x4eb384ef // add v15.4s, v7.4s, v19.4s
+	WORD $0x4eb684c6 // add v6.4s, v6.4s, v22.4s
+	WORD $0x4eb584e7 // add v7.4s, v7.4s, v21.4s
+	WORD $0x4eb48510 // add v16.4s, v8.4s, v20.4s
+	WORD $0x4eb38531 // add v17.4s, v9.4s, v19.4s
+	WORD $0x4eb68508 // add v8.4s, v8.4s, v22.4s
+	WORD $0x4eb58529 // add v9.4s, v9.4s, v21.4s
+	WORD $0x4eb48552 // add v18.4s, v10.4s, v20.4s
+	WORD $0x4eb38577 // add v23.4s, v11.4s, v19.4s
+	WORD $0x4eb6854a // add v10.4s, v10.4s, v22.4s
+	WORD $0x4eb5856b // add v11.4s, v11.4s, v21.4s
+	WORD $0x4eb48594 // add v20.4s, v12.4s, v20.4s
+	WORD $0x4eb385b3 // add v19.4s, v13.4s, v19.4s
+	WORD $0x4eb6858c // add v12.4s, v12.4s, v22.4s
+	WORD $0x4eb585ad // add v13.4s, v13.4s, v21.4s
+	WORD $0x4ea0a9d5 // cmlt v21.4s, v14.4s, #0
+	WORD $0x4e751dce // bic v14.16b, v14.16b, v21.16b
+	WORD $0x6e2e1dd6 // eor v22.16b, v14.16b, v14.16b
+	VMOV V14.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V22.S[0]
+	VMOV V14.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V22.S[1]
+	VMOV V14.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V22.S[2]
+	VMOV V14.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V22.S[3]
+	WORD $0x4e751ece // bic v14.16b, v22.16b, v21.16b
+	WORD $0x4ea0a9f5 // cmlt v21.4s, v15.4s, #0
+	WORD $0x4e751def // bic v15.16b, v15.16b, v21.16b
+	WORD $0x6e2f1df6 // eor v22.16b, v15.16b, v15.16b
+	VMOV V15.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V22.S[0]
+	VMOV V15.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V22.S[1]
+	VMOV V15.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V22.S[2]
+	VMOV V15.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V22.S[3]
+	WORD $0x4e751ecf // bic v15.16b, v22.16b, v21.16b
+	WORD $0x4ea0a8d5 // cmlt v21.4s, v6.4s, #0
+	WORD $0x4e751cc6 // bic v6.16b, v6.16b, v21.16b
+	WORD $0x6e261cd6 // eor v22.16b, v6.16b, v6.16b
+	VMOV V6.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V22.S[0]
+	VMOV V6.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V22.S[1]
+	VMOV V6.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V22.S[2]
+	VMOV V6.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V22.S[3]
+	WORD $0x4e751ec6 // bic v6.16b, v22.16b, v21.16b
+	WORD $0x4ea0a8f5 // cmlt v21.4s, v7.4s, #0
+	WORD $0x4e751ce7 // bic v7.16b, v7.16b, v21.16b
+	WORD $0x6e271cf6 // eor v22.16b, v7.16b, v7.16b
+	VMOV V7.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V22.S[0]
+	VMOV V7.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V22.S[1]
+	VMOV V7.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V22.S[2]
+	VMOV V7.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V22.S[3]
+	WORD $0x4e751ec7 // bic v7.16b, v22.16b, v21.16b
+	WORD $0x4ea0aa15 // cmlt v21.4s, v16.4s, #0
+	WORD $0x4e751e10 // bic v16.16b, v16.16b, v21.16b
+	WORD $0x6e301e16 // eor v22.16b, v16.16b, v16.16b
+	VMOV V16.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V22.S[0]
+	VMOV V16.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V22.S[1]
+	VMOV V16.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V22.S[2]
+	VMOV V16.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V22.S[3]
+	WORD $0x4e751ed0 // bic v16.16b, v22.16b, v21.16b
+	WORD $0x4ea0aa35 // cmlt v21.4s, v17.4s, #0
+	WORD $0x4e751e31 // bic v17.16b, v17.16b, v21.16b
+	WORD $0x6e311e36 // eor v22.16b, v17.16b, v17.16b
+	VMOV V17.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V22.S[0]
+	VMOV V17.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V22.S[1]
+	VMOV V17.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V22.S[2]
+	VMOV V17.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V22.S[3]
+	WORD $0x4e751ed1 // bic v17.16b, v22.16b, v21.16b
+	WORD $0x4ea0a915 // cmlt v21.4s, v8.4s, #0
+	WORD $0x4e751d08 // bic v8.16b, v8.16b, v21.16b
+	WORD $0x6e281d16 // eor v22.16b, v8.16b, v8.16b
+	VMOV V8.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V22.S[0]
+	VMOV V8.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V22.S[1]
+	VMOV V8.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V22.S[2]
+	VMOV V8.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V22.S[3]
+	WORD $0x4e751ec8 // bic v8.16b, v22.16b, v21.16b
+	WORD $0x4ea0a935 // cmlt v21.4s, v9.4s, #0
+	WORD $0x4e751d29 // bic v9.16b, v9.16b, v21.16b
+	WORD $0x6e291d36 // eor v22.16b, v9.16b, v9.16b
+	VMOV V9.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V22.S[0]
+	VMOV V9.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V22.S[1]
+	VMOV V9.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V22.S[2]
+	VMOV V9.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V22.S[3]
+	WORD $0x4e751ec9 // bic v9.16b, v22.16b, v21.16b
+	WORD $0x4ea0aa55 // cmlt v21.4s, v18.4s, #0
+	WORD $0x4e751e52 // bic v18.16b, v18.16b, v21.16b
+	WORD $0x6e321e56 // eor v22.16b, v18.16b, v18.16b
+	VMOV V18.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V22.S[0]
+	VMOV V18.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V22.S[1]
+	VMOV V18.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V22.S[2]
+	VMOV V18.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V22.S[3]
+	WORD $0x4e751ed2 // bic v18.16b, v22.16b, v21.16b
+	WORD $0x4ea0aaf5 // cmlt v21.4s, v23.4s, #0
+	WORD $0x4e751ef6 // bic v22.16b, v23.16b, v21.16b
+	WORD $0x6e361ed7 // eor v23.16b, v22.16b, v22.16b
+	VMOV V22.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V23.S[0]
+	VMOV V22.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V23.S[1]
+	VMOV V22.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V23.S[2]
+	VMOV V22.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V23.S[3]
+	WORD $0x4e751ef5 // bic v21.16b, v23.16b, v21.16b
+	WORD $0x4ea0a956 // cmlt v22.4s, v10.4s, #0
+	WORD $0x4e761d4a // bic v10.16b, v10.16b, v22.16b
+	WORD $0x6e2a1d57 // eor v23.16b, v10.16b, v10.16b
+	VMOV V10.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V23.S[0]
+	VMOV V10.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V23.S[1]
+	VMOV V10.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V23.S[2]
+	VMOV V10.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V23.S[3]
+	WORD $0x4e761eea // bic v10.16b, v23.16b, v22.16b
+	WORD $0x4ea0a976 // cmlt v22.4s, v11.4s, #0
+	WORD $0x4e761d6b // bic v11.16b, v11.16b, v22.16b
+	WORD $0x6e2b1d77 // eor v23.16b, v11.16b, v11.16b
+	VMOV V11.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V23.S[0]
+	VMOV V11.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V23.S[1]
+	VMOV V11.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V23.S[2]
+	VMOV V11.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V23.S[3]
+	WORD $0x4e761eeb // bic v11.16b, v23.16b, v22.16b
+	WORD $0x4ea0aa96 // cmlt v22.4s, v20.4s, #0
+	WORD $0x4e761e94 // bic v20.16b, v20.16b, v22.16b
+	WORD $0x6e341e97 // eor v23.16b, v20.16b, v20.16b
+	VMOV V20.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V23.S[0]
+	VMOV V20.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V23.S[1]
+	VMOV V20.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V23.S[2]
+	VMOV V20.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V23.S[3]
+	WORD $0x4e761ef4 // bic v20.16b, v23.16b, v22.16b
+	WORD $0x4ea0aa76 // cmlt v22.4s, v19.4s, #0
+	WORD $0x4e761e73 // bic v19.16b, v19.16b, v22.16b
+	WORD $0x6e331e77 // eor v23.16b, v19.16b, v19.16b
+	VMOV V19.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V23.S[0]
+	VMOV V19.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V23.S[1]
+	VMOV V19.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V23.S[2]
+	VMOV V19.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V23.S[3]
+	WORD $0x4e761ef3 // bic v19.16b, v23.16b, v22.16b
+	WORD $0x4ea0a996 // cmlt v22.4s, v12.4s, #0
+	WORD $0x4e761d8c // bic v12.16b, v12.16b, v22.16b
+	WORD $0x6e2c1d97 // eor v23.16b, v12.16b, v12.16b
+	VMOV V12.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V23.S[0]
+	VMOV V12.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V23.S[1]
+	VMOV V12.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V23.S[2]
+	VMOV V12.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V23.S[3]
+	WORD $0x4e761eec // bic v12.16b, v23.16b, v22.16b
+	WORD $0x4ea0a9b6 // cmlt v22.4s, v13.4s, #0
+	WORD $0x4e761dad // bic v13.16b, v13.16b, v22.16b
+	WORD $0x6e2d1db7 // eor v23.16b, v13.16b, v13.16b
+	VMOV V13.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V23.S[0]
+	VMOV V13.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V23.S[1]
+	VMOV V13.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V23.S[2]
+	VMOV V13.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V23.S[3]
+	WORD $0x4e761eed // bic v13.16b, v23.16b, v22.16b
+	MOVD $1065353216, R3
+	VDUP R3, V22.S4
+	WORD $0x4ea0d6d7 // fsub v23.4s, v22.4s, v0.4s
+	WORD $0x4ea1d6d6 // fsub v22.4s, v22.4s, v1.4s
+	MOVD $1065353216, R3
+	VDUP R3, V24.S4
+	WORD $0x4ea2d719 // fsub v25.4s, v24.4s, v2.4s
+	WORD $0x4ea3d718 // fsub v24.4s, v24.4s, v3.4s
+	MOVD $1065353216, R3
+	VDUP R3, V26.S4
+	WORD $0x4ea4d75b // fsub v27.4s, v26.4s, v4.4s
+	WORD $0x4ea5d75a // fsub v26.4s, v26.4s, v5.4s
+	WORD $0x6e2edf6e // fmul v14.4s, v27.4s, v14.4s
+	WORD $0x6e2fdf4f // fmul v15.4s, v26.4s, v15.4s
+	MOVD $0, R3
+	VDUP R3, V26.S4
+	WORD $0x4e24e75b // fcmeq v27.4s, v26.4s, v4.4s
+	WORD $0x4e25e75a // fcmeq v26.4s, v26.4s, v5.4s
+	MOVD $0, R3
+	VDUP R3, V28.S4
+	WORD $0x4e7b1cc6 // bic v6.16b, v6.16b, v27.16b
+	WORD $0x4e7a1ce7 // bic v7.16b, v7.16b, v26.16b
+	WORD $0x6e26dc86 // fmul v6.4s, v4.4s, v6.4s
+	WORD $0x6e27dca7 // fmul v7.4s, v5.4s, v7.4s
+	WORD $0x4e26d5c6 // fadd v6.4s, v14.4s, v6.4s
+	WORD $0x4e27d5e7 // fadd v7.4s, v15.4s, v7.4s
+	WORD $0x6e26df26 // fmul v6.4s, v25.4s, v6.4s
+	WORD $0x6e27df07 // fmul v7.4s, v24.4s, v7.4s
+	MOVD $1065353216, R3
+	VDUP R3, V14.S4
+	WORD $0x4ea4d5cf // fsub v15.4s, v14.4s, v4.4s
+	WORD $0x4ea5d5ce // fsub v14.4s, v14.4s, v5.4s
+	WORD $0x6e30ddef // fmul v15.4s, v15.4s, v16.4s
+	WORD $0x6e31ddce // fmul v14.4s, v14.4s, v17.4s
+	MOVD $0, R3
+	VDUP R3, V16.S4
+	WORD $0x4e24e611 // fcmeq v17.4s, v16.4s, v4.4s
+	WORD $0x4e25e610 // fcmeq v16.4s, v16.4s, v5.4s
+	MOVD $0, R3
+	VDUP R3, V24.S4
+	WORD $0x4e711d08 // bic v8.16b, v8.16b, v17.16b
+	WORD $0x4e701d29 // bic v9.16b, v9.16b, v16.16b
+	WORD $0x6e28dc88 // fmul v8.4s, v4.4s, v8.4s
+	WORD $0x6e29dca9 // fmul v9.4s, v5.4s, v9.4s
+	WORD $0x4e28d5e8 // fadd v8.4s, v15.4s, v8.4s
+	WORD $0x4e29d5c9 // fadd v9.4s, v14.4s, v9.4s
+	MOVD $0, R3
+	VDUP R3, V14.S4
+	WORD $0x4e22e5cf // fcmeq v15.4s, v14.4s, v2.4s
+	WORD $0x4e23e5ce // fcmeq v14.4s, v14.4s, v3.4s
+	MOVD $0, R3
+	VDUP R3, V16.S4
+	WORD $0x4e6f1d08 // bic v8.16b, v8.16b, v15.16b
+	WORD $0x4e6e1d29 // bic v9.16b, v9.16b, v14.16b
+	WORD $0x6e28dc48 // fmul v8.4s, v2.4s, v8.4s
+	WORD $0x6e29dc69 // fmul v9.4s, v3.4s, v9.4s
+	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
+	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
+	WORD $0x6e26dee6 // fmul v6.4s, v23.4s, v6.4s
+	WORD $0x6e27dec7 // fmul v7.4s, v22.4s, v7.4s
+	MOVD $1065353216, R3
+	VDUP R3, V8.S4
+	WORD $0x4ea2d509 // fsub v9.4s, v8.4s, v2.4s
+	WORD $0x4ea3d508 // fsub v8.4s, v8.4s, v3.4s
+	MOVD $1065353216, R3
+	VDUP R3, V14.S4
+	WORD $0x4ea4d5cf // fsub v15.4s, v14.4s, v4.4s
+	WORD $0x4ea5d5ce // fsub v14.4s, v14.4s, v5.4s
+	WORD $0x6e32ddef // fmul v15.4s, v15.4s, v18.4s
+	WORD $0x6e35ddce // fmul v14.4s, v14.4s, v21.4s
+	MOVD $0, R3
+	VDUP R3, V16.S4
+	WORD $0x4e24e611 // fcmeq v17.4s, v16.4s, v4.4s
+	WORD $0x4e25e610 // fcmeq v16.4s, v16.4s, v5.4s
+	MOVD $0, R3
+	VDUP R3, V18.S4
+	WORD $0x4e711d4a // bic v10.16b, v10.16b, v17.16b
+	WORD $0x4e701d6b // bic v11.16b, v11.16b, v16.16b
+	WORD $0x6e2adc8a // fmul v10.4s, v4.4s, v10.4s
+	WORD $0x6e2bdcab // fmul v11.4s, v5.4s, v11.4s
+	WORD $0x4e2ad5ea // fadd v10.4s, v15.4s, v10.4s
+	WORD $0x4e2bd5cb // fadd v11.4s, v14.4s, v11.4s
+	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
+	WORD $0x6e2bdd08 // fmul v8.4s, v8.4s, v11.4s
+	MOVD $1065353216, R3
+	VDUP R3, V10.S4
+	WORD $0x4ea4d54b // fsub v11.4s, v10.4s, v4.4s
+	WORD $0x4ea5d54a // fsub v10.4s, v10.4s, v5.4s
+	WORD $0x6e34dd6b // fmul v11.4s, v11.4s, v20.4s
+	WORD $0x6e33dd4a // fmul v10.4s, v10.4s, v19.4s
+	MOVD $0, R3
+	VDUP R3, V14.S4
+	WORD $0x4e24e5cf // fcmeq v15.4s, v14.4s, v4.4s
+	WORD $0x4e25e5ce // fcmeq v14.4s, v14.4s, v5.4s
+	MOVD $0, R3
+	VDUP R3, V16.S4
+	WORD $0x4e6f1d8c // bic v12.16b, v12.16b, v15.16b
+	WORD $0x4e6e1dad // bic v13.16b, v13.16b, v14.16b
+	WORD $0x6e2cdc84 // fmul v4.4s, v4.4s, v12.4s
+	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
+	WORD $0x4e24d564 // fadd v4.4s, v11.4s, v4.4s
+	WORD $0x4e25d545 // fadd v5.4s, v10.4s, v5.4s
+	MOVD $0, R3
+	VDUP R3, V10.S4
+	WORD $0x4e22e54b // fcmeq v11.4s, v10.4s, v2.4s
+	WORD $0x4e23e54a // fcmeq v10.4s, v10.4s, v3.4s
+	MOVD $0, R3
+	VDUP R3, V12.S4
+	WORD $0x4e6b1c84 // bic v4.16b, v4.16b, v11.16b
+	WORD $0x4e6a1ca5 // bic v5.16b, v5.16b, v10.16b
+	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
+	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	WORD $0x4e22d522 // fadd v2.4s, v9.4s, v2.4s
+	WORD $0x4e23d503 // fadd v3.4s, v8.4s, v3.4s
+	MOVD $0, R3
+	VDUP R3, V4.S4
+	WORD $0x4e20e485 // fcmeq v5.4s, v4.4s, v0.4s
+	WORD $0x4e21e484 // fcmeq v4.4s, v4.4s, v1.4s
+	MOVD $0, R3
+	VDUP R3, V8.S4
+	WORD $0x4e651c42 // bic v2.16b, v2.16b, v5.16b
+	WORD $0x4e641c63 // bic v3.16b, v3.16b, v4.16b
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x4e20d4c0 // fadd v0.4s, v6.4s, v0.4s
+	WORD $0x4e21d4e1 // fadd v1.4s, v7.4s, v1.4s
+	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
+	WORD $0x4e21e423 // fcmeq v3.4s, v1.4s, v1.4s
+	MOVD $2143289344, R3
+	VDUP R3, V4.S4
+	WORD $0x6e641c02 // bsl v2.16b, v0.16b, v4.16b
+	WORD $0x6e641c23 // bsl v3.16b, v1.16b, v4.16b
+	MOVD dst+0(FP), R3
+	MUL R4, R2, R5
+	ADD R5<<0, R3, R3
+	MOVD $4, R5
+	CMP R5, R2
+	BNE l11
+	FSTPQ (F2, F3), 0(R3)
+	B l12
+l11:
+	FMOVS F2, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $4, V2.B16, V2.B16, V0.B16
+	FMOVS F0, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $8, V2.B16, V2.B16, V0.B16
+	FMOVS F0, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVS F0, 0(R3)
+	ADD R2<<0, R3, R3
+	FMOVS F3, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $4, V3.B16, V3.B16, V0.B16
+	FMOVS F0, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $8, V3.B16, V3.B16, V0.B16
+	FMOVS F0, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVS F0, 0(R3)
+	ADD R2<<0, R3, R3
+l12:
+	B l10
+l9:
+	MOVD positions+16(FP), R3
+	MOVD 0(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F0, F1)
+	MOVD positions+16(FP), R3
+	MOVD 8(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F2, F3)
+	MOVD positions+16(FP), R3
+	MOVD 16(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F4, F5)
+	WORD $0x4e219806 // frintm v6.4s, v0.4s
+	WORD $0x4e219827 // frintm v7.4s, v1.4s
+	WORD $0x4ea1b8c8 // fcvtzs v8.4s, v6.4s
+	WORD $0x4ea1b8e9 // fcvtzs v9.4s, v7.4s
+	ADD $8, R0, R3
+	VLD1R (R3), [V10.S4]
+	WORD $0x4eaa9d08 // mul v8.4s, v8.4s, v10.4s
+	WORD $0x4eaa9d29 // mul v9.4s, v9.4s, v10.4s
+	ADD $12, R0, R3
+	VLD1R (R3), [V10.S4]
+	WORD $0x4eaa8508 // add v8.4s, v8.4s, v10.4s
+	WORD $0x4eaa8529 // add v9.4s, v9.4s, v10.4s
+	ADD $8, R0, R3
+	VLD1R (R3), [V10.S4]
+	WORD $0x4eaa850b // add v11.4s, v8.4s, v10.4s
+	WORD $0x4eaa852a // add v10.4s, v9.4s, v10.4s
+	WORD $0x4ea6d400 // fsub v0.4s, v0.4s, v6.4s
+	WORD $0x4ea7d421 // fsub v1.4s, v1.4s, v7.4s
+	WORD $0x4e219846 // frintm v6.4s, v2.4s
+	WORD $0x4e219867 // frintm v7.4s, v3.4s
+	WORD $0x4ea1b8cc // fcvtzs v12.4s, v6.4s
+	WORD $0x4ea1b8ed // fcvtzs v13.4s, v7.4s
+	ADD $24, R0, R3
+	VLD1R (R3), [V14.S4]
+	WORD $0x4eae9d8c // mul v12.4s, v12.4s, v14.4s
+	WORD $0x4eae9dad // mul v13.4s, v13.4s, v14.4s
+	ADD $28, R0, R3
+	VLD1R (R3), [V14.S4]
+	WORD $0x4eae858c // add v12.4s, v12.4s, v14.4s
+	WORD $0x4eae85ad // add v13.4s, v13.4s, v14.4s
+	ADD $24, R0, R3
+	VLD1R (R3), [V14.S4]
+	WORD $0x4eae858f // add v15.4s, v12.4s, v14.4s
+	WORD $0x4eae85ae // add v14.4s, v13.4s, v14.4s
+	WORD $0x4eac8510 // add v16.4s, v8.4s, v12.4s
+	WORD $0x4ead8531 // add v17.4s, v9.4s, v13.4s
+	WORD $0x4eaf8508 // add v8.4s, v8.4s, v15.4s
+	WORD $0x4eae8529 // add v9.4s, v9.4s, v14.4s
+	WORD $0x4eac856c // add v12.4s, v11.4s, v12.4s
+	WORD $0x4ead854d // add v13.4s, v10.4s, v13.4s
+	WORD $0x4eaf856b // add v11.4s, v11.4s, v15.4s
+	WORD $0x4eae854a // add v10.4s, v10.4s, v14.4s
+	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
+	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
+	WORD $0x4e219886 // frintm v6.4s, v4.4s
+	WORD $0x4e2198a7 // frintm v7.4s, v5.4s
+	WORD $0x4ea1b8ce // fcvtzs v14.4s, v6.4s
+	WORD $0x4ea1b8ef // fcvtzs v15.4s, v7.4s
+	ADD $40, R0, R3
+	VLD1R (R3), [V18.S4]
+	WORD $0x4eb29dce // mul v14.4s, v14.4s, v18.4s
+	WORD $0x4eb29def // mul v15.4s, v15.4s, v18.4s
+	ADD $44, R0, R0
+	VLD1R (R0), [V18.S4]
+	WORD $0x4eb285ce // add v14.4s, v14.4s, v18.4s
+	WORD $0x4eb285ef // add v15.4s, v15.4s, v18.4s
+	WORD $0x4eae8610 // add v16.4s, v16.4s, v14.4s
+	WORD $0x4eaf8631 // add v17.4s, v17.4s, v15.4s
+	WORD $0x4eae8508 // add v8.4s, v8.4s, v14.4s
+	WORD $0x4eaf8529 // add v9.4s, v9.4s, v15.4s
+	WORD $0x4eae858c // add v12.4s, v12.4s, v14.4s
+	WORD $0x4eaf85ad // add v13.4s, v13.4s, v15.4s
+	WORD $0x4eae856b // add v11.4s, v11.4s, v14.4s
+	WORD $0x4eaf854a // add v10.4s, v10.4s, v15.4s
+	WORD $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
+	WORD $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
+	WORD $0x6e301e06 // eor v6.16b, v16.16b, v16.16b
+	VMOV V16.S[0], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V6.D[0]
+	VMOV V16.S[1], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V6.D[1]
+	WORD $0x6e301e07 // eor v7.16b, v16.16b, v16.16b
+	VMOV V16.S[2], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V7.D[0]
+	VMOV V16.S[3], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V7.D[1]
+	WORD $0x6e311e2e // eor v14.16b, v17.16b, v17.16b
+	VMOV V17.S[0], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V14.D[0]
+	VMOV V17.S[1], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V14.D[1]
+	WORD $0x6e311e2f // eor v15.16b, v17.16b, v17.16b
+	VMOV V17.S[2], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V15.D[0]
+	VMOV V17.S[3], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V15.D[1]
+	WORD $0x4e8718d0 // uzp1 v16.4s, v6.4s, v7.4s
+	WORD $0x4e8f19d1 // uzp1 v17.4s, v14.4s, v15.4s
+	WORD $0x4e8758c6 // uzp2 v6.4s, v6.4s, v7.4s
+	WORD $0x4e8f59c7 // uzp2 v7.4s, v14.4s, v15.4s
+	WORD $0x6e281d0e // eor v14.16b, v8.16b, v8.16b
+	VMOV V8.S[0], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V14.D[0]
+	VMOV V8.S[1], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V14.D[1]
+	WORD $0x6e281d0f // eor v15.16b, v8.16b, v8.16b
+	VMOV V8.S[2], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V15.D[0]
+	VMOV V8.S[3], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V15.D[1]
+	WORD $0x6e291d28 // eor v8.16b, v9.16b, v9.16b
+	VMOV V9.S[0], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V8.D[0]
+	VMOV V9.S[1], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V8.D[1]
+	WORD $0x6e291d32 // eor v18.16b, v9.16b, v9.16b
+	VMOV V9.S[2], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V18.D[0]
+	VMOV V9.S[3], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V18.D[1]
+	WORD $0x4e8f19c9 // uzp1 v9.4s, v14.4s, v15.4s
+	WORD $0x4e921913 // uzp1 v19.4s, v8.4s, v18.4s
+	WORD $0x4e8f59ce // uzp2 v14.4s, v14.4s, v15.4s
+	WORD $0x4e925908 // uzp2 v8.4s, v8.4s, v18.4s
+	WORD $0x6e2c1d8f // eor v15.16b, v12.16b, v12.16b
+	VMOV V12.S[0], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V15.D[0]
+	VMOV V12.S[1], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V15.D[1]
+	WORD $0x6e2c1d92 // eor v18.16b, v12.16b, v12.16b
+	VMOV V12.S[2], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V18.D[0]
+	VMOV V12.S[3], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V18.D[1]
+	WORD $0x6e2d1dac // eor v12.16b, v13.16b, v13.16b
+	VMOV V13.S[0], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V12.D[0]
+	VMOV V13.S[1], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V12.D[1]
+	WORD $0x6e2d1db4 // eor v20.16b, v13.16b, v13.16b
+	VMOV V13.S[2], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V20.D[0]
+	VMOV V13.S[3], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V20.D[1]
+	WORD $0x4e9219ed // uzp1 v13.4s, v15.4s, v18.4s
+	WORD $0x4e941995 // uzp1 v21.4s, v12.4s, v20.4s
+	WORD $0x4e9259ef // uzp2 v15.4s, v15.4s, v18.4s
+	WORD $0x4e94598c // uzp2 v12.4s, v12.4s, v20.4s
+	WORD $0x6e2b1d72 // eor v18.16b, v11.16b, v11.16b
+	VMOV V11.S[0], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V18.D[0]
+	VMOV V11.S[1], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V18.D[1]
+	WORD $0x6e2b1d74 // eor v20.16b, v11.16b, v11.16b
+	VMOV V11.S[2], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V20.D[0]
+	VMOV V11.S[3], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V20.D[1]
+	WORD $0x6e2a1d4b // eor v11.16b, v10.16b, v10.16b
+	VMOV V10.S[0], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V11.D[0]
+	VMOV V10.S[1], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V11.D[1]
+	WORD $0x6e2a1d56 // eor v22.16b, v10.16b, v10.16b
+	VMOV V10.S[2], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V22.D[0]
+	VMOV V10.S[3], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V22.D[1]
+	WORD $0x4e941a4a // uzp1 v10.4s, v18.4s, v20.4s
+	WORD $0x4e961977 // uzp1 v23.4s, v11.4s, v22.4s
+	WORD $0x4e945a52 // uzp2 v18.4s, v18.4s, v20.4s
+	WORD $0x4e96596b // uzp2 v11.4s, v11.4s, v22.4s
+	MOVD $1065353216, R0
+	VDUP R0, V20.S4
+	WORD $0x4ea0d696 // fsub v22.4s, v20.4s, v0.4s
+	WORD $0x4ea1d694 // fsub v20.4s, v20.4s, v1.4s
+	MOVD $1065353216, R0
+	VDUP R0, V24.S4
+	WORD $0x4ea2d719 // fsub v25.4s, v24.4s, v2.4s
+	WORD $0x4ea3d718 // fsub v24.4s, v24.4s, v3.4s
+	MOVD $1065353216, R0
+	VDUP R0, V26.S4
+	WORD $0x4ea4d75b // fsub v27.4s, v26.4s, v4.4s
+	WORD $0x4ea5d75a // fsub v26.4s, v26.4s, v5.4s
+	WORD $0x6e30df70 // fmul v16.4s, v27.4s, v16.4s
+	WORD $0x6e31df51 // fmul v17.4s, v26.4s, v17.4s
+	MOVD $0, R0
+	VDUP R0, V26.S4
+	WORD $0x4e24e75b // fcmeq v27.4s, v26.4s, v4.4s
+	WORD $0x4e25e75a // fcmeq v26.4s, v26.4s, v5.4s
+	MOVD $0, R0
+	VDUP R0, V28.S4
+	WORD $0x4e7b1cc6 // bic v6.16b, v6.16b, v27.16b
+	WORD $0x4e7a1ce7 // bic v7.16b, v7.16b, v26.16b
+	WORD $0x6e26dc86 // fmul v6.4s, v4.4s, v6.4s
+	WORD $0x6e27dca7 // fmul v7.4s, v5.4s, v7.4s
+	WORD $0x4e26d606 // fadd v6.4s, v16.4s, v6.4s
+	WORD $0x4e27d627 // fadd v7.4s, v17.4s, v7.4s
+	WORD $0x6e26df26 // fmul v6.4s, v25.4s, v6.4s
+	WORD $0x6e27df07 // fmul v7.4s, v24.4s, v7.4s
+	MOVD $1065353216, R0
+	VDUP R0, V16.S4
+	WORD $0x4ea4d611 // fsub v17.4s, v16.4s, v4.4s
+	WORD $0x4ea5d610 // fsub v16.4s, v16.4s, v5.4s
+	WORD $0x6e29de29 // fmul v9.4s, v17.4s, v9.4s
+	WORD $0x6e33de10 // fmul v16.4s, v16.4s, v19.4s
+	MOVD $0, R0
+	VDUP R0, V17.S4
+	WORD $0x4e24e633 // fcmeq v19.4s, v17.4s, v4.4s
+	WORD $0x4e25e631 // fcmeq v17.4s, v17.4s, v5.4s
+	MOVD $0, R0
+	VDUP R0, V24.S4
+	WORD $0x4e731dce // bic v14.16b, v14.16b, v19.16b
+	WORD $0x4e711d08 // bic v8.16b, v8.16b, v17.16b
+	WORD $0x6e2edc8e // fmul v14.4s, v4.4s, v14.4s
+	WORD $0x6e28dca8 // fmul v8.4s, v5.4s, v8.4s
+	WORD $0x4e2ed529 // fadd v9.4s, v9.4s, v14.4s
+	WORD $0x4e28d608 // fadd v8.4s, v16.4s, v8.4s
+	MOVD $0, R0
+	VDUP R0, V14.S4
+	WORD $0x4e22e5d0 // fcmeq v16.4s, v14.4s, v2.4s
+	WORD $0x4e23e5ce // fcmeq v14.4s, v14.4s, v3.4s
+	MOVD $0, R0
+	VDUP R0, V17.S4
+	WORD $0x4e701d29 // bic v9.16b, v9.16b, v16.16b
+	WORD $0x4e6e1d08 // bic v8.16b, v8.16b, v14.16b
+	WORD $0x6e29dc49 // fmul v9.4s, v2.4s, v9.4s
+	WORD $0x6e28dc68 // fmul v8.4s, v3.4s, v8.4s
+	WORD $0x4e29d4c6 // fadd v6.4s, v6.4s, v9.4s
+	WORD $0x4e28d4e7 // fadd v7.4s, v7.4s, v8.4s
+	WORD $0x6e26dec6 // fmul v6.4s, v22.4s, v6.4s
+	WORD $0x6e27de87 // fmul v7.4s, v20.4s, v7.4s
+	MOVD $1065353216, R0
+	VDUP R0, V8.S4
+	WORD $0x4ea2d509 // fsub v9.4s, v8.4s, v2.4s
+	WORD $0x4ea3d508 // fsub v8.4s, v8.4s, v3.4s
+	MOVD $1065353216, R0
+	VDUP R0, V14.S4
+	WORD $0x4ea4d5d0 // fsub v16.4s, v14.4s, v4.4s
+	WORD $0x4ea5d5ce // fsub v14.4s, v14.4s, v5.4s
+	WORD $0x6e2dde0d // fmul v13.4s, v16.4s, v13.4s
+	WORD $0x6e35ddce // fmul v14.4s, v14.4s, v21.4s
+	MOVD $0, R0
+	VDUP R0, V16.S4
+	WORD $0x4e24e611 // fcmeq v17.4s, v16.4s, v4.4s
+	WORD $0x4e25e610 // fcmeq v16.4s, v16.4s, v5.4s
+	MOVD $0, R0
+	VDUP R0, V19.S4
+	WORD $0x4e711def // bic v15.16b, v15.16b, v17.16b
+	WORD $0x4e701d8c // bic v12.16b, v12.16b, v16.16b
+	WORD $0x6e2fdc8f // fmul v15.4s, v4.4s, v15.4s
+	WORD $0x6e2cdcac // fmul v12.4s, v5.4s, v12.4s
+	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	WORD $0x4e2cd5cc // fadd v12.4s, v14.4s, v12.4s
+	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
+	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
+	MOVD $1065353216, R0
+	VDUP R0, V12.S4
+	WORD $0x4ea4d58d // fsub v13.4s, v12.4s, v4.4s
+	WORD $0x4ea5d58c // fsub v12.4s, v12.4s, v5.4s
+	WORD $0x6e2addaa // fmul v10.4s, v13.4s, v10.4s
+	WORD $0x6e37dd8c // fmul v12.4s, v12.4s, v23.4s
+	MOVD $0, R0
+	VDUP R0, V13.S4
+	WORD $0x4e24e5ae // fcmeq v14.4s, v13.4s, v4.4s
+	WORD $0x4e25e5ad // fcmeq v13.4s, v13.4s, v5.4s
+	MOVD $0, R0
+	VDUP R0, V15.S4
+	WORD $0x4e6e1e4e // bic v14.16b, v18.16b, v14.16b
+	WORD $0x4e6d1d6b // bic v11.16b, v11.16b, v13.16b
+	WORD $0x6e2edc84 // fmul v4.4s, v4.4s, v14.4s
+	WORD $0x6e2bdca5 // fmul v5.4s, v5.4s, v11.4s
+	WORD $0x4e24d544 // fadd v4.4s, v10.4s, v4.4s
+	WORD $0x4e25d585 // fadd v5.4s, v12.4s, v5.4s
+	MOVD $0, R0
+	VDUP R0, V10.S4
+	WORD $0x4e22e54b // fcmeq v11.4s, v10.4s, v2.4s
+	WORD $0x4e23e54a // fcmeq v10.4s, v10.4s, v3.4s
+	MOVD $0, R0
+	VDUP R0, V12.S4
+	WORD $0x4e6b1c84 // bic v4.16b, v4.16b, v11.16b
+	WORD $0x4e6a1ca5 // bic v5.16b, v5.16b, v10.16b
+	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
+	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	WORD $0x4e22d522 // fadd v2.4s, v9.4s, v2.4s
+	WORD $0x4e23d503 // fadd v3.4s, v8.4s, v3.4s
+	MOVD $0, R0
+	VDUP R0, V4.S4
+	WORD $0x4e20e485 // fcmeq v5.4s, v4.4s, v0.4s
+	WORD $0x4e21e484 // fcmeq v4.4s, v4.4s, v1.4s
+	MOVD $0, R0
+	VDUP R0, V8.S4
+	WORD $0x4e651c42 // bic v2.16b, v2.16b, v5.16b
+	WORD $0x4e641c63 // bic v3.16b, v3.16b, v4.16b
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x4e20d4c0 // fadd v0.4s, v6.4s, v0.4s
+	WORD $0x4e21d4e1 // fadd v1.4s, v7.4s, v1.4s
+	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
+	WORD $0x4e21e423 // fcmeq v3.4s, v1.4s, v1.4s
+	MOVD $2143289344, R0
+	VDUP R0, V4.S4
+	WORD $0x6e641c02 // bsl v2.16b, v0.16b, v4.16b
+	WORD $0x6e641c23 // bsl v3.16b, v1.16b, v4.16b
+	MOVD dst+0(FP), R0
+	MUL R4, R2, R1
+	ADD R1<<0, R0, R0
+	MOVD $4, R1
+	CMP R1, R2
+	BNE l13
+	FSTPQ (F2, F3), 0(R0)
+	B l14
+l13:
+	FMOVS F2, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $4, V2.B16, V2.B16, V0.B16
+	FMOVS F0, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $8, V2.B16, V2.B16, V0.B16
+	FMOVS F0, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVS F0, 0(R0)
+	ADD R2<<0, R0, R0
+	FMOVS F3, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $4, V3.B16, V3.B16, V0.B16
+	FMOVS F0, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $8, V3.B16, V3.B16, V0.B16
+	FMOVS F0, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVS F0, 0(R0)
+	ADD R2<<0, R0, R0
+l14:
+l10:
+	RET
+
+TEXT ·linearOneByte3NEON(SB), NOSPLIT|NOFRAME, $0-48
+	MOVD grid+24(FP), R0
+	MOVD src+8(FP), R1
+	MOVD dstStride+40(FP), R2
+	MOVD $0, R3
+	MOVD n+32(FP), R4
+	ADD $-8, R4, R4
+	CMP R3, R4
+	BLE l2
+l1:
+	MOVD positions+16(FP), R5
+	MOVD 0(R5), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F0, F1)
+	MOVD positions+16(FP), R5
+	MOVD 8(R5), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F2, F3)
+	MOVD positions+16(FP), R5
+	MOVD 16(R5), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F4, F5)
+	MOVD $0, R5
+	VDUP R5, V6.S4
+	WORD $0x6e26e407 // fcmge v7.4s, v0.4s, v6.4s
+	WORD $0x6e26e426 // fcmge v6.4s, v1.4s, v6.4s
+	ADD $4, R0, R5
+	VLD1R (R5), [V8.S4]
+	WORD $0x6e20e500 // fcmge v0.4s, v8.4s, v0.4s
+	WORD $0x6e21e501 // fcmge v1.4s, v8.4s, v1.4s
+	MOVD $0, R5
+	VDUP R5, V8.S4
+	WORD $0x6e28e449 // fcmge v9.4s, v2.4s, v8.4s
+	WORD $0x6e28e468 // fcmge v8.4s, v3.4s, v8.4s
+	ADD $20, R0, R5
+	VLD1R (R5), [V10.S4]
+	WORD $0x6e22e542 // fcmge v2.4s, v10.4s, v2.4s
+	WORD $0x6e23e543 // fcmge v3.4s, v10.4s, v3.4s
+	MOVD $0, R5
+	VDUP R5, V10.S4
+	WORD $0x6e2ae48b // fcmge v11.4s, v4.4s, v10.4s
+	WORD $0x6e2ae4aa // fcmge v10.4s, v5.4s, v10.4s
+	ADD $36, R0, R5
+	VLD1R (R5), [V12.S4]
+	WORD $0x6e24e584 // fcmge v4.4s, v12.4s, v4.4s
+	WORD $0x6e25e585 // fcmge v5.4s, v12.4s, v5.4s
+	WORD $0x4e201ce0 // and v0.16b, v7.16b, v0.16b
+	WORD $0x4e211cc1 // and v1.16b, v6.16b, v1.16b
+	WORD $0x4e291c00 // and v0.16b, v0.16b, v9.16b
+	WORD $0x4e281c21 // and v1.16b, v1.16b, v8.16b
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
+	WORD $0x4e2b1c00 // and v0.16b, v0.16b, v11.16b
+	WORD $0x4e2a1c21 // and v1.16b, v1.16b, v10.16b
+	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
+	WORD $0x4e251c21 // and v1.16b, v1.16b, v5.16b
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x6ea0ac00 // uminp v0.4s, v0.4s, v0.4s
+	FMOVD F0, R5
+	CMN $1, R5
+	BEQ l3
+	MOVD positions+16(FP), R5
+	MOVD 0(R5), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F0, F1)
+	MOVD positions+16(FP), R5
+	MOVD 8(R5), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F2, F3)
+	MOVD positions+16(FP), R5
+	MOVD 16(R5), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F4, F5)
+	MOVD R0, R5
+	VLD1R (R5), [V6.S4]
+	WORD $0x6ea0e4c7 // fcmgt v7.4s, v6.4s, v0.4s
+	WORD $0x6ea1e4c6 // fcmgt v6.4s, v6.4s, v1.4s
+	MOVD $3212836864, R5
+	VDUP R5, V8.S4
+	WORD $0x4e28f400 // fmax v0.4s, v0.4s, v8.4s
+	WORD $0x4e28f421 // fmax v1.4s, v1.4s, v8.4s
+	MOVD $3212836864, R5
+	VDUP R5, V8.S4
+	WORD $0x6e681c07 // bsl v7.16b, v0.16b, v8.16b
+	WORD $0x6e681c26 // bsl v6.16b, v1.16b, v8.16b
+	WORD $0x4e2198e0 // frintm v0.4s, v7.4s
+	WORD $0x4e2198c1 // frintm v1.4s, v6.4s
+	MOVD $3758096384, R5
+	VDUP R5, V8.S4
+	WORD $0x4ea1b809 // fcvtzs v9.4s, v0.4s
+	WORD $0x4ea1b82a // fcvtzs v10.4s, v1.4s
+	ADD $8, R0, R5
+	VLD1R (R5), [V11.S4]
+	WORD $0x4eab9d29 // mul v9.4s, v9.4s, v11.4s
+	WORD $0x4eab9d4a // mul v10.4s, v10.4s, v11.4s
+	ADD $12, R0, R5
+	VLD1R (R5), [V11.S4]
+	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
+	WORD $0x4eab854a // add v10.4s, v10.4s, v11.4s
+	MOVD $0, R5
+	VDUP R5, V11.S4
+	WORD $0x6ea7e56c // fcmgt v12.4s, v11.4s, v7.4s
+	WORD $0x6ea6e56b // fcmgt v11.4s, v11.4s, v6.4s
+	WORD $0x6e691d0c // bsl v12.16b, v8.16b, v9.16b
+	WORD $0x6e6a1d0b // bsl v11.16b, v8.16b, v10.16b
+	MOVD $1065353216, R5
+	VDUP R5, V13.S4
+	WORD $0x4e2dd40e // fadd v14.4s, v0.4s, v13.4s
+	WORD $0x4e2dd42d // fadd v13.4s, v1.4s, v13.4s
+	MOVD R0, R5
+	VLD1R (R5), [V15.S4]
+	WORD $0x6eaee5ee // fcmgt v14.4s, v15.4s, v14.4s
+	WORD $0x6eade5ed // fcmgt v13.4s, v15.4s, v13.4s
+	ADD $8, R0, R5
+	VLD1R (R5), [V15.S4]
+	WORD $0x4eaf8529 // add v9.4s, v9.4s, v15.4s
+	WORD $0x4eaf854a // add v10.4s, v10.4s, v15.4s
+	WORD $0x6e681d2e // bsl v14.16b, v9.16b, v8.16b
+	WORD $0x6e681d4d // bsl v13.16b, v10.16b, v8.16b
+	WORD $0x4ea0d4e0 // fsub v0.4s, v7.4s, v0.4s
+	WORD $0x4ea1d4c1 // fsub v1.4s, v6.4s, v1.4s
+	ADD $16, R0, R5
+	VLD1R (R5), [V6.S4]
+	WORD $0x6ea2e4c7 // fcmgt v7.4s, v6.4s, v2.4s
+	WORD $0x6ea3e4c6 // fcmgt v6.4s, v6.4s, v3.4s
+	MOVD $3212836864, R5
+	VDUP R5, V8.S4
+	WORD $0x4e28f442 // fmax v2.4s, v2.4s, v8.4s
+	WORD $0x4e28f463 // fmax v3.4s, v3.4s, v8.4s
+	MOVD $3212836864, R5
+	VDUP R5, V8.S4
+	WORD $0x6e681c47 // bsl v7.16b, v2.16b, v8.16b
+	WORD $0x6e681c66 // bsl v6.16b, v3.16b, v8.16b
+	WORD $0x4e2198e2 // frintm v2.4s, v7.4s
+	WORD $0x4e2198c3 // frintm v3.4s, v6.4s
+	MOVD $3758096384, R5
+	VDUP R5, V8.S4
+	WORD $0x4ea1b849 // fcvtzs v9.4s, v2.4s
+	WORD $0x4ea1b86a // fcvtzs v10.4s, v3.4s
+	ADD $24, R0, R5
+	VLD1R (R5), [V15.S4]
+	WORD $0x4eaf9d29 // mul v9.4s, v9.4s, v15.4s
+	WORD $0x4eaf9d4a // mul v10.4s, v10.4s, v15.4s
+	ADD $28, R0, R5
+	VLD1R (R5), [V15.S4]
+	WORD $0x4eaf8529 // add v9.4s, v9.4s, v15.4s
+	WORD $0x4eaf854a // add v10.4s, v10.4s, v15.4s
+	MOVD $0, R5
+	VDUP R5, V15.S4
+	WORD $0x6ea7e5f0 // fcmgt v16.4s, v15.4s, v7.4s
+	WORD $0x6ea6e5ef // fcmgt v15.4s, v15.4s, v6.4s
+	WORD $0x6e691d10 // bsl v16.16b, v8.16b, v9.16b
+	WORD $0x6e6a1d0f // bsl v15.16b, v8.16b, v10.16b
+	MOVD $1065353216, R5
+	VDUP R5, V17.S4
+	WORD $0x4e31d452 // fadd v18.4s, v2.4s, v17.4s
+	WORD $0x4e31d471 // fadd v17.4s, v3.4s, v17.4s
+	ADD $16, R0, R5
+	VLD1R (R5), [V19.S4]
+	WORD $0x6eb2e672 // fcmgt v18.4s, v19.4s, v18.4s
+	WORD $0x6eb1e671 // fcmgt v17.4s, v19.4s, v17.4s
+	ADD $24, R0, R5
+	VLD1R (R5), [V19.S4]
+	WORD $0x4eb38529 // add v9.4s, v9.4s, v19.4s
+	WORD $0x4eb3854a // add v10.4s, v10.4s, v19.4s
+	WORD $0x6e681d32 // bsl v18.16b, v9.16b, v8.16b
+	WORD $0x6e681d51 // bsl v17.16b, v10.16b, v8.16b
+	WORD $0x4ea2d4e2 // fsub v2.4s, v7.4s, v2.4s
+	WORD $0x4ea3d4c3 // fsub v3.4s, v6.4s, v3.4s
+	WORD $0x4eb08586 // add v6.4s, v12.4s, v16.4s
+	WORD $0x4eaf8567 // add v7.4s, v11.4s, v15.4s
+	WORD $0x4eb28588 // add v8.4s, v12.4s, v18.4s
+	WORD $0x4eb18569 // add v9.4s, v11.4s, v17.4s
+	WORD $0x4eb085ca // add v10.4s, v14.4s, v16.4s
+	WORD $0x4eaf85ab // add v11.4s, v13.4s, v15.4s
+	WORD $0x4eb285cc // add v12.4s, v14.4s, v18.4s
+	WORD $0x4eb185ad // add v13.4s, v13.4s, v17.4s
+	ADD $32, R0, R5
+	VLD1R (R5), [V14.S4]
+	WORD $0x6ea4e5cf // fcmgt v15.4s, v14.4s, v4.4s
+	WORD $0x6ea5e5ce // fcmgt v14.4s, v14.4s, v5.4s
+	MOVD $3212836864, R5
+	VDUP R5, V16.S4
+	WORD $0x4e30f484 // fmax v4.4s, v4.4s, v16.4s
+	WORD $0x4e30f4a5 // fmax v5.4s, v5.4s, v16.4s
+	MOVD $3212836864, R5
+	VDUP R5, V16.S4
+	WORD $0x6e701c8f // bsl v15.16b, v4.16b, v16.16b
+	WORD $0x6e701cae // bsl v14.16b, v5.16b, v16.16b
+	WORD $0x4e2199e4 // frintm v4.4s, v15.4s
+	WORD $0x4e2199c5 // frintm v5.4s, v14.4s
+	MOVD $3758096384, R5
+	VDUP R5, V16.S4
+	WORD $0x4ea1b891 // fcvtzs v17.4s, v4.4s
+	WORD $0x4ea1b8b2 // fcvtzs v18.4s, v5.4s
+	ADD $40, R0, R5
+	VLD1R (R5), [V19.S4]
+	WORD $0x4eb39e31 // mul v17.4s, v17.4s, v19.4s
+	WORD $0x4eb39e52 // mul v18.4s, v18.4s, v19.4s
+	ADD $44, R0, R5
+	VLD1R (R5), [V19.S4]
+	WORD $0x4eb38631 // add v17.4s, v17.4s, v19.4s
+	WORD $0x4eb38652 // add v18.4s, v18.4s, v19.4s
+	MOVD $0, R5
+	VDUP R5, V19.S4
+	WORD $0x6eafe674 // fcmgt v20.4s, v19.4s, v15.4s
+	WORD $0x6eaee673 // fcmgt v19.4s, v19.4s, v14.4s
+	WORD $0x6e711e14 // bsl v20.16b, v16.16b, v17.16b
+	WORD $0x6e721e13 // bsl v19.16b, v16.16b, v18.16b
+	MOVD $1065353216, R5
+	VDUP R5, V21.S4
+	WORD $0x4e35d496 // fadd v22.4s, v4.4s, v21.4s
+	WORD $0x4e35d4b5 // fadd v21.4s, v5.4s, v21.4s
+	ADD $32, R0, R5
+	VLD1R (R5), [V23.S4]
+	WORD $0x6eb6e6f6 // fcmgt v22.4s, v23.4s, v22.4s
+	WORD $0x6eb5e6f5 // fcmgt v21.4s, v23.4s, v21.4s
+	ADD $40, R0, R5
+	VLD1R (R5), [V23.S4]
+	WORD $0x4eb78631 // add v17.4s, v17.4s, v23.4s
+	WORD $0x4eb78652 // add v18.4s, v18.4s, v23.4s
+	WORD $0x6e701e36 // bsl v22.16b, v17.16b, v16.16b
+	WORD $0x6e701e55 // bsl v21.16b, v18.16b, v16.16b
+	WORD $0x4ea4d5e4 // fsub v4.4s, v15.4s, v4.4s
+	WORD $0x4ea5d5c5 // fsub v5.4s, v14.4s, v5.4s
+	WORD $0x4eb484ce // add v14.4s, v6.4s, v20.4s
+	WORD $0x4eb384ef // add v15.4s, v7.4s, v19.4s
+	WORD $0x4eb684c6 // add v6.4s, v6.4s, v22.4s
+	WORD $0x4eb584e7 // add v7.4s, v7.4s, v21.4s
+	WORD $0x4eb48510 // add v16.4s, v8.4s, v20.4s
+	WORD $0x4eb38531 // add v17.4s, v9.4s, v19.4s
+	WORD $0x4eb68508 // add v8.4s, v8.4s, v22.4s
+	WORD $0x4eb58529 // add v9.4s, v9.4s, v21.4s
+	WORD $0x4eb48552 // add v18.4s, v10.4s, v20.4s
+	WORD $0x4eb38577 // add v23.4s, v11.4s, v19.4s
+	WORD $0x4eb6854a // add v10.4s, v10.4s, v22.4s
+	WORD $0x4eb5856b // add v11.4s, v11.4s, v21.4s
+	WORD $0x4eb48594 // add v20.4s, v12.4s, v20.4s
+	WORD $0x4eb385b3 // add v19.4s, v13.4s, v19.4s
+	WORD $0x4eb6858c // add v12.4s, v12.4s, v22.4s
+	WORD $0x4eb585ad // add v13.4s, v13.4s, v21.4s
+	ADD $48, R0, R5
+	VLD1R (R5), [V21.S4]
+	WORD $0x4eb56dd6 // smin v22.4s, v14.4s, v21.4s
+	WORD $0x4eb56df5 // smin v21.4s, v15.4s, v21.4s
+	WORD $0x4ea0aad8 // cmlt v24.4s, v22.4s, #0
+	WORD $0x4e781ed9 // bic v25.16b, v22.16b, v24.16b
+	WORD $0x6e391f3a // eor v26.16b, v25.16b, v25.16b
+	VMOV V25.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V26.S[0]
+	VMOV V25.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V26.S[1]
+	VMOV V25.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V26.S[2]
+	VMOV V25.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V26.S[3]
+	WORD $0x4e781f58 // bic v24.16b, v26.16b, v24.16b
+	WORD $0x4ea0aab9 // cmlt v25.4s, v21.4s, #0
+	WORD $0x4e791eba // bic v26.16b, v21.16b, v25.16b
+	WORD $0x6e3a1f5b // eor v27.16b, v26.16b, v26.16b
+	VMOV V26.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V27.S[0]
+	VMOV V26.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V27.S[1]
+	VMOV V26.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V27.S[2]
+	VMOV V26.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V27.S[3]
+	WORD $0x4e791f79 // bic v25.16b, v27.16b, v25.16b
+	WORD $0x6eb685ce // sub v14.4s, v14.4s, v22.4s
+	WORD $0x6eb585ef // sub v15.4s, v15.4s, v21.4s
+	WORD $0x4f2355ce // shl v14.4s, v14.4s, #3
+	WORD $0x4f2355ef // shl v15.4s, v15.4s, #3
+	WORD $0x6ea0b9ce // neg v14.4s, v14.4s
+	WORD $0x6ea0b9ef // neg v15.4s, v15.4s
+	WORD $0x4eae470e // sshl v14.4s, v24.4s, v14.4s
+	WORD $0x4eaf472f // sshl v15.4s, v25.4s, v15.4s
+	ADD $48, R0, R5
+	VLD1R (R5), [V21.S4]
+	WORD $0x4eb56cd6 // smin v22.4s, v6.4s, v21.4s
+	WORD $0x4eb56cf5 // smin v21.4s, v7.4s, v21.4s
+	WORD $0x4ea0aad8 // cmlt v24.4s, v22.4s, #0
+	WORD $0x4e781ed9 // bic v25.16b, v22.16b, v24.16b
+	WORD $0x6e391f3a // eor v26.16b, v25.16b, v25.16b
+	VMOV V25.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V26.S[0]
+	VMOV V25.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V26.S[1]
+	VMOV V25.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V26.S[2]
+	VMOV V25.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V26.S[3]
+	WORD $0x4e781f58 // bic v24.16b, v26.16b, v24.16b
+	WORD $0x4ea0aab9 // cmlt v25.4s, v21.4s, #0
+	WORD $0x4e791eba // bic v26.16b, v21.16b, v25.16b
+	WORD $0x6e3a1f5b // eor v27.16b, v26.16b, v26.16b
+	VMOV V26.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V27.S[0]
+	VMOV V26.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V27.S[1]
+	VMOV V26.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V27.S[2]
+	VMOV V26.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V27.S[3]
+	WORD $0x4e791f79 // bic v25.16b, v27.16b, v25.16b
+	WORD $0x6eb684c6 // sub v6.4s, v6.4s, v22.4s
+	WORD $0x6eb584e7 // sub v7.4s, v7.4s, v21.4s
+	WORD $0x4f2354c6 // shl v6.4s, v6.4s, #3
+	WORD $0x4f2354e7 // shl v7.4s, v7.4s, #3
+	WORD $0x6ea0b8c6 // neg v6.4s, v6.4s
+	WORD $0x6ea0b8e7 // neg v7.4s, v7.4s
+	WORD $0x4ea64706 // sshl v6.4s, v24.4s, v6.4s
+	WORD $0x4ea74727 // sshl v7.4s, v25.4s, v7.4s
+	ADD $48, R0, R5
+	VLD1R (R5), [V21.S4]
+	WORD $0x4eb56e16 // smin v22.4s, v16.4s, v21.4s
+	WORD $0x4eb56e35 // smin v21.4s, v17.4s, v21.4s
+	WORD $0x4ea0aad8 // cmlt v24.4s, v22.4s, #0
+	WORD $0x4e781ed9 // bic v25.16b, v22.16b, v24.16b
+	WORD $0x6e391f3a // eor v26.16b, v25.16b, v25.16b
+	VMOV V25.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V26.S[0]
+	VMOV V25.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V26.S[1]
+	VMOV V25.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V26.S[2]
+	VMOV V25.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V26.S[3]
+	WORD $0x4e781f58 // bic v24.16b, v26.16b, v24.16b
+	WORD $0x4ea0aab9 // cmlt v25.4s, v21.4s, #0
+	WORD $0x4e791eba // bic v26.16b, v21.16b, v25.16b
+	WORD $0x6e3a1f5b // eor v27.16b, v26.16b, v26.16b
+	VMOV V26.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V27.S[0]
+	VMOV V26.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V27.S[1]
+	VMOV V26.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V27.S[2]
+	VMOV V26.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V27.S[3]
+	WORD $0x4e791f79 // bic v25.16b, v27.16b, v25.16b
+	WORD $0x6eb68610 // sub v16.4s, v16.4s, v22.4s
+	WORD $0x6eb58631 // sub v17.4s, v17.4s, v21.4s
+	WORD $0x4f235610 // shl v16.4s, v16.4s, #3
+	WORD $0x4f235631 // shl v17.4s, v17.4s, #3
+	WORD $0x6ea0ba10 // neg v16.4s, v16.4s
+	WORD $0x6ea0ba31 // neg v17.4s, v17.4s
+	WORD $0x4eb04710 // sshl v16.4s, v24.4s, v16.4s
+	WORD $0x4eb14731 // sshl v17.4s, v25.4s, v17.4s
+	ADD $48, R0, R5
+	VLD1R (R5), [V21.S4]
+	WORD $0x4eb56d16 // smin v22.4s, v8.4s, v21.4s
+	WORD $0x4eb56d35 // smin v21.4s, v9.4s, v21.4s
+	WORD $0x4ea0aad8 // cmlt v24.4s, v22.4s, #0
+	WORD $0x4e781ed9 // bic v25.16b, v22.16b, v24.16b
+	WORD $0x6e391f3a // eor v26.16b, v25.16b, v25.16b
+	VMOV V25.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V26.S[0]
+	VMOV V25.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V26.S[1]
+	VMOV V25.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V26.S[2]
+	VMOV V25.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V26.S[3]
+	WORD $0x4e781f58 // bic v24.16b, v26.16b, v24.16b
+	WORD $0x4ea0aab9 // cmlt v25.4s, v21.4s, #0
+	WORD $0x4e791eba // bic v26.16b, v21.16b, v25.16b
+	WORD $0x6e3a1f5b // eor v27.16b, v26.16b, v26.16b
+	VMOV V26.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V27.S[0]
+	VMOV V26.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V27.S[1]
+	VMOV V26.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V27.S[2]
+	VMOV V26.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V27.S[3]
+	WORD $0x4e791f79 // bic v25.16b, v27.16b, v25.16b
+	WORD $0x6eb68508 // sub v8.4s, v8.4s, v22.4s
+	WORD $0x6eb58529 // sub v9.4s, v9.4s, v21.4s
+	WORD $0x4f235508 // shl v8.4s, v8.4s, #3
+	WORD $0x4f235529 // shl v9.4s, v9.4s, #3
+	WORD $0x6ea0b908 // neg v8.4s, v8.4s
+	WORD $0x6ea0b929 // neg v9.4s, v9.4s
+	WORD $0x4ea84708 // sshl v8.4s, v24.4s, v8.4s
+	WORD $0x4ea94729 // sshl v9.4s, v25.4s, v9.4s
+	ADD $48, R0, R5
+	VLD1R (R5), [V21.S4]
+	WORD $0x4eb56e56 // smin v22.4s, v18.4s, v21.4s
+	WORD $0x4eb56ef5 // smin v21.4s, v23.4s, v21.4s
+	WORD $0x4ea0aad8 // cmlt v24.4s, v22.4s, #0
+	WORD $0x4e781ed9 // bic v25.16b, v22.16b, v24.16b
+	WORD $0x6e391f3a // eor v26.16b, v25.16b, v25.16b
+	VMOV V25.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V26.S[0]
+	VMOV V25.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V26.S[1]
+	VMOV V25.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V26.S[2]
+	VMOV V25.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V26.S[3]
+	WORD $0x4e781f58 // bic v24.16b, v26.16b, v24.16b
+	WORD $0x4ea0aab9 // cmlt v25.4s, v21.4s, #0
+	WORD $0x4e791eba // bic v26.16b, v21.16b, v25.16b
+	WORD $0x6e3a1f5b // eor v27.16b, v26.16b, v26.16b
+	VMOV V26.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V27.S[0]
+	VMOV V26.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V27.S[1]
+	VMOV V26.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V27.S[2]
+	VMOV V26.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V27.S[3]
+	WORD $0x4e791f79 // bic v25.16b, v27.16b, v25.16b
+	WORD $0x6eb68652 // sub v18.4s, v18.4s, v22.4s
+	WORD $0x6eb586f5 // sub v21.4s, v23.4s, v21.4s
+	WORD $0x4f235652 // shl v18.4s, v18.4s, #3
+	WORD $0x4f2356b5 // shl v21.4s, v21.4s, #3
+	WORD $0x6ea0ba52 // neg v18.4s, v18.4s
+	WORD $0x6ea0bab5 // neg v21.4s, v21.4s
+	WORD $0x4eb24712 // sshl v18.4s, v24.4s, v18.4s
+	WORD $0x4eb54735 // sshl v21.4s, v25.4s, v21.4s
+	ADD $48, R0, R5
+	VLD1R (R5), [V22.S4]
+	WORD $0x4eb66d57 // smin v23.4s, v10.4s, v22.4s
+	WORD $0x4eb66d76 // smin v22.4s, v11.4s, v22.4s
+	WORD $0x4ea0aaf8 // cmlt v24.4s, v23.4s, #0
+	WORD $0x4e781ef9 // bic v25.16b, v23.16b, v24.16b
+	WORD $0x6e391f3a // eor v26.16b, v25.16b, v25.16b
+	VMOV V25.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V26.S[0]
+	VMOV V25.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V26.S[1]
+	VMOV V25.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V26.S[2]
+	VMOV V25.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V26.S[3]
+	WORD $0x4e781f58 // bic v24.16b, v26.16b, v24.16b
+	WORD $0x4ea0aad9 // cmlt v25.4s, v22.4s, #0
+	WORD $0x4e791eda // bic v26.16b, v22.16b, v25.16b
+	WORD $0x6e3a1f5b // eor v27.16b, v26.16b, v26.16b
+	VMOV V26.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V27.S[0]
+	VMOV V26.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V27.S[1]
+	VMOV V26.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V27.S[2]
+	VMOV V26.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V27.S[3]
+	WORD $0x4e791f79 // bic v25.16b, v27.16b, v25.16b
+	WORD $0x6eb7854a // sub v10.4s, v10.4s, v23.4s
+	WORD $0x6eb6856b // sub v11.4s, v11.4s, v22.4s
+	WORD $0x4f23554a // shl v10.4s, v10.4s, #3
+	WORD $0x4f23556b // shl v11.4s, v11.4s, #3
+	WORD $0x6ea0b94a // neg v10.4s, v10.4s
+	WORD $0x6ea0b96b // neg v11.4s, v11.4s
+	WORD $0x4eaa470a // sshl v10.4s, v24.4s, v10.4s
+	WORD $0x4eab472b // sshl v11.4s, v25.4s, v11.4s
+	ADD $48, R0, R5
+	VLD1R (R5), [V22.S4]
+	WORD $0x4eb66e97 // smin v23.4s, v20.4s, v22.4s
+	WORD $0x4eb66e76 // smin v22.4s, v19.4s, v22.4s
+	WORD $0x4ea0aaf8 // cmlt v24.4s, v23.4s, #0
+	WORD $0x4e781ef9 // bic v25.16b, v23.16b, v24.16b
+	WORD $0x6e391f3a // eor v26.16b, v25.16b, v25.16b
+	VMOV V25.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V26.S[0]
+	VMOV V25.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V26.S[1]
+	VMOV V25.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V26.S[2]
+	VMOV V25.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V26.S[3]
+	WORD $0x4e781f58 // bic v24.16b, v26.16b, v24.16b
+	WORD $0x4ea0aad9 // cmlt v25.4s, v22.4s, #0
+	WORD $0x4e791eda // bic v26.16b, v22.16b, v25.16b
+	WORD $0x6e3a1f5b // eor v27.16b, v26.16b, v26.16b
+	VMOV V26.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V27.S[0]
+	VMOV V26.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V27.S[1]
+	VMOV V26.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V27.S[2]
+	VMOV V26.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V27.S[3]
+	WORD $0x4e791f79 // bic v25.16b, v27.16b, v25.16b
+	WORD $0x6eb78694 // sub v20.4s, v20.4s, v23.4s
+	WORD $0x6eb68673 // sub v19.4s, v19.4s, v22.4s
+	WORD $0x4f235694 // shl v20.4s, v20.4s, #3
+	WORD $0x4f235673 // shl v19.4s, v19.4s, #3
+	WORD $0x6ea0ba94 // neg v20.4s, v20.4s
+	WORD $0x6ea0ba73 // neg v19.4s, v19.4s
+	WORD $0x4eb44714 // sshl v20.4s, v24.4s, v20.4s
+	WORD $0x4eb34733 // sshl v19.4s, v25.4s, v19.4s
+	ADD $48, R0, R5
+	VLD1R (R5), [V22.S4]
+	WORD $0x4eb66d97 // smin v23.4s, v12.4s, v22.4s
+	WORD $0x4eb66db6 // smin v22.4s, v13.4s, v22.4s
+	WORD $0x4ea0aaf8 // cmlt v24.4s, v23.4s, #0
+	WORD $0x4e781ef9 // bic v25.16b, v23.16b, v24.16b
+	WORD $0x6e391f3a // eor v26.16b, v25.16b, v25.16b
+	VMOV V25.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V26.S[0]
+	VMOV V25.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V26.S[1]
+	VMOV V25.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V26.S[2]
+	VMOV V25.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V26.S[3]
+	WORD $0x4e781f58 // bic v24.16b, v26.16b, v24.16b
+	WORD $0x4ea0aad9 // cmlt v25.4s, v22.4s, #0
+	WORD $0x4e791eda // bic v26.16b, v22.16b, v25.16b
+	WORD $0x6e3a1f5b // eor v27.16b, v26.16b, v26.16b
+	VMOV V26.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V27.S[0]
+	VMOV V26.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V27.S[1]
+	VMOV V26.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V27.S[2]
+	VMOV V26.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V27.S[3]
+	WORD $0x4e791f79 // bic v25.16b, v27.16b, v25.16b
+	WORD $0x6eb7858c // sub v12.4s, v12.4s, v23.4s
+	WORD $0x6eb685ad // sub v13.4s, v13.4s, v22.4s
+	WORD $0x4f23558c // shl v12.4s, v12.4s, #3
+	WORD $0x4f2355ad // shl v13.4s, v13.4s, #3
+	WORD $0x6ea0b98c // neg v12.4s, v12.4s
+	WORD $0x6ea0b9ad // neg v13.4s, v13.4s
+	WORD $0x4eac470c // sshl v12.4s, v24.4s, v12.4s
+	WORD $0x4ead472d // sshl v13.4s, v25.4s, v13.4s
+	MOVD $0, R5
+	VDUP R5, V22.S4
+	MOVD $1065353216, R5
+	VDUP R5, V23.S4
+	WORD $0x4ea0d6f8 // fsub v24.4s, v23.4s, v0.4s
+	WORD $0x4ea1d6f7 // fsub v23.4s, v23.4s, v1.4s
+	MOVD $1065353216, R5
+	VDUP R5, V25.S4
+	WORD $0x4ea2d73a // fsub v26.4s, v25.4s, v2.4s
+	WORD $0x4ea3d739 // fsub v25.4s, v25.4s, v3.4s
+	MOVD $1065353216, R5
+	VDUP R5, V27.S4
+	WORD $0x4ea4d77c // fsub v28.4s, v27.4s, v4.4s
+	WORD $0x4ea5d77b // fsub v27.4s, v27.4s, v5.4s
+	MOVD $255, R5
+	VDUP R5, V29.S4
+	WORD $0x4e3d1dce // and v14.16b, v14.16b, v29.16b
+	WORD $0x4e3d1def // and v15.16b, v15.16b, v29.16b
+	WORD $0x4e21d9ce // scvtf v14.4s, v14.4s
+	WORD $0x4e21d9ef // scvtf v15.4s, v15.4s
+	WORD $0x6e2edf8e // fmul v14.4s, v28.4s, v14.4s
+	WORD $0x6e2fdf6f // fmul v15.4s, v27.4s, v15.4s
+	MOVD $255, R5
+	VDUP R5, V27.S4
+	WORD $0x4e3b1cc6 // and v6.16b, v6.16b, v27.16b
+	WORD $0x4e3b1ce7 // and v7.16b, v7.16b, v27.16b
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	WORD $0x6e26dc86 // fmul v6.4s, v4.4s, v6.4s
+	WORD $0x6e27dca7 // fmul v7.4s, v5.4s, v7.4s
+	WORD $0x4e26d5c6 // fadd v6.4s, v14.4s, v6.4s
+	WORD $0x4e27d5e7 // fadd v7.4s, v15.4s, v7.4s
+	WORD $0x6e26df46 // fmul v6.4s, v26.4s, v6.4s
+	WORD $0x6e27df27 // fmul v7.4s, v25.4s, v7.4s
+	MOVD $1065353216, R5
+	VDUP R5, V14.S4
+	WORD $0x4ea4d5cf // fsub v15.4s, v14.4s, v4.4s
+	WORD $0x4ea5d5ce // fsub v14.4s, v14.4s, v5.4s
+	MOVD $255, R5
+	VDUP R5, V25.S4
+	WORD $0x4e391e10 // and v16.16b, v16.16b, v25.16b
+	WORD $0x4e391e31 // and v17.16b, v17.16b, v25.16b
+	WORD $0x4e21da10 // scvtf v16.4s, v16.4s
+	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
+	WORD $0x6e30ddef // fmul v15.4s, v15.4s, v16.4s
+	WORD $0x6e31ddce // fmul v14.4s, v14.4s, v17.4s
+	MOVD $255, R5
+	VDUP R5, V16.S4
+	WORD $0x4e301d08 // and v8.16b, v8.16b, v16.16b
+	WORD $0x4e301d29 // and v9.16b, v9.16b, v16.16b
+	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
+	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	WORD $0x6e28dc88 // fmul v8.4s, v4.4s, v8.4s
+	WORD $0x6e29dca9 // fmul v9.4s, v5.4s, v9.4s
+	WORD $0x4e28d5e8 // fadd v8.4s, v15.4s, v8.4s
+	WORD $0x4e29d5c9 // fadd v9.4s, v14.4s, v9.4s
+	WORD $0x6e28dc48 // fmul v8.4s, v2.4s, v8.4s
+	WORD $0x6e29dc69 // fmul v9.4s, v3.4s, v9.4s
+	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
+	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
+	WORD $0x6e26df06 // fmul v6.4s, v24.4s, v6.4s
+	WORD $0x6e27dee7 // fmul v7.4s, v23.4s, v7.4s
+	MOVD $1065353216, R5
+	VDUP R5, V8.S4
+	WORD $0x4ea2d509 // fsub v9.4s, v8.4s, v2.4s
+	WORD $0x4ea3d508 // fsub v8.4s, v8.4s, v3.4s
+	MOVD $1065353216, R5
+	VDUP R5, V14.S4
+	WORD $0x4ea4d5cf // fsub v15.4s, v14.4s, v4.4s
+	WORD $0x4ea5d5ce // fsub v14.4s, v14.4s, v5.4s
+	MOVD $255, R5
+	VDUP R5, V16.S4
+	WORD $0x4e301e51 // and v17.16b, v18.16b, v16.16b
+	WORD $0x4e301eb0 // and v16.16b, v21.16b, v16.16b
+	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
+	WORD $0x4e21da10 // scvtf v16.4s, v16.4s
+	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
+	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
+	MOVD $255, R5
+	VDUP R5, V16.S4
+	WORD $0x4e301d4a // and v10.16b, v10.16b, v16.16b
+	WORD $0x4e301d6b // and v11.16b, v11.16b, v16.16b
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
+	WORD $0x6e2adc8a // fmul v10.4s, v4.4s, v10.4s
+	WORD $0x6e2bdcab // fmul v11.4s, v5.4s, v11.4s
+	WORD $0x4e2ad5ea // fadd v10.4s, v15.4s, v10.4s
+	WORD $0x4e2bd5cb // fadd v11.4s, v14.4s, v11.4s
+	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
+	WORD $0x6e2bdd08 // fmul v8.4s, v8.4s, v11.4s
+	MOVD $1065353216, R5
+	VDUP R5, V10.S4
+	WORD $0x4ea4d54b // fsub v11.4s, v10.4s, v4.4s
+	WORD $0x4ea5d54a // fsub v10.4s, v10.4s, v5.4s
+	MOVD $255, R5
+	VDUP R5, V14.S4
+	WORD $0x4e2e1e8f // and v15.16b, v20.16b, v14.16b
+	WORD $0x4e2e1e6e // and v14.16b, v19.16b, v14.16b
+	WORD $0x4e21d9ef // scvtf v15.4s, v15.4s
+	WORD $0x4e21d9ce // scvtf v14.4s, v14.4s
+	WORD $0x6e2fdd6b // fmul v11.4s, v11.4s, v15.4s
+	WORD $0x6e2edd4a // fmul v10.4s, v10.4s, v14.4s
+	MOVD $255, R5
+	VDUP R5, V14.S4
+	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
+	WORD $0x6e2cdc84 // fmul v4.4s, v4.4s, v12.4s
+	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
+	WORD $0x4e24d564 // fadd v4.4s, v11.4s, v4.4s
+	WORD $0x4e25d545 // fadd v5.4s, v10.4s, v5.4s
+	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
+	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	WORD $0x4e22d522 // fadd v2.4s, v9.4s, v2.4s
+	WORD $0x4e23d503 // fadd v3.4s, v8.4s, v3.4s
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x4e20d4c0 // fadd v0.4s, v6.4s, v0.4s
+	WORD $0x4e21d4e1 // fadd v1.4s, v7.4s, v1.4s
+	MOVD $1258291200, R5
+	VDUP R5, V2.S4
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	MOVD $255, R5
+	VDUP R5, V2.S4
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD $0x4f205400 // shl v0.4s, v0.4s, #0
+	WORD $0x4f205421 // shl v1.4s, v1.4s, #0
+	WORD $0x4ea01ec0 // orr v0.16b, v22.16b, v0.16b
+	WORD $0x4ea11ec1 // orr v1.16b, v22.16b, v1.16b
+	MOVD dst+0(FP), R5
+	MUL R3, R2, R6
+	ADD R6<<0, R5, R5
+	MOVD $1, R6
+	CMP R6, R2
+	BNE l5
+	WORD $0x4e411802 // uzp1 v2.8h, v0.8h, v1.8h
+	WORD $0x4e021842 // uzp1 v2.16b, v2.16b, v2.16b
+	FMOVD F2, 0(R5)
+	B l6
+l5:
+	FMOVD F0, R6
+	MOVB R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V0.B16, V0.B16, V2.B16
+	FMOVD F2, R6
+	MOVB R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R6
+	MOVB R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R6
+	MOVB R6, 0(R5)
+	ADD R2<<0, R5, R5
+	FMOVD F1, R6
+	MOVB R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V1.B16, V1.B16, V0.B16
+	FMOVD F0, R6
+	MOVB R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $8, V1.B16, V1.B16, V0.B16
+	FMOVD F0, R6
+	MOVB R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R6
+	MOVB R6, 0(R5)
+	ADD R2<<0, R5, R5
+l6:
+	B l4
+l3:
+	MOVD positions+16(FP), R5
+	MOVD 0(R5), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F0, F1)
+	MOVD positions+16(FP), R5
+	MOVD 8(R5), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F2, F3)
+	MOVD positions+16(FP), R5
+	MOVD 16(R5), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F4, F5)
+	WORD $0x4e219806 // frintm v6.4s, v0.4s
+	WORD $0x4e219827 // frintm v7.4s, v1.4s
+	WORD $0x4ea1b8c8 // fcvtzs v8.4s, v6.4s
+	WORD $0x4ea1b8e9 // fcvtzs v9.4s, v7.4s
+	ADD $8, R0, R5
+	VLD1R (R5), [V10.S4]
+	WORD $0x4eaa9d08 // mul v8.4s, v8.4s, v10.4s
+	WORD $0x4eaa9d29 // mul v9.4s, v9.4s, v10.4s
+	ADD $12, R0, R5
+	VLD1R (R5), [V10.S4]
+	WORD $0x4eaa8508 // add v8.4s, v8.4s, v10.4s
+	WORD $0x4eaa8529 // add v9.4s, v9.4s, v10.4s
+	ADD $8, R0, R5
+	VLD1R (R5), [V10.S4]
+	WORD $0x4eaa850b // add v11.4s, v8.4s, v10.4s
+	WORD $0x4eaa852a // add v10.4s, v9.4s, v10.4s
+	WORD $0x4ea6d400 // fsub v0.4s, v0.4s, v6.4s
+	WORD $0x4ea7d421 // fsub v1.4s, v1.4s, v7.4s
+	WORD $0x4e219846 // frintm v6.4s, v2.4s
+	WORD $0x4e219867 // frintm v7.4s, v3.4s
+	WORD $0x4ea1b8cc // fcvtzs v12.4s, v6.4s
+	WORD $0x4ea1b8ed // fcvtzs v13.4s, v7.4s
+	ADD $24, R0, R5
+	VLD1R (R5), [V14.S4]
+	WORD $0x4eae9d8c // mul v12.4s, v12.4s, v14.4s
+	WORD $0x4eae9dad // mul v13.4s, v13.4s, v14.4s
+	ADD $28, R0, R5
+	VLD1R (R5), [V14.S4]
+	WORD $0x4eae858c // add v12.4s, v12.4s, v14.4s
+	WORD $0x4eae85ad // add v13.4s, v13.4s, v14.4s
+	ADD $24, R0, R5
+	VLD1R (R5), [V14.S4]
+	WORD $0x4eae858f // add v15.4s, v12.4s, v14.4s
+	WORD $0x4eae85ae // add v14.4s, v13.4s, v14.4s
+	WORD $0x4eac8510 // add v16.4s, v8.4s, v12.4s
+	WORD $0x4ead8531 // add v17.4s, v9.4s, v13.4s
+	WORD $0x4eaf8508 // add v8.4s, v8.4s, v15.4s
+	WORD $0x4eae8529 // add v9.4s, v9.4s, v14.4s
+	WORD $0x4eac856c // add v12.4s, v11.4s, v12.4s
+	WORD $0x4ead854d // add v13.4s, v10.4s, v13.4s
+	WORD $0x4eaf856b // add v11.4s, v11.4s, v15.4s
+	WORD $0x4eae854a // add v10.4s, v10.4s, v14.4s
+	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
+	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
+	WORD $0x4e219886 // frintm v6.4s, v4.4s
+	WORD $0x4e2198a7 // frintm v7.4s, v5.4s
+	WORD $0x4ea1b8ce // fcvtzs v14.4s, v6.4s
+	WORD $0x4ea1b8ef // fcvtzs v15.4s, v7.4s
+	ADD $40, R0, R5
+	VLD1R (R5), [V18.S4]
+	WORD $0x4eb29dce // mul v14.4s, v14.4s, v18.4s
+	WORD $0x4eb29def // mul v15.4s, v15.4s, v18.4s
+	ADD $44, R0, R5
+	VLD1R (R5), [V18.S4]
+	WORD $0x4eb285ce // add v14.4s, v14.4s, v18.4s
+	WORD $0x4eb285ef // add v15.4s, v15.4s, v18.4s
+	WORD $0x4eae8610 // add v16.4s, v16.4s, v14.4s
+	WORD $0x4eaf8631 // add v17.4s, v17.4s, v15.4s
+	WORD $0x4eae8508 // add v8.4s, v8.4s, v14.4s
+	WORD $0x4eaf8529 // add v9.4s, v9.4s, v15.4s
+	WORD $0x4eae858c // add v12.4s, v12.4s, v14.4s
+	WORD $0x4eaf85ad // add v13.4s, v13.4s, v15.4s
+	WORD $0x4eae856b // add v11.4s, v11.4s, v14.4s
+	WORD $0x4eaf854a // add v10.4s, v10.4s, v15.4s
+	WORD $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
+	WORD $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
+	WORD $0x6e301e06 // eor v6.16b, v16.16b, v16.16b
+	VMOV V16.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.D[0]
+	VMOV V16.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.D[1]
+	WORD $0x6e301e07 // eor v7.16b, v16.16b, v16.16b
+	VMOV V16.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V7.D[0]
+	VMOV V16.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V7.D[1]
+	WORD $0x6e311e2e // eor v14.16b, v17.16b, v17.16b
+	VMOV V17.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V14.D[0]
+	VMOV V17.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V14.D[1]
+	WORD $0x6e311e2f // eor v15.16b, v17.16b, v17.16b
+	VMOV V17.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V15.D[0]
+	VMOV V17.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V15.D[1]
+	WORD $0x4e8718d0 // uzp1 v16.4s, v6.4s, v7.4s
+	WORD $0x4e8f19d1 // uzp1 v17.4s, v14.4s, v15.4s
+	WORD $0x4e8758c6 // uzp2 v6.4s, v6.4s, v7.4s
+	WORD $0x4e8f59c7 // uzp2 v7.4s, v14.4s, v15.4s
+	WORD $0x6f38060e // ushr v14.4s, v16.4s, #8
+	WORD $0x6f38062f // ushr v15.4s, v17.4s, #8
+	WORD $0x4f3854c6 // shl v6.4s, v6.4s, #24
+	WORD $0x4f3854e7 // shl v7.4s, v7.4s, #24
+	WORD $0x4ea61dc6 // orr v6.16b, v14.16b, v6.16b
+	WORD $0x4ea71de7 // orr v7.16b, v15.16b, v7.16b
+	WORD $0x6e281d0e // eor v14.16b, v8.16b, v8.16b
+	VMOV V8.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V14.D[0]
+	VMOV V8.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V14.D[1]
+	WORD $0x6e281d0f // eor v15.16b, v8.16b, v8.16b
+	VMOV V8.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V15.D[0]
+	VMOV V8.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V15.D[1]
+	WORD $0x6e291d28 // eor v8.16b, v9.16b, v9.16b
+	VMOV V9.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V8.D[0]
+	VMOV V9.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V8.D[1]
+	WORD $0x6e291d32 // eor v18.16b, v9.16b, v9.16b
+	VMOV V9.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V18.D[0]
+	VMOV V9.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V18.D[1]
+	WORD $0x4e8f19c9 // uzp1 v9.4s, v14.4s, v15.4s
+	WORD $0x4e921913 // uzp1 v19.4s, v8.4s, v18.4s
+	WORD $0x4e8f59ce // uzp2 v14.4s, v14.4s, v15.4s
+	WORD $0x4e925908 // uzp2 v8.4s, v8.4s, v18.4s
+	WORD $0x6f38052f // ushr v15.4s, v9.4s, #8
+	WORD $0x6f380672 // ushr v18.4s, v19.4s, #8
+	WORD $0x4f3855ce // shl v14.4s, v14.4s, #24
+	WORD $0x4f385508 // shl v8.4s, v8.4s, #24
+	WORD $0x4eae1dee // orr v14.16b, v15.16b, v14.16b
+	WORD $0x4ea81e48 // orr v8.16b, v18.16b, v8.16b
+	WORD $0x6e2c1d8f // eor v15.16b, v12.16b, v12.16b
+	VMOV V12.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V15.D[0]
+	VMOV V12.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V15.D[1]
+	WORD $0x6e2c1d92 // eor v18.16b, v12.16b, v12.16b
+	VMOV V12.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V18.D[0]
+	VMOV V12.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V18.D[1]
+	WORD $0x6e2d1dac // eor v12.16b, v13.16b, v13.16b
+	VMOV V13.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V12.D[0]
+	VMOV V13.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V12.D[1]
+	WORD $0x6e2d1db4 // eor v20.16b, v13.16b, v13.16b
+	VMOV V13.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V20.D[0]
+	VMOV V13.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V20.D[1]
+	WORD $0x4e9219ed // uzp1 v13.4s, v15.4s, v18.4s
+	WORD $0x4e941995 // uzp1 v21.4s, v12.4s, v20.4s
+	WORD $0x4e9259ef // uzp2 v15.4s, v15.4s, v18.4s
+	WORD $0x4e94598c // uzp2 v12.4s, v12.4s, v20.4s
+	WORD $0x6f3805b2 // ushr v18.4s, v13.4s, #8
+	WORD $0x6f3806b4 // ushr v20.4s, v21.4s, #8
+	WORD $0x4f3855ef // shl v15.4s, v15.4s, #24
+	WORD $0x4f38558c // shl v12.4s, v12.4s, #24
+	WORD $0x4eaf1e4f // orr v15.16b, v18.16b, v15.16b
+	WORD $0x4eac1e8c // orr v12.16b, v20.16b, v12.16b
+	WORD $0x6e2b1d72 // eor v18.16b, v11.16b, v11.16b
+	VMOV V11.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V18.D[0]
+	VMOV V11.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V18.D[1]
+	WORD $0x6e2b1d74 // eor v20.16b, v11.16b, v11.16b
+	VMOV V11.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V20.D[0]
+	VMOV V11.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V20.D[1]
+	WORD $0x6e2a1d4b // eor v11.16b, v10.16b, v10.16b
+	VMOV V10.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V11.D[0]
+	VMOV V10.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V11.D[1]
+	WORD $0x6e2a1d56 // eor v22.16b, v10.16b, v10.16b
+	VMOV V10.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V22.D[0]
+	VMOV V10.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V22.D[1]
+	WORD $0x4e941a4a // uzp1 v10.4s, v18.4s, v20.4s
+	WORD $0x4e961977 // uzp1 v23.4s, v11.4s, v22.4s
+	WORD $0x4e945a52 // uzp2 v18.4s, v18.4s, v20.4s
+	WORD $0x4e96596b // uzp2 v11.4s, v11.4s, v22.4s
+	WORD $0x6f380554 // ushr v20.4s, v10.4s, #8
+	WORD $0x6f3806f6 // ushr v22.4s, v23.4s, #8
+	WORD $0x4f385652 // shl v18.4s, v18.4s, #24
+	WORD $0x4f38556b // shl v11.4s, v11.4s, #24
+	WORD $0x4eb21e92 // orr v18.16b, v20.16b, v18.16b
+	WORD $0x4eab1ecb // orr v11.16b, v22.16b, v11.16b
+	MOVD $0, R5
+	VDUP R5, V20.S4
+	MOVD $1065353216, R5
+	VDUP R5, V22.S4
+	WORD $0x4ea0d6d8 // fsub v24.4s, v22.4s, v0.4s
+	WORD $0x4ea1d6d6 // fsub v22.4s, v22.4s, v1.4s
+	MOVD $1065353216, R5
+	VDUP R5, V25.S4
+	WORD $0x4ea2d73a // fsub v26.4s, v25.4s, v2.4s
+	WORD $0x4ea3d739 // fsub v25.4s, v25.4s, v3.4s
+	MOVD $1065353216, R5
+	VDUP R5, V27.S4
+	WORD $0x4ea4d77c // fsub v28.4s, v27.4s, v4.4s
+	WORD $0x4ea5d77b // fsub v27.4s, v27.4s, v5.4s
+	MOVD $255, R5
+	VDUP R5, V29.S4
+	WORD $0x4e3d1e10 // and v16.16b, v16.16b, v29.16b
+	WORD $0x4e3d1e31 // and v17.16b, v17.16b, v29.16b
+	WORD $0x4e21da10 // scvtf v16.4s, v16.4s
+	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
+	WORD $0x6e30df90 // fmul v16.4s, v28.4s, v16.4s
+	WORD $0x6e31df71 // fmul v17.4s, v27.4s, v17.4s
+	MOVD $255, R5
+	VDUP R5, V27.S4
+	WORD $0x4e3b1cc6 // and v6.16b, v6.16b, v27.16b
+	WORD $0x4e3b1ce7 // and v7.16b, v7.16b, v27.16b
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	WORD $0x6e26dc86 // fmul v6.4s, v4.4s, v6.4s
+	WORD $0x6e27dca7 // fmul v7.4s, v5.4s, v7.4s
+	WORD $0x4e26d606 // fadd v6.4s, v16.4s, v6.4s
+	WORD $0x4e27d627 // fadd v7.4s, v17.4s, v7.4s
+	WORD $0x6e26df46 // fmul v6.4s, v26.4s, v6.4s
+	WORD $0x6e27df27 // fmul v7.4s, v25.4s, v7.4s
+	MOVD $1065353216, R5
+	VDUP R5, V16.S4
+	WORD $0x4ea4d611 // fsub v17.4s, v16.4s, v4.4s
+	WORD $0x4ea5d610 // fsub v16.4s, v16.4s, v5.4s
+	MOVD $255, R5
+	VDUP R5, V25.S4
+	WORD $0x4e391d29 // and v9.16b, v9.16b, v25.16b
+	WORD $0x4e391e73 // and v19.16b, v19.16b, v25.16b
+	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
+	WORD $0x6e29de29 // fmul v9.4s, v17.4s, v9.4s
+	WORD $0x6e33de10 // fmul v16.4s, v16.4s, v19.4s
+	MOVD $255, R5
+	VDUP R5, V17.S4
+	WORD $0x4e311dce // and v14.16b, v14.16b, v17.16b
+	WORD $0x4e311d08 // and v8.16b, v8.16b, v17.16b
+	WORD $0x4e21d9ce // scvtf v14.4s, v14.4s
+	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
+	WORD $0x6e2edc8e // fmul v14.4s, v4.4s, v14.4s
+	WORD $0x6e28dca8 // fmul v8.4s, v5.4s, v8.4s
+	WORD $0x4e2ed529 // fadd v9.4s, v9.4s, v14.4s
+	WORD $0x4e28d608 // fadd v8.4s, v16.4s, v8.4s
+	WORD $0x6e29dc49 // fmul v9.4s, v2.4s, v9.4s
+	WORD $0x6e28dc68 // fmul v8.4s, v3.4s, v8.4s
+	WORD $0x4e29d4c6 // fadd v6.4s, v6.4s, v9.4s
+	WORD $0x4e28d4e7 // fadd v7.4s, v7.4s, v8.4s
+	WORD $0x6e26df06 // fmul v6.4s, v24.4s, v6.4s
+	WORD $0x6e27dec7 // fmul v7.4s, v22.4s, v7.4s
+	MOVD $1065353216, R5
+	VDUP R5, V8.S4
+	WORD $0x4ea2d509 // fsub v9.4s, v8.4s, v2.4s
+	WORD $0x4ea3d508 // fsub v8.4s, v8.4s, v3.4s
+	MOVD $1065353216, R5
+	VDUP R5, V14.S4
+	WORD $0x4ea4d5d0 // fsub v16.4s, v14.4s, v4.4s
+	WORD $0x4ea5d5ce // fsub v14.4s, v14.4s, v5.4s
+	MOVD $255, R5
+	VDUP R5, V17.S4
+	WORD $0x4e311dad // and v13.16b, v13.16b, v17.16b
+	WORD $0x4e311eb1 // and v17.16b, v21.16b, v17.16b
+	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
+	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
+	WORD $0x6e2dde0d // fmul v13.4s, v16.4s, v13.4s
+	WORD $0x6e31ddce // fmul v14.4s, v14.4s, v17.4s
+	MOVD $255, R5
+	VDUP R5, V16.S4
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
+	WORD $0x4e301d8c // and v12.16b, v12.16b, v16.16b
+	WORD $0x4e21d9ef // scvtf v15.4s, v15.4s
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	WORD $0x6e2fdc8f // fmul v15.4s, v4.4s, v15.4s
+	WORD $0x6e2cdcac // fmul v12.4s, v5.4s, v12.4s
+	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	WORD $0x4e2cd5cc // fadd v12.4s, v14.4s, v12.4s
+	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
+	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
+	MOVD $1065353216, R5
+	VDUP R5, V12.S4
+	WORD $0x4ea4d58d // fsub v13.4s, v12.4s, v4.4s
+	WORD $0x4ea5d58c // fsub v12.4s, v12.4s, v5.4s
+	MOVD $255, R5
+	VDUP R5, V14.S4
+	WORD $0x4e2e1d4a // and v10.16b, v10.16b, v14.16b
+	WORD $0x4e2e1eee // and v14.16b, v23.16b, v14.16b
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x4e21d9ce // scvtf v14.4s, v14.4s
+	WORD $0x6e2addaa // fmul v10.4s, v13.4s, v10.4s
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	MOVD $255, R5
+	VDUP R5, V13.S4
+	WORD $0x4e2d1e4e // and v14.16b, v18.16b, v13.16b
+	WORD $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
+	WORD $0x4e21d9cd // scvtf v13.4s, v14.4s
+	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
+	WORD $0x6e2ddc84 // fmul v4.4s, v4.4s, v13.4s
+	WORD $0x6e2bdca5 // fmul v5.4s, v5.4s, v11.4s
+	WORD $0x4e24d544 // fadd v4.4s, v10.4s, v4.4s
+	WORD $0x4e25d585 // fadd v5.4s, v12.4s, v5.4s
+	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
+	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	WORD $0x4e22d522 // fadd v2.4s, v9.4s, v2.4s
+	WORD $0x4e23d503 // fadd v3.4s, v8.4s, v3.4s
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x4e20d4c0 // fadd v0.4s, v6.4s, v0.4s
+	WORD $0x4e21d4e1 // fadd v1.4s, v7.4s, v1.4s
+	MOVD $1258291200, R5
+	VDUP R5, V2.S4
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	MOVD $255, R5
+	VDUP R5, V2.S4
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD $0x4f205400 // shl v0.4s, v0.4s, #0
+	WORD $0x4f205421 // shl v1.4s, v1.4s, #0
+	WORD $0x4ea01e80 // orr v0.16b, v20.16b, v0.16b
+	WORD $0x4ea11e81 // orr v1.16b, v20.16b, v1.16b
+	MOVD dst+0(FP), R5
+	MUL R3, R2, R6
+	ADD R6<<0, R5, R5
+	MOVD $1, R6
+	CMP R6, R2
+	BNE l7
+	WORD $0x4e411802 // uzp1 v2.8h, v0.8h, v1.8h
+	WORD $0x4e021842 // uzp1 v2.16b, v2.16b, v2.16b
+	FMOVD F2, 0(R5)
+	B l8
+l7:
+	FMOVD F0, R6
+	MOVB R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V0.B16, V0.B16, V2.B16
+	FMOVD F2, R6
+	MOVB R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R6
+	MOVB R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R6
+	MOVB R6, 0(R5)
+	ADD R2<<0, R5, R5
+	FMOVD F1, R6
+	MOVB R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V1.B16, V1.B16, V0.B16
+	FMOVD F0, R6
+	MOVB R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $8, V1.B16, V1.B16, V0.B16
+	FMOVD F0, R6
+	MOVB R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R6
+	MOVB R6, 0(R5)
+	ADD R2<<0, R5, R5
+l8:
+l4:
+	ADD $8, R3, R3
+	CMP R4, R3
+	BLT l1
+l2:
+	MOVD positions+16(FP), R3
+	MOVD 0(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F0, F1)
+	MOVD positions+16(FP), R3
+	MOVD 8(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F2, F3)
+	MOVD positions+16(FP), R3
+	MOVD 16(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F4, F5)
+	MOVD $0, R3
+	VDUP R3, V6.S4
+	WORD $0x6e26e407 // fcmge v7.4s, v0.4s, v6.4s
+	WORD $0x6e26e426 // fcmge v6.4s, v1.4s, v6.4s
+	ADD $4, R0, R3
+	VLD1R (R3), [V8.S4]
+	WORD $0x6e20e500 // fcmge v0.4s, v8.4s, v0.4s
+	WORD $0x6e21e501 // fcmge v1.4s, v8.4s, v1.4s
+	MOVD $0, R3
+	VDUP R3, V8.S4
+	WORD $0x6e28e449 // fcmge v9.4s, v2.4s, v8.4s
+	WORD $0x6e28e468 // fcmge v8.4s, v3.4s, v8.4s
+	ADD $20, R0, R3
+	VLD1R (R3), [V10.S4]
+	WORD $0x6e22e542 // fcmge v2.4s, v10.4s, v2.4s
+	WORD $0x6e23e543 // fcmge v3.4s, v10.4s, v3.4s
+	MOVD $0, R3
+	VDUP R3, V10.S4
+	WORD $0x6e2ae48b // fcmge v11.4s, v4.4s, v10.4s
+	WORD $0x6e2ae4aa // fcmge v10.4s, v5.4s, v10.4s
+	ADD $36, R0, R3
+	VLD1R (R3), [V12.S4]
+	WORD $0x6e24e584 // fcmge v4.4s, v12.4s, v4.4s
+	WORD $0x6e25e585 // fcmge v5.4s, v12.4s, v5.4s
+	WORD $0x4e201ce0 // and v0.16b, v7.16b, v0.16b
+	WORD $0x4e211cc1 // and v1.16b, v6.16b, v1.16b
+	WORD $0x4e291c00 // and v0.16b, v0.16b, v9.16b
+	WORD $0x4e281c21 // and v1.16b, v1.16b, v8.16b
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
+	WORD $0x4e2b1c00 // and v0.16b, v0.16b, v11.16b
+	WORD $0x4e2a1c21 // and v1.16b, v1.16b, v10.16b
+	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
+	WORD $0x4e251c21 // and v1.16b, v1.16b, v5.16b
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x6ea0ac00 // uminp v0.4s, v0.4s, v0.4s
+	FMOVD F0, R3
+	CMN $1, R3
+	BEQ l9
+	MOVD positions+16(FP), R3
+	MOVD 0(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F0, F1)
+	MOVD positions+16(FP), R3
+	MOVD 8(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F2, F3)
+	MOVD positions+16(FP), R3
+	MOVD 16(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F4, F5)
+	MOVD R0, R3
+	VLD1R (R3), [V6.S4]
+	WORD $0x6ea0e4c7 // fcmgt v7.4s, v6.4s, v0.4s
+	WORD $0x6ea1e4c6 // fcmgt v6.4s, v6.4s, v1.4s
+	MOVD $3212836864, R3
+	VDUP R3, V8.S4
+	WORD $0x4e28f400 // fmax v0.4s, v0.4s, v8.4s
+	WORD $0x4e28f421 // fmax v1.4s, v1.4s, v8.4s
+	MOVD $3212836864, R3
+	VDUP R3, V8.S4
+	WORD $0x6e681c07 // bsl v7.16b, v0.16b, v8.16b
+	WORD $0x6e681c26 // bsl v6.16b, v1.16b, v8.16b
+	WORD $0x4e2198e0 // frintm v0.4s, v7.4s
+	WORD $0x4e2198c1 // frintm v1.4s, v6.4s
+	MOVD $3758096384, R3
+	VDUP R3, V8.S4
+	WORD $0x4ea1b809 // fcvtzs v9.4s, v0.4s
+	WORD $0x4ea1b82a // fcvtzs v10.4s, v1.4s
+	ADD $8, R0, R3
+	VLD1R (R3), [V11.S4]
+	WORD $0x4eab9d29 // mul v9.4s, v9.4s, v11.4s
+	WORD $0x4eab9d4a // mul v10.4s, v10.4s, v11.4s
+	ADD $12, R0, R3
+	VLD1R (R3), [V11.S4]
+	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
+	WORD $0x4eab854a // add v10.4s, v10.4s, v11.4s
+	MOVD $0, R3
+	VDUP R3, V11.S4
+	WORD $0x6ea7e56c // fcmgt v12.4s, v11.4s, v7.4s
+	WORD $0x6ea6e56b // fcmgt v11.4s, v11.4s, v6.4s
+	WORD $0x6e691d0c // bsl v12.16b, v8.16b, v9.16b
+	WORD $0x6e6a1d0b // bsl v11.16b, v8.16b, v10.16b
+	MOVD $1065353216, R3
+	VDUP R3, V13.S4
+	WORD $0x4e2dd40e // fadd v14.4s, v0.4s, v13.4s
+	WORD $0x4e2dd42d // fadd v13.4s, v1.4s, v13.4s
+	MOVD R0, R3
+	VLD1R (R3), [V15.S4]
+	WORD $0x6eaee5ee // fcmgt v14.4s, v15.4s, v14.4s
+	WORD $0x6eade5ed // fcmgt v13.4s, v15.4s, v13.4s
+	ADD $8, R0, R3
+	VLD1R (R3), [V15.S4]
+	WORD $0x4eaf8529 // add v9.4s, v9.4s, v15.4s
+	WORD $0x4eaf854a // add v10.4s, v10.4s, v15.4s
+	WORD $0x6e681d2e // bsl v14.16b, v9.16b, v8.16b
+	WORD $0x6e681d4d // bsl v13.16b, v10.16b, v8.16b
+	WORD $0x4ea0d4e0 // fsub v0.4s, v7.4s, v0.4s
+	WORD $0x4ea1d4c1 // fsub v1.4s, v6.4s, v1.4s
+	ADD $16, R0, R3
+	VLD1R (R3), [V6.S4]
+	WORD $0x6ea2e4c7 // fcmgt v7.4s, v6.4s, v2.4s
+	WORD $0x6ea3e4c6 // fcmgt v6.4s, v6.4s, v3.4s
+	MOVD $3212836864, R3
+	VDUP R3, V8.S4
+	WORD $0x4e28f442 // fmax v2.4s, v2.4s, v8.4s
+	WORD $0x4e28f463 // fmax v3.4s, v3.4s, v8.4s
+	MOVD $3212836864, R3
+	VDUP R3, V8.S4
+	WORD $0x6e681c47 // bsl v7.16b, v2.16b, v8.16b
+	WORD $0x6e681c66 // bsl v6.16b, v3.16b, v8.16b
+	WORD $0x4e2198e2 // frintm v2.4s, v7.4s
+	WORD $0x4e2198c3 // frintm v3.4s, v6.4s
+	MOVD $3758096384, R3
+	VDUP R3, V8.S4
+	WORD $0x4ea1b849 // fcvtzs v9.4s, v2.4s
+	WORD $0x4ea1b86a // fcvtzs v10.4s, v3.4s
+	ADD $24, R0, R3
+	VLD1R (R3), [V15.S4]
+	WORD $0x4eaf9d29 // mul v9.4s, v9.4s, v15.4s
+	WORD $0x4eaf9d4a // mul v10.4s, v10.4s, v15.4s
+	ADD $28, R0, R3
+	VLD1R (R3), [V15.S4]
+	WORD $0x4eaf8529 // add v9.4s, v9.4s, v15.4s
+	WORD $0x4eaf854a // add v10.4s, v10.4s, v15.4s
+	MOVD $0, R3
+	VDUP R3, V15.S4
+	WORD $0x6ea7e5f0 // fcmgt v16.4s, v15.4s, v7.4s
+	WORD $0x6ea6e5ef // fcmgt v15.4s, v15.4s, v6.4s
+	WORD $0x6e691d10 // bsl v16.16b, v8.16b, v9.16b
+	WORD $0x6e6a1d0f // bsl v15.16b, v8.16b, v10.16b
+	MOVD $1065353216, R3
+	VDUP R3, V17.S4
+	WORD $0x4e31d452 // fadd v18.4s, v2.4s, v17.4s
+	WORD $0x4e31d471 // fadd v17.4s, v3.4s, v17.4s
+	ADD $16, R0, R3
+	VLD1R (R3), [V19.S4]
+	WORD $0x6eb2e672 // fcmgt v18.4s, v19.4s, v18.4s
+	WORD $0x6eb1e671 // fcmgt v17.4s, v19.4s, v17.4s
+	ADD $24, R0, R3
+	VLD1R (R3), [V19.S4]
+	WORD $0x4eb38529 // add v9.4s, v9.4s, v19.4s
+	WORD $0x4eb3854a // add v10.4s, v10.4s, v19.4s
+	WORD $0x6e681d32 // bsl v18.16b, v9.16b, v8.16b
+	WORD $0x6e681d51 // bsl v17.16b, v10.16b, v8.16b
+	WORD $0x4ea2d4e2 // fsub v2.4s, v7.4s, v2.4s
+	WORD $0x4ea3d4c3 // fsub v3.4s, v6.4s, v3.4s
+	WORD $0x4eb08586 // add v6.4s, v12.4s, v16.4s
+	WORD $0x4eaf8567 // add v7.4s, v11.4s, v15.4s
+	WORD $0x4eb28588 // add v8.4s, v12.4s, v18.4s
+	WORD $0x4eb18569 // add v9.4s, v11.4s, v17.4s
+	WORD $0x4eb085ca // add v10.4s, v14.4s, v16.4s
+	WORD $0x4eaf85ab // add v11.4s, v13.4s, v15.4s
+	WORD $0x4eb285cc // add v12.4s, v14.4s, v18.4s
+	WORD $0x4eb185ad // add v13.4s, v13.4s, v17.4s
+	ADD $32, R0, R3
+	VLD1R (R3), [V14.S4]
+	WORD $0x6ea4e5cf // fcmgt v15.4s, v14.4s, v4.4s
+	WORD $0x6ea5e5ce // fcmgt v14.4s, v14.4s, v5.4s
+	MOVD $3212836864, R3
+	VDUP R3, V16.S4
+	WORD $0x4e30f484 // fmax v4.4s, v4.4s, v16.4s
+	WORD $0x4e30f4a5 // fmax v5.4s, v5.4s, v16.4s
+	MOVD $3212836864, R3
+	VDUP R3, V16.S4
+	WORD $0x6e701c8f // bsl v15.16b, v4.16b, v16.16b
+	WORD $0x6e701cae // bsl v14.16b, v5.16b, v16.16b
+	WORD $0x4e2199e4 // frintm v4.4s, v15.4s
+	WORD $0x4e2199c5 // frintm v5.4s, v14.4s
+	MOVD $3758096384, R3
+	VDUP R3, V16.S4
+	WORD $0x4ea1b891 // fcvtzs v17.4s, v4.4s
+	WORD $0x4ea1b8b2 // fcvtzs v18.4s, v5.4s
+	ADD $40, R0, R3
+	VLD1R (R3), [V19.S4]
+	WORD $0x4eb39e31 // mul v17.4s, v17.4s, v19.4s
+	WORD $0x4eb39e52 // mul v18.4s, v18.4s, v19.4s
+	ADD $44, R0, R3
+	VLD1R (R3), [V19.S4]
+	WORD $0x4eb38631 // add v17.4s, v17.4s, v19.4s
+	WORD $0x4eb38652 // add v18.4s, v18.4s, v19.4s
+	MOVD $0, R3
+	VDUP R3, V19.S4
+	WORD $0x6eafe674 // fcmgt v20.4s, v19.4s, v15.4s
+	WORD $0x6eaee673 // fcmgt v19.4s, v19.4s, v14.4s
+	WORD $0x6e711e14 // bsl v20.16b, v16.16b, v17.16b
+	WORD $0x6e721e13 // bsl v19.16b, v16.16b, v18.16b
+	MOVD $1065353216, R3
+	VDUP R3, V21.S4
+	WORD $0x4e35d496 // fadd v22.4s, v4.4s, v21.4s
+	WORD $0x4e35d4b5 // fadd v21.4s, v5.4s, v21.4s
+	ADD $32, R0, R3
+	VLD1R (R3), [V23.S4]
+	WORD $0x6eb6e6f6 // fcmgt v22.4s, v23.4s, v22.4s
+	WORD $0x6eb5e6f5 // fcmgt v21.4s, v23.4s, v21.4s
+	ADD $40, R0, R3
+	VLD1R (R3), [V23.S4]
+	WORD $0x4eb78631 // add v17.4s, v17.4s, v23.4s
+	WORD $0x4eb78652 // add v18.4s, v18.4s, v23.4s
+	WORD $0x6e701e36 // bsl v22.16b, v17.16b, v16.16b
+	WORD $0x6e701e55 // bsl v21.16b, v18.16b, v16.16b
+	WORD $0x4ea4d5e4 // fsub v4.4s, v15.4s, v4.4s
+	WORD $0x4ea5d5c5 // fsub v5.4s, v14.4s, v5.4s
+	WORD $0x4eb484ce // add v14.4s, v6.4s, v20.4s
+	WORD $0x4eb384ef // add v15.4s, v7.4s, v19.4s
+	WORD $0x4eb684c6 // add v6.4s, v6.4s, v22.4s
+	WORD $0x4eb584e7 // add v7.4s, v7.4s, v21.4s
+	WORD $0x4eb48510 // add v16.4s, v8.4s, v20.4s
+	WORD $0x4eb38531 // add v17.4s, v9.4s, v19.4s
+	WORD $0x4eb68508 // add v8.4s, v8.4s, v22.4s
+	WORD $0x4eb58529 // add v9.4s, v9.4s, v21.4s
+	WORD $0x4eb48552 // add v18.4s, v10.4s, v20.4s
+	WORD $0x4eb38577 // add v23.4s, v11.4s, v19.4s
+	WORD $0x4eb6854a // add v10.4s, v10.4s, v22.4s
+	WORD $0x4eb5856b // add v11.4s, v11.4s, v21.4s
+	WORD $0x4eb48594 // add v20.4s, v12.4s, v20.4s
+	WORD $0x4eb385b3 // add v19.4s, v13.4s, v19.4s
+	WORD $0x4eb6858c // add v12.4s, v12.4s, v22.4s
+	WORD $0x4eb585ad // add v13.4s, v13.4s, v21.4s
+	ADD $48, R0, R3
+	VLD1R (R3), [V21.S4]
+	WORD $0x4eb56dd6 // smin v22.4s, v14.4s, v21.4s
+	WORD $0x4eb56df5 // smin v21.4s, v15.4s, v21.4s
+	WORD $0x4ea0aad8 // cmlt v24.4s, v22.4s, #0
+	WORD $0x4e781ed9 // bic v25.16b, v22.16b, v24.16b
+	WORD $0x6e391f3a // eor v26.16b, v25.16b, v25.16b
+	VMOV V25.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V26.S[0]
+	VMOV V25.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V26.S[1]
+	VMOV V25.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V26.S[2]
+	VMOV V25.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V26.S[3]
+	WORD $0x4e781f58 // bic v24.16b, v26.16b, v24.16b
+	WORD $0x4ea0aab9 // cmlt v25.4s, v21.4s, #0
+	WORD $0x4e791eba // bic v26.16b, v21.16b, v25.16b
+	WORD $0x6e3a1f5b // eor v27.16b, v26.16b, v26.16b
+	VMOV V26.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V27.S[0]
+	VMOV V26.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V27.S[1]
+	VMOV V26.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V27.S[2]
+	VMOV V26.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V27.S[3]
+	WORD $0x4e791f79 // bic v25.16b, v27.16b, v25.16b
+	WORD $0x6eb685ce // sub v14.4s, v14.4s, v22.4s
+	WORD $0x6eb585ef // sub v15.4s, v15.4s, v21.4s
+	WORD $0x4f2355ce // shl v14.4s, v14.4s, #3
+	WORD $0x4f2355ef // shl v15.4s, v15.4s, #3
+	WORD $0x6ea0b9ce // neg v14.4s, v14.4s
+	WORD $0x6ea0b9ef // neg v15.4s, v15.4s
+	WORD $0x4eae470e // sshl v14.4s, v24.4s, v14.4s
+	WORD $0x4eaf472f // sshl v15.4s, v25.4s, v15.4s
+	ADD $48, R0, R3
+	VLD1R (R3), [V21.S4]
+	WORD $0x4eb56cd6 // smin v22.4s, v6.4s, v21.4s
+	WORD $0x4eb56cf5 // smin v21.4s, v7.4s, v21.4s
+	WORD $0x4ea0aad8 // cmlt v24.4s, v22.4s, #0
+	WORD $0x4e781ed9 // bic v25.16b, v22.16b, v24.16b
+	WORD $0x6e391f3a // eor v26.16b, v25.16b, v25.16b
+	VMOV V25.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V26.S[0]
+	VMOV V25.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V26.S[1]
+	VMOV V25.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V26.S[2]
+	VMOV V25.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V26.S[3]
+	WORD $0x4e781f58 // bic v24.16b, v26.16b, v24.16b
+	WORD $0x4ea0aab9 // cmlt v25.4s, v21.4s, #0
+	WORD $0x4e791eba // bic v26.16b, v21.16b, v25.16b
+	WORD $0x6e3a1f5b // eor v27.16b, v26.16b, v26.16b
+	VMOV V26.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V27.S[0]
+	VMOV V26.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V27.S[1]
+	VMOV V26.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V27.S[2]
+	VMOV V26.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V27.S[3]
+	WORD $0x4e791f79 // bic v25.16b, v27.16b, v25.16b
+	WORD $0x6eb684c6 // sub v6.4s, v6.4s, v22.4s
+	WORD $0x6eb584e7 // sub v7.4s, v7.4s, v21.4s
+	WORD $0x4f2354c6 // shl v6.4s, v6.4s, #3
+	WORD $0x4f2354e7 // shl v7.4s, v7.4s, #3
+	WORD $0x6ea0b8c6 // neg v6.4s, v6.4s
+	WORD $0x6ea0b8e7 // neg v7.4s, v7.4s
+	WORD $0x4ea64706 // sshl v6.4s, v24.4s, v6.4s
+	WORD $0x4ea74727 // sshl v7.4s, v25.4s, v7.4s
+	ADD $48, R0, R3
+	VLD1R (R3), [V21.S4]
+	WORD $0x4eb56e16 // smin v22.4s, v16.4s, v21.4s
+	WORD $0x4eb56e35 // smin v21.4s, v17.4s, v21.4s
+	WORD $0x4ea0aad8 // cmlt v24.4s, v22.4s, #0
+	WORD $0x4e781ed9 // bic v25.16b, v22.16b, v24.16b
+	WORD $0x6e391f3a // eor v26.16b, v25.16b, v25.16b
+	VMOV V25.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V26.S[0]
+	VMOV V25.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V26.S[1]
+	VMOV V25.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V26.S[2]
+	VMOV V25.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V26.S[3]
+	WORD $0x4e781f58 // bic v24.16b, v26.16b, v24.16b
+	WORD $0x4ea0aab9 // cmlt v25.4s, v21.4s, #0
+	WORD $0x4e791eba // bic v26.16b, v21.16b, v25.16b
+	WORD $0x6e3a1f5b // eor v27.16b, v26.16b, v26.16b
+	VMOV V26.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V27.S[0]
+	VMOV V26.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V27.S[1]
+	VMOV V26.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V27.S[2]
+	VMOV V26.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V27.S[3]
+	WORD $0x4e791f79 // bic v25.16b, v27.16b, v25.16b
+	WORD $0x6eb68610 // sub v16.4s, v16.4s, v22.4s
+	WORD $0x6eb58631 // sub v17.4s, v17.4s, v21.4s
+	WORD $0x4f235610 // shl v16.4s, v16.4s, #3
+	WORD $0x4f235631 // shl v17.4s, v17.4s, #3
+	WORD $0x6ea0ba10 // neg v16.4s, v16.4s
+	WORD $0x6ea0ba31 // neg v17.4s, v17.4s
+	WORD $0x4eb04710 // sshl v16.4s, v24.4s, v16.4s
+	WORD $0x4eb14731 // sshl v17.4s, v25.4s, v17.4s
+	ADD $48, R0, R3
+	VLD1R (R3), [V21.S4]
+	WORD $0x4eb56d16 // smin v22.4s, v8.4s, v21.4s
+	WORD $0x4eb56d35 // smin v21.4s, v9.4s, v21.4s
+	WORD $0x4ea0aad8 // cmlt v24.4s, v22.4s, #0
+	WORD $0x4e781ed9 // bic v25.16b, v22.16b, v24.16b
+	WORD $0x6e391f3a // eor v26.16b, v25.16b, v25.16b
+	VMOV V25.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V26.S[0]
+	VMOV V25.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V26.S[1]
+	VMOV V25.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V26.S[2]
+	VMOV V25.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V26.S[3]
+	WORD $0x4e781f58 // bic v24.16b, v26.16b, v24.16b
+	WORD $0x4ea0aab9 // cmlt v25.4s, v21.4s, #0
+	WORD $0x4e791eba // bic v26.16b, v21.16b, v25.16b
+	WORD $0x6e3a1f5b // eor v27.16b, v26.16b, v26.16b
+	VMOV V26.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V27.S[0]
+	VMOV V26.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V27.S[1]
+	VMOV V26.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V27.S[2]
+	VMOV V26.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V27.S[3]
+	WORD $0x4e791f79 // bic v25.16b, v27.16b, v25.16b
+	WORD $0x6eb68508 // sub v8.4s, v8.4s, v22.4s
+	WORD $0x6eb58529 // sub v9.4s, v9.4s, v21.4s
+	WORD $0x4f235508 // shl v8.4s, v8.4s, #3
+	WORD $0x4f235529 // shl v9.4s, v9.4s, #3
+	WORD $0x6ea0b908 // neg v8.4s, v8.4s
+	WORD $0x6ea0b929 // neg v9.4s, v9.4s
+	WORD $0x4ea84708 // sshl v8.4s, v24.4s, v8.4s
+	WORD $0x4ea94729 // sshl v9.4s, v25.4s, v9.4s
+	ADD $48, R0, R3
+	VLD1R (R3), [V21.S4]
+	WORD $0x4eb56e56 // smin v22.4s, v18.4s, v21.4s
+	WORD $0x4eb56ef5 // smin v21.4s, v23.4s, v21.4s
+	WORD $0x4ea0aad8 // cmlt v24.4s, v22.4s, #0
+	WORD $0x4e781ed9 // bic v25.16b, v22.16b, v24.16b
+	WORD $0x6e391f3a // eor v26.16b, v25.16b, v25.16b
+	VMOV V25.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V26.S[0]
+	VMOV V25.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V26.S[1]
+	VMOV V25.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V26.S[2]
+	VMOV V25.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V26.S[3]
+	WORD $0x4e781f58 // bic v24.16b, v26.16b, v24.16b
+	WORD $0x4ea0aab9 // cmlt v25.4s, v21.4s, #0
+	WORD $0x4e791eba // bic v26.16b, v21.16b, v25.16b
+	WORD $0x6e3a1f5b // eor v27.16b, v26.16b, v26.16b
+	VMOV V26.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V27.S[0]
+	VMOV V26.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V27.S[1]
+	VMOV V26.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V27.S[2]
+	VMOV V26.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V27.S[3]
+	WORD $0x4e791f79 // bic v25.16b, v27.16b, v25.16b
+	WORD $0x6eb68652 // sub v18.4s, v18.4s, v22.4s
+	WORD $0x6eb586f5 // sub v21.4s, v23.4s, v21.4s
+	WORD $0x4f235652 // shl v18.4s, v18.4s, #3
+	WORD $0x4f2356b5 // shl v21.4s, v21.4s, #3
+	WORD $0x6ea0ba52 // neg v18.4s, v18.4s
+	WORD $0x6ea0bab5 // neg v21.4s, v21.4s
+	WORD $0x4eb24712 // sshl v18.4s, v24.4s, v18.4s
+	WORD $0x4eb54735 // sshl v21.4s, v25.4s, v21.4s
+	ADD $48, R0, R3
+	VLD1R (R3), [V22.S4]
+	WORD $0x4eb66d57 // smin v23.4s, v10.4s, v22.4s
+	WORD $0x4eb66d76 // smin v22.4s, v11.4s, v22.4s
+	WORD $0x4ea0aaf8 // cmlt v24.4s, v23.4s, #0
+	WORD $0x4e781ef9 // bic v25.16b, v23.16b, v24.16b
+	WORD $0x6e391f3a // eor v26.16b, v25.16b, v25.16b
+	VMOV V25.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V26.S[0]
+	VMOV V25.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V26.S[1]
+	VMOV V25.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V26.S[2]
+	VMOV V25.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V26.S[3]
+	WORD $0x4e781f58 // bic v24.16b, v26.16b, v24.16b
+	WORD $0x4ea0aad9 // cmlt v25.4s, v22.4s, #0
+	WORD $0x4e791eda // bic v26.16b, v22.16b, v25.16b
+	WORD $0x6e3a1f5b // eor v27.16b, v26.16b, v26.16b
+	VMOV V26.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V27.S[0]
+	VMOV V26.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V27.S[1]
+	VMOV V26.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V27.S[2]
+	VMOV V26.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V27.S[3]
+	WORD $0x4e791f79 // bic v25.16b, v27.16b, v25.16b
+	WORD $0x6eb7854a // sub v10.4s, v10.4s, v23.4s
+	WORD $0x6eb6856b // sub v11.4s, v11.4s, v22.4s
+	WORD $0x4f23554a // shl v10.4s, v10.4s, #3
+	WORD $0x4f23556b // shl v11.4s, v11.4s, #3
+	WORD $0x6ea0b94a // neg v10.4s, v10.4s
+	WORD $0x6ea0b96b // neg v11.4s, v11.4s
+	WORD $0x4eaa470a // sshl v10.4s, v24.4s, v10.4s
+	WORD $0x4eab472b // sshl v11.4s, v25.4s, v11.4s
+	ADD $48, R0, R3
+	VLD1R (R3), [V22.S4]
+	WORD $0x4eb66e97 // smin v23.4s, v20.4s, v22.4s
+	WORD $0x4eb66e76 // smin v22.4s, v19.4s, v22.4s
+	WORD $0x4ea0aaf8 // cmlt v24.4s, v23.4s, #0
+	WORD $0x4e781ef9 // bic v25.16b, v23.16b, v24.16b
+	WORD $0x6e391f3a // eor v26.16b, v25.16b, v25.16b
+	VMOV V25.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V26.S[0]
+	VMOV V25.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V26.S[1]
+	VMOV V25.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V26.S[2]
+	VMOV V25.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V26.S[3]
+	WORD $0x4e781f58 // bic v24.16b, v26.16b, v24.16b
+	WORD $0x4ea0aad9 // cmlt v25.4s, v22.4s, #0
+	WORD $0x4e791eda // bic v26.16b, v22.16b, v25.16b
+	WORD $0x6e3a1f5b // eor v27.16b, v26.16b, v26.16b
+	VMOV V26.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V27.S[0]
+	VMOV V26.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V27.S[1]
+	VMOV V26.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V27.S[2]
+	VMOV V26.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V27.S[3]
+	WORD $0x4e791f79 // bic v25.16b, v27.16b, v25.16b
+	WORD $0x6eb78694 // sub v20.4s, v20.4s, v23.4s
+	WORD $0x6eb68673 // sub v19.4s, v19.4s, v22.4s
+	WORD $0x4f235694 // shl v20.4s, v20.4s, #3
+	WORD $0x4f235673 // shl v19.4s, v19.4s, #3
+	WORD $0x6ea0ba94 // neg v20.4s, v20.4s
+	WORD $0x6ea0ba73 // neg v19.4s, v19.4s
+	WORD $0x4eb44714 // sshl v20.4s, v24.4s, v20.4s
+	WORD $0x4eb34733 // sshl v19.4s, v25.4s, v19.4s
+	ADD $48, R0, R3
+	VLD1R (R3), [V22.S4]
+	WORD $0x4eb66d97 // smin v23.4s, v12.4s, v22.4s
+	WORD $0x4eb66db6 // smin v22.4s, v13.4s, v22.4s
+	WORD $0x4ea0aaf8 // cmlt v24.4s, v23.4s, #0
+	WORD $0x4e781ef9 // bic v25.16b, v23.16b, v24.16b
+	WORD $0x6e391f3a // eor v26.16b, v25.16b, v25.16b
+	VMOV V25.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V26.S[0]
+	VMOV V25.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V26.S[1]
+	VMOV V25.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V26.S[2]
+	VMOV V25.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V26.S[3]
+	WORD $0x4e781f58 // bic v24.16b, v26.16b, v24.16b
+	WORD $0x4ea0aad9 // cmlt v25.4s, v22.4s, #0
+	WORD $0x4e791eda // bic v26.16b, v22.16b, v25.16b
+	WORD $0x6e3a1f5b // eor v27.16b, v26.16b, v26.16b
+	VMOV V26.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V27.S[0]
+	VMOV V26.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V27.S[1]
+	VMOV V26.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V27.S[2]
+	VMOV V26.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V27.S[3]
+	WORD $0x4e791f79 // bic v25.16b, v27.16b, v25.16b
+	WORD $0x6eb7858c // sub v12.4s, v12.4s, v23.4s
+	WORD $0x6eb685ad // sub v13.4s, v13.4s, v22.4s
+	WORD $0x4f23558c // shl v12.4s, v12.4s, #3
+	WORD $0x4f2355ad // shl v13.4s, v13.4s, #3
+	WORD $0x6ea0b98c // neg v12.4s, v12.4s
+	WORD $0x6ea0b9ad // neg v13.4s, v13.4s
+	WORD $0x4eac470c // sshl v12.4s, v24.4s, v12.4s
+	WORD $0x4ead472d // sshl v13.4s, v25.4s, v13.4s
+	MOVD $0, R3
+	VDUP R3, V22.S4
+	MOVD $1065353216, R3
+	VDUP R3, V23.S4
+	WORD $0x4ea0d6f8 // fsub v24.4s, v23.4s, v0.4s
+	WORD $0x4ea1d6f7 // fsub v23.4s, v23.4s, v1.4s
+	MOVD $1065353216, R3
+	VDUP R3, V25.S4
+	WORD $0x4ea2d73a // fsub v26.4s, v25.4s, v2.4s
+	WORD $0x4ea3d739 // fsub v25.4s, v25.4s, v3.4s
+	MOVD $1065353216, R3
+	VDUP R3, V27.S4
+	WORD $0x4ea4d77c // fsub v28.4s, v27.4s, v4.4s
+	WORD $0x4ea5d77b // fsub v27.4s, v27.4s, v5.4s
+	MOVD $255, R3
+	VDUP R3, V29.S4
+	WORD $0x4e3d1dce // and v14.16b, v14.16b, v29.16b
+	WORD $0x4e3d1def // and v15.16b, v15.16b, v29.16b
+	WORD $0x4e21d9ce // scvtf v14.4s, v14.4s
+	WORD $0x4e21d9ef // scvtf v15.4s, v15.4s
+	WORD $0x6e2edf8e // fmul v14.4s, v28.4s, v14.4s
+	WORD $0x6e2fdf6f // fmul v15.4s, v27.4s, v15.4s
+	MOVD $255, R3
+	VDUP R3, V27.S4
+	WORD $0x4e3b1cc6 // and v6.16b, v6.16b, v27.16b
+	WORD $0x4e3b1ce7 // and v7.16b, v7.16b, v27.16b
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	WORD $0x6e26dc86 // fmul v6.4s, v4.4s, v6.4s
+	WORD $0x6e27dca7 // fmul v7.4s, v5.4s, v7.4s
+	WORD $0x4e26d5c6 // fadd v6.4s, v14.4s, v6.4s
+	WORD $0x4e27d5e7 // fadd v7.4s, v15.4s, v7.4s
+	WORD $0x6e26df46 // fmul v6.4s, v26.4s, v6.4s
+	WORD $0x6e27df27 // fmul v7.4s, v25.4s, v7.4s
+	MOVD $1065353216, R3
+	VDUP R3, V14.S4
+	WORD $0x4ea4d5cf // fsub v15.4s, v14.4s, v4.4s
+	WORD $0x4ea5d5ce // fsub v14.4s, v14.4s, v5.4s
+	MOVD $255, R3
+	VDUP R3, V25.S4
+	WORD $0x4e391e10 // and v16.16b, v16.16b, v25.16b
+	WORD $0x4e391e31 // and v17.16b, v17.16b, v25.16b
+	WORD $0x4e21da10 // scvtf v16.4s, v16.4s
+	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
+	WORD $0x6e30ddef // fmul v15.4s, v15.4s, v16.4s
+	WORD $0x6e31ddce // fmul v14.4s, v14.4s, v17.4s
+	MOVD $255, R3
+	VDUP R3, V16.S4
+	WORD $0x4e301d08 // and v8.16b, v8.16b, v16.16b
+	WORD $0x4e301d29 // and v9.16b, v9.16b, v16.16b
+	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
+	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	WORD $0x6e28dc88 // fmul v8.4s, v4.4s, v8.4s
+	WORD $0x6e29dca9 // fmul v9.4s, v5.4s, v9.4s
+	WORD $0x4e28d5e8 // fadd v8.4s, v15.4s, v8.4s
+	WORD $0x4e29d5c9 // fadd v9.4s, v14.4s, v9.4s
+	WORD $0x6e28dc48 // fmul v8.4s, v2.4s, v8.4s
+	WORD $0x6e29dc69 // fmul v9.4s, v3.4s, v9.4s
+	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
+	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
+	WORD $0x6e26df06 // fmul v6.4s, v24.4s, v6.4s
+	WORD $0x6e27dee7 // fmul v7.4s, v23.4s, v7.4s
+	MOVD $1065353216, R3
+	VDUP R3, V8.S4
+	WORD $0x4ea2d509 // fsub v9.4s, v8.4s, v2.4s
+	WORD $0x4ea3d508 // fsub v8.4s, v8.4s, v3.4s
+	MOVD $1065353216, R3
+	VDUP R3, V14.S4
+	WORD $0x4ea4d5cf // fsub v15.4s, v14.4s, v4.4s
+	WORD $0x4ea5d5ce // fsub v14.4s, v14.4s, v5.4s
+	MOVD $255, R3
+	VDUP R3, V16.S4
+	WORD $0x4e301e51 // and v17.16b, v18.16b, v16.16b
+	WORD $0x4e301eb0 // and v16.16b, v21.16b, v16.16b
+	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
+	WORD $0x4e21da10 // scvtf v16.4s, v16.4s
+	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
+	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
+	MOVD $255, R3
+	VDUP R3, V16.S4
+	WORD $0x4e301d4a // and v10.16b, v10.16b, v16.16b
+	WORD $0x4e301d6b // and v11.16b, v11.16b, v16.16b
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
+	WORD $0x6e2adc8a // fmul v10.4s, v4.4s, v10.4s
+	WORD $0x6e2bdcab // fmul v11.4s, v5.4s, v11.4s
+	WORD $0x4e2ad5ea // fadd v10.4s, v15.4s, v10.4s
+	WORD $0x4e2bd5cb // fadd v11.4s, v14.4s, v11.4s
+	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
+	WORD $0x6e2bdd08 // fmul v8.4s, v8.4s, v11.4s
+	MOVD $1065353216, R3
+	VDUP R3, V10.S4
+	WORD $0x4ea4d54b // fsub v11.4s, v10.4s, v4.4s
+	WORD $0x4ea5d54a // fsub v10.4s, v10.4s, v5.4s
+	MOVD $255, R3
+	VDUP R3, V14.S4
+	WORD $0x4e2e1e8f // and v15.16b, v20.16b, v14.16b
+	WORD $0x4e2e1e6e // and v14.16b, v19.16b, v14.16b
+	WORD $0x4e21d9ef // scvtf v15.4s, v15.4s
+	WORD $0x4e21d9ce // scvtf v14.4s, v14.4s
+	WORD $0x6e2fdd6b // fmul v11.4s, v11.4s, v15.4s
+	WORD $0x6e2edd4a // fmul v10.4s, v10.4s, v14.4s
+	MOVD $255, R3
+	VDUP R3, V14.S4
+	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
+	WORD $0x6e2cdc84 // fmul v4.4s, v4.4s, v12.4s
+	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
+	WORD $0x4e24d564 // fadd v4.4s, v11.4s, v4.4s
+	WORD $0x4e25d545 // fadd v5.4s, v10.4s, v5.4s
+	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
+	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	WORD $0x4e22d522 // fadd v2.4s, v9.4s, v2.4s
+	WORD $0x4e23d503 // fadd v3.4s, v8.4s, v3.4s
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x4e20d4c0 // fadd v0.4s, v6.4s, v0.4s
+	WORD $0x4e21d4e1 // fadd v1.4s, v7.4s, v1.4s
+	MOVD $1258291200, R3
+	VDUP R3, V2.S4
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	MOVD $255, R3
+	VDUP R3, V2.S4
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD $0x4f205400 // shl v0.4s, v0.4s, #0
+	WORD $0x4f205421 // shl v1.4s, v1.4s, #0
+	WORD $0x4ea01ec0 // orr v0.16b, v22.16b, v0.16b
+	WORD $0x4ea11ec1 // orr v1.16b, v22.16b, v1.16b
+	MOVD dst+0(FP), R3
+	MUL R4, R2, R5
+	ADD R5<<0, R3, R3
+	MOVD $1, R5
+	CMP R5, R2
+	BNE l11
+	WORD $0x4e411802 // uzp1 v2.8h, v0.8h, v1.8h
+	WORD $0x4e021842 // uzp1 v2.16b, v2.16b, v2.16b
+	FMOVD F2, 0(R3)
+	B l12
+l11:
+	FMOVD F0, R5
+	MOVB R5, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $4, V0.B16, V0.B16, V2.B16
+	FMOVD F2, R5
+	MOVB R5, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R5
+	MOVB R5, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R5
+	MOVB R5, 0(R3)
+	ADD R2<<0, R3, R3
+	FMOVD F1, R5
+	MOVB R5, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $4, V1.B16, V1.B16, V0.B16
+	FMOVD F0, R5
+	MOVB R5, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $8, V1.B16, V1.B16, V0.B16
+	FMOVD F0, R5
+	MOVB R5, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R5
+	MOVB R5, 0(R3)
+	ADD R2<<0, R3, R3
+l12:
+	B l10
+l9:
+	MOVD positions+16(FP), R3
+	MOVD 0(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F0, F1)
+	MOVD positions+16(FP), R3
+	MOVD 8(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F2, F3)
+	MOVD positions+16(FP), R3
+	MOVD 16(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F4, F5)
+	WORD $0x4e219806 // frintm v6.4s, v0.4s
+	WORD $0x4e219827 // frintm v7.4s, v1.4s
+	WORD $0x4ea1b8c8 // fcvtzs v8.4s, v6.4s
+	WORD $0x4ea1b8e9 // fcvtzs v9.4s, v7.4s
+	ADD $8, R0, R3
+	VLD1R (R3), [V10.S4]
+	WORD $0x4eaa9d08 // mul v8.4s, v8.4s, v10.4s
+	WORD $0x4eaa9d29 // mul v9.4s, v9.4s, v10.4s
+	ADD $12, R0, R3
+	VLD1R (R3), [V10.S4]
+	WORD $0x4eaa8508 // add v8.4s, v8.4s, v10.4s
+	WORD $0x4eaa8529 // add v9.4s, v9.4s, v10.4s
+	ADD $8, R0, R3
+	VLD1R (R3), [V10.S4]
+	WORD $0x4eaa850b // add v11.4s, v8.4s, v10.4s
+	WORD $0x4eaa852a // add v10.4s, v9.4s, v10.4s
+	WORD $0x4ea6d400 // fsub v0.4s, v0.4s, v6.4s
+	WORD $0x4ea7d421 // fsub v1.4s, v1.4s, v7.4s
+	WORD $0x4e219846 // frintm v6.4s, v2.4s
+	WORD $0x4e219867 // frintm v7.4s, v3.4s
+	WORD $0x4ea1b8cc // fcvtzs v12.4s, v6.4s
+	WORD $0x4ea1b8ed // fcvtzs v13.4s, v7.4s
+	ADD $24, R0, R3
+	VLD1R (R3), [V14.S4]
+	WORD $0x4eae9d8c // mul v12.4s, v12.4s, v14.4s
+	WORD $0x4eae9dad // mul v13.4s, v13.4s, v14.4s
+	ADD $28, R0, R3
+	VLD1R (R3), [V14.S4]
+	WORD $0x4eae858c // add v12.4s, v12.4s, v14.4s
+	WORD $0x4eae85ad // add v13.4s, v13.4s, v14.4s
+	ADD $24, R0, R3
+	VLD1R (R3), [V14.S4]
+	WORD $0x4eae858f // add v15.4s, v12.4s, v14.4s
+	WORD $0x4eae85ae // add v14.4s, v13.4s, v14.4s
+	WORD $0x4eac8510 // add v16.4s, v8.4s, v12.4s
+	WORD $0x4ead8531 // add v17.4s, v9.4s, v13.4s
+	WORD $0x4eaf8508 // add v8.4s, v8.4s, v15.4s
+	WORD $0x4eae8529 // add v9.4s, v9.4s, v14.4s
+	WORD $0x4eac856c // add v12.4s, v11.4s, v12.4s
+	WORD $0x4ead854d // add v13.4s, v10.4s, v13.4s
+	WORD $0x4eaf856b // add v11.4s, v11.4s, v15.4s
+	WORD $0x4eae854a // add v10.4s, v10.4s, v14.4s
+	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
+	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
+	WORD $0x4e219886 // frintm v6.4s, v4.4s
+	WORD $0x4e2198a7 // frintm v7.4s, v5.4s
+	WORD $0x4ea1b8ce // fcvtzs v14.4s, v6.4s
+	WORD $0x4ea1b8ef // fcvtzs v15.4s, v7.4s
+	ADD $40, R0, R3
+	VLD1R (R3), [V18.S4]
+	WORD $0x4eb29dce // mul v14.4s, v14.4s, v18.4s
+	WORD $0x4eb29def // mul v15.4s, v15.4s, v18.4s
+	ADD $44, R0, R0
+	VLD1R (R0), [V18.S4]
+	WORD $0x4eb285ce // add v14.4s, v14.4s, v18.4s
+	WORD $0x4eb285ef // add v15.4s, v15.4s, v18.4s
+	WORD $0x4eae8610 // add v16.4s, v16.4s, v14.4s
+	WORD $0x4eaf8631 // add v17.4s, v17.4s, v15.4s
+	WORD $0x4eae8508 // add v8.4s, v8.4s, v14.4s
+	WORD $0x4eaf8529 // add v9.4s, v9.4s, v15.4s
+	WORD $0x4eae858c // add v12.4s, v12.4s, v14.4s
+	WORD $0x4eaf85ad // add v13.4s, v13.4s, v15.4s
+	WORD $0x4eae856b // add v11.4s, v11.4s, v14.4s
+	WORD $0x4eaf854a // add v10.4s, v10.4s, v15.4s
+	WORD $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
+	WORD $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
+	WORD $0x6e301e06 // eor v6.16b, v16.16b, v16.16b
+	VMOV V16.S[0], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V6.D[0]
+	VMOV V16.S[1], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V6.D[1]
+	WORD $0x6e301e07 // eor v7.16b, v16.16b, v16.16b
+	VMOV V16.S[2], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V7.D[0]
+	VMOV V16.S[3], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V7.D[1]
+	WORD $0x6e311e2e // eor v14.16b, v17.16b, v17.16b
+	VMOV V17.S[0], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V14.D[0]
+	VMOV V17.S[1], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V14.D[1]
+	WORD $0x6e311e2f // eor v15.16b, v17.16b, v17.16b
+	VMOV V17.S[2], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V15.D[0]
+	VMOV V17.S[3], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V15.D[1]
+	WORD $0x4e8718d0 // uzp1 v16.4s, v6.4s, v7.4s
+	WORD $0x4e8f19d1 // uzp1 v17.4s, v14.4s, v15.4s
+	WORD $0x4e8758c6 // uzp2 v6.4s, v6.4s, v7.4s
+	WORD $0x4e8f59c7 // uzp2 v7.4s, v14.4s, v15.4s
+	WORD $0x6f38060e // ushr v14.4s, v16.4s, #8
+	WORD $0x6f38062f // ushr v15.4s, v17.4s, #8
+	WORD $0x4f3854c6 // shl v6.4s, v6.4s, #24
+	WORD $0x4f3854e7 // shl v7.4s, v7.4s, #24
+	WORD $0x4ea61dc6 // orr v6.16b, v14.16b, v6.16b
+	WORD $0x4ea71de7 // orr v7.16b, v15.16b, v7.16b
+	WORD $0x6e281d0e // eor v14.16b, v8.16b, v8.16b
+	VMOV V8.S[0], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V14.D[0]
+	VMOV V8.S[1], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V14.D[1]
+	WORD $0x6e281d0f // eor v15.16b, v8.16b, v8.16b
+	VMOV V8.S[2], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V15.D[0]
+	VMOV V8.S[3], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V15.D[1]
+	WORD $0x6e291d28 // eor v8.16b, v9.16b, v9.16b
+	VMOV V9.S[0], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V8.D[0]
+	VMOV V9.S[1], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V8.D[1]
+	WORD $0x6e291d32 // eor v18.16b, v9.16b, v9.16b
+	VMOV V9.S[2], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V18.D[0]
+	VMOV V9.S[3], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V18.D[1]
+	WORD $0x4e8f19c9 // uzp1 v9.4s, v14.4s, v15.4s
+	WORD $0x4e921913 // uzp1 v19.4s, v8.4s, v18.4s
+	WORD $0x4e8f59ce // uzp2 v14.4s, v14.4s, v15.4s
+	WORD $0x4e925908 // uzp2 v8.4s, v8.4s, v18.4s
+	WORD $0x6f38052f // ushr v15.4s, v9.4s, #8
+	WORD $0x6f380672 // ushr v18.4s, v19.4s, #8
+	WORD $0x4f3855ce // shl v14.4s, v14.4s, #24
+	WORD $0x4f385508 // shl v8.4s, v8.4s, #24
+	WORD $0x4eae1dee // orr v14.16b, v15.16b, v14.16b
+	WORD $0x4ea81e48 // orr v8.16b, v18.16b, v8.16b
+	WORD $0x6e2c1d8f // eor v15.16b, v12.16b, v12.16b
+	VMOV V12.S[0], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V15.D[0]
+	VMOV V12.S[1], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V15.D[1]
+	WORD $0x6e2c1d92 // eor v18.16b, v12.16b, v12.16b
+	VMOV V12.S[2], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V18.D[0]
+	VMOV V12.S[3], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V18.D[1]
+	WORD $0x6e2d1dac // eor v12.16b, v13.16b, v13.16b
+	VMOV V13.S[0], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V12.D[0]
+	VMOV V13.S[1], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V12.D[1]
+	WORD $0x6e2d1db4 // eor v20.16b, v13.16b, v13.16b
+	VMOV V13.S[2], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V20.D[0]
+	VMOV V13.S[3], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V20.D[1]
+	WORD $0x4e9219ed // uzp1 v13.4s, v15.4s, v18.4s
+	WORD $0x4e941995 // uzp1 v21.4s, v12.4s, v20.4s
+	WORD $0x4e9259ef // uzp2 v15.4s, v15.4s, v18.4s
+	WORD $0x4e94598c // uzp2 v12.4s, v12.4s, v20.4s
+	WORD $0x6f3805b2 // ushr v18.4s, v13.4s, #8
+	WORD $0x6f3806b4 // ushr v20.4s, v21.4s, #8
+	WORD $0x4f3855ef // shl v15.4s, v15.4s, #24
+	WORD $0x4f38558c // shl v12.4s, v12.4s, #24
+	WORD $0x4eaf1e4f // orr v15.16b, v18.16b, v15.16b
+	WORD $0x4eac1e8c // orr v12.16b, v20.16b, v12.16b
+	WORD $0x6e2b1d72 // eor v18.16b, v11.16b, v11.16b
+	VMOV V11.S[0], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V18.D[0]
+	VMOV V11.S[1], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V18.D[1]
+	WORD $0x6e2b1d74 // eor v20.16b, v11.16b, v11.16b
+	VMOV V11.S[2], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V20.D[0]
+	VMOV V11.S[3], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V20.D[1]
+	WORD $0x6e2a1d4b // eor v11.16b, v10.16b, v10.16b
+	VMOV V10.S[0], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V11.D[0]
+	VMOV V10.S[1], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V11.D[1]
+	WORD $0x6e2a1d56 // eor v22.16b, v10.16b, v10.16b
+	VMOV V10.S[2], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V22.D[0]
+	VMOV V10.S[3], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V22.D[1]
+	WORD $0x4e941a4a // uzp1 v10.4s, v18.4s, v20.4s
+	WORD $0x4e961977 // uzp1 v23.4s, v11.4s, v22.4s
+	WORD $0x4e945a52 // uzp2 v18.4s, v18.4s, v20.4s
+	WORD $0x4e96596b // uzp2 v11.4s, v11.4s, v22.4s
+	WORD $0x6f380554 // ushr v20.4s, v10.4s, #8
+	WORD $0x6f3806f6 // ushr v22.4s, v23.4s, #8
+	WORD $0x4f385652 // shl v18.4s, v18.4s, #24
+	WORD $0x4f38556b // shl v11.4s, v11.4s, #24
+	WORD $0x4eb21e92 // orr v18.16b, v20.16b, v18.16b
+	WORD $0x4eab1ecb // orr v11.16b, v22.16b, v11.16b
+	MOVD $0, R0
+	VDUP R0, V20.S4
+	MOVD $1065353216, R0
+	VDUP R0, V22.S4
+	WORD $0x4ea0d6d8 // fsub v24.4s, v22.4s, v0.4s
+	WORD $0x4ea1d6d6 // fsub v22.4s, v22.4s, v1.4s
+	MOVD $1065353216, R0
+	VDUP R0, V25.S4
+	WORD $0x4ea2d73a // fsub v26.4s, v25.4s, v2.4s
+	WORD $0x4ea3d739 // fsub v25.4s, v25.4s, v3.4s
+	MOVD $1065353216, R0
+	VDUP R0, V27.S4
+	WORD $0x4ea4d77c // fsub v28.4s, v27.4s, v4.4s
+	WORD $0x4ea5d77b // fsub v27.4s, v27.4s, v5.4s
+	MOVD $255, R0
+	VDUP R0, V29.S4
+	WORD $0x4e3d1e10 // and v16.16b, v16.16b, v29.16b
+	WORD $0x4e3d1e31 // and v17.16b, v17.16b, v29.16b
+	WORD $0x4e21da10 // scvtf v16.4s, v16.4s
+	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
+	WORD $0x6e30df90 // fmul v16.4s, v28.4s, v16.4s
+	WORD $0x6e31df71 // fmul v17.4s, v27.4s, v17.4s
+	MOVD $255, R0
+	VDUP R0, V27.S4
+	WORD $0x4e3b1cc6 // and v6.16b, v6.16b, v27.16b
+	WORD $0x4e3b1ce7 // and v7.16b, v7.16b, v27.16b
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	WORD $0x6e26dc86 // fmul v6.4s, v4.4s, v6.4s
+	WORD $0x6e27dca7 // fmul v7.4s, v5.4s, v7.4s
+	WORD $0x4e26d606 // fadd v6.4s, v16.4s, v6.4s
+	WORD $0x4e27d627 // fadd v7.4s, v17.4s, v7.4s
+	WORD $0x6e26df46 // fmul v6.4s, v26.4s, v6.4s
+	WORD $0x6e27df27 // fmul v7.4s, v25.4s, v7.4s
+	MOVD $1065353216, R0
+	VDUP R0, V16.S4
+	WORD $0x4ea4d611 // fsub v17.4s, v16.4s, v4.4s
+	WORD $0x4ea5d610 // fsub v16.4s, v16.4s, v5.4s
+	MOVD $255, R0
+	VDUP R0, V25.S4
+	WORD $0x4e391d29 // and v9.16b, v9.16b, v25.16b
+	WORD $0x4e391e73 // and v19.16b, v19.16b, v25.16b
+	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
+	WORD $0x6e29de29 // fmul v9.4s, v17.4s, v9.4s
+	WORD $0x6e33de10 // fmul v16.4s, v16.4s, v19.4s
+	MOVD $255, R0
+	VDUP R0, V17.S4
+	WORD $0x4e311dce // and v14.16b, v14.16b, v17.16b
+	WORD $0x4e311d08 // and v8.16b, v8.16b, v17.16b
+	WORD $0x4e21d9ce // scvtf v14.4s, v14.4s
+	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
+	WORD $0x6e2edc8e // fmul v14.4s, v4.4s, v14.4s
+	WORD $0x6e28dca8 // fmul v8.4s, v5.4s, v8.4s
+	WORD $0x4e2ed529 // fadd v9.4s, v9.4s, v14.4s
+	WORD $0x4e28d608 // fadd v8.4s, v16.4s, v8.4s
+	WORD $0x6e29dc49 // fmul v9.4s, v2.4s, v9.4s
+	WORD $0x6e28dc68 // fmul v8.4s, v3.4s, v8.4s
+	WORD $0x4e29d4c6 // fadd v6.4s, v6.4s, v9.4s
+	WORD $0x4e28d4e7 // fadd v7.4s, v7.4s, v8.4s
+	WORD $0x6e26df06 // fmul v6.4s, v24.4s, v6.4s
+	WORD $0x6e27dec7 // fmul v7.4s, v22.4s, v7.4s
+	MOVD $1065353216, R0
+	VDUP R0, V8.S4
+	WORD $0x4ea2d509 // fsub v9.4s, v8.4s, v2.4s
+	WORD $0x4ea3d508 // fsub v8.4s, v8.4s, v3.4s
+	MOVD $1065353216, R0
+	VDUP R0, V14.S4
+	WORD $0x4ea4d5d0 // fsub v16.4s, v14.4s, v4.4s
+	WORD $0x4ea5d5ce // fsub v14.4s, v14.4s, v5.4s
+	MOVD $255, R0
+	VDUP R0, V17.S4
+	WORD $0x4e311dad // and v13.16b, v13.16b, v17.16b
+	WORD $0x4e311eb1 // and v17.16b, v21.16b, v17.16b
+	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
+	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
+	WORD $0x6e2dde0d // fmul v13.4s, v16.4s, v13.4s
+	WORD $0x6e31ddce // fmul v14.4s, v14.4s, v17.4s
+	MOVD $255, R0
+	VDUP R0, V16.S4
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
+	WORD $0x4e301d8c // and v12.16b, v12.16b, v16.16b
+	WORD $0x4e21d9ef // scvtf v15.4s, v15.4s
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	WORD $0x6e2fdc8f // fmul v15.4s, v4.4s, v15.4s
+	WORD $0x6e2cdcac // fmul v12.4s, v5.4s, v12.4s
+	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	WORD $0x4e2cd5cc // fadd v12.4s, v14.4s, v12.4s
+	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
+	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
+	MOVD $1065353216, R0
+	VDUP R0, V12.S4
+	WORD $0x4ea4d58d // fsub v13.4s, v12.4s, v4.4s
+	WORD $0x4ea5d58c // fsub v12.4s, v12.4s, v5.4s
+	MOVD $255, R0
+	VDUP R0, V14.S4
+	WORD $0x4e2e1d4a // and v10.16b, v10.16b, v14.16b
+	WORD $0x4e2e1eee // and v14.16b, v23.16b, v14.16b
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x4e21d9ce // scvtf v14.4s, v14.4s
+	WORD $0x6e2addaa // fmul v10.4s, v13.4s, v10.4s
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	MOVD $255, R0
+	VDUP R0, V13.S4
+	WORD $0x4e2d1e4e // and v14.16b, v18.16b, v13.16b
+	WORD $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
+	WORD $0x4e21d9cd // scvtf v13.4s, v14.4s
+	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
+	WORD $0x6e2ddc84 // fmul v4.4s, v4.4s, v13.4s
+	WORD $0x6e2bdca5 // fmul v5.4s, v5.4s, v11.4s
+	WORD $0x4e24d544 // fadd v4.4s, v10.4s, v4.4s
+	WORD $0x4e25d585 // fadd v5.4s, v12.4s, v5.4s
+	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
+	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	WORD $0x4e22d522 // fadd v2.4s, v9.4s, v2.4s
+	WORD $0x4e23d503 // fadd v3.4s, v8.4s, v3.4s
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x4e20d4c0 // fadd v0.4s, v6.4s, v0.4s
+	WORD $0x4e21d4e1 // fadd v1.4s, v7.4s, v1.4s
+	MOVD $1258291200, R0
+	VDUP R0, V2.S4
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	MOVD $255, R0
+	VDUP R0, V2.S4
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD $0x4f205400 // shl v0.4s, v0.4s, #0
+	WORD $0x4f205421 // shl v1.4s, v1.4s, #0
+	WORD $0x4ea01e80 // orr v0.16b, v20.16b, v0.16b
+	WORD $0x4ea11e81 // orr v1.16b, v20.16b, v1.16b
+	MOVD dst+0(FP), R0
+	MUL R4, R2, R1
+	ADD R1<<0, R0, R0
+	MOVD $1, R1
+	CMP R1, R2
+	BNE l13
+	WORD $0x4e411802 // uzp1 v2.8h, v0.8h, v1.8h
+	WORD $0x4e021842 // uzp1 v2.16b, v2.16b, v2.16b
+	FMOVD F2, 0(R0)
+	B l14
+l13:
+	FMOVD F0, R1
+	MOVB R1, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $4, V0.B16, V0.B16, V2.B16
+	FMOVD F2, R1
+	MOVB R1, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R1
+	MOVB R1, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R1
+	MOVB R1, 0(R0)
+	ADD R2<<0, R0, R0
+	FMOVD F1, R1
+	MOVB R1, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $4, V1.B16, V1.B16, V0.B16
+	FMOVD F0, R1
+	MOVB R1, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $8, V1.B16, V1.B16, V0.B16
+	FMOVD F0, R1
+	MOVB R1, 0(R0)
+	ADD R2<<0, R0, R0
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R1
+	MOVB R1, 0(R0)
+	ADD R2<<0, R0, R0
+l14:
+l10:
+	RET
+
+TEXT ·linearShort3NEON(SB), NOSPLIT|NOFRAME, $0-48
+	MOVD grid+24(FP), R0
+	MOVD src+8(FP), R1
+	MOVD dstStride+40(FP), R2
+	MOVD $0, R3
+	MOVD n+32(FP), R4
+	ADD $-8, R4, R4
+	CMP R3, R4
+	BLE l2
+l1:
+	MOVD positions+16(FP), R5
+	MOVD 0(R5), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F0, F1)
+	MOVD positions+16(FP), R5
+	MOVD 8(R5), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F2, F3)
+	MOVD positions+16(FP), R5
+	MOVD 16(R5), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F4, F5)
+	MOVD $0, R5
+	VDUP R5, V6.S4
+	WORD $0x6e26e407 // fcmge v7.4s, v0.4s, v6.4s
+	WORD $0x6e26e426 // fcmge v6.4s, v1.4s, v6.4s
+	ADD $4, R0, R5
+	VLD1R (R5), [V8.S4]
+	WORD $0x6e20e500 // fcmge v0.4s, v8.4s, v0.4s
+	WORD $0x6e21e501 // fcmge v1.4s, v8.4s, v1.4s
+	MOVD $0, R5
+	VDUP R5, V8.S4
+	WORD $0x6e28e449 // fcmge v9.4s, v2.4s, v8.4s
+	WORD $0x6e28e468 // fcmge v8.4s, v3.4s, v8.4s
+	ADD $20, R0, R5
+	VLD1R (R5), [V10.S4]
+	WORD $0x6e22e542 // fcmge v2.4s, v10.4s, v2.4s
+	WORD $0x6e23e543 // fcmge v3.4s, v10.4s, v3.4s
+	MOVD $0, R5
+	VDUP R5, V10.S4
+	WORD $0x6e2ae48b // fcmge v11.4s, v4.4s, v10.4s
+	WORD $0x6e2ae4aa // fcmge v10.4s, v5.4s, v10.4s
+	ADD $36, R0, R5
+	VLD1R (R5), [V12.S4]
+	WORD $0x6e24e584 // fcmge v4.4s, v12.4s, v4.4s
+	WORD $0x6e25e585 // fcmge v5.4s, v12.4s, v5.4s
+	WORD $0x4e201ce0 // and v0.16b, v7.16b, v0.16b
+	WORD $0x4e211cc1 // and v1.16b, v6.16b, v1.16b
+	WORD $0x4e291c00 // and v0.16b, v0.16b, v9.16b
+	WORD $0x4e281c21 // and v1.16b, v1.16b, v8.16b
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
+	WORD $0x4e2b1c00 // and v0.16b, v0.16b, v11.16b
+	WORD $0x4e2a1c21 // and v1.16b, v1.16b, v10.16b
+	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
+	WORD $0x4e251c21 // and v1.16b, v1.16b, v5.16b
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x6ea0ac00 // uminp v0.4s, v0.4s, v0.4s
+	FMOVD F0, R5
+	CMN $1, R5
+	BEQ l3
+	MOVD positions+16(FP), R5
+	MOVD 0(R5), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F0, F1)
+	MOVD positions+16(FP), R5
+	MOVD 8(R5), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F2, F3)
+	MOVD positions+16(FP), R5
+	MOVD 16(R5), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F4, F5)
+	MOVD R0, R5
+	VLD1R (R5), [V6.S4]
+	WORD $0x6ea0e4c7 // fcmgt v7.4s, v6.4s, v0.4s
+	WORD $0x6ea1e4c6 // fcmgt v6.4s, v6.4s, v1.4s
+	MOVD $3212836864, R5
+	VDUP R5, V8.S4
+	WORD $0x4e28f400 // fmax v0.4s, v0.4s, v8.4s
+	WORD $0x4e28f421 // fmax v1.4s, v1.4s, v8.4s
+	MOVD $3212836864, R5
+	VDUP R5, V8.S4
+	WORD $0x6e681c07 // bsl v7.16b, v0.16b, v8.16b
+	WORD $0x6e681c26 // bsl v6.16b, v1.16b, v8.16b
+	WORD $0x4e2198e0 // frintm v0.4s, v7.4s
+	WORD $0x4e2198c1 // frintm v1.4s, v6.4s
+	MOVD $3758096384, R5
+	VDUP R5, V8.S4
+	WORD $0x4ea1b809 // fcvtzs v9.4s, v0.4s
+	WORD $0x4ea1b82a // fcvtzs v10.4s, v1.4s
+	ADD $8, R0, R5
+	VLD1R (R5), [V11.S4]
+	WORD $0x4eab9d29 // mul v9.4s, v9.4s, v11.4s
+	WORD $0x4eab9d4a // mul v10.4s, v10.4s, v11.4s
+	ADD $12, R0, R5
+	VLD1R (R5), [V11.S4]
+	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
+	WORD $0x4eab854a // add v10.4s, v10.4s, v11.4s
+	MOVD $0, R5
+	VDUP R5, V11.S4
+	WORD $0x6ea7e56c // fcmgt v12.4s, v11.4s, v7.4s
+	WORD $0x6ea6e56b // fcmgt v11.4s, v11.4s, v6.4s
+	WORD $0x6e691d0c // bsl v12.16b, v8.16b, v9.16b
+	WORD $0x6e6a1d0b // bsl v11.16b, v8.16b, v10.16b
+	MOVD $1065353216, R5
+	VDUP R5, V13.S4
+	WORD $0x4e2dd40e // fadd v14.4s, v0.4s, v13.4s
+	WORD $0x4e2dd42d // fadd v13.4s, v1.4s, v13.4s
+	MOVD R0, R5
+	VLD1R (R5), [V15.S4]
+	WORD $0x6eaee5ee // fcmgt v14.4s, v15.4s, v14.4s
+	WORD $0x6eade5ed // fcmgt v13.4s, v15.4s, v13.4s
+	ADD $8, R0, R5
+	VLD1R (R5), [V15.S4]
+	WORD $0x4eaf8529 // add v9.4s, v9.4s, v15.4s
+	WORD $0x4eaf854a // add v10.4s, v10.4s, v15.4s
+	WORD $0x6e681d2e // bsl v14.16b, v9.16b, v8.16b
+	WORD $0x6e681d4d // bsl v13.16b, v10.16b, v8.16b
+	WORD $0x4ea0d4e0 // fsub v0.4s, v7.4s, v0.4s
+	WORD $0x4ea1d4c1 // fsub v1.4s, v6.4s, v1.4s
+	ADD $16, R0, R5
+	VLD1R (R5), [V6.S4]
+	WORD $0x6ea2e4c7 // fcmgt v7.4s, v6.4s, v2.4s
+	WORD $0x6ea3e4c6 // fcmgt v6.4s, v6.4s, v3.4s
+	MOVD $3212836864, R5
+	VDUP R5, V8.S4
+	WORD $0x4e28f442 // fmax v2.4s, v2.4s, v8.4s
+	WORD $0x4e28f463 // fmax v3.4s, v3.4s, v8.4s
+	MOVD $3212836864, R5
+	VDUP R5, V8.S4
+	WORD $0x6e681c47 // bsl v7.16b, v2.16b, v8.16b
+	WORD $0x6e681c66 // bsl v6.16b, v3.16b, v8.16b
+	WORD $0x4e2198e2 // frintm v2.4s, v7.4s
+	WORD $0x4e2198c3 // frintm v3.4s, v6.4s
+	MOVD $3758096384, R5
+	VDUP R5, V8.S4
+	WORD $0x4ea1b849 // fcvtzs v9.4s, v2.4s
+	WORD $0x4ea1b86a // fcvtzs v10.4s, v3.4s
+	ADD $24, R0, R5
+	VLD1R (R5), [V15.S4]
+	WORD $0x4eaf9d29 // mul v9.4s, v9.4s, v15.4s
+	WORD $0x4eaf9d4a // mul v10.4s, v10.4s, v15.4s
+	ADD $28, R0, R5
+	VLD1R (R5), [V15.S4]
+	WORD $0x4eaf8529 // add v9.4s, v9.4s, v15.4s
+	WORD $0x4eaf854a // add v10.4s, v10.4s, v15.4s
+	MOVD $0, R5
+	VDUP R5, V15.S4
+	WORD $0x6ea7e5f0 // fcmgt v16.4s, v15.4s, v7.4s
+	WORD $0x6ea6e5ef // fcmgt v15.4s, v15.4s, v6.4s
+	WORD $0x6e691d10 // bsl v16.16b, v8.16b, v9.16b
+	WORD $0x6e6a1d0f // bsl v15.16b, v8.16b, v10.16b
+	MOVD $1065353216, R5
+	VDUP R5, V17.S4
+	WORD $0x4e31d452 // fadd v18.4s, v2.4s, v17.4s
+	WORD $0x4e31d471 // fadd v17.4s, v3.4s, v17.4s
+	ADD $16, R0, R5
+	VLD1R (R5), [V19.S4]
+	WORD $0x6eb2e672 // fcmgt v18.4s, v19.4s, v18.4s
+	WORD $0x6eb1e671 // fcmgt v17.4s, v19.4s, v17.4s
+	ADD $24, R0, R5
+	VLD1R (R5), [V19.S4]
+	WORD $0x4eb38529 // add v9.4s, v9.4s, v19.4s
+	WORD $0x4eb3854a // add v10.4s, v10.4s, v19.4s
+	WORD $0x6e681d32 // bsl v18.16b, v9.16b, v8.16b
+	WORD $0x6e681d51 // bsl v17.16b, v10.16b, v8.16b
+	WORD $0x4ea2d4e2 // fsub v2.4s, v7.4s, v2.4s
+	WORD $0x4ea3d4c3 // fsub v3.4s, v6.4s, v3.4s
+	WORD $0x4eb08586 // add v6.4s, v12.4s, v16.4s
+	WORD $0x4eaf8567 // add v7.4s, v11.4s, v15.4s
+	WORD $0x4eb28588 // add v8.4s, v12.4s, v18.4s
+	WORD $0x4eb18569 // add v9.4s, v11.4s, v17.4s
+	WORD $0x4eb085ca // add v10.4s, v14.4s, v16.4s
+	WORD $0x4eaf85ab // add v11.4s, v13.4s, v15.4s
+	WORD $0x4eb285cc // add v12.4s, v14.4s, v18.4s
+	WORD $0x4eb185ad // add v13.4s, v13.4s, v17.4s
+	ADD $32, R0, R5
+	VLD1R (R5), [V14.S4]
+	WORD $0x6ea4e5cf // fcmgt v15.4s, v14.4s, v4.4s
+	WORD $0x6ea5e5ce // fcmgt v14.4s, v14.4s, v5.4s
+	MOVD $3212836864, R5
+	VDUP R5, V16.S4
+	WORD $0x4e30f484 // fmax v4.4s, v4.4s, v16.4s
+	WORD $0x4e30f4a5 // fmax v5.4s, v5.4s, v16.4s
+	MOVD $3212836864, R5
+	VDUP R5, V16.S4
+	WORD $0x6e701c8f // bsl v15.16b, v4.16b, v16.16b
+	WORD $0x6e701cae // bsl v14.16b, v5.16b, v16.16b
+	WORD $0x4e2199e4 // frintm v4.4s, v15.4s
+	WORD $0x4e2199c5 // frintm v5.4s, v14.4s
+	MOVD $3758096384, R5
+	VDUP R5, V16.S4
+	WORD $0x4ea1b891 // fcvtzs v17.4s, v4.4s
+	WORD $0x4ea1b8b2 // fcvtzs v18.4s, v5.4s
+	ADD $40, R0, R5
+	VLD1R (R5), [V19.S4]
+	WORD $0x4eb39e31 // mul v17.4s, v17.4s, v19.4s
+	WORD $0x4eb39e52 // mul v18.4s, v18.4s, v19.4s
+	ADD $44, R0, R5
+	VLD1R (R5), [V19.S4]
+	WORD $0x4eb38631 // add v17.4s, v17.4s, v19.4s
+	WORD $0x4eb38652 // add v18.4s, v18.4s, v19.4s
+	MOVD $0, R5
+	VDUP R5, V19.S4
+	WORD $0x6eafe674 // fcmgt v20.4s, v19.4s, v15.4s
+	WORD $0x6eaee673 // fcmgt v19.4s, v19.4s, v14.4s
+	WORD $0x6e711e14 // bsl v20.16b, v16.16b, v17.16b
+	WORD $0x6e721e13 // bsl v19.16b, v16.16b, v18.16b
+	MOVD $1065353216, R5
+	VDUP R5, V21.S4
+	WORD $0x4e35d496 // fadd v22.4s, v4.4s, v21.4s
+	WORD $0x4e35d4b5 // fadd v21.4s, v5.4s, v21.4s
+	ADD $32, R0, R5
+	VLD1R (R5), [V23.S4]
+	WORD $0x6eb6e6f6 // fcmgt v22.4s, v23.4s, v22.4s
+	WORD $0x6eb5e6f5 // fcmgt v21.4s, v23.4s, v21.4s
+	ADD $40, R0, R5
+	VLD1R (R5), [V23.S4]
+	WORD $0x4eb78631 // add v17.4s, v17.4s, v23.4s
+	WORD $0x4eb78652 // add v18.4s, v18.4s, v23.4s
+	WORD $0x6e701e36 // bsl v22.16b, v17.16b, v16.16b
+	WORD $0x6e701e55 // bsl v21.16b, v18.16b, v16.16b
+	WORD $0x4ea4d5e4 // fsub v4.4s, v15.4s, v4.4s
+	WORD $0x4ea5d5c5 // fsub v5.4s, v14.4s, v5.4s
+	WORD $0x4eb484ce // add v14.4s, v6.4s, v20.4s
+	WORD $0x4eb384ef // add v15.4s, v7.4s, v19.4s
+	WORD $0x4eb684c6 // add v6.4s, v6.4s, v22.4s
+	WORD $0x4eb584e7 // add v7.4s, v7.4s, v21.4s
+	WORD $0x4eb48510 // add v16.4s, v8.4s, v20.4s
+	WORD $0x4eb38531 // add v17.4s, v9.4s, v19.4s
+	WORD $0x4eb68508 // add v8.4s, v8.4s, v22.4s
+	WORD $0x4eb58529 // add v9.4s, v9.4s, v21.4s
+	WORD $0x4eb48552 // add v18.4s, v10.4s, v20.4s
+	WORD $0x4eb38577 // add v23.4s, v11.4s, v19.4s
+	WORD $0x4eb6854a // add v10.4s, v10.4s, v22.4s
+	WORD $0x4eb5856b // add v11.4s, v11.4s, v21.4s
+	WORD $0x4eb48594 // add v20.4s, v12.4s, v20.4s
+	WORD $0x4eb385b3 // add v19.4s, v13.4s, v19.4s
+	WORD $0x4eb6858c // add v12.4s, v12.4s, v22.4s
+	WORD $0x4eb585ad // add v13.4s, v13.4s, v21.4s
+	ADD $48, R0, R5
+	VLD1R (R5), [V21.S4]
+	WORD $0x4eb56dd6 // smin v22.4s, v14.4s, v21.4s
+	WORD $0x4eb56df5 // smin v21.4s, v15.4s, v21.4s
+	WORD $0x4ea0aad8 // cmlt v24.4s, v22.4s, #0
+	WORD $0x4e781ed9 // bic v25.16b, v22.16b, v24.16b
+	WORD $0x6e391f3a // eor v26.16b, v25.16b, v25.16b
+	VMOV V25.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V26.S[0]
+	VMOV V25.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V26.S[1]
+	VMOV V25.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V26.S[2]
+	VMOV V25.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V26.S[3]
+	WORD $0x4e781f58 // bic v24.16b, v26.16b, v24.16b
+	WORD $0x4ea0aab9 // cmlt v25.4s, v21.4s, #0
+	WORD $0x4e791eba // bic v26.16b, v21.16b, v25.16b
+	WORD $0x6e3a1f5b // eor v27.16b, v26.16b, v26.16b
+	VMOV V26.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V27.S[0]
+	VMOV V26.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V27.S[1]
+	VMOV V26.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V27.S[2]
+	VMOV V26.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V27.S[3]
+	WORD $0x4e791f79 // bic v25.16b, v27.16b, v25.16b
+	WORD $0x6eb685ce // sub v14.4s, v14.4s, v22.4s
+	WORD $0x6eb585ef // sub v15.4s, v15.4s, v21.4s
+	WORD $0x4f2355ce // shl v14.4s, v14.4s, #3
+	WORD $0x4f2355ef // shl v15.4s, v15.4s, #3
+	WORD $0x6ea0b9ce // neg v14.4s, v14.4s
+	WORD $0x6ea0b9ef // neg v15.4s, v15.4s
+	WORD $0x4eae470e // sshl v14.4s, v24.4s, v14.4s
+	WORD $0x4eaf472f // sshl v15.4s, v25.4s, v15.4s
+	ADD $48, R0, R5
+	VLD1R (R5), [V21.S4]
+	WORD $0x4eb56cd6 // smin v22.4s, v6.4s, v21.4s
+	WORD $0x4eb56cf5 // smin v21.4s, v7.4s, v21.4s
+	WORD $0x4ea0aad8 // cmlt v24.4s, v22.4s, #0
+	WORD $0x4e781ed9 // bic v25.16b, v22.16b, v24.16b
+	WORD $0x6e391f3a // eor v26.16b, v25.16b, v25.16b
+	VMOV V25.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V26.S[0]
+	VMOV V25.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V26.S[1]
+	VMOV V25.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V26.S[2]
+	VMOV V25.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V26.S[3]
+	WORD $0x4e781f58 // bic v24.16b, v26.16b, v24.16b
+	WORD $0x4ea0aab9 // cmlt v25.4s, v21.4s, #0
+	WORD $0x4e791eba // bic v26.16b, v21.16b, v25.16b
+	WORD $0x6e3a1f5b // eor v27.16b, v26.16b, v26.16b
+	VMOV V26.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V27.S[0]
+	VMOV V26.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V27.S[1]
+	VMOV V26.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V27.S[2]
+	VMOV V26.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V27.S[3]
+	WORD $0x4e791f79 // bic v25.16b, v27.16b, v25.16b
+	WORD $0x6eb684c6 // sub v6.4s, v6.4s, v22.4s
+	WORD $0x6eb584e7 // sub v7.4s, v7.4s, v21.4s
+	WORD $0x4f2354c6 // shl v6.4s, v6.4s, #3
+	WORD $0x4f2354e7 // shl v7.4s, v7.4s, #3
+	WORD $0x6ea0b8c6 // neg v6.4s, v6.4s
+	WORD $0x6ea0b8e7 // neg v7.4s, v7.4s
+	WORD $0x4ea64706 // sshl v6.4s, v24.4s, v6.4s
+	WORD $0x4ea74727 // sshl v7.4s, v25.4s, v7.4s
+	ADD $48, R0, R5
+	VLD1R (R5), [V21.S4]
+	WORD $0x4eb56e16 // smin v22.4s, v16.4s, v21.4s
+	WORD $0x4eb56e35 // smin v21.4s, v17.4s, v21.4s
+	WORD $0x4ea0aad8 // cmlt v24.4s, v22.4s, #0
+	WORD $0x4e781ed9 // bic v25.16b, v22.16b, v24.16b
+	WORD $0x6e391f3a // eor v26.16b, v25.16b, v25.16b
+	VMOV V25.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V26.S[0]
+	VMOV V25.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V26.S[1]
+	VMOV V25.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V26.S[2]
+	VMOV V25.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V26.S[3]
+	WORD $0x4e781f58 // bic v24.16b, v26.16b, v24.16b
+	WORD $0x4ea0aab9 // cmlt v25.4s, v21.4s, #0
+	WORD $0x4e791eba // bic v26.16b, v21.16b, v25.16b
+	WORD $0x6e3a1f5b // eor v27.16b, v26.16b, v26.16b
+	VMOV V26.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V27.S[0]
+	VMOV V26.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V27.S[1]
+	VMOV V26.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V27.S[2]
+	VMOV V26.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V27.S[3]
+	WORD $0x4e791f79 // bic v25.16b, v27.16b, v25.16b
+	WORD $0x6eb68610 // sub v16.4s, v16.4s, v22.4s
+	WORD $0x6eb58631 // sub v17.4s, v17.4s, v21.4s
+	WORD $0x4f235610 // shl v16.4s, v16.4s, #3
+	WORD $0x4f235631 // shl v17.4s, v17.4s, #3
+	WORD $0x6ea0ba10 // neg v16.4s, v16.4s
+	WORD $0x6ea0ba31 // neg v17.4s, v17.4s
+	WORD $0x4eb04710 // sshl v16.4s, v24.4s, v16.4s
+	WORD $0x4eb14731 // sshl v17.4s, v25.4s, v17.4s
+	ADD $48, R0, R5
+	VLD1R (R5), [V21.S4]
+	WORD $0x4eb56d16 // smin v22.4s, v8.4s, v21.4s
+	WORD $0x4eb56d35 // smin v21.4s, v9.4s, v21.4s
+	WORD $0x4ea0aad8 // cmlt v24.4s, v22.4s, #0
+	WORD $0x4e781ed9 // bic v25.16b, v22.16b, v24.16b
+	WORD $0x6e391f3a // eor v26.16b, v25.16b, v25.16b
+	VMOV V25.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V26.S[0]
+	VMOV V25.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V26.S[1]
+	VMOV V25.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V26.S[2]
+	VMOV V25.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V26.S[3]
+	WORD $0x4e781f58 // bic v24.16b, v26.16b, v24.16b
+	WORD $0x4ea0aab9 // cmlt v25.4s, v21.4s, #0
+	WORD $0x4e791eba // bic v26.16b, v21.16b, v25.16b
+	WORD $0x6e3a1f5b // eor v27.16b, v26.16b, v26.16b
+	VMOV V26.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V27.S[0]
+	VMOV V26.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V27.S[1]
+	VMOV V26.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V27.S[2]
+	VMOV V26.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V27.S[3]
+	WORD $0x4e791f79 // bic v25.16b, v27.16b, v25.16b
+	WORD $0x6eb68508 // sub v8.4s, v8.4s, v22.4s
+	WORD $0x6eb58529 // sub v9.4s, v9.4s, v21.4s
+	WORD $0x4f235508 // shl v8.4s, v8.4s, #3
+	WORD $0x4f235529 // shl v9.4s, v9.4s, #3
+	WORD $0x6ea0b908 // neg v8.4s, v8.4s
+	WORD $0x6ea0b929 // neg v9.4s, v9.4s
+	WORD $0x4ea84708 // sshl v8.4s, v24.4s, v8.4s
+	WORD $0x4ea94729 // sshl v9.4s, v25.4s, v9.4s
+	ADD $48, R0, R5
+	VLD1R (R5), [V21.S4]
+	WORD $0x4eb56e56 // smin v22.4s, v18.4s, v21.4s
+	WORD $0x4eb56ef5 // smin v21.4s, v23.4s, v21.4s
+	WORD $0x4ea0aad8 // cmlt v24.4s, v22.4s, #0
+	WORD $0x4e781ed9 // bic v25.16b, v22.16b, v24.16b
+	WORD $0x6e391f3a // eor v26.16b, v25.16b, v25.16b
+	VMOV V25.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V26.S[0]
+	VMOV V25.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V26.S[1]
+	VMOV V25.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V26.S[2]
+	VMOV V25.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V26.S[3]
+	WORD $0x4e781f58 // bic v24.16b, v26.16b, v24.16b
+	WORD $0x4ea0aab9 // cmlt v25.4s, v21.4s, #0
+	WORD $0x4e791eba // bic v26.16b, v21.16b, v25.16b
+	WORD $0x6e3a1f5b // eor v27.16b, v26.16b, v26.16b
+	VMOV V26.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V27.S[0]
+	VMOV V26.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V27.S[1]
+	VMOV V26.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V27.S[2]
+	VMOV V26.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V27.S[3]
+	WORD $0x4e791f79 // bic v25.16b, v27.16b, v25.16b
+	WORD $0x6eb68652 // sub v18.4s, v18.4s, v22.4s
+	WORD $0x6eb586f5 // sub v21.4s, v23.4s, v21.4s
+	WORD $0x4f235652 // shl v18.4s, v18.4s, #3
+	WORD $0x4f2356b5 // shl v21.4s, v21.4s, #3
+	WORD $0x6ea0ba52 // neg v18.4s, v18.4s
+	WORD $0x6ea0bab5 // neg v21.4s, v21.4s
+	WORD $0x4eb24712 // sshl v18.4s, v24.4s, v18.4s
+	WORD $0x4eb54735 // sshl v21.4s, v25.4s, v21.4s
+	ADD $48, R0, R5
+	VLD1R (R5), [V22.S4]
+	WORD $0x4eb66d57 // smin v23.4s, v10.4s, v22.4s
+	WORD $0x4eb66d76 // smin v22.4s, v11.4s, v22.4s
+	WORD $0x4ea0aaf8 // cmlt v24.4s, v23.4s, #0
+	WORD $0x4e781ef9 // bic v25.16b, v23.16b, v24.16b
+	WORD $0x6e391f3a // eor v26.16b, v25.16b, v25.16b
+	VMOV V25.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V26.S[0]
+	VMOV V25.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V26.S[1]
+	VMOV V25.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V26.S[2]
+	VMOV V25.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V26.S[3]
+	WORD $0x4e781f58 // bic v24.16b, v26.16b, v24.16b
+	WORD $0x4ea0aad9 // cmlt v25.4s, v22.4s, #0
+	WORD $0x4e791eda // bic v26.16b, v22.16b, v25.16b
+	WORD $0x6e3a1f5b // eor v27.16b, v26.16b, v26.16b
+	VMOV V26.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V27.S[0]
+	VMOV V26.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V27.S[1]
+	VMOV V26.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V27.S[2]
+	VMOV V26.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V27.S[3]
+	WORD $0x4e791f79 // bic v25.16b, v27.16b, v25.16b
+	WORD $0x6eb7854a // sub v10.4s, v10.4s, v23.4s
+	WORD $0x6eb6856b // sub v11.4s, v11.4s, v22.4s
+	WORD $0x4f23554a // shl v10.4s, v10.4s, #3
+	WORD $0x4f23556b // shl v11.4s, v11.4s, #3
+	WORD $0x6ea0b94a // neg v10.4s, v10.4s
+	WORD $0x6ea0b96b // neg v11.4s, v11.4s
+	WORD $0x4eaa470a // sshl v10.4s, v24.4s, v10.4s
+	WORD $0x4eab472b // sshl v11.4s, v25.4s, v11.4s
+	ADD $48, R0, R5
+	VLD1R (R5), [V22.S4]
+	WORD $0x4eb66e97 // smin v23.4s, v20.4s, v22.4s
+	WORD $0x4eb66e76 // smin v22.4s, v19.4s, v22.4s
+	WORD $0x4ea0aaf8 // cmlt v24.4s, v23.4s, #0
+	WORD $0x4e781ef9 // bic v25.16b, v23.16b, v24.16b
+	WORD $0x6e391f3a // eor v26.16b, v25.16b, v25.16b
+	VMOV V25.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V26.S[0]
+	VMOV V25.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V26.S[1]
+	VMOV V25.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V26.S[2]
+	VMOV V25.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V26.S[3]
+	WORD $0x4e781f58 // bic v24.16b, v26.16b, v24.16b
+	WORD $0x4ea0aad9 // cmlt v25.4s, v22.4s, #0
+	WORD $0x4e791eda // bic v26.16b, v22.16b, v25.16b
+	WORD $0x6e3a1f5b // eor v27.16b, v26.16b, v26.16b
+	VMOV V26.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V27.S[0]
+	VMOV V26.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V27.S[1]
+	VMOV V26.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V27.S[2]
+	VMOV V26.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V27.S[3]
+	WORD $0x4e791f79 // bic v25.16b, v27.16b, v25.16b
+	WORD $0x6eb78694 // sub v20.4s, v20.4s, v23.4s
+	WORD $0x6eb68673 // sub v19.4s, v19.4s, v22.4s
+	WORD $0x4f235694 // shl v20.4s, v20.4s, #3
+	WORD $0x4f235673 // shl v19.4s, v19.4s, #3
+	WORD $0x6ea0ba94 // neg v20.4s, v20.4s
+	WORD $0x6ea0ba73 // neg v19.4s, v19.4s
+	WORD $0x4eb44714 // sshl v20.4s, v24.4s, v20.4s
+	WORD $0x4eb34733 // sshl v19.4s, v25.4s, v19.4s
+	ADD $48, R0, R5
+	VLD1R (R5), [V22.S4]
+	WORD $0x4eb66d97 // smin v23.4s, v12.4s, v22.4s
+	WORD $0x4eb66db6 // smin v22.4s, v13.4s, v22.4s
+	WORD $0x4ea0aaf8 // cmlt v24.4s, v23.4s, #0
+	WORD $0x4e781ef9 // bic v25.16b, v23.16b, v24.16b
+	WORD $0x6e391f3a // eor v26.16b, v25.16b, v25.16b
+	VMOV V25.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V26.S[0]
+	VMOV V25.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V26.S[1]
+	VMOV V25.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V26.S[2]
+	VMOV V25.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V26.S[3]
+	WORD $0x4e781f58 // bic v24.16b, v26.16b, v24.16b
+	WORD $0x4ea0aad9 // cmlt v25.4s, v22.4s, #0
+	WORD $0x4e791eda // bic v26.16b, v22.16b, v25.16b
+	WORD $0x6e3a1f5b // eor v27.16b, v26.16b, v26.16b
+	VMOV V26.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V27.S[0]
+	VMOV V26.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V27.S[1]
+	VMOV V26.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V27.S[2]
+	VMOV V26.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V27.S[3]
+	WORD $0x4e791f79 // bic v25.16b, v27.16b, v25.16b
+	WORD $0x6eb7858c // sub v12.4s, v12.4s, v23.4s
+	WORD $0x6eb685ad // sub v13.4s, v13.4s, v22.4s
+	WORD $0x4f23558c // shl v12.4s, v12.4s, #3
+	WORD $0x4f2355ad // shl v13.4s, v13.4s, #3
+	WORD $0x6ea0b98c // neg v12.4s, v12.4s
+	WORD $0x6ea0b9ad // neg v13.4s, v13.4s
+	WORD $0x4eac470c // sshl v12.4s, v24.4s, v12.4s
+	WORD $0x4ead472d // sshl v13.4s, v25.4s, v13.4s
+	MOVD $0, R5
+	VDUP R5, V22.S4
+	MOVD $1065353216, R5
+	VDUP R5, V23.S4
+	WORD $0x4ea0d6f8 // fsub v24.4s, v23.4s, v0.4s
+	WORD $0x4ea1d6f7 // fsub v23.4s, v23.4s, v1.4s
+	MOVD $1065353216, R5
+	VDUP R5, V25.S4
+	WORD $0x4ea2d73a // fsub v26.4s, v25.4s, v2.4s
+	WORD $0x4ea3d739 // fsub v25.4s, v25.4s, v3.4s
+	MOVD $1065353216, R5
+	VDUP R5, V27.S4
+	WORD $0x4ea4d77c // fsub v28.4s, v27.4s, v4.4s
+	WORD $0x4ea5d77b // fsub v27.4s, v27.4s, v5.4s
+	MOVD $65535, R5
+	VDUP R5, V29.S4
+	WORD $0x4e3d1dce // and v14.16b, v14.16b, v29.16b
+	WORD $0x4e3d1def // and v15.16b, v15.16b, v29.16b
+	WORD $0x4e21d9ce // scvtf v14.4s, v14.4s
+	WORD $0x4e21d9ef // scvtf v15.4s, v15.4s
+	WORD $0x6e2edf8e // fmul v14.4s, v28.4s, v14.4s
+	WORD $0x6e2fdf6f // fmul v15.4s, v27.4s, v15.4s
+	MOVD $65535, R5
+	VDUP R5, V27.S4
+	WORD $0x4e3b1cc6 // and v6.16b, v6.16b, v27.16b
+	WORD $0x4e3b1ce7 // and v7.16b, v7.16b, v27.16b
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	WORD $0x6e26dc86 // fmul v6.4s, v4.4s, v6.4s
+	WORD $0x6e27dca7 // fmul v7.4s, v5.4s, v7.4s
+	WORD $0x4e26d5c6 // fadd v6.4s, v14.4s, v6.4s
+	WORD $0x4e27d5e7 // fadd v7.4s, v15.4s, v7.4s
+	WORD $0x6e26df46 // fmul v6.4s, v26.4s, v6.4s
+	WORD $0x6e27df27 // fmul v7.4s, v25.4s, v7.4s
+	MOVD $1065353216, R5
+	VDUP R5, V14.S4
+	WORD $0x4ea4d5cf // fsub v15.4s, v14.4s, v4.4s
+	WORD $0x4ea5d5ce // fsub v14.4s, v14.4s, v5.4s
+	MOVD $65535, R5
+	VDUP R5, V25.S4
+	WORD $0x4e391e10 // and v16.16b, v16.16b, v25.16b
+	WORD $0x4e391e31 // and v17.16b, v17.16b, v25.16b
+	WORD $0x4e21da10 // scvtf v16.4s, v16.4s
+	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
+	WORD $0x6e30ddef // fmul v15.4s, v15.4s, v16.4s
+	WORD $0x6e31ddce // fmul v14.4s, v14.4s, v17.4s
+	MOVD $65535, R5
+	VDUP R5, V16.S4
+	WORD $0x4e301d08 // and v8.16b, v8.16b, v16.16b
+	WORD $0x4e301d29 // and v9.16b, v9.16b, v16.16b
+	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
+	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	WORD $0x6e28dc88 // fmul v8.4s, v4.4s, v8.4s
+	WORD $0x6e29dca9 // fmul v9.4s, v5.4s, v9.4s
+	WORD $0x4e28d5e8 // fadd v8.4s, v15.4s, v8.4s
+	WORD $0x4e29d5c9 // fadd v9.4s, v14.4s, v9.4s
+	WORD $0x6e28dc48 // fmul v8.4s, v2.4s, v8.4s
+	WORD $0x6e29dc69 // fmul v9.4s, v3.4s, v9.4s
+	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
+	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
+	WORD $0x6e26df06 // fmul v6.4s, v24.4s, v6.4s
+	WORD $0x6e27dee7 // fmul v7.4s, v23.4s, v7.4s
+	MOVD $1065353216, R5
+	VDUP R5, V8.S4
+	WORD $0x4ea2d509 // fsub v9.4s, v8.4s, v2.4s
+	WORD $0x4ea3d508 // fsub v8.4s, v8.4s, v3.4s
+	MOVD $1065353216, R5
+	VDUP R5, V14.S4
+	WORD $0x4ea4d5cf // fsub v15.4s, v14.4s, v4.4s
+	WORD $0x4ea5d5ce // fsub v14.4s, v14.4s, v5.4s
+	MOVD $65535, R5
+	VDUP R5, V16.S4
+	WORD $0x4e301e51 // and v17.16b, v18.16b, v16.16b
+	WORD $0x4e301eb0 // and v16.16b, v21.16b, v16.16b
+	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
+	WORD $0x4e21da10 // scvtf v16.4s, v16.4s
+	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
+	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
+	MOVD $65535, R5
+	VDUP R5, V16.S4
+	WORD $0x4e301d4a // and v10.16b, v10.16b, v16.16b
+	WORD $0x4e301d6b // and v11.16b, v11.16b, v16.16b
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
+	WORD $0x6e2adc8a // fmul v10.4s, v4.4s, v10.4s
+	WORD $0x6e2bdcab // fmul v11.4s, v5.4s, v11.4s
+	WORD $0x4e2ad5ea // fadd v10.4s, v15.4s, v10.4s
+	WORD $0x4e2bd5cb // fadd v11.4s, v14.4s, v11.4s
+	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
+	WORD $0x6e2bdd08 // fmul v8.4s, v8.4s, v11.4s
+	MOVD $1065353216, R5
+	VDUP R5, V10.S4
+	WORD $0x4ea4d54b // fsub v11.4s, v10.4s, v4.4s
+	WORD $0x4ea5d54a // fsub v10.4s, v10.4s, v5.4s
+	MOVD $65535, R5
+	VDUP R5, V14.S4
+	WORD $0x4e2e1e8f // and v15.16b, v20.16b, v14.16b
+	WORD $0x4e2e1e6e // and v14.16b, v19.16b, v14.16b
+	WORD $0x4e21d9ef // scvtf v15.4s, v15.4s
+	WORD $0x4e21d9ce // scvtf v14.4s, v14.4s
+	WORD $0x6e2fdd6b // fmul v11.4s, v11.4s, v15.4s
+	WORD $0x6e2edd4a // fmul v10.4s, v10.4s, v14.4s
+	MOVD $65535, R5
+	VDUP R5, V14.S4
+	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
+	WORD $0x6e2cdc84 // fmul v4.4s, v4.4s, v12.4s
+	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
+	WORD $0x4e24d564 // fadd v4.4s, v11.4s, v4.4s
+	WORD $0x4e25d545 // fadd v5.4s, v10.4s, v5.4s
+	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
+	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	WORD $0x4e22d522 // fadd v2.4s, v9.4s, v2.4s
+	WORD $0x4e23d503 // fadd v3.4s, v8.4s, v3.4s
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x4e20d4c0 // fadd v0.4s, v6.4s, v0.4s
+	WORD $0x4e21d4e1 // fadd v1.4s, v7.4s, v1.4s
+	MOVD $1258291200, R5
+	VDUP R5, V2.S4
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	MOVD $65535, R5
+	VDUP R5, V2.S4
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD $0x4f205400 // shl v0.4s, v0.4s, #0
+	WORD $0x4f205421 // shl v1.4s, v1.4s, #0
+	WORD $0x4ea01ec0 // orr v0.16b, v22.16b, v0.16b
+	WORD $0x4ea11ec1 // orr v1.16b, v22.16b, v1.16b
+	MOVD dst+0(FP), R5
+	MUL R3, R2, R6
+	ADD R6<<0, R5, R5
+	MOVD $2, R6
+	CMP R6, R2
+	BNE l5
+	WORD $0x4e411802 // uzp1 v2.8h, v0.8h, v1.8h
+	FMOVQ F2, 0(R5)
+	B l6
+l5:
+	FMOVD F0, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V0.B16, V0.B16, V2.B16
+	FMOVD F2, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+	FMOVD F1, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V1.B16, V1.B16, V0.B16
+	FMOVD F0, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $8, V1.B16, V1.B16, V0.B16
+	FMOVD F0, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+l6:
+	B l4
+l3:
+	MOVD positions+16(FP), R5
+	MOVD 0(R5), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F0, F1)
+	MOVD positions+16(FP), R5
+	MOVD 8(R5), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F2, F3)
+	MOVD positions+16(FP), R5
+	MOVD 16(R5), R5
+	ADD R3<<2, R5, R5
+	FLDPQ 0(R5), (F4, F5)
+	WORD $0x4e219806 // frintm v6.4s, v0.4s
+	WORD $0x4e219827 // frintm v7.4s, v1.4s
+	WORD $0x4ea1b8c8 // fcvtzs v8.4s, v6.4s
+	WORD $0x4ea1b8e9 // fcvtzs v9.4s, v7.4s
+	ADD $8, R0, R5
+	VLD1R (R5), [V10.S4]
+	WORD $0x4eaa9d08 // mul v8.4s, v8.4s, v10.4s
+	WORD $0x4eaa9d29 // mul v9.4s, v9.4s, v10.4s
+	ADD $12, R0, R5
+	VLD1R (R5), [V10.S4]
+	WORD $0x4eaa8508 // add v8.4s, v8.4s, v10.4s
+	WORD $0x4eaa8529 // add v9.4s, v9.4s, v10.4s
+	ADD $8, R0, R5
+	VLD1R (R5), [V10.S4]
+	WORD $0x4eaa850b // add v11.4s, v8.4s, v10.4s
+	WORD $0x4eaa852a // add v10.4s, v9.4s, v10.4s
+	WORD $0x4ea6d400 // fsub v0.4s, v0.4s, v6.4s
+	WORD $0x4ea7d421 // fsub v1.4s, v1.4s, v7.4s
+	WORD $0x4e219846 // frintm v6.4s, v2.4s
+	WORD $0x4e219867 // frintm v7.4s, v3.4s
+	WORD $0x4ea1b8cc // fcvtzs v12.4s, v6.4s
+	WORD $0x4ea1b8ed // fcvtzs v13.4s, v7.4s
+	ADD $24, R0, R5
+	VLD1R (R5), [V14.S4]
+	WORD $0x4eae9d8c // mul v12.4s, v12.4s, v14.4s
+	WORD $0x4eae9dad // mul v13.4s, v13.4s, v14.4s
+	ADD $28, R0, R5
+	VLD1R (R5), [V14.S4]
+	WORD $0x4eae858c // add v12.4s, v12.4s, v14.4s
+	WORD $0x4eae85ad // add v13.4s, v13.4s, v14.4s
+	ADD $24, R0, R5
+	VLD1R (R5), [V14.S4]
+	WORD $0x4eae858f // add v15.4s, v12.4s, v14.4s
+	WORD $0x4eae85ae // add v14.4s, v13.4s, v14.4s
+	WORD $0x4eac8510 // add v16.4s, v8.4s, v12.4s
+	WORD $0x4ead8531 // add v17.4s, v9.4s, v13.4s
+	WORD $0x4eaf8508 // add v8.4s, v8.4s, v15.4s
+	WORD $0x4eae8529 // add v9.4s, v9.4s, v14.4s
+	WORD $0x4eac856c // add v12.4s, v11.4s, v12.4s
+	WORD $0x4ead854d // add v13.4s, v10.4s, v13.4s
+	WORD $0x4eaf856b // add v11.4s, v11.4s, v15.4s
+	WORD $0x4eae854a // add v10.4s, v10.4s, v14.4s
+	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
+	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
+	WORD $0x4e219886 // frintm v6.4s, v4.4s
+	WORD $0x4e2198a7 // frintm v7.4s, v5.4s
+	WORD $0x4ea1b8ce // fcvtzs v14.4s, v6.4s
+	WORD $0x4ea1b8ef // fcvtzs v15.4s, v7.4s
+	ADD $40, R0, R5
+	VLD1R (R5), [V18.S4]
+	WORD $0x4eb29dce // mul v14.4s, v14.4s, v18.4s
+	WORD $0x4eb29def // mul v15.4s, v15.4s, v18.4s
+	ADD $44, R0, R5
+	VLD1R (R5), [V18.S4]
+	WORD $0x4eb285ce // add v14.4s, v14.4s, v18.4s
+	WORD $0x4eb285ef // add v15.4s, v15.4s, v18.4s
+	WORD $0x4eae8610 // add v16.4s, v16.4s, v14.4s
+	WORD $0x4eaf8631 // add v17.4s, v17.4s, v15.4s
+	WORD $0x4eae8508 // add v8.4s, v8.4s, v14.4s
+	WORD $0x4eaf8529 // add v9.4s, v9.4s, v15.4s
+	WORD $0x4eae858c // add v12.4s, v12.4s, v14.4s
+	WORD $0x4eaf85ad // add v13.4s, v13.4s, v15.4s
+	WORD $0x4eae856b // add v11.4s, v11.4s, v14.4s
+	WORD $0x4eaf854a // add v10.4s, v10.4s, v15.4s
+	WORD $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
+	WORD $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
+	WORD $0x6e301e06 // eor v6.16b, v16.16b, v16.16b
+	VMOV V16.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.D[0]
+	VMOV V16.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V6.D[1]
+	WORD $0x6e301e07 // eor v7.16b, v16.16b, v16.16b
+	VMOV V16.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V7.D[0]
+	VMOV V16.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V7.D[1]
+	WORD $0x6e311e2e // eor v14.16b, v17.16b, v17.16b
+	VMOV V17.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V14.D[0]
+	VMOV V17.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V14.D[1]
+	WORD $0x6e311e2f // eor v15.16b, v17.16b, v17.16b
+	VMOV V17.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V15.D[0]
+	VMOV V17.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V15.D[1]
+	WORD $0x4e8718d0 // uzp1 v16.4s, v6.4s, v7.4s
+	WORD $0x4e8f19d1 // uzp1 v17.4s, v14.4s, v15.4s
+	WORD $0x4e8758c6 // uzp2 v6.4s, v6.4s, v7.4s
+	WORD $0x4e8f59c7 // uzp2 v7.4s, v14.4s, v15.4s
+	WORD $0x6f30060e // ushr v14.4s, v16.4s, #16
+	WORD $0x6f30062f // ushr v15.4s, v17.4s, #16
+	WORD $0x4f3054c6 // shl v6.4s, v6.4s, #16
+	WORD $0x4f3054e7 // shl v7.4s, v7.4s, #16
+	WORD $0x4ea61dc6 // orr v6.16b, v14.16b, v6.16b
+	WORD $0x4ea71de7 // orr v7.16b, v15.16b, v7.16b
+	WORD $0x6e281d0e // eor v14.16b, v8.16b, v8.16b
+	VMOV V8.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V14.D[0]
+	VMOV V8.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V14.D[1]
+	WORD $0x6e281d0f // eor v15.16b, v8.16b, v8.16b
+	VMOV V8.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V15.D[0]
+	VMOV V8.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V15.D[1]
+	WORD $0x6e291d28 // eor v8.16b, v9.16b, v9.16b
+	VMOV V9.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V8.D[0]
+	VMOV V9.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V8.D[1]
+	WORD $0x6e291d32 // eor v18.16b, v9.16b, v9.16b
+	VMOV V9.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V18.D[0]
+	VMOV V9.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V18.D[1]
+	WORD $0x4e8f19c9 // uzp1 v9.4s, v14.4s, v15.4s
+	WORD $0x4e921913 // uzp1 v19.4s, v8.4s, v18.4s
+	WORD $0x4e8f59ce // uzp2 v14.4s, v14.4s, v15.4s
+	WORD $0x4e925908 // uzp2 v8.4s, v8.4s, v18.4s
+	WORD $0x6f30052f // ushr v15.4s, v9.4s, #16
+	WORD $0x6f300672 // ushr v18.4s, v19.4s, #16
+	WORD $0x4f3055ce // shl v14.4s, v14.4s, #16
+	WORD $0x4f305508 // shl v8.4s, v8.4s, #16
+	WORD $0x4eae1dee // orr v14.16b, v15.16b, v14.16b
+	WORD $0x4ea81e48 // orr v8.16b, v18.16b, v8.16b
+	WORD $0x6e2c1d8f // eor v15.16b, v12.16b, v12.16b
+	VMOV V12.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V15.D[0]
+	VMOV V12.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V15.D[1]
+	WORD $0x6e2c1d92 // eor v18.16b, v12.16b, v12.16b
+	VMOV V12.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V18.D[0]
+	VMOV V12.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V18.D[1]
+	WORD $0x6e2d1dac // eor v12.16b, v13.16b, v13.16b
+	VMOV V13.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V12.D[0]
+	VMOV V13.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V12.D[1]
+	WORD $0x6e2d1db4 // eor v20.16b, v13.16b, v13.16b
+	VMOV V13.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V20.D[0]
+	VMOV V13.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V20.D[1]
+	WORD $0x4e9219ed // uzp1 v13.4s, v15.4s, v18.4s
+	WORD $0x4e941995 // uzp1 v21.4s, v12.4s, v20.4s
+	WORD $0x4e9259ef // uzp2 v15.4s, v15.4s, v18.4s
+	WORD $0x4e94598c // uzp2 v12.4s, v12.4s, v20.4s
+	WORD $0x6f3005b2 // ushr v18.4s, v13.4s, #16
+	WORD $0x6f3006b4 // ushr v20.4s, v21.4s, #16
+	WORD $0x4f3055ef // shl v15.4s, v15.4s, #16
+	WORD $0x4f30558c // shl v12.4s, v12.4s, #16
+	WORD $0x4eaf1e4f // orr v15.16b, v18.16b, v15.16b
+	WORD $0x4eac1e8c // orr v12.16b, v20.16b, v12.16b
+	WORD $0x6e2b1d72 // eor v18.16b, v11.16b, v11.16b
+	VMOV V11.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V18.D[0]
+	VMOV V11.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V18.D[1]
+	WORD $0x6e2b1d74 // eor v20.16b, v11.16b, v11.16b
+	VMOV V11.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V20.D[0]
+	VMOV V11.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V20.D[1]
+	WORD $0x6e2a1d4b // eor v11.16b, v10.16b, v10.16b
+	VMOV V10.S[0], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V11.D[0]
+	VMOV V10.S[1], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V11.D[1]
+	WORD $0x6e2a1d56 // eor v22.16b, v10.16b, v10.16b
+	VMOV V10.S[2], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V22.D[0]
+	VMOV V10.S[3], R5
+	ADD R5, R1, R5
+	VLD1 (R5), V22.D[1]
+	WORD $0x4e941a4a // uzp1 v10.4s, v18.4s, v20.4s
+	WORD $0x4e961977 // uzp1 v23.4s, v11.4s, v22.4s
+	WORD $0x4e945a52 // uzp2 v18.4s, v18.4s, v20.4s
+	WORD $0x4e96596b // uzp2 v11.4s, v11.4s, v22.4s
+	WORD $0x6f300554 // ushr v20.4s, v10.4s, #16
+	WORD $0x6f3006f6 // ushr v22.4s, v23.4s, #16
+	WORD $0x4f305652 // shl v18.4s, v18.4s, #16
+	WORD $0x4f30556b // shl v11.4s, v11.4s, #16
+	WORD $0x4eb21e92 // orr v18.16b, v20.16b, v18.16b
+	WORD $0x4eab1ecb // orr v11.16b, v22.16b, v11.16b
+	MOVD $0, R5
+	VDUP R5, V20.S4
+	MOVD $1065353216, R5
+	VDUP R5, V22.S4
+	WORD $0x4ea0d6d8 // fsub v24.4s, v22.4s, v0.4s
+	WORD $0x4ea1d6d6 // fsub v22.4s, v22.4s, v1.4s
+	MOVD $1065353216, R5
+	VDUP R5, V25.S4
+	WORD $0x4ea2d73a // fsub v26.4s, v25.4s, v2.4s
+	WORD $0x4ea3d739 // fsub v25.4s, v25.4s, v3.4s
+	MOVD $1065353216, R5
+	VDUP R5, V27.S4
+	WORD $0x4ea4d77c // fsub v28.4s, v27.4s, v4.4s
+	WORD $0x4ea5d77b // fsub v27.4s, v27.4s, v5.4s
+	MOVD $65535, R5
+	VDUP R5, V29.S4
+	WORD $0x4e3d1e10 // and v16.16b, v16.16b, v29.16b
+	WORD $0x4e3d1e31 // and v17.16b, v17.16b, v29.16b
+	WORD $0x4e21da10 // scvtf v16.4s, v16.4s
+	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
+	WORD $0x6e30df90 // fmul v16.4s, v28.4s, v16.4s
+	WORD $0x6e31df71 // fmul v17.4s, v27.4s, v17.4s
+	MOVD $65535, R5
+	VDUP R5, V27.S4
+	WORD $0x4e3b1cc6 // and v6.16b, v6.16b, v27.16b
+	WORD $0x4e3b1ce7 // and v7.16b, v7.16b, v27.16b
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	WORD $0x6e26dc86 // fmul v6.4s, v4.4s, v6.4s
+	WORD $0x6e27dca7 // fmul v7.4s, v5.4s, v7.4s
+	WORD $0x4e26d606 // fadd v6.4s, v16.4s, v6.4s
+	WORD $0x4e27d627 // fadd v7.4s, v17.4s, v7.4s
+	WORD $0x6e26df46 // fmul v6.4s, v26.4s, v6.4s
+	WORD $0x6e27df27 // fmul v7.4s, v25.4s, v7.4s
+	MOVD $1065353216, R5
+	VDUP R5, V16.S4
+	WORD $0x4ea4d611 // fsub v17.4s, v16.4s, v4.4s
+	WORD $0x4ea5d610 // fsub v16.4s, v16.4s, v5.4s
+	MOVD $65535, R5
+	VDUP R5, V25.S4
+	WORD $0x4e391d29 // and v9.16b, v9.16b, v25.16b
+	WORD $0x4e391e73 // and v19.16b, v19.16b, v25.16b
+	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
+	WORD $0x6e29de29 // fmul v9.4s, v17.4s, v9.4s
+	WORD $0x6e33de10 // fmul v16.4s, v16.4s, v19.4s
+	MOVD $65535, R5
+	VDUP R5, V17.S4
+	WORD $0x4e311dce // and v14.16b, v14.16b, v17.16b
+	WORD $0x4e311d08 // and v8.16b, v8.16b, v17.16b
+	WORD $0x4e21d9ce // scvtf v14.4s, v14.4s
+	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
+	WORD $0x6e2edc8e // fmul v14.4s, v4.4s, v14.4s
+	WORD $0x6e28dca8 // fmul v8.4s, v5.4s, v8.4s
+	WORD $0x4e2ed529 // fadd v9.4s, v9.4s, v14.4s
+	WORD $0x4e28d608 // fadd v8.4s, v16.4s, v8.4s
+	WORD $0x6e29dc49 // fmul v9.4s, v2.4s, v9.4s
+	WORD $0x6e28dc68 // fmul v8.4s, v3.4s, v8.4s
+	WORD $0x4e29d4c6 // fadd v6.4s, v6.4s, v9.4s
+	WORD $0x4e28d4e7 // fadd v7.4s, v7.4s, v8.4s
+	WORD $0x6e26df06 // fmul v6.4s, v24.4s, v6.4s
+	WORD $0x6e27dec7 // fmul v7.4s, v22.4s, v7.4s
+	MOVD $1065353216, R5
+	VDUP R5, V8.S4
+	WORD $0x4ea2d509 // fsub v9.4s, v8.4s, v2.4s
+	WORD $0x4ea3d508 // fsub v8.4s, v8.4s, v3.4s
+	MOVD $1065353216, R5
+	VDUP R5, V14.S4
+	WORD $0x4ea4d5d0 // fsub v16.4s, v14.4s, v4.4s
+	WORD $0x4ea5d5ce // fsub v14.4s, v14.4s, v5.4s
+	MOVD $65535, R5
+	VDUP R5, V17.S4
+	WORD $0x4e311dad // and v13.16b, v13.16b, v17.16b
+	WORD $0x4e311eb1 // and v17.16b, v21.16b, v17.16b
+	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
+	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
+	WORD $0x6e2dde0d // fmul v13.4s, v16.4s, v13.4s
+	WORD $0x6e31ddce // fmul v14.4s, v14.4s, v17.4s
+	MOVD $65535, R5
+	VDUP R5, V16.S4
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
+	WORD $0x4e301d8c // and v12.16b, v12.16b, v16.16b
+	WORD $0x4e21d9ef // scvtf v15.4s, v15.4s
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	WORD $0x6e2fdc8f // fmul v15.4s, v4.4s, v15.4s
+	WORD $0x6e2cdcac // fmul v12.4s, v5.4s, v12.4s
+	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	WORD $0x4e2cd5cc // fadd v12.4s, v14.4s, v12.4s
+	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
+	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
+	MOVD $1065353216, R5
+	VDUP R5, V12.S4
+	WORD $0x4ea4d58d // fsub v13.4s, v12.4s, v4.4s
+	WORD $0x4ea5d58c // fsub v12.4s, v12.4s, v5.4s
+	MOVD $65535, R5
+	VDUP R5, V14.S4
+	WORD $0x4e2e1d4a // and v10.16b, v10.16b, v14.16b
+	WORD $0x4e2e1eee // and v14.16b, v23.16b, v14.16b
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x4e21d9ce // scvtf v14.4s, v14.4s
+	WORD $0x6e2addaa // fmul v10.4s, v13.4s, v10.4s
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	MOVD $65535, R5
+	VDUP R5, V13.S4
+	WORD $0x4e2d1e4e // and v14.16b, v18.16b, v13.16b
+	WORD $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
+	WORD $0x4e21d9cd // scvtf v13.4s, v14.4s
+	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
+	WORD $0x6e2ddc84 // fmul v4.4s, v4.4s, v13.4s
+	WORD $0x6e2bdca5 // fmul v5.4s, v5.4s, v11.4s
+	WORD $0x4e24d544 // fadd v4.4s, v10.4s, v4.4s
+	WORD $0x4e25d585 // fadd v5.4s, v12.4s, v5.4s
+	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
+	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	WORD $0x4e22d522 // fadd v2.4s, v9.4s, v2.4s
+	WORD $0x4e23d503 // fadd v3.4s, v8.4s, v3.4s
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x4e20d4c0 // fadd v0.4s, v6.4s, v0.4s
+	WORD $0x4e21d4e1 // fadd v1.4s, v7.4s, v1.4s
+	MOVD $1258291200, R5
+	VDUP R5, V2.S4
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	MOVD $65535, R5
+	VDUP R5, V2.S4
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD $0x4f205400 // shl v0.4s, v0.4s, #0
+	WORD $0x4f205421 // shl v1.4s, v1.4s, #0
+	WORD $0x4ea01e80 // orr v0.16b, v20.16b, v0.16b
+	WORD $0x4ea11e81 // orr v1.16b, v20.16b, v1.16b
+	MOVD dst+0(FP), R5
+	MUL R3, R2, R6
+	ADD R6<<0, R5, R5
+	MOVD $2, R6
+	CMP R6, R2
+	BNE l7
+	WORD $0x4e411802 // uzp1 v2.8h, v0.8h, v1.8h
+	FMOVQ F2, 0(R5)
+	B l8
+l7:
+	FMOVD F0, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V0.B16, V0.B16, V2.B16
+	FMOVD F2, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+	FMOVD F1, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V1.B16, V1.B16, V0.B16
+	FMOVD F0, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $8, V1.B16, V1.B16, V0.B16
+	FMOVD F0, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R6
+	MOVH R6, 0(R5)
+	ADD R2<<0, R5, R5
+l8:
+l4:
+	ADD $8, R3, R3
+	CMP R4, R3
+	BLT l1
+l2:
+	MOVD positions+16(FP), R3
+	MOVD 0(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F0, F1)
+	MOVD positions+16(FP), R3
+	MOVD 8(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F2, F3)
+	MOVD positions+16(FP), R3
+	MOVD 16(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F4, F5)
+	MOVD $0, R3
+	VDUP R3, V6.S4
+	WORD $0x6e26e407 // fcmge v7.4s, v0.4s, v6.4s
+	WORD $0x6e26e426 // fcmge v6.4s, v1.4s, v6.4s
+	ADD $4, R0, R3
+	VLD1R (R3), [V8.S4]
+	WORD $0x6e20e500 // fcmge v0.4s, v8.4s, v0.4s
+	WORD $0x6e21e501 // fcmge v1.4s, v8.4s, v1.4s
+	MOVD $0, R3
+	VDUP R3, V8.S4
+	WORD $0x6e28e449 // fcmge v9.4s, v2.4s, v8.4s
+	WORD $0x6e28e468 // fcmge v8.4s, v3.4s, v8.4s
+	ADD $20, R0, R3
+	VLD1R (R3), [V10.S4]
+	WORD $0x6e22e542 // fcmge v2.4s, v10.4s, v2.4s
+	WORD $0x6e23e543 // fcmge v3.4s, v10.4s, v3.4s
+	MOVD $0, R3
+	VDUP R3, V10.S4
+	WORD $0x6e2ae48b // fcmge v11.4s, v4.4s, v10.4s
+	WORD $0x6e2ae4aa // fcmge v10.4s, v5.4s, v10.4s
+	ADD $36, R0, R3
+	VLD1R (R3), [V12.S4]
+	WORD $0x6e24e584 // fcmge v4.4s, v12.4s, v4.4s
+	WORD $0x6e25e585 // fcmge v5.4s, v12.4s, v5.4s
+	WORD $0x4e201ce0 // and v0.16b, v7.16b, v0.16b
+	WORD $0x4e211cc1 // and v1.16b, v6.16b, v1.16b
+	WORD $0x4e291c00 // and v0.16b, v0.16b, v9.16b
+	WORD $0x4e281c21 // and v1.16b, v1.16b, v8.16b
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
+	WORD $0x4e2b1c00 // and v0.16b, v0.16b, v11.16b
+	WORD $0x4e2a1c21 // and v1.16b, v1.16b, v10.16b
+	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
+	WORD $0x4e251c21 // and v1.16b, v1.16b, v5.16b
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x6ea0ac00 // uminp v0.4s, v0.4s, v0.4s
+	FMOVD F0, R3
+	CMN $1, R3
+	BEQ l9
+	MOVD positions+16(FP), R3
+	MOVD 0(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F0, F1)
+	MOVD positions+16(FP), R3
+	MOVD 8(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F2, F3)
+	MOVD positions+16(FP), R3
+	MOVD 16(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F4, F5)
+	MOVD R0, R3
+	VLD1R (R3), [V6.S4]
+	WORD $0x6ea0e4c7 // fcmgt v7.4s, v6.4s, v0.4s
+	WORD $0x6ea1e4c6 // fcmgt v6.4s, v6.4s, v1.4s
+	MOVD $3212836864, R3
+	VDUP R3, V8.S4
+	WORD $0x4e28f400 // fmax v0.4s, v0.4s, v8.4s
+	WORD $0x4e28f421 // fmax v1.4s, v1.4s, v8.4s
+	MOVD $3212836864, R3
+	VDUP R3, V8.S4
+	WORD $0x6e681c07 // bsl v7.16b, v0.16b, v8.16b
+	WORD $0x6e681c26 // bsl v6.16b, v1.16b, v8.16b
+	WORD $0x4e2198e0 // frintm v0.4s, v7.4s
+	WORD $0x4e2198c1 // frintm v1.4s, v6.4s
+	MOVD $3758096384, R3
+	VDUP R3, V8.S4
+	WORD $0x4ea1b809 // fcvtzs v9.4s, v0.4s
+	WORD $0x4ea1b82a // fcvtzs v10.4s, v1.4s
+	ADD $8, R0, R3
+	VLD1R (R3), [V11.S4]
+	WORD $0x4eab9d29 // mul v9.4s, v9.4s, v11.4s
+	WORD $0x4eab9d4a // mul v10.4s, v10.4s, v11.4s
+	ADD $12, R0, R3
+	VLD1R (R3), [V11.S4]
+	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
+	WORD $0x4eab854a // add v10.4s, v10.4s, v11.4s
+	MOVD $0, R3
+	VDUP R3, V11.S4
+	WORD $0x6ea7e56c // fcmgt v12.4s, v11.4s, v7.4s
+	WORD $0x6ea6e56b // fcmgt v11.4s, v11.4s, v6.4s
+	WORD $0x6e691d0c // bsl v12.16b, v8.16b, v9.16b
+	WORD $0x6e6a1d0b // bsl v11.16b, v8.16b, v10.16b
+	MOVD $1065353216, R3
+	VDUP R3, V13.S4
+	WORD $0x4e2dd40e // fadd v14.4s, v0.4s, v13.4s
+	WORD $0x4e2dd42d // fadd v13.4s, v1.4s, v13.4s
+	MOVD R0, R3
+	VLD1R (R3), [V15.S4]
+	WORD $0x6eaee5ee // fcmgt v14.4s, v15.4s, v14.4s
+	WORD $0x6eade5ed // fcmgt v13.4s, v15.4s, v13.4s
+	ADD $8, R0, R3
+	VLD1R (R3), [V15.S4]
+	WORD $0x4eaf8529 // add v9.4s, v9.4s, v15.4s
+	WORD $0x4eaf854a // add v10.4s, v10.4s, v15.4s
+	WORD $0x6e681d2e // bsl v14.16b, v9.16b, v8.16b
+	WORD $0x6e681d4d // bsl v13.16b, v10.16b, v8.16b
+	WORD $0x4ea0d4e0 // fsub v0.4s, v7.4s, v0.4s
+	WORD $0x4ea1d4c1 // fsub v1.4s, v6.4s, v1.4s
+	ADD $16, R0, R3
+	VLD1R (R3), [V6.S4]
+	WORD $0x6ea2e4c7 // fcmgt v7.4s, v6.4s, v2.4s
+	WORD $0x6ea3e4c6 // fcmgt v6.4s, v6.4s, v3.4s
+	MOVD $3212836864, R3
+	VDUP R3, V8.S4
+	WORD $0x4e28f442 // fmax v2.4s, v2.4s, v8.4s
+	WORD $0x4e28f463 // fmax v3.4s, v3.4s, v8.4s
+	MOVD $3212836864, R3
+	VDUP R3, V8.S4
+	WORD $0x6e681c47 // bsl v7.16b, v2.16b, v8.16b
+	WORD $0x6e681c66 // bsl v6.16b, v3.16b, v8.16b
+	WORD $0x4e2198e2 // frintm v2.4s, v7.4s
+	WORD $0x4e2198c3 // frintm v3.4s, v6.4s
+	MOVD $3758096384, R3
+	VDUP R3, V8.S4
+	WORD $0x4ea1b849 // fcvtzs v9.4s, v2.4s
+	WORD $0x4ea1b86a // fcvtzs v10.4s, v3.4s
+	ADD $24, R0, R3
+	VLD1R (R3), [V15.S4]
+	WORD $0x4eaf9d29 // mul v9.4s, v9.4s, v15.4s
+	WORD $0x4eaf9d4a // mul v10.4s, v10.4s, v15.4s
+	ADD $28, R0, R3
+	VLD1R (R3), [V15.S4]
+	WORD $0x4eaf8529 // add v9.4s, v9.4s, v15.4s
+	WORD $0x4eaf854a // add v10.4s, v10.4s, v15.4s
+	MOVD $0, R3
+	VDUP R3, V15.S4
+	WORD $0x6ea7e5f0 // fcmgt v16.4s, v15.4s, v7.4s
+	WORD $0x6ea6e5ef // fcmgt v15.4s, v15.4s, v6.4s
+	WORD $0x6e691d10 // bsl v16.16b, v8.16b, v9.16b
+	WORD $0x6e6a1d0f // bsl v15.16b, v8.16b, v10.16b
+	MOVD $1065353216, R3
+	VDUP R3, V17.S4
+	WORD $0x4e31d452 // fadd v18.4s, v2.4s, v17.4s
+	WORD $0x4e31d471 // fadd v17.4s, v3.4s, v17.4s
+	ADD $16, R0, R3
+	VLD1R (R3), [V19.S4]
+	WORD $0x6eb2e672 // fcmgt v18.4s, v19.4s, v18.4s
+	WORD $0x6eb1e671 // fcmgt v17.4s, v19.4s, v17.4s
+	ADD $24, R0, R3
+	VLD1R (R3), [V19.S4]
+	WORD $0x4eb38529 // add v9.4s, v9.4s, v19.4s
+	WORD $0x4eb3854a // add v10.4s, v10.4s, v19.4s
+	WORD $0x6e681d32 // bsl v18.16b, v9.16b, v8.16b
+	WORD $0x6e681d51 // bsl v17.16b, v10.16b, v8.16b
+	WORD $0x4ea2d4e2 // fsub v2.4s, v7.4s, v2.4s
+	WORD $0x4ea3d4c3 // fsub v3.4s, v6.4s, v3.4s
+	WORD $0x4eb08586 // add v6.4s, v12.4s, v16.4s
+	WORD $0x4eaf8567 // add v7.4s, v11.4s, v15.4s
+	WORD $0x4eb28588 // add v8.4s, v12.4s, v18.4s
+	WORD $0x4eb18569 // add v9.4s, v11.4s, v17.4s
+	WORD $0x4eb085ca // add v10.4s, v14.4s, v16.4s
+	WORD $0x4eaf85ab // add v11.4s, v13.4s, v15.4s
+	WORD $0x4eb285cc // add v12.4s, v14.4s, v18.4s
+	WORD $0x4eb185ad // add v13.4s, v13.4s, v17.4s
+	ADD $32, R0, R3
+	VLD1R (R3), [V14.S4]
+	WORD $0x6ea4e5cf // fcmgt v15.4s, v14.4s, v4.4s
+	WORD $0x6ea5e5ce // fcmgt v14.4s, v14.4s, v5.4s
+	MOVD $3212836864, R3
+	VDUP R3, V16.S4
+	WORD $0x4e30f484 // fmax v4.4s, v4.4s, v16.4s
+	WORD $0x4e30f4a5 // fmax v5.4s, v5.4s, v16.4s
+	MOVD $3212836864, R3
+	VDUP R3, V16.S4
+	WORD $0x6e701c8f // bsl v15.16b, v4.16b, v16.16b
+	WORD $0x6e701cae // bsl v14.16b, v5.16b, v16.16b
+	WORD $0x4e2199e4 // frintm v4.4s, v15.4s
+	WORD $0x4e2199c5 // frintm v5.4s, v14.4s
+	MOVD $3758096384, R3
+	VDUP R3, V16.S4
+	WORD $0x4ea1b891 // fcvtzs v17.4s, v4.4s
+	WORD $0x4ea1b8b2 // fcvtzs v18.4s, v5.4s
+	ADD $40, R0, R3
+	VLD1R (R3), [V19.S4]
+	WORD $0x4eb39e31 // mul v17.4s, v17.4s, v19.4s
+	WORD $0x4eb39e52 // mul v18.4s, v18.4s, v19.4s
+	ADD $44, R0, R3
+	VLD1R (R3), [V19.S4]
+	WORD $0x4eb38631 // add v17.4s, v17.4s, v19.4s
+	WORD $0x4eb38652 // add v18.4s, v18.4s, v19.4s
+	MOVD $0, R3
+	VDUP R3, V19.S4
+	WORD $0x6eafe674 // fcmgt v20.4s, v19.4s, v15.4s
+	WORD $0x6eaee673 // fcmgt v19.4s, v19.4s, v14.4s
+	WORD $0x6e711e14 // bsl v20.16b, v16.16b, v17.16b
+	WORD $0x6e721e13 // bsl v19.16b, v16.16b, v18.16b
+	MOVD $1065353216, R3
+	VDUP R3, V21.S4
+	WORD $0x4e35d496 // fadd v22.4s, v4.4s, v21.4s
+	WORD $0x4e35d4b5 // fadd v21.4s, v5.4s, v21.4s
+	ADD $32, R0, R3
+	VLD1R (R3), [V23.S4]
+	WORD $0x6eb6e6f6 // fcmgt v22.4s, v23.4s, v22.4s
+	WORD $0x6eb5e6f5 // fcmgt v21.4s, v23.4s, v21.4s
+	ADD $40, R0, R3
+	VLD1R (R3), [V23.S4]
+	WORD $0x4eb78631 // add v17.4s, v17.4s, v23.4s
+	WORD $0x4eb78652 // add v18.4s, v18.4s, v23.4s
+	WORD $0x6e701e36 // bsl v22.16b, v17.16b, v16.16b
+	WORD $0x6e701e55 // bsl v21.16b, v18.16b, v16.16b
+	WORD $0x4ea4d5e4 // fsub v4.4s, v15.4s, v4.4s
+	WORD $0x4ea5d5c5 // fsub v5.4s, v14.4s, v5.4s
+	WORD $0x4eb484ce // add v14.4s, v6.4s, v20.4s
+	WORD $0x4eb384ef // add v15.4s, v7.4s, v19.4s
+	WORD $0x4eb684c6 // add v6.4s, v6.4s, v22.4s
+	WORD $0x4eb584e7 // add v7.4s, v7.4s, v21.4s
+	WORD $0x4eb48510 // add v16.4s, v8.4s, v20.4s
+	WORD $0x4eb38531 // add v17.4s, v9.4s, v19.4s
+	WORD $0x4eb68508 // add v8.4s, v8.4s, v22.4s
+	WORD $0x4eb58529 // add v9.4s, v9.4s, v21.4s
+	WORD $0x4eb48552 // add v18.4s, v10.4s, v20.4s
+	WORD $0x4eb38577 // add v23.4s, v11.4s, v19.4s
+	WORD $0x4eb6854a // add v10.4s, v10.4s, v22.4s
+	WORD $0x4eb5856b // add v11.4s, v11.4s, v21.4s
+	WORD $0x4eb48594 // add v20.4s, v12.4s, v20.4s
+	WORD $0x4eb385b3 // add v19.4s, v13.4s, v19.4s
+	WORD $0x4eb6858c // add v12.4s, v12.4s, v22.4s
+	WORD $0x4eb585ad // add v13.4s, v13.4s, v21.4s
+	ADD $48, R0, R3
+	VLD1R (R3), [V21.S4]
+	WORD $0x4eb56dd6 // smin v22.4s, v14.4s, v21.4s
+	WORD $0x4eb56df5 // smin v21.4s, v15.4s, v21.4s
+	WORD $0x4ea0aad8 // cmlt v24.4s, v22.4s, #0
+	WORD $0x4e781ed9 // bic v25.16b, v22.16b, v24.16b
+	WORD $0x6e391f3a // eor v26.16b, v25.16b, v25.16b
+	VMOV V25.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V26.S[0]
+	VMOV V25.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V26.S[1]
+	VMOV V25.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V26.S[2]
+	VMOV V25.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V26.S[3]
+	WORD $0x4e781f58 // bic v24.16b, v26.16b, v24.16b
+	WORD $0x4ea0aab9 // cmlt v25.4s, v21.4s, #0
+	WORD $0x4e791eba // bic v26.16b, v21.16b, v25.16b
+	WORD $0x6e3a1f5b // eor v27.16b, v26.16b, v26.16b
+	VMOV V26.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V27.S[0]
+	VMOV V26.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V27.S[1]
+	VMOV V26.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V27.S[2]
+	VMOV V26.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V27.S[3]
+	WORD $0x4e791f79 // bic v25.16b, v27.16b, v25.16b
+	WORD $0x6eb685ce // sub v14.4s, v14.4s, v22.4s
+	WORD $0x6eb585ef // sub v15.4s, v15.4s, v21.4s
+	WORD $0x4f2355ce // shl v14.4s, v14.4s, #3
+	WORD $0x4f2355ef // shl v15.4s, v15.4s, #3
+	WORD $0x6ea0b9ce // neg v14.4s, v14.4s
+	WORD $0x6ea0b9ef // neg v15.4s, v15.4s
+	WORD $0x4eae470e // sshl v14.4s, v24.4s, v14.4s
+	WORD $0x4eaf472f // sshl v15.4s, v25.4s, v15.4s
+	ADD $48, R0, R3
+	VLD1R (R3), [V21.S4]
+	WORD $0x4eb56cd6 // smin v22.4s, v6.4s, v21.4s
+	WORD $0x4eb56cf5 // smin v21.4s, v7.4s, v21.4s
+	WORD $0x4ea0aad8 // cmlt v24.4s, v22.4s, #0
+	WORD $0x4e781ed9 // bic v25.16b, v22.16b, v24.16b
+	WORD $0x6e391f3a // eor v26.16b, v25.16b, v25.16b
+	VMOV V25.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V26.S[0]
+	VMOV V25.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V26.S[1]
+	VMOV V25.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V26.S[2]
+	VMOV V25.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V26.S[3]
+	WORD $0x4e781f58 // bic v24.16b, v26.16b, v24.16b
+	WORD $0x4ea0aab9 // cmlt v25.4s, v21.4s, #0
+	WORD $0x4e791eba // bic v26.16b, v21.16b, v25.16b
+	WORD $0x6e3a1f5b // eor v27.16b, v26.16b, v26.16b
+	VMOV V26.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V27.S[0]
+	VMOV V26.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V27.S[1]
+	VMOV V26.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V27.S[2]
+	VMOV V26.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V27.S[3]
+	WORD $0x4e791f79 // bic v25.16b, v27.16b, v25.16b
+	WORD $0x6eb684c6 // sub v6.4s, v6.4s, v22.4s
+	WORD $0x6eb584e7 // sub v7.4s, v7.4s, v21.4s
+	WORD $0x4f2354c6 // shl v6.4s, v6.4s, #3
+	WORD $0x4f2354e7 // shl v7.4s, v7.4s, #3
+	WORD $0x6ea0b8c6 // neg v6.4s, v6.4s
+	WORD $0x6ea0b8e7 // neg v7.4s, v7.4s
+	WORD $0x4ea64706 // sshl v6.4s, v24.4s, v6.4s
+	WORD $0x4ea74727 // sshl v7.4s, v25.4s, v7.4s
+	ADD $48, R0, R3
+	VLD1R (R3), [V21.S4]
+	WORD $0x4eb56e16 // smin v22.4s, v16.4s, v21.4s
+	WORD $0x4eb56e35 // smin v21.4s, v17.4s, v21.4s
+	WORD $0x4ea0aad8 // cmlt v24.4s, v22.4s, #0
+	WORD $0x4e781ed9 // bic v25.16b, v22.16b, v24.16b
+	WORD $0x6e391f3a // eor v26.16b, v25.16b, v25.16b
+	VMOV V25.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V26.S[0]
+	VMOV V25.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V26.S[1]
+	VMOV V25.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V26.S[2]
+	VMOV V25.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V26.S[3]
+	WORD $0x4e781f58 // bic v24.16b, v26.16b, v24.16b
+	WORD $0x4ea0aab9 // cmlt v25.4s, v21.4s, #0
+	WORD $0x4e791eba // bic v26.16b, v21.16b, v25.16b
+	WORD $0x6e3a1f5b // eor v27.16b, v26.16b, v26.16b
+	VMOV V26.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V27.S[0]
+	VMOV V26.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V27.S[1]
+	VMOV V26.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V27.S[2]
+	VMOV V26.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V27.S[3]
+	WORD $0x4e791f79 // bic v25.16b, v27.16b, v25.16b
+	WORD $0x6eb68610 // sub v16.4s, v16.4s, v22.4s
+	WORD $0x6eb58631 // sub v17.4s, v17.4s, v21.4s
+	WORD $0x4f235610 // shl v16.4s, v16.4s, #3
+	WORD $0x4f235631 // shl v17.4s, v17.4s, #3
+	WORD $0x6ea0ba10 // neg v16.4s, v16.4s
+	WORD $0x6ea0ba31 // neg v17.4s, v17.4s
+	WORD $0x4eb04710 // sshl v16.4s, v24.4s, v16.4s
+	WORD $0x4eb14731 // sshl v17.4s, v25.4s, v17.4s
+	ADD $48, R0, R3
+	VLD1R (R3), [V21.S4]
+	WORD $0x4eb56d16 // smin v22.4s, v8.4s, v21.4s
+	WORD $0x4eb56d35 // smin v21.4s, v9.4s, v21.4s
+	WORD $0x4ea0aad8 // cmlt v24.4s, v22.4s, #0
+	WORD $0x4e781ed9 // bic v25.16b, v22.16b, v24.16b
+	WORD $0x6e391f3a // eor v26.16b, v25.16b, v25.16b
+	VMOV V25.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V26.S[0]
+	VMOV V25.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V26.S[1]
+	VMOV V25.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V26.S[2]
+	VMOV V25.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V26.S[3]
+	WORD $0x4e781f58 // bic v24.16b, v26.16b, v24.16b
+	WORD $0x4ea0aab9 // cmlt v25.4s, v21.4s, #0
+	WORD $0x4e791eba // bic v26.16b, v21.16b, v25.16b
+	WORD $0x6e3a1f5b // eor v27.16b, v26.16b, v26.16b
+	VMOV V26.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V27.S[0]
+	VMOV V26.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V27.S[1]
+	VMOV V26.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V27.S[2]
+	VMOV V26.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V27.S[3]
+	WORD $0x4e791f79 // bic v25.16b, v27.16b, v25.16b
+	WORD $0x6eb68508 // sub v8.4s, v8.4s, v22.4s
+	WORD $0x6eb58529 // sub v9.4s, v9.4s, v21.4s
+	WORD $0x4f235508 // shl v8.4s, v8.4s, #3
+	WORD $0x4f235529 // shl v9.4s, v9.4s, #3
+	WORD $0x6ea0b908 // neg v8.4s, v8.4s
+	WORD $0x6ea0b929 // neg v9.4s, v9.4s
+	WORD $0x4ea84708 // sshl v8.4s, v24.4s, v8.4s
+	WORD $0x4ea94729 // sshl v9.4s, v25.4s, v9.4s
+	ADD $48, R0, R3
+	VLD1R (R3), [V21.S4]
+	WORD $0x4eb56e56 // smin v22.4s, v18.4s, v21.4s
+	WORD $0x4eb56ef5 // smin v21.4s, v23.4s, v21.4s
+	WORD $0x4ea0aad8 // cmlt v24.4s, v22.4s, #0
+	WORD $0x4e781ed9 // bic v25.16b, v22.16b, v24.16b
+	WORD $0x6e391f3a // eor v26.16b, v25.16b, v25.16b
+	VMOV V25.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V26.S[0]
+	VMOV V25.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V26.S[1]
+	VMOV V25.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V26.S[2]
+	VMOV V25.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V26.S[3]
+	WORD $0x4e781f58 // bic v24.16b, v26.16b, v24.16b
+	WORD $0x4ea0aab9 // cmlt v25.4s, v21.4s, #0
+	WORD $0x4e791eba // bic v26.16b, v21.16b, v25.16b
+	WORD $0x6e3a1f5b // eor v27.16b, v26.16b, v26.16b
+	VMOV V26.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V27.S[0]
+	VMOV V26.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V27.S[1]
+	VMOV V26.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V27.S[2]
+	VMOV V26.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V27.S[3]
+	WORD $0x4e791f79 // bic v25.16b, v27.16b, v25.16b
+	WORD $0x6eb68652 // sub v18.4s, v18.4s, v22.4s
+	WORD $0x6eb586f5 // sub v21.4s, v23.4s, v21.4s
+	WORD $0x4f235652 // shl v18.4s, v18.4s, #3
+	WORD $0x4f2356b5 // shl v21.4s, v21.4s, #3
+	WORD $0x6ea0ba52 // neg v18.4s, v18.4s
+	WORD $0x6ea0bab5 // neg v21.4s, v21.4s
+	WORD $0x4eb24712 // sshl v18.4s, v24.4s, v18.4s
+	WORD $0x4eb54735 // sshl v21.4s, v25.4s, v21.4s
+	ADD $48, R0, R3
+	VLD1R (R3), [V22.S4]
+	WORD $0x4eb66d57 // smin v23.4s, v10.4s, v22.4s
+	WORD $0x4eb66d76 // smin v22.4s, v11.4s, v22.4s
+	WORD $0x4ea0aaf8 // cmlt v24.4s, v23.4s, #0
+	WORD $0x4e781ef9 // bic v25.16b, v23.16b, v24.16b
+	WORD $0x6e391f3a // eor v26.16b, v25.16b, v25.16b
+	VMOV V25.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V26.S[0]
+	VMOV V25.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V26.S[1]
+	VMOV V25.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V26.S[2]
+	VMOV V25.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V26.S[3]
+	WORD $0x4e781f58 // bic v24.16b, v26.16b, v24.16b
+	WORD $0x4ea0aad9 // cmlt v25.4s, v22.4s, #0
+	WORD $0x4e791eda // bic v26.16b, v22.16b, v25.16b
+	WORD $0x6e3a1f5b // eor v27.16b, v26.16b, v26.16b
+	VMOV V26.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V27.S[0]
+	VMOV V26.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V27.S[1]
+	VMOV V26.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V27.S[2]
+	VMOV V26.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V27.S[3]
+	WORD $0x4e791f79 // bic v25.16b, v27.16b, v25.16b
+	WORD $0x6eb7854a // sub v10.4s, v10.4s, v23.4s
+	WORD $0x6eb6856b // sub v11.4s, v11.4s, v22.4s
+	WORD $0x4f23554a // shl v10.4s, v10.4s, #3
+	WORD $0x4f23556b // shl v11.4s, v11.4s, #3
+	WORD $0x6ea0b94a // neg v10.4s, v10.4s
+	WORD $0x6ea0b96b // neg v11.4s, v11.4s
+	WORD $0x4eaa470a // sshl v10.4s, v24.4s, v10.4s
+	WORD $0x4eab472b // sshl v11.4s, v25.4s, v11.4s
+	ADD $48, R0, R3
+	VLD1R (R3), [V22.S4]
+	WORD $0x4eb66e97 // smin v23.4s, v20.4s, v22.4s
+	WORD $0x4eb66e76 // smin v22.4s, v19.4s, v22.4s
+	WORD $0x4ea0aaf8 // cmlt v24.4s, v23.4s, #0
+	WORD $0x4e781ef9 // bic v25.16b, v23.16b, v24.16b
+	WORD $0x6e391f3a // eor v26.16b, v25.16b, v25.16b
+	VMOV V25.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V26.S[0]
+	VMOV V25.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V26.S[1]
+	VMOV V25.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V26.S[2]
+	VMOV V25.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V26.S[3]
+	WORD $0x4e781f58 // bic v24.16b, v26.16b, v24.16b
+	WORD $0x4ea0aad9 // cmlt v25.4s, v22.4s, #0
+	WORD $0x4e791eda // bic v26.16b, v22.16b, v25.16b
+	WORD $0x6e3a1f5b // eor v27.16b, v26.16b, v26.16b
+	VMOV V26.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V27.S[0]
+	VMOV V26.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V27.S[1]
+	VMOV V26.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V27.S[2]
+	VMOV V26.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V27.S[3]
+	WORD $0x4e791f79 // bic v25.16b, v27.16b, v25.16b
+	WORD $0x6eb78694 // sub v20.4s, v20.4s, v23.4s
+	WORD $0x6eb68673 // sub v19.4s, v19.4s, v22.4s
+	WORD $0x4f235694 // shl v20.4s, v20.4s, #3
+	WORD $0x4f235673 // shl v19.4s, v19.4s, #3
+	WORD $0x6ea0ba94 // neg v20.4s, v20.4s
+	WORD $0x6ea0ba73 // neg v19.4s, v19.4s
+	WORD $0x4eb44714 // sshl v20.4s, v24.4s, v20.4s
+	WORD $0x4eb34733 // sshl v19.4s, v25.4s, v19.4s
+	ADD $48, R0, R3
+	VLD1R (R3), [V22.S4]
+	WORD $0x4eb66d97 // smin v23.4s, v12.4s, v22.4s
+	WORD $0x4eb66db6 // smin v22.4s, v13.4s, v22.4s
+	WORD $0x4ea0aaf8 // cmlt v24.4s, v23.4s, #0
+	WORD $0x4e781ef9 // bic v25.16b, v23.16b, v24.16b
+	WORD $0x6e391f3a // eor v26.16b, v25.16b, v25.16b
+	VMOV V25.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V26.S[0]
+	VMOV V25.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V26.S[1]
+	VMOV V25.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V26.S[2]
+	VMOV V25.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V26.S[3]
+	WORD $0x4e781f58 // bic v24.16b, v26.16b, v24.16b
+	WORD $0x4ea0aad9 // cmlt v25.4s, v22.4s, #0
+	WORD $0x4e791eda // bic v26.16b, v22.16b, v25.16b
+	WORD $0x6e3a1f5b // eor v27.16b, v26.16b, v26.16b
+	VMOV V26.S[0], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V27.S[0]
+	VMOV V26.S[1], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V27.S[1]
+	VMOV V26.S[2], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V27.S[2]
+	VMOV V26.S[3], R3
+	ADD R3, R1, R3
+	VLD1 (R3), V27.S[3]
+	WORD $0x4e791f79 // bic v25.16b, v27.16b, v25.16b
+	WORD $0x6eb7858c // sub v12.4s, v12.4s, v23.4s
+	WORD $0x6eb685ad // sub v13.4s, v13.4s, v22.4s
+	WORD $0x4f23558c // shl v12.4s, v12.4s, #3
+	WORD $0x4f2355ad // shl v13.4s, v13.4s, #3
+	WORD $0x6ea0b98c // neg v12.4s, v12.4s
+	WORD $0x6ea0b9ad // neg v13.4s, v13.4s
+	WORD $0x4eac470c // sshl v12.4s, v24.4s, v12.4s
+	WORD $0x4ead472d // sshl v13.4s, v25.4s, v13.4s
+	MOVD $0, R3
+	VDUP R3, V22.S4
+	MOVD $1065353216, R3
+	VDUP R3, V23.S4
+	WORD $0x4ea0d6f8 // fsub v24.4s, v23.4s, v0.4s
+	WORD $0x4ea1d6f7 // fsub v23.4s, v23.4s, v1.4s
+	MOVD $1065353216, R3
+	VDUP R3, V25.S4
+	WORD $0x4ea2d73a // fsub v26.4s, v25.4s, v2.4s
+	WORD $0x4ea3d739 // fsub v25.4s, v25.4s, v3.4s
+	MOVD $1065353216, R3
+	VDUP R3, V27.S4
+	WORD $0x4ea4d77c // fsub v28.4s, v27.4s, v4.4s
+	WORD $0x4ea5d77b // fsub v27.4s, v27.4s, v5.4s
+	MOVD $65535, R3
+	VDUP R3, V29.S4
+	WORD $0x4e3d1dce // and v14.16b, v14.16b, v29.16b
+	WORD $0x4e3d1def // and v15.16b, v15.16b, v29.16b
+	WORD $0x4e21d9ce // scvtf v14.4s, v14.4s
+	WORD $0x4e21d9ef // scvtf v15.4s, v15.4s
+	WORD $0x6e2edf8e // fmul v14.4s, v28.4s, v14.4s
+	WORD $0x6e2fdf6f // fmul v15.4s, v27.4s, v15.4s
+	MOVD $65535, R3
+	VDUP R3, V27.S4
+	WORD $0x4e3b1cc6 // and v6.16b, v6.16b, v27.16b
+	WORD $0x4e3b1ce7 // and v7.16b, v7.16b, v27.16b
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	WORD $0x6e26dc86 // fmul v6.4s, v4.4s, v6.4s
+	WORD $0x6e27dca7 // fmul v7.4s, v5.4s, v7.4s
+	WORD $0x4e26d5c6 // fadd v6.4s, v14.4s, v6.4s
+	WORD $0x4e27d5e7 // fadd v7.4s, v15.4s, v7.4s
+	WORD $0x6e26df46 // fmul v6.4s, v26.4s, v6.4s
+	WORD $0x6e27df27 // fmul v7.4s, v25.4s, v7.4s
+	MOVD $1065353216, R3
+	VDUP R3, V14.S4
+	WORD $0x4ea4d5cf // fsub v15.4s, v14.4s, v4.4s
+	WORD $0x4ea5d5ce // fsub v14.4s, v14.4s, v5.4s
+	MOVD $65535, R3
+	VDUP R3, V25.S4
+	WORD $0x4e391e10 // and v16.16b, v16.16b, v25.16b
+	WORD $0x4e391e31 // and v17.16b, v17.16b, v25.16b
+	WORD $0x4e21da10 // scvtf v16.4s, v16.4s
+	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
+	WORD $0x6e30ddef // fmul v15.4s, v15.4s, v16.4s
+	WORD $0x6e31ddce // fmul v14.4s, v14.4s, v17.4s
+	MOVD $65535, R3
+	VDUP R3, V16.S4
+	WORD $0x4e301d08 // and v8.16b, v8.16b, v16.16b
+	WORD $0x4e301d29 // and v9.16b, v9.16b, v16.16b
+	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
+	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	WORD $0x6e28dc88 // fmul v8.4s, v4.4s, v8.4s
+	WORD $0x6e29dca9 // fmul v9.4s, v5.4s, v9.4s
+	WORD $0x4e28d5e8 // fadd v8.4s, v15.4s, v8.4s
+	WORD $0x4e29d5c9 // fadd v9.4s, v14.4s, v9.4s
+	WORD $0x6e28dc48 // fmul v8.4s, v2.4s, v8.4s
+	WORD $0x6e29dc69 // fmul v9.4s, v3.4s, v9.4s
+	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
+	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
+	WORD $0x6e26df06 // fmul v6.4s, v24.4s, v6.4s
+	WORD $0x6e27dee7 // fmul v7.4s, v23.4s, v7.4s
+	MOVD $1065353216, R3
+	VDUP R3, V8.S4
+	WORD $0x4ea2d509 // fsub v9.4s, v8.4s, v2.4s
+	WORD $0x4ea3d508 // fsub v8.4s, v8.4s, v3.4s
+	MOVD $1065353216, R3
+	VDUP R3, V14.S4
+	WORD $0x4ea4d5cf // fsub v15.4s, v14.4s, v4.4s
+	WORD $0x4ea5d5ce // fsub v14.4s, v14.4s, v5.4s
+	MOVD $65535, R3
+	VDUP R3, V16.S4
+	WORD $0x4e301e51 // and v17.16b, v18.16b, v16.16b
+	WORD $0x4e301eb0 // and v16.16b, v21.16b, v16.16b
+	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
+	WORD $0x4e21da10 // scvtf v16.4s, v16.4s
+	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
+	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
+	MOVD $65535, R3
+	VDUP R3, V16.S4
+	WORD $0x4e301d4a // and v10.16b, v10.16b, v16.16b
+	WORD $0x4e301d6b // and v11.16b, v11.16b, v16.16b
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
+	WORD $0x6e2adc8a // fmul v10.4s, v4.4s, v10.4s
+	WORD $0x6e2bdcab // fmul v11.4s, v5.4s, v11.4s
+	WORD $0x4e2ad5ea // fadd v10.4s, v15.4s, v10.4s
+	WORD $0x4e2bd5cb // fadd v11.4s, v14.4s, v11.4s
+	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
+	WORD $0x6e2bdd08 // fmul v8.4s, v8.4s, v11.4s
+	MOVD $1065353216, R3
+	VDUP R3, V10.S4
+	WORD $0x4ea4d54b // fsub v11.4s, v10.4s, v4.4s
+	WORD $0x4ea5d54a // fsub v10.4s, v10.4s, v5.4s
+	MOVD $65535, R3
+	VDUP R3, V14.S4
+	WORD $0x4e2e1e8f // and v15.16b, v20.16b, v14.16b
+	WORD $0x4e2e1e6e // and v14.16b, v19.16b, v14.16b
+	WORD $0x4e21d9ef // scvtf v15.4s, v15.4s
+	WORD $0x4e21d9ce // scvtf v14.4s, v14.4s
+	WORD $0x6e2fdd6b // fmul v11.4s, v11.4s, v15.4s
+	WORD $0x6e2edd4a // fmul v10.4s, v10.4s, v14.4s
+	MOVD $65535, R3
+	VDUP R3, V14.S4
+	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
+	WORD $0x4e2e1dad // and v13.16b, v13.16b, v14.16b
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
+	WORD $0x6e2cdc84 // fmul v4.4s, v4.4s, v12.4s
+	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
+	WORD $0x4e24d564 // fadd v4.4s, v11.4s, v4.4s
+	WORD $0x4e25d545 // fadd v5.4s, v10.4s, v5.4s
+	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
+	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	WORD $0x4e22d522 // fadd v2.4s, v9.4s, v2.4s
+	WORD $0x4e23d503 // fadd v3.4s, v8.4s, v3.4s
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x4e20d4c0 // fadd v0.4s, v6.4s, v0.4s
+	WORD $0x4e21d4e1 // fadd v1.4s, v7.4s, v1.4s
+	MOVD $1258291200, R3
+	VDUP R3, V2.S4
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	MOVD $65535, R3
+	VDUP R3, V2.S4
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD $0x4f205400 // shl v0.4s, v0.4s, #0
+	WORD $0x4f205421 // shl v1.4s, v1.4s, #0
+	WORD $0x4ea01ec0 // orr v0.16b, v22.16b, v0.16b
+	WORD $0x4ea11ec1 // orr v1.16b, v22.16b, v1.16b
+	MOVD dst+0(FP), R3
+	MUL R4, R2, R5
+	ADD R5<<0, R3, R3
+	MOVD $2, R5
+	CMP R5, R2
+	BNE l11
+	WORD $0x4e411802 // uzp1 v2.8h, v0.8h, v1.8h
+	FMOVQ F2, 0(R3)
+	B l12
+l11:
+	FMOVD F0, R5
+	MOVH R5, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $4, V0.B16, V0.B16, V2.B16
+	FMOVD F2, R5
+	MOVH R5, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $8, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R5
+	MOVH R5, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R5
+	MOVH R5, 0(R3)
+	ADD R2<<0, R3, R3
+	FMOVD F1, R5
+	MOVH R5, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $4, V1.B16, V1.B16, V0.B16
+	FMOVD F0, R5
+	MOVH R5, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $8, V1.B16, V1.B16, V0.B16
+	FMOVD F0, R5
+	MOVH R5, 0(R3)
+	ADD R2<<0, R3, R3
+	VEXT $4, V0.B16, V0.B16, V0.B16
+	FMOVD F0, R5
+	MOVH R5, 0(R3)
+	ADD R2<<0, R3, R3
+l12:
+	B l10
+l9:
+	MOVD positions+16(FP), R3
+	MOVD 0(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F0, F1)
+	MOVD positions+16(FP), R3
+	MOVD 8(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F2, F3)
+	MOVD positions+16(FP), R3
+	MOVD 16(R3), R3
+	ADD R4<<2, R3, R3
+	FLDPQ 0(R3), (F4, F5)
+	WORD $0x4e219806 // frintm v6.4s, v0.4s
+	WORD $0x4e219827 // frintm v7.4s, v1.4s
+	WORD $0x4ea1b8c8 // fcvtzs v8.4s, v6.4s
+	WORD $0x4ea1b8e9 // fcvtzs v9.4s, v7.4s
+	ADD $8, R0, R3
+	VLD1R (R3), [V10.S4]
+	WORD $0x4eaa9d08 // mul v8.4s, v8.4s, v10.4s
+	WORD $0x4eaa9d29 // mul v9.4s, v9.4s, v10.4s
+	ADD $12, R0, R3
+	VLD1R (R3), [V10.S4]
+	WORD $0x4eaa8508 // add v8.4s, v8.4s, v10.4s
+	WORD $0x4eaa8529 // add v9.4s, v9.4s, v10.4s
+	ADD $8, R0, R3
+	VLD1R (R3), [V10.S4]
+	WORD $0x4eaa850b // add v11.4s, v8.4s, v10.4s
+	WORD $0x4eaa852a // add v10.4s, v9.4s, v10.4s
+	WORD $0x4ea6d400 // fsub v0.4s, v0.4s, v6.4s
+	WORD $0x4ea7d421 // fsub v1.4s, v1.4s, v7.4s
+	WORD $0x4e219846 // frintm v6.4s, v2.4s
+	WORD $0x4e219867 // frintm v7.4s, v3.4s
+	WORD $0x4ea1b8cc // fcvtzs v12.4s, v6.4s
+	WORD $0x4ea1b8ed // fcvtzs v13.4s, v7.4s
+	ADD $24, R0, R3
+	VLD1R (R3), [V14.S4]
+	WORD $0x4eae9d8c // mul v12.4s, v12.4s, v14.4s
+	WORD $0x4eae9dad // mul v13.4s, v13.4s, v14.4s
+	ADD $28, R0, R3
+	VLD1R (R3), [V14.S4]
+	WORD $0x4eae858c // add v12.4s, v12.4s, v14.4s
+	WORD $0x4eae85ad // add v13.4s, v13.4s, v14.4s
+	ADD $24, R0, R3
+	VLD1R (R3), [V14.S4]
+	WORD $0x4eae858f // add v15.4s, v12.4s, v14.4s
+	WORD $0x4eae85ae // add v14.4s, v13.4s, v14.4s
+	WORD $0x4eac8510 // add v16.4s, v8.4s, v12.4s
+	WORD $0x4ead8531 // add v17.4s, v9.4s, v13.4s
+	WORD $0x4eaf8508 // add v8.4s, v8.4s, v15.4s
+	WORD $0x4eae8529 // add v9.4s, v9.4s, v14.4s
+	WORD $0x4eac856c // add v12.4s, v11.4s, v12.4s
+	WORD $0x4ead854d // add v13.4s, v10.4s, v13.4s
+	WORD $0x4eaf856b // add v11.4s, v11.4s, v15.4s
+	WORD $0x4eae854a // add v10.4s, v10.4s, v14.4s
+	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
+	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
+	WORD $0x4e219886 // frintm v6.4s, v4.4s
+	WORD $0x4e2198a7 // frintm v7.4s, v5.4s
+	WORD $0x4ea1b8ce // fcvtzs v14.4s, v6.4s
+	WORD $0x4ea1b8ef // fcvtzs v15.4s, v7.4s
+	ADD $40, R0, R3
+	VLD1R (R3), [V18.S4]
+	WORD $0x4eb29dce // mul v14.4s, v14.4s, v18.4s
+	WORD $0x4eb29def // mul v15.4s, v15.4s, v18.4s
+	ADD $44, R0, R0
+	VLD1R (R0), [V18.S4]
+	WORD $0x4eb285ce // add v14.4s, v14.4s, v18.4s
+	WORD $0x4eb285ef // add v15.4s, v15.4s, v18.4s
+	WORD $0x4eae8610 // add v16.4s, v16.4s, v14.4s
+	WORD $0x4eaf8631 // add v17.4s, v17.4s, v15.4s
+	WORD $0x4eae8508 // add v8.4s, v8.4s, v14.4s
+	WORD $0x4eaf8529 // add v9.4s, v9.4s, v15.4s
+	WORD $0x4eae858c // add v12.4s, v12.4s, v14.4s
+	WORD $0x4eaf85ad // add v13.4s, v13.4s, v15.4s
+	WORD $0x4eae856b // add v11.4s, v11.4s, v14.4s
+	WORD $0x4eaf854a // add v10.4s, v10.4s, v15.4s
+	WORD $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
+	WORD $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
+	WORD $0x6e301e06 // eor v6.16b, v16.16b, v16.16b
+	VMOV V16.S[0], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V6.D[0]
+	VMOV V16.S[1], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V6.D[1]
+	WORD $0x6e301e07 // eor v7.16b, v16.16b, v16.16b
+	VMOV V16.S[2], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V7.D[0]
+	VMOV V16.S[3], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V7.D[1]
+	WORD $0x6e311e2e // eor v14.16b, v17.16b, v17.16b
+	VMOV V17.S[0], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V14.D[0]
+	VMOV V17.S[1], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V14.D[1]
+	WORD $0x6e311e2f // eor v15.16b, v17.16b, v17.16b
+	VMOV V17.S[2], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V15.D[0]
+	VMOV V17.S[3], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V15.D[1]
+	WORD $0x4e8718d0 // uzp1 v16.4s, v6.4s, v7.4s
+	WORD $0x4e8f19d1 // uzp1 v17.4s, v14.4s, v15.4s
+	WORD $0x4e8758c6 // uzp2 v6.4s, v6.4s, v7.4s
+	WORD $0x4e8f59c7 // uzp2 v7.4s, v14.4s, v15.4s
+	WORD $0x6f30060e // ushr v14.4s, v16.4s, #16
+	WORD $0x6f30062f // ushr v15.4s, v17.4s, #16
+	WORD $0x4f3054c6 // shl v6.4s, v6.4s, #16
+	WORD $0x4f3054e7 // shl v7.4s, v7.4s, #16
+	WORD $0x4ea61dc6 // orr v6.16b, v14.16b, v6.16b
+	WORD $0x4ea71de7 // orr v7.16b, v15.16b, v7.16b
+	WORD $0x6e281d0e // eor v14.16b, v8.16b, v8.16b
+	VMOV V8.S[0], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V14.D[0]
+	VMOV V8.S[1], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V14.D[1]
+	WORD $0x6e281d0f // eor v15.16b, v8.16b, v8.16b
+	VMOV V8.S[2], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V15.D[0]
+	VMOV V8.S[3], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V15.D[1]
+	WORD $0x6e291d28 // eor v8.16b, v9.16b, v9.16b
+	VMOV V9.S[0], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V8.D[0]
+	VMOV V9.S[1], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V8.D[1]
+	WORD $0x6e291d32 // eor v18.16b, v9.16b, v9.16b
+	VMOV V9.S[2], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V18.D[0]
+	VMOV V9.S[3], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V18.D[1]
+	WORD $0x4e8f19c9 // uzp1 v9.4s, v14.4s, v15.4s
+	WORD $0x4e921913 // uzp1 v19.4s, v8.4s, v18.4s
+	WORD $0x4e8f59ce // uzp2 v14.4s, v14.4s, v15.4s
+	WORD $0x4e925908 // uzp2 v8.4s, v8.4s, v18.4s
+	WORD $0x6f30052f // ushr v15.4s, v9.4s, #16
+	WORD $0x6f300672 // ushr v18.4s, v19.4s, #16
+	WORD $0x4f3055ce // shl v14.4s, v14.4s, #16
+	WORD $0x4f305508 // shl v8.4s, v8.4s, #16
+	WORD $0x4eae1dee // orr v14.16b, v15.16b, v14.16b
+	WORD $0x4ea81e48 // orr v8.16b, v18.16b, v8.16b
+	WORD $0x6e2c1d8f // eor v15.16b, v12.16b, v12.16b
+	VMOV V12.S[0], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V15.D[0]
+	VMOV V12.S[1], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V15.D[1]
+	WORD $0x6e2c1d92 // eor v18.16b, v12.16b, v12.16b
+	VMOV V12.S[2], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V18.D[0]
+	VMOV V12.S[3], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V18.D[1]
+	WORD $0x6e2d1dac // eor v12.16b, v13.16b, v13.16b
+	VMOV V13.S[0], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V12.D[0]
+	VMOV V13.S[1], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V12.D[1]
+	WORD $0x6e2d1db4 // eor v20.16b, v13.16b, v13.16b
+	VMOV V13.S[2], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V20.D[0]
+	VMOV V13.S[3], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V20.D[1]
+	WORD $0x4e9219ed // uzp1 v13.4s, v15.4s, v18.4s
+	WORD $0x4e941995 // uzp1 v21.4s, v12.4s, v20.4s
+	WORD $0x4e9259ef // uzp2 v15.4s, v15.4s, v18.4s
+	WORD $0x4e94598c // uzp2 v12.4s, v12.4s, v20.4s
+	WORD $0x6f3005b2 // ushr v18.4s, v13.4s, #16
+	WORD $0x6f3006b4 // ushr v20.4s, v21.4s, #16
+	WORD $0x4f3055ef // shl v15.4s, v15.4s, #16
+	WORD $0x4f30558c // shl v12.4s, v12.4s, #16
+	WORD $0x4eaf1e4f // orr v15.16b, v18.16b, v15.16b
+	WORD $0x4eac1e8c // orr v12.16b, v20.16b, v12.16b
+	WORD $0x6e2b1d72 // eor v18.16b, v11.16b, v11.16b
+	VMOV V11.S[0], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V18.D[0]
+	VMOV V11.S[1], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V18.D[1]
+	WORD $0x6e2b1d74 // eor v20.16b, v11.16b, v11.16b
+	VMOV V11.S[2], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V20.D[0]
+	VMOV V11.S[3], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V20.D[1]
+	WORD $0x6e2a1d4b // eor v11.16b, v10.16b, v10.16b
+	VMOV V10.S[0], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V11.D[0]
+	VMOV V10.S[1], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V11.D[1]
+	WORD $0x6e2a1d56 // eor v22.16b, v10.16b, v10.16b
+	VMOV V10.S[2], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V22.D[0]
+	VMOV V10.S[3], R0
+	ADD R0, R1, R0
+	VLD1 (R0), V22.D[1]
+	WORD $0x4e941a4a // uzp1 v10.4s, v18.4s, v20.4s
+	WORD $0x4e961977 // uzp1 v23.4s, v11.4s, v22.4s
+	WORD $0x4e945a52 // uzp2 v18.4s, v18.4s, v20.4s
+	WORD $0x4e96596b // uzp2 v11.4s, v11.4s, v22.4s
+	WORD $0x6f300554 // ushr v20.4s, v10.4s, #16
+	WORD $0x6f3006f6 // ushr v22.4s, v23.4s, #16
+	WORD $0x4f305652 // shl v18.4s, v18.4s, #16
+	WORD $0x4f30556b // shl v11.4s, v11.4s, #16
+	WORD $0x4eb21e92 // orr v18.16b, v20.16b, v18.16b
+	WORD $0x4eab1ecb // orr v11.16b, v22.16b, v11.16b
+	MOVD $0, R0
+	VDUP R0, V20.S4
+	MOVD $1065353216, R0
+	VDUP R0, V22.S4
+	WORD $0x4ea0d6d8 // fsub v24.4s, v22.4s, v0.4s
+	WORD $0x4ea1d6d6 // fsub v22.4s, v22.4s, v1.4s
+	MOVD $1065353216, R0
+	VDUP R0, V25.S4
+	WORD $0x4ea2d73a // fsub v26.4s, v25.4s, v2.4s
+	WORD $0x4ea3d739 // fsub v25.4s, v25.4s, v3.4s
+	MOVD $1065353216, R0
+	VDUP R0, V27.S4
+	WORD $0x4ea4d77c // fsub v28.4s, v27.4s, v4.4s
+	WORD $0x4ea5d77b // fsub v27.4s, v27.4s, v5.4s
+	MOVD $65535, R0
+	VDUP R0, V29.S4
+	WORD $0x4e3d1e10 // and v16.16b, v16.16b, v29.16b
+	WORD $0x4e3d1e31 // and v17.16b, v17.16b, v29.16b
+	WORD $0x4e21da10 // scvtf v16.4s, v16.4s
+	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
+	WORD $0x6e30df90 // fmul v16.4s, v28.4s, v16.4s
+	WORD $0x6e31df71 // fmul v17.4s, v27.4s, v17.4s
+	MOVD $65535, R0
+	VDUP R0, V27.S4
+	WORD $0x4e3b1cc6 // and v6.16b, v6.16b, v27.16b
+	WORD $0x4e3b1ce7 // and v7.16b, v7.16b, v27.16b
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	WORD $0x6e26dc86 // fmul v6.4s, v4.4s, v6.4s
+	WORD $0x6e27dca7 // fmul v7.4s, v5.4s, v7.4s
+	WORD $0x4e26d606 // fadd v6.4s, v16.4s, v6.4s
+	WORD $0x4e27d627 // fadd v7.4s, v17.4s, v7.4s
+	WORD $0x6e26df46 // fmul v6.4s, v26.4s, v6.4s
+	WORD $0x6e27df27 // fmul v7.4s, v25.4s, v7.4s
+	MOVD $1065353216, R0
+	VDUP R0, V16.S4
+	WORD $0x4ea4d611 // fsub v17.4s, v16.4s, v4.4s
+	WORD $0x4ea5d610 // fsub v16.4s, v16.4s, v5.4s
+	MOVD $65535, R0
+	VDUP R0, V25.S4
+	WORD $0x4e391d29 // and v9.16b, v9.16b, v25.16b
+	WORD $0x4e391e73 // and v19.16b, v19.16b, v25.16b
+	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
+	WORD $0x4e21da73 // scvtf v19.4s, v19.4s
+	WORD $0x6e29de29 // fmul v9.4s, v17.4s, v9.4s
+	WORD $0x6e33de10 // fmul v16.4s, v16.4s, v19.4s
+	MOVD $65535, R0
+	VDUP R0, V17.S4
+	WORD $0x4e311dce // and v14.16b, v14.16b, v17.16b
+	WORD $0x4e311d08 // and v8.16b, v8.16b, v17.16b
+	WORD $0x4e21d9ce // scvtf v14.4s, v14.4s
+	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
+	WORD $0x6e2edc8e // fmul v14.4s, v4.4s, v14.4s
+	WORD $0x6e28dca8 // fmul v8.4s, v5.4s, v8.4s
+	WORD $0x4e2ed529 // fadd v9.4s, v9.4s, v14.4s
+	WORD $0x4e28d608 // fadd v8.4s, v16.4s, v8.4s
+	WORD $0x6e29dc49 // fmul v9.4s, v2.4s, v9.4s
+	WORD $0x6e28dc68 // fmul v8.4s, v3.4s, v8.4s
+	WORD $0x4e29d4c6 // fadd v6.4s, v6.4s, v9.4s
+	WORD $0x4e28d4e7 // fadd v7.4s, v7.4s, v8.4s
+	WORD $0x6e26df06 // fmul v6.4s, v24.4s, v6.4s
+	WORD $0x6e27dec7 // fmul v7.4s, v22.4s, v7.4s
+	MOVD $1065353216, R0
+	VDUP R0, V8.S4
+	WORD $0x4ea2d509 // fsub v9.4s, v8.4s, v2.4s
+	WORD $0x4ea3d508 // fsub v8.4s, v8.4s, v3.4s
+	MOVD $1065353216, R0
+	VDUP R0, V14.S4
+	WORD $0x4ea4d5d0 // fsub v16.4s, v14.4s, v4.4s
+	WORD $0x4ea5d5ce // fsub v14.4s, v14.4s, v5.4s
+	MOVD $65535, R0
+	VDUP R0, V17.S4
+	WORD $0x4e311dad // and v13.16b, v13.16b, v17.16b
+	WORD $0x4e311eb1 // and v17.16b, v21.16b, v17.16b
+	WORD $0x4e21d9ad // scvtf v13.4s, v13.4s
+	WORD $0x4e21da31 // scvtf v17.4s, v17.4s
+	WORD $0x6e2dde0d // fmul v13.4s, v16.4s, v13.4s
+	WORD $0x6e31ddce // fmul v14.4s, v14.4s, v17.4s
+	MOVD $65535, R0
+	VDUP R0, V16.S4
+	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
+	WORD $0x4e301d8c // and v12.16b, v12.16b, v16.16b
+	WORD $0x4e21d9ef // scvtf v15.4s, v15.4s
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	WORD $0x6e2fdc8f // fmul v15.4s, v4.4s, v15.4s
+	WORD $0x6e2cdcac // fmul v12.4s, v5.4s, v12.4s
+	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	WORD $0x4e2cd5cc // fadd v12.4s, v14.4s, v12.4s
+	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
+	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
+	MOVD $1065353216, R0
+	VDUP R0, V12.S4
+	WORD $0x4ea4d58d // fsub v13.4s, v12.4s, v4.4s
+	WORD $0x4ea5d58c // fsub v12.4s, v12.4s, v5.4s
+	MOVD $65535, R0
+	VDUP R0, V14.S4
+	WORD $0x4e2e1d4a // and v10.16b, v10.16b, v14.16b
+	WORD $0x4e2e1eee // and v14.16b, v23.16b, v14.16b
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x4e21d9ce // scvtf v14.4s, v14.4s
+	WORD $0x6e2addaa // fmul v10.4s, v13.4s, v10.4s
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	MOVD $65535, R0
+	VDUP R0, V13.S4
+	WORD $0x4e2d1e4e // and v14.16b, v18.16b, v13.16b
+	WORD $0x4e2d1d6b // and v11.16b, v11.16b, v13.16b
+	WORD $0x4e21d9cd // scvtf v13.4s, v14.4s
+	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
+	WORD $0x6e2ddc84 // fmul v4.4s, v4.4s, v13.4s
+	WORD $0x6e2bdca5 // fmul v5.4s, v5.4s, v11.4s
+	WORD $0x4e24d544 // fadd v4.4s, v10.4s, v4.4s
+	WORD $0x4e25d585 // fadd v5.4s, v12.4s, v5.4s
+	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
+	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	WORD $0x4e22d522 // fadd v2.4s, v9.4s, v2.4s
+	WORD $0x4e23d503 // fadd v3.4s, v8.4s, v3.4s
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x4e20d4c0 // fadd v0.4s, v6.4s, v0.4s
+	WORD $0x4e21d4e1 // fadd v1.4s, v7.4s, v1.4s
+	MOVD $1258291200, R0
+	VDUP R0, V2.S4
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	MOVD $65535, R0
+	VDUP R0, V2.S4
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD $0x4f205400 // shl v0.4s, v0.4s, #0
+	WORD $0x4f205421 // shl v1.4s, v1.4s, #0
+	WORD $0x4ea01e80 // orr v0.16b, v20.16b, v0.16b
+	WORD $0x4ea11e81 // orr v1.16b, v20.16b, v1.16b
 	MOVD dst+0(FP), R0
 	MUL R4, R2, R1
 	ADD R1<<0, R0, R0

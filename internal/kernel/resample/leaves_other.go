@@ -14,6 +14,6 @@ var downLeaves [kinds]table.Slot[downFunc]
 
 var pairLeaves [kinds]table.Slot[downFunc]
 
-var nearestLeaves [2][pixels]table.Slot[sampleFunc]
+var nearestLeaves [3][pixels]table.Slot[sampleFunc]
 
-var linearLeaves [2][pixels]table.Slot[sampleFunc]
+var linearLeaves [3][pixels]table.Slot[sampleFunc]

@@ -8,9 +8,9 @@ import (
 	"github.com/ndkernel/ndkernel/internal/kernel/table"
 )
 
-// sampleFunc reads src at n positions on one or two axes, and writes the results dstStride bytes apart.
+// sampleFunc reads src at n positions on up to three axes, and writes the results dstStride bytes apart.
 // It equals the general loop of resize.Sample. A leaf for ThreeBytes takes only that stride.
-type sampleFunc func(dst, src, ys, xs unsafe.Pointer, grid *Grid, n, dstStride int)
+type sampleFunc func(dst, src unsafe.Pointer, positions *unsafe.Pointer, grid *Grid, n, dstStride int)
 
 // Pixel is what a leaf reads at a position.
 type Pixel uint8
@@ -19,7 +19,7 @@ type Pixel uint8
 const (
 	Word       Pixel = iota // a float32, or without interpolation any 4 bytes
 	OneByte                 // a uint8, or without interpolation any byte
-	ThreeBytes              // so many of those, side by side
+	ThreeBytes              // so many of those, side by side, on one or two axes
 	FourBytes               // likewise
 	Short                   // a uint16, or without interpolation any 2 bytes
 	pixels
@@ -30,7 +30,7 @@ func (p Pixel) Bytes() int { return [pixels]int{4, 1, 3, 4, 2}[p] }
 
 // Grid describes the source to a leaf. Its offsets count from the lowest address.
 type Grid struct {
-	axes [2]struct {
+	axes [3]struct {
 		length, inner  float32 // up to inner, a position has both neighbours, and on the last axis they lie within 8 bytes that can be read
 		stride, origin int32   // origin is the offset of position 0
 	}
@@ -42,7 +42,7 @@ type Grid struct {
 
 // Prepare finds a leaf for n positions on the given axes, and reports whether there is one.
 func (g *Grid) Prepare(linear bool, p Pixel, dims []view.Dim, n int) bool {
-	const exactFloats, widestSpan = 1 << 24, 1 << 30
+	const exactFloats, widestSpan = 1 << 24, 1 << 29
 	if len(dims) == 0 || len(dims) > len(g.axes) {
 		return false
 	}
@@ -72,5 +72,5 @@ func (g *Grid) Prepare(linear bool, p Pixel, dims []view.Dim, n int) bool {
 
 // Sample runs the leaf that Prepare found. src is the element at position 0.
 func (g *Grid) Sample(dst Rows, src unsafe.Pointer, positions []unsafe.Pointer, n int) {
-	g.leaf.Run(dst.Data, unsafe.Add(src, g.lowest), positions[0], positions[len(positions)-1], g, n, dst.Stride)
+	g.leaf.Run(dst.Data, unsafe.Add(src, g.lowest), &positions[0], g, n, dst.Stride)
 }

@@ -92,6 +92,9 @@ func divide[F float](to []F, weights []float64, total float64) {
 	}
 }
 
+// Bytes returns the memory that w holds.
+func (w *Weights) Bytes() int { return cap(w.values) + cap(w.Spans)*int(unsafe.Sizeof(Span{})) }
+
 // of returns the weights of element i.
 func (w *Weights) of(i int) unsafe.Pointer { return unsafe.Pointer(&w.values[i*w.room]) }
 

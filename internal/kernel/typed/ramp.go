@@ -11,8 +11,11 @@ import (
 type Ramp func(dst unsafe.Pointer, n, start, step int)
 
 // RampOf returns the Ramp of the real type T, which is not a small float.
-func RampOf[T any]() Ramp {
-	switch isFloat, size := dtype.Of[T]().IsFloat(), unsafe.Sizeof(*new(T)); {
+func RampOf[T any]() Ramp { return rampOf(dtype.Of[T]()) }
+
+// rampOf is not generic, since its function literals would then be allocated.
+func rampOf(t dtype.Type) Ramp {
+	switch isFloat, size := t.IsFloat(), t.Width(); {
 	case size == 1:
 		return func(dst unsafe.Pointer, n, start, step int) { ramp[int8](rampInt1Leaves, dst, n, start, step) }
 	case size == 2:

@@ -125,6 +125,15 @@ func (r *Resizer) Prepare(f Filter, t dtype.Type, in []view.Dim, shape, starts, 
 	return r.makePasses(in)
 }
 
+// Trim lets go of the weights if they are too large to keep for the next Prepare.
+func (r *Resizer) Trim() {
+	const mostKept = 64 << 20 // as for all scratch memory
+	if slices.ContainsFunc(r.passes, func(p pass) bool { return p.weights.Bytes() > mostKept }) {
+		clear(r.passes[:cap(r.passes)]) // a Worker may still point there
+		*r = Resizer{}
+	}
+}
+
 // sortAxes puts the longest strides first, and before them the axes that do not move.
 func (r *Resizer) sortAxes(in []view.Dim) {
 	r.order = r.order[:0]
@@ -282,6 +291,18 @@ func sizeOf(box []extent) float64 {
 // Order returns the axes, outermost first, in the order in which Fill writes fastest.
 func (r *Resizer) Order() []int { return r.order }
 
+// Suits reports whether the rows of a result with the given strides are dense in that order. Fill writes others an element at a time.
+func (r *Resizer) Suits(dims []view.Dim) bool {
+	last, stride := &r.passes[0], r.passes[0].out
+	for _, axis := range slices.Backward(r.order[last.row-1:]) {
+		if dims[axis].N > 1 && dims[axis].Stride != stride {
+			return false
+		}
+		stride *= dims[axis].N
+	}
+	return true
+}
+
 // Cost returns the work for each element of the result, in bytes streamed.
 func (r *Resizer) Cost() int { return r.cost }
 
@@ -294,7 +315,9 @@ func (r *Resizer) Tile(room int, tile []int) {
 	if len(r.passes) == 0 {
 		return
 	}
+	const mostCost = 4 << 20 // so that threads can share the thumbnail of a large photo
 	last := &r.passes[0]
+	room = min(room, mostCost/r.cost)
 	if row := sizeOf(last.part[last.row:]); row <= longRow {
 		room = max(room, resample.RowsAtOnce*int(row))
 	}

@@ -75,10 +75,11 @@ func (s *sampler) byLeaf(f Filter, dst unsafe.Pointer, src *view.View, at []unsa
 		return false
 	}
 	var pixel resample.Pixel
-	switch bytes := src.Type == dtype.Uint8 || f == Nearest && width == 1; {
-	case bytes && channels == view.Dim{N: 3, Stride: 1}:
+	bytes, whole := src.Type == dtype.Uint8 || f == Nearest && width == 1, channels.Stride == 1 && len(at) < 3
+	switch {
+	case bytes && whole && channels.N == 3:
 		pixel = resample.ThreeBytes
-	case bytes && channels == view.Dim{N: 4, Stride: 1}:
+	case bytes && whole && channels.N == 4:
 		pixel = resample.FourBytes
 	case bytes:
 		pixel = resample.OneByte

@@ -97,7 +97,7 @@ func (r recipe) weigh(w *resample.Weights, scratch []float64) ([]float64, error)
 	}
 	// Shrinking makes every weight small, which leaves room for more bits. A sum of bytes has room for 22.
 	shift := resample.LeastShift
-	if r.filter.widens() && taps > 2 {
+	if r.filter.widens() && r.from/r.to > 2 {
 		shift = min(shift+bits.Len(uint(r.from/r.to/2)), 22)
 	}
 	w.Reset(r.kind, r.width, r.n, taps, shift)
