@@ -109,3 +109,16 @@ func BenchmarkBuilding(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkStatistics times the least, the greatest and the mean of the same rows.
+func BenchmarkStatistics(b *testing.B) {
+	for _, shape := range [][]int{{100_000, 12}, {20_000, 64}, {4000, 2000}} {
+		b.Run(fmt.Sprintf("%dx%d", shape[0], shape[1]), func(b *testing.B) {
+			x := calc.Of(random[float32](shape...))
+			v, buf := calc.Stack(0, x.Min(1), x.Max(1), x.Mean(1)), make([]float32, 3*shape[0])
+			for b.Loop() {
+				nd.Must(v.EvalInto(buf))
+			}
+		})
+	}
+}

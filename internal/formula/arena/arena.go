@@ -15,7 +15,7 @@ func (a *Arena[T]) Take(n int) []T {
 	a.total += n
 	if a.used+n > len(a.chunk) {
 		a.full = append(a.full, a.chunk)
-		a.chunk, a.used = make([]T, max(2*a.total, least)), 0
+		a.chunk, a.used = make([]T, max(a.total+a.total/2, least)), 0
 	}
 	a.used += n
 	return a.chunk[a.used-n : a.used : a.used]

@@ -11,8 +11,11 @@ import (
 // fuse puts each step in a pass. It takes them from last to first, so that each is placed after everything that uses it.
 func (p *Plan) fuse() {
 	for _, step := range slices.Backward(p.order) {
-		if step.Stored || !p.join(step) {
+		if (step.Stored || !p.join(step)) && !p.shareWalk(step) {
 			p.begin(step)
+		}
+		if step.Kind == expr.Reduce {
+			p.lastReduction = step
 		}
 		s := step.Pass
 		s.count++
@@ -47,6 +50,9 @@ func (step *Step) argumentsThrough() *Step {
 
 // use notes that the pass s needs x. It is stored if it is needed in two passes, or in two arrangements.
 func (p *Plan) use(x *Step, s *Pass, through *Step) {
+	if x.firstUse == nil || s.number > x.firstUse.number {
+		x.firstUse = s
+	}
 	switch {
 	case x.Pass == nil:
 		x.Pass, x.through = s, through
@@ -76,10 +82,28 @@ func (s *Pass) wait(x *Step) {
 	}
 }
 
+// shareWalk reports whether a reduction that must be stored can be computed by the pass of the one
+// after it, and if so puts it there. They must take the same rows of one value, and nothing may need it sooner (BenchmarkStatistics).
+func (p *Plan) shareWalk(step *Step) bool {
+	other := p.lastReduction
+	if step.Kind != expr.Reduce || other == nil || other.Args[0] != step.Args[0] || other.Axes != step.Axes {
+		return false
+	}
+	s := other.Pass
+	isNeededSooner := step.firstUse != nil && step.firstUse.number >= s.number
+	if isNeededSooner || !other.Stored || s.Rows.Cut.Split || s.isFull(step) {
+		return false
+	}
+	step.store()
+	step.Pass, step.through = s, nil
+	return true
+}
+
 // begin makes a step the result of a new pass.
 func (p *Plan) begin(step *Step) {
 	s := &p.passRoom.Take(1)[0]
-	s.Result = step
+	p.begun++
+	s.Result, s.number = step, p.begun
 	isOnlyUser := step.Uses == 1 && !step.Wanted
 	if isOnlyUser && step.Pass.takesInPlace() {
 		s.Storage, s.Reader = InReader, step.Pass

@@ -81,14 +81,14 @@ func (p *Plan) mapOf(v *expr.Value, s *Pass, through *Step) expr.Map {
 	return m
 }
 
-// ResultLayout sets out, which has room for the axes of the walk, to the layout dims of the result as the walk sees it.
-func (s *Pass) ResultLayout(out, dims []view.Dim) []view.Dim {
+// ResultLayout sets out, which has room for the axes of the walk, to the layout dims of v, a stored step, as the walk sees it.
+func (s *Pass) ResultLayout(out []view.Dim, v *expr.Value, dims []view.Dim) []view.Dim {
 	var room [view.InlineRank]view.Dim
 	absent := uint64(0)
 	if s.Rows.Reduced {
 		absent = s.Rows.Axes
 	}
-	return s.inWalkOrder(out, spread(slices.Grow(room[:0], len(s.Shape))[:len(s.Shape)], s.Shape, absent, s.Result.Dims, dims))
+	return s.inWalkOrder(out, spread(slices.Grow(room[:0], len(s.Shape))[:len(s.Shape)], s.Shape, absent, v.Dims, dims))
 }
 
 // inWalkOrder sets out to dims with the axes of a row moved to the end. A walk has at least one axis.

@@ -1,9 +1,9 @@
 // Package plan decides what is computed together. It puts the values of a formula in passes,
 // says where each pass leaves its result and when that can be dropped, and cuts passes with rows into tiles.
 //
-// A pass goes over one shape once. Only its last value, the result, reaches memory. If it has
-// reductions or running sums, they all go along one set of axes, and a row is the elements
-// that differ only on those axes, wherever they are in the shape.
+// A pass goes over one shape once. Only its last value, the result, reaches memory, along with any
+// other reduction that shares its walk. If it has reductions or running sums, they all go along
+// one set of axes, and a row is the elements that differ only on those axes, wherever they are in the shape.
 //
 // [Plan.Make] has the steps in order, and each has a file.
 package plan
@@ -21,6 +21,9 @@ type Plan struct {
 
 	steps []Step  // by the ID of their value
 	order []*Step // those that must be computed, each after its arguments
+
+	begun         int   // passes
+	lastReduction *Step // the one that was placed last
 
 	passRoom    arena.Arena[Pass]
 	stepRoom    arena.Arena[*Step]
@@ -67,6 +70,7 @@ type Pass struct {
 	Rows     Rows
 	Operands []Operand
 
+	number  int // counted from the last
 	count   int // of steps, while they are being added
 	waiting int // how many large stored values it reads
 }
@@ -94,11 +98,17 @@ type Step struct {
 
 	through    *Step // the nearest view or reduction between this step and the result of its pass
 	reader     *Pass // that could have computed it, had it been able to share a pass
+	firstUse   *Pass // the earliest that reads it
 	number     int   // in its pass
 	needed     bool
 	isReshaped bool // a Reshape needs it stored in row-major order
 	later      bool // a view of it will be needed after this plan
 	turn       turn
+}
+
+// IsPlacedInReader reports whether a step is the result of a pass whose Storage is InReader.
+func (step *Step) IsPlacedInReader() bool {
+	return step.Pass != nil && step.Pass.Result == step && step.Pass.Storage == InReader
 }
 
 // Input is the number of an earlier step of the same pass, or of one of its Operands.
@@ -140,6 +150,7 @@ func (p *Plan) Reset() {
 		*step = Step{}
 	}
 	p.Passes, p.order = p.Passes[:0], p.order[:0]
+	p.begun, p.lastReduction = 0, nil
 	p.passRoom.Clear()
 	p.stepRoom.Reset()
 	p.operandRoom.Reset()

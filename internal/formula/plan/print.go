@@ -26,7 +26,7 @@ func (p *Plan) heading(s *Pass) string {
 	switch {
 	case s.Method == Small:
 		return ", small"
-	case s.Method == Relabel && (s.Result.Args[0].InMemory() || p.StepOf(s.Result.Args[0]).Pass.Storage != InReader):
+	case s.Method == Relabel && !p.StepOf(s.Result.Args[0]).IsPlacedInReader():
 		return ", a copy"
 	case s.Method == Relabel || s.Method == Alias:
 		return ", another shape for the same memory"
@@ -42,7 +42,7 @@ func (p *Plan) destination(step *Step, reader int) string {
 	switch {
 	case !step.Stored || step.Pass.Storage == Nowhere:
 		return ""
-	case step.Pass.Storage == InReader:
+	case step.IsPlacedInReader():
 		return fmt.Sprintf(" -> its place in pass %d", reader)
 	case step.Pass.Storage == ByTile:
 		return fmt.Sprintf(" -> pass %d, a tile at a time", reader)

@@ -109,16 +109,16 @@ func (p *Plan) Reads(s *Pass, f func(v *expr.Value)) {
 // checkSizes refuses, before anything runs, a value that is too large to store or a pass that would never end.
 func (p *Plan) checkSizes(g *expr.Graph) error {
 	for _, s := range p.Passes {
-		v := s.Result
-		if s.Storage == Whole && !v.Wanted {
-			if err := alloc.Check(v.Size, v.Type.Width); err != nil {
-				return v.Blame(err)
+		for _, step := range s.Steps {
+			inScratch := step.Stored && !step.Wanted && (s.Storage == Whole || step != s.Result)
+			if inScratch && !alloc.Allows(step.Size, step.Type.Width) {
+				return step.Blame(alloc.Check(step.Size, step.Type.Width))
 			}
 		}
 		// An array that is really that large justifies the work.
 		covers := func(a *view.View) bool { return a.Size() >= s.Size && !view.HasRepeats(a.Dims(), int(a.Width)) }
 		if err := alloc.CheckWork(s.Size); err != nil && !slices.ContainsFunc(g.Arrays, covers) {
-			return v.Blame(err)
+			return s.Result.Blame(err)
 		}
 	}
 	return nil

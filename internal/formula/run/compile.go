@@ -29,10 +29,10 @@ func (g *program) reset(s *plan.Pass) {
 	g.dims.Reset()
 }
 
-// addOperands gives the result and each operand of the pass a register.
+// addOperands gives a register to the result, to each operand of the pass, and to any other step that it stores.
 func (k *kernel) addOperands(r *Runner, w *walk.Walk, out elements, starts []int) error {
 	s := k.pass
-	out.dims = s.ResultLayout(k.dims.Take(len(w.Shape)), out.dims)
+	out.dims = s.ResultLayout(k.dims.Take(len(w.Shape)), s.Result.Value, out.dims)
 	k.addToWalk(w, walk.Written, s.Result.Value, out, s.Rows.Reduced)
 	for i := range s.Operands {
 		o := &s.Operands[i]
@@ -51,6 +51,17 @@ func (k *kernel) addOperands(r *Runner, w *walk.Walk, out elements, starts []int
 			continue
 		}
 		k.addToWalk(w, walk.Read, o.Value, elements{unsafe.Add(data, offsetOfBox(s, o, starts)), o.Layout}, o.PerRow)
+	}
+	for _, step := range s.Steps[:len(s.Steps)-1] {
+		if !step.Stored {
+			continue
+		}
+		to, err := r.reserve(step)
+		if err != nil {
+			return err
+		}
+		to.dims = s.ResultLayout(k.dims.Take(len(w.Shape)), step.Value, to.dims)
+		k.addToWalk(w, walk.Written, step.Value, to, true)
 	}
 	return nil
 }
@@ -71,7 +82,7 @@ func (g *program) addToWalk(w *walk.Walk, role walk.Role, v *expr.Value, e eleme
 	o := &w.Operands[number]
 	o.Element, o.Type, o.Mapped = v.Type.Element, v.Type.DType, v.Owner != nil
 	g.effort += v.Type.Width
-	g.addRegister(register{storage: inOperand, t: v.Type, operand: number, perRow: perRow})
+	g.addRegister(register{storage: inOperand, t: v.Type, operand: number, perRow: perRow, written: role == walk.Written})
 }
 
 func (g *program) addRegister(r register) int {

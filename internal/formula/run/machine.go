@@ -134,7 +134,7 @@ func (m *machine) runBatch(t *walk.Tile, first, end int) {
 	}
 	// What is the same for all the tiles is loaded now.
 	for i := range m.kernel.registers {
-		if r := &m.kernel.registers[i]; r.storage.movesWithTile() && (!several || r.perRow && i != resultRegister) {
+		if r := &m.kernel.registers[i]; r.storage.movesWithTile() && (!several || r.perRow && !r.written) {
 			m.load(i, t, n)
 		}
 	}
@@ -160,8 +160,10 @@ func (m *machine) runBatch(t *walk.Tile, first, end int) {
 			done += rows * n
 		}
 		// A staged result is stored when the tile changes, so one with an element for each row must wait for the last.
-		if result := &m.kernel.registers[resultRegister]; several && result.perRow && now+1 >= result.first && m.part == nil {
-			m.load(resultRegister, t, n)
+		for i := 0; i < len(m.kernel.registers) && several && m.part == nil; i++ {
+			if r := &m.kernel.registers[i]; r.written && r.perRow && r.first <= now+1 && now <= r.last {
+				m.load(i, t, n)
+			}
 		}
 		m.finishTotals(instructions)
 	}

@@ -5,7 +5,6 @@ import (
 	"github.com/ndkernel/ndkernel/internal/array/view"
 	"github.com/ndkernel/ndkernel/internal/formula/arena"
 	"github.com/ndkernel/ndkernel/internal/formula/expr"
-	"github.com/ndkernel/ndkernel/internal/formula/plan"
 	"github.com/ndkernel/ndkernel/internal/op/verb"
 	"github.com/ndkernel/ndkernel/internal/walk"
 )
@@ -39,7 +38,7 @@ func (r *Runner) describeOperands(v *expr.Value, out elements) {
 func (r *Runner) assemble(v *expr.Value, out elements) {
 	start := 0
 	for _, arg := range v.Args {
-		if arg.InMemory() || r.plan.StepOf(arg).Pass.Storage != plan.InReader || !r.places[arg.ID].isFinal {
+		if !r.plan.StepOf(arg).IsPlacedInReader() || !r.places[arg.ID].isFinal {
 			r.copy(arg, r.within(v, out, arg, start), r.elementsOf(arg))
 		}
 		if v.Kind == expr.Join {

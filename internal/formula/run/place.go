@@ -33,7 +33,7 @@ func (r *Runner) reserve(step *plan.Step) (elements, error) {
 	if p.data != nil {
 		return p.elements, nil
 	}
-	if s := step.Pass; s.Storage == plan.InReader {
+	if s := step.Pass; step.IsPlacedInReader() {
 		whole, err := r.reserve(s.Reader.Result)
 		if err != nil {
 			return elements{}, err
@@ -130,7 +130,7 @@ func (r *Runner) allowsOverlap(g *expr.Graph, s *plan.Pass, out *view.View) bool
 	case s.Method != plan.Fused:
 		return s.Result.Kind == expr.Gather // which sees to its own overlaps
 	}
-	layout, inPlace := s.ResultLayout(r.dims.Take(len(s.Shape)+1), to.dims), false
+	layout, inPlace := s.ResultLayout(r.dims.Take(len(s.Shape)+1), s.Result.Value, to.dims), false
 	for i := range s.Operands {
 		o := &s.Operands[i]
 		switch data := arrayStart(o); {

@@ -19,7 +19,7 @@ type program struct {
 	cut          *plan.Cut // or nil, if there are no rows
 	matrix       matrix
 	instructions []instruction
-	registers    []register // the result, then the operands of the pass, and then the rest
+	registers    []register // the result, the operands of the pass, the other steps that it stores, and then the rest
 	buffers      []buffer
 	links        []link      // of all its chains
 	inverses     [][2]uint64 // the operands of the links that divide by multiplying
@@ -102,6 +102,7 @@ type register struct {
 	storage storage
 	scalar  bool // it has one element for each row of the matrix
 	perRow  bool // it has one element for each row of the pass
+	written bool // it is a result
 	t       *expr.Type
 
 	operand  int            // inOperand: its number in the walk

@@ -112,7 +112,7 @@ func (g *program) arrange(split, narrowest int) (cost int) {
 		if r.storage != inOperand {
 			continue
 		}
-		r.scalar = r.perRow && !m.transposed || i != resultRegister && m.isScalar(r.tile)
+		r.scalar = r.perRow && !m.transposed || !r.written && m.isScalar(r.tile)
 		if how, _ := m.place(r, r.tile); how == stageAll || r.scalar && m.short {
 			cost += rows * n * r.t.Width
 		}

@@ -6,23 +6,34 @@ import (
 	"github.com/ndkernel/ndkernel/internal/kernel/numeric"
 )
 
+// newRegister asks for a register that the program does not have yet.
+const newRegister = -1
+
 // translateSteps adds the instructions for the steps of the pass. With inPlace, the result is exactly one of the operands.
 func (g *program) translateSteps(inPlace bool) {
 	result := g.pass.Result
 	// Only some loops may write over what they read. The others go through a block.
 	direct := !inPlace || result.Kind == expr.Arithmetic || result.Kind == expr.Scan
+	stored := resultRegister + len(g.pass.Operands) // the register of the last of the other steps that are stored
 	for _, step := range g.pass.Steps {
-		g.holders = append(g.holders, g.translate(step, step == result && direct))
+		dst := newRegister
+		if step == result && direct {
+			dst = resultRegister
+		} else if step != result && step.Stored {
+			stored++
+			dst = stored
+		}
+		g.holders = append(g.holders, g.translate(step, dst))
 	}
 	if !direct {
 		in := instruction{code: spread, arity: 1, args: [3]int{g.holders[len(g.holders)-1]}, value: result.Value}
-		g.emit(in, result.Type, g.pass.Rows.Reduced, true)
+		g.emit(in, result.Type, g.pass.Rows.Reduced, resultRegister)
 	}
 }
 
-// translate adds the instructions for a step, and returns the register that holds its value. If it is the last, that is the result.
-func (g *program) translate(step *plan.Step, last bool) int {
-	v := step.Value
+// translate adds the instructions for a step, and returns the register that holds its value. That is dst, unless dst is newRegister.
+func (g *program) translate(step *plan.Step, dst int) int {
+	v, last := step.Value, dst == resultRegister
 	in := instruction{arity: uint8(len(v.Args)), value: v}
 	args := in.arguments()
 	// A step on values that all have one element for each row is done once for each row.
@@ -61,7 +72,7 @@ func (g *program) translate(step *plan.Step, last bool) int {
 	for i := range arrays {
 		arrays[i] = g.asArray(arrays[i], perRow, v)
 	}
-	return g.emit(in, v.Type, perRow, last)
+	return g.emit(in, v.Type, perRow, dst)
 }
 
 func (g *program) registerOf(input plan.Input) int {
@@ -114,7 +125,7 @@ func (g *program) asArray(i int, perRow bool, v *expr.Value) int {
 	if !g.isScalar(&r, perRow) && !repeatsInShortRows {
 		return i
 	}
-	i = g.emit(instruction{code: spread, arity: 1, args: [3]int{i}, value: v}, r.t, perRow, false)
+	i = g.emit(instruction{code: spread, arity: 1, args: [3]int{i}, value: v}, r.t, perRow, newRegister)
 	if !r.scalar {
 		g.registers[i].storage, g.registers[i].buffer = inRepeated, g.addBuffer(r.t.Width, 0)
 	}
@@ -122,7 +133,7 @@ func (g *program) asArray(i int, perRow bool, v *expr.Value) int {
 }
 
 // emit adds an instruction in the first phase that it can run in, and returns the register that it sets.
-func (g *program) emit(in instruction, t *expr.Type, perRow, last bool) int {
+func (g *program) emit(in instruction, t *expr.Type, perRow bool, dst int) int {
 	for _, arg := range in.arguments() {
 		in.phase = max(in.phase, g.registers[arg].ready)
 	}
@@ -131,8 +142,8 @@ func (g *program) emit(in instruction, t *expr.Type, perRow, last bool) int {
 		g.effort += effortOf(&in, t)
 	}
 	switch {
-	case last:
-		in.dst = resultRegister
+	case dst != newRegister:
+		in.dst = dst
 	case perRow || in.code == reduce:
 		in.dst = g.addRegister(register{storage: inRows, t: t, perRow: true, scalar: !g.matrix.transposed, ready: (in.phase + 1) &^ 1})
 	default:
