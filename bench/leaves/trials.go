@@ -254,8 +254,24 @@ func arithmetic[T any]() (all []trial) {
 			}
 		}
 	}
-	work := new(numeric.Work)
+	if four := pointer([]uint64{4}); dtype.Of[T]().IsInteger() { // a constant divisor has leaves of its own
+		for _, op := range []numeric.Op{numeric.FloorDiv, numeric.Mod} {
+			add("steps", func(x unsafe.Pointer, scale int) {
+				l.Step(op, numeric.ScalarY).Run(result, x, four, unit*scale, 1, 0, 0, 0)
+			})
+			add("steps", func(x unsafe.Pointer, scale int) {
+				l.Step(op, numeric.ScalarY).Run(result, x, x, unit*scale, 2, 0, 0, width)
+			})
+		}
+	}
+	work, zeros := new(numeric.Work), pointer(make([]T, 1<<15))
 	for reduction := range numeric.All + 1 {
+		add := add
+		if reduction == numeric.Prod { // one that overflows is done again in Go
+			add = func(group string, run func(x unsafe.Pointer, scale int)) {
+				all = append(all, trial{group, func(scale int) func() { return func() { run(zeros, scale) } }})
+			}
+		}
 		if r := l.Reducer(reduction); r != nil {
 			add("reductions", func(x unsafe.Pointer, scale int) { work.Rows(r, result, x, 2*unit*scale, 1, 0) })
 			add("reductions", func(x unsafe.Pointer, scale int) { work.Columns(r, result, x, 128, 4*scale, 128*width) })
@@ -264,11 +280,14 @@ func arithmetic[T any]() (all []trial) {
 			}
 		}
 	}
-	switch t, sum := dtype.Of[T](), l.Reducer(numeric.Sum); {
-	case t.IsInteger():
+	t, sum := dtype.Of[T](), l.Reducer(numeric.Sum)
+	if sum != nil {
 		add("reductions", func(x unsafe.Pointer, scale int) {
 			l.RunningColumns(numeric.Sum, result, x, spare, false, unit*scale, 2, unit*scale*width, 0)
 		})
+	}
+	switch {
+	case t.IsInteger():
 		add("reductions", func(x unsafe.Pointer, scale int) {
 			l.RunningRows(numeric.Sum, result, x, spare, false, unit*scale, 1, 0, 0)
 		})

@@ -1089,17 +1089,13 @@ var cumSumInt32Leaves = [runningShapes]table.Slot[runningLoop]{
 
 var floorDivInt64Leaves table.Slot[loop]
 
-var floorDivInt64ScalarYLeaves = table.Slot[loop]{
-	{Run: floorDivInt64ScalarYNEON, Name: "floorDivInt64ScalarYNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var floorDivInt64ScalarYLeaves table.Slot[loop]
 
 var floorDivInt64ScalarYConstantLeaves = table.Slot[loop]{
 	{Run: floorDivInt64ScalarYConstantNEON, Name: "floorDivInt64ScalarYConstantNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
-var floorDivInt64ScalarXLeaves = table.Slot[loop]{
-	{Run: floorDivInt64ScalarXNEON, Name: "floorDivInt64ScalarXNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var floorDivInt64ScalarXLeaves table.Slot[loop]
 
 var modInt64Leaves table.Slot[loop]
 
@@ -1444,12 +1440,6 @@ var greatestFloat32Leaves = [foldShapes]table.Slot[fold]{
 }
 
 var multiplyingFloat32Leaves = [foldShapes]table.Slot[fold]{
-	downColumns: {
-		{Run: multiplyingFloat32ColumnsNEON, Name: "multiplyingFloat32ColumnsNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	alongRows: {
-		{Run: multiplyingFloat32RowsNEON, Name: "multiplyingFloat32RowsNEON", Least: 16, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
 	rowsOf2: {
 		{Run: multiplyingFloat32Rows2NEON, Name: "multiplyingFloat32Rows2NEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
@@ -1657,17 +1647,7 @@ var greatestFloat64Leaves = [foldShapes]table.Slot[fold]{
 	},
 }
 
-var multiplyingFloat64Leaves = [foldShapes]table.Slot[fold]{
-	downColumns: {
-		{Run: multiplyingFloat64ColumnsNEON, Name: "multiplyingFloat64ColumnsNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	alongRows: {
-		{Run: multiplyingFloat64RowsNEON, Name: "multiplyingFloat64RowsNEON", Least: 8, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf2: {
-		{Run: multiplyingFloat64Rows2NEON, Name: "multiplyingFloat64Rows2NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-}
+var multiplyingFloat64Leaves [foldShapes]table.Slot[fold]
 
 var chainFloat64Leaves table.Slot[chainLoop]
 
@@ -1703,9 +1683,7 @@ var repeat8Leaves = [repeatShapes]table.Slot[fold]{
 
 var addWidenedLeaves table.Slot[widenedAdder]
 
-var cumSumFloat32Leaves = table.Slot[runningLoop]{
-	{Run: cumSumFloat32ColumnsNEON, Name: "cumSumFloat32ColumnsNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var cumSumFloat32Leaves table.Slot[runningLoop]
 
 //go:noescape
 func addUint8NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -2395,13 +2373,7 @@ func greatestInt32Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
 func cumSumInt32ColumnsNEON(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
 
 //go:noescape
-func floorDivInt64ScalarYNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
 func floorDivInt64ScalarYConstantNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
-
-//go:noescape
-func floorDivInt64ScalarXNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
 
 //go:noescape
 func modInt64ScalarYConstantNEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)
@@ -2635,12 +2607,6 @@ func greatestFloat32RowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 func greatestFloat32Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
-func multiplyingFloat32ColumnsNEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func multiplyingFloat32RowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
 func multiplyingFloat32Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
@@ -2746,15 +2712,6 @@ func greatestFloat64RowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 func greatestFloat64Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
-func multiplyingFloat64ColumnsNEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func multiplyingFloat64RowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func multiplyingFloat64Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
 func repeatShort1NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
@@ -2771,6 +2728,3 @@ func repeatShort4NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func repeatLong8NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func cumSumFloat32ColumnsNEON(dst, x, carry unsafe.Pointer, n, rows, dstStride, xStride int) int
