@@ -118,7 +118,11 @@ func clip(m Math, x, lo, hi Vec) Vec {
 	if m.Class != Float {
 		return m.Min(m.Max(x, lo), hi)
 	}
-	x = m.LowerTo(m.RaiseTo(x, lo), hi)
+	if !m.Has(LowerTo, m.Type) {
+		x = m.If(m.Equal(x, lo), x, m.Max(x, lo))
+		return m.If(m.Equal(x, hi), x, m.Min(x, hi))
+	}
+	x = m.Do(LowerTo, m.Type, m.Do(RaiseTo, m.Type, x, lo), hi)
 	return m.If(m.Equal(lo, lo), m.If(m.Equal(hi, hi), x, hi), lo)
 }
 

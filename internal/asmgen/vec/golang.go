@@ -87,14 +87,14 @@ var goForms = map[Op]string{
 }
 
 // Has implements Lanes.
-func (g *Go) Has(op Op, _ Type) bool { return op != Scale && op != Fixup }
+func (g *Go) Has(op Op, _ Type) bool { return goForms[op] != "" || op == AtMost || op == AtLeast }
 
 // Do implements Lanes.
 func (g *Go) Do(op Op, t Type, operands ...Vec) Vec {
 	switch op {
-	case AtMost, LowerTo:
+	case AtMost:
 		return g.Select(t, g.Compare(Less, t, operands[1], operands[0]), operands[1], operands[0])
-	case AtLeast, RaiseTo:
+	case AtLeast:
 		return g.Select(t, g.Compare(Less, t, operands[0], operands[1]), operands[1], operands[0])
 	}
 	args := []any{t}

@@ -74,22 +74,6 @@ func (m Math) Max(a, b Vec) Vec {
 	return m.If(m.Less(a, b), b, a)
 }
 
-// LowerTo returns the float b if it is less than a, and otherwise a.
-func (m Math) LowerTo(a, b Vec) Vec {
-	if m.Has(LowerTo, m.Type) {
-		return m.Do(LowerTo, m.Type, a, b)
-	}
-	return m.If(m.Less(b, a), b, a)
-}
-
-// RaiseTo returns the float b if it is greater than a, and otherwise a.
-func (m Math) RaiseTo(a, b Vec) Vec {
-	if m.Has(RaiseTo, m.Type) {
-		return m.Do(RaiseTo, m.Type, a, b)
-	}
-	return m.If(m.Less(a, b), b, a)
-}
-
 // Neg returns -x. It changes only the sign of a float.
 func (m Math) Neg(x Vec) Vec {
 	if m.Class == Float {

@@ -55,7 +55,7 @@ func (m Mem) Plus(bytes int) Mem {
 // rounded to nearest even, and a result that is NaN may be any NaN.
 type Op string
 
-// The instructions. Math does without LowerTo, RaiseTo, Scale and Fixup, and without Min and Max of integers, where a target lacks them.
+// The instructions. Math does without Scale and Fixup, and without Min and Max of integers, where a target lacks them.
 const (
 	Add Op = "Add"
 	Sub Op = "Sub"
@@ -75,7 +75,7 @@ const (
 	Round   Op = "Round"   // to a whole number, ties to even
 	AtMost  Op = "AtMost"  // Min, where the second operand is neither NaN nor 0
 	AtLeast Op = "AtLeast" // Max, likewise
-	LowerTo Op = "LowerTo" // b if that is less than a, and otherwise a
+	LowerTo Op = "LowerTo" // b if that is less than a, and otherwise a; not every target has these two
 	RaiseTo Op = "RaiseTo" // b if that is greater than a, and otherwise a
 	Scale   Op = "Scale"   // a * 2**b, where b is a whole number
 	Fixup   Op = "Fixup"   // b, or a where b is NaN; c is the constant fixupTable

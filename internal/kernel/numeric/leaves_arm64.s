@@ -22812,60 +22812,52 @@ l1:
 	VLD1R (R8), [V2.S4]
 	ADD R6<<2, R2, R8
 	FLDPQ 0(R8), (F3, F4)
-	WORD $0x6ea3e425 // fcmgt v5.4s, v1.4s, v3.4s
-	WORD $0x6ea4e426 // fcmgt v6.4s, v1.4s, v4.4s
-	WORD $0x6e631c25 // bsl v5.16b, v1.16b, v3.16b
-	WORD $0x6e641c26 // bsl v6.16b, v1.16b, v4.16b
-	WORD $0x6ea2e4a3 // fcmgt v3.4s, v5.4s, v2.4s
-	WORD $0x6ea2e4c4 // fcmgt v4.4s, v6.4s, v2.4s
-	WORD $0x6e651c43 // bsl v3.16b, v2.16b, v5.16b
-	WORD $0x6e661c44 // bsl v4.16b, v2.16b, v6.16b
-	WORD $0x4e21e425 // fcmeq v5.4s, v1.4s, v1.4s
-	WORD $0x4e22e446 // fcmeq v6.4s, v2.4s, v2.4s
-	VMOV V6.B16, V7.B16
-	WORD $0x6e621c67 // bsl v7.16b, v3.16b, v2.16b
-	WORD $0x6e621c86 // bsl v6.16b, v4.16b, v2.16b
-	VMOV V5.B16, V3.B16
-	WORD $0x6e611ce3 // bsl v3.16b, v7.16b, v1.16b
-	WORD $0x6e611cc5 // bsl v5.16b, v6.16b, v1.16b
-	WORD $0x4e23e464 // fcmeq v4.4s, v3.4s, v3.4s
-	WORD $0x4e25e4a6 // fcmeq v6.4s, v5.4s, v5.4s
-	WORD $0x6e601c64 // bsl v4.16b, v3.16b, v0.16b
-	WORD $0x6e601ca6 // bsl v6.16b, v5.16b, v0.16b
+	WORD $0x4e23e425 // fcmeq v5.4s, v1.4s, v3.4s
+	WORD $0x4e24e426 // fcmeq v6.4s, v1.4s, v4.4s
+	WORD $0x4e21f467 // fmax v7.4s, v3.4s, v1.4s
+	WORD $0x4e21f488 // fmax v8.4s, v4.4s, v1.4s
+	WORD $0x6e671c65 // bsl v5.16b, v3.16b, v7.16b
+	WORD $0x6e681c86 // bsl v6.16b, v4.16b, v8.16b
+	WORD $0x4e25e443 // fcmeq v3.4s, v2.4s, v5.4s
+	WORD $0x4e26e444 // fcmeq v4.4s, v2.4s, v6.4s
+	WORD $0x4ea2f4a7 // fmin v7.4s, v5.4s, v2.4s
+	WORD $0x4ea2f4c8 // fmin v8.4s, v6.4s, v2.4s
+	WORD $0x6e671ca3 // bsl v3.16b, v5.16b, v7.16b
+	WORD $0x6e681cc4 // bsl v4.16b, v6.16b, v8.16b
+	WORD $0x4e23e465 // fcmeq v5.4s, v3.4s, v3.4s
+	WORD $0x4e24e486 // fcmeq v6.4s, v4.4s, v4.4s
+	WORD $0x6e601c65 // bsl v5.16b, v3.16b, v0.16b
+	WORD $0x6e601c86 // bsl v6.16b, v4.16b, v0.16b
 	MOVD $0, R8
 	CMP R8, R6
 	BLE l3
 l2:
 	ADD R8<<2, R2, R9
-	FLDPQ 0(R9), (F3, F5)
-	WORD $0x6ea3e427 // fcmgt v7.4s, v1.4s, v3.4s
-	WORD $0x6ea5e428 // fcmgt v8.4s, v1.4s, v5.4s
-	WORD $0x6e631c27 // bsl v7.16b, v1.16b, v3.16b
-	WORD $0x6e651c28 // bsl v8.16b, v1.16b, v5.16b
-	WORD $0x6ea2e4e3 // fcmgt v3.4s, v7.4s, v2.4s
-	WORD $0x6ea2e505 // fcmgt v5.4s, v8.4s, v2.4s
-	WORD $0x6e671c43 // bsl v3.16b, v2.16b, v7.16b
-	WORD $0x6e681c45 // bsl v5.16b, v2.16b, v8.16b
-	WORD $0x4e21e427 // fcmeq v7.4s, v1.4s, v1.4s
-	WORD $0x4e22e448 // fcmeq v8.4s, v2.4s, v2.4s
-	VMOV V8.B16, V9.B16
-	WORD $0x6e621c69 // bsl v9.16b, v3.16b, v2.16b
-	WORD $0x6e621ca8 // bsl v8.16b, v5.16b, v2.16b
-	VMOV V7.B16, V3.B16
-	WORD $0x6e611d23 // bsl v3.16b, v9.16b, v1.16b
-	WORD $0x6e611d07 // bsl v7.16b, v8.16b, v1.16b
-	WORD $0x4e23e465 // fcmeq v5.4s, v3.4s, v3.4s
-	WORD $0x4e27e4e8 // fcmeq v8.4s, v7.4s, v7.4s
-	WORD $0x6e601c65 // bsl v5.16b, v3.16b, v0.16b
-	WORD $0x6e601ce8 // bsl v8.16b, v7.16b, v0.16b
+	FLDPQ 0(R9), (F3, F4)
+	WORD $0x4e23e427 // fcmeq v7.4s, v1.4s, v3.4s
+	WORD $0x4e24e428 // fcmeq v8.4s, v1.4s, v4.4s
+	WORD $0x4e21f469 // fmax v9.4s, v3.4s, v1.4s
+	WORD $0x4e21f48a // fmax v10.4s, v4.4s, v1.4s
+	WORD $0x6e691c67 // bsl v7.16b, v3.16b, v9.16b
+	WORD $0x6e6a1c88 // bsl v8.16b, v4.16b, v10.16b
+	WORD $0x4e27e443 // fcmeq v3.4s, v2.4s, v7.4s
+	WORD $0x4e28e444 // fcmeq v4.4s, v2.4s, v8.4s
+	WORD $0x4ea2f4e9 // fmin v9.4s, v7.4s, v2.4s
+	WORD $0x4ea2f50a // fmin v10.4s, v8.4s, v2.4s
+	WORD $0x6e691ce3 // bsl v3.16b, v7.16b, v9.16b
+	WORD $0x6e6a1d04 // bsl v4.16b, v8.16b, v10.16b
+	WORD $0x4e23e467 // fcmeq v7.4s, v3.4s, v3.4s
+	WORD $0x4e24e488 // fcmeq v8.4s, v4.4s, v4.4s
+	WORD $0x6e601c67 // bsl v7.16b, v3.16b, v0.16b
+	WORD $0x6e601c88 // bsl v8.16b, v4.16b, v0.16b
 	ADD R8<<2, R0, R9
-	FSTPQ (F5, F8), 0(R9)
+	FSTPQ (F7, F8), 0(R9)
 	ADD $8, R8, R8
 	CMP R6, R8
 	BLT l2
 l3:
 	ADD R6<<2, R0, R8
-	FSTPQ (F4, F6), 0(R8)
+	FSTPQ (F5, F6), 0(R8)
 	ADD R1<<0, R0, R0
 	ADD R3<<0, R2, R2
 	ADD R5<<0, R4, R4
@@ -29945,142 +29937,118 @@ l28:
 	VLD1R (R8), [V16.S4]
 	ADD $4, R7, R8
 	VLD1R (R8), [V17.S4]
-	WORD $0x6ea1e612 // fcmgt v18.4s, v16.4s, v1.4s
-	WORD $0x6ea0e613 // fcmgt v19.4s, v16.4s, v0.4s
-	WORD $0x6e611e12 // bsl v18.16b, v16.16b, v1.16b
-	WORD $0x6e601e13 // bsl v19.16b, v16.16b, v0.16b
-	WORD $0x6eb1e654 // fcmgt v20.4s, v18.4s, v17.4s
-	WORD $0x6eb1e675 // fcmgt v21.4s, v19.4s, v17.4s
-	WORD $0x6e721e34 // bsl v20.16b, v17.16b, v18.16b
-	WORD $0x6e731e35 // bsl v21.16b, v17.16b, v19.16b
-	WORD $0x4e30e612 // fcmeq v18.4s, v16.4s, v16.4s
-	WORD $0x4e31e633 // fcmeq v19.4s, v17.4s, v17.4s
-	VMOV V19.B16, V22.B16
-	WORD $0x6e711e96 // bsl v22.16b, v20.16b, v17.16b
-	WORD $0x6e711eb3 // bsl v19.16b, v21.16b, v17.16b
-	VMOV V18.B16, V1.B16
-	WORD $0x6e701ec1 // bsl v1.16b, v22.16b, v16.16b
-	VMOV V18.B16, V0.B16
-	WORD $0x6e701e60 // bsl v0.16b, v19.16b, v16.16b
-	WORD $0x6ea3e612 // fcmgt v18.4s, v16.4s, v3.4s
-	WORD $0x6ea2e613 // fcmgt v19.4s, v16.4s, v2.4s
-	WORD $0x6e631e12 // bsl v18.16b, v16.16b, v3.16b
-	WORD $0x6e621e13 // bsl v19.16b, v16.16b, v2.16b
-	WORD $0x6eb1e654 // fcmgt v20.4s, v18.4s, v17.4s
-	WORD $0x6eb1e675 // fcmgt v21.4s, v19.4s, v17.4s
-	WORD $0x6e721e34 // bsl v20.16b, v17.16b, v18.16b
-	WORD $0x6e731e35 // bsl v21.16b, v17.16b, v19.16b
-	WORD $0x4e30e612 // fcmeq v18.4s, v16.4s, v16.4s
-	WORD $0x4e31e633 // fcmeq v19.4s, v17.4s, v17.4s
-	VMOV V19.B16, V22.B16
-	WORD $0x6e711e96 // bsl v22.16b, v20.16b, v17.16b
-	WORD $0x6e711eb3 // bsl v19.16b, v21.16b, v17.16b
-	VMOV V18.B16, V3.B16
-	WORD $0x6e701ec3 // bsl v3.16b, v22.16b, v16.16b
-	VMOV V18.B16, V2.B16
-	WORD $0x6e701e62 // bsl v2.16b, v19.16b, v16.16b
-	WORD $0x6ea5e612 // fcmgt v18.4s, v16.4s, v5.4s
-	WORD $0x6ea4e613 // fcmgt v19.4s, v16.4s, v4.4s
-	WORD $0x6e651e12 // bsl v18.16b, v16.16b, v5.16b
-	WORD $0x6e641e13 // bsl v19.16b, v16.16b, v4.16b
-	WORD $0x6eb1e654 // fcmgt v20.4s, v18.4s, v17.4s
-	WORD $0x6eb1e675 // fcmgt v21.4s, v19.4s, v17.4s
-	WORD $0x6e721e34 // bsl v20.16b, v17.16b, v18.16b
-	WORD $0x6e731e35 // bsl v21.16b, v17.16b, v19.16b
-	WORD $0x4e30e612 // fcmeq v18.4s, v16.4s, v16.4s
-	WORD $0x4e31e633 // fcmeq v19.4s, v17.4s, v17.4s
-	VMOV V19.B16, V22.B16
-	WORD $0x6e711e96 // bsl v22.16b, v20.16b, v17.16b
-	WORD $0x6e711eb3 // bsl v19.16b, v21.16b, v17.16b
-	VMOV V18.B16, V5.B16
-	WORD $0x6e701ec5 // bsl v5.16b, v22.16b, v16.16b
-	VMOV V18.B16, V4.B16
-	WORD $0x6e701e64 // bsl v4.16b, v19.16b, v16.16b
-	WORD $0x6ea7e612 // fcmgt v18.4s, v16.4s, v7.4s
-	WORD $0x6ea6e613 // fcmgt v19.4s, v16.4s, v6.4s
-	WORD $0x6e671e12 // bsl v18.16b, v16.16b, v7.16b
-	WORD $0x6e661e13 // bsl v19.16b, v16.16b, v6.16b
-	WORD $0x6eb1e654 // fcmgt v20.4s, v18.4s, v17.4s
-	WORD $0x6eb1e675 // fcmgt v21.4s, v19.4s, v17.4s
-	WORD $0x6e721e34 // bsl v20.16b, v17.16b, v18.16b
-	WORD $0x6e731e35 // bsl v21.16b, v17.16b, v19.16b
-	WORD $0x4e30e612 // fcmeq v18.4s, v16.4s, v16.4s
-	WORD $0x4e31e633 // fcmeq v19.4s, v17.4s, v17.4s
-	VMOV V19.B16, V22.B16
-	WORD $0x6e711e96 // bsl v22.16b, v20.16b, v17.16b
-	WORD $0x6e711eb3 // bsl v19.16b, v21.16b, v17.16b
-	VMOV V18.B16, V7.B16
-	WORD $0x6e701ec7 // bsl v7.16b, v22.16b, v16.16b
-	VMOV V18.B16, V6.B16
-	WORD $0x6e701e66 // bsl v6.16b, v19.16b, v16.16b
-	WORD $0x6ea9e612 // fcmgt v18.4s, v16.4s, v9.4s
-	WORD $0x6ea8e613 // fcmgt v19.4s, v16.4s, v8.4s
-	WORD $0x6e691e12 // bsl v18.16b, v16.16b, v9.16b
-	WORD $0x6e681e13 // bsl v19.16b, v16.16b, v8.16b
-	WORD $0x6eb1e654 // fcmgt v20.4s, v18.4s, v17.4s
-	WORD $0x6eb1e675 // fcmgt v21.4s, v19.4s, v17.4s
-	WORD $0x6e721e34 // bsl v20.16b, v17.16b, v18.16b
-	WORD $0x6e731e35 // bsl v21.16b, v17.16b, v19.16b
-	WORD $0x4e30e612 // fcmeq v18.4s, v16.4s, v16.4s
-	WORD $0x4e31e633 // fcmeq v19.4s, v17.4s, v17.4s
-	VMOV V19.B16, V22.B16
-	WORD $0x6e711e96 // bsl v22.16b, v20.16b, v17.16b
-	WORD $0x6e711eb3 // bsl v19.16b, v21.16b, v17.16b
-	VMOV V18.B16, V9.B16
-	WORD $0x6e701ec9 // bsl v9.16b, v22.16b, v16.16b
-	VMOV V18.B16, V8.B16
-	WORD $0x6e701e68 // bsl v8.16b, v19.16b, v16.16b
-	WORD $0x6eabe612 // fcmgt v18.4s, v16.4s, v11.4s
-	WORD $0x6eaae613 // fcmgt v19.4s, v16.4s, v10.4s
-	WORD $0x6e6b1e12 // bsl v18.16b, v16.16b, v11.16b
-	WORD $0x6e6a1e13 // bsl v19.16b, v16.16b, v10.16b
-	WORD $0x6eb1e654 // fcmgt v20.4s, v18.4s, v17.4s
-	WORD $0x6eb1e675 // fcmgt v21.4s, v19.4s, v17.4s
-	WORD $0x6e721e34 // bsl v20.16b, v17.16b, v18.16b
-	WORD $0x6e731e35 // bsl v21.16b, v17.16b, v19.16b
-	WORD $0x4e30e612 // fcmeq v18.4s, v16.4s, v16.4s
-	WORD $0x4e31e633 // fcmeq v19.4s, v17.4s, v17.4s
-	VMOV V19.B16, V22.B16
-	WORD $0x6e711e96 // bsl v22.16b, v20.16b, v17.16b
-	WORD $0x6e711eb3 // bsl v19.16b, v21.16b, v17.16b
-	VMOV V18.B16, V11.B16
-	WORD $0x6e701ecb // bsl v11.16b, v22.16b, v16.16b
-	VMOV V18.B16, V10.B16
-	WORD $0x6e701e6a // bsl v10.16b, v19.16b, v16.16b
-	WORD $0x6eade612 // fcmgt v18.4s, v16.4s, v13.4s
-	WORD $0x6eace613 // fcmgt v19.4s, v16.4s, v12.4s
-	WORD $0x6e6d1e12 // bsl v18.16b, v16.16b, v13.16b
-	WORD $0x6e6c1e13 // bsl v19.16b, v16.16b, v12.16b
-	WORD $0x6eb1e654 // fcmgt v20.4s, v18.4s, v17.4s
-	WORD $0x6eb1e675 // fcmgt v21.4s, v19.4s, v17.4s
-	WORD $0x6e721e34 // bsl v20.16b, v17.16b, v18.16b
-	WORD $0x6e731e35 // bsl v21.16b, v17.16b, v19.16b
-	WORD $0x4e30e612 // fcmeq v18.4s, v16.4s, v16.4s
-	WORD $0x4e31e633 // fcmeq v19.4s, v17.4s, v17.4s
-	VMOV V19.B16, V22.B16
-	WORD $0x6e711e96 // bsl v22.16b, v20.16b, v17.16b
-	WORD $0x6e711eb3 // bsl v19.16b, v21.16b, v17.16b
-	VMOV V18.B16, V13.B16
-	WORD $0x6e701ecd // bsl v13.16b, v22.16b, v16.16b
-	VMOV V18.B16, V12.B16
-	WORD $0x6e701e6c // bsl v12.16b, v19.16b, v16.16b
-	WORD $0x6eafe612 // fcmgt v18.4s, v16.4s, v15.4s
-	WORD $0x6eaee613 // fcmgt v19.4s, v16.4s, v14.4s
-	WORD $0x6e6f1e12 // bsl v18.16b, v16.16b, v15.16b
-	WORD $0x6e6e1e13 // bsl v19.16b, v16.16b, v14.16b
-	WORD $0x6eb1e654 // fcmgt v20.4s, v18.4s, v17.4s
-	WORD $0x6eb1e675 // fcmgt v21.4s, v19.4s, v17.4s
-	WORD $0x6e721e34 // bsl v20.16b, v17.16b, v18.16b
-	WORD $0x6e731e35 // bsl v21.16b, v17.16b, v19.16b
-	WORD $0x4e30e612 // fcmeq v18.4s, v16.4s, v16.4s
-	WORD $0x4e31e633 // fcmeq v19.4s, v17.4s, v17.4s
-	VMOV V19.B16, V22.B16
-	WORD $0x6e711e96 // bsl v22.16b, v20.16b, v17.16b
-	WORD $0x6e711eb3 // bsl v19.16b, v21.16b, v17.16b
-	VMOV V18.B16, V15.B16
-	WORD $0x6e701ecf // bsl v15.16b, v22.16b, v16.16b
-	VMOV V18.B16, V14.B16
-	WORD $0x6e701e6e // bsl v14.16b, v19.16b, v16.16b
+	WORD $0x4e21e612 // fcmeq v18.4s, v16.4s, v1.4s
+	WORD $0x4e20e613 // fcmeq v19.4s, v16.4s, v0.4s
+	WORD $0x4e30f434 // fmax v20.4s, v1.4s, v16.4s
+	WORD $0x4e30f415 // fmax v21.4s, v0.4s, v16.4s
+	WORD $0x6e741c32 // bsl v18.16b, v1.16b, v20.16b
+	WORD $0x6e751c13 // bsl v19.16b, v0.16b, v21.16b
+	WORD $0x4e32e634 // fcmeq v20.4s, v17.4s, v18.4s
+	WORD $0x4e33e635 // fcmeq v21.4s, v17.4s, v19.4s
+	WORD $0x4eb1f656 // fmin v22.4s, v18.4s, v17.4s
+	WORD $0x4eb1f677 // fmin v23.4s, v19.4s, v17.4s
+	VMOV V20.B16, V1.B16
+	WORD $0x6e761e41 // bsl v1.16b, v18.16b, v22.16b
+	VMOV V21.B16, V0.B16
+	WORD $0x6e771e60 // bsl v0.16b, v19.16b, v23.16b
+	WORD $0x4e23e612 // fcmeq v18.4s, v16.4s, v3.4s
+	WORD $0x4e22e613 // fcmeq v19.4s, v16.4s, v2.4s
+	WORD $0x4e30f474 // fmax v20.4s, v3.4s, v16.4s
+	WORD $0x4e30f455 // fmax v21.4s, v2.4s, v16.4s
+	WORD $0x6e741c72 // bsl v18.16b, v3.16b, v20.16b
+	WORD $0x6e751c53 // bsl v19.16b, v2.16b, v21.16b
+	WORD $0x4e32e634 // fcmeq v20.4s, v17.4s, v18.4s
+	WORD $0x4e33e635 // fcmeq v21.4s, v17.4s, v19.4s
+	WORD $0x4eb1f656 // fmin v22.4s, v18.4s, v17.4s
+	WORD $0x4eb1f677 // fmin v23.4s, v19.4s, v17.4s
+	VMOV V20.B16, V3.B16
+	WORD $0x6e761e43 // bsl v3.16b, v18.16b, v22.16b
+	VMOV V21.B16, V2.B16
+	WORD $0x6e771e62 // bsl v2.16b, v19.16b, v23.16b
+	WORD $0x4e25e612 // fcmeq v18.4s, v16.4s, v5.4s
+	WORD $0x4e24e613 // fcmeq v19.4s, v16.4s, v4.4s
+	WORD $0x4e30f4b4 // fmax v20.4s, v5.4s, v16.4s
+	WORD $0x4e30f495 // fmax v21.4s, v4.4s, v16.4s
+	WORD $0x6e741cb2 // bsl v18.16b, v5.16b, v20.16b
+	WORD $0x6e751c93 // bsl v19.16b, v4.16b, v21.16b
+	WORD $0x4e32e634 // fcmeq v20.4s, v17.4s, v18.4s
+	WORD $0x4e33e635 // fcmeq v21.4s, v17.4s, v19.4s
+	WORD $0x4eb1f656 // fmin v22.4s, v18.4s, v17.4s
+	WORD $0x4eb1f677 // fmin v23.4s, v19.4s, v17.4s
+	VMOV V20.B16, V5.B16
+	WORD $0x6e761e45 // bsl v5.16b, v18.16b, v22.16b
+	VMOV V21.B16, V4.B16
+	WORD $0x6e771e64 // bsl v4.16b, v19.16b, v23.16b
+	WORD $0x4e27e612 // fcmeq v18.4s, v16.4s, v7.4s
+	WORD $0x4e26e613 // fcmeq v19.4s, v16.4s, v6.4s
+	WORD $0x4e30f4f4 // fmax v20.4s, v7.4s, v16.4s
+	WORD $0x4e30f4d5 // fmax v21.4s, v6.4s, v16.4s
+	WORD $0x6e741cf2 // bsl v18.16b, v7.16b, v20.16b
+	WORD $0x6e751cd3 // bsl v19.16b, v6.16b, v21.16b
+	WORD $0x4e32e634 // fcmeq v20.4s, v17.4s, v18.4s
+	WORD $0x4e33e635 // fcmeq v21.4s, v17.4s, v19.4s
+	WORD $0x4eb1f656 // fmin v22.4s, v18.4s, v17.4s
+	WORD $0x4eb1f677 // fmin v23.4s, v19.4s, v17.4s
+	VMOV V20.B16, V7.B16
+	WORD $0x6e761e47 // bsl v7.16b, v18.16b, v22.16b
+	VMOV V21.B16, V6.B16
+	WORD $0x6e771e66 // bsl v6.16b, v19.16b, v23.16b
+	WORD $0x4e29e612 // fcmeq v18.4s, v16.4s, v9.4s
+	WORD $0x4e28e613 // fcmeq v19.4s, v16.4s, v8.4s
+	WORD $0x4e30f534 // fmax v20.4s, v9.4s, v16.4s
+	WORD $0x4e30f515 // fmax v21.4s, v8.4s, v16.4s
+	WORD $0x6e741d32 // bsl v18.16b, v9.16b, v20.16b
+	WORD $0x6e751d13 // bsl v19.16b, v8.16b, v21.16b
+	WORD $0x4e32e634 // fcmeq v20.4s, v17.4s, v18.4s
+	WORD $0x4e33e635 // fcmeq v21.4s, v17.4s, v19.4s
+	WORD $0x4eb1f656 // fmin v22.4s, v18.4s, v17.4s
+	WORD $0x4eb1f677 // fmin v23.4s, v19.4s, v17.4s
+	VMOV V20.B16, V9.B16
+	WORD $0x6e761e49 // bsl v9.16b, v18.16b, v22.16b
+	VMOV V21.B16, V8.B16
+	WORD $0x6e771e68 // bsl v8.16b, v19.16b, v23.16b
+	WORD $0x4e2be612 // fcmeq v18.4s, v16.4s, v11.4s
+	WORD $0x4e2ae613 // fcmeq v19.4s, v16.4s, v10.4s
+	WORD $0x4e30f574 // fmax v20.4s, v11.4s, v16.4s
+	WORD $0x4e30f555 // fmax v21.4s, v10.4s, v16.4s
+	WORD $0x6e741d72 // bsl v18.16b, v11.16b, v20.16b
+	WORD $0x6e751d53 // bsl v19.16b, v10.16b, v21.16b
+	WORD $0x4e32e634 // fcmeq v20.4s, v17.4s, v18.4s
+	WORD $0x4e33e635 // fcmeq v21.4s, v17.4s, v19.4s
+	WORD $0x4eb1f656 // fmin v22.4s, v18.4s, v17.4s
+	WORD $0x4eb1f677 // fmin v23.4s, v19.4s, v17.4s
+	VMOV V20.B16, V11.B16
+	WORD $0x6e761e4b // bsl v11.16b, v18.16b, v22.16b
+	VMOV V21.B16, V10.B16
+	WORD $0x6e771e6a // bsl v10.16b, v19.16b, v23.16b
+	WORD $0x4e2de612 // fcmeq v18.4s, v16.4s, v13.4s
+	WORD $0x4e2ce613 // fcmeq v19.4s, v16.4s, v12.4s
+	WORD $0x4e30f5b4 // fmax v20.4s, v13.4s, v16.4s
+	WORD $0x4e30f595 // fmax v21.4s, v12.4s, v16.4s
+	WORD $0x6e741db2 // bsl v18.16b, v13.16b, v20.16b
+	WORD $0x6e751d93 // bsl v19.16b, v12.16b, v21.16b
+	WORD $0x4e32e634 // fcmeq v20.4s, v17.4s, v18.4s
+	WORD $0x4e33e635 // fcmeq v21.4s, v17.4s, v19.4s
+	WORD $0x4eb1f656 // fmin v22.4s, v18.4s, v17.4s
+	WORD $0x4eb1f677 // fmin v23.4s, v19.4s, v17.4s
+	VMOV V20.B16, V13.B16
+	WORD $0x6e761e4d // bsl v13.16b, v18.16b, v22.16b
+	VMOV V21.B16, V12.B16
+	WORD $0x6e771e6c // bsl v12.16b, v19.16b, v23.16b
+	WORD $0x4e2fe612 // fcmeq v18.4s, v16.4s, v15.4s
+	WORD $0x4e2ee613 // fcmeq v19.4s, v16.4s, v14.4s
+	WORD $0x4e30f5f4 // fmax v20.4s, v15.4s, v16.4s
+	WORD $0x4e30f5d0 // fmax v16.4s, v14.4s, v16.4s
+	WORD $0x6e741df2 // bsl v18.16b, v15.16b, v20.16b
+	WORD $0x6e701dd3 // bsl v19.16b, v14.16b, v16.16b
+	WORD $0x4e32e630 // fcmeq v16.4s, v17.4s, v18.4s
+	WORD $0x4e33e634 // fcmeq v20.4s, v17.4s, v19.4s
+	WORD $0x4eb1f655 // fmin v21.4s, v18.4s, v17.4s
+	WORD $0x4eb1f671 // fmin v17.4s, v19.4s, v17.4s
+	VMOV V16.B16, V15.B16
+	WORD $0x6e751e4f // bsl v15.16b, v18.16b, v21.16b
+	VMOV V20.B16, V14.B16
+	WORD $0x6e711e6e // bsl v14.16b, v19.16b, v17.16b
 	CMP R1, R5
 	BNE l6
 	B l7
@@ -32803,74 +32771,62 @@ l91:
 	VLD1R (R8), [V16.S4]
 	ADD $4, R7, R8
 	VLD1R (R8), [V17.S4]
-	WORD $0x6ea1e612 // fcmgt v18.4s, v16.4s, v1.4s
-	WORD $0x6ea0e613 // fcmgt v19.4s, v16.4s, v0.4s
-	WORD $0x6e611e12 // bsl v18.16b, v16.16b, v1.16b
-	WORD $0x6e601e13 // bsl v19.16b, v16.16b, v0.16b
-	WORD $0x6eb1e654 // fcmgt v20.4s, v18.4s, v17.4s
-	WORD $0x6eb1e675 // fcmgt v21.4s, v19.4s, v17.4s
-	WORD $0x6e721e34 // bsl v20.16b, v17.16b, v18.16b
-	WORD $0x6e731e35 // bsl v21.16b, v17.16b, v19.16b
-	WORD $0x4e30e612 // fcmeq v18.4s, v16.4s, v16.4s
-	WORD $0x4e31e633 // fcmeq v19.4s, v17.4s, v17.4s
-	VMOV V19.B16, V22.B16
-	WORD $0x6e711e96 // bsl v22.16b, v20.16b, v17.16b
-	WORD $0x6e711eb3 // bsl v19.16b, v21.16b, v17.16b
-	VMOV V18.B16, V1.B16
-	WORD $0x6e701ec1 // bsl v1.16b, v22.16b, v16.16b
-	VMOV V18.B16, V0.B16
-	WORD $0x6e701e60 // bsl v0.16b, v19.16b, v16.16b
-	WORD $0x6ea3e612 // fcmgt v18.4s, v16.4s, v3.4s
-	WORD $0x6ea2e613 // fcmgt v19.4s, v16.4s, v2.4s
-	WORD $0x6e631e12 // bsl v18.16b, v16.16b, v3.16b
-	WORD $0x6e621e13 // bsl v19.16b, v16.16b, v2.16b
-	WORD $0x6eb1e654 // fcmgt v20.4s, v18.4s, v17.4s
-	WORD $0x6eb1e675 // fcmgt v21.4s, v19.4s, v17.4s
-	WORD $0x6e721e34 // bsl v20.16b, v17.16b, v18.16b
-	WORD $0x6e731e35 // bsl v21.16b, v17.16b, v19.16b
-	WORD $0x4e30e612 // fcmeq v18.4s, v16.4s, v16.4s
-	WORD $0x4e31e633 // fcmeq v19.4s, v17.4s, v17.4s
-	VMOV V19.B16, V22.B16
-	WORD $0x6e711e96 // bsl v22.16b, v20.16b, v17.16b
-	WORD $0x6e711eb3 // bsl v19.16b, v21.16b, v17.16b
-	VMOV V18.B16, V3.B16
-	WORD $0x6e701ec3 // bsl v3.16b, v22.16b, v16.16b
-	VMOV V18.B16, V2.B16
-	WORD $0x6e701e62 // bsl v2.16b, v19.16b, v16.16b
-	WORD $0x6ea5e612 // fcmgt v18.4s, v16.4s, v5.4s
-	WORD $0x6ea4e613 // fcmgt v19.4s, v16.4s, v4.4s
-	WORD $0x6e651e12 // bsl v18.16b, v16.16b, v5.16b
-	WORD $0x6e641e13 // bsl v19.16b, v16.16b, v4.16b
-	WORD $0x6eb1e654 // fcmgt v20.4s, v18.4s, v17.4s
-	WORD $0x6eb1e675 // fcmgt v21.4s, v19.4s, v17.4s
-	WORD $0x6e721e34 // bsl v20.16b, v17.16b, v18.16b
-	WORD $0x6e731e35 // bsl v21.16b, v17.16b, v19.16b
-	WORD $0x4e30e612 // fcmeq v18.4s, v16.4s, v16.4s
-	WORD $0x4e31e633 // fcmeq v19.4s, v17.4s, v17.4s
-	VMOV V19.B16, V22.B16
-	WORD $0x6e711e96 // bsl v22.16b, v20.16b, v17.16b
-	WORD $0x6e711eb3 // bsl v19.16b, v21.16b, v17.16b
-	VMOV V18.B16, V5.B16
-	WORD $0x6e701ec5 // bsl v5.16b, v22.16b, v16.16b
-	VMOV V18.B16, V4.B16
-	WORD $0x6e701e64 // bsl v4.16b, v19.16b, v16.16b
-	WORD $0x6ea7e612 // fcmgt v18.4s, v16.4s, v7.4s
-	WORD $0x6ea6e613 // fcmgt v19.4s, v16.4s, v6.4s
-	WORD $0x6e671e12 // bsl v18.16b, v16.16b, v7.16b
-	WORD $0x6e661e13 // bsl v19.16b, v16.16b, v6.16b
-	WORD $0x6eb1e654 // fcmgt v20.4s, v18.4s, v17.4s
-	WORD $0x6eb1e675 // fcmgt v21.4s, v19.4s, v17.4s
-	WORD $0x6e721e34 // bsl v20.16b, v17.16b, v18.16b
-	WORD $0x6e731e35 // bsl v21.16b, v17.16b, v19.16b
-	WORD $0x4e30e612 // fcmeq v18.4s, v16.4s, v16.4s
-	WORD $0x4e31e633 // fcmeq v19.4s, v17.4s, v17.4s
-	VMOV V19.B16, V22.B16
-	WORD $0x6e711e96 // bsl v22.16b, v20.16b, v17.16b
-	WORD $0x6e711eb3 // bsl v19.16b, v21.16b, v17.16b
-	VMOV V18.B16, V7.B16
-	WORD $0x6e701ec7 // bsl v7.16b, v22.16b, v16.16b
-	VMOV V18.B16, V6.B16
-	WORD $0x6e701e66 // bsl v6.16b, v19.16b, v16.16b
+	WORD $0x4e21e612 // fcmeq v18.4s, v16.4s, v1.4s
+	WORD $0x4e20e613 // fcmeq v19.4s, v16.4s, v0.4s
+	WORD $0x4e30f434 // fmax v20.4s, v1.4s, v16.4s
+	WORD $0x4e30f415 // fmax v21.4s, v0.4s, v16.4s
+	WORD $0x6e741c32 // bsl v18.16b, v1.16b, v20.16b
+	WORD $0x6e751c13 // bsl v19.16b, v0.16b, v21.16b
+	WORD $0x4e32e634 // fcmeq v20.4s, v17.4s, v18.4s
+	WORD $0x4e33e635 // fcmeq v21.4s, v17.4s, v19.4s
+	WORD $0x4eb1f656 // fmin v22.4s, v18.4s, v17.4s
+	WORD $0x4eb1f677 // fmin v23.4s, v19.4s, v17.4s
+	VMOV V20.B16, V1.B16
+	WORD $0x6e761e41 // bsl v1.16b, v18.16b, v22.16b
+	VMOV V21.B16, V0.B16
+	WORD $0x6e771e60 // bsl v0.16b, v19.16b, v23.16b
+	WORD $0x4e23e612 // fcmeq v18.4s, v16.4s, v3.4s
+	WORD $0x4e22e613 // fcmeq v19.4s, v16.4s, v2.4s
+	WORD $0x4e30f474 // fmax v20.4s, v3.4s, v16.4s
+	WORD $0x4e30f455 // fmax v21.4s, v2.4s, v16.4s
+	WORD $0x6e741c72 // bsl v18.16b, v3.16b, v20.16b
+	WORD $0x6e751c53 // bsl v19.16b, v2.16b, v21.16b
+	WORD $0x4e32e634 // fcmeq v20.4s, v17.4s, v18.4s
+	WORD $0x4e33e635 // fcmeq v21.4s, v17.4s, v19.4s
+	WORD $0x4eb1f656 // fmin v22.4s, v18.4s, v17.4s
+	WORD $0x4eb1f677 // fmin v23.4s, v19.4s, v17.4s
+	VMOV V20.B16, V3.B16
+	WORD $0x6e761e43 // bsl v3.16b, v18.16b, v22.16b
+	VMOV V21.B16, V2.B16
+	WORD $0x6e771e62 // bsl v2.16b, v19.16b, v23.16b
+	WORD $0x4e25e612 // fcmeq v18.4s, v16.4s, v5.4s
+	WORD $0x4e24e613 // fcmeq v19.4s, v16.4s, v4.4s
+	WORD $0x4e30f4b4 // fmax v20.4s, v5.4s, v16.4s
+	WORD $0x4e30f495 // fmax v21.4s, v4.4s, v16.4s
+	WORD $0x6e741cb2 // bsl v18.16b, v5.16b, v20.16b
+	WORD $0x6e751c93 // bsl v19.16b, v4.16b, v21.16b
+	WORD $0x4e32e634 // fcmeq v20.4s, v17.4s, v18.4s
+	WORD $0x4e33e635 // fcmeq v21.4s, v17.4s, v19.4s
+	WORD $0x4eb1f656 // fmin v22.4s, v18.4s, v17.4s
+	WORD $0x4eb1f677 // fmin v23.4s, v19.4s, v17.4s
+	VMOV V20.B16, V5.B16
+	WORD $0x6e761e45 // bsl v5.16b, v18.16b, v22.16b
+	VMOV V21.B16, V4.B16
+	WORD $0x6e771e64 // bsl v4.16b, v19.16b, v23.16b
+	WORD $0x4e27e612 // fcmeq v18.4s, v16.4s, v7.4s
+	WORD $0x4e26e613 // fcmeq v19.4s, v16.4s, v6.4s
+	WORD $0x4e30f4f4 // fmax v20.4s, v7.4s, v16.4s
+	WORD $0x4e30f4d0 // fmax v16.4s, v6.4s, v16.4s
+	WORD $0x6e741cf2 // bsl v18.16b, v7.16b, v20.16b
+	WORD $0x6e701cd3 // bsl v19.16b, v6.16b, v16.16b
+	WORD $0x4e32e630 // fcmeq v16.4s, v17.4s, v18.4s
+	WORD $0x4e33e634 // fcmeq v20.4s, v17.4s, v19.4s
+	WORD $0x4eb1f655 // fmin v21.4s, v18.4s, v17.4s
+	WORD $0x4eb1f671 // fmin v17.4s, v19.4s, v17.4s
+	VMOV V16.B16, V7.B16
+	WORD $0x6e751e47 // bsl v7.16b, v18.16b, v21.16b
+	VMOV V20.B16, V6.B16
+	WORD $0x6e711e66 // bsl v6.16b, v19.16b, v17.16b
 	CMP R1, R5
 	BNE l69
 	B l70
@@ -34551,40 +34507,34 @@ l154:
 	VLD1R (R8), [V16.S4]
 	ADD $4, R7, R8
 	VLD1R (R8), [V17.S4]
-	WORD $0x6ea1e612 // fcmgt v18.4s, v16.4s, v1.4s
-	WORD $0x6ea0e613 // fcmgt v19.4s, v16.4s, v0.4s
-	WORD $0x6e611e12 // bsl v18.16b, v16.16b, v1.16b
-	WORD $0x6e601e13 // bsl v19.16b, v16.16b, v0.16b
-	WORD $0x6eb1e654 // fcmgt v20.4s, v18.4s, v17.4s
-	WORD $0x6eb1e675 // fcmgt v21.4s, v19.4s, v17.4s
-	WORD $0x6e721e34 // bsl v20.16b, v17.16b, v18.16b
-	WORD $0x6e731e35 // bsl v21.16b, v17.16b, v19.16b
-	WORD $0x4e30e612 // fcmeq v18.4s, v16.4s, v16.4s
-	WORD $0x4e31e633 // fcmeq v19.4s, v17.4s, v17.4s
-	VMOV V19.B16, V22.B16
-	WORD $0x6e711e96 // bsl v22.16b, v20.16b, v17.16b
-	WORD $0x6e711eb3 // bsl v19.16b, v21.16b, v17.16b
-	VMOV V18.B16, V1.B16
-	WORD $0x6e701ec1 // bsl v1.16b, v22.16b, v16.16b
-	VMOV V18.B16, V0.B16
-	WORD $0x6e701e60 // bsl v0.16b, v19.16b, v16.16b
-	WORD $0x6ea3e612 // fcmgt v18.4s, v16.4s, v3.4s
-	WORD $0x6ea2e613 // fcmgt v19.4s, v16.4s, v2.4s
-	WORD $0x6e631e12 // bsl v18.16b, v16.16b, v3.16b
-	WORD $0x6e621e13 // bsl v19.16b, v16.16b, v2.16b
-	WORD $0x6eb1e654 // fcmgt v20.4s, v18.4s, v17.4s
-	WORD $0x6eb1e675 // fcmgt v21.4s, v19.4s, v17.4s
-	WORD $0x6e721e34 // bsl v20.16b, v17.16b, v18.16b
-	WORD $0x6e731e35 // bsl v21.16b, v17.16b, v19.16b
-	WORD $0x4e30e612 // fcmeq v18.4s, v16.4s, v16.4s
-	WORD $0x4e31e633 // fcmeq v19.4s, v17.4s, v17.4s
-	VMOV V19.B16, V22.B16
-	WORD $0x6e711e96 // bsl v22.16b, v20.16b, v17.16b
-	WORD $0x6e711eb3 // bsl v19.16b, v21.16b, v17.16b
-	VMOV V18.B16, V3.B16
-	WORD $0x6e701ec3 // bsl v3.16b, v22.16b, v16.16b
-	VMOV V18.B16, V2.B16
-	WORD $0x6e701e62 // bsl v2.16b, v19.16b, v16.16b
+	WORD $0x4e21e612 // fcmeq v18.4s, v16.4s, v1.4s
+	WORD $0x4e20e613 // fcmeq v19.4s, v16.4s, v0.4s
+	WORD $0x4e30f434 // fmax v20.4s, v1.4s, v16.4s
+	WORD $0x4e30f415 // fmax v21.4s, v0.4s, v16.4s
+	WORD $0x6e741c32 // bsl v18.16b, v1.16b, v20.16b
+	WORD $0x6e751c13 // bsl v19.16b, v0.16b, v21.16b
+	WORD $0x4e32e634 // fcmeq v20.4s, v17.4s, v18.4s
+	WORD $0x4e33e635 // fcmeq v21.4s, v17.4s, v19.4s
+	WORD $0x4eb1f656 // fmin v22.4s, v18.4s, v17.4s
+	WORD $0x4eb1f677 // fmin v23.4s, v19.4s, v17.4s
+	VMOV V20.B16, V1.B16
+	WORD $0x6e761e41 // bsl v1.16b, v18.16b, v22.16b
+	VMOV V21.B16, V0.B16
+	WORD $0x6e771e60 // bsl v0.16b, v19.16b, v23.16b
+	WORD $0x4e23e612 // fcmeq v18.4s, v16.4s, v3.4s
+	WORD $0x4e22e613 // fcmeq v19.4s, v16.4s, v2.4s
+	WORD $0x4e30f474 // fmax v20.4s, v3.4s, v16.4s
+	WORD $0x4e30f450 // fmax v16.4s, v2.4s, v16.4s
+	WORD $0x6e741c72 // bsl v18.16b, v3.16b, v20.16b
+	WORD $0x6e701c53 // bsl v19.16b, v2.16b, v16.16b
+	WORD $0x4e32e630 // fcmeq v16.4s, v17.4s, v18.4s
+	WORD $0x4e33e634 // fcmeq v20.4s, v17.4s, v19.4s
+	WORD $0x4eb1f655 // fmin v21.4s, v18.4s, v17.4s
+	WORD $0x4eb1f671 // fmin v17.4s, v19.4s, v17.4s
+	VMOV V16.B16, V3.B16
+	WORD $0x6e751e43 // bsl v3.16b, v18.16b, v21.16b
+	VMOV V20.B16, V2.B16
+	WORD $0x6e711e62 // bsl v2.16b, v19.16b, v17.16b
 	CMP R1, R5
 	BNE l132
 	B l133
@@ -35744,23 +35694,20 @@ l217:
 	VLD1R (R8), [V16.S4]
 	ADD $4, R7, R8
 	VLD1R (R8), [V17.S4]
-	WORD $0x6ea1e612 // fcmgt v18.4s, v16.4s, v1.4s
-	WORD $0x6ea0e613 // fcmgt v19.4s, v16.4s, v0.4s
-	WORD $0x6e611e12 // bsl v18.16b, v16.16b, v1.16b
-	WORD $0x6e601e13 // bsl v19.16b, v16.16b, v0.16b
-	WORD $0x6eb1e654 // fcmgt v20.4s, v18.4s, v17.4s
-	WORD $0x6eb1e675 // fcmgt v21.4s, v19.4s, v17.4s
-	WORD $0x6e721e34 // bsl v20.16b, v17.16b, v18.16b
-	WORD $0x6e731e35 // bsl v21.16b, v17.16b, v19.16b
-	WORD $0x4e30e612 // fcmeq v18.4s, v16.4s, v16.4s
-	WORD $0x4e31e633 // fcmeq v19.4s, v17.4s, v17.4s
-	VMOV V19.B16, V22.B16
-	WORD $0x6e711e96 // bsl v22.16b, v20.16b, v17.16b
-	WORD $0x6e711eb3 // bsl v19.16b, v21.16b, v17.16b
-	VMOV V18.B16, V1.B16
-	WORD $0x6e701ec1 // bsl v1.16b, v22.16b, v16.16b
-	VMOV V18.B16, V0.B16
-	WORD $0x6e701e60 // bsl v0.16b, v19.16b, v16.16b
+	WORD $0x4e21e612 // fcmeq v18.4s, v16.4s, v1.4s
+	WORD $0x4e20e613 // fcmeq v19.4s, v16.4s, v0.4s
+	WORD $0x4e30f434 // fmax v20.4s, v1.4s, v16.4s
+	WORD $0x4e30f410 // fmax v16.4s, v0.4s, v16.4s
+	WORD $0x6e741c32 // bsl v18.16b, v1.16b, v20.16b
+	WORD $0x6e701c13 // bsl v19.16b, v0.16b, v16.16b
+	WORD $0x4e32e630 // fcmeq v16.4s, v17.4s, v18.4s
+	WORD $0x4e33e634 // fcmeq v20.4s, v17.4s, v19.4s
+	WORD $0x4eb1f655 // fmin v21.4s, v18.4s, v17.4s
+	WORD $0x4eb1f671 // fmin v17.4s, v19.4s, v17.4s
+	VMOV V16.B16, V1.B16
+	WORD $0x6e751e41 // bsl v1.16b, v18.16b, v21.16b
+	VMOV V20.B16, V0.B16
+	WORD $0x6e711e60 // bsl v0.16b, v19.16b, v17.16b
 	CMP R1, R5
 	BNE l195
 	B l196
@@ -36702,23 +36649,20 @@ l278:
 	VLD1R (R8), [V16.S4]
 	ADD $4, R7, R8
 	VLD1R (R8), [V17.S4]
-	WORD $0x6ea1e612 // fcmgt v18.4s, v16.4s, v1.4s
-	WORD $0x6ea0e613 // fcmgt v19.4s, v16.4s, v0.4s
-	WORD $0x6e611e12 // bsl v18.16b, v16.16b, v1.16b
-	WORD $0x6e601e13 // bsl v19.16b, v16.16b, v0.16b
-	WORD $0x6eb1e654 // fcmgt v20.4s, v18.4s, v17.4s
-	WORD $0x6eb1e675 // fcmgt v21.4s, v19.4s, v17.4s
-	WORD $0x6e721e34 // bsl v20.16b, v17.16b, v18.16b
-	WORD $0x6e731e35 // bsl v21.16b, v17.16b, v19.16b
-	WORD $0x4e30e612 // fcmeq v18.4s, v16.4s, v16.4s
-	WORD $0x4e31e633 // fcmeq v19.4s, v17.4s, v17.4s
-	VMOV V19.B16, V22.B16
-	WORD $0x6e711e96 // bsl v22.16b, v20.16b, v17.16b
-	WORD $0x6e711eb3 // bsl v19.16b, v21.16b, v17.16b
-	VMOV V18.B16, V1.B16
-	WORD $0x6e701ec1 // bsl v1.16b, v22.16b, v16.16b
-	VMOV V18.B16, V0.B16
-	WORD $0x6e701e60 // bsl v0.16b, v19.16b, v16.16b
+	WORD $0x4e21e612 // fcmeq v18.4s, v16.4s, v1.4s
+	WORD $0x4e20e613 // fcmeq v19.4s, v16.4s, v0.4s
+	WORD $0x4e30f434 // fmax v20.4s, v1.4s, v16.4s
+	WORD $0x4e30f410 // fmax v16.4s, v0.4s, v16.4s
+	WORD $0x6e741c32 // bsl v18.16b, v1.16b, v20.16b
+	WORD $0x6e701c13 // bsl v19.16b, v0.16b, v16.16b
+	WORD $0x4e32e630 // fcmeq v16.4s, v17.4s, v18.4s
+	WORD $0x4e33e634 // fcmeq v20.4s, v17.4s, v19.4s
+	WORD $0x4eb1f655 // fmin v21.4s, v18.4s, v17.4s
+	WORD $0x4eb1f671 // fmin v17.4s, v19.4s, v17.4s
+	VMOV V16.B16, V1.B16
+	WORD $0x6e751e41 // bsl v1.16b, v18.16b, v21.16b
+	VMOV V20.B16, V0.B16
+	WORD $0x6e711e60 // bsl v0.16b, v19.16b, v17.16b
 	CMP R1, R5
 	BNE l256
 	B l257

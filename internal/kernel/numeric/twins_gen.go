@@ -6970,69 +6970,45 @@ func clipFloat32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, y
 			v3 := float32(*at[float32](x, i+1))
 			v4 := float32(*at[float32](x, i+2))
 			v5 := float32(*at[float32](x, i+3))
-			v6 := v2
-			if v2 < v0 {
-				v6 = v0
-			}
-			v7 := v3
-			if v3 < v0 {
-				v7 = v0
-			}
-			v8 := v4
-			if v4 < v0 {
-				v8 = v0
-			}
-			v9 := v5
-			if v5 < v0 {
-				v9 = v0
-			}
+			v6 := max(v2, v0)
+			v7 := max(v3, v0)
+			v8 := max(v4, v0)
+			v9 := max(v5, v0)
 			v10 := v6
-			if v1 < v6 {
-				v10 = v1
+			if v2 == v0 {
+				v10 = v2
 			}
 			v11 := v7
-			if v1 < v7 {
-				v11 = v1
+			if v3 == v0 {
+				v11 = v3
 			}
 			v12 := v8
-			if v1 < v8 {
-				v12 = v1
+			if v4 == v0 {
+				v12 = v4
 			}
 			v13 := v9
-			if v1 < v9 {
-				v13 = v1
+			if v5 == v0 {
+				v13 = v5
 			}
-			v14 := v1
-			if v1 == v1 {
-				v14 = v10
+			v14 := min(v10, v1)
+			v15 := min(v11, v1)
+			v16 := min(v12, v1)
+			v17 := min(v13, v1)
+			v18 := v14
+			if v10 == v1 {
+				v18 = v10
 			}
-			v15 := v1
-			if v1 == v1 {
-				v15 = v11
+			v19 := v15
+			if v11 == v1 {
+				v19 = v11
 			}
-			v16 := v1
-			if v1 == v1 {
-				v16 = v12
+			v20 := v16
+			if v12 == v1 {
+				v20 = v12
 			}
-			v17 := v1
-			if v1 == v1 {
-				v17 = v13
-			}
-			v18 := v0
-			if v0 == v0 {
-				v18 = v14
-			}
-			v19 := v0
-			if v0 == v0 {
-				v19 = v15
-			}
-			v20 := v0
-			if v0 == v0 {
-				v20 = v16
-			}
-			v21 := v0
-			if v0 == v0 {
-				v21 = v17
+			v21 := v17
+			if v13 == v1 {
+				v21 = v13
 			}
 			*at[float32](dst, i) = v18
 			*at[float32](dst, i+1) = v19
@@ -7042,21 +7018,15 @@ func clipFloat32ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, y
 		}
 		for ; i < n; i++ {
 			v22 := float32(*at[float32](x, i))
-			v23 := v22
-			if v22 < v0 {
-				v23 = v0
-			}
+			v23 := max(v22, v0)
 			v24 := v23
-			if v1 < v23 {
-				v24 = v1
+			if v22 == v0 {
+				v24 = v22
 			}
-			v25 := v1
-			if v1 == v1 {
-				v25 = v24
-			}
-			v26 := v0
-			if v0 == v0 {
-				v26 = v25
+			v25 := min(v24, v1)
+			v26 := v25
+			if v24 == v1 {
+				v26 = v24
 			}
 			*at[float32](dst, i) = v26
 			sum += v26
@@ -10535,69 +10505,45 @@ func clipFloat64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, y
 			v3 := float64(*at[float64](x, i+1))
 			v4 := float64(*at[float64](x, i+2))
 			v5 := float64(*at[float64](x, i+3))
-			v6 := v2
-			if v2 < v0 {
-				v6 = v0
-			}
-			v7 := v3
-			if v3 < v0 {
-				v7 = v0
-			}
-			v8 := v4
-			if v4 < v0 {
-				v8 = v0
-			}
-			v9 := v5
-			if v5 < v0 {
-				v9 = v0
-			}
+			v6 := max(v2, v0)
+			v7 := max(v3, v0)
+			v8 := max(v4, v0)
+			v9 := max(v5, v0)
 			v10 := v6
-			if v1 < v6 {
-				v10 = v1
+			if v2 == v0 {
+				v10 = v2
 			}
 			v11 := v7
-			if v1 < v7 {
-				v11 = v1
+			if v3 == v0 {
+				v11 = v3
 			}
 			v12 := v8
-			if v1 < v8 {
-				v12 = v1
+			if v4 == v0 {
+				v12 = v4
 			}
 			v13 := v9
-			if v1 < v9 {
-				v13 = v1
+			if v5 == v0 {
+				v13 = v5
 			}
-			v14 := v1
-			if v1 == v1 {
-				v14 = v10
+			v14 := min(v10, v1)
+			v15 := min(v11, v1)
+			v16 := min(v12, v1)
+			v17 := min(v13, v1)
+			v18 := v14
+			if v10 == v1 {
+				v18 = v10
 			}
-			v15 := v1
-			if v1 == v1 {
-				v15 = v11
+			v19 := v15
+			if v11 == v1 {
+				v19 = v11
 			}
-			v16 := v1
-			if v1 == v1 {
-				v16 = v12
+			v20 := v16
+			if v12 == v1 {
+				v20 = v12
 			}
-			v17 := v1
-			if v1 == v1 {
-				v17 = v13
-			}
-			v18 := v0
-			if v0 == v0 {
-				v18 = v14
-			}
-			v19 := v0
-			if v0 == v0 {
-				v19 = v15
-			}
-			v20 := v0
-			if v0 == v0 {
-				v20 = v16
-			}
-			v21 := v0
-			if v0 == v0 {
-				v21 = v17
+			v21 := v17
+			if v13 == v1 {
+				v21 = v13
 			}
 			*at[float64](dst, i) = v18
 			*at[float64](dst, i+1) = v19
@@ -10607,21 +10553,15 @@ func clipFloat64ScalarY(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, y
 		}
 		for ; i < n; i++ {
 			v22 := float64(*at[float64](x, i))
-			v23 := v22
-			if v22 < v0 {
-				v23 = v0
-			}
+			v23 := max(v22, v0)
 			v24 := v23
-			if v1 < v23 {
-				v24 = v1
+			if v22 == v0 {
+				v24 = v22
 			}
-			v25 := v1
-			if v1 == v1 {
-				v25 = v24
-			}
-			v26 := v0
-			if v0 == v0 {
-				v26 = v25
+			v25 := min(v24, v1)
+			v26 := v25
+			if v24 == v1 {
+				v26 = v24
 			}
 			*at[float64](dst, i) = v26
 			sum += v26
