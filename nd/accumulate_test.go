@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync"
 	"testing"
 
 	"github.com/ndkernel/ndkernel/nd"
@@ -68,6 +69,26 @@ func TestMeanNeverOverflows(t *testing.T) {
 	wantMean(t, math.Inf(-1), most, most, math.Inf(-1))
 	wantMean(t, math.NaN(), math.Inf(1), math.Inf(-1))
 	wantMean(t, complex(most, 2), complex(most, 1), complex(most, 3))
+}
+
+// A mean goes over a table of every row, but must touch only its own. The race detector sees the reads.
+func TestMeansOfDifferentRowsMayRunTogether(t *testing.T) {
+	const writers, rounds = 2, 200
+	a := nd.Must(nd.Zeros[int16](writers))
+	var all sync.WaitGroup
+	for id := range writers {
+		all.Go(func() {
+			own := nd.Ints(slices.Repeat([]int{id}, 7)...)
+			for round := range int16(rounds) { // the mean of round and seven of round+2 is round+1, rounded down
+				check(nd.Accumulate(a, nd.Mean, nd.Scalar(round+2), own))
+				if a.At(id) != round+1 {
+					t.Errorf("writer %d finds %d in round %d", id, a.At(id), round)
+					return
+				}
+			}
+		})
+	}
+	all.Wait()
 }
 
 func TestDivOfIntegersRoundsDownAndRefusesZero(t *testing.T) {
