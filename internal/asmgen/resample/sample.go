@@ -89,7 +89,7 @@ func (s sampler) anywhere(src Reg, positions []Vec, linear bool) (corners, fract
 	return corners, fractions
 }
 
-// inPairs is anywhere for inner positions. It reads both neighbours on the last axis at once, which pays in the warp of a face.
+// inPairs is anywhere for inner positions. It reads both neighbours on the last axis at once, which pays in the benchmark's row "affine warp".
 func (s sampler) inPairs(src Reg, positions []Vec) (corners, fractions []Vec) {
 	var pairs []Vec
 	for axis, x := range positions {

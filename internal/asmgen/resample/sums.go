@@ -71,7 +71,7 @@ func downBytes(m Machine) (least int) {
 	})
 }
 
-// pairBytes adds to one row a fraction of its difference from the next, which fits 16 bits. It is for the linear letterbox.
+// pairBytes adds to one row a fraction of its difference from the next, which fits 16 bits. It pays in the benchmark's row "linear".
 func pairBytes(m Machine) (least int) {
 	math, zero, dst, a := Math{Lanes: m, Type: shorts}, m.Constant(1, 0), m.Arg("dst"), m.Arg("src")
 	b := m.Address(Mem{Base: a, Index: m.Arg("stride"), Scale: 1})
@@ -104,7 +104,7 @@ func downFloats(m Machine, t Type) (least int) {
 	})
 }
 
-// pairFloats keeps both weights in registers. It is for enlarging masks.
+// pairFloats keeps both weights in registers. It pays in the benchmark's row "linear, best class".
 func pairFloats(m Machine, t Type) (least int) {
 	math, dst, a, weights := Math{Lanes: m, Type: t}, m.Arg("dst"), m.Arg("src"), Mem{Base: m.Arg("weights")}
 	rows := []Reg{a, m.Address(Mem{Base: a, Index: m.Arg("stride"), Scale: 1})}

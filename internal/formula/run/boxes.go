@@ -67,6 +67,9 @@ func (m *maker) bestBox(size, more int) []int {
 
 // tileOfWalk returns the lengths of the tiles of a walk that come nearest to those boxes.
 func (m *maker) tileOfWalk(shape []int, size int) []int {
+	if m.value.Kind == expr.Resize {
+		size *= 2 // so that a tile has whole rows of patches (the benchmark's row "patches")
+	}
 	box := m.bestBox(size, len(shape))
 	tile := box[len(box):][:len(shape)]
 	for axis, o := range m.walk.Axes {

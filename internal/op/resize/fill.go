@@ -10,8 +10,9 @@ import (
 
 // The bytes of its source that a pass asks for at one time.
 const (
-	fewRows  = 32 << 10 // it cuts a box down to this, while that leaves it a few whole rows
-	mostRows = 2 << 20  // and down to this in any case
+	fewRows      = 32 << 10  // it cuts a box down to this, while that leaves it a few whole rows
+	computedRows = 128 << 10 // or to this, if each Read has a cost (the benchmark's row "resize")
+	mostRows     = 2 << 20   // and down to this in any case
 )
 
 // Reader gives a box of the input, which is valid until the next Read.
@@ -87,7 +88,7 @@ func (f *filling) compute(k int, dst unsafe.Pointer, box []extent) {
 		s.source[p.axis] = p.source(box[p.axis])
 	}
 	readsInput := k == len(f.passes)-1
-	if axis := p.cut(box, sizeOf(s.source)*float64(p.in)); axis != 0 && (!readsInput || !f.Stored) {
+	if axis := p.cut(box, sizeOf(s.source)*float64(p.in), f.Stored); axis != 0 && (!readsInput || !f.Stored) {
 		whole := box[axis]
 		half := whole.n / 2
 		if whole.n > resample.RowsAtOnce {
@@ -110,12 +111,12 @@ func (f *filling) compute(k int, dst unsafe.Pointer, box []extent) {
 func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }
 
 // cut returns the axis along which to halve a box whose source has so many bytes, or 0 if it is small enough.
-func (p *pass) cut(box []extent, bytes float64) int {
+func (p *pass) cut(box []extent, bytes float64, stored bool) int {
 	const worthSkipping = 1 << 10 // bytes for each row
 	if n := box[p.axis].n; p.sparse && n > 1 && bytes > worthSkipping*float64(n) {
 		return p.axis
 	}
-	if bytes <= fewRows {
+	if bytes <= fewRows || !stored && bytes <= computedRows {
 		return 0
 	}
 	for axis, e := range box[:p.row] {

@@ -65,6 +65,11 @@ func (p *pass) source(e extent) extent {
 	return extent{start: spans[0].First, n: spans[e.n-1].End() - spans[0].First}
 }
 
+// sharesRows reports whether neighbouring boxes need many of the same rows of the source.
+func (p *pass) sharesRows() bool {
+	return p.slides != 0 && (p.recipe.taps() > 2 || p.recipe.to > p.recipe.from)
+}
+
 // cost returns the work for each of its elements, in bytes streamed.
 func (p *pass) cost() float64 {
 	switch p.job {
@@ -198,7 +203,7 @@ func (r *Resizer) makePasses(in []view.Dim) error {
 	case !r.hasDenseRows(in, row): // a shuffle gathers them
 		n := in[r.order[row-1]].N
 		err = r.addPass(step{down, row, scaling{Nearest, n, n}})
-	case first.slides != 0 && !r.Stored: // keep the rows that boxes share, so that none is computed twice
+	case first.sharesRows() && !r.Stored: // keep them, so that none is computed twice
 		err = r.addPass(step{job: move})
 	}
 	cuts, bytes := 0, 0.0
