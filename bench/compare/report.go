@@ -88,7 +88,7 @@ func (o outcome) behind(against yardstick) string {
 	return strings.Join(rows, "; ")
 }
 
-// markdown lays out a table whose first line has the titles. It leaves out a column that has only dashes.
+// markdown lays out a table whose first line has the titles. A dash becomes an empty cell, and an empty column is left out.
 func markdown(lines [][]string) string {
 	text, rule := make([]string, len(lines)), ""
 	for column := range lines[0] {
@@ -96,7 +96,7 @@ func markdown(lines [][]string) string {
 			continue
 		}
 		for i, line := range lines {
-			text[i] += "| " + line[column] + " "
+			text[i] += strings.TrimSuffix("| "+line[column]+" ", "- ")
 		}
 		rule += "|---"
 	}

@@ -1,13 +1,9 @@
 package imagetest
 
 import (
-	"compress/gzip"
-	"encoding/json"
 	"math"
-	"os"
 	"testing"
 
-	"github.com/ndkernel/ndkernel/nd"
 	. "github.com/ndkernel/ndkernel/props/proptest"
 )
 
@@ -19,20 +15,15 @@ type answer struct {
 	At     [][]float32
 }
 
+type recordedImage struct {
+	grid
+	Answers []answer
+}
+
 // eachAnswer calls check on all that testdata/record.py has recorded.
 func eachAnswer(t *testing.T, check func(library string, image grid, a answer)) {
 	for _, library := range []string{"torch", "pillow", "opencv"} {
-		var record struct {
-			Images []struct {
-				grid
-				Answers []answer
-			}
-		}
-		file := nd.Must(os.Open("testdata/" + library + ".json.gz"))
-		err := json.NewDecoder(nd.Must(gzip.NewReader(file))).Decode(&record)
-		if _ = file.Close(); err != nil || len(record.Images) == 0 {
-			t.Fatal(library, len(record.Images), err)
-		}
+		record := Recorded[struct{ Images []recordedImage }](t, "testdata/"+library+".json.gz")
 		for _, image := range record.Images {
 			for _, a := range image.Answers {
 				check(library, image.grid, a)

@@ -46,8 +46,8 @@ func labels[T nd.Real](k *call, name string, count int, shape ...int) nd.Array[T
 }
 
 // mask has booleans of the Spec's density.
-func (k *call) mask(name string, shape ...int) nd.Array[bool] {
-	return arrayOf[bool](k, k.add(name, spec.Bool, shape, func(r *rand.PCG, n int) []byte { return recast[byte](randomMask(r, k.Spec, n)) }))
+func (k *call) mask(name string) nd.Array[bool] {
+	return arrayOf[bool](k, k.add(name, spec.Bool, nil, func(r *rand.PCG, n int) []byte { return recast[byte](randomMask(r, k.Spec, n)) }))
 }
 
 // positions has numbers in [0, extent), in the Spec's order. They come as a slice too, for a loop.

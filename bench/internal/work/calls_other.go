@@ -12,7 +12,10 @@ var otherCallRows = []Row{
 	{"nd.GreaterEqual", shape(512, 512), compares(nd.GreaterEqual, nd.GreaterEqualInto, "greater_equal")},
 	{"nd.Less", shape(512, 512), compares(nd.Less, nd.LessInto, "less")},
 	{"nd.LessEqual", shape(512, 512), compares(nd.LessEqual, nd.LessEqualInto, "less_equal")},
-	{"nd.Equal", shape(512, 512), compares(nd.Equal, nd.EqualInto, "equal")},
+	{"nd.Equal", shape(512, 512), func(k *call) {
+		compares(nd.Equal, nd.EqualInto, "equal")(k)
+		k.torch("torch.eq(a, 32, out=out)") // its equal compares whole arrays
+	}},
 	{"nd.NotEqual", shape(512, 512), compares(nd.NotEqual, nd.NotEqualInto, "not_equal")},
 	{"nd.Or", shape(512, 512), combinesMasks(nd.Or, nd.OrInto, "or")},
 	{"nd.Xor", shape(512, 512), combinesMasks(nd.Xor, nd.XorInto, "xor")},
@@ -66,7 +69,8 @@ var otherCallRows = []Row{
 	onMatrix("nd.FromRows", func(a floats) (floats, error) { return nd.FromRows(nd.Must(a.ToRows())) }, "np.array(a.tolist(), a.dtype)"),
 	onMatrix("nd.Along", func(a floats) (last floats, err error) {
 		rows, err := a.Along(0)
-		for last = range nd.Must(rows, err) {
+		for row := range nd.Must(rows, err) {
+			last = row
 		}
 		return last, err
 	}, "list(a)[-1]"),

@@ -187,7 +187,7 @@ func rotaryTables(k *call) {
 	})
 	loop2(k, func(cos, sin []float32) {
 		for i := range cos {
-			s, c := math.Sincos(float64(float32(float32(i/64) * w[i%64]))) //nolint:unconvert // it rounds the product
+			s, c := math.Sincos(float64(float32(i/64) * w[i%64]))
 			cos[i], sin[i] = float32(c), float32(s)
 		}
 	})

@@ -89,11 +89,7 @@ func TestEveryOtherRowPassesItsCheck(t *testing.T) {
 			t.Run(row.Name, func(t *testing.T) {
 				job := work.New(row)
 				defer job.Close()
-				modes := job.Modes()
-				if testing.Short() {
-					modes = modes[:1]
-				}
-				if _, err := job.Check(modes...); err != nil {
+				if _, err := job.Check(work.Reuse); err != nil { // which is held to the answer on the heap too
 					t.Error(err)
 				}
 			})
