@@ -4,12 +4,14 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"log"
 	"os"
 	"path/filepath"
 
+	"github.com/ndkernel/ndkernel/calc"
 	"github.com/ndkernel/ndkernel/nd"
 	"github.com/ndkernel/ndkernel/safetensors"
 )
@@ -17,18 +19,20 @@ import (
 type matrix = nd.Array[nd.BFloat16]
 
 // convert reads "qkv.weight", of shape (3*n, n), from one file and writes its three parts to another.
-func convert(from, to string, heads int) (err error) {
-	defer nd.Catch(&err) // turns the panic of any Must below into err
-	qkv := nd.Must(open(from, "qkv.weight"))
-	n := qkv.Dim(-1)
-	parts := nd.Must(qkv.Split(0, n, n, n))
-	toHalves := func(w matrix) matrix {
-		return nd.Must(w.Rearrange("(head pair xy) n -> (head xy pair) n", map[string]int{"head": heads, "xy": 2}))
+func convert(from, to string, heads int) error {
+	qkv, err := open(from, "qkv.weight")
+	if err != nil {
+		return err
 	}
-	return safetensors.Save(to, nil,
-		safetensors.Named("q.weight", toHalves(parts[0])),
-		safetensors.Named("k.weight", toHalves(parts[1])),
-		safetensors.Named("v.weight", parts[2]))
+	parts := calc.Of(qkv).Reshape(3, qkv.Dim(-1), qkv.Dim(-1))
+	toHalves := func(part int) calc.Value[nd.BFloat16] {
+		return parts.Get(nd.Point(part)).Rearrange("(head pair xy) n -> (head xy pair) n", map[string]int{"head": heads, "xy": 2})
+	}
+	var q, k, v matrix
+	if err := calc.EvalAll(toHalves(0).As(&q), toHalves(1).As(&k), parts.Get(nd.Point(2)).As(&v)); err != nil {
+		return err
+	}
+	return safetensors.Save(to, nil, safetensors.Named("q.weight", q), safetensors.Named("k.weight", k), safetensors.Named("v.weight", v))
 }
 
 // open reads one tensor, and none of the rest of the file.
@@ -42,12 +46,13 @@ func open(path, name string) (matrix, error) {
 }
 
 // run converts a small file in dir, in which every weight is the number of its row.
-func run(dir string) (err error) {
-	defer nd.Catch(&err)
+func run(dir string) error {
 	const heads, n = 2, 8
 	fused, split := filepath.Join(dir, "fused.safetensors"), filepath.Join(dir, "split.safetensors")
-	rows := nd.Must(nd.Arange[nd.BFloat16](3 * n))
-	weights := nd.Must(rows.Rearrange("row -> row n", map[string]int{"n": n}))
+	weights, err := calc.Arange[nd.BFloat16](3*n).Rearrange("row -> row n", map[string]int{"n": n}).Eval()
+	if err != nil {
+		return err
+	}
 	if err := safetensors.Save(fused, nil, safetensors.Named("qkv.weight", weights)); err != nil {
 		return err
 	}
@@ -55,8 +60,12 @@ func run(dir string) (err error) {
 		return err
 	}
 	for _, name := range []string{"q.weight", "k.weight", "v.weight"} {
-		w := nd.Must(open(split, name))
-		fmt.Println(name, w.Shape(), "has rows", nd.Must(w.Get(nd.S(":, 0"))))
+		w, openErr := open(split, name)
+		rows, getErr := w.Get(nd.S(":, 0"))
+		if err := cmp.Or(openErr, getErr); err != nil {
+			return err
+		}
+		fmt.Println(name, w.Shape(), "has rows", rows)
 	}
 	return nil
 }

@@ -24,22 +24,15 @@ type detections struct {
 	classes nd.Array[int]     // (n)
 }
 
-// A corner is the centre, less or plus half the size.
-var halfWay = calc.Of(nd.Vector([]float32{-0.5, -0.5, 0.5, 0.5}))
-
 // decode keeps the candidates whose best class scores above the threshold. The results are in w.
 func decode(w *nd.Workspace, output []float32, threshold float32) (found detections, err error) {
-	defer nd.Catch(&err) // turns the panic of any Must below into err
-	out := nd.Must(nd.FromSlice(output, coordinates+classes, candidates)).In(w)
-
-	confident := nd.Must(calc.Of(out, nd.From(coordinates)).Max(0).GreaterScalar(threshold).Eval())
-	kept := nd.Must(nd.Must(out.Transpose()).Get(nd.Mask(confident)))
-	scores := nd.Must(kept.Get(nd.S(":, 4:")))
-	found.classes = nd.Must(nd.ArgMax(scores, 1))
-	found.scores = nd.Must(scores.Get(nd.Pick(1, found.classes)))
-
-	centre, size := calc.Of(kept, nd.S(":, [0, 1, 0, 1]")), calc.Of(kept, nd.S(":, [2, 3, 2, 3]"))
-	found.boxes, err = centre.Add(size.Mul(halfWay)).Eval()
+	rows := calc.Of(nd.Vector(output).In(w)).Reshape(coordinates+classes, candidates).Transpose()
+	kept := rows.Get(rows.Get(nd.S(":, 4:")).Max(1).GreaterScalar(threshold).Index())
+	centre, half, scores := kept.Get(nd.S(":, :2")), kept.Get(nd.S(":, 2:4")).MulScalar(0.5), kept.Get(nd.S(":, 4:"))
+	err = calc.EvalAll(
+		calc.Concat(1, centre.Sub(half), centre.Add(half)).As(&found.boxes),
+		scores.Max(1).As(&found.scores),
+		scores.ArgMax(1).As(&found.classes))
 	return found, err
 }
 
@@ -61,7 +54,7 @@ func inventOutput(confident int) []float32 {
 }
 
 func main() {
-	var w nd.Workspace // a server would Reset it after each frame, and so allocate nothing
+	var w nd.Workspace // a server would Reset it after each frame, and so reuse its memory
 	found, err := decode(&w, inventOutput(4), 0.5)
 	if err != nil {
 		log.Fatal(err)

@@ -8,8 +8,18 @@ import (
 	"github.com/ndkernel/ndkernel/nd"
 )
 
+func selected(t *testing.T) (images nd.Array[uint8], labels nd.Array[int64], s selections) {
+	t.Helper()
+	images, labels, err := load()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return images, labels, nd.Must(selectThrees(images, labels))
+}
+
 func TestAgainstNumPy(t *testing.T) {
-	threes := selectThrees(load()).threes
+	_, _, s := selected(t)
+	threes := s.threes
 	if want := []int{183, 8, 8}; !slices.Equal(threes.Shape(), want) {
 		t.Errorf("images[labels == 3] has shape %v, want %v", threes.Shape(), want)
 	}
@@ -23,7 +33,7 @@ func TestAgainstNumPy(t *testing.T) {
 }
 
 func TestAgainstPlainLoop(t *testing.T) {
-	images, labels := load()
+	images, labels, s := selected(t)
 	pixels := images.ToSlice()
 	var threes, batch, mirrored, ink []uint8
 	for i, label := range labels.ToSlice() {
@@ -50,7 +60,6 @@ func TestAgainstPlainLoop(t *testing.T) {
 		mean = append(mean, uint8(sum/183))
 	}
 
-	s := selectThrees(images, labels)
 	got := [][]uint8{s.threes.ToSlice(), s.batch.ToSlice(), s.mirrored.ToSlice(), s.ink.ToSlice(), s.mean.ToSlice()}
 	for step, want := range [][]uint8{threes, batch, mirrored, ink, mean} {
 		if !slices.Equal(got[step], want) {
@@ -67,7 +76,8 @@ func TestDraw(t *testing.T) {
 }
 
 func TestReport(t *testing.T) {
-	got := report()
+	images, _, s := selected(t)
+	got := report(images, s)
 	for _, want := range []string{"[1797 8 8]", "[183 8 8]", "[4 8 8]", "[4 4 8]", "██", "[15 16 16 16]"} {
 		if !strings.Contains(got, want) {
 			t.Errorf("the report lacks %s:\n%s", want, got)

@@ -20,7 +20,7 @@ func TestAgainstPlainLoop(t *testing.T) {
 	if err := fill(ids, attention, sequences); err != nil {
 		t.Fatal(err)
 	}
-	for _, misfit := range [][][]int64{{{1}, {2}}, {{1, 2, 3, 4, 5, 6}, {}, {}}} {
+	for _, misfit := range [][][]int64{{{1}}, {{1}, {2}}, {{1, 2, 3, 4, 5, 6}, {}, {}}} {
 		if err := fill(ids, attention, misfit); err == nil {
 			t.Errorf("%v gave no error", misfit)
 		}

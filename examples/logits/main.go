@@ -16,33 +16,42 @@ const temperature = 0.125
 
 // candidates returns the k best tokens of each sequence, and probabilities that sum to 1 over them. The logits
 // are (batch, positions, vocabulary), padded on the right: sequence i ends at position last[i].
-func candidates(logits nd.Array[float32], last []int, banned []int32, k int) (p nd.Array[float32], tokens nd.Array[int], err error) {
-	defer nd.Catch(&err) // turns the panic of any Must below into err
-	ends := nd.Must(nd.FromSlice(last, -1, 1))
-	next := nd.Must(logits.Get(nd.Coords(ends, 1))) // a (batch, vocabulary) copy
-	if err := next.Fill(float32(math.Inf(-1)), nd.S(":, {}", banned)); err != nil {
-		return p, tokens, err
-	}
-	scores, tokens, err := nd.TopK(next, k, -1)
-	p, err = calc.Of(nd.Must(scores, err)).DivScalar(temperature).Softmax(-1).Eval()
+func candidates(logits, bias nd.Array[float32], last []int, k int) (p nd.Array[float32], tokens nd.Array[int], err error) {
+	next := calc.Of(logits, calc.Coords(calc.Of(nd.Vector(last)).Unsqueeze(1), 1)) // (batch, vocabulary)
+	scores, best := next.Add(calc.Of(bias)).TopK(k, -1)
+	err = calc.EvalAll(scores.DivScalar(temperature).Softmax(-1).As(&p), best.As(&tokens))
 	return p, tokens, err
 }
 
+// ban returns a bias that rules some tokens out: -Inf for those, and 0 for the rest.
+func ban(vocabulary int, banned []int32) (nd.Array[float32], error) {
+	bias := nd.Vector(make([]float32, vocabulary))
+	return bias, bias.Fill(float32(math.Inf(-1)), nd.Indices(nd.Vector(banned)))
+}
+
 // inventLogits stands in for a model.
-func inventLogits(batch, positions, vocabulary int) nd.Array[float32] {
+func inventLogits(batch, positions, vocabulary int) (nd.Array[float32], error) {
 	random := rand.New(rand.NewPCG(1, 2))
 	data := make([]float32, batch*positions*vocabulary)
 	for i := range data {
 		data[i] = float32(random.Int32N(1000)*random.Int32N(1000)/500) / 100
 	}
-	return nd.Must(nd.FromSlice(data, batch, positions, vocabulary))
+	return nd.FromSlice(data, batch, positions, vocabulary)
 }
 
 func main() {
-	logits := inventLogits(2, 4, 50257)
+	const vocabulary = 50257
+	logits, err := inventLogits(2, 4, vocabulary)
+	if err != nil {
+		log.Fatal(err)
+	}
+	bias, err := ban(vocabulary, []int32{0, 50256})
+	if err != nil {
+		log.Fatal(err)
+	}
 	var w nd.Workspace // holds every array that is made from logits.In(&w)
 	for _, last := range [][]int{{3, 1}, {0, 2}} {
-		p, tokens, err := candidates(logits.In(&w), last, []int32{0, 50256}, 5)
+		p, tokens, err := candidates(logits.In(&w), bias, last, 5)
 		if err != nil {
 			log.Fatal(err)
 		}

@@ -12,7 +12,7 @@ import (
 
 func TestAgainstPlainLoop(t *testing.T) {
 	const batch, positions, vocabulary, k = 3, 5, 1001, 20
-	logits, last := inventLogits(batch, positions, vocabulary), []int{4, 0, 2}
+	logits, last := nd.Must(inventLogits(batch, positions, vocabulary)), []int{4, 0, 2}
 	data := logits.ToSlice()
 	var banned []int32
 	for token := int32(0); token < vocabulary; token += 2 {
@@ -41,14 +41,14 @@ func TestAgainstPlainLoop(t *testing.T) {
 	}
 
 	near := func(got float32, want float64) bool { return math.Abs(float64(got)-want) < 1e-6 }
-	p, tokens, err := candidates(logits, last, banned, k)
+	p, tokens, err := candidates(logits, nd.Must(ban(vocabulary, banned)), last, k)
 	if err != nil || !slices.EqualFunc(p.ToSlice(), want, near) || !slices.Equal(tokens.ToSlice(), wantTokens) {
 		t.Errorf("got %v, %v, %v; want %v, %v", p, tokens, err, want, wantTokens)
 	}
 	if !slices.Equal(logits.ToSlice(), data) {
 		t.Error("the model's output was changed")
 	}
-	if _, _, err := candidates(logits, last, []int32{vocabulary}, k); !errors.Is(err, nd.ErrIndex) {
+	if _, err := ban(vocabulary, []int32{vocabulary}); !errors.Is(err, nd.ErrIndex) {
 		t.Errorf("banning an unknown token: got %v, want ErrIndex", err)
 	}
 }

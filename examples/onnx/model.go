@@ -12,10 +12,14 @@ import (
 
 // train returns an ONNX model that prefers the digit whose mean image m is nearest to x.
 // That is one linear layer, since -|x - m|² is 2 x·m - |m|², less a term that is the same for every digit.
-func train(images nd.Array[uint8], labels nd.Array[int64]) (model []byte, err error) {
-	defer nd.Catch(&err)
-	m := calc.Of(nd.Must(nd.ReduceBy(nd.Mean, nd.Must(scaled(images).Eval()), labels, digits)))
-	return linearModel(nd.Must(m.MulScalar(2).Transpose().Eval()), nd.Must(m.Mul(m).Sum(1).Neg().Eval())), nil
+func train(images calc.Value[uint8], labels calc.Value[int64]) ([]byte, error) {
+	isDigit := calc.FromMask[float32](calc.Arange[int64](digits).Unsqueeze(1).Equal(labels)).Unsqueeze(2) // (digits, images, 1)
+	m := isDigit.Mul(scaled(images)).Sum(1).Div(isDigit.Sum(1))
+	var weights, bias nd.Array[float32]
+	if err := calc.EvalAll(m.MulScalar(2).Transpose().As(&weights), m.Mul(m).Sum(1).Neg().As(&bias)); err != nil {
+		return nil, err
+	}
+	return linearModel(weights, bias), nil
 }
 
 // linearModel encodes logits = input·weights + bias. A real program would read a file that
