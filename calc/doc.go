@@ -1,18 +1,22 @@
-// Package calc computes formulas over [nd.Array] values: the scaling, comparing
-// and summing between two indexing steps. It does so in one pass over memory
-// where it can, a cache-sized block at a time, with one error check at the end.
+// Package calc computes formulas over [nd.Array] values: a whole job of indexing, arithmetic,
+// ranking and resizing, in as few passes over memory as it can, with one error check at the end.
 //
-//	p := calc.Of(logits).Softmax(-1)
-//	rare, err := p.Less(p.Max(-1).Keep().MulScalar(0.05)).Eval()
+//	rows := calc.Of(output)
+//	found := rows.Get(rows.Max(1).GreaterScalar(0.25).Index())
+//	err := calc.EvalAll(found.Max(1).As(&scores), found.ArgMax(1).As(&classes))
 //
-// [Of], [Mask] and [Const] start a formula. Methods add steps, and operands
+// [Of], [Mask], [Const] and [Arange] start a formula. Methods add steps, and operands
 // broadcast as in NumPy. Both sides of a step have one type: [Cast] changes it.
+// [Cond.Index], [Indices], [Pick] and [Coords] make one formula the index of another.
 //
 // # Computing
 //
-// Nothing is read until [Value.Eval], [Value.EvalInto] or [Value.Store] runs. A
-// formula can be computed again, from any goroutine, and then sees the current
-// contents of its operands. That allocates nothing but the result of Eval.
+// Building reads nothing. [Value.Eval], [Value.EvalInto], [Value.Store] and [Value.Item] compute a
+// formula, and [EvalAll] computes several. A value that is used twice is computed once.
+// [Value.Shape] gives the shape of the result, and [Value.Explain] the passes that would compute it.
+//
+// A formula can be computed again, from any goroutine, and then sees the current
+// contents of its operands. That allocates nothing but new results.
 //
 // Building never fails. The first error is returned when the formula is computed,
 // names its step, and wraps one of the sentinels of package nd. An error writes nothing.
@@ -22,9 +26,9 @@
 // A result has the same bits on every processor, for any number of threads and any layout of the operands.
 //
 //   - Add, Sub, Mul, Div, Sqrt and the comparisons equal NumPy's bit for bit, apart from which NaN they give.
-//   - Exp, Log, Sigmoid and Tanh are within 4 ulp.
+//   - Pow, Exp, Log, Log1p, Sin, Cos, Sigmoid and Tanh are within 4 ulp.
 //   - Sums are pairwise or better along every axis, in an order that depends on the shape alone.
 //   - Small floats, such as [nd.Float16], are rounded after each elementwise step, and reduced in float32.
-//   - Integers wrap in elementwise steps, and Div and Mod round down. A divisor of 0, a Sum, Prod or CumSum
-//     that does not fit its type, and a step that needs floats are nd.ErrValue.
+//   - Div and Mean of integers are nd.ErrValue, like every step that needs floats. Cast first, or round down with FloorDiv.
+//   - Integers wrap in elementwise steps. A divisor of 0, and a Sum, Prod or CumSum that does not fit its type, are nd.ErrValue.
 package calc

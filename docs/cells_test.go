@@ -79,6 +79,8 @@ func runCells(r *runner) {
 	r.gives(t.Get(nd.Coords(pts, 1)))
 	r.gives(m.Get(nd.Outer(nd.Ints(0, 2), nd.Ints(1, 3))))
 	r.gives(m.Get(nd.Flat(nd.Indices(idx))))
+	r.gives(calc.Of(v, calc.Indices(calc.Of(m).Clip(0, 4))).Eval())
+	r.gives(calc.Of(v, calc.Indices(calc.Of(m).ModScalar(5))).Eval())
 	r.gives(m.GetInto(buf, nd.Gather(0, rows)))
 	r.gives(m.Get(nd.Pick(1, labels).Keep())).is("[[2] [9] [8]]")
 	r.gives(m.Get(nd.Coords(nd.Must(pts.MoveAxis(0, -1)), 0))).is("[7 6]")
@@ -150,18 +152,6 @@ func runCells(r *runner) {
 	r.gives(nd.ReduceBy(nd.Mean, nd.Cast[float64](w), dup, 2))
 	r.gives(nd.Unravel(labels, 2, 2))
 
-	// Arithmetic.
-	r.gives(calc.Of(u).Sub(calc.Of(p)).MulScalar(3).Eval())
-	r.gives(calc.Of(idx).Greater(calc.Of(same)).Eval())
-	r.gives(calc.Of(m).Sum(0).Eval())
-	r.gives(calc.Of(m).Max(1).Keep().Eval())
-	r.gives(calc.Cast[float64](calc.Of(m)).Mean(1).Eval())
-	r.gives(calc.Of(m).CumSum(1).Eval())
-	r.gives(calc.Mask(mask).Count(1).Eval())
-	r.gives(calc.Mask(mask).Any(0).Eval())
-	r.gives(v.Get(nd.Indices(nd.Must(calc.Of(m).Clip(0, 4).Eval()))))
-	r.gives(v.Get(nd.Indices(nd.Must(calc.Of(m).ModScalar(5).Eval()))))
-
 	// Reshaping and joining.
 	r.gives(m.Reshape(2, -1))
 	r.gives(t.Transpose(2, 0, 1))
@@ -203,7 +193,7 @@ func runCells(r *runner) {
 	r.gives(list.Gather(2, 0)).is("[[1 8 3 10] [5 0 7 2]]")
 
 	// The array API standard, where the tables above have no such cell.
-	r.gives(m.Get(nd.PickBroadcast(1, idx)))
+	r.gives(calc.Mask(mask).Count(1).Eval())
 	r.gives(nd.NonZero(mask).Unstack(1))
 	r.gives(nd.Unique(idx).Counts)
 	r.gives(nd.Unique(idx).Inverse)

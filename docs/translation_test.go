@@ -145,7 +145,7 @@ func TestEveryTranslationRow(t *testing.T) {
 	runCells(r)
 
 	for _, row := range tableRows(read(t, "translation.md")) {
-		if row["Name"] != "" { // the table of inputs
+		if row["Name"] != "" { // the inputs, and the table that TestBetweenNdAndCalc checks
 			continue
 		}
 		res := r.results[row["Go"]]
