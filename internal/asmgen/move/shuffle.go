@@ -26,14 +26,7 @@ func (g *gen) shuffles() {
 		for vectors := 1; vectors <= windows; vectors++ {
 			name, slot := fmt.Sprintf("shuffle%dTo%d", windows, vectors), slots.At(windows, vectors)
 			pattern := func() Mem { return Mem{Base: g.Arg("pattern")} }
-			g.leaf(name, asm.AVX2, 32, func() {
-				g.CMPQ(pattern().Offset(patternSecond), asm.Imm(16))
-				g.Unless("JNE", func() {
-					g.groups(windows > 2 && vectors == 1, g.shuffleLanes(pattern(), windows, vectors, true))
-					g.Leave()
-				})
-				g.groups(windows > 2 && vectors == 1, g.shuffleLanes(pattern(), windows, vectors, false))
-			}, slot)
+			g.leaf(name, asm.AVX2, 32, func() { g.groups(windows > 2 && vectors == 1, g.shuffleLanes(pattern(), windows, vectors)) }, slot)
 			g.leaf(name, asm.AVX512, 64, func() { g.groups(windows+vectors > 7, g.shuffleVectors(pattern(), windows, vectors)) }, slot)
 		}
 	}
@@ -112,8 +105,8 @@ func (g *gen) permute(order VecPhysical, windows int) {
 	}
 }
 
-// shuffleLanes builds the two halves of a group, each from its own 16-byte windows. If joined, they lie side by side in a.
-func (g *gen) shuffleLanes(pattern Mem, windows, vectors int, joined bool) func(a, b Register) {
+// shuffleLanes builds the two halves of a group, each from its own 16-byte windows.
+func (g *gen) shuffleLanes(pattern Mem, windows, vectors int) func(a, b Register) {
 	load := func(w int) Register { return g.offset(pattern.Offset(patternLoads), w) }
 	order := func(v, w int) Op { return pattern.Offset(patternOrders + orderSize*v + 32*w) }
 	if vectors == 1 { // there are registers for everything
@@ -141,12 +134,8 @@ func (g *gen) shuffleLanes(pattern Mem, windows, vectors int, joined bool) func(
 				to = g.offset(pattern.Offset(patternStores), v)
 				g.ADDQ(a, to)
 			}
-			if joined {
-				g.VMOVDQU(Y4, Mem{Base: to})
-			} else {
-				g.VMOVDQU(X4, Mem{Base: to})
-				g.VEXTRACTI128(U8(1), Y4, indexed(to, second, 0))
-			}
+			g.VMOVDQU(X4, Mem{Base: to})
+			g.VEXTRACTI128(U8(1), Y4, indexed(to, second, 0))
 		}
 	}
 }

@@ -83070,76 +83070,20 @@ done25:
 
 // func shuffle1To1AVX2(a uintptr, b uintptr, pattern uintptr, l uintptr, group int)
 // Requires: AVX, AVX2
-TEXT ·shuffle1To1AVX2(SB), NOSPLIT, $16-40
-	MOVQ    pattern+16(FP), AX
-	CMPQ    648(AX), $+16
-	JNE     skip1
-	MOVQ    pattern+16(FP), AX
-	VMOVDQU (AX), Y8
-	MOVQ    512(AX), CX
-	MOVQ    544(AX), DX
-	MOVQ    648(AX), AX
-	MOVQ    l+24(FP), AX
-	MOVQ    $+0, (SP)
-
-plane2:
-	MOVQ  (SP), BX
-	IMULQ 8(AX), BX
-	ADDQ  a+0(FP), BX
-	MOVQ  (SP), SI
-	IMULQ 16(AX), SI
-	ADDQ  b+8(FP), SI
-	MOVQ  group+32(FP), DI
-	MOVQ  40(AX), R8
-	IMULQ DI, R8
-	MOVQ  48(AX), R9
-	IMULQ DI, R9
-	MOVQ  32(AX), R10
-	SUBQ  DI, R10
-
-span3:
-	VMOVDQU     (SI)(CX*1), X0
-	VINSERTI128 $0x01, (SI)(DX*1), Y0, Y0
-	VPSHUFB     Y8, Y0, Y4
-	VMOVDQU     Y4, (BX)
-	ADDQ        R8, BX
-	ADDQ        R9, SI
-	SUBQ        DI, R10
-	JGE         span3
-	MOVQ        R10, R11
-	ADDQ        DI, R11
-	JZ          skip4
-	MOVQ        40(AX), R11
-	IMULQ       R10, R11
-	ADDQ        R11, BX
-	MOVQ        48(AX), R11
-	IMULQ       R10, R11
-	ADDQ        R11, SI
-	XORQ        R10, R10
-	JMP         span3
-
-skip4:
-	INCQ (SP)
-	MOVQ (SP), BX
-	CMPQ BX, (AX)
-	JL   plane2
-	VZEROUPPER
-	RET
-
-skip1:
+TEXT ·shuffle1To1AVX2(SB), NOSPLIT, $8-40
 	MOVQ    pattern+16(FP), AX
 	VMOVDQU (AX), Y8
 	MOVQ    512(AX), CX
 	MOVQ    544(AX), DX
 	MOVQ    648(AX), AX
 	MOVQ    l+24(FP), BX
-	MOVQ    $+0, 8(SP)
+	MOVQ    $+0, (SP)
 
-plane5:
-	MOVQ  8(SP), SI
+plane1:
+	MOVQ  (SP), SI
 	IMULQ 8(BX), SI
 	ADDQ  a+0(FP), SI
-	MOVQ  8(SP), DI
+	MOVQ  (SP), DI
 	IMULQ 16(BX), DI
 	ADDQ  b+8(FP), DI
 	MOVQ  group+32(FP), R8
@@ -83150,7 +83094,7 @@ plane5:
 	MOVQ  32(BX), R11
 	SUBQ  R8, R11
 
-span6:
+span2:
 	VMOVDQU      (DI)(CX*1), X0
 	VINSERTI128  $0x01, (DI)(DX*1), Y0, Y0
 	VPSHUFB      Y8, Y0, Y4
@@ -83159,10 +83103,10 @@ span6:
 	ADDQ         R9, SI
 	ADDQ         R10, DI
 	SUBQ         R8, R11
-	JGE          span6
+	JGE          span2
 	MOVQ         R11, R12
 	ADDQ         R8, R12
-	JZ           skip7
+	JZ           skip3
 	MOVQ         40(BX), R12
 	IMULQ        R11, R12
 	ADDQ         R12, SI
@@ -83170,13 +83114,13 @@ span6:
 	IMULQ        R11, R12
 	ADDQ         R12, DI
 	XORQ         R11, R11
-	JMP          span6
+	JMP          span2
 
-skip7:
-	INCQ 8(SP)
-	MOVQ 8(SP), SI
+skip3:
+	INCQ (SP)
+	MOVQ (SP), SI
 	CMPQ SI, (BX)
-	JL   plane5
+	JL   plane1
 	VZEROUPPER
 	RET
 
@@ -83241,70 +83185,7 @@ skip3:
 
 // func shuffle2To1AVX2(a uintptr, b uintptr, pattern uintptr, l uintptr, group int)
 // Requires: AVX, AVX2
-TEXT ·shuffle2To1AVX2(SB), NOSPLIT, $16-40
-	MOVQ    pattern+16(FP), AX
-	CMPQ    648(AX), $+16
-	JNE     skip1
-	MOVQ    pattern+16(FP), AX
-	VMOVDQU (AX), Y8
-	MOVQ    512(AX), CX
-	MOVQ    544(AX), DX
-	VMOVDQU 32(AX), Y9
-	MOVQ    520(AX), BX
-	MOVQ    552(AX), SI
-	MOVQ    648(AX), AX
-	MOVQ    l+24(FP), AX
-	MOVQ    $+0, (SP)
-
-plane2:
-	MOVQ  (SP), DI
-	IMULQ 8(AX), DI
-	ADDQ  a+0(FP), DI
-	MOVQ  (SP), R8
-	IMULQ 16(AX), R8
-	ADDQ  b+8(FP), R8
-	MOVQ  group+32(FP), R9
-	MOVQ  40(AX), R10
-	IMULQ R9, R10
-	MOVQ  48(AX), R11
-	IMULQ R9, R11
-	MOVQ  32(AX), R12
-	SUBQ  R9, R12
-
-span3:
-	VMOVDQU     (R8)(CX*1), X0
-	VINSERTI128 $0x01, (R8)(DX*1), Y0, Y0
-	VMOVDQU     (R8)(BX*1), X1
-	VINSERTI128 $0x01, (R8)(SI*1), Y1, Y1
-	VPSHUFB     Y8, Y0, Y4
-	VPSHUFB     Y9, Y1, Y5
-	VPOR        Y5, Y4, Y4
-	VMOVDQU     Y4, (DI)
-	ADDQ        R10, DI
-	ADDQ        R11, R8
-	SUBQ        R9, R12
-	JGE         span3
-	MOVQ        R12, R13
-	ADDQ        R9, R13
-	JZ          skip4
-	MOVQ        40(AX), R13
-	IMULQ       R12, R13
-	ADDQ        R13, DI
-	MOVQ        48(AX), R13
-	IMULQ       R12, R13
-	ADDQ        R13, R8
-	XORQ        R12, R12
-	JMP         span3
-
-skip4:
-	INCQ (SP)
-	MOVQ (SP), DI
-	CMPQ DI, (AX)
-	JL   plane2
-	VZEROUPPER
-	RET
-
-skip1:
+TEXT ·shuffle2To1AVX2(SB), NOSPLIT, $8-40
 	MOVQ    pattern+16(FP), AX
 	VMOVDQU (AX), Y8
 	MOVQ    512(AX), CX
@@ -83314,13 +83195,13 @@ skip1:
 	MOVQ    552(AX), SI
 	MOVQ    648(AX), AX
 	MOVQ    l+24(FP), DI
-	MOVQ    $+0, 8(SP)
+	MOVQ    $+0, (SP)
 
-plane5:
-	MOVQ  8(SP), R8
+plane1:
+	MOVQ  (SP), R8
 	IMULQ 8(DI), R8
 	ADDQ  a+0(FP), R8
-	MOVQ  8(SP), R9
+	MOVQ  (SP), R9
 	IMULQ 16(DI), R9
 	ADDQ  b+8(FP), R9
 	MOVQ  group+32(FP), R10
@@ -83331,7 +83212,7 @@ plane5:
 	MOVQ  32(DI), R13
 	SUBQ  R10, R13
 
-span6:
+span2:
 	VMOVDQU      (R9)(CX*1), X0
 	VINSERTI128  $0x01, (R9)(DX*1), Y0, Y0
 	VMOVDQU      (R9)(BX*1), X1
@@ -83344,10 +83225,10 @@ span6:
 	ADDQ         R11, R8
 	ADDQ         R12, R9
 	SUBQ         R10, R13
-	JGE          span6
+	JGE          span2
 	MOVQ         R13, R14
 	ADDQ         R10, R14
-	JZ           skip7
+	JZ           skip3
 	MOVQ         40(DI), R14
 	IMULQ        R13, R14
 	ADDQ         R14, R8
@@ -83355,13 +83236,13 @@ span6:
 	IMULQ        R13, R14
 	ADDQ         R14, R9
 	XORQ         R13, R13
-	JMP          span6
+	JMP          span2
 
-skip7:
-	INCQ 8(SP)
-	MOVQ 8(SP), R8
+skip3:
+	INCQ (SP)
+	MOVQ (SP), R8
 	CMPQ R8, (DI)
-	JL   plane5
+	JL   plane1
 	VZEROUPPER
 	RET
 
@@ -83430,84 +83311,17 @@ skip3:
 
 // func shuffle2To2AVX2(a uintptr, b uintptr, pattern uintptr, l uintptr, group int)
 // Requires: AVX, AVX2
-TEXT ·shuffle2To2AVX2(SB), NOSPLIT, $16-40
-	MOVQ pattern+16(FP), AX
-	CMPQ 648(AX), $+16
-	JNE  skip1
-	MOVQ pattern+16(FP), AX
-	MOVQ 648(AX), CX
-	MOVQ l+24(FP), CX
-	MOVQ $+0, (SP)
-
-plane2:
-	MOVQ  (SP), DX
-	IMULQ 8(CX), DX
-	ADDQ  a+0(FP), DX
-	MOVQ  (SP), BX
-	IMULQ 16(CX), BX
-	ADDQ  b+8(FP), BX
-	MOVQ  group+32(FP), SI
-	MOVQ  40(CX), DI
-	IMULQ SI, DI
-	MOVQ  48(CX), R8
-	IMULQ SI, R8
-	MOVQ  32(CX), R9
-	SUBQ  SI, R9
-
-span3:
-	MOVQ        512(AX), R10
-	VMOVDQU     (BX)(R10*1), X0
-	MOVQ        544(AX), R10
-	VINSERTI128 $0x01, (BX)(R10*1), Y0, Y0
-	MOVQ        520(AX), R10
-	VMOVDQU     (BX)(R10*1), X1
-	MOVQ        552(AX), R10
-	VINSERTI128 $0x01, (BX)(R10*1), Y1, Y1
-	VPSHUFB     (AX), Y0, Y4
-	VPSHUFB     32(AX), Y1, Y5
-	VPOR        Y5, Y4, Y4
-	VMOVDQU     Y4, (DX)
-	VPSHUFB     128(AX), Y0, Y4
-	VPSHUFB     160(AX), Y1, Y5
-	VPOR        Y5, Y4, Y4
-	MOVQ        584(AX), R10
-	ADDQ        DX, R10
-	VMOVDQU     Y4, (R10)
-	ADDQ        DI, DX
-	ADDQ        R8, BX
-	SUBQ        SI, R9
-	JGE         span3
-	MOVQ        R9, R10
-	ADDQ        SI, R10
-	JZ          skip4
-	MOVQ        40(CX), R10
-	IMULQ       R9, R10
-	ADDQ        R10, DX
-	MOVQ        48(CX), R10
-	IMULQ       R9, R10
-	ADDQ        R10, BX
-	XORQ        R9, R9
-	JMP         span3
-
-skip4:
-	INCQ (SP)
-	MOVQ (SP), DX
-	CMPQ DX, (CX)
-	JL   plane2
-	VZEROUPPER
-	RET
-
-skip1:
+TEXT ·shuffle2To2AVX2(SB), NOSPLIT, $8-40
 	MOVQ pattern+16(FP), AX
 	MOVQ 648(AX), CX
 	MOVQ l+24(FP), DX
-	MOVQ $+0, 8(SP)
+	MOVQ $+0, (SP)
 
-plane5:
-	MOVQ  8(SP), BX
+plane1:
+	MOVQ  (SP), BX
 	IMULQ 8(DX), BX
 	ADDQ  a+0(FP), BX
-	MOVQ  8(SP), SI
+	MOVQ  (SP), SI
 	IMULQ 16(DX), SI
 	ADDQ  b+8(FP), SI
 	MOVQ  group+32(FP), DI
@@ -83518,7 +83332,7 @@ plane5:
 	MOVQ  32(DX), R10
 	SUBQ  DI, R10
 
-span6:
+span2:
 	MOVQ         512(AX), R11
 	VMOVDQU      (SI)(R11*1), X0
 	MOVQ         544(AX), R11
@@ -83542,10 +83356,10 @@ span6:
 	ADDQ         R8, BX
 	ADDQ         R9, SI
 	SUBQ         DI, R10
-	JGE          span6
+	JGE          span2
 	MOVQ         R10, R11
 	ADDQ         DI, R11
-	JZ           skip7
+	JZ           skip3
 	MOVQ         40(DX), R11
 	IMULQ        R10, R11
 	ADDQ         R11, BX
@@ -83553,13 +83367,13 @@ span6:
 	IMULQ        R10, R11
 	ADDQ         R11, SI
 	XORQ         R10, R10
-	JMP          span6
+	JMP          span2
 
-skip7:
-	INCQ 8(SP)
-	MOVQ 8(SP), BX
+skip3:
+	INCQ (SP)
+	MOVQ (SP), BX
 	CMPQ BX, (DX)
-	JL   plane5
+	JL   plane1
 	VZEROUPPER
 	RET
 
@@ -83634,78 +83448,7 @@ skip3:
 
 // func shuffle3To1AVX2(a uintptr, b uintptr, pattern uintptr, l uintptr, group int)
 // Requires: AVX, AVX2
-TEXT ·shuffle3To1AVX2(SB), NOSPLIT, $48-40
-	MOVQ    pattern+16(FP), AX
-	CMPQ    648(AX), $+16
-	JNE     skip1
-	MOVQ    pattern+16(FP), AX
-	VMOVDQU (AX), Y8
-	MOVQ    512(AX), CX
-	MOVQ    544(AX), DX
-	VMOVDQU 32(AX), Y9
-	MOVQ    520(AX), BX
-	MOVQ    552(AX), SI
-	VMOVDQU 64(AX), Y10
-	MOVQ    528(AX), DI
-	MOVQ    560(AX), R8
-	MOVQ    648(AX), AX
-	MOVQ    l+24(FP), AX
-	MOVQ    $+0, (SP)
-
-plane2:
-	MOVQ  (SP), R9
-	IMULQ 8(AX), R9
-	ADDQ  a+0(FP), R9
-	MOVQ  (SP), R10
-	IMULQ 16(AX), R10
-	ADDQ  b+8(FP), R10
-	MOVQ  40(AX), R11
-	IMULQ group+32(FP), R11
-	MOVQ  R11, 8(SP)
-	MOVQ  48(AX), R11
-	IMULQ group+32(FP), R11
-	MOVQ  R11, 16(SP)
-	MOVQ  32(AX), R11
-	SUBQ  group+32(FP), R11
-
-span3:
-	VMOVDQU     (R10)(CX*1), X0
-	VINSERTI128 $0x01, (R10)(DX*1), Y0, Y0
-	VMOVDQU     (R10)(BX*1), X1
-	VINSERTI128 $0x01, (R10)(SI*1), Y1, Y1
-	VMOVDQU     (R10)(DI*1), X2
-	VINSERTI128 $0x01, (R10)(R8*1), Y2, Y2
-	VPSHUFB     Y8, Y0, Y4
-	VPSHUFB     Y9, Y1, Y5
-	VPOR        Y5, Y4, Y4
-	VPSHUFB     Y10, Y2, Y5
-	VPOR        Y5, Y4, Y4
-	VMOVDQU     Y4, (R9)
-	ADDQ        8(SP), R9
-	ADDQ        16(SP), R10
-	SUBQ        group+32(FP), R11
-	JGE         span3
-	MOVQ        R11, R12
-	ADDQ        group+32(FP), R12
-	JZ          skip4
-	MOVQ        40(AX), R12
-	IMULQ       R11, R12
-	ADDQ        R12, R9
-	MOVQ        48(AX), R12
-	IMULQ       R11, R12
-	ADDQ        R12, R10
-	XORQ        R11, R11
-	JMP         span3
-
-skip4:
-	INCQ (SP)
-	MOVQ (SP), R9
-	CMPQ R9, (AX)
-	JL   plane2
-	VZEROUPPER
-	RET
-
-skip1:
+TEXT ·shuffle3To1AVX2(SB), NOSPLIT, $24-40
 	MOVQ    pattern+16(FP), AX
 	VMOVDQU (AX), Y8
 	MOVQ    512(AX), CX
@@ -83718,25 +83461,25 @@ skip1:
 	MOVQ    560(AX), R8
 	MOVQ    648(AX), AX
 	MOVQ    l+24(FP), R9
-	MOVQ    $+0, 24(SP)
+	MOVQ    $+0, (SP)
 
-plane5:
-	MOVQ  24(SP), R10
+plane1:
+	MOVQ  (SP), R10
 	IMULQ 8(R9), R10
 	ADDQ  a+0(FP), R10
-	MOVQ  24(SP), R11
+	MOVQ  (SP), R11
 	IMULQ 16(R9), R11
 	ADDQ  b+8(FP), R11
 	MOVQ  40(R9), R12
 	IMULQ group+32(FP), R12
-	MOVQ  R12, 32(SP)
+	MOVQ  R12, 8(SP)
 	MOVQ  48(R9), R12
 	IMULQ group+32(FP), R12
-	MOVQ  R12, 40(SP)
+	MOVQ  R12, 16(SP)
 	MOVQ  32(R9), R12
 	SUBQ  group+32(FP), R12
 
-span6:
+span2:
 	VMOVDQU      (R11)(CX*1), X0
 	VINSERTI128  $0x01, (R11)(DX*1), Y0, Y0
 	VMOVDQU      (R11)(BX*1), X1
@@ -83750,13 +83493,13 @@ span6:
 	VPOR         Y5, Y4, Y4
 	VMOVDQU      X4, (R10)
 	VEXTRACTI128 $0x01, Y4, (R10)(AX*1)
-	ADDQ         32(SP), R10
-	ADDQ         40(SP), R11
+	ADDQ         8(SP), R10
+	ADDQ         16(SP), R11
 	SUBQ         group+32(FP), R12
-	JGE          span6
+	JGE          span2
 	MOVQ         R12, R13
 	ADDQ         group+32(FP), R13
-	JZ           skip7
+	JZ           skip3
 	MOVQ         40(R9), R13
 	IMULQ        R12, R13
 	ADDQ         R13, R10
@@ -83764,13 +83507,13 @@ span6:
 	IMULQ        R12, R13
 	ADDQ         R13, R11
 	XORQ         R12, R12
-	JMP          span6
+	JMP          span2
 
-skip7:
-	INCQ 24(SP)
-	MOVQ 24(SP), R10
+skip3:
+	INCQ (SP)
+	MOVQ (SP), R10
 	CMPQ R10, (R9)
-	JL   plane5
+	JL   plane1
 	VZEROUPPER
 	RET
 
@@ -83844,92 +83587,17 @@ skip3:
 
 // func shuffle3To2AVX2(a uintptr, b uintptr, pattern uintptr, l uintptr, group int)
 // Requires: AVX, AVX2
-TEXT ·shuffle3To2AVX2(SB), NOSPLIT, $16-40
-	MOVQ pattern+16(FP), AX
-	CMPQ 648(AX), $+16
-	JNE  skip1
-	MOVQ pattern+16(FP), AX
-	MOVQ 648(AX), CX
-	MOVQ l+24(FP), CX
-	MOVQ $+0, (SP)
-
-plane2:
-	MOVQ  (SP), DX
-	IMULQ 8(CX), DX
-	ADDQ  a+0(FP), DX
-	MOVQ  (SP), BX
-	IMULQ 16(CX), BX
-	ADDQ  b+8(FP), BX
-	MOVQ  group+32(FP), SI
-	MOVQ  40(CX), DI
-	IMULQ SI, DI
-	MOVQ  48(CX), R8
-	IMULQ SI, R8
-	MOVQ  32(CX), R9
-	SUBQ  SI, R9
-
-span3:
-	MOVQ        512(AX), R10
-	VMOVDQU     (BX)(R10*1), X0
-	MOVQ        544(AX), R10
-	VINSERTI128 $0x01, (BX)(R10*1), Y0, Y0
-	MOVQ        520(AX), R10
-	VMOVDQU     (BX)(R10*1), X1
-	MOVQ        552(AX), R10
-	VINSERTI128 $0x01, (BX)(R10*1), Y1, Y1
-	MOVQ        528(AX), R10
-	VMOVDQU     (BX)(R10*1), X2
-	MOVQ        560(AX), R10
-	VINSERTI128 $0x01, (BX)(R10*1), Y2, Y2
-	VPSHUFB     (AX), Y0, Y4
-	VPSHUFB     32(AX), Y1, Y5
-	VPOR        Y5, Y4, Y4
-	VPSHUFB     64(AX), Y2, Y5
-	VPOR        Y5, Y4, Y4
-	VMOVDQU     Y4, (DX)
-	VPSHUFB     128(AX), Y0, Y4
-	VPSHUFB     160(AX), Y1, Y5
-	VPOR        Y5, Y4, Y4
-	VPSHUFB     192(AX), Y2, Y5
-	VPOR        Y5, Y4, Y4
-	MOVQ        584(AX), R10
-	ADDQ        DX, R10
-	VMOVDQU     Y4, (R10)
-	ADDQ        DI, DX
-	ADDQ        R8, BX
-	SUBQ        SI, R9
-	JGE         span3
-	MOVQ        R9, R10
-	ADDQ        SI, R10
-	JZ          skip4
-	MOVQ        40(CX), R10
-	IMULQ       R9, R10
-	ADDQ        R10, DX
-	MOVQ        48(CX), R10
-	IMULQ       R9, R10
-	ADDQ        R10, BX
-	XORQ        R9, R9
-	JMP         span3
-
-skip4:
-	INCQ (SP)
-	MOVQ (SP), DX
-	CMPQ DX, (CX)
-	JL   plane2
-	VZEROUPPER
-	RET
-
-skip1:
+TEXT ·shuffle3To2AVX2(SB), NOSPLIT, $8-40
 	MOVQ pattern+16(FP), AX
 	MOVQ 648(AX), CX
 	MOVQ l+24(FP), DX
-	MOVQ $+0, 8(SP)
+	MOVQ $+0, (SP)
 
-plane5:
-	MOVQ  8(SP), BX
+plane1:
+	MOVQ  (SP), BX
 	IMULQ 8(DX), BX
 	ADDQ  a+0(FP), BX
-	MOVQ  8(SP), SI
+	MOVQ  (SP), SI
 	IMULQ 16(DX), SI
 	ADDQ  b+8(FP), SI
 	MOVQ  group+32(FP), DI
@@ -83940,7 +83608,7 @@ plane5:
 	MOVQ  32(DX), R10
 	SUBQ  DI, R10
 
-span6:
+span2:
 	MOVQ         512(AX), R11
 	VMOVDQU      (SI)(R11*1), X0
 	MOVQ         544(AX), R11
@@ -83972,10 +83640,10 @@ span6:
 	ADDQ         R8, BX
 	ADDQ         R9, SI
 	SUBQ         DI, R10
-	JGE          span6
+	JGE          span2
 	MOVQ         R10, R11
 	ADDQ         DI, R11
-	JZ           skip7
+	JZ           skip3
 	MOVQ         40(DX), R11
 	IMULQ        R10, R11
 	ADDQ         R11, BX
@@ -83983,13 +83651,13 @@ span6:
 	IMULQ        R10, R11
 	ADDQ         R11, SI
 	XORQ         R10, R10
-	JMP          span6
+	JMP          span2
 
-skip7:
-	INCQ 8(SP)
-	MOVQ 8(SP), BX
+skip3:
+	INCQ (SP)
+	MOVQ (SP), BX
 	CMPQ BX, (DX)
-	JL   plane5
+	JL   plane1
 	VZEROUPPER
 	RET
 
@@ -84071,100 +83739,17 @@ skip3:
 
 // func shuffle3To3AVX2(a uintptr, b uintptr, pattern uintptr, l uintptr, group int)
 // Requires: AVX, AVX2
-TEXT ·shuffle3To3AVX2(SB), NOSPLIT, $16-40
-	MOVQ pattern+16(FP), AX
-	CMPQ 648(AX), $+16
-	JNE  skip1
-	MOVQ pattern+16(FP), AX
-	MOVQ 648(AX), CX
-	MOVQ l+24(FP), CX
-	MOVQ $+0, (SP)
-
-plane2:
-	MOVQ  (SP), DX
-	IMULQ 8(CX), DX
-	ADDQ  a+0(FP), DX
-	MOVQ  (SP), BX
-	IMULQ 16(CX), BX
-	ADDQ  b+8(FP), BX
-	MOVQ  group+32(FP), SI
-	MOVQ  40(CX), DI
-	IMULQ SI, DI
-	MOVQ  48(CX), R8
-	IMULQ SI, R8
-	MOVQ  32(CX), R9
-	SUBQ  SI, R9
-
-span3:
-	MOVQ        512(AX), R10
-	VMOVDQU     (BX)(R10*1), X0
-	MOVQ        544(AX), R10
-	VINSERTI128 $0x01, (BX)(R10*1), Y0, Y0
-	MOVQ        520(AX), R10
-	VMOVDQU     (BX)(R10*1), X1
-	MOVQ        552(AX), R10
-	VINSERTI128 $0x01, (BX)(R10*1), Y1, Y1
-	MOVQ        528(AX), R10
-	VMOVDQU     (BX)(R10*1), X2
-	MOVQ        560(AX), R10
-	VINSERTI128 $0x01, (BX)(R10*1), Y2, Y2
-	VPSHUFB     (AX), Y0, Y4
-	VPSHUFB     32(AX), Y1, Y5
-	VPOR        Y5, Y4, Y4
-	VPSHUFB     64(AX), Y2, Y5
-	VPOR        Y5, Y4, Y4
-	VMOVDQU     Y4, (DX)
-	VPSHUFB     128(AX), Y0, Y4
-	VPSHUFB     160(AX), Y1, Y5
-	VPOR        Y5, Y4, Y4
-	VPSHUFB     192(AX), Y2, Y5
-	VPOR        Y5, Y4, Y4
-	MOVQ        584(AX), R10
-	ADDQ        DX, R10
-	VMOVDQU     Y4, (R10)
-	VPSHUFB     256(AX), Y0, Y4
-	VPSHUFB     288(AX), Y1, Y5
-	VPOR        Y5, Y4, Y4
-	VPSHUFB     320(AX), Y2, Y5
-	VPOR        Y5, Y4, Y4
-	MOVQ        592(AX), R10
-	ADDQ        DX, R10
-	VMOVDQU     Y4, (R10)
-	ADDQ        DI, DX
-	ADDQ        R8, BX
-	SUBQ        SI, R9
-	JGE         span3
-	MOVQ        R9, R10
-	ADDQ        SI, R10
-	JZ          skip4
-	MOVQ        40(CX), R10
-	IMULQ       R9, R10
-	ADDQ        R10, DX
-	MOVQ        48(CX), R10
-	IMULQ       R9, R10
-	ADDQ        R10, BX
-	XORQ        R9, R9
-	JMP         span3
-
-skip4:
-	INCQ (SP)
-	MOVQ (SP), DX
-	CMPQ DX, (CX)
-	JL   plane2
-	VZEROUPPER
-	RET
-
-skip1:
+TEXT ·shuffle3To3AVX2(SB), NOSPLIT, $8-40
 	MOVQ pattern+16(FP), AX
 	MOVQ 648(AX), CX
 	MOVQ l+24(FP), DX
-	MOVQ $+0, 8(SP)
+	MOVQ $+0, (SP)
 
-plane5:
-	MOVQ  8(SP), BX
+plane1:
+	MOVQ  (SP), BX
 	IMULQ 8(DX), BX
 	ADDQ  a+0(FP), BX
-	MOVQ  8(SP), SI
+	MOVQ  (SP), SI
 	IMULQ 16(DX), SI
 	ADDQ  b+8(FP), SI
 	MOVQ  group+32(FP), DI
@@ -84175,7 +83760,7 @@ plane5:
 	MOVQ  32(DX), R10
 	SUBQ  DI, R10
 
-span6:
+span2:
 	MOVQ         512(AX), R11
 	VMOVDQU      (SI)(R11*1), X0
 	MOVQ         544(AX), R11
@@ -84216,10 +83801,10 @@ span6:
 	ADDQ         R8, BX
 	ADDQ         R9, SI
 	SUBQ         DI, R10
-	JGE          span6
+	JGE          span2
 	MOVQ         R10, R11
 	ADDQ         DI, R11
-	JZ           skip7
+	JZ           skip3
 	MOVQ         40(DX), R11
 	IMULQ        R10, R11
 	ADDQ         R11, BX
@@ -84227,13 +83812,13 @@ span6:
 	IMULQ        R10, R11
 	ADDQ         R11, SI
 	XORQ         R10, R10
-	JMP          span6
+	JMP          span2
 
-skip7:
-	INCQ 8(SP)
-	MOVQ 8(SP), BX
+skip3:
+	INCQ (SP)
+	MOVQ (SP), BX
 	CMPQ BX, (DX)
-	JL   plane5
+	JL   plane1
 	VZEROUPPER
 	RET
 
@@ -84323,85 +83908,7 @@ skip3:
 
 // func shuffle4To1AVX2(a uintptr, b uintptr, pattern uintptr, l uintptr, group int)
 // Requires: AVX, AVX2
-TEXT ·shuffle4To1AVX2(SB), NOSPLIT, $48-40
-	MOVQ    pattern+16(FP), AX
-	CMPQ    648(AX), $+16
-	JNE     skip1
-	MOVQ    pattern+16(FP), AX
-	VMOVDQU (AX), Y8
-	MOVQ    512(AX), CX
-	MOVQ    544(AX), DX
-	VMOVDQU 32(AX), Y9
-	MOVQ    520(AX), BX
-	MOVQ    552(AX), SI
-	VMOVDQU 64(AX), Y10
-	MOVQ    528(AX), DI
-	MOVQ    560(AX), R8
-	VMOVDQU 96(AX), Y11
-	MOVQ    536(AX), R9
-	MOVQ    568(AX), R10
-	MOVQ    648(AX), AX
-	MOVQ    l+24(FP), AX
-	MOVQ    $+0, (SP)
-
-plane2:
-	MOVQ  (SP), R11
-	IMULQ 8(AX), R11
-	ADDQ  a+0(FP), R11
-	MOVQ  (SP), R12
-	IMULQ 16(AX), R12
-	ADDQ  b+8(FP), R12
-	MOVQ  40(AX), R13
-	IMULQ group+32(FP), R13
-	MOVQ  R13, 8(SP)
-	MOVQ  48(AX), R13
-	IMULQ group+32(FP), R13
-	MOVQ  R13, 16(SP)
-	MOVQ  32(AX), R13
-	SUBQ  group+32(FP), R13
-
-span3:
-	VMOVDQU     (R12)(CX*1), X0
-	VINSERTI128 $0x01, (R12)(DX*1), Y0, Y0
-	VMOVDQU     (R12)(BX*1), X1
-	VINSERTI128 $0x01, (R12)(SI*1), Y1, Y1
-	VMOVDQU     (R12)(DI*1), X2
-	VINSERTI128 $0x01, (R12)(R8*1), Y2, Y2
-	VMOVDQU     (R12)(R9*1), X3
-	VINSERTI128 $0x01, (R12)(R10*1), Y3, Y3
-	VPSHUFB     Y8, Y0, Y4
-	VPSHUFB     Y9, Y1, Y5
-	VPOR        Y5, Y4, Y4
-	VPSHUFB     Y10, Y2, Y5
-	VPOR        Y5, Y4, Y4
-	VPSHUFB     Y11, Y3, Y5
-	VPOR        Y5, Y4, Y4
-	VMOVDQU     Y4, (R11)
-	ADDQ        8(SP), R11
-	ADDQ        16(SP), R12
-	SUBQ        group+32(FP), R13
-	JGE         span3
-	MOVQ        R13, R14
-	ADDQ        group+32(FP), R14
-	JZ          skip4
-	MOVQ        40(AX), R14
-	IMULQ       R13, R14
-	ADDQ        R14, R11
-	MOVQ        48(AX), R14
-	IMULQ       R13, R14
-	ADDQ        R14, R12
-	XORQ        R13, R13
-	JMP         span3
-
-skip4:
-	INCQ (SP)
-	MOVQ (SP), R11
-	CMPQ R11, (AX)
-	JL   plane2
-	VZEROUPPER
-	RET
-
-skip1:
+TEXT ·shuffle4To1AVX2(SB), NOSPLIT, $24-40
 	MOVQ    pattern+16(FP), AX
 	VMOVDQU (AX), Y8
 	MOVQ    512(AX), CX
@@ -84417,25 +83924,25 @@ skip1:
 	MOVQ    568(AX), R10
 	MOVQ    648(AX), AX
 	MOVQ    l+24(FP), R11
-	MOVQ    $+0, 24(SP)
+	MOVQ    $+0, (SP)
 
-plane5:
-	MOVQ  24(SP), R12
+plane1:
+	MOVQ  (SP), R12
 	IMULQ 8(R11), R12
 	ADDQ  a+0(FP), R12
-	MOVQ  24(SP), R13
+	MOVQ  (SP), R13
 	IMULQ 16(R11), R13
 	ADDQ  b+8(FP), R13
 	MOVQ  40(R11), R14
 	IMULQ group+32(FP), R14
-	MOVQ  R14, 32(SP)
+	MOVQ  R14, 8(SP)
 	MOVQ  48(R11), R14
 	IMULQ group+32(FP), R14
-	MOVQ  R14, 40(SP)
+	MOVQ  R14, 16(SP)
 	MOVQ  32(R11), R14
 	SUBQ  group+32(FP), R14
 
-span6:
+span2:
 	VMOVDQU      (R13)(CX*1), X0
 	VINSERTI128  $0x01, (R13)(DX*1), Y0, Y0
 	VMOVDQU      (R13)(BX*1), X1
@@ -84453,13 +83960,13 @@ span6:
 	VPOR         Y5, Y4, Y4
 	VMOVDQU      X4, (R12)
 	VEXTRACTI128 $0x01, Y4, (R12)(AX*1)
-	ADDQ         32(SP), R12
-	ADDQ         40(SP), R13
+	ADDQ         8(SP), R12
+	ADDQ         16(SP), R13
 	SUBQ         group+32(FP), R14
-	JGE          span6
+	JGE          span2
 	MOVQ         R14, R15
 	ADDQ         group+32(FP), R15
-	JZ           skip7
+	JZ           skip3
 	MOVQ         40(R11), R15
 	IMULQ        R14, R15
 	ADDQ         R15, R12
@@ -84467,13 +83974,13 @@ span6:
 	IMULQ        R14, R15
 	ADDQ         R15, R13
 	XORQ         R14, R14
-	JMP          span6
+	JMP          span2
 
-skip7:
-	INCQ 24(SP)
-	MOVQ 24(SP), R12
+skip3:
+	INCQ (SP)
+	MOVQ (SP), R12
 	CMPQ R12, (R11)
-	JL   plane5
+	JL   plane1
 	VZEROUPPER
 	RET
 
@@ -84552,100 +84059,17 @@ skip3:
 
 // func shuffle4To2AVX2(a uintptr, b uintptr, pattern uintptr, l uintptr, group int)
 // Requires: AVX, AVX2
-TEXT ·shuffle4To2AVX2(SB), NOSPLIT, $16-40
-	MOVQ pattern+16(FP), AX
-	CMPQ 648(AX), $+16
-	JNE  skip1
-	MOVQ pattern+16(FP), AX
-	MOVQ 648(AX), CX
-	MOVQ l+24(FP), CX
-	MOVQ $+0, (SP)
-
-plane2:
-	MOVQ  (SP), DX
-	IMULQ 8(CX), DX
-	ADDQ  a+0(FP), DX
-	MOVQ  (SP), BX
-	IMULQ 16(CX), BX
-	ADDQ  b+8(FP), BX
-	MOVQ  group+32(FP), SI
-	MOVQ  40(CX), DI
-	IMULQ SI, DI
-	MOVQ  48(CX), R8
-	IMULQ SI, R8
-	MOVQ  32(CX), R9
-	SUBQ  SI, R9
-
-span3:
-	MOVQ        512(AX), R10
-	VMOVDQU     (BX)(R10*1), X0
-	MOVQ        544(AX), R10
-	VINSERTI128 $0x01, (BX)(R10*1), Y0, Y0
-	MOVQ        520(AX), R10
-	VMOVDQU     (BX)(R10*1), X1
-	MOVQ        552(AX), R10
-	VINSERTI128 $0x01, (BX)(R10*1), Y1, Y1
-	MOVQ        528(AX), R10
-	VMOVDQU     (BX)(R10*1), X2
-	MOVQ        560(AX), R10
-	VINSERTI128 $0x01, (BX)(R10*1), Y2, Y2
-	MOVQ        536(AX), R10
-	VMOVDQU     (BX)(R10*1), X3
-	MOVQ        568(AX), R10
-	VINSERTI128 $0x01, (BX)(R10*1), Y3, Y3
-	VPSHUFB     (AX), Y0, Y4
-	VPSHUFB     32(AX), Y1, Y5
-	VPOR        Y5, Y4, Y4
-	VPSHUFB     64(AX), Y2, Y5
-	VPOR        Y5, Y4, Y4
-	VPSHUFB     96(AX), Y3, Y5
-	VPOR        Y5, Y4, Y4
-	VMOVDQU     Y4, (DX)
-	VPSHUFB     128(AX), Y0, Y4
-	VPSHUFB     160(AX), Y1, Y5
-	VPOR        Y5, Y4, Y4
-	VPSHUFB     192(AX), Y2, Y5
-	VPOR        Y5, Y4, Y4
-	VPSHUFB     224(AX), Y3, Y5
-	VPOR        Y5, Y4, Y4
-	MOVQ        584(AX), R10
-	ADDQ        DX, R10
-	VMOVDQU     Y4, (R10)
-	ADDQ        DI, DX
-	ADDQ        R8, BX
-	SUBQ        SI, R9
-	JGE         span3
-	MOVQ        R9, R10
-	ADDQ        SI, R10
-	JZ          skip4
-	MOVQ        40(CX), R10
-	IMULQ       R9, R10
-	ADDQ        R10, DX
-	MOVQ        48(CX), R10
-	IMULQ       R9, R10
-	ADDQ        R10, BX
-	XORQ        R9, R9
-	JMP         span3
-
-skip4:
-	INCQ (SP)
-	MOVQ (SP), DX
-	CMPQ DX, (CX)
-	JL   plane2
-	VZEROUPPER
-	RET
-
-skip1:
+TEXT ·shuffle4To2AVX2(SB), NOSPLIT, $8-40
 	MOVQ pattern+16(FP), AX
 	MOVQ 648(AX), CX
 	MOVQ l+24(FP), DX
-	MOVQ $+0, 8(SP)
+	MOVQ $+0, (SP)
 
-plane5:
-	MOVQ  8(SP), BX
+plane1:
+	MOVQ  (SP), BX
 	IMULQ 8(DX), BX
 	ADDQ  a+0(FP), BX
-	MOVQ  8(SP), SI
+	MOVQ  (SP), SI
 	IMULQ 16(DX), SI
 	ADDQ  b+8(FP), SI
 	MOVQ  group+32(FP), DI
@@ -84656,7 +84080,7 @@ plane5:
 	MOVQ  32(DX), R10
 	SUBQ  DI, R10
 
-span6:
+span2:
 	MOVQ         512(AX), R11
 	VMOVDQU      (SI)(R11*1), X0
 	MOVQ         544(AX), R11
@@ -84696,10 +84120,10 @@ span6:
 	ADDQ         R8, BX
 	ADDQ         R9, SI
 	SUBQ         DI, R10
-	JGE          span6
+	JGE          span2
 	MOVQ         R10, R11
 	ADDQ         DI, R11
-	JZ           skip7
+	JZ           skip3
 	MOVQ         40(DX), R11
 	IMULQ        R10, R11
 	ADDQ         R11, BX
@@ -84707,13 +84131,13 @@ span6:
 	IMULQ        R10, R11
 	ADDQ         R11, SI
 	XORQ         R10, R10
-	JMP          span6
+	JMP          span2
 
-skip7:
-	INCQ 8(SP)
-	MOVQ 8(SP), BX
+skip3:
+	INCQ (SP)
+	MOVQ (SP), BX
 	CMPQ BX, (DX)
-	JL   plane5
+	JL   plane1
 	VZEROUPPER
 	RET
 
@@ -84802,110 +84226,17 @@ skip3:
 
 // func shuffle4To3AVX2(a uintptr, b uintptr, pattern uintptr, l uintptr, group int)
 // Requires: AVX, AVX2
-TEXT ·shuffle4To3AVX2(SB), NOSPLIT, $16-40
-	MOVQ pattern+16(FP), AX
-	CMPQ 648(AX), $+16
-	JNE  skip1
-	MOVQ pattern+16(FP), AX
-	MOVQ 648(AX), CX
-	MOVQ l+24(FP), CX
-	MOVQ $+0, (SP)
-
-plane2:
-	MOVQ  (SP), DX
-	IMULQ 8(CX), DX
-	ADDQ  a+0(FP), DX
-	MOVQ  (SP), BX
-	IMULQ 16(CX), BX
-	ADDQ  b+8(FP), BX
-	MOVQ  group+32(FP), SI
-	MOVQ  40(CX), DI
-	IMULQ SI, DI
-	MOVQ  48(CX), R8
-	IMULQ SI, R8
-	MOVQ  32(CX), R9
-	SUBQ  SI, R9
-
-span3:
-	MOVQ        512(AX), R10
-	VMOVDQU     (BX)(R10*1), X0
-	MOVQ        544(AX), R10
-	VINSERTI128 $0x01, (BX)(R10*1), Y0, Y0
-	MOVQ        520(AX), R10
-	VMOVDQU     (BX)(R10*1), X1
-	MOVQ        552(AX), R10
-	VINSERTI128 $0x01, (BX)(R10*1), Y1, Y1
-	MOVQ        528(AX), R10
-	VMOVDQU     (BX)(R10*1), X2
-	MOVQ        560(AX), R10
-	VINSERTI128 $0x01, (BX)(R10*1), Y2, Y2
-	MOVQ        536(AX), R10
-	VMOVDQU     (BX)(R10*1), X3
-	MOVQ        568(AX), R10
-	VINSERTI128 $0x01, (BX)(R10*1), Y3, Y3
-	VPSHUFB     (AX), Y0, Y4
-	VPSHUFB     32(AX), Y1, Y5
-	VPOR        Y5, Y4, Y4
-	VPSHUFB     64(AX), Y2, Y5
-	VPOR        Y5, Y4, Y4
-	VPSHUFB     96(AX), Y3, Y5
-	VPOR        Y5, Y4, Y4
-	VMOVDQU     Y4, (DX)
-	VPSHUFB     128(AX), Y0, Y4
-	VPSHUFB     160(AX), Y1, Y5
-	VPOR        Y5, Y4, Y4
-	VPSHUFB     192(AX), Y2, Y5
-	VPOR        Y5, Y4, Y4
-	VPSHUFB     224(AX), Y3, Y5
-	VPOR        Y5, Y4, Y4
-	MOVQ        584(AX), R10
-	ADDQ        DX, R10
-	VMOVDQU     Y4, (R10)
-	VPSHUFB     256(AX), Y0, Y4
-	VPSHUFB     288(AX), Y1, Y5
-	VPOR        Y5, Y4, Y4
-	VPSHUFB     320(AX), Y2, Y5
-	VPOR        Y5, Y4, Y4
-	VPSHUFB     352(AX), Y3, Y5
-	VPOR        Y5, Y4, Y4
-	MOVQ        592(AX), R10
-	ADDQ        DX, R10
-	VMOVDQU     Y4, (R10)
-	ADDQ        DI, DX
-	ADDQ        R8, BX
-	SUBQ        SI, R9
-	JGE         span3
-	MOVQ        R9, R10
-	ADDQ        SI, R10
-	JZ          skip4
-	MOVQ        40(CX), R10
-	IMULQ       R9, R10
-	ADDQ        R10, DX
-	MOVQ        48(CX), R10
-	IMULQ       R9, R10
-	ADDQ        R10, BX
-	XORQ        R9, R9
-	JMP         span3
-
-skip4:
-	INCQ (SP)
-	MOVQ (SP), DX
-	CMPQ DX, (CX)
-	JL   plane2
-	VZEROUPPER
-	RET
-
-skip1:
+TEXT ·shuffle4To3AVX2(SB), NOSPLIT, $8-40
 	MOVQ pattern+16(FP), AX
 	MOVQ 648(AX), CX
 	MOVQ l+24(FP), DX
-	MOVQ $+0, 8(SP)
+	MOVQ $+0, (SP)
 
-plane5:
-	MOVQ  8(SP), BX
+plane1:
+	MOVQ  (SP), BX
 	IMULQ 8(DX), BX
 	ADDQ  a+0(FP), BX
-	MOVQ  8(SP), SI
+	MOVQ  (SP), SI
 	IMULQ 16(DX), SI
 	ADDQ  b+8(FP), SI
 	MOVQ  group+32(FP), DI
@@ -84916,7 +84247,7 @@ plane5:
 	MOVQ  32(DX), R10
 	SUBQ  DI, R10
 
-span6:
+span2:
 	MOVQ         512(AX), R11
 	VMOVDQU      (SI)(R11*1), X0
 	MOVQ         544(AX), R11
@@ -84967,10 +84298,10 @@ span6:
 	ADDQ         R8, BX
 	ADDQ         R9, SI
 	SUBQ         DI, R10
-	JGE          span6
+	JGE          span2
 	MOVQ         R10, R11
 	ADDQ         DI, R11
-	JZ           skip7
+	JZ           skip3
 	MOVQ         40(DX), R11
 	IMULQ        R10, R11
 	ADDQ         R11, BX
@@ -84978,13 +84309,13 @@ span6:
 	IMULQ        R10, R11
 	ADDQ         R11, SI
 	XORQ         R10, R10
-	JMP          span6
+	JMP          span2
 
-skip7:
-	INCQ 8(SP)
-	MOVQ 8(SP), BX
+skip3:
+	INCQ (SP)
+	MOVQ (SP), BX
 	CMPQ BX, (DX)
-	JL   plane5
+	JL   plane1
 	VZEROUPPER
 	RET
 
@@ -85083,120 +84414,17 @@ skip3:
 
 // func shuffle4To4AVX2(a uintptr, b uintptr, pattern uintptr, l uintptr, group int)
 // Requires: AVX, AVX2
-TEXT ·shuffle4To4AVX2(SB), NOSPLIT, $16-40
-	MOVQ pattern+16(FP), AX
-	CMPQ 648(AX), $+16
-	JNE  skip1
-	MOVQ pattern+16(FP), AX
-	MOVQ 648(AX), CX
-	MOVQ l+24(FP), CX
-	MOVQ $+0, (SP)
-
-plane2:
-	MOVQ  (SP), DX
-	IMULQ 8(CX), DX
-	ADDQ  a+0(FP), DX
-	MOVQ  (SP), BX
-	IMULQ 16(CX), BX
-	ADDQ  b+8(FP), BX
-	MOVQ  group+32(FP), SI
-	MOVQ  40(CX), DI
-	IMULQ SI, DI
-	MOVQ  48(CX), R8
-	IMULQ SI, R8
-	MOVQ  32(CX), R9
-	SUBQ  SI, R9
-
-span3:
-	MOVQ        512(AX), R10
-	VMOVDQU     (BX)(R10*1), X0
-	MOVQ        544(AX), R10
-	VINSERTI128 $0x01, (BX)(R10*1), Y0, Y0
-	MOVQ        520(AX), R10
-	VMOVDQU     (BX)(R10*1), X1
-	MOVQ        552(AX), R10
-	VINSERTI128 $0x01, (BX)(R10*1), Y1, Y1
-	MOVQ        528(AX), R10
-	VMOVDQU     (BX)(R10*1), X2
-	MOVQ        560(AX), R10
-	VINSERTI128 $0x01, (BX)(R10*1), Y2, Y2
-	MOVQ        536(AX), R10
-	VMOVDQU     (BX)(R10*1), X3
-	MOVQ        568(AX), R10
-	VINSERTI128 $0x01, (BX)(R10*1), Y3, Y3
-	VPSHUFB     (AX), Y0, Y4
-	VPSHUFB     32(AX), Y1, Y5
-	VPOR        Y5, Y4, Y4
-	VPSHUFB     64(AX), Y2, Y5
-	VPOR        Y5, Y4, Y4
-	VPSHUFB     96(AX), Y3, Y5
-	VPOR        Y5, Y4, Y4
-	VMOVDQU     Y4, (DX)
-	VPSHUFB     128(AX), Y0, Y4
-	VPSHUFB     160(AX), Y1, Y5
-	VPOR        Y5, Y4, Y4
-	VPSHUFB     192(AX), Y2, Y5
-	VPOR        Y5, Y4, Y4
-	VPSHUFB     224(AX), Y3, Y5
-	VPOR        Y5, Y4, Y4
-	MOVQ        584(AX), R10
-	ADDQ        DX, R10
-	VMOVDQU     Y4, (R10)
-	VPSHUFB     256(AX), Y0, Y4
-	VPSHUFB     288(AX), Y1, Y5
-	VPOR        Y5, Y4, Y4
-	VPSHUFB     320(AX), Y2, Y5
-	VPOR        Y5, Y4, Y4
-	VPSHUFB     352(AX), Y3, Y5
-	VPOR        Y5, Y4, Y4
-	MOVQ        592(AX), R10
-	ADDQ        DX, R10
-	VMOVDQU     Y4, (R10)
-	VPSHUFB     384(AX), Y0, Y4
-	VPSHUFB     416(AX), Y1, Y5
-	VPOR        Y5, Y4, Y4
-	VPSHUFB     448(AX), Y2, Y5
-	VPOR        Y5, Y4, Y4
-	VPSHUFB     480(AX), Y3, Y5
-	VPOR        Y5, Y4, Y4
-	MOVQ        600(AX), R10
-	ADDQ        DX, R10
-	VMOVDQU     Y4, (R10)
-	ADDQ        DI, DX
-	ADDQ        R8, BX
-	SUBQ        SI, R9
-	JGE         span3
-	MOVQ        R9, R10
-	ADDQ        SI, R10
-	JZ          skip4
-	MOVQ        40(CX), R10
-	IMULQ       R9, R10
-	ADDQ        R10, DX
-	MOVQ        48(CX), R10
-	IMULQ       R9, R10
-	ADDQ        R10, BX
-	XORQ        R9, R9
-	JMP         span3
-
-skip4:
-	INCQ (SP)
-	MOVQ (SP), DX
-	CMPQ DX, (CX)
-	JL   plane2
-	VZEROUPPER
-	RET
-
-skip1:
+TEXT ·shuffle4To4AVX2(SB), NOSPLIT, $8-40
 	MOVQ pattern+16(FP), AX
 	MOVQ 648(AX), CX
 	MOVQ l+24(FP), DX
-	MOVQ $+0, 8(SP)
+	MOVQ $+0, (SP)
 
-plane5:
-	MOVQ  8(SP), BX
+plane1:
+	MOVQ  (SP), BX
 	IMULQ 8(DX), BX
 	ADDQ  a+0(FP), BX
-	MOVQ  8(SP), SI
+	MOVQ  (SP), SI
 	IMULQ 16(DX), SI
 	ADDQ  b+8(FP), SI
 	MOVQ  group+32(FP), DI
@@ -85207,7 +84435,7 @@ plane5:
 	MOVQ  32(DX), R10
 	SUBQ  DI, R10
 
-span6:
+span2:
 	MOVQ         512(AX), R11
 	VMOVDQU      (SI)(R11*1), X0
 	MOVQ         544(AX), R11
@@ -85269,10 +84497,10 @@ span6:
 	ADDQ         R8, BX
 	ADDQ         R9, SI
 	SUBQ         DI, R10
-	JGE          span6
+	JGE          span2
 	MOVQ         R10, R11
 	ADDQ         DI, R11
-	JZ           skip7
+	JZ           skip3
 	MOVQ         40(DX), R11
 	IMULQ        R10, R11
 	ADDQ         R11, BX
@@ -85280,13 +84508,13 @@ span6:
 	IMULQ        R10, R11
 	ADDQ         R11, SI
 	XORQ         R10, R10
-	JMP          span6
+	JMP          span2
 
-skip7:
-	INCQ 8(SP)
-	MOVQ 8(SP), BX
+skip3:
+	INCQ (SP)
+	MOVQ (SP), BX
 	CMPQ BX, (DX)
-	JL   plane5
+	JL   plane1
 	VZEROUPPER
 	RET
 

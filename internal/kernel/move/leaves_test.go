@@ -48,7 +48,7 @@ func compareAll(t *testing.T, seed uint64) {
 		}
 		tabletest.EachTier(func(isa.Tier) {
 			for _, test := range []func(*rig){
-				copies, masks, transposes, shuffles, planes, counts,
+				copies, masks, transposes, shuffles, planes, counts, everyByte,
 				sums[int8], sums[int16], sums[int32], sums[int64], sums[uint8], sums[uint16], sums[uint32], sums[uint64], smallSums[half.Float8E4M3], smallSums[half.Float8E5M2], smallSums[half.Float16], smallSums[half.BFloat16],
 				sums[float32], sums[float64],
 				indices[int8], indices[int16], indices[int32], indices[int64], indices[uint8], indices[uint16], indices[uint32], indices[uint64],
@@ -394,5 +394,21 @@ func indices[I constraints.Integer](r *rig) {
 				same(r, got[i*bytes:], rows[positions[i]*bytes:][:bytes], "looking up", t)
 			}
 		}
+	}
+}
+
+// everyByte looks up each of the 256 positions, in every lane of a vector.
+func everyByte(r *rig) {
+	const size, n = 256, 257 * 64
+	for bytes := 1; bytes <= 4 && LooksUp(size, bytes, dtype.Uint8); bytes++ {
+		k := nest.Nest{Leaf: nest.Lookup, Row: nest.Loop{N: bytes}, Width: 1, Size: size, Step: bytes, Entry: dtype.Uint8}
+		rows, got, index := operand[byte](r, 0, size*bytes), operand[byte](r, 1, n*bytes), operand[byte](r, 2, n)
+		var want []byte
+		for i := range index {
+			index[i] = byte(i % 257)
+			want = append(want, rows[int(index[i])*bytes:][:bytes]...)
+		}
+		Run(&k, &[2]nest.Loop{{N: 1}, {N: n}}, pointer(rows), pointer(got), pointer(index))
+		same(r, got, want, "looking up rows of", bytes)
 	}
 }

@@ -15,6 +15,7 @@ import (
 //   - a byte for each key from the least member to the greatest, where those are close (benchmark: "is in close ids");
 //   - a cuckoo hash table, in which a member is in one of two slots.
 //
+// NumberByHash has a table of another kind, since it enters keys as it goes.
 // The hash is seeded at random, so no members are slow to enter. That never changes an answer.
 type Set[K Key] struct {
 	list  []K

@@ -73,7 +73,8 @@ func SearchSorted(k Keyer, dst *view.View, ints walk.Element, sorted, values *wa
 	w.Add(walk.Written, dst, ints)
 	w.Merge()
 	w.CutForStaging(searchTile)
-	w.Run(j, walk.CostEach(n, 5))
+	const perValue = 5 // nanoseconds
+	w.Run(j, walk.CostEach(n, perValue))
 }
 
 func (j *searchJob) Run(t *walk.Tile) {

@@ -20,7 +20,10 @@ const (
 )
 
 // sortCost estimates the nanoseconds to sort n keys.
-func sortCost(n int) int { return 8 + walk.CostEach(n/8, bits.Len(uint(n))) }
+func sortCost(n int) int {
+	const call, keysAtOnce = 8, 8
+	return call + walk.CostEach(n/keysAtOnce, bits.Len(uint(n)))
+}
 
 // leadingRun returns the length of the rising or falling run that keys start with, if it leaves only a short tail. Otherwise it returns 0.
 func leadingRun[K sorting.Key](keys []K, shortRow int) (run int, falling bool) {
