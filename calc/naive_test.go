@@ -3,16 +3,16 @@ package calc_test
 import (
 	"cmp"
 	"math"
-	"math/big"
 	"slices"
 
+	"github.com/ndkernel/ndkernel/calc"
 	"github.com/ndkernel/ndkernel/nd"
 	"github.com/ndkernel/ndkernel/props/proptest"
 	"github.com/ndkernel/ndkernel/props/ref"
 )
 
 // This file is the naive evaluator. It computes each step in full, one element at a time. It
-// indexes and casts with package nd, which has its own reference, and TestNumPy holds it to NumPy.
+// moves and casts elements with package nd, which has its own reference, and TestNumPy holds it to NumPy.
 
 // tensor is an array of bit patterns, in row-major order.
 type tensor struct {
@@ -25,14 +25,42 @@ type tensor struct {
 
 // step is one call of package calc.
 type step struct {
-	Op      string   // the method's name
+	Op      string   // the method's name; ArgTopK is the second result of TopK
 	Args    []int    // earlier steps
-	Ints    []int    // axes or a shape
-	Keep    bool     // after a reduction
+	Ints    []int    // axes, a shape, or the method's other whole numbers in order
+	Keep    bool     // after a reduction or a Pick
 	Scalars []uint64 // in place of a second argument
-	Index   string
-	To      string // the type of a Cast
+	To      string   // the type of a Cast, a FromMask or an Arange
+
+	Index    string // the text of an S, or a pattern
+	Selector string // in place of S: what takes the index arrays, which are the arguments after the first
+	Eager    bool   // they are given as arrays, and not as formulas
+
+	Sizes  map[string]int // of the names in a pattern
+	Border string
+	Filter calc.Filter
+	Q      float64
 }
+
+func (s step) is(ops ...string) bool { return slices.Contains(ops, s.Op) }
+
+// moves reports whether the step only moves elements, whatever their type.
+func (s step) moves() bool {
+	return s.is("Get", "Of", "Transpose", "Reshape", "Unsqueeze", "Windows", "Rearrange", "Pad", "Extend", "Roll", "Concat", "Stack")
+}
+
+func (s step) reduces() bool {
+	return s.is("Sum", "Prod", "Mean", "Min", "Max", "Any", "All", "Count", "ArgMax", "ArgMin", "Var", "Std", "LogSumExp", "Quantile")
+}
+
+func (s step) widths() (widths [][2]int) {
+	for pair := range slices.Chunk(s.Ints, 2) {
+		widths = append(widths, [2]int(pair))
+	}
+	return widths
+}
+
+var borders = map[string]nd.Border{"edge": nd.Edge, "reflect": nd.Reflect, "symmetric": nd.Symmetric, "wrap": nd.Wrap}
 
 var (
 	f32     = proptest.FormatOf[float32]()
@@ -43,11 +71,13 @@ var (
 func isFloat(f ref.Format) bool      { return f.Fraction > 0 }
 func isSmallFloat(f ref.Format) bool { return isFloat(f) && f.Width < 4 }
 
-func (t tensor) array() nd.Array[uint64] { return nd.Must(nd.FromSlice(t.bits, 1, len(t.bits))) }
+// patterns is a tensor's elements, for package nd to move.
+type patterns = nd.Array[uint64]
 
-// viewed returns t after it has been through a function of arrays.
-func (t tensor) viewed(f func(nd.Array[uint64]) (nd.Array[uint64], error)) (tensor, error) {
-	a, err := f(nd.Must(t.array().Reshape(t.shape...)))
+func (t tensor) array() patterns { return nd.Must(nd.Vector(t.bits).Reshape(t.shape...)) }
+
+// with returns a tensor of t's type that holds what a function of package nd has returned.
+func (t tensor) with(a patterns, err error) (tensor, error) {
 	return tensor{format: t.format, shape: a.Shape(), bits: a.ToSlice()}, err
 }
 
@@ -84,29 +114,58 @@ func joined(shapes ...[]int) (shape []int, ok bool) {
 	return shape, true
 }
 
-// naive computes any step but a Cast, on any type but a small float.
+// naive computes any step but a Cast, an Arange, a Resize or a Sample. Small floats it can only move.
 func naive(s step, args []tensor) (tensor, error) {
-	x := args[0]
-	switch s.Op {
-	case "Get":
-		return x.viewed(func(a nd.Array[uint64]) (nd.Array[uint64], error) { return a.Get(nd.S(s.Index)) })
-	case "Transpose":
-		return x.viewed(func(a nd.Array[uint64]) (nd.Array[uint64], error) { return a.Transpose(s.Ints...) })
-	case "Reshape":
-		return x.viewed(func(a nd.Array[uint64]) (nd.Array[uint64], error) { return a.Reshape(s.Ints...) })
-	case "Sum", "Prod", "Mean", "Min", "Max", "Any", "All", "Count", "CumSum", "Softmax", "LogSoftmax":
+	switch x := args[0]; {
+	case s.moves():
+		return x.with(moved(s, args))
+	case s.reduces() || s.is("CumSum", "CumMax", "CumMin", "Softmax", "LogSoftmax", "Sort", "TopK", "ArgTopK"):
 		return alongAxes(s, x)
 	}
 	var shapes [][]int
 	for _, arg := range args {
 		shapes = append(shapes, arg.shape)
 	}
-	shape, _ := joined(shapes...)
+	shape, ok := joined(shapes...)
+	if !ok {
+		return args[len(args)-1], nd.ErrShape
+	}
 	args = slices.Clone(args)
-	for i := range args {
-		args[i], _ = args[i].viewed(func(a nd.Array[uint64]) (nd.Array[uint64], error) { return a.Broadcast(shape...) })
+	for i, arg := range args {
+		args[i], _ = arg.with(arg.array().Broadcast(shape...))
 	}
 	return elementwise(s.Op, args)
+}
+
+func moved(s step, args []tensor) (patterns, error) {
+	var arrays []patterns
+	for _, arg := range args {
+		arrays = append(arrays, arg.array())
+	}
+	switch a := arrays[0]; s.Op {
+	case "Transpose":
+		return a.Transpose(s.Ints...)
+	case "Reshape":
+		return a.Reshape(s.Ints...)
+	case "Unsqueeze":
+		return a.Unsqueeze(s.Ints...)
+	case "Windows":
+		return a.Windows(s.Ints[0], s.Ints[1], s.Ints[2])
+	case "Rearrange":
+		return a.Rearrange(s.Index, s.Sizes)
+	case "Pad":
+		return a.Pad(s.Scalars[0], s.widths()...)
+	case "Extend":
+		return a.Extend(borders[s.Border], s.widths()...)
+	case "Roll":
+		return a.Roll(s.Ints...)
+	case "Concat":
+		return nd.Concat(s.Ints[0], arrays...)
+	case "Stack":
+		return nd.Stack(s.Ints[0], arrays...)
+	default:
+		return a.Get(s.eagerIndex(args[1:])...)
+	}
 }
 
 var relations = map[string]func(order int) bool{
@@ -116,7 +175,7 @@ var relations = map[string]func(order int) bool{
 }
 
 var roughly = map[string]func(float64) float64{
-	"Exp": math.Exp, "Tanh": math.Tanh,
+	"Exp": math.Exp, "Tanh": math.Tanh, "Sin": math.Sin, "Cos": math.Cos, "Log1p": math.Log1p,
 	"Log": func(x float64) float64 {
 		if 0 < x && x < 0x1p-1000 { // math.Log is wrong for subnormal numbers on some processors
 			return math.Log(x*0x1p100) - 100*math.Ln2
@@ -133,7 +192,7 @@ func elementwise(op string, args []tensor) (tensor, error) {
 	x, y, z := args[0], args[min(1, len(args)-1)], args[len(args)-1]
 	f, relation, rough := y.format, relations[op], roughly[op]
 	out := tensor{format: f, shape: x.shape, bits: make([]uint64, len(x.bits))}
-	if relation != nil || op == "IsNaN" {
+	if relation != nil || op == "IsNaN" || op == "IsFinite" {
 		out.format = boolean
 	}
 	for i, a := range x.bits {
@@ -146,6 +205,8 @@ func elementwise(op string, args []tensor) (tensor, error) {
 		case f == boolean:
 			p, q := a != 0, b != 0
 			out.bits[i] = ref.Bit(op == "And" && p && q || op == "Or" && (p || q) || op == "Xor" && p != q || op == "Not" && !p)
+		case op == "IsFinite":
+			out.bits[i] = ref.Bit(!isFloat(f) || math.Abs(x.float(i)) <= math.MaxFloat64)
 		case out.format == boolean && (f.IsNaN(a) || f.IsNaN(b)):
 			out.bits[i] = ref.Bit(op == "NotEqual" || op == "IsNaN")
 		case out.format == boolean && isFloat(f):
@@ -154,12 +215,19 @@ func elementwise(op string, args []tensor) (tensor, error) {
 			out.bits[i] = ref.Bit(relation != nil && relation(f.Order(a, b)))
 		case rough != nil:
 			v := rough(x.float(i))
-			out.bits[i], out.slack = rounded(f, v), append(out.slack, 6*ulp(f, v)) // 4, and 2 for package math
+			slack := 6 * ulp(f, v) // 4, and 2 for package math
+			if op == "Sin" || op == "Cos" {
+				slack += 0x1p-52 * min(math.Abs(x.float(i)), 1) // which is less accurate near their zeros
+			}
+			out.bits[i], out.slack = rounded(f, v), append(out.slack, slack)
+		case isFloat(f) && op == "Pow":
+			v, slack := power(x.float(i), y.float(i))
+			out.bits[i], out.slack = rounded(f, v), append(out.slack, slack+4*ulp(f, v))
 		case isFloat(f) && op == "FloorDiv":
 			out.bits[i] = rounded(f, floorDivide(f, x.float(i), y.float(i)))
 		case isFloat(f):
 			out.bits[i] = rounded(f, floatStep(op, x.float(i), y.float(i), z.float(i)))
-		case op == "Div" || b == 0 && (op == "FloorDiv" || op == "Mod"):
+		case op == "Div" || b == 0 && (op == "FloorDiv" || op == "Mod") || op == "Pow" && f.Signed && f.Int(b) < 0:
 			return out, nd.ErrValue
 		case f.Signed:
 			out.bits[i] = uint64(integerStep(op, f.Int(a), f.Int(b), f.Int(c))) & f.Mask()
@@ -168,6 +236,18 @@ func elementwise(op string, args []tensor) (tensor, error) {
 		}
 	}
 	return out, nil
+}
+
+// power returns math.Pow, and a bound on its error, which grows with the exponent.
+func power(x, y float64) (v, slack float64) {
+	v = math.Pow(x, y)
+	if x == 0 || math.IsInf(x, 0) || math.IsInf(y, 0) || v == 0 {
+		return v, 0
+	}
+	if math.Abs(x) < 0x1p-1022 && y != math.Trunc(y) { // it takes math.Log
+		return v, math.Inf(1)
+	}
+	return v, (8 + math.Abs(y) + math.Abs(math.Log(math.Abs(x)))) * 0x1p-52 * math.Abs(v)
 }
 
 func commonStep[N int64 | uint64 | float64](op string, x, y, z N) N {
@@ -194,6 +274,11 @@ func commonStep[N int64 | uint64 | float64](op string, x, y, z N) N {
 		return -x
 	case "Abs":
 		return max(x, 0) - min(x, 0)
+	case "Sign":
+		if x != x {
+			return x
+		}
+		return N(cmp.Compare(x, 0))
 	}
 	panic("no step " + op)
 }
@@ -213,6 +298,8 @@ func floatStep(op string, x, y, z float64) float64 {
 		return r
 	case "Floor":
 		return math.Floor(x)
+	case "Ceil":
+		return math.Ceil(x)
 	case "Round":
 		return math.RoundToEven(x)
 	case "Sqrt":
@@ -249,175 +336,16 @@ func integerStep[N int64 | uint64](op string, x, y, z N) N {
 		return x / y
 	case "Mod":
 		return x - y*integerStep("FloorDiv", x, y, z)
-	case "Floor", "Round":
+	case "Floor", "Ceil", "Round":
 		return x
+	case "Pow":
+		if y == 0 {
+			return 1
+		}
+		if y%2 == 1 {
+			return x * integerStep(op, x, y-1, z)
+		}
+		return integerStep(op, x*x, y/2, z)
 	}
 	return commonStep(op, x, y, z)
-}
-
-// alongAxes computes a step that takes whole rows.
-func alongAxes(s step, x tensor) (tensor, error) {
-	var kept, along []int
-	out, length := tensor{format: x.format}, 1
-	reduces := s.Op != "CumSum" && s.Op != "Softmax" && s.Op != "LogSoftmax"
-	for axis, n := range x.shape {
-		if len(s.Ints) > 0 && !slices.Contains(s.Ints, axis) && !slices.Contains(s.Ints, axis-len(x.shape)) {
-			kept, out.shape = append(kept, axis), append(out.shape, n)
-			continue
-		}
-		if along, length = append(along, axis), length*n; !reduces {
-			out.shape = append(out.shape, n)
-		} else if s.Keep {
-			out.shape = append(out.shape, 1)
-		}
-	}
-	if s.Op == "Count" {
-		out.format = counts
-	}
-	if s.Op == "Mean" && !isFloat(x.format) || length == 0 && (s.Op == "Min" || s.Op == "Max" || s.Op == "Mean") {
-		return out, nd.ErrValue
-	}
-	numbers := tensor{shape: x.shape, bits: make([]uint64, len(x.bits))}
-	for i := range numbers.bits {
-		numbers.bits[i] = uint64(i)
-	}
-	numbers, _ = numbers.viewed(func(a nd.Array[uint64]) (nd.Array[uint64], error) { return a.Transpose(slices.Concat(kept, along)...) })
-	out.bits = make([]uint64, ref.Size(out.shape))
-	slack := make([]float64, len(out.bits))
-	for r := 0; reduces && r < len(out.bits) || !reduces && r*length < len(out.bits); r++ {
-		row, places := tensor{format: x.format}, numbers.bits[r*length:][:length]
-		for _, i := range places {
-			row.bits = append(row.bits, x.bits[i])
-		}
-		if reduces {
-			places = []uint64{uint64(r)}
-		}
-		result, err := overRow(s.Op, row)
-		if err != nil {
-			return out, err
-		}
-		for j, i := range places {
-			if out.bits[i] = result.bits[j]; result.slack != nil {
-				slack[i], out.slack = result.slack[j], slack
-			}
-		}
-	}
-	return out, nil
-}
-
-func overRow(op string, row tensor) (out tensor, err error) {
-	switch {
-	case row.format == boolean:
-		n := len(slices.DeleteFunc(slices.Clone(row.bits), func(b uint64) bool { return b == 0 }))
-		out.bits = []uint64{map[string]uint64{"Any": ref.Bit(n > 0), "All": ref.Bit(n == len(row.bits)), "Count": uint64(n)}[op]}
-		return out, nil
-	case isFloat(row.format):
-		return overFloats(op, row), nil
-	case op == "Min":
-		return tensor{bits: []uint64{slices.MinFunc(row.bits, row.format.Order)}}, nil
-	case op == "Max":
-		return tensor{bits: []uint64{slices.MaxFunc(row.bits, row.format.Order)}}, nil
-	}
-	f, total, term := row.format, big.NewInt(int64(ref.Bit(op == "Prod"))), new(big.Int)
-	emit := func() {
-		switch bits := uint64(total.Int64()) & f.Mask(); {
-		case f.Signed && total.IsInt64() && f.Int(bits) == total.Int64():
-			out.bits = append(out.bits, bits)
-		case !f.Signed && total.IsUint64() && total.Uint64() <= f.Mask():
-			out.bits = append(out.bits, total.Uint64())
-		default:
-			err = nd.ErrValue
-		}
-	}
-	for _, b := range row.bits {
-		if term.SetUint64(b); f.Signed {
-			term.SetInt64(f.Int(b))
-		}
-		if op != "Prod" {
-			total.Add(total, term)
-		} else if total.BitLen() <= 64 || b == 0 {
-			total.Mul(total, term)
-		}
-		if op == "CumSum" {
-			emit()
-		}
-	}
-	if op != "CumSum" {
-		emit()
-	}
-	return out, err
-}
-
-func overFloats(op string, row tensor) (out tensor) {
-	f, n := row.format, float64(len(row.bits))
-	emit := func(v, slack float64) {
-		out.bits, out.slack = append(out.bits, rounded(f, v)), append(out.slack, slack)
-	}
-	least, greatest, product, running := math.Inf(1), math.Inf(-1), 1.0, math.Copysign(0, -1)
-	var sum, magnitude compensated
-	var power int // of 2, by which the product is scaled
-	for i := range row.bits {
-		v := row.float(i)
-		fraction, own := math.Frexp(v)
-		fraction, carried := math.Frexp(product * fraction)
-		least, greatest, product, power = min(least, v), max(greatest, v), fraction, power+own+carried
-		sum.add(v)
-		magnitude.add(math.Abs(v))
-		if op == "CumSum" {
-			running += v
-			out.bits = append(out.bits, rounded(f, running))
-		}
-	}
-	// A pairwise sum rounds about this many times. Where some order would overflow, anything goes.
-	slack := (16 + math.Log2(n+1)) * ulp(f, magnitude.value()) / 2
-	if f.Float(rounded(f, 2*magnitude.value())) > math.MaxFloat64 {
-		slack = math.Inf(1)
-	}
-	switch op {
-	case "Min":
-		out.bits = []uint64{rounded(f, least)}
-	case "Max":
-		out.bits = []uint64{rounded(f, greatest)}
-	case "Sum":
-		emit(sum.value(), slack)
-	case "Mean":
-		emit(sum.value()/n, slack/n+ulp(f, sum.value()/n))
-	case "Prod":
-		product = math.Ldexp(product, power)
-		emit(product, n*ulp(f, product))
-	case "Softmax", "LogSoftmax":
-		var exps compensated
-		shifted := tensor{format: f}
-		for i := range row.bits {
-			shifted.bits = append(shifted.bits, rounded(f, row.float(i)-greatest))
-			exps.add(math.Exp(shifted.float(i)))
-		}
-		for i := range row.bits {
-			if v := math.Exp(shifted.float(i)) / exps.value(); op == "Softmax" {
-				emit(v, 24*ulp(f, v))
-			} else {
-				v = shifted.float(i) - math.Log(exps.value())
-				emit(v, 6*ulp(f, v)+20*ulp(f, 1))
-			}
-		}
-	}
-	return out
-}
-
-// compensated is a sum that keeps what rounding has lost.
-type compensated struct{ sum, lost float64 }
-
-func (c *compensated) add(v float64) {
-	next := c.sum + v
-	if math.Abs(v) > math.Abs(c.sum) {
-		c.sum, v = v, c.sum
-	}
-	c.sum, c.lost = next, c.lost+(c.sum-next+v)
-}
-
-func (c *compensated) value() float64 {
-	if math.IsNaN(c.lost) || math.IsInf(c.lost, 0) {
-		return c.sum
-	}
-	return c.sum + c.lost
 }

@@ -1,13 +1,12 @@
 package calc_test
 
 import (
-	"compress/gzip"
-	"encoding/json"
+	"cmp"
 	"errors"
-	"os"
 	"testing"
 
 	"github.com/ndkernel/ndkernel/nd"
+	"github.com/ndkernel/ndkernel/props/proptest"
 	"github.com/ndkernel/ndkernel/props/ref"
 )
 
@@ -18,42 +17,39 @@ type recorded struct {
 	Bits  []uint64
 }
 
-func (r recorded) tensor(f ref.Format) tensor { return tensor{format: f, shape: r.Shape, bits: r.Bits} }
+func (r recorded) tensor(f ref.Format) tensor {
+	for i := range r.Bits {
+		r.Bits[i] &= f.Mask() // an int may be narrower here
+	}
+	return tensor{format: f, shape: r.Shape, bits: r.Bits}
+}
 
 // TestNumPy holds the naive evaluator, and package calc, to the answers that testdata/record.py recorded.
 func TestNumPy(t *testing.T) {
-	file, err := os.Open("testdata/numpy.json.gz")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer file.Close() //nolint:errcheck // only read
-	var cases []struct {
+	cases := proptest.Recorded[[]struct {
 		Step   step
 		Args   []recorded
+		Type   string    // of the numbers in the step
 		Result *recorded // nil for an error
-	}
-	if err := json.NewDecoder(nd.Must(gzip.NewReader(file))).Decode(&cases); err != nil || len(cases) == 0 {
-		t.Fatalf("read %d cases: %v", len(cases), err)
-	}
+		Error  string
+	}](t, "testdata/numpy.json.gz")
 	worlds := map[string]*world{
 		"bool": worldOf[int8](), "int8": worldOf[int8](), "uint8": worldOf[uint8](), "int16": worldOf[int16](),
 		"uint32": worldOf[uint32](), "int64": worldOf[int64](), "uint64": worldOf[uint64](),
 		"float16": worldOf[nd.Float16](), "float32": worldOf[float32](), "float64": worldOf[float64](),
 	}
 	for _, c := range cases {
-		w := worlds[c.Args[len(c.Args)-1].Type]
+		w := worlds[c.Type]
 		var args []term
 		for _, arg := range c.Args {
-			x := arg.tensor(w.main)
-			if arg.Type == "bool" {
-				x.format = boolean
-			}
-			args = append(args, term{w.types[x.format].dense(x), x})
+			x := arg.tensor(cmp.Or(map[string]ref.Format{"bool": boolean, "int": counts}[arg.Type], w.main))
+			args = append(args, term{formula: w.types[x.format].dense(x), tensor: x})
 		}
 		slow, slowErr := w.take(c.Step, args...)
 		if c.Result == nil {
-			if _, err := w.types[w.main].eval(slow.formula); !errors.Is(err, nd.ErrValue) || slowErr == nil {
-				t.Errorf("%+v of %v: the errors are %v and %v, want ErrValue", c.Step, c.Args, err, slowErr)
+			want := map[string]error{"Value": nd.ErrValue, "Shape": nd.ErrShape, "Index": nd.ErrIndex}[c.Error]
+			if _, err := w.types[slow.format].eval(slow.formula); !errors.Is(err, want) || !errors.Is(slowErr, want) || want == nil {
+				t.Errorf("%+v of %v: the errors are %v and %v, want %v", c.Step, c.Args, err, slowErr, want)
 			}
 			continue
 		}

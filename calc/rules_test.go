@@ -279,7 +279,17 @@ func TestComputingAgainAllocatesNothing(t *testing.T) {
 	for range 200 {
 		long = long.Neg()
 	}
+	greatest, positions := x.TopK(3, 1)
+	small, found := x.Get(nd.S(":4, 0, :8")), p.Get(p.Max(1, 2).GreaterScalar(0).Index())
 	for name, v := range map[string]calc.Value[float32]{
+		"masks":       found.Get(nd.S(":, {}", found.Sum(0, 2).GreaterScalar(40).Index())),
+		"positions":   x.Get(calc.Pick(1, x.ArgMax(1))).Get(nd.On(1, calc.Indices(calc.Arange[int](5)))),
+		"ranking":     greatest.Sort(0).Add(calc.Cast[float32](positions)),
+		"joins":       calc.Stack(0, x.Roll(1, 2).Neg(), calc.Concat(0, x, p).Get(nd.S("::2"))).Get(nd.S(":, :10")).Pad(0, [2]int{0, 1}),
+		"windows":     x.Extend(nd.Reflect, [2]int{1, 1}).Windows(0, 3, 2).Mean(-1).Unsqueeze(0).Rearrange("u a b c -> (c u) a b", nil),
+		"statistics":  x.Var(0).Add(x.LogSumExp(0)).Sub(x.Quantile(0.5, 0)).CumMax(1),
+		"images":      x.Neg().Resize(calc.Linear, 20, 20).Sample(calc.Linear, small, small).Sin(),
+		"small":       calc.Concat(0, small.Softmax(1), calc.FromMask[float32](small.IsFinite())).Sort(0).Get(small.Sum(0).IsFinite().Index()),
 		"elementwise": x.MulScalar(2).Add(x).Transpose(2, 0, 1),
 		"copy":        calc.Of(a, nd.S("::2")),
 		"min-p":       calc.Where(p.Less(p.Max(-1).Keep()), calc.Const[float32](0), x),
@@ -304,6 +314,14 @@ func TestComputingAgainAllocatesNothing(t *testing.T) {
 				t.Errorf("%s, %s: %v allocations, want %v", name, way, got, want)
 			}
 		}
+	}
+	var w nd.Workspace
+	var values nd.Array[float32]
+	var places nd.Array[int]
+	greatest, positions = calc.Of(a.In(&w)).TopK(3, 1)
+	both, total := []calc.Result{greatest.As(&values), positions.As(&places)}, found.Sum()
+	if got := proptest.Allocations(5, func() { nd.Must(0, calc.EvalAll(both...)); nd.Must(total.Item()); w.Reset() }); got > 0 {
+		t.Errorf("EvalAll in a workspace, and Item, take %v allocations", got)
 	}
 	var built calc.Value[float32]
 	if got := proptest.Allocations(5, func() { built = calc.Of(a).Sub(x.Max(-1).Keep()).Softmax(0).MulScalar(2) }); got > 6 {
