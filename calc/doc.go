@@ -13,6 +13,7 @@
 //
 // Building reads nothing. [Value.Eval], [Value.EvalInto], [Value.Store] and [Value.Item] compute a
 // formula, and [EvalAll] computes several. A value that is used twice is computed once.
+// Only a pad, a roll or a small gather of elementwise steps may compute its part again.
 // [Value.Shape] gives the shape of the result, and [Value.Explain] the passes that would compute it.
 //
 // A formula can be computed again, from any goroutine, and then sees the current

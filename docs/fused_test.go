@@ -56,6 +56,8 @@ func fusionCases() []explained {
 
 		{"a value used twice in one pass", exp.Mul(exp).Add(exp)},
 		{"a cheap value used in two passes", negated.Sort(1).Add(negated)},
+		{"a roll computes its part again", exp.Roll(1).Sub(exp)},
+		{"a small gather computes its part again", exp.Get(nd.Ints(1)).Add(exp.Sum(0))},
 		{"a reshape of elementwise steps", exp.Reshape(500, 10, 100).Neg()},
 		{"a row too long for the cache", zeros(1 << 20).Softmax(0)},
 		{"a join, then elementwise steps", calc.Concat(1, exp, x).Neg()},
