@@ -79,7 +79,7 @@ func sumBytes(p unsafe.Pointer, stride int, weights []int16, shift int) uint8 {
 func sumFloats[F float](p unsafe.Pointer, stride int, weights []F) (sum F) {
 	for j, weight := range weights {
 		if weight != 0 {
-			sum += F(weight * *at[F](p, j*stride))
+			sum += F(weight * *at[F](p, j*stride)) //nolint:unconvert // it keeps the product from being fused with the sum
 		}
 	}
 	return sum

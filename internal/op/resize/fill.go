@@ -76,8 +76,7 @@ func (r *Resizer) writesStraight(box []extent) bool {
 		return false
 	}
 	p := &r.passes[1]
-	inner, _ := denseAxes(box, p.out)
-	return inner <= p.row && sizeOf(box[p.row+1:]) == sizeOf(p.part[p.row+1:])
+	return denseAxes(box, p.out) <= p.row && sizeOf(box[p.row+1:]) == sizeOf(p.part[p.row+1:])
 }
 
 // compute writes a box of the result of pass k to dst.
@@ -160,9 +159,7 @@ type sweep struct {
 func (f *filling) apply(k int, dst unsafe.Pointer, box []extent, src unsafe.Pointer) {
 	s := sweep{pass: &f.passes[k], number: &f.number, table: &f.stages[k].table, to: box, from: f.stages[k].source}
 	if s.inner = s.axis; s.job != across {
-		to, _ := denseAxes(s.to, s.out)
-		from, _ := denseAxes(s.from, s.in)
-		s.inner = max(to, from, s.axis+1)
+		s.inner = max(denseAxes(s.to, s.out), denseAxes(s.from, s.in), s.axis+1)
 	}
 	s.run = int(sizeOf(box[s.inner:]))
 	for axis, e := range box[:s.inner] {

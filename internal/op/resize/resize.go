@@ -153,8 +153,9 @@ func (r *Resizer) sortAxes(in []view.Dim) {
 
 // listSteps chooses the arithmetic and the order of the axes, which decide the bits.
 //
-// Later axes go first, where integers saturate in between. Otherwise those that shrink go before the rest,
-// earliest first, since in a row-major array that leaves the fewest rows to be shuffled.
+// Later axes go first where integers saturate in between, and for bytes with Pillow's filters, since they then round
+// as Pillow's do. Otherwise those that shrink go before the rest, earliest first,
+// since in a row-major array that leaves the fewest rows to be shuffled.
 // But it reads whole rows, which is a waste if the filter skips nearly all of each.
 func (r *Resizer) listSteps(f Filter, t dtype.Type, in []view.Dim, shape []int) {
 	const nearlyAll = 16
@@ -170,7 +171,8 @@ func (r *Resizer) listSteps(f Filter, t dtype.Type, in []view.Dim, shape []int) 
 	}
 	r.number.set(f, t, taps, true)
 	saturates := f.overshoots() && t.IsInteger()
-	if !saturates && len(r.steps) > 1 && !r.steps[0].skips(nearlyAll) {
+	asPillow := saturates || f&antialias != 0 && t == dtype.Uint8
+	if !asPillow && len(r.steps) > 1 && !r.steps[0].skips(nearlyAll) {
 		for i, s := range r.steps {
 			if s.to < s.from {
 				copy(r.steps[1:], r.steps[:i])
@@ -259,20 +261,20 @@ func (r *Resizer) hasDenseRows(in []view.Dim, row int) bool {
 	for k, axis := range r.order {
 		r.part[k+1].stride = in[axis].Stride
 	}
-	inner, _ := denseAxes(r.part, r.number.element.Width())
-	return inner <= row
+	return denseAxes(r.part, r.number.element.Width()) <= row
 }
 
-// denseAxes returns the first of the innermost axes whose elements lie side by side, and how many those are.
-func denseAxes(box []extent, width int) (inner, run int) {
-	for inner, run = len(box), 1; inner > 1; inner-- {
+// denseAxes returns the first of the innermost axes whose elements lie side by side.
+func denseAxes(box []extent, width int) int {
+	inner := len(box)
+	for stride := width; inner > 1; inner-- {
 		e := box[inner-1]
-		if e.n > 1 && e.stride != run*width {
+		if e.n > 1 && e.stride != stride {
 			break
 		}
-		run *= e.n
+		stride *= e.n
 	}
-	return inner, run
+	return inner
 }
 
 // rowOf returns the first axis of a box's rows.
