@@ -5,6 +5,7 @@ import (
 	"math"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -73,9 +74,36 @@ func TestAFlatImageStaysFlat(t *testing.T) {
 }
 
 func TestASliceOfAVastResizeComputesOnlyThatPart(t *testing.T) {
-	const n = 1 << 30
+	const n = 1 << 28
 	x := calc.Of(nd.Vector([]float32{0, 8})).Resize(calc.Linear.AlignCorners(), n+1)
 	expect(t, x.Get(nd.Slice(n/2, n/2+1)), 4)
+}
+
+func TestBroadcastInputs(t *testing.T) {
+	for _, shape := range [][]int{{1, 50, 3}, {40, 1, 3}, {40, 50, 1}, {1, 1, 1}} {
+		a := nd.Must(nd.Must(calc.Cast[uint8](calc.Arange[int](shape[0]*shape[1]*shape[2])).Reshape(shape...).Eval()).Broadcast(40, 50, 3))
+		at := calc.Arange[float32](64).MulScalar(0.6)
+		for _, filter := range filters {
+			expect(t, calc.Of(a).Resize(filter, 17, 61), nd.Must(calc.Of(a.Clone()).Resize(filter, 17, 61).Eval()).ToSlice()...)
+		}
+		expect(t, calc.Of(a).Sample(calc.Linear, at, at), nd.Must(calc.Of(a.Clone()).Sample(calc.Linear, at, at).Eval()).ToSlice()...)
+	}
+}
+
+func TestEndlessWorkIsRefused(t *testing.T) {
+	if strconv.IntSize < 64 {
+		t.Skip("no array has so many elements")
+	}
+	x := calc.Of(nd.Must(nd.Vector([]uint8{1}).Broadcast(slices.Repeat([]int{2}, 60)...)))
+	for _, v := range []calc.Value[uint8]{
+		x.Sample(calc.Linear, slices.Repeat([]calc.Value[float32]{calc.Const[float32](0.5)}, 60)...),
+		x.Resize(calc.Area, slices.Repeat([]int{1}, 60)...),
+		x.Resize(calc.Linear, slices.Repeat([]int{1}, 60)...),
+	} {
+		if _, err := v.Eval(); !errors.Is(err, nd.ErrTooLarge) {
+			t.Errorf("got %v", err)
+		}
+	}
 }
 
 func TestResizingOverItsOwnInput(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/ndkernel/ndkernel/internal/array/alloc"
 	"github.com/ndkernel/ndkernel/internal/array/errs"
 	"github.com/ndkernel/ndkernel/internal/array/view"
 	"github.com/ndkernel/ndkernel/internal/op/resize"
@@ -63,6 +64,13 @@ func Sampled(f resize.Filter, args []*Node) *Node {
 			g.fail(errs.TooManyForRank(len(at), "arrays of positions", len(x.Dims)), x)
 		}
 		g.fail(f.CheckSample(), x)
+		if g.err == nil && f == resize.Linear {
+			corners := 1
+			for _, d := range x.Dims[:len(at)] {
+				corners *= min(d.N, 2)
+			}
+			g.fail(alloc.CheckWork(corners), x)
+		}
 		if g.err != nil || len(at) == 0 {
 			return x
 		}

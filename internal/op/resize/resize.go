@@ -12,6 +12,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/ndkernel/ndkernel/internal/array/alloc"
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/array/errs"
 	"github.com/ndkernel/ndkernel/internal/array/view"
@@ -121,10 +122,13 @@ func (r *Resizer) Prepare(f Filter, t dtype.Type, in []view.Dim, shape, starts, 
 	if slices.Contains(lengths, 0) {
 		return nil
 	}
-	if f.widens() {
-		if err := view.CheckVisit(in, t.Width()); err != nil {
-			return err
-		}
+	reads := 1
+	for axis, d := range in {
+		taps := scaling{f, d.N, shape[axis]}.taps()
+		reads *= min(d.N/taps, lengths[axis]) * taps
+	}
+	if err := alloc.CheckWork(reads); err != nil && view.HasRepeats(in, t.Width()) {
+		return err
 	}
 	r.listSteps(f, t, in, shape)
 	return r.makePasses(in)
