@@ -59,7 +59,7 @@ func Explain(n *expr.Node) string {
 	}
 	e.text.add(&e.plan)
 	if v.InMemory() {
-		fmt.Fprintf(e.text, "copy %s %s -> result\n", e.text.names.Of(v), v)
+		fmt.Fprintf(&e.text.Builder, "copy %s %s -> result\n", e.text.names.Of(v), v)
 	}
 	return e.text.String()
 }

@@ -227,13 +227,6 @@ func (g *Graph) shapeOf(x *Value) []int {
 	return shape
 }
 
-// axis checks an axis of x, which may be negative.
-func (g *Graph) axis(x *Value, axis int) int {
-	axis, err := view.Axis(axis, len(x.Dims))
-	g.fail(err, nil)
-	return axis
-}
-
 // axes returns the set of the listed axes of x, or of all if there are none.
 func (g *Graph) axes(x *Value, list []int) uint64 {
 	if len(list) == 0 {

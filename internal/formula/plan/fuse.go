@@ -67,12 +67,12 @@ func (p *Plan) use(x *Step, s *Pass, through *Step) {
 	}
 }
 
-// store notes that x cannot be computed in the pass that first needed it.
-func (x *Step) store() {
-	if !x.Stored && x.Pass != nil {
-		x.Pass.wait(x)
+// store notes that a step cannot be computed in the pass that first needed it.
+func (step *Step) store() {
+	if !step.Stored && step.Pass != nil {
+		step.Pass.wait(step)
 	}
-	x.Stored = true
+	step.Stored = true
 }
 
 // wait notes that x is kept in memory until s has run.

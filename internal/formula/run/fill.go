@@ -161,9 +161,10 @@ func (m *maker) gatherRows(w *worker, out elements, starts []int) bool {
 	copy(row[m.positions.Rank():], m.source.Dims()[1:])
 	clear(entries[copy(entries, m.positions.Dims()):])
 	describe := func(dst, src *view.View, first view.Dim, layout []view.Dim) {
-		dims := append(dst.Derive(src, 1+len(order))[:0], first)
-		for _, axis := range order {
-			dims = append(dims, view.Dim{N: out.dims[axis].N, Stride: layout[axis].Stride})
+		dims := dst.Derive(src, 1+len(order))
+		dims[0] = first
+		for i, axis := range order {
+			dims[1+i] = view.Dim{N: out.dims[axis].N, Stride: layout[axis].Stride}
 		}
 		dst.Data = src.Shift(offsetOf(starts, layout))
 	}

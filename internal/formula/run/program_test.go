@@ -42,7 +42,7 @@ func programOf(t *testing.T, n *expr.Node) string {
 	w := startWalk(s, out, false)
 	defer w.End()
 	must(k.compile(&r, s, w, out, nil))
-	return k.program.String()
+	return k.String()
 }
 
 func TestPrograms(t *testing.T) {

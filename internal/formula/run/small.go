@@ -105,7 +105,8 @@ func (r *Runner) smallArithmetic(v *expr.Value, dst unsafe.Pointer) bool {
 	const shortRow = 8 // below this, copying the operands costs less than a loop for each row
 	x, y := v.Args[0], v.Args[len(v.Args)-1]
 	n, form := v.Size, numeric.Arrays
-	if last := len(v.Dims) - 1; last > 0 && v.Dims[last].N >= shortRow && !(r.isOneRow(x, v) && r.isOneRow(y, v)) {
+	last, isOneRow := len(v.Dims)-1, r.isOneRow(x, v) && r.isOneRow(y, v)
+	if !isOneRow && last > 0 && v.Dims[last].N >= shortRow {
 		n = v.Dims[last].N
 	}
 	right, rightStride, isScalar := r.asRows(y, v, n, len(v.Args) == 2)
