@@ -14,12 +14,13 @@ func (k *kernel) compile(r *Runner, s *plan.Pass, w *walk.Walk, out elements, st
 	if err := k.addOperands(r, w, out, starts); err != nil {
 		return err
 	}
-	k.tile(w)                        // tile.go
-	k.translateSteps(r.inPlace == s) // translate.go
-	k.schedule()                     // schedule.go
-	k.findChains()                   // chain.go
-	k.allocate()                     // schedule.go
-	k.sizeBlocks(w.Size())           // tile.go
+	k.tile(w)                          // tile.go
+	k.translateSteps(r.inPlace == s)   // translate.go
+	k.schedule()                       // schedule.go
+	k.carryInResult(w, r.inPlace == s) // schedule.go
+	k.findChains()                     // chain.go
+	k.allocate()                       // schedule.go
+	k.sizeBlocks(w.Size())             // tile.go
 	return nil
 }
 

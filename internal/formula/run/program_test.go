@@ -54,10 +54,10 @@ func TestPrograms(t *testing.T) {
 	}{
 		{"a softmax", expr.Softmax(x, 1), `
 phase 1: r3 = Max[1] in rows
-phase 3: r4 = ExpDiff[1 3] in batch
-phase 3: r5 = Sum[4] in rows
+phase 3: r0 = ExpDiff[1 3] in result
+phase 3: r5 = Sum[0] in rows
 phase 4: r6 = Div[2 5] in rows
-phase 5: r0 = Mul[4 6] in result
+phase 5: r0 = Mul[0 6] in result
 `},
 		{"a product goes into its sum", expr.Reduction(numeric.Sum, expr.Step(numeric.Mul, x, array(1000)), 1), `
 phase 1: r0 = Sum[1 2] in result

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/ndkernel/ndkernel/internal/walk"
 )
 
 // schedule orders the instructions by phase. One that fills a block waits for
@@ -29,6 +31,40 @@ func (g *program) schedule() {
 	if !ordered {
 		slices.SortStableFunc(g.instructions, func(a, b instruction) int { return cmp.Compare(a.phase, b.phase) })
 	}
+}
+
+// carryInResult keeps one value that a later phase needs in the result's memory, and not in
+// a buffer that would compete with that for the cache (BenchmarkShapes/softmax1).
+func (g *program) carryInResult(w *walk.Walk, inPlace bool) {
+	result, last := &g.registers[resultRegister], &g.instructions[len(g.instructions)-1]
+	if !g.pass.Rows.Revisits || result.perRow || inPlace || last.code != compute { // only that can write over what it reads
+		return
+	}
+	// The tiles of a result that is staged are lost when the next one takes their place.
+	if isStaged := !w.Operands[0].IsDense() || g.matrix.transposed && g.cut.Tiles > 1; isStaged {
+		return
+	}
+	carried := -1 // the last that will do
+	for i := range g.registers {
+		if r := &g.registers[i]; r.storage == inBlock && r.last > r.first && r.t == result.t {
+			carried = i
+		}
+	}
+	if carried < 0 {
+		return
+	}
+	for i := range g.instructions {
+		in := &g.instructions[i]
+		for j, arg := range in.arguments() {
+			if arg == carried {
+				in.args[j] = resultRegister
+			}
+		}
+		if in.dst == carried {
+			in.dst = resultRegister
+		}
+	}
+	result.first, g.registers[carried].storage = g.registers[carried].first, inConstant // nothing uses it now
 }
 
 // allocate gives the registers buffers. One that is no longer needed is used again, since it is in the cache.
