@@ -21,11 +21,14 @@ var mixes = [][]family{
 	{drawJoin, drawElementwise, drawView}, {drawJoin, drawJoin, drawView, drawElementwise, drawReduction, drawRanking, drawImage},
 	{drawGather, drawGather, drawElementwise, drawView, drawReduction}, {drawGather, drawJoin, drawRanking, drawRowsUsedAgain},
 	{drawImage, drawElementwise, drawView}, {drawImage, drawElementwise, drawReduction, drawRowsUsedAgain, drawRunning},
+	{drawStatistics, drawStatistics, drawElementwise, drawView, drawJoin}, {drawRowsOfTable, drawElementwise, drawReduction, drawRowsUsedAgain},
+	{drawStencil, drawElementwise, drawRanking, drawView},
 	{drawChains, drawElementwise, drawElementwise, drawGather, drawReduction},
 }
 
 var everything = []family{
-	drawElementwise, drawElementwise, drawElementwise, drawView, drawView, drawReduction, drawRunning, drawRowsUsedAgain, drawJoin, drawGather, drawRanking, drawImage,
+	drawElementwise, drawElementwise, drawElementwise, drawView, drawView, drawReduction, drawRunning, drawRowsUsedAgain,
+	drawStatistics, drawJoin, drawStencil, drawGather, drawRanking, drawImage,
 }
 
 // numbers returns x, or if that is a Cond, a Value made of it.
@@ -91,6 +94,9 @@ func drawElementwise(g *generator, x int) int {
 		return g.apply(proptest.OneOf(g, "Neg", "Abs", "Floor", "Ceil", "Round", "Sign", "IsNaN", "IsFinite"), x)
 	case kind == 3 && isFloat(f):
 		return g.apply(proptest.OneOf(g, "Sqrt", "Exp", "Log", "Log1p", "Sigmoid", "Tanh", "Sin", "Cos"), x)
+	case kind == 3: // as pixels are scaled
+		wide := g.take(step{Op: "Cast", Args: []int{x}, To: f32.Name})
+		return g.take(step{Op: "Div", Args: []int{wide}, Scalars: []uint64{rounded(f32, proptest.OneOf(g, 255, 3, -7, 127.5, 32768))}})
 	case kind == 4 && isFloat(f):
 		return g.binary("Div", x)
 	case kind <= 5:
@@ -120,6 +126,30 @@ func drawReduction(g *generator, x int) int {
 		x = g.binary("Mul", x)
 	}
 	return g.reduce(x, g.axes(g.terms[x].shape), g.OneIn(2))
+}
+
+// drawStatistics adds several reductions of the same rows, which can share a walk. Some are used early, and some late.
+func drawStatistics(g *generator, x int) int {
+	x = g.numbers(x)
+	f, axes, keep := g.terms[x].format, g.axes(g.terms[x].shape), g.OneIn(2)
+	s := step{Op: "Stack", Ints: []int{-g.IntN(2)}}
+	for range g.Between(2, 4) {
+		total := g.take(step{Op: "Cast", Args: []int{g.reduce(x, axes, keep)}, To: f.Name})
+		switch g.IntN(8) {
+		case 0:
+			total = g.apply("Neg", total)
+		case 1:
+			g.apply("Sub", x, total)
+		case 2:
+			_, axis := g.axis(g.terms[total].shape)
+			total = g.take(step{Op: "Sort", Args: []int{total}, Ints: []int{axis}})
+		}
+		s.Args = append(s.Args, total)
+	}
+	if g.OneIn(3) {
+		return g.eitherWay("Sub", s.Args[0], s.Args[1])
+	}
+	return g.take(s)
 }
 
 func drawRunning(g *generator, x int) int {
@@ -297,6 +327,29 @@ func drawJoin(g *generator, x int) int {
 	return g.take(s)
 }
 
+// drawStencil combines each element with its neighbours on an axis: through windows, shifted slices or a Roll.
+func drawStencil(g *generator, x int) int {
+	x = g.numbers(x)
+	axis, _ := g.axis(g.terms[x].shape)
+	size, before := g.Between(2, 3), make([]int, axis)
+	if g.OneIn(3) {
+		return g.eitherWay("Sub", x, g.take(step{Op: "Roll", Args: []int{x}, Ints: append(before, proptest.OneOf(g, 1, -2))}))
+	}
+	widths := slices.Concat(before, before, []int{1, size - 2})
+	x = g.take(step{Op: "Extend", Args: []int{x}, Ints: widths, Border: proptest.OneOf(g, "edge", "reflect", "wrap")})
+	if g.OneIn(2) {
+		slice := func(bounds string) int {
+			return g.take(step{Op: "Get", Args: []int{x}, Index: strings.Repeat(":, ", axis) + bounds})
+		}
+		return g.apply("Sub", slice("1:"), slice(":-1"))
+	}
+	x = g.take(step{Op: "Windows", Args: []int{x}, Ints: []int{axis, size, g.Between(1, 2)}})
+	if g.OneIn(2) {
+		return g.reduce(x, []int{-1}, false)
+	}
+	return g.binary("Mul", x)
+}
+
 // join takes a Concat or a Stack, with more parts. They have the shape of the first, but on the free axis.
 func (g *generator) join(s step, free int) int {
 	x := s.Args[0]
@@ -400,6 +453,18 @@ func (g *generator) shapeUpTo(most int) []int {
 }
 
 func drawGather(g *generator, x int) int { return g.take(g.gather(x)) }
+
+// drawRowsOfTable takes many rows of an array, which the next step can have gathered a tile at a time.
+func drawRowsOfTable(g *generator, _ int) int {
+	table := 0
+	if len(g.terms[0].shape) < 2 || g.OneIn(2) {
+		table = g.operand(g.tame(g.main, []int{g.Between(1, 50), g.Between(2, 40)}))
+	}
+	shape := g.terms[table].shape
+	places := proptest.OneOf(g, shape[:1], g.shapeUpTo(g.room(shape[1:])/2), []int{g.room(shape[1:]) / 2})
+	rows := g.take(step{Op: "Get", Args: []int{table, g.positions(shape[0], places)}, Selector: "Items", Eager: g.OneIn(4)})
+	return drawElementwise(g, rows)
+}
 
 // gather draws a Get of x whose index has arrays, which are mostly formulas.
 func (g *generator) gather(x int) step {

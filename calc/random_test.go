@@ -77,6 +77,9 @@ func (g *generator) start() {
 		n := min(proptest.OneOf(g, g.Between(2, 40), g.Between(129, 512), g.Between(129, 512)), g.Size)
 		shape = proptest.OneOf(g, []int{g.Size / n, n}, []int{n, g.Size / n})
 	}
+	if len(shape) > 0 && g.OneIn(30) {
+		shape[g.IntN(len(shape))] = 0
+	}
 	f := g.main
 	if g.OneIn(10) {
 		f = proptest.OneOf(g, boolean, counts)
@@ -157,7 +160,7 @@ func (g *generator) take(s step) int {
 	isEmpty := func(t term) bool { return len(t.bits) == 0 }
 	mayBeUnnoticed := slices.ContainsFunc(args, isEmpty)
 	if err != nil {
-		require(g.OneIn(8) && !slices.ContainsFunc(g.terms, fails))
+		require((errors.Is(err, nd.ErrIndex) || g.OneIn(6)) && !slices.ContainsFunc(g.terms, fails))
 		require(!mayBeUnnoticed || !s.is("FloorDiv", "Mod", "Pow"))
 		shape, shapeErr := t.formula.(described).Shape()
 		if t.err = err; shapeErr != nil {

@@ -54,7 +54,7 @@ type destination struct {
 	formula  any // that reads it
 	read     func() tensor
 	store    func(formula any, axes []int, idx []nd.Index) error // into its transposition
-	evalInto func(formula any) (tensor, error)                   // nil, unless it is row-major
+	evalInto func(formula any, shape []int) error                // nil, unless it is row-major
 }
 
 func destinationOf[T nd.Element](a nd.Array[T], content *tensor, formula any) destination {
@@ -66,9 +66,14 @@ func destinationOf[T nd.Element](a nd.Array[T], content *tensor, formula any) de
 		return formula.(computable[T]).Store(nd.Must(a.Transpose(axes...)), idx...)
 	}
 	if data, ok := a.Data(); ok {
-		d.evalInto = func(formula any) (tensor, error) {
+		d.evalInto = func(formula any, shape []int) error {
 			result, err := formula.(computable[T]).EvalInto(data)
-			return tensorOf(result), err
+			front, _ := result.Data()
+			isFront := len(front) == ref.Size(shape) && (len(front) == 0 || &front[0] == &data[0])
+			if err == nil && (!isFront || !slices.Equal(result.Shape(), shape)) {
+				return fmt.Errorf("the result, of shape %v, is not the front of the buffer in shape %v", result.Shape(), shape)
+			}
+			return err
 		}
 	}
 	return d
@@ -164,7 +169,8 @@ func (g *generator) checkDescriptions(root term) {
 func (g *generator) evalAll() {
 	numbers := []int{g.last()}
 	for range g.Between(0, 5) {
-		numbers = slices.Insert(numbers, g.Between(0, len(numbers)), g.IntN(len(g.terms)))
+		other := proptest.OneOf(g, g.IntN(len(g.terms)), max(g.last()-g.IntN(6), 0))
+		numbers = slices.Insert(numbers, g.Between(0, len(numbers)), other)
 	}
 	g.Note("EvalAll of", numbers)
 	terms := g.termsAt(numbers)
@@ -203,10 +209,35 @@ func (g *generator) evalInto(root term) {
 	if root.err == nil {
 		copy(want.bits, root.bits)
 	}
+	g.write(d, want, root.err, func() error { return d.evalInto(root.formula, root.shape) })
+}
+
+// write checks a call that should make d what is wanted. Now and then it is tried with too little memory as well, when it may write nothing instead.
+func (g *generator) write(d destination, want tensor, wantErr error, call func() error) {
+	before := d.read()
 	g.Everywhere(func() {
-		g.compare(root)(d.evalInto(root.formula))
+		g.expect(call(), wantErr)
 		g.same(d.read(), want)
 	})
+	if !g.OneIn(3) {
+		return
+	}
+	little := g.Between(64, 64+4*len(want.bits))
+	g.Note("with a limit of", little, "bytes")
+	g.Everywhere(func() {
+		err := withMaxBytes(little, call)
+		if errors.Is(err, nd.ErrTooLarge) {
+			g.Succeed(differ(d.read(), before))
+			return
+		}
+		g.expect(err, wantErr)
+		g.Succeed(differ(d.read(), want))
+	})
+}
+
+func withMaxBytes(limit int, f func() error) error {
+	defer nd.SetMaxBytes(nd.SetMaxBytes(limit))
+	return f()
 }
 
 // store computes a term into a transposition of d, at the index of a Get. An error must leave d as it was.
@@ -222,10 +253,8 @@ func (g *generator) store(value term, d destination, axes []int, s step) {
 		wantErr = sentinelOf(nd.Must(want.array().Transpose(axes...)).Set(value.array(), s.eagerIndex(tensors)...))
 	}
 	g.Note("Store through the axes", axes, "at", s.Args, s.details())
-	g.Everywhere(func() {
-		g.expect(d.store(value.formula, axes, s.index(arrays)), wantErr)
-		g.same(d.read(), want)
-	})
+	idx := s.index(arrays)
+	g.write(d, want, wantErr, func() error { return d.store(value.formula, axes, idx) })
 }
 
 // storeIntoFirst stores the last term, or as much as fits, into the first operand or a shifted, reversed or transposed view of it.

@@ -375,6 +375,26 @@ func TestManyRowsOfATable(t *testing.T) {
 	}
 }
 
+// The positions of later tiles must not be overwritten by the rows of earlier ones.
+func TestManyRowsOverTheirPositions(t *testing.T) {
+	const rows, n = 1000, 256
+	table := nd.Must(nd.Must(nd.Arange[int](rows*n)).Reshape(rows, n))
+	for way, index := range map[string]func(ids []int) nd.Index{
+		"a slice":   func(ids []int) nd.Index { return nd.Ints(ids...) },
+		"an array":  func(ids []int) nd.Index { return nd.Indices(nd.Vector(ids)) },
+		"a formula": func(ids []int) nd.Index { return calc.Indices(calc.Of(nd.Vector(ids))) },
+	} {
+		buf := make([]int, rows*n)
+		for i := range rows {
+			buf[i] = i
+		}
+		got, err := calc.Of(table, index(buf[:rows])).Neg().EvalInto(buf)
+		if err != nil || !got.Equal(nd.Must(calc.Of(table).Neg().Eval())) {
+			t.Errorf("positions in %s give another result, or %v", way, err)
+		}
+	}
+}
+
 // numpySum adds as NumPy does along a contiguous axis: in halves, down to eight running sums over at most 128 elements.
 func numpySum[T float32 | float64](x []T) (sum T) {
 	if half := len(x) / 2 &^ 7; len(x) > 128 {
