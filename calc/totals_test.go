@@ -99,7 +99,7 @@ func scratchOf(f func()) uint64 {
 }
 
 func TestRunningTotalsKeepAFewFrames(t *testing.T) {
-	const count, size, few = 96, 1 << 16, 20
+	const count, size, few = 96, 1 << 16, 18
 	defer nd.SetMaxThreads(nd.SetMaxThreads(1)) // each thread has scratch memory of its own
 	buf := make([]float64, size)
 	for name, total := range runningTotals {
@@ -111,5 +111,25 @@ func TestRunningTotalsKeepAFewFrames(t *testing.T) {
 		if want := nd.Must(total(castFrames(count, 5)).Eval()).ToSlice(); !slices.Equal(buf[:5], want) {
 			t.Errorf("%s: begins with %v, want %v", name, buf[:5], want)
 		}
+	}
+}
+
+// No pool keeps a piece of this size.
+func TestVeryLargeScratchIsUsedAgain(t *testing.T) {
+	if testing.Short() {
+		t.Skip("takes 130 MiB")
+	}
+	const rows, n = 8200, 1024
+	x := calc.Of(nd.Must(nd.Must(nd.Arange[float64](n)).Broadcast(rows, n)))
+	for range 5 {
+		x = x.CumMax(0).Get(nd.S("::-1"))
+	}
+	bytes := allocated(func() {
+		if got, err := x.Max().Item(); got != n-1 || err != nil {
+			t.Errorf("got %v, %v, want %v", got, err, n-1)
+		}
+	})
+	if copies := bytes / (8 * rows * n); copies > 2 {
+		t.Errorf("took the memory of %d values, want 2", copies)
 	}
 }

@@ -91,7 +91,7 @@ func (p *Plan) shareWalk(step *Step) bool {
 	}
 	s := other.Pass
 	isNeededSooner := step.firstUse != nil && step.firstUse.number >= s.number
-	if isNeededSooner || !other.Stored || s.Rows.Cut.Split || s.isFull(step) {
+	if isNeededSooner || !other.Stored || s.Rows.Cut.Split || p.isFull(s, step) {
 		return false
 	}
 	step.store()
@@ -158,7 +158,7 @@ func (p *Plan) rowsOf(v *expr.Value) (shape []int, axes uint64) {
 func (p *Plan) join(step *Step) bool {
 	s := step.Pass
 	switch {
-	case step.IsOperation() || s.isFull(step):
+	case step.IsOperation() || p.isFull(s, step):
 		return false
 	case step.IsView():
 		return step.Kind == expr.View || step.Args[0].Kind != expr.Array // strides cannot express that reshape, so it is a copy
@@ -186,8 +186,12 @@ func (p *Plan) join(step *Step) bool {
 
 // isFull reports whether s should take no more steps like this one. Every value that a pass reads is
 // in memory at once, so when it reads several large ones, a long chain is better continued in another pass.
-func (s *Pass) isFull(step *Step) bool {
-	const mostWaiting, longChain = 4, 8
+func (p *Plan) isFull(s *Pass, step *Step) bool {
+	const mostWaiting = 4
+	longChain := 8
+	if len(p.order) > sizes.Tuning.Steps/2 { // there are so many passes that one more hardly counts
+		longChain = 3
+	}
 	return s.count >= sizes.Tuning.Steps || s.waiting >= mostWaiting && step.turn.depth >= longChain
 }
 

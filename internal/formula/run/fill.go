@@ -6,7 +6,6 @@ import (
 	"sync"
 	"unsafe"
 
-	"github.com/ndkernel/ndkernel/internal/array/alloc"
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/array/view"
 	"github.com/ndkernel/ndkernel/internal/formula/arena"
@@ -49,26 +48,6 @@ func (w *worker) release() {
 	}
 	w.at, w.rows, w.table, w.positions = arena.Emptied(w.at), view.View{}, view.View{}, view.View{}
 	workers.Put(w)
-}
-
-// growing is scratch memory that is as large as the most that has been asked of it.
-type growing struct {
-	data    unsafe.Pointer
-	bytes   int
-	scratch alloc.Loan
-}
-
-func (g *growing) room(bytes int) unsafe.Pointer {
-	if bytes > g.bytes {
-		g.scratch.Return()
-		g.data, g.bytes = g.scratch.Borrow(bytes), bytes
-	}
-	return g.data
-}
-
-func (g *growing) release() {
-	g.scratch.Return()
-	*g = growing{}
 }
 
 // prepare does what all the boxes share.

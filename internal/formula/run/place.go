@@ -46,9 +46,12 @@ func (r *Runner) reserve(step *plan.Step) (elements, error) {
 	if p.isFinal {
 		return p.elements, nil
 	}
-	data, err := p.scratch.BorrowChecked(step.Size, step.Type.Width)
-	p.elements = elements{data, step.Dims}
-	return p.elements, step.Blame(err)
+	if err := alloc.Check(step.Size, step.Type.Width); err != nil {
+		return elements{}, step.Blame(err)
+	}
+	p.scratch = r.spares.take(step.Value)
+	p.elements = elements{p.scratch.data, step.Dims}
+	return p.elements, nil
 }
 
 // within returns the place of an argument of v, which is a Join or keeps the order of its elements. In a Join it is

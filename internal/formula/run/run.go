@@ -11,7 +11,6 @@ package run
 import (
 	"unsafe"
 
-	"github.com/ndkernel/ndkernel/internal/array/alloc"
 	"github.com/ndkernel/ndkernel/internal/array/view"
 	"github.com/ndkernel/ndkernel/internal/formula/arena"
 	"github.com/ndkernel/ndkernel/internal/formula/expr"
@@ -26,6 +25,7 @@ type Runner struct {
 	places  []place    // by the ID of their value
 	inPlace *plan.Pass // whose result is exactly one of its operands
 
+	spares  spares
 	small   smallMemory
 	dims    arena.Arena[view.Dim]
 	headers []view.View // of the operands of an operation
@@ -46,7 +46,7 @@ type place struct {
 	offered  *view.View // the caller's memory for it
 	isFinal  bool       // it is in that memory, or in its place in its reader's result
 	feedsOut bool       // its pass writes to the caller's memory
-	scratch  alloc.Loan
+	scratch  growing
 }
 
 // Start prepares r to run p, which is a plan of some values of g.
@@ -57,8 +57,9 @@ func (r *Runner) Start(g *expr.Graph, p *plan.Plan) {
 // Reset gives back all of r's memory.
 func (r *Runner) Reset() {
 	for i := range r.places {
-		r.places[i].scratch.Return()
+		r.places[i].scratch.release()
 	}
+	r.spares.release()
 	r.places, r.inPlace = arena.Emptied(r.places), nil
 	r.headers, r.items, r.result = arena.Emptied(r.headers), arena.Emptied(r.items), view.View{}
 	r.dims.Reset()
@@ -102,7 +103,7 @@ func (r *Runner) run(s *plan.Pass) error {
 
 // Free gives back the memory of v.
 func (r *Runner) Free(v *expr.Value) {
-	r.places[v.ID].scratch.Return()
+	r.spares.keep(r.places[v.ID].scratch, v)
 	r.places[v.ID] = place{}
 }
 
