@@ -12,6 +12,7 @@ import (
 )
 
 func TestASharedStoredStepRunsOnce(t *testing.T) {
+	index.Expand = func(room, items []index.Item) ([]index.Item, error) { return append(room, items...), nil } // package nd is not linked
 	for _, n := range []int{5, 5000} {
 		runs := 0
 		ramp := expr.Stored("Counted", expr.TypeOf[int](),
