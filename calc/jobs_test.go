@@ -33,6 +33,15 @@ func TestErrorsOfJobsNameTheirStep(t *testing.T) {
 		{calc.Const[float32](7).Store(dst, calc.Indices(n.FloorDiv(n))), nd.ErrValue, "FloorDiv: "},
 		{x.Store(dst, x.IsFinite().Index()), nd.ErrShape, "Store: "},
 		{x.Store(dst, calc.Indices(calc.Value[int]{})), nd.ErrValue, "Store: a zero Value"},
+		{x.Store(dst, nd.S("0:1:2:3")), nd.ErrSyntax, "Store: "},
+		{x.Store(dst, nd.Point(2)), nd.ErrIndex, "Store: index 2"},
+		{errorOf(calc.Value[int]{}.Clip(0, 1).Eval()), nd.ErrValue, "Clip: a zero Value"},
+		{errorOf(x.Resize(calc.Linear, 1, 2, 3).Eval()), nd.ErrShape, "Resize: "},
+		{errorOf(x.Resize(calc.Linear, -2).Eval()), nd.ErrShape, "Resize: "},
+		{errorOf(x.Sample(calc.Linear, x, x, x).Eval()), nd.ErrShape, "Sample: "},
+		{errorOf(x.Sample(calc.Linear, x, x.Transpose()).Eval()), nd.ErrShape, "Sample: "},
+		{errorOf(x.Sample(calc.Cubic, x).Eval()), nd.ErrValue, "Sample: "},
+		{errorOf(x.Pad(0, [2]int{math.MaxInt / 4, 0}, [2]int{math.MaxInt / 4, 0}).Eval()), nd.ErrTooLarge, "Pad: "},
 		{errorOf(x.Item()), nd.ErrShape, "Item: shape (2, 3)"},
 		{errorOf(empty.IsNaN().Item()), nd.ErrShape, "Item: shape (0, 3)"},
 		{errorOf(calc.Cond{}.Shape()), nd.ErrValue, "Shape: a zero Value"},
@@ -179,6 +188,18 @@ func TestLongChainsOfJoins(t *testing.T) {
 		if _, err := chain(calc.MaxSteps).Eval(); !errors.Is(err, nd.ErrTooLarge) {
 			t.Errorf("%s: past the limit: %v", c.name, err)
 		}
+	}
+}
+
+// Each step doubles the ways from the result to the join, so following them all would never end.
+func TestManyWaysToAJoin(t *testing.T) {
+	const steps = 40
+	x := calc.Of(random[int64](1<<14)).AddScalar(1).Pad(1, [2]int{0, 1 << 14})
+	for i := range steps {
+		x = x.Get(nd.From(i + 1)).Add(x.Get(nd.To(-i - 1))).Get(nd.S("::-1"))
+	}
+	if got, err := x.Eval(); err != nil || nd.Count(nd.Equal(got, 1<<steps)) != got.Size() {
+		t.Errorf("got %v, %v, want %d", got, err, int64(1<<steps))
 	}
 }
 

@@ -22,7 +22,7 @@ var mixes = [][]family{
 	{drawGather, drawGather, drawElementwise, drawView, drawReduction}, {drawGather, drawJoin, drawRanking, drawRowsUsedAgain},
 	{drawImage, drawElementwise, drawView}, {drawImage, drawElementwise, drawReduction, drawRowsUsedAgain, drawRunning},
 	{drawStatistics, drawStatistics, drawElementwise, drawView, drawJoin}, {drawRowsOfTable, drawElementwise, drawReduction, drawRowsUsedAgain},
-	{drawStencil, drawElementwise, drawRanking, drawView},
+	{drawStencil, drawElementwise, drawRanking, drawView}, {drawStencil, drawView, drawGather}, {drawLogic, drawLogic, drawView, drawReduction, drawGather},
 	{drawChains, drawElementwise, drawElementwise, drawGather, drawReduction},
 }
 
@@ -81,7 +81,7 @@ func drawElementwise(g *generator, x int) int {
 	case f == boolean && kind == 0:
 		return g.apply("Not", x)
 	case f == boolean && kind < 5:
-		return g.binary(proptest.OneOf(g, "And", "Or", "Xor"), x)
+		return drawLogic(g, x)
 	case f == boolean:
 		return g.numbers(x)
 	case kind == 0:
@@ -103,6 +103,13 @@ func drawElementwise(g *generator, x int) int {
 		return g.binary(proptest.OneOf(g, "FloorDiv", "Mod", "Pow"), x)
 	}
 	return g.binary(proptest.OneOf(g, "Add", "Add", "Sub", "Sub", "Mul", "Minimum", "Maximum"), x)
+}
+
+func drawLogic(g *generator, x int) int {
+	if g.terms[x].format != boolean {
+		x = g.binary(proptest.OneOf(g, comparisons...), x)
+	}
+	return g.binary(proptest.OneOf(g, "And", "Or", "Xor"), x)
 }
 
 // reduce adds a reduction of x.
@@ -158,16 +165,27 @@ func drawRunning(g *generator, x int) int {
 	return g.take(step{Op: proptest.OneOf(g, "CumSum", "CumSum", "CumMax", "CumMin"), Args: []int{x}, Ints: []int{axis}})
 }
 
+// longRow draws the length of rows that, when they lie side by side, take several tiles and still fit the cache.
+func (g *generator) longRow() int { return g.Between(129, 512) }
+
 // drawRowsUsedAgain reduces rows, which are mostly computed ones, and then goes over them again.
 func drawRowsUsedAgain(g *generator, x int) int {
-	if g.OneIn(3) {
-		x = drawTranspose(g, x)
+	isNew := g.OneIn(4)
+	if isNew {
+		n := g.longRow()
+		x = g.operand(g.tame(g.main, []int{n, g.Between(g.room([]int{n})/4, g.room([]int{n})/2)}))
+	}
+	if isNew || g.OneIn(3) {
+		x = g.take(step{Op: "Transpose", Args: []int{x}})
 	}
 	x = g.numbers(x)
 	if !g.OneIn(4) {
 		x = g.binary(proptest.OneOf(g, "Add", "Mul"), x)
 	}
 	f, axes := g.terms[x].format, g.axes(g.terms[x].shape)
+	if isNew {
+		axes = []int{-1}
+	}
 	if isFloat(f) && len(axes) == 1 && g.OneIn(3) {
 		x = g.take(step{Op: proptest.OneOf(g, "Softmax", "Softmax", "LogSoftmax"), Args: []int{x}, Ints: axes})
 		if g.OneIn(3) { // the greatest of a softmax is known
@@ -176,7 +194,12 @@ func drawRowsUsedAgain(g *generator, x int) int {
 		return x
 	}
 	for range proptest.OneOf(g, 1, 1, 1, 2, 3) {
-		total := g.reduce(x, axes, true)
+		var total int
+		if g.OneIn(3) { // with no sum to keep in order, the tiles follow the operands' layout
+			total = g.take(step{Op: proptest.OneOf(g, "Min", "Max"), Args: []int{x}, Ints: axes, Keep: true})
+		} else {
+			total = g.reduce(x, axes, true)
+		}
 		if g.terms[total].format != f {
 			total = g.take(step{Op: "Cast", Args: []int{total}, To: f.Name})
 		} else if g.OneIn(5) {
@@ -282,7 +305,7 @@ func (g *generator) reshaped(shape []int) []int {
 func (g *generator) pattern(shape []int) (string, map[string]int) {
 	divided, _ := g.axis(shape)
 	left := strings.Split("abcdefghij"[:len(shape)], "")
-	names := append(slices.Clone(left), "p", proptest.OneOf(g, "1", "1", "2"))
+	names := append(slices.Clone(left), "p", proptest.OneOf(g, "1", "1", "2", fmt.Sprint(min(g.room(shape), 70))))
 	left[divided] = "(" + left[divided] + " p)"
 	g.Shuffle(len(names), func(i, j int) { names[i], names[j] = names[j], names[i] })
 	right := "(" + names[0]
@@ -344,10 +367,13 @@ func drawStencil(g *generator, x int) int {
 		return g.apply("Sub", slice("1:"), slice(":-1"))
 	}
 	x = g.take(step{Op: "Windows", Args: []int{x}, Ints: []int{axis, size, g.Between(1, 2)}})
-	if g.OneIn(2) {
+	switch g.IntN(3) {
+	case 0:
 		return g.reduce(x, []int{-1}, false)
+	case 1:
+		return g.binary("Mul", x)
 	}
-	return g.binary("Mul", x)
+	return x
 }
 
 // join takes a Concat or a Stack, with more parts. They have the shape of the first, but on the free axis.

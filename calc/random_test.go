@@ -73,8 +73,8 @@ type generator struct {
 // start adds the first operand, which may also be the destination.
 func (g *generator) start() {
 	shape := g.Shape(proptest.OneOf(g, 0, 1, 2, 2, 3))
-	if g.OneIn(3) { // a full matrix; columns of 129 to 512 elements take several tiles, and still fit the cache
-		n := min(proptest.OneOf(g, g.Between(2, 40), g.Between(129, 512), g.Between(129, 512)), g.Size)
+	if g.OneIn(3) { // a matrix of the full size
+		n := min(proptest.OneOf(g, g.Between(2, 40), g.longRow()), g.Size)
 		shape = proptest.OneOf(g, []int{g.Size / n, n}, []int{n, g.Size / n})
 	}
 	if len(shape) > 0 && g.OneIn(30) {

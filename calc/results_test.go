@@ -263,6 +263,9 @@ func (g *generator) storeIntoFirst() {
 	if g.terms[x].format != first.format && first.format != boolean {
 		x = g.take(step{Op: "Cast", Args: []int{g.numbers(x)}, To: first.format.Name})
 	}
+	if t := g.terms[x]; len(t.bits) == len(first.bits) && !slices.Equal(t.shape, first.shape) && g.OneIn(2) {
+		x = g.take(step{Op: "Reshape", Args: []int{x}, Ints: first.shape})
+	}
 	shape, axes := g.terms[x].shape, proptest.UpTo(len(first.shape))
 	require(g.terms[x].format == first.format && len(shape) == len(axes))
 	isExact := slices.Equal(shape, first.shape) && !g.OneIn(3)

@@ -132,7 +132,7 @@ func TestWorkspaces(t *testing.T) {
 				}
 			}
 		}
-		if got := proptest.Allocations(20, func() { nd.Must(v.Eval()); first.Reset() }); got > 0 && poolsKeep() {
+		if got := proptest.Allocations(20, func() { nd.Must(v.Eval()); first.Reset() }); got > 0 && proptest.CountsAllocations() {
 			t.Errorf("%s: %v allocations", name, got)
 		}
 	}
@@ -216,6 +216,7 @@ func TestLongFormulas(t *testing.T) {
 		{"reductions", 1000, func(x calc.Value[int64]) calc.Value[int64] { return one.Add(x.Max(-1).Keep()) }, 1001},
 		{"transposes", 10_000, func(x calc.Value[int64]) calc.Value[int64] { return x.Transpose().Neg() }, 1},
 		{"reuse", 60, func(x calc.Value[int64]) calc.Value[int64] { return x.Add(x.Abs()) }, 1 << 60},
+		{"reuse through rolls", 60, func(x calc.Value[int64]) calc.Value[int64] { return x.Add(x.Roll(1, 3)) }, 1 << 60},
 		{"reuse through views", 60, func(x calc.Value[int64]) calc.Value[int64] {
 			return x.Get(nd.S(":, 1:")).Add(x.Get(nd.S("::-1, :-1")))
 		}, 1 << 60},
@@ -232,7 +233,7 @@ func TestLongFormulas(t *testing.T) {
 				t.Errorf("%s: got %v, %v, want %d", c.name, got, err, c.want)
 			}
 		})
-		if most := uint64(4<<20 + 4000*c.steps); bytes > most && poolsKeep() {
+		if most := uint64(4<<20 + 4000*c.steps); bytes > most && proptest.CountsAllocations() {
 			t.Errorf("%s: took %d bytes, want at most %d", c.name, bytes, most)
 		}
 	}
@@ -260,16 +261,8 @@ func TestLimitOnSteps(t *testing.T) {
 	}
 }
 
-// poolsKeep reports whether a sync.Pool keeps what it is given, which under the race detector it does not.
-func poolsKeep() bool {
-	info, _ := debug.ReadBuildInfo()
-	return info == nil || !slices.ContainsFunc(info.Settings, func(s debug.BuildSetting) bool {
-		return s.Key == "-race" || s.Key == "-gcflags"
-	})
-}
-
 func TestComputingAgainAllocatesNothing(t *testing.T) {
-	if !poolsKeep() {
+	if !proptest.CountsAllocations() {
 		t.Skip("this build allocates more")
 	}
 	defer debug.SetGCPercent(debug.SetGCPercent(-1)) // a collection empties the pools
