@@ -19,6 +19,10 @@ func TestErrorsOfJobsNameTheirStep(t *testing.T) {
 	x, n := calc.Of(dst), calc.Of(nd.Vector([]int8{1, -2, 0}))
 	empty, second := x.Get(nd.To(0)), func(_ calc.Value[float32], v calc.Value[int]) calc.Value[int] { return v }
 	greatest, _ := x.TopK(4, 1)
+	var long calc.Value[float32]
+	for range 20 {
+		long = long.Neg()
+	}
 	for _, c := range []struct {
 		err, kind error
 		step      string
@@ -42,6 +46,7 @@ func TestErrorsOfJobsNameTheirStep(t *testing.T) {
 		{errorOf(x.Sample(calc.Linear, x, x.Transpose()).Eval()), nd.ErrShape, "Sample: "},
 		{errorOf(x.Sample(calc.Cubic, x).Eval()), nd.ErrValue, "Sample: "},
 		{errorOf(x.Pad(0, [2]int{math.MaxInt / 4, 0}, [2]int{math.MaxInt / 4, 0}).Eval()), nd.ErrTooLarge, "Pad: "},
+		{errorOf(x.Add(long).Eval()), nd.ErrValue, "Neg: a zero Value"},
 		{errorOf(x.Item()), nd.ErrShape, "Item: shape (2, 3)"},
 		{errorOf(empty.IsNaN().Item()), nd.ErrShape, "Item: shape (0, 3)"},
 		{errorOf(calc.Cond{}.Shape()), nd.ErrValue, "Shape: a zero Value"},
@@ -194,9 +199,9 @@ func TestLongChainsOfJoins(t *testing.T) {
 // Each step doubles the ways from the result to the join, so following them all would never end.
 func TestManyWaysToAJoin(t *testing.T) {
 	const steps = 40
-	x := calc.Of(random[int64](1<<14)).AddScalar(1).Pad(1, [2]int{0, 1 << 14})
+	x := calc.Of(random[int64](1<<15)).AddScalar(1).Pad(1, [2]int{0, 1})
 	for i := range steps {
-		x = x.Get(nd.From(i + 1)).Add(x.Get(nd.To(-i - 1))).Get(nd.S("::-1"))
+		x = x.Get(nd.From(i*i + 1)).Add(x.Get(nd.To(-i*i - 1)))
 	}
 	if got, err := x.Eval(); err != nil || nd.Count(nd.Equal(got, 1<<steps)) != got.Size() {
 		t.Errorf("got %v, %v, want %d", got, err, int64(1<<steps))
@@ -212,6 +217,32 @@ func TestAChainOfConcatsStoresNothing(t *testing.T) {
 	}
 	if passes := rows.Explain(); strings.Contains(passes, "scratch") || !strings.Contains(passes, "float32 (101, 1000) -> result") {
 		t.Errorf("the passes are:\n%s", passes)
+	}
+}
+
+// The first part of each result needs no memory, so it could be written before a later one is refused.
+func TestTooLittleMemoryWritesNothing(t *testing.T) {
+	x := calc.Of(random[float32](300, 100))
+	for name, second := range map[string]calc.Value[float32]{
+		"a sort":              x.Sort(0),
+		"a resize":            x.Resize(calc.Cubic.Antialias(), 300, 150),
+		"a resize, by tile":   x.Resize(calc.Cubic.Antialias(), 300, 150).Neg(),
+		"reductions together": calc.Concat(1, x.Min(1).Keep(), x.Max(1).Keep()).Roll(1),
+	} {
+		v := calc.Concat(1, x.Neg(), second)
+		want, refused := nd.Must(v.Eval()), 0
+		for limit := 1 << 8; limit <= 1<<20; limit *= 4 {
+			dst := nd.Must(nd.Zeros[float32](want.Shape()...))
+			switch err := withMaxBytes(limit, func() error { return v.Store(dst) }); {
+			case errors.Is(err, nd.ErrTooLarge) && nd.Count(nd.Equal(dst, 0)) == dst.Size():
+				refused++
+			case err != nil || !dst.Equal(want):
+				t.Errorf("%s, within %d bytes: the error is %v, and the destination is neither as it was nor the result", name, limit, err)
+			}
+		}
+		if refused == 0 {
+			t.Errorf("%s was never refused", name)
+		}
 	}
 }
 
