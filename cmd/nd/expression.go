@@ -7,20 +7,16 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unsafe"
 
+	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/file/arrayio"
 	"github.com/ndkernel/ndkernel/internal/index"
-	"github.com/ndkernel/ndkernel/internal/index/syntax"
 	"github.com/ndkernel/ndkernel/nd"
 )
 
 // An expression is EXPR with an array for each {}.
-type expression struct {
-	nodes  []syntax.Node
-	arrays []arrayio.Raw
-	args   []any // the same, as nd.Arrays
-	whole  nd.Index
-}
+type expression struct{ whole nd.Index }
 
 var (
 	// subscript matches an expression that was pasted with its brackets, as in a[1:3].
@@ -31,36 +27,36 @@ var (
 
 // parseIndex parses an expression, and gives each {} the array in the next file.
 func parseIndex(text string, paths []string, stdin io.Reader) (e expression, err error) {
-	parsed, err := syntax.Parse(text)
+	_, err = nd.Parse(text)
 	if m := subscript.FindStringSubmatch(text); errors.Is(err, nd.ErrSyntax) && m != nil && !onlyLists.MatchString(text) {
-		if _, inner := syntax.Parse(m[1]); inner == nil && !strings.Contains(err.Error(), "; write ") {
+		if _, inner := nd.Parse(m[1]); inner == nil && !strings.Contains(err.Error(), "; write ") {
 			err = fmt.Errorf("%w; give only what is between the brackets: '%s'", err, m[1])
 		}
 	}
 	if err != nil {
 		return e, err
 	}
-	for _, path := range paths {
-		if err := e.bind(path, stdin); err != nil {
+	args := make([]any, len(paths))
+	for i, path := range paths {
+		if args[i], err = loadArgument(path, stdin); err != nil {
 			return e, err
 		}
 	}
-	e.nodes, e.whole = parsed.Nodes, nd.S(text, e.args...)
-	return e, nil
+	return expression{nd.S(text, args...)}, nil
 }
 
-func (e *expression) bind(path string, stdin io.Reader) error {
+// loadArgument returns the nd.Array in a file.
+func loadArgument(path string, stdin io.Reader) (arg any, err error) {
 	in, err := open(path, stdin)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer in.close()
 	names := in.names()
 	if len(names) != 1 {
-		return fmt.Errorf("%s holds %d arrays, but a {} takes a file of one", in.path, len(names))
+		return nil, fmt.Errorf("%s holds %d arrays, but a {} takes a file of one", in.path, len(names))
 	}
 	var a arrayio.Raw
-	var arg any
 	s, err := in.source(names[0])
 	if err == nil {
 		a, err = s.Whole()
@@ -68,8 +64,7 @@ func (e *expression) bind(path string, stdin io.Reader) error {
 	if err == nil {
 		arg, err = argument(a)
 	}
-	e.arrays, e.args = append(e.arrays, a), append(e.args, arg)
-	return in.explain(err)
+	return arg, in.explain(err)
 }
 
 // apply returns what e selects from a. It reads no element of a until the result is written.
@@ -120,55 +115,31 @@ func (e expression) applyPacked(s arrayio.Source) (arrayio.Source, error) {
 func (e expression) keepsLastAxis(rank int) bool {
 	items, covered, ellipsis := e.items(), 0, false
 	for _, it := range items {
-		covered, ellipsis = covered+it.axes, ellipsis || it.Kind == index.Ellipsis
+		covered, ellipsis = covered+axesOf(it), ellipsis || it.Kind == index.Ellipsis
 	}
 	if covered < rank && !ellipsis {
 		return true
 	}
 	last := items[len(items)-1]
-	return last.Kind == index.Ellipsis && covered < rank || last.Kind == index.Slice && last.open
+	return last.Kind == index.Ellipsis && covered < rank || last.Kind == index.Slice && last.Flags == 0
 }
 
-// An item is one entry of an expression, with its arguments bound.
-type item struct {
-	Kind  index.Kind
-	axes  int         // how many of the source's it applies to; 0 for an ellipsis
-	plain nd.Index    // unless it is an Array
-	open  bool        // it is a slice with no bounds or step
-	array arrayio.Raw // if it is an Array
+// items returns the entries of e, which nd.Resolve must have accepted, with their arguments bound.
+// An nd.Index is an index.Item and nothing else.
+func (e expression) items() []index.Item {
+	whole := *(*index.Item)(unsafe.Pointer(&e.whole))
+	return nd.Must(index.Expand(make([]index.Item, 0, index.MaxItems+1), []index.Item{whole}))
 }
 
-// items returns the entries of e, which nd.Resolve must have accepted.
-func (e expression) items() (items []item) {
-	next := 0 // argument
-	for _, node := range e.nodes {
-		it, parsed := item{Kind: node.Item.Kind, axes: 1}, node.Item
-		switch {
-		case node.Whole:
-			it.Kind, it.array, next = index.Array, e.arrays[next], next+1
-		case it.Kind == index.Array:
-			it.array = arrayio.RawOfView(*parsed.View())
-		case it.Kind == index.Point:
-			it.plain = nd.Point(parsed.A)
-		case it.Kind == index.Ellipsis:
-			it.plain, it.axes = nd.Ellipsis(), 0
-		case it.Kind == index.NewAxis:
-			it.plain, it.axes = nd.NewAxis(), 0
-		default:
-			bounds := make([]any, 3)
-			for i, n := range []int{parsed.A, parsed.B, parsed.Stride()} {
-				if part := index.HasStart << i; node.Holes&part != 0 {
-					bounds[i], next = e.args[next], next+1
-				} else if parsed.Flags&part != 0 {
-					bounds[i] = n
-				}
-			}
-			it.plain, it.open = nd.S("{}:{}:{}", bounds...), node.Holes|parsed.Flags == 0
-		}
-		if it.Kind == index.Array && isMask(it.array) {
-			it.axes = len(it.array.Shape())
-		}
-		items = append(items, it)
+func indexOf(it index.Item) nd.Index { return *(*nd.Index)(unsafe.Pointer(&it)) }
+
+// axesOf returns how many axes of the source an item applies to. For an ellipsis that is 0.
+func axesOf(it index.Item) int {
+	switch {
+	case it.Kind == index.Ellipsis || it.Kind == index.NewAxis:
+		return 0
+	case it.Kind == index.Array && it.Type == dtype.Bool:
+		return it.View().Rank()
 	}
-	return items
+	return 1
 }

@@ -26,7 +26,7 @@ func isMask(r arrayio.Raw) bool { return r.Type.Number == dtype.Bool }
 func (e expression) gatherFrom(a arrayio.Raw) (g gather, err error) {
 	items, spare := e.items(), len(a.Shape())
 	for _, it := range items {
-		spare -= it.axes
+		spare -= axesOf(it)
 	}
 	var plain []nd.Index
 	var indexed []int // the axes of the view that the arrays apply to
@@ -39,21 +39,21 @@ func (e expression) gatherFrom(a arrayio.Raw) (g gather, err error) {
 		}
 		switch inGroup = advanced; it.Kind {
 		case index.Array:
-			over := nd.All()
-			if it.axes == 0 { // True is a mask of one new axis.
-				over, it.axes, it.array = nd.NewAxis(), 1, it.array.Broadcast([]int{1})
+			over, axes, array := nd.All(), axesOf(it), arrayio.RawOfView(*it.View())
+			if axes == 0 { // True is a mask of one new axis.
+				over, axes, array = nd.NewAxis(), 1, array.Broadcast([]int{1})
 			}
-			for range it.axes {
+			for range axes {
 				plain, indexed, axis = append(plain, over), append(indexed, axis), axis+1
 			}
-			g.arrays = append(g.arrays, it.array)
+			g.arrays = append(g.arrays, array)
 			continue
 		case index.Ellipsis:
 			axis += spare
 		case index.Slice, index.NewAxis:
 			axis++
 		}
-		plain = append(plain, it.plain)
+		plain = append(plain, indexOf(it))
 	}
 	if g.source, err = a.Get(nil, plain...); err != nil {
 		return g, err
