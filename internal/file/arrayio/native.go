@@ -34,11 +34,8 @@ func (t Type) toNative(b []byte) {
 
 // normalise makes each non-zero byte 1: NumPy takes any as true, but Go's ! and == do not.
 func normalise(b []byte) {
-	const low7, ones = 0x7f7f7f7f7f7f7f7f, 0x0101010101010101
-	for ; len(b) >= 8; b = b[8:] {
-		if w := binary.NativeEndian.Uint64(b); w&^ones != 0 {
-			binary.NativeEndian.PutUint64(b, (w&low7+low7|w)>>7&ones)
-		}
+	if !anyBit(b, 1, 0xfe) {
+		return
 	}
 	for i := range b {
 		b[i] = min(b[i], 1)
