@@ -61,9 +61,6 @@ func groupsOf[T any](a *Array[T], shape []int, nansDiffer bool) (g Groups[T], er
 	)
 	defer loan.Return()
 	src := a.source()
-	if err = group.CheckUnique(&a.v); err != nil {
-		return g, err
-	}
 	g.Inverse, err = produce(destination[int]{}, shape, func(dst view.View) (err error) {
 		distinct, err = group.Unique(rank.Ascending[T](), intsOf(dst), &src, nansDiffer, &loan)
 		return err

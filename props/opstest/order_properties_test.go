@@ -281,7 +281,7 @@ func checkUniqueAlong[T nd.Real](c *Case) {
 	c.Everywhere(func() { expectGroups(c, nd.Must(nd.UniqueAlong(a, spelled)), want) })
 }
 
-// A few long rows are first told apart by their first 16 columns, then by 256.
+// A few long rows may agree on any number of their first columns.
 func TestUniqueAlongOfLongRows(t *testing.T) {
 	Each(t, []int{0, 14, 15, 16, 255, 256, 4199, 4200}, func(c *Case, common int) {
 		shape := OneOf(c, []int{4, 4200}, []int{4, 840, 5}, []int{4, 2, 2100})
@@ -296,7 +296,7 @@ func TestUniqueAlongOfLongRows(t *testing.T) {
 	})
 }
 
-// Many rows go through rounds until few differ from the first of their group. Those are compared.
+// After a round, the long rows that differ from the first of their group are compared.
 func TestUniqueAlongOfManyLikeRows(t *testing.T) {
 	Each(t, []int{3, 40, 400}, func(c *Case, odd int) {
 		const rows, columns = 400, 90

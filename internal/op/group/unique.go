@@ -1,10 +1,7 @@
 package group
 
 import (
-	"math/bits"
-
 	"github.com/ndkernel/ndkernel/internal/array/alloc"
-	"github.com/ndkernel/ndkernel/internal/array/view"
 	"github.com/ndkernel/ndkernel/internal/kernel/sorting"
 	"github.com/ndkernel/ndkernel/internal/op/rank"
 	"github.com/ndkernel/ndkernel/internal/walk"
@@ -17,47 +14,17 @@ const (
 	mostHashed  = 1 << 16 // beyond this the table misses the cache
 )
 
-// CheckUnique refuses a view that repeats its elements, if there is no room for a key for each. Unique
-// would find that out only after it had tried ever longer parts of the rows.
-func CheckUnique(src *view.View) error {
-	const narrowestKey = 4 // bytes
-	if !view.HasRepeats(src.Dims(), int(src.Width)) {
-		return nil
-	}
-	return alloc.CheckScratch(src.Size(), max(int(src.Width), narrowestKey))
-}
-
 // Unique takes src, in row-major order, for len(numbers) rows, and sets each number to the rank of
-// its row among the distinct rows. It describes those in memory of loan, which must be empty. All NaNs are one
+// its row among the distinct rows. It describes those in memory of loan. All NaNs are one
 // value, but with nansDiffer a row that holds one equals no other.
 func Unique(k rank.Keyer, numbers []int, src *walk.Source, nansDiffer bool, loan *alloc.Loan) (sorting.Distinct, error) {
 	switch {
 	case len(numbers) == 0:
 		return sorting.Distinct{}, nil
 	case k.Wide():
-		return uniqueByPrefixes[int64](&k, numbers, src, nansDiffer, loan)
+		return unique[int64](&k, numbers, src, nansDiffer, loan)
 	}
-	return uniqueByPrefixes[int32](&k, numbers, src, nansDiffer, loan)
-}
-
-// uniqueByPrefixes reads long rows no further than it must. If their first columns all differ, those decide their order.
-func uniqueByPrefixes[K sorting.Key](k *rank.Keyer, numbers []int, src *walk.Source, nansDiffer bool, loan *alloc.Loan) (sorting.Distinct, error) {
-	const growth, share = 16, 4 // so that the tries that fail cost little beside the last
-	// The first try has enough columns to tell apart rows of random bits.
-	for columns := max(growth, 3*bits.Len(uint(len(numbers)))); columns <= src.Size()/len(numbers)/share; columns *= growth {
-		prefix := walk.Source{Element: src.Element}
-		dims := prefix.Derive(&src.View, src.Rank())
-		copy(dims, src.Dims())
-		for axis, room := len(dims)-1, columns; axis > 0; axis-- {
-			dims[axis].N = min(dims[axis].N, room)
-			room /= dims[axis].N
-		}
-		if d, err := unique[K](k, numbers, &prefix, false, loan); err != nil || len(d.First) == len(numbers) {
-			return d, err
-		}
-		loan.Return()
-	}
-	return unique[K](k, numbers, src, nansDiffer, loan)
+	return unique[int32](&k, numbers, src, nansDiffer, loan)
 }
 
 func unique[K sorting.Key](k *rank.Keyer, numbers []int, src *walk.Source, nansDiffer bool, loan *alloc.Loan) (sorting.Distinct, error) {

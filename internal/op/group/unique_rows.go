@@ -4,7 +4,6 @@ import (
 	"math"
 	"math/bits"
 	"slices"
-	"unsafe"
 
 	"github.com/ndkernel/ndkernel/internal/array/alloc"
 	"github.com/ndkernel/ndkernel/internal/array/errs"
@@ -30,18 +29,27 @@ func (t *table[K]) numberRows(loan *alloc.Loan) (err error) {
 	}
 	t.First, t.Counts = append(t.First[:0], 0), append(t.Counts[:0], len(t.numbers))
 	sorting.Zero(t.numbers)
-	for column, round := 0, 0; err == nil && len(t.First) < len(t.numbers); round++ {
-		if column = t.nextDifference(column); column == t.columns {
-			break
+	for column, round := 0, 0; column < t.columns && len(t.First) < len(t.numbers); round++ {
+		if t.suitsComparing(round, t.columns-column) {
+			column, err = t.columns, t.encodeByComparing(column)
+		} else {
+			column, err = t.encode(column)
 		}
-		if t.encodeByComparing(column, comparedRows(len(t.numbers), round)) {
-			return t.numberCodes()
-		}
-		if column, err = t.encode(column); err == nil {
+		if err == nil {
 			err = t.numberCodes()
 		}
+		if err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
+}
+
+// suitsComparing reports whether to finish by comparing the rows. A round goes over them all, and if the
+// first rounds have not told long rows apart, the next are unlikely to.
+func (t *table[K]) suitsComparing(rounds, columnsLeft int) bool {
+	const enoughRounds, leastColumns = 1, 8
+	return rounds >= enoughRounds && columnsLeft >= leastColumns && len(t.numbers) <= math.MaxInt32
 }
 
 // numberCodes makes the codes the groups. It gives back the memory that it borrows, since there may be many rounds.
@@ -55,35 +63,14 @@ func (t *table[K]) numberCodes() error {
 	return err
 }
 
-// nextDifference returns the first column, from the given one, in which the rows of some group differ.
-// It looks at twice as many columns each time, so it reads about twice those that it passes over at most.
-func (t *table[K]) nextDifference(from int) int {
-	for window := 16; from < t.columns; from, window = from+window, 2*window {
-		end := min(from+window, t.columns)
-		first := end
-		for i := 0; i < len(t.numbers) && first > from; i++ {
-			row, leader := t.keys[i*t.columns:][from:first], t.keys[t.First[t.numbers[i]]*t.columns:][from:first]
-			for c, key := range row {
-				if key != leader[c] {
-					first = from + c
-					break
-				}
-			}
-		}
-		if first < end {
-			return first
-		}
-	}
-	return t.columns
-}
-
 // encode sets the codes from the numbers and at least one column, and returns the first column that it left out.
 func (t *table[K]) encode(column int) (int, error) {
+	const mostColumns = 64 // as many as a code has bits, though a column that never changes takes none
 	for i, n := range t.numbers {
 		t.codes[i] = int64(n)
 	}
 	possible := uint64(len(t.First)) // codes
-	for from := column; column < t.columns; column++ {
+	for from := column; column < min(t.columns, from+mostColumns); column++ {
 		least, most, differing := t.keys[column], t.keys[column], K(0)
 		for i := column; i < len(t.keys); i += t.columns {
 			least, most, differing = min(least, t.keys[i]), max(most, t.keys[i]), differing|(t.keys[i]^t.keys[column])
@@ -104,38 +91,22 @@ func (t *table[K]) encode(column int) (int, error) {
 	return column, nil
 }
 
-// comparedRows returns how many rows are faster to compare than to put through another round, which
-// goes over them all. If the first rounds have not told the rows apart, the next are unlikely to.
-func comparedRows(rows, rounds int) int {
-	const few, share, enoughRounds = 128, 16, 2
-	if rounds >= enoughRounds {
-		return rows + 1
-	}
-	return max(rows/share, few)
-}
-
-// encodeByComparing sets the codes from the numbers and all the columns left, if no more
-// than room rows differ from the first of their group or are that first. It reports whether it has.
-func (t *table[K]) encodeByComparing(column, room int) bool {
-	const leastColumns, unlisted = 8, -1
-	if t.columns-column < leastColumns || len(t.numbers) > math.MaxInt32 {
-		return false
-	}
+// encodeByComparing sets the codes from the numbers and all the columns left. It sorts only the rows that differ
+// from the first of their group, with that first.
+func (t *table[K]) encodeByComparing(column int) error {
+	const unlisted = -1
 	var loan alloc.Loan
 	defer loan.Return()
-	list, err := sorting.Borrow[int](&loan, room)
-	list = list[:0]
+	list, err := sorting.Borrow[int](&loan, len(t.numbers))
 	if err != nil {
-		return false
+		return err
 	}
+	list = list[:0]
 	rest := func(row int) []K { return t.keys[row*t.columns:][column:t.columns] }
 	for row, n := range t.numbers {
 		t.codes[row] = unlisted
-		if row == t.First[n] || sameKeys(rest(row), rest(t.First[n])) {
+		if row == t.First[n] || slices.Equal(rest(row), rest(t.First[n])) {
 			continue
-		}
-		if len(list)+2 > room {
-			return false
 		}
 		if first := t.First[n]; t.codes[first] == unlisted {
 			list, t.codes[first] = append(list, first), 0
@@ -150,7 +121,7 @@ func (t *table[K]) encodeByComparing(column, room int) bool {
 	})
 	digit := int64(0)
 	for i, row := range list {
-		if i > 0 && !sameKeys(rest(list[i-1]), rest(row)) {
+		if i > 0 && !slices.Equal(rest(list[i-1]), rest(row)) {
 			digit++
 		}
 		t.codes[row] = digit
@@ -162,13 +133,7 @@ func (t *table[K]) encodeByComparing(column, room int) bool {
 			t.codes[row] = int64(n)*(digit+1) + max(t.codes[row], 0)
 		}
 	}
-	return true
-}
-
-// sameKeys is slices.Equal by the runtime's vector loop, for keys that are not empty.
-func sameKeys[K sorting.Key](a, b []K) bool {
-	bytes := len(a) * int(unsafe.Sizeof(a[0]))
-	return unsafe.String((*byte)(unsafe.Pointer(&a[0])), bytes) == unsafe.String((*byte)(unsafe.Pointer(&b[0])), bytes)
+	return nil
 }
 
 // encodeByRank is encode for a column whose keys are too far apart to be a digit. Their ranks are not.
