@@ -160,9 +160,6 @@ func counting() []trial {
 	all := []trial{
 		adding(&totals.Int64s), adding(&totals.Float32s), adding(&totals.Float64s),
 		scattering(&totals.Int64s), scattering(&totals.Float32s), scattering(&totals.Float64s),
-		{"reductions", func(scale int) func() {
-			return func() { totals.Divide.For(unit*scale)(result, pointer(numbers), unit*scale) }
-		}},
 		{"masks", func(scale int) func() {
 			m := nd.Vector(mask[:4*unit*scale])
 			return func() { nd.Count(m) }

@@ -40,11 +40,6 @@ var scatterFloat64sLeaves = table.Slot[scatterFunc]{
 	{Run: scatterFloat64sAVX2, Name: "scatterFloat64sAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
 }
 
-var divideLeaves = table.Slot[divideFunc]{
-	{Run: divideAVX512, Name: "divideAVX512", Least: 8, Vector: 64, Masked: true, Tier: isa.AVX512},
-	{Run: divideAVX2, Name: "divideAVX2", Least: 4, Vector: 32, Masked: false, Tier: isa.AVX2},
-}
-
 //go:noescape
 func addInt64sAVX2(dst, start, a, b, c, d unsafe.Pointer, rows, n int)
 
@@ -80,9 +75,3 @@ func scatterFloat64sAVX2(totals, x, groups unsafe.Pointer, rows, n, columns, str
 
 //go:noescape
 func scatterFloat64sAVX512(totals, x, groups unsafe.Pointer, rows, n, columns, stride int)
-
-//go:noescape
-func divideAVX2(totals, divisors unsafe.Pointer, n int)
-
-//go:noescape
-func divideAVX512(totals, divisors unsafe.Pointer, n int)

@@ -34,8 +34,6 @@ var scatterFloat64sLeaves = table.Slot[scatterFunc]{
 	{Run: scatterFloat64sNEON, Name: "scatterFloat64sNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
-var divideLeaves table.Slot[divideFunc]
-
 //go:noescape
 func addInt64sNEON(dst, start, a, b, c, d unsafe.Pointer, rows, n int)
 

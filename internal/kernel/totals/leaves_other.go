@@ -19,5 +19,3 @@ var scatterFloat32sLeaves table.Slot[scatterFunc]
 var addFloat64sLeaves table.Slot[addRowsFunc]
 
 var scatterFloat64sLeaves table.Slot[scatterFunc]
-
-var divideLeaves table.Slot[divideFunc]

@@ -154,16 +154,3 @@ func addUnrolled[T total, V value, Columns any](totals, x unsafe.Pointer, groups
 	}
 	return true
 }
-
-// divideFunc divides each of n float64 totals by its divisor.
-type divideFunc func(totals, divisors unsafe.Pointer, n int)
-
-// Divide turns sums into means.
-var Divide = table.Kernel[divideFunc]{Go: divide, Leaves: &divideLeaves}
-
-func divide(totals, divisors unsafe.Pointer, n int) {
-	to := unsafe.Slice((*float64)(totals), n)
-	for i, divisor := range unsafe.Slice((*float64)(divisors), n) {
-		to[i] = arith.Settle64(to[i] / divisor)
-	}
-}

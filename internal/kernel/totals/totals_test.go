@@ -45,16 +45,6 @@ func TestLeaves(t *testing.T) {
 		checkAdder[int64, int64](t, &Int64s, n)
 		checkAdder[float64, float32](t, &Float32s, n)
 		checkAdder[float64, float64](t, &Float64s, n)
-		sums, divisors, got, want := random[float64](t, n), random[float64](t, n), fenced[float64](t, n), make([]float64, n)
-		for i := range want {
-			want[i] = settle(sums[i] / divisors[i])
-		}
-		tabletest.EachTier(func(tier isa.Tier) {
-			copy(got, sums)
-			if Divide.For(n)(unsafe.Pointer(&got[0]), unsafe.Pointer(&divisors[0]), n); !slices.Equal(bitsOf(got), bitsOf(want)) {
-				t.Fatalf("%d quotients on %s: got %v, want %v", n, tier, got, want)
-			}
-		})
 	}
 }
 

@@ -24,8 +24,8 @@ type part struct {
 	counts          []int // of each group's rows, for a mean
 }
 
-// divisors has one for each total of a part, and room for a store of four to run past them.
-type divisors [partSize + 3]float64
+// divisors has one for each group of a part.
+type divisors [partSize]float64
 
 // finishTable finishes the totals of every group, a part at a time.
 func (s *summing) finishTable(all *part, room *divisors) error {
@@ -156,21 +156,11 @@ func (s *summing) divideIntegers(p *part) {
 
 // divideFloats turns sums, which are laid out as the part is, into means.
 func (s *summing) divideFloats(sums unsafe.Pointer, p *part, room *divisors) {
-	if p.columns >= mediumRow {
-		for g, count := range p.counts {
-			row := unsafe.Add(sums, g*p.columns*totals.Width)
-			room[0] = float64(s.divisor(count))
-			numeric.Divider().Run(row, row, unsafe.Pointer(room), p.columns, 1, 0, 0, 0)
-		}
-		return
-	}
 	for g, count := range p.counts {
-		for i, divisor := g*p.columns, float64(s.divisor(count)); i < (g+1)*p.columns; i += 4 {
-			four := (*[4]float64)(room[i:])
-			four[0], four[1], four[2], four[3] = divisor, divisor, divisor, divisor
-		}
+		room[g] = float64(s.divisor(count))
 	}
-	totals.Divide.For(p.groups*p.columns)(sums, unsafe.Pointer(room), p.groups*p.columns)
+	row := p.columns * totals.Width
+	numeric.Divider().Run(sums, sums, unsafe.Pointer(room), p.columns, p.groups, row, row, totals.Width)
 }
 
 // mendOverflows replaces each mean that is not finite by that of the scaled values, scaled back.
