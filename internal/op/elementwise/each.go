@@ -86,3 +86,11 @@ func (k *stepKernel) Run(t *walk.Tile) {
 		}
 	}
 }
+
+// Into is Each for one source, and a result that is memory for as many elements of the given width.
+func Into(step *typed.Step, data unsafe.Pointer, width int, src *walk.Source) {
+	dst := view.View{Data: data, Width: uint32(width)}
+	copy(dst.SetRank(src.Rank()), src.Dims())
+	dst.Pack()
+	Each(step, &dst, *src)
+}

@@ -10,6 +10,7 @@ import (
 	"github.com/ndkernel/ndkernel/internal/kernel/sorting"
 	"github.com/ndkernel/ndkernel/internal/kernel/totals"
 	"github.com/ndkernel/ndkernel/internal/kernel/typed"
+	"github.com/ndkernel/ndkernel/internal/op/elementwise"
 	"github.com/ndkernel/ndkernel/internal/walk"
 )
 
@@ -47,14 +48,6 @@ func MembersByKey(keys []int64, loan *alloc.Loan) (m Members, distinct []int64, 
 	return Members{Of: keys, N: len(distinct)}, distinct, nil
 }
 
-// castJob widens its operand 0 into an array, tile by tile in row-major order.
-type castJob struct {
-	widen typed.Step
-	to    []int64
-}
-
-var castJobs walk.Pool[castJob]
-
 // widened returns the elements of src side by side as 64-bit numbers, to be read only: in place, or else cast in borrowed memory.
 func widened(src *walk.Source, widen typed.Step, loan *alloc.Loan) ([]int64, error) {
 	switch {
@@ -67,21 +60,8 @@ func widened(src *walk.Source, widen typed.Step, loan *alloc.Loan) ([]int64, err
 	if err != nil {
 		return nil, err
 	}
-	w, j := walk.Over(&src.View), castJobs.Get()
-	defer w.End()
-	defer castJobs.Put(j)
-	*j = castJob{widen, to}
-	w.Add(walk.Read, &src.View, src.Element)
-	w.Merge()
-	w.Cut(walk.LargeTile / totals.Width)
-	w.Run(j, walk.Cost(len(to), 2*totals.Width))
+	elementwise.Into(&widen, unsafe.Pointer(&to[0]), totals.Width, src)
 	return to, nil
-}
-
-func (j *castJob) Run(t *walk.Tile) {
-	for t.Next() {
-		j.widen.Run(unsafe.Pointer(&j.to[t.First()]), t.Dense(0), nil, nil, t.Size())
-	}
 }
 
 // Check returns an error for the first number that is out of range.

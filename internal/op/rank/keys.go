@@ -5,9 +5,9 @@ import (
 
 	"github.com/ndkernel/ndkernel/internal/array/alloc"
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
-	"github.com/ndkernel/ndkernel/internal/array/view"
 	"github.com/ndkernel/ndkernel/internal/kernel/sorting"
 	"github.com/ndkernel/ndkernel/internal/kernel/typed"
+	"github.com/ndkernel/ndkernel/internal/op/elementwise"
 	"github.com/ndkernel/ndkernel/internal/walk"
 )
 
@@ -88,38 +88,17 @@ func Keys[K sorting.Key](k *Keyer, keys []K, x unsafe.Pointer, invert uint64) {
 	}
 }
 
-// keysJob makes the keys of a whole array.
-type keysJob struct {
-	Keyer
-	keys unsafe.Pointer
-}
-
-var keysJobs walk.Pool[keysJob]
-
 // AllKeys returns the keys of src in row-major order, in borrowed memory.
 func AllKeys[K sorting.Key](k *Keyer, src *walk.Source, loan *alloc.Loan) ([]K, error) {
 	keys, err := sorting.Borrow[K](loan, src.Size())
 	if err != nil || len(keys) == 0 {
 		return nil, err
 	}
-	if len(keys) <= walk.SmallTile/8 && view.IsDense(src.Dims(), k.Order.Width) {
+	if len(keys) <= walk.SmallTile/8 && src.Dense() { // Benchmark: "is in, small".
 		Keys(k, keys, src.Data, 0)
 		return keys, nil
 	}
-	w, j := walk.Over(&src.View), keysJobs.Get()
-	defer w.End()
-	defer keysJobs.Put(j)
-	*j = keysJob{*k, unsafe.Pointer(&keys[0])}
-	w.Add(walk.Read, &src.View, src.Element)
-	w.Merge()
-	w.Cut(mostAtOnce)
-	w.Run(j, walk.Cost(len(keys), 2*k.keyWidth()))
+	step := typed.Step{Kernel: k.Search.Keys, P: k.Order.Flip, Q: k.Order.Inf}
+	elementwise.Into(&step, unsafe.Pointer(&keys[0]), k.keyWidth(), src)
 	return keys, nil
-}
-
-func (j *keysJob) Run(t *walk.Tile) {
-	for t.Next() {
-		dst, n := unsafe.Add(j.keys, t.First()*j.keyWidth()), t.Size()
-		j.Search.Keys.For(n)(dst, t.Dense(0), nil, nil, n, j.Order.Flip, j.Order.Inf, 0)
-	}
 }
