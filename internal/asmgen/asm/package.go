@@ -54,6 +54,14 @@ type leaf struct {
 	least             int
 }
 
+// Dir returns the generator's one argument, which is the directory of its package.
+func Dir() string {
+	if len(os.Args) != 2 {
+		log.Fatalf("usage: %s DIR", filepath.Base(os.Args[0]))
+	}
+	return os.Args[1]
+}
+
 // NewPackage starts on the package in dir, and reads the function types that it declares.
 func NewPackage(dir string) *Package {
 	dir, err := filepath.Abs(dir)

@@ -2,6 +2,7 @@ package asm
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"go/ast"
 	"go/types"
@@ -24,9 +25,10 @@ import (
 type File struct {
 	*build.Context
 	labels int
+	tables map[string]operand.Mem // by their contents
 }
 
-func newFile() *File { return &File{Context: build.NewContext()} }
+func newFile() *File { return &File{Context: build.NewContext(), tables: map[string]operand.Mem{}} }
 
 // Gen emits one leaf for one tier.
 type Gen struct {
@@ -67,8 +69,8 @@ func (f *File) Op(name string, operands ...operand.Op) {
 	method.Call(args)
 }
 
-// Slot returns an argument where it lies in the frame.
-func (f *File) Slot(name string) operand.Mem {
+// InFrame returns an argument where it lies in the frame.
+func (f *File) InFrame(name string) operand.Mem {
 	slot, err := f.Param(name).Resolve()
 	if err != nil {
 		log.Fatal(err)
@@ -76,11 +78,8 @@ func (f *File) Slot(name string) operand.Mem {
 	return slot.Addr
 }
 
-// InFrame is Slot, for a generator that embeds a Package, which has a Slot of its own.
-func (f *File) InFrame(name string) operand.Mem { return f.Slot(name) }
-
 // Arg returns a new register holding an argument.
-func (f *File) Arg(name string) reg.GPVirtual { return f.Copy(f.Slot(name)) }
+func (f *File) Arg(name string) reg.GPVirtual { return f.Copy(f.InFrame(name)) }
 
 // Copy returns a new register holding the value of o.
 func (f *File) Copy(o operand.Op) reg.GPVirtual {
@@ -94,6 +93,18 @@ func (f *File) Address(m operand.Mem) reg.GPVirtual {
 	r := f.GP64()
 	f.LEAQ(m, r)
 	return r
+}
+
+// Table returns the address of read-only bytes, a multiple of 8 of them. Equal bytes are stored once.
+func (f *File) Table(data []byte) operand.Mem {
+	if _, ok := f.tables[string(data)]; !ok {
+		f.tables[string(data)] = f.StaticGlobal(fmt.Sprint("constant", len(f.tables)))
+		f.DataAttributes(attr.RODATA | attr.NOPTR)
+		for i := 0; i < len(data); i += 8 {
+			f.AppendDatum(operand.U64(binary.LittleEndian.Uint64(data[i:])))
+		}
+	}
+	return f.tables[string(data)]
 }
 
 // NewLabel returns a label that is unique in the function, for Mark to place.

@@ -42,7 +42,7 @@ func (g *Gen) Sweep(step int, body func(i reg.Register)) int {
 	return step
 }
 
-// Spans runs body on spans of an extent that is at least one span lonf. The
+// Spans runs body on spans of an extent that is at least one span long. The
 // last is moved back to end with the extent, so body must not mind a repeat.
 // Each cursor moves by its stride for every unit of the extent. If span is a
 // register, so are the cursors' steps.

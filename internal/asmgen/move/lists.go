@@ -1,7 +1,6 @@
 package main
 
 import (
-	"github.com/mmcloughlin/avo/attr"
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
 
@@ -10,16 +9,11 @@ import (
 
 // lists emits the routines that turn words of bits into positions. Each stores
 // more than a word is likely to need, so that it has no branch to mispredict.
-func (g *gen) lists(setBits Mem) {
+func (g *gen) lists() {
 	sparse, dense := g.Slot("listSparseLeaves", "listFunc"), g.Slot("listDenseLeaves", "listFunc")
 	g.leaf("listSparse", asm.AVX2, 0, func() { g.list(g.listByBit) }, sparse)
-	g.leaf("listDense", asm.AVX2, 0, func() { g.list(func() lister { return g.listByByte(setBits) }) }, dense)
-	counting := g.StaticGlobal("counting")
-	g.DataAttributes(attr.RODATA | attr.NOPTR)
-	for i := range 8 {
-		g.AddDatum(8*i, U64(0x0706050403020100+uint64(i)*0x0808080808080808))
-	}
-	g.leaf("list", asm.AVX512, 0, func() { g.list(func() lister { return g.listByWord(counting) }) }, sparse, dense)
+	g.leaf("listDense", asm.AVX2, 0, func() { g.list(g.listByByte) }, dense)
+	g.leaf("list", asm.AVX512, 0, func() { g.list(g.listByWord) }, sparse, dense)
 }
 
 // A lister stores, from the address to, the position of each bit of the word at from, of
@@ -80,8 +74,8 @@ func (g *gen) counter(size, step int) (advance func()) {
 	return func() { g.VPADDD(vector(3, size), vector(2, size), vector(2, size)) }
 }
 
-func (g *gen) listByByte(setBits Mem) lister {
-	table, advance := g.Address(setBits), g.counter(32, 8)
+func (g *gen) listByByte() lister {
+	table, advance := g.setBits(), g.counter(32, 8)
 	return func(list, from Mem, _, _ Register, _ int) {
 		to := g.Address(list)
 		for i := range 8 {
@@ -98,9 +92,13 @@ func (g *gen) listByByte(setBits Mem) lister {
 }
 
 // listByWord packs the positions of a whole word at once. Benchmark: "mask sparse".
-func (g *gen) listByWord(counting Mem) lister {
+func (g *gen) listByWord() lister {
+	counting := make([]byte, 64)
+	for i := range counting {
+		counting[i] = byte(i)
+	}
 	advance := g.counter(64, 64)
-	g.VMOVDQU64(counting, Z4)
+	g.VMOVDQU64(g.Table(counting), Z4)
 	return func(to, from Mem, set, _ Register, _ int) {
 		g.KMOVQ(from, K1)
 		g.VMOVDQA64(Z4, Z0) // zeroing instead would wait for the last value of Z0, on AMD

@@ -1,10 +1,8 @@
 package main
 
 import (
-	"encoding/binary"
 	"fmt"
 
-	"github.com/mmcloughlin/avo/attr"
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
 
@@ -15,8 +13,7 @@ import (
 func (g *gen) lookups() {
 	slots := g.Slot("lookupLeaves", "lookupFunc", "nest.MostWindows + 1")
 	for planes := 1; planes <= mostWindows; planes++ {
-		merges := g.mergeTables(planes)
-		g.leaf(fmt.Sprint("lookup", planes), asm.AVX512, 64, func() { g.lookup(planes, merges) }, slots.At(planes))
+		g.leaf(fmt.Sprint("lookup", planes), asm.AVX512, 64, func() { g.lookup(planes) }, slots.At(planes))
 	}
 	g.leaf("lookup1", asm.AVX2, 32, g.lookupByParts, slots.At(1))
 }
@@ -61,22 +58,16 @@ func (g *gen) lookupByParts() {
 	})
 }
 
-// mergeTables emits the permutations that turn a vector of each plane into rows.
-func (g *gen) mergeTables(planes int) Mem {
-	tables := g.StaticGlobal(fmt.Sprint("merge", planes))
-	g.DataAttributes(attr.RODATA | attr.NOPTR)
-	var from []byte
+// mergeOrders returns the permutations that turn a vector of each plane into rows.
+func mergeOrders(planes int) (from []byte) {
 	for i := range 64 * planes {
 		from = append(from, byte(i%planes*64+i/planes))
 	}
-	for i := 0; i < len(from); i += 8 {
-		g.AddDatum(i, U64(binary.LittleEndian.Uint64(from[i:])))
-	}
-	return tables
+	return from
 }
 
-func (g *gen) lookup(planes int, merges Mem) {
-	table, positions := Mem{Base: g.Arg("planes")}, Z6
+func (g *gen) lookup(planes int) {
+	table, merges, positions := Mem{Base: g.Arg("planes")}, g.Table(mergeOrders(planes)), Z6
 	quarter := func(plane, i int) VecPhysical { return vector(16+4*plane+i, 64) }
 	for plane := range planes {
 		g.VMOVDQU64(merges.Offset(64*plane), vector(8+plane, 64))

@@ -3,9 +3,7 @@
 package main
 
 import (
-	"log"
 	"math/bits"
-	"os"
 
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
@@ -26,21 +24,17 @@ const streamAhead = 2048
 type gen struct{ *asm.Package }
 
 func main() {
-	if len(os.Args) != 2 {
-		log.Fatal("usage: move DIR")
-	}
-	g := &gen{asm.NewPackage(os.Args[1])}
+	g := &gen{asm.NewPackage(asm.Dir())}
 	g.rows()
 	g.accumulators()
 	g.shuffles()
 	g.lookups()
 	g.transposes()
-	setBits := g.byteTable("setBits", func(entry *[8]byte, bit, rank int) { entry[rank] = byte(bit) })
 	g.counts()
-	g.masks(setBits)
-	g.lists(setBits)
+	g.masks()
+	g.lists()
 	g.positions()
-	g.filters(setBits)
+	g.filters()
 	g.neonMasks()
 	g.neonMoves()
 	g.Write()

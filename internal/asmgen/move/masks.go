@@ -1,25 +1,22 @@
 package main
 
 import (
-	"encoding/binary"
 	"fmt"
 
-	"github.com/mmcloughlin/avo/attr"
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
 
 	"github.com/ndkernel/ndkernel/internal/asmgen/asm"
 )
 
-func (g *gen) masks(setBits Mem) {
-	ranks := g.byteTable("ranks", func(entry *[8]byte, bit, rank int) { entry[bit] = byte(0x80 | rank) })
+func (g *gen) masks() {
 	slots := g.Slot("maskLeaves", "maskFunc", "maskJobs", "rowShapes")
 	for slot, width := range widths {
 		shape := lanes{slots: slots, slot: slot, width: width, rows: min(8, 32/width)}
-		g.eachVector("compress", asm.AVX2, shape, func() vectorStep { return g.compressByTable(width, g.Address(setBits)) })
+		g.eachVector("compress", asm.AVX2, shape, func() vectorStep { return g.compressByTable(width, g.setBits()) })
 		if width >= 4 { // AVX2 has no masked store for narrower lanes
-			g.eachVector("expand", asm.AVX2, shape, func() vectorStep { return g.expandByTable(width, g.Address(ranks), false) })
-			g.eachVector("fill", asm.AVX2, shape, func() vectorStep { return g.expandByTable(width, g.Address(ranks), true) })
+			g.eachVector("expand", asm.AVX2, shape, func() vectorStep { return g.expandByTable(width, g.ranks(), false) })
+			g.eachVector("fill", asm.AVX2, shape, func() vectorStep { return g.expandByTable(width, g.ranks(), true) })
 		}
 		shape.rows = 64 / width
 		g.maskedLanes(shape)
@@ -129,21 +126,23 @@ func (g *gen) selectLanes(bits GPVirtual) Register {
 	return taken
 }
 
-// byteTable emits 8 bytes for each value of a byte, which set makes from each set bit and the number below it.
-func (g *gen) byteTable(name string, set func(entry *[8]byte, bit, rank int)) Mem {
-	table := g.StaticGlobal(name)
-	g.DataAttributes(attr.RODATA | attr.NOPTR)
+// byteTable returns the address of 8 bytes for each value of a byte, which set makes from each set bit and the number below it.
+func (g *gen) byteTable(set func(entry []byte, bit, rank int)) Register {
+	table := make([]byte, 256*8)
 	for value := range 256 {
-		var entry [8]byte
-		for bit, rank := 0, 0; bit < 8; bit++ {
-			if value>>bit&1 != 0 {
-				set(&entry, bit, rank)
-				rank++
-			}
+		for rank, bit := range bitsOf(value) {
+			set(table[8*value:], bit, rank)
 		}
-		g.AddDatum(8*value, U64(binary.LittleEndian.Uint64(entry[:])))
 	}
-	return table
+	return g.Address(g.Table(table))
+}
+
+func (g *gen) setBits() Register {
+	return g.byteTable(func(entry []byte, bit, rank int) { entry[rank] = byte(bit) })
+}
+
+func (g *gen) ranks() Register {
+	return g.byteTable(func(entry []byte, bit, rank int) { entry[bit] = byte(0x80 | rank) })
 }
 
 // lookUp returns the entry of a byteTable for up to 8 elements, and how many of them are chosen.

@@ -122,17 +122,17 @@ func (g *gen) sum(size, width int, signed bool, mode string) {
 }
 
 // filters emits the routines that list the entries in a range, each as its position above its place.
-func (g *gen) filters(setBits Mem) {
+func (g *gen) filters() {
 	slots := g.Slot("filterLeaves", "filterFunc", "2")
 	for _, t := range asm.X86Tiers {
 		for slot, width := range []int{8, 4} {
-			g.leaf(fmt.Sprint("filter", 8*width), t, 8, func() { g.filter(t.Size, width, setBits) }, slots.At(slot))
+			g.leaf(fmt.Sprint("filter", 8*width), t, 8, func() { g.filter(t.Size, width) }, slots.At(slot))
 		}
 	}
 }
 
-func (g *gen) filter(size, width int, setBits Mem) {
-	a, count, table := g.Arg("list"), g.Copy(asm.Imm(0)), g.Address(setBits)
+func (g *gen) filter(size, width int) {
+	a, count, table := g.Arg("list"), g.Copy(asm.Imm(0)), g.setBits()
 	v := func(n int) VecPhysical { return vector(n, size) }
 	temp, first, share, places, lanes, below := v(1), v(6), v(7), v(8), v(9), v(10)
 	g.VPBROADCASTQ(g.InFrame("first"), first)

@@ -3,8 +3,6 @@ package main
 
 import (
 	"fmt"
-	"log"
-	"os"
 
 	"github.com/mmcloughlin/avo/operand"
 
@@ -12,10 +10,7 @@ import (
 )
 
 func main() {
-	if len(os.Args) != 2 {
-		log.Fatal("usage: pixel DIR")
-	}
-	p := asm.NewPackage(os.Args[1])
+	p := asm.NewPackage(asm.Dir())
 	slots := p.Slot("convertLeaves", "Converter", "3")
 	for shift := range 3 {
 		p.X86(fmt.Sprint("convert", shift), asm.AVX2, func(g *asm.Gen) int { return convert(g, shift) }, slots.At(shift))

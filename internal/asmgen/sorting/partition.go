@@ -43,13 +43,13 @@ func (g *gen) partition() int {
 		g.Op("LEAQ", asm.At(src, odd, w, 0), src)
 		g.Op("LEAQ", asm.At(low, odd, w, 0), low)
 	})
-	g.Op("CMPQ", g.Slot("direction"), asm.Imm(0))
+	g.Op("CMPQ", g.InFrame("direction"), asm.Imm(0))
 	g.Unless("JG", func() {
 		g.Op("LEAQ", asm.At(src, n, w, -g.lanes), src)
 		g.Op("NEGQ", stride)
 	})
 	excess := g.Arg("lo")
-	g.Op("SUBQ", g.Slot("hi"), excess)
+	g.Op("SUBQ", g.InFrame("hi"), excess)
 	ahead := g.Copy(stride) // the processor's own prefetching loses track when the direction changes
 	g.Op("SHLQ", operand.U8(log2(prefetchBytes/g.Size)), ahead)
 	g.Op("ADDQ", n, excess)

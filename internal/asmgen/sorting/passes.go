@@ -68,7 +68,7 @@ func (g *gen) among() int {
 			found[j] = g.Constant(w, map[bool]uint64{true: 1}[g.Tier == asm.AVX512])
 		}
 		member := g.Arg("set")
-		g.Repeat(g.Slot("members"), func() {
+		g.Repeat(g.InFrame("members"), func() {
 			m := g.To(g.Size, "VPBROADCAST"+asm.Suffix(w), operand.Mem{Base: member})
 			for j, v := range found {
 				if key := g.load(asm.At(x, i, w, j*g.lanes)); g.Tier == asm.AVX512 {
@@ -98,7 +98,7 @@ func (g *gen) first() int {
 	dst, x, n, zero := g.Arg("dst"), g.Arg("x"), g.Arg("n"), g.Constant(1, 0)
 	unwanted := g.Arg("flip")
 	g.Op("NOTQ", unwanted)
-	g.Repeat(g.Slot("rows"), func() {
+	g.Repeat(g.InFrame("rows"), func() {
 		i, hits, found := g.Copy(asm.Imm(0)), g.GP64(), g.NewLabel("found")
 		g.Finish(i, n, step, func() {
 			g.Op("MOVQ", unwanted, hits)
@@ -117,7 +117,7 @@ func (g *gen) first() int {
 		g.Op("ADDQ", hits, i)
 		g.Op("MOVQ", i, operand.Mem{Base: dst})
 		g.Op("ADDQ", asm.Imm(8), dst)
-		g.Op("ADDQ", g.Slot("stride"), x)
+		g.Op("ADDQ", g.InFrame("stride"), x)
 	})
 	return step
 }

@@ -3,8 +3,6 @@ package main
 
 import (
 	"fmt"
-	"log"
-	"os"
 	"strings"
 
 	"github.com/ndkernel/ndkernel/internal/asmgen/asm"
@@ -18,10 +16,7 @@ type gen struct{ *asm.Gen }
 type output struct{ *asm.Package }
 
 func main() {
-	if len(os.Args) != 2 {
-		log.Fatal("usage: typed DIR")
-	}
-	o := output{asm.NewPackage(os.Args[1])}
+	o := output{asm.NewPackage(asm.Dir())}
 	for _, e := range ordered {
 		o.each("test"+e.name(), test(e))
 		o.searches(e)
@@ -43,7 +38,6 @@ func main() {
 	}
 	// Processors with this tier all have a fast string move.
 	o.X86("copy", asm.AVX512, stringMove, o.Slot("copyLeaves", "Each"))
-	compressOrders(o.File)
 	o.slot("compress", "Pack", (*gen).compress)
 	o.slot("spread", "Each", (*gen).spread)
 	for _, from := range widths {

@@ -1,31 +1,24 @@
 package main
 
 import (
-	"github.com/mmcloughlin/avo/attr"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 
 	"github.com/ndkernel/ndkernel/internal/asmgen/asm"
 )
 
-const compressSymbol = "compressWords"
-
-// compressOrders emits, for each 8-bit mask, the shuffle that packs its words.
-func compressOrders(f *asm.File) {
-	f.StaticGlobal(compressSymbol)
-	f.DataAttributes(attr.RODATA | attr.NOPTR)
+// compressOrders returns, for each 8-bit mask, the shuffle that packs its words.
+func compressOrders() []byte {
+	orders := make([]byte, 256*16)
 	for mask := range 256 {
-		var shuffle [2]uint64
-		n := 0
-		for word := range uint64(8) {
+		order := orders[16*mask:][:0]
+		for word := range byte(8) {
 			if mask>>word&1 != 0 {
-				shuffle[n/4] |= (word*0x0202 + 0x0100) << (n % 4 * 16)
-				n++
+				order = append(order, 2*word, 2*word+1)
 			}
 		}
-		f.AppendDatum(operand.U64(shuffle[0]))
-		f.AppendDatum(operand.U64(shuffle[1]))
 	}
+	return orders
 }
 
 // compress packs words in a register, since packing to memory is slow on Zen 4.
@@ -47,7 +40,7 @@ func (g *gen) compress() int {
 			advance(g.Bits(k))
 		})
 	} else {
-		shuffles := g.Address(operand.NewDataAddr(operand.NewStaticSymbol(compressSymbol), 0))
+		shuffles := g.Address(g.Table(compressOrders()))
 		g.Strides(i, g.Arg("n"), step, func() {
 			mask, none := g.Bits(g.Equal(1, g.LoadVec(step, asm.At(x, i, 1, 0)), zero)), g.NewLabel("none")
 			g.Op("XORL", operand.U32(1<<step-1), mask.As32())
