@@ -2,7 +2,6 @@ package nd
 
 import (
 	"slices"
-	"sync"
 
 	"github.com/ndkernel/ndkernel/internal/array/view"
 	"github.com/ndkernel/ndkernel/internal/index"
@@ -12,21 +11,19 @@ import (
 // Selection is what an index selects from a shape. For a view it describes each
 // source axis, as DJL's NDIndexFullSlice does; otherwise those methods return nil.
 // Every method returns a new slice.
-type Selection struct{ outline index.Outline }
-
-// rangeLists holds memory for a call's ranges, which must be on the heap.
-var rangeLists = sync.Pool{New: func() any { return new([view.MaxRank]index.Range) }}
+type Selection struct {
+	shape  []int
+	ranges []index.Range // what a view keeps of each source axis; nil for a copy
+}
 
 // Resolve applies an index to a shape, without data. It runs the same code as
 // [Array.Get], so it finds the same result shape and the same faults in idx.
-func Resolve(shape []int, idx ...Index) (s Selection, err error) {
+func Resolve(shape []int, idx ...Index) (Selection, error) {
 	var source, result view.View
 	if _, err := source.SetShape(shape); err != nil {
 		return Selection{}, err
 	}
-	list := rangeLists.Get().(*[view.MaxRank]index.Range)
-	defer rangeLists.Put(list)
-	ranges := list[:len(shape)]
+	ranges := make([]index.Range, len(shape))
 	for i, n := range shape {
 		ranges[i] = index.Range{Stop: n, Step: 1, N: n}
 	}
@@ -34,18 +31,17 @@ func Resolve(shape []int, idx ...Index) (s Selection, err error) {
 	if err := run(&c, idx); err != nil {
 		return Selection{}, err
 	}
-	s.outline.Workspace = result.Workspace
-	if s.outline.SetShape(result.Dims()); !c.Copied {
-		s.outline.SetRanges(ranges)
+	if c.Copied {
+		ranges = nil
 	}
-	return s, nil
+	return Selection{result.Shape(), ranges}, nil
 }
 
 // Shape returns the shape of the result.
-func (s Selection) Shape() []int { return slices.Clone(s.outline.Shape()) }
+func (s Selection) Shape() []int { return slices.Clone(s.shape) }
 
 // IsView reports whether [Array.Get] returns a view, not a copy.
-func (s Selection) IsView() bool { return s.outline.IsView }
+func (s Selection) IsView() bool { return s.ranges != nil }
 
 // Min returns the position at which each source axis starts. The k'th position taken is Min + k*Step.
 func (s Selection) Min() []int { return s.each(func(r index.Range) int { return r.Start }) }
@@ -61,7 +57,7 @@ func (s Selection) UnsqueezedShape() []int { return s.each(func(r index.Range) i
 
 // Squeezed returns the source axes that a [Point] drops.
 func (s Selection) Squeezed() (axes []int) {
-	for axis, r := range s.outline.Ranges() {
+	for axis, r := range s.ranges {
 		if r.Squeezed {
 			axes = append(axes, axis)
 		}
@@ -70,11 +66,11 @@ func (s Selection) Squeezed() (axes []int) {
 }
 
 func (s Selection) each(field func(index.Range) int) []int {
-	if !s.outline.IsView {
+	if !s.IsView() {
 		return nil
 	}
-	values := make([]int, len(s.outline.Ranges()))
-	for i, r := range s.outline.Ranges() {
+	values := make([]int, len(s.ranges))
+	for i, r := range s.ranges {
 		values[i] = field(r)
 	}
 	return values

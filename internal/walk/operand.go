@@ -32,9 +32,6 @@ const (
 	Read Role = iota
 	// Written is a result of which the kernel sets every element, without reading it.
 	Written
-	// Reduced is a result that several positions share, so that it has stride 0 on some
-	// axes. Tiles that share an element of it run in order, on one thread.
-	Reduced
 )
 
 // Operand is the memory and layout of an array. Every position of Dims

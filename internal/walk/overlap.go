@@ -19,15 +19,15 @@ import (
 func Overlaps(dst *view.View, elementwise bool, sources ...*view.View) bool {
 	span := dst.Span()
 	for _, src := range sources {
-		if span.Overlaps(src.Span()) && (!elementwise || !SamePlace(dst, src)) {
+		if span.Overlaps(src.Span()) && (!elementwise || !samePlace(dst, src)) {
 			return true
 		}
 	}
 	return false
 }
 
-// SamePlace reports whether src, broadcast to the shape of dst, has each element in the same memory as dst does.
-func SamePlace(dst, src *view.View) bool {
+// samePlace reports whether src, broadcast to the shape of dst, has each element in the same memory as dst does.
+func samePlace(dst, src *view.View) bool {
 	if dst.Data != src.Data || dst.Width != src.Width {
 		return false
 	}

@@ -251,13 +251,6 @@ func (w *Walk) Run(k Kernel, cost int) {
 	if len(w.tiles) == 0 {
 		w.CutTo()
 	}
-	for i := range w.Operands {
-		for axis, d := range w.Operands[i].Dims {
-			if w.Operands[i].Role == Reduced && d.Stride == 0 && w.tiles[axis].count > 1 {
-				w.together = max(w.together, w.tiles[axis:].count())
-			}
-		}
-	}
 	w.kernel = k
 	if cost == 0 || w.Tiles() <= w.together {
 		(*walkTask)(w).Run(0, 1)
