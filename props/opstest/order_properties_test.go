@@ -312,6 +312,15 @@ func TestUniqueAlongOfManyLikeRows(t *testing.T) {
 	})
 }
 
+// Keys that are too far apart to be digits go by their ranks, a column in each round.
+func TestUniqueAlongOfWideKeys(t *testing.T) {
+	Each(t, []int{2, 5, 70}, func(c *Case, columns int) {
+		x := tensor{[]int{200, columns}, make([]uint64, 200*columns)}.mapped(func(uint64) uint64 { return OneOf[uint64](c, 1, 1<<63, 1<<64-2) })
+		a, want := place[uint64](c, x), refUniqueAlong(FormatOf[uint64](), x, 0)
+		c.Everywhere(func() { expectGroups(c, nd.Must(nd.UniqueAlong(a, 0)), want) })
+	})
+}
+
 func TestReduceBy(t *testing.T) {
 	forReals(t, 700, func(p properties) func(*Case) { return p.reduceBy })
 }
