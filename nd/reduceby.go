@@ -85,6 +85,7 @@ func reduceBy[T Number](op Op, out Array[T], v *Array[T], m group.Members, loan 
 }
 
 // extremeBy takes a Min or Max by starting each group with one of its own rows, which changes no result.
+// Starting from the first row alone gains on the benchmark "group maxima of rows".
 func extremeBy[T Number](op Op, out Array[T], v *Array[T], m group.Members, loan *alloc.Loan) error {
 	groups := Indices(Vector(m.Of))
 	if len(m.Of) < m.N { // many groups are empty, so it is quicker to go by the rows

@@ -18,6 +18,7 @@ import (
 
 // The lists of a text are followed twice, for the shape and for the elements, so that nothing is allocated before
 // its size is known. The first pass checks the syntax of lists and numbers, and asks package json about anything else.
+// Benchmark for not asking it about everything: "through JSON".
 
 // IsNull reports whether text is JSON's null.
 func IsNull(text []byte) bool { return string(bytes.Trim(text, " \t\r\n")) == "null" }

@@ -40,7 +40,7 @@ func Double(dst, near, far []uint8, first, left, right int) {
 }
 
 // doubleInner is Double for samples from near[1] on, short of the last. It returns how many it took.
-// Without a leaf it takes four at a time, in the 16-bit lanes of a word.
+// Without a leaf it takes four at a time, in the 16-bit lanes of a word. Benchmark: "from YCbCr", in the Go tier.
 func doubleInner(dst, near, far []uint8, left, right int) (done int) {
 	if leaf := doubleLeaves.For(len(near) - 2); leaf != nil {
 		done = (len(near) - 2) / leaf.Least * leaf.Least

@@ -9,7 +9,7 @@ import (
 )
 
 // These loops serve any element type, and run in row-major order on the caller's goroutine.
-// Each call of f makes the compiler reload every variable, so they take four elements in a turn.
+// Each call of f makes the compiler reload every variable, so they take four elements in a turn. Benchmark: "nd.Map".
 
 // reader hands out the elements of an operand in runs of the caller's choice.
 type reader struct {

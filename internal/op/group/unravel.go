@@ -87,7 +87,7 @@ func within(positions []int, size int) bool {
 }
 
 // divide sets the first two of every rank ints of dst to the quotient and the remainder of one of
-// the ints at from, which lie step apart. If those are small, a product stands in for the division.
+// the ints at from, which lie step apart. If those are small, a product stands in for the division. Benchmark: "unravel".
 func divide(dst []int, rank int, from unsafe.Pointer, step int, by uint64, small bool) {
 	reciprocal := math.MaxUint64/by + 1
 	small = small && by > 1

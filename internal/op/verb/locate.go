@@ -109,6 +109,7 @@ func (k *locator) place(places []int64, l *walk.Line) bool {
 }
 
 // ownPlaces returns the index itself, if that is what locate would return: int64s side by side that count units from the array's start.
+// Benchmark: "mean of elements".
 func (c *Call) ownPlaces(dims []view.Dim, unit int) []int64 {
 	t := c.loneIndex()
 	if t == nil || t.Type != dtype.Int64 || len(t.Dims) != 1 {
