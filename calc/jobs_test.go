@@ -154,6 +154,15 @@ func TestWhatAMaskSharesIsComputedOnce(t *testing.T) {
 	}
 }
 
+// Windows repeat their elements, so it is what they are taken from that waits for the steps after the mask.
+func TestWhatAMaskSharesThroughWindows(t *testing.T) {
+	windows := calc.Of(random[float32](5000)).Exp().Windows(0, 8, 1)
+	passes := windows.Get(windows.Max(1).GreaterScalar(2.5).Index()).Explain()
+	if strings.Count(passes, "Exp(") != 1 || strings.Contains(passes, "(4993, 8) -> scratch") {
+		t.Errorf("the passes are:\n%s", passes)
+	}
+}
+
 func TestLongChainsOfJoins(t *testing.T) {
 	const n = 1 << 14
 	ramp := calc.Of(nd.Must(nd.Arange[int32](n)))
@@ -225,6 +234,7 @@ func TestTooLittleMemoryWritesNothing(t *testing.T) {
 	x := calc.Of(random[float32](300, 100))
 	for name, second := range map[string]calc.Value[float32]{
 		"a sort":              x.Sort(0),
+		"a gather":            x.Get(nd.S("::-1, [5, 6, 7, 8]")),
 		"a resize":            x.Resize(calc.Cubic.Antialias(), 300, 150),
 		"a resize, by tile":   x.Resize(calc.Cubic.Antialias(), 300, 150).Neg(),
 		"reductions together": calc.Concat(1, x.Min(1).Keep(), x.Max(1).Keep()).Roll(1),

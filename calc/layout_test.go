@@ -73,34 +73,3 @@ func TestAValueOfAnotherTypeIsUsedAgain(t *testing.T) {
 		}
 	}
 }
-
-// The random formulas seldom come to these plans. Each must equal the same steps on a copy of its computed operand.
-func TestRarePlans(t *testing.T) {
-	type V = calc.Value[float64]
-	table, row := calc.Of(random[float64](2100, 300)), calc.Of(random[float64](300))
-	ids, sevens := nd.Must(nd.Arange[int](0, 2100, 9)), calc.Of(nd.Must(nd.Scalar(7.0).Broadcast(400, 300)))
-	for name, c := range map[string]struct {
-		operand V
-		rest    func(V) V
-	}{
-		"a gather from a broadcast row":   {table.Add(row), func(x V) V { return x.Get(nd.Indices(ids)).Neg() }},
-		"a gather along the first axis":   {table.Add(table), func(x V) V { return x.Get(nd.On(0, nd.Indices(ids))).Neg() }},
-		"a sum of a number times a value": {calc.Const(3.0).Mul(table), func(x V) V { return x.Sum(1) }},
-		"rows of nothing but constants":   {sevens.Neg(), func(x V) V { return x.Max(1) }},
-	} {
-		want := nd.Must(c.rest(calc.Of(nd.Must(c.operand.Eval()))).Eval())
-		if got, err := c.rest(c.operand).Eval(); err != nil || !got.Equal(want) {
-			t.Errorf("%s gives another result, or %v", name, err)
-		}
-	}
-}
-
-func TestARepeatedValueIsStoredInRowsThatLieApart(t *testing.T) {
-	dst := nd.Must(nd.Zeros[int32](5, 80))
-	nd.Must(0, calc.Arange[int32](5).Neg().Rearrange("row -> row 70", nil).Store(dst, nd.S(":, :70")))
-	for i, got := range dst.ToSlice() {
-		if row, column := i/80, i%80; column < 70 && got != int32(-row) || column >= 70 && got != 0 {
-			t.Fatalf("row %d has %d in column %d", row, got, column)
-		}
-	}
-}

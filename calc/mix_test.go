@@ -105,6 +105,17 @@ func drawElementwise(g *generator, x int) int {
 	return g.binary(proptest.OneOf(g, "Add", "Add", "Sub", "Sub", "Mul", "Minimum", "Maximum"), x)
 }
 
+// drawFailure divides by an array with a single 0, which the steps after it may well leave out.
+func drawFailure(g *generator, x int) int {
+	f, shape := proptest.OneOf(g, counts, g.main), g.terms[x].shape
+	require(ref.Size(shape) > 0 && !isFloat(f))
+	numbers := slices.Repeat([]int{1}, ref.Size(shape))
+	numbers[proptest.OneOf(g, 0, len(numbers)-1, g.IntN(len(numbers)))] = 0
+	divisors := g.integers(f, numbers...)
+	divisors.shape, g.mayFail = shape, true
+	return g.apply("FloorDiv", g.take(step{Op: "Cast", Args: []int{g.numbers(x)}, To: f.Name}), g.operand(divisors))
+}
+
 func drawLogic(g *generator, x int) int {
 	if g.terms[x].format != boolean {
 		x = g.binary(proptest.OneOf(g, comparisons...), x)
@@ -189,7 +200,7 @@ func drawRowsUsedAgain(g *generator, x int) int {
 	if isFloat(f) && len(axes) == 1 && g.OneIn(3) {
 		x = g.take(step{Op: proptest.OneOf(g, "Softmax", "Softmax", "LogSoftmax"), Args: []int{x}, Ints: axes})
 		if g.OneIn(3) { // the greatest of a softmax is known
-			return g.take(step{Op: "Max", Args: []int{x}, Ints: axes, Keep: g.OneIn(2)})
+			return g.take(step{Op: "Max", Args: []int{x}, Ints: proptest.OneOf(g, axes, axes, g.axes(g.terms[x].shape)), Keep: g.OneIn(2)})
 		}
 		return x
 	}

@@ -54,7 +54,10 @@ func checkFormula(c *proptest.Case, w *world, turns int) {
 	defer func() { c.Note(strings.Join(g.log, "\n\t")) }()
 	mix := proptest.OneOf(c, mixes...)
 	g.start()
-	for range turns {
+	for turn := range turns {
+		if turn < 2 && g.OneIn(12) {
+			g.attempt(func() { drawFailure(&g, g.last()) })
+		}
 		g.attempt(func() { proptest.OneOf(g, mix...)(&g, g.recent()) })
 	}
 	g.finish()
@@ -64,10 +67,11 @@ func checkFormula(c *proptest.Case, w *world, turns int) {
 type generator struct {
 	*proptest.Case
 	*world
-	first destination // the array that the first term reads
-	terms []term
-	log   []string // a line for each term
-	ended bool     // the last term is an error that has no shape
+	first   destination // the array that the first term reads
+	terms   []term
+	log     []string // a line for each term
+	mayFail bool     // a step that fails is not to be refused for that
+	ended   bool     // the last term is an error that has no shape
 }
 
 // start adds the first operand, which may also be the destination.
@@ -160,7 +164,7 @@ func (g *generator) take(s step) int {
 	isEmpty := func(t term) bool { return len(t.bits) == 0 }
 	mayBeUnnoticed := slices.ContainsFunc(args, isEmpty)
 	if err != nil {
-		require((errors.Is(err, nd.ErrIndex) || g.OneIn(6)) && !slices.ContainsFunc(g.terms, fails))
+		require((g.mayFail || errors.Is(err, nd.ErrIndex) || g.OneIn(6)) && !slices.ContainsFunc(g.terms, fails))
 		require(!mayBeUnnoticed || !s.is("FloorDiv", "Mod", "Pow"))
 		shape, shapeErr := t.formula.(described).Shape()
 		if t.err = err; shapeErr != nil {
