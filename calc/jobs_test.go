@@ -291,3 +291,37 @@ func TestLogSumExpAtTheExtremes(t *testing.T) {
 		}
 	}
 }
+
+// A step may need one more axis on the way than its result has.
+func TestStepsAtTheHighestRank(t *testing.T) {
+	type V = calc.Value[float32]
+	const highest = 64
+	for _, n := range []int{3, 3000} {
+		low := calc.Of(random[float32](2, n))
+		high := low.Reshape(slices.Concat([]int{2}, slices.Repeat([]int{1}, highest-2), []int{n})...)
+		for name, step := range map[string]func(x V, rank int) V{
+			"Extend the first": func(x V, _ int) V { return x.Extend(nd.Reflect, [2]int{20, 21}) },
+			"Extend the last": func(x V, rank int) V {
+				return x.Get(nd.S("..., :2")).Extend(nd.Wrap, append(make([][2]int, rank-1), [2]int{20, 21})...)
+			},
+			"Concat": func(x V, _ int) V { return calc.Concat(-1, x, x.Neg()).Abs() },
+			"TopK":   func(x V, _ int) V { v, _ := x.TopK(2, -1); return v },
+			"Pick":   func(x V, _ int) V { return x.Get(calc.Pick(-1, x.ArgMax(-1).Keep())) },
+			"a mask": func(x V, _ int) V { return x.Get(x.LessScalar(0.5).Index()) },
+			"statistics": func(x V, _ int) V {
+				return x.Var(-1).Keep().Add(x.Quantile(0.5, -1).Keep()).Add(x.LogSumExp()).CumMax(0)
+			},
+			"Resize": func(x V, _ int) V { return x.Resize(calc.Linear, 5).Neg() },
+		} {
+			got, err := step(high.Neg(), highest).Reshape(-1).Eval()
+			if want := nd.Must(step(low.Neg(), 2).Reshape(-1).Eval()); err != nil || !got.Equal(want) {
+				t.Errorf("%s, of rows of %d: another result, or %v", name, n, err)
+			}
+		}
+		for name, v := range map[string]V{"Stack": calc.Stack(0, high, high), "Unsqueeze": high.Unsqueeze(0), "Windows": high.Windows(0, 1, 1)} {
+			if _, err := v.Eval(); !errors.Is(err, nd.ErrShape) || !strings.Contains(err.Error(), name) {
+				t.Errorf("%s past the highest rank gives %v", name, err)
+			}
+		}
+	}
+}

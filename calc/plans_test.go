@@ -6,6 +6,7 @@ import (
 
 	"github.com/ndkernel/ndkernel/calc"
 	"github.com/ndkernel/ndkernel/nd"
+	"github.com/ndkernel/ndkernel/props/proptest"
 )
 
 // The random formulas come too seldom to the plans in this file to be sure of finding a fault in them.
@@ -86,6 +87,23 @@ func TestAnErrorInAPartThatIsNotTaken(t *testing.T) {
 			if _, err := v.Eval(); !errors.Is(err, c.kind) {
 				t.Errorf("%s, %s: got %v, want %v", c.name, part, err, c.kind)
 			}
+		}
+	}
+}
+
+func TestACastOverItsOwnOperand(t *testing.T) {
+	for _, n := range []int{5, 1003} {
+		want := nd.Must(nd.Arange[int32](-n, 0))
+		integers := want.Clone()
+		data, _ := integers.Data()
+		floats := nd.Must(nd.FromBytes[float32](proptest.BytesOf(data), n))
+		if err := calc.Cast[float32](calc.Of(integers)).Store(floats); err != nil || !floats.Equal(nd.Cast[float32](want)) {
+			t.Errorf("%d elements of one width give another result, or %v", n, err)
+		}
+		halves := nd.Must(nd.Must(nd.FromBytes[int16](proptest.BytesOf(data), n, 2)).Get(nd.S(":, 0")))
+		nd.Must(0, halves.Set(nd.Cast[int16](want)))
+		if err := calc.Cast[int32](calc.Of(halves)).Store(integers); err != nil || !integers.Equal(want) {
+			t.Errorf("%d elements of half the width give another result, or %v", n, err)
 		}
 	}
 }
