@@ -353,9 +353,10 @@ func drawJoin(g *generator, x int) int {
 		}
 	}
 	require(g.room(shape) > 0)
-	if s.Op == "Pad" {
+	switch s.Op {
+	case "Pad":
 		s.Scalars = g.tame(t.format, nil).bits
-	} else if s.Op == "Extend" {
+	case "Extend":
 		s.Border = proptest.OneOf(g, "edge", "reflect", "symmetric", "wrap")
 	}
 	return g.take(s)
@@ -587,12 +588,14 @@ func (g *generator) mask(x, from, to int) int {
 	default:
 		m = g.operand(g.tame(proptest.OneOf(g, boolean, g.main), shape))
 	}
-	if t := g.terms[m]; t.format != boolean && len(t.bits) > 0 { // one of its own elements divides the others
-		return g.take(step{Op: proptest.OneOf(g, comparisons...), Args: []int{m}, Scalars: []uint64{proptest.OneOf(g, t.bits...)}})
-	} else if t.format != boolean {
+	switch t := g.terms[m]; {
+	case t.format == boolean:
+		return m
+	case len(t.bits) == 0:
 		return g.apply("IsFinite", m)
+	default: // one of its own elements divides the others
+		return g.take(step{Op: proptest.OneOf(g, comparisons...), Args: []int{m}, Scalars: []uint64{proptest.OneOf(g, t.bits...)}})
 	}
-	return m
 }
 
 // positions returns a term of the given shape whose elements are, nearly always, positions on an axis of length n.

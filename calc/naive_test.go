@@ -275,7 +275,7 @@ func commonStep[N int64 | uint64 | float64](op string, x, y, z N) N {
 	case "Abs":
 		return max(x, 0) - min(x, 0)
 	case "Sign":
-		if x != x {
+		if math.IsNaN(float64(x)) {
 			return x
 		}
 		return N(cmp.Compare(x, 0))

@@ -176,7 +176,8 @@ func (g *generator) take(s step) int {
 		t.tensor = g.tame(t.format, shape)
 		return g.add(t, how)
 	}
-	require(g.room(t.shape) > 0 && len(t.shape) <= 9 && !(isEmpty(t) && s.is("FloorDiv", "Mod", "Pow")))
+	require(g.room(t.shape) > 0 && len(t.shape) <= 9)
+	require(!isEmpty(t) || !s.is("FloorDiv", "Mod", "Pow")) // whether a bad constant is then an error is left open
 	if i := slices.IndexFunc(args, fails); i >= 0 {
 		require(!mayBeUnnoticed && !isEmpty(t) && !s.Eager && s.Op != "Of")
 		t.err = args[i].err
