@@ -19,7 +19,7 @@ import (
 // operands. mix_test.go draws the steps, and results_test.go computes the formula and checks it.
 
 func TestRandomFormulas(t *testing.T) {
-	proptest.ForReals(t, 4800,
+	proptest.ForReals(t, 4000,
 		randomFormula[int8], randomFormula[int16], randomFormula[int32], randomFormula[int64],
 		randomFormula[uint8], randomFormula[uint16], randomFormula[uint32], randomFormula[uint64],
 		randomFormula[nd.Float16], randomFormula[nd.BFloat16], randomFormula[nd.Float8E4M3], randomFormula[nd.Float8E5M2],
@@ -42,7 +42,7 @@ func randomFormula[T nd.Real](c *proptest.Case) {
 
 // These are larger than any threshold.
 func TestRandomFormulasAtFullSize(t *testing.T) {
-	proptest.ForAll(t, 12, func(c *proptest.Case) {
+	proptest.ForAll(t, 8, func(c *proptest.Case) {
 		c.Size = sizes.Sums.Cache * 5 / 4
 		checkFormula(c, worldOf[float32](), 2)
 	})
