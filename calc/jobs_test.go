@@ -254,6 +254,10 @@ func TestTooLittleMemoryWritesNothing(t *testing.T) {
 			t.Errorf("%s was never refused", name)
 		}
 	}
+	err := withMaxBytes(1<<8, func() error { return errorOf(x.Resize(calc.Lanczos, 200, 200).Max().Eval()) })
+	if !errors.Is(err, nd.ErrTooLarge) || !strings.Contains(err.Error(), "calc: Resize: ") {
+		t.Errorf("with no room for the weights of a resize that is never stored: %v", err)
+	}
 }
 
 func TestVarKeepsASmallSpread(t *testing.T) {

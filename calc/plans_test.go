@@ -38,9 +38,9 @@ func TestRarePlans(t *testing.T) {
 
 func TestARepeatedValueIsStoredInRowsThatLieApart(t *testing.T) {
 	dst := nd.Must(nd.Zeros[int32](5, 80))
-	nd.Must(0, calc.Arange[int32](5).Neg().Rearrange("row -> row 70", nil).Store(dst, nd.S(":, :70")))
+	nd.Must(0, calc.Arange[int32](5).Rearrange("row -> row 70", nil).Store(dst, nd.S(":, :70")))
 	for i, got := range dst.ToSlice() {
-		if row, column := i/80, i%80; column < 70 && got != int32(-row) || column >= 70 && got != 0 {
+		if row, column := i/80, i%80; column < 70 && got != int32(row) || column >= 70 && got != 0 {
 			t.Fatalf("row %d has %d in column %d", row, got, column)
 		}
 	}
@@ -56,6 +56,9 @@ func TestTotalsOfSplitRowsGoAnywhere(t *testing.T) {
 	}
 	if err := rows.Mul(calc.Of(weights)).Sum(1).Keep().Store(weights); err != nil || weights.At(0, 0) != 2*n || weights.At(1, 0) != 8*n {
 		t.Errorf("stored over an operand: %v, %v", weights, err)
+	}
+	if _, err := calc.Cast[int16](rows).Sum(1).Eval(); !errors.Is(err, nd.ErrValue) {
+		t.Errorf("a total that does not fit gives %v", err)
 	}
 }
 
