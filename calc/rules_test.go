@@ -247,6 +247,15 @@ func TestLimitOnSteps(t *testing.T) {
 	if got, err := x.Eval(); err != nil || got.At() != calc.MaxSteps-1 {
 		t.Errorf("at the limit: %v, %v", got, err)
 	}
+	// Under WebAssembly, going down these chains by recursion would overflow the stack.
+	joined := calc.Const(0).Unsqueeze(0)
+	one := joined.AddScalar(1)
+	for range calc.MaxSteps - 10 {
+		joined = calc.Concat(0, joined, one)
+	}
+	if got, err := joined.Get(joined.EqualScalar(0).Index()).Item(); err != nil || got != 0 {
+		t.Errorf("joins near the limit: %v, %v", got, err)
+	}
 	var tree func(depth int) calc.Value[int]
 	tree = func(depth int) calc.Value[int] {
 		if depth == 0 {

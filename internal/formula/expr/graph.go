@@ -30,6 +30,7 @@ type Graph struct {
 	err     error  // in lowering it
 	pushes  int    // how often gatherFromOperands has applied to it
 
+	forgotten    []*Value
 	valueRoom    arena.Arena[Value]
 	entryRoom    arena.Arena[entry]
 	argumentRoom arena.Arena[*entry]
@@ -124,28 +125,32 @@ func (g *Graph) lower(e *entry) error {
 		}
 	}
 	for _, arg := range args {
-		g.release(arg)
+		if g.release(arg) {
+			g.forgetArguments(arg)
+		}
 	}
 	return nil
 }
 
-// release notes that v has one user fewer.
-func (g *Graph) release(v *Value) {
+// release notes that v has one user fewer, and reports whether that was the last.
+func (g *Graph) release(v *Value) bool {
 	v.Users--
-	if v.Users > 0 {
-		return
-	}
-	if v.Kind == Computed {
+	if v.Users == 0 && v.Kind == Computed {
 		g.Unused = append(g.Unused, v)
 	}
-	g.forgetArguments(v)
+	return v.Users == 0
 }
 
+// forgetArguments releases those of v, and in turn those of any that has no user left. Like list, it does not recurse.
 func (g *Graph) forgetArguments(v *Value) {
-	args := v.Args
-	v.Args = nil
-	for _, arg := range args {
-		g.release(arg)
+	g.forgotten = append(g.forgotten[:0], v)
+	for i := 0; i < len(g.forgotten); i++ {
+		for _, arg := range g.forgotten[i].Args {
+			if g.release(arg) {
+				g.forgotten = append(g.forgotten, arg)
+			}
+		}
+		g.forgotten[i].Args = nil
 	}
 }
 

@@ -15,6 +15,11 @@ type entry struct {
 	index []index.Item // of a Get, with strings and selectors expanded
 	uses  int
 
+	// These serve while it is being listed.
+	formulas  []*Node // in its index
+	firstUser *entry
+	listed    int // how many of its first arguments have been
+
 	// These are set when it is lowered.
 	value     *Value
 	workspace *alloc.Workspace // of the first operand that has one
@@ -50,7 +55,35 @@ func errTooLong() error {
 }
 
 // list returns the entry of n, which it adds after those of its arguments. It counts one more use of it.
+// It does not recurse, because under WebAssembly the stack is too short for a chain of MaxSteps.
 func (g *Graph) list(n *Node) (*entry, error) {
+	root, err := g.use(n, nil)
+	if err != nil || root.uses > 1 {
+		return root, err
+	}
+	for e := root; e != nil; {
+		i, arg := e.nextArgument()
+		if i == len(e.args) {
+			g.addEntry(e)
+			e = e.firstUser
+			continue
+		}
+		if arg == nil {
+			return nil, e.node.blame(errZero())
+		}
+		e.args[i], err = g.use(arg, e)
+		if err != nil {
+			return nil, err
+		}
+		if e.args[i].uses == 1 { // it is new, and its own arguments come next
+			e = e.args[i]
+		}
+	}
+	return root, nil
+}
+
+// use counts a use of n, and returns its entry. A new one has no arguments yet.
+func (g *Graph) use(n *Node, user *entry) (e *entry, err error) {
 	if e := g.find(n); e != nil {
 		e.uses++
 		return e, nil
@@ -59,50 +92,44 @@ func (g *Graph) list(n *Node) (*entry, error) {
 	if g.steps > MaxSteps || n.depth >= MaxSteps {
 		return nil, errTooLong()
 	}
-	e := &g.entryRoom.Take(1)[0]
-	e.node, e.uses = n, 1
-	if err := g.listArguments(e); err != nil {
-		return nil, err
+	e = &g.entryRoom.Take(1)[0]
+	e.node, e.uses, e.firstUser = n, 1, user
+	if get, ok := n.step.(*getStep); ok {
+		e.index, e.formulas, err = g.expand(get.index)
 	}
+	e.args = g.argumentRoom.Take(len(n.args) + len(e.formulas))
+	return e, n.blame(err)
+}
+
+func (g *Graph) addEntry(e *entry) {
 	g.entries = append(g.entries, e)
 	if len(g.entries) > fewNodes {
 		if g.later == nil {
 			g.later = map[*Node]*entry{}
 		}
-		g.later[n] = e
+		g.later[e.node] = e
 	}
-	return e, nil
 }
 
-func (g *Graph) listArguments(e *entry) (err error) {
-	n := e.node
-	var formulas []*Node
-	if get, ok := n.step.(*getStep); ok {
-		if e.index, formulas, err = g.expand(get.index); err != nil {
-			return n.blame(err)
+// nextArgument returns the place in e.args that is to be filled next, and its node. When all are filled, it returns their number.
+func (e *entry) nextArgument() (int, *Node) {
+	own := e.node.args
+	if e.listed == 0 && len(own) > 1 {
+		if first := e.node.longChain(); e.args[first] == nil {
+			return first, own[first]
 		}
 	}
-	e.args = g.argumentRoom.Take(len(n.args) + len(formulas))
-	if first := n.longChain(); first > 0 {
-		if e.args[first], err = g.list(n.args[first]); err != nil {
-			return err
-		}
+	for e.listed < len(e.args) && e.args[e.listed] != nil {
+		e.listed++
 	}
-	for i := 0; i < len(e.args) && err == nil; i++ {
-		var arg *Node
-		if i < len(n.args) {
-			arg = n.args[i]
-		} else {
-			arg = formulas[i-len(n.args)]
-		}
-		if arg == nil {
-			return n.blame(errZero())
-		}
-		if e.args[i] == nil {
-			e.args[i], err = g.list(arg)
-		}
+	switch i := e.listed; {
+	case i == len(e.args):
+		return i, nil
+	case i < len(own):
+		return i, own[i]
+	default:
+		return i, e.formulas[i-len(own)]
 	}
-	return err
 }
 
 // longChain returns the argument that is much deeper than the first, or 0. That goes first:

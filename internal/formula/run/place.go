@@ -27,31 +27,41 @@ func (r *Runner) Wrote(v *expr.Value, out *view.View) bool {
 	return r.places[v.ID].offered == out && r.places[v.ID].isFinal
 }
 
-// reserve decides where a stored step goes.
+// reserve returns where a stored step goes. One that goes in its reader's result needs that decided first, and so on outwards.
 func (r *Runner) reserve(step *plan.Step) (elements, error) {
-	p := &r.places[step.ID]
-	if p.data != nil {
-		return p.elements, nil
-	}
-	if s := step.Pass; step.IsPlacedInReader() {
-		whole, err := r.reserve(s.Reader.Result)
-		if err != nil {
-			return elements{}, err
+	r.nested = r.nested[:0]
+	for s := step; r.places[s.ID].data == nil; s = s.Pass.Reader.Result {
+		r.nested = append(r.nested, s)
+		if !s.IsPlacedInReader() {
+			break
 		}
-		p.elements = r.within(s.Reader.Result.Value, whole, step.Value, step.Start)
+	}
+	for _, s := range slices.Backward(r.nested) {
+		if err := r.choosePlace(s); err != nil {
+			return elements{}, s.Blame(err)
+		}
+	}
+	return r.places[step.ID].elements, nil
+}
+
+func (r *Runner) choosePlace(step *plan.Step) error {
+	p := &r.places[step.ID]
+	if step.IsPlacedInReader() {
+		whole := step.Pass.Reader.Result
+		p.elements = r.within(whole.Value, r.places[whole.ID].elements, step.Value, step.Start)
 	} else if p.offered != nil {
 		p.elements = elements{p.offered.Data, p.offered.Dims()}
 	}
 	p.isFinal = p.data != nil && r.canWrite(step, p.dims)
 	if p.isFinal {
-		return p.elements, nil
+		return nil
 	}
 	if err := alloc.Check(step.Size, step.Type.Width); err != nil {
-		return elements{}, step.Blame(err)
+		return err
 	}
 	p.scratch = r.spares.take(step.Value)
 	p.elements = elements{p.scratch.data, step.Dims}
-	return p.elements, nil
+	return nil
 }
 
 // within returns the place of an argument of v, which is a Join or keeps the order of its elements. In a Join it is

@@ -26,6 +26,7 @@ type Runner struct {
 	inPlace *plan.Pass // whose result is exactly one of its operands
 
 	spares  spares
+	nested  []*plan.Step // for reserve
 	small   smallMemory
 	dims    arena.Arena[view.Dim]
 	headers []view.View // of the operands of an operation
