@@ -95,3 +95,12 @@ func TestNoIntegerIsDividedInSilence(t *testing.T) {
 		}
 	}
 }
+
+func TestPositionsAreCheckedForAnEmptyResult(t *testing.T) {
+	x := calc.Of(nd.Must(nd.Zeros[float32](3, 0)))
+	for last, want := range map[int]error{2: nil, 3: nd.ErrIndex} {
+		if _, err := x.Get(calc.Indices(calc.Arange[int](last + 1))).Eval(); !errors.Is(err, want) {
+			t.Errorf("positions up to %d give %v, want %v", last, err, want)
+		}
+	}
+}

@@ -99,7 +99,7 @@ func scratchOf(f func()) uint64 {
 }
 
 func TestRunningTotalsKeepAFewFrames(t *testing.T) {
-	const count, size, few = 96, 1 << 16, 18
+	const count, size, few = 96, 1 << 16, 14
 	defer nd.SetMaxThreads(nd.SetMaxThreads(1)) // each thread has scratch memory of its own
 	buf := make([]float64, size)
 	for name, total := range runningTotals {

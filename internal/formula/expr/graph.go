@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/ndkernel/ndkernel/internal/array/alloc"
+	"github.com/ndkernel/ndkernel/internal/array/dtype"
 	"github.com/ndkernel/ndkernel/internal/array/errs"
 	"github.com/ndkernel/ndkernel/internal/array/view"
 	"github.com/ndkernel/ndkernel/internal/formula/arena"
@@ -20,11 +21,11 @@ type Graph struct {
 	Lists   []view.Span  // the Go slices in indices
 	Unused  []*Value     // those of kind Computed that nothing needs any more
 
-	masks   Computer
-	entries []*entry
-	roots   []*entry
-	later   map[*Node]*entry // the entries after the first fewNodes
-	steps   int
+	computer Computer
+	entries  []*entry
+	roots    []*entry
+	later    map[*Node]*entry // the entries after the first fewNodes
+	steps    int
 
 	current *entry // that is being lowered
 	err     error  // in lowering it
@@ -86,8 +87,8 @@ func (g *Graph) Add(n *Node, method string) error {
 }
 
 // Lower makes the values of the formulas that have been added.
-func (g *Graph) Lower(masks Computer) error {
-	g.masks = masks
+func (g *Graph) Lower(computer Computer) error {
+	g.computer = computer
 	for _, e := range g.entries {
 		if err := g.lower(e); err != nil {
 			return err
@@ -108,7 +109,10 @@ func (g *Graph) lower(e *entry) error {
 		args[i], e.workspace = arg.value, cmp.Or(e.workspace, arg.workspace)
 	}
 	for _, formula := range e.args[len(e.node.args):] {
-		if err := g.computeIfMask(formula); err != nil {
+		if formula.value.Type.DType != dtype.Bool {
+			continue
+		}
+		if err := g.computeNow(formula); err != nil {
 			return err
 		}
 	}

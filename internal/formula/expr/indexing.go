@@ -67,14 +67,12 @@ func (g *Graph) expand(idx []index.Item) (items []index.Item, formulas []*Node, 
 	return items, formulas, err
 }
 
-// computeIfMask computes a formula in an index, if it is a mask. Positions can wait, since no shape depends on them.
-func (g *Graph) computeIfMask(e *entry) (err error) {
-	switch v := e.value; {
-	case v.Type.DType != dtype.Bool:
-	case v.Kind == Array:
-		e.mask = v.Data
-	default:
-		e.mask, err = g.masks.Compute(v)
+// computeNow computes a formula in an index. A mask needs that, to be counted. Positions can usually wait, since no shape depends on them.
+func (g *Graph) computeNow(e *entry) (err error) {
+	if e.value.Kind == Array {
+		e.elements = e.value.Data
+	} else {
+		e.elements, err = g.computer.Compute(e.value)
 	}
 	return err
 }
@@ -82,15 +80,15 @@ func (g *Graph) computeIfMask(e *entry) (err error) {
 // firstPosition stands for every position of a formula while the shape that it selects is worked out.
 var firstPosition int64
 
-// standIns returns items with an array for each formula: the mask itself, or zeros in the shape of the positions.
+// standIns returns items with an array for each formula: its elements if they have been computed, and otherwise zeros in its shape.
 func (g *Graph) standIns(items []index.Item, formulas []*entry) []index.Item {
 	if len(formulas) == 0 {
 		return items
 	}
 	arrays, items := g.viewRoom.Take(len(formulas)), g.itemRoom.Copy(items)
 	for i, e := range formulas {
-		if v := e.value; v.Type.DType == dtype.Bool {
-			v.Describe(&arrays[i], e.mask, v.Dims)
+		if v := e.value; e.elements != nil {
+			v.Describe(&arrays[i], e.elements, v.Dims)
 		} else {
 			v.Describe(&arrays[i], unsafe.Pointer(&firstPosition), Stretch(g.dims.Copy(v.Dims), nil))
 			arrays[i].Owner = nil
@@ -134,6 +132,15 @@ func (g *Graph) get(args []*Value, items []index.Item) *Value {
 	g.resolver = verb.Call{Verb: verb.Resolve, Array: src, Other: dst}
 	if err := g.resolver.Do(bound); err != nil {
 		return g.fail(err, x)
+	}
+	// No gather will look at the positions for an empty result, yet one that is out of range is an error.
+	for _, formula := range g.current.args[1:] {
+		if dst.Size() == 0 && formula.elements == nil && formula.value.Size > 0 {
+			if err := g.computeNow(formula); err != nil {
+				return g.fail(err, x)
+			}
+			return g.get(args, items)
+		}
 	}
 	return g.gather(args, items, x.Dims, dst.Dims())
 }

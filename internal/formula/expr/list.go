@@ -23,7 +23,7 @@ type entry struct {
 	// These are set when it is lowered.
 	value     *Value
 	workspace *alloc.Workspace // of the first operand that has one
-	mask      unsafe.Pointer   // the elements, once it has served as a mask
+	elements  unsafe.Pointer   // once it has been computed for an index
 	reduced   uint64           // the axes that a reduction has dropped
 	canKeep   bool             // it is a reduction
 }
@@ -135,7 +135,7 @@ func (e *entry) nextArgument() (int, *Node) {
 // longChain returns the argument that is much deeper than the first, or 0. That goes first:
 // otherwise, in x = f(a).Add(x), every f(a) would be computed and kept before any was used.
 func (n *Node) longChain() int {
-	const muchDeeper = 8
+	const muchDeeper = 3
 	if n.depth <= muchDeeper || n.args[0] == nil {
 		return 0
 	}
