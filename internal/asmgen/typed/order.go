@@ -190,28 +190,73 @@ func (k keyer) longRows() int {
 	return leastBlocks * vectors * lanes
 }
 
-// columns walks down the rows with a vector of columns at a time.
+// columns walks down the rows with a few vectors of columns at a time, and at the end with one.
 func (k keyer) columns() int {
-	w := k.wide
-	bests, wheres, x, stride, first := k.Arg("best"), k.Arg("at"), k.Arg("x"), k.Arg("stride"), k.Arg("first")
-	start, i := k.Splat(w.Width, k.Arg("first")), k.Int(0)
-	k.cover(i, k.Arg("n"), k.lanes(), func() {
-		best, where, now := k.Copy(w.Bits(w.SignBit())), k.Copy(start), k.Copy(start)
-		bestAt, whereAt := Mem{Base: bests, Index: i, Scale: w.Width}, Mem{Base: wheres, Index: i, Scale: w.Width}
-		fresh, row := k.NewLabel(), k.Address(k.at(x, i, 0))
-		k.JumpIf(first, Equal, 0, fresh)
-		k.Assign(best, k.Load(w.Type, w.Type, bestAt))
-		k.Assign(where, k.Load(w.Type, w.Type, whereAt))
-		k.Mark(fresh)
+	w, lanes, i := k.wide, k.lanes(), k.Int(0)
+	bests, wheres, x, first := k.Arg("best"), k.Arg("at"), k.Arg("x"), k.Arg("first")
+	walk := func(vectors int) {
+		best, where := k.down(x, i, vectors)
+		for j := range best {
+			at := func(base Reg) Mem { return Mem{Base: base, Index: i, Scale: w.Width, Offset: j * k.Size()} }
+			fresh := k.NewLabel()
+			k.JumpIf(first, Equal, 0, fresh)
+			earlier := k.Load(w.Type, w.Type, at(bests))
+			k.Assign(where[j], w.If(w.Less(earlier, best[j]), where[j], k.Load(w.Type, w.Type, at(wheres))))
+			k.Assign(best[j], w.Max(earlier, best[j]))
+			k.Mark(fresh)
+			k.Store(at(bests), best[j], k.Size())
+			k.Store(at(wheres), where[j], k.Size())
+		}
+	}
+	n, vectors := k.Arg("n"), k.Size()/16 // as many as there are registers for
+	Below(k, i, k.Address(Mem{Base: n, Offset: 1 - vectors*lanes}), vectors*lanes, func() { walk(vectors) })
+	k.cover(i, n, lanes, func() { walk(1) })
+	return lanes
+}
+
+// down returns the best keys of some vectors of columns from x[i], and their rows. It compares
+// floats as floats (the benchmark row "paint"), and goes down again with keys if their sum is NaN.
+func (k keyer) down(x, i Reg, vectors int) (best, where []Vec) {
+	w, done := k.wide, k.NewLabel()
+	for range vectors {
+		best, where = append(best, k.Copy(k.flip)), append(where, k.Copy(k.flip))
+	}
+	eachRow := func(lowest Vec, visit func(j int, from Mem, now Vec)) {
+		now, row, stride := k.Copy(k.Splat(w.Width, k.Arg("first"))), k.Address(k.at(x, i, 0)), k.Arg("stride")
+		for j := range best {
+			k.Assign(best[j], lowest)
+			k.Assign(where[j], now)
+		}
 		Repeat(k, k.Arg("rows"), func() {
-			k.visit(best, where, k.wideKeys(Mem{Base: row}), now)
+			for j := range best {
+				visit(j, Mem{Base: row, Offset: j * k.lanes() * k.width}, now)
+			}
 			k.Assign(now, w.Add(now, w.Bits(1)))
 			Advance(k, stride, row)
 		})
-		k.Store(bestAt, best, k.Size())
-		k.Store(whereAt, where, k.Size())
-	})
-	return k.lanes()
+	}
+	if k.native {
+		f := Math{Lanes: k, Type: k.floats()}
+		sum, ofRow := k.Copy(k.flip), Vec(0) // the flip of floats is a zero
+		eachRow(k.offset, func(j int, from Mem, now Vec) {
+			v := k.flipped(from)
+			k.Assign(where[j], w.If(f.Less(best[j], v), now, where[j]))
+			k.Assign(best[j], k.RoughMax(k.width, best[j], v))
+			if j > 0 {
+				v = f.Add(ofRow, v)
+			}
+			if ofRow = v; j == vectors-1 {
+				k.Assign(sum, f.Add(sum, ofRow))
+			}
+		})
+		for _, v := range best {
+			k.Assign(v, k.key(v))
+		}
+		k.JumpIfNone(done, k.Exceeds(f.Type, sum, sum))
+	}
+	eachRow(w.Bits(w.SignBit()), func(j int, from Mem, now Vec) { k.visit(best[j], where[j], k.wideKeys(from), now) })
+	k.Mark(done)
+	return best, where
 }
 
 // maxima takes the maxima of floats as floats, in one instruction that may pass over NaN.

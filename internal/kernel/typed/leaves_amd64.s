@@ -570,59 +570,128 @@ TEXT ·columnsInt1AVX2(SB), NOSPLIT, $0-72
 	MOVQ         p+56(FP), AX
 	VMOVQ        AX, X2
 	VPBROADCASTB X2, Y2
-	MOVQ         best+0(FP), AX
-	MOVQ         at+8(FP), CX
-	MOVQ         x+16(FP), DX
-	MOVQ         stride+40(FP), BX
+	MOVQ         $+0, AX
+	MOVQ         best+0(FP), CX
+	MOVQ         at+8(FP), DX
+	MOVQ         x+16(FP), BX
 	MOVQ         first+48(FP), SI
-	MOVQ         first+48(FP), DI
-	VMOVQ        DI, X3
-	VPBROADCASTD X3, Y3
-	MOVQ         $+0, DI
-	MOVQ         n+24(FP), R8
-	LEAQ         -8(R8), R9
-	CMPQ         R9, DI
-	JL           l3
+	MOVQ         n+24(FP), DI
+	LEAQ         -15(DI), R8
+	CMPQ         R8, AX
+	JLE          l2
 
 l1:
-	VMOVDQU Y0, Y4
-	VMOVDQU Y3, Y5
-	VMOVDQU Y3, Y6
-	LEAQ    (DX)(DI*1), R10
-	TESTQ   SI, SI
-	JE      l4
-	VMOVDQU (AX)(DI*4), Y4
-	VMOVDQU (CX)(DI*4), Y5
+	VMOVDQU      Y2, Y3
+	VMOVDQU      Y2, Y4
+	VMOVDQU      Y2, Y5
+	VMOVDQU      Y2, Y6
+	MOVQ         first+48(FP), R9
+	VMOVQ        R9, X3
+	VPBROADCASTD X3, Y7
+	LEAQ         (BX)(AX*1), R9
+	MOVQ         stride+40(FP), R10
+	VMOVDQU      Y0, Y3
+	VMOVDQU      Y7, Y4
+	VMOVDQU      Y0, Y5
+	VMOVDQU      Y7, Y6
+	MOVQ         rows+32(FP), R11
 
 l4:
-	MOVQ rows+32(FP), R11
-
-l5:
-	VMOVQ     (R10), X7
-	VPXOR     Y2, Y7, Y7
-	VPMOVSXBD X7, Y7
-	VPCMPGTD  Y4, Y7, Y8
-	VPBLENDVB Y8, Y6, Y5, Y5
-	VPMAXSD   Y7, Y4, Y4
-	VPADDD    Y1, Y6, Y6
-	LEAQ      (R10)(BX*1), R10
+	VMOVQ     (R9), X8
+	VPXOR     Y2, Y8, Y8
+	VPMOVSXBD X8, Y8
+	VPCMPGTD  Y3, Y8, Y9
+	VPBLENDVB Y9, Y7, Y4, Y4
+	VPMAXSD   Y8, Y3, Y3
+	VMOVQ     8(R9), X8
+	VPXOR     Y2, Y8, Y8
+	VPMOVSXBD X8, Y8
+	VPCMPGTD  Y5, Y8, Y9
+	VPBLENDVB Y9, Y7, Y6, Y6
+	VPMAXSD   Y8, Y5, Y5
+	VPADDD    Y1, Y7, Y7
+	LEAQ      (R9)(R10*1), R9
 	LEAQ      -1(R11), R11
 	TESTQ     R11, R11
-	JNE       l5
-	VMOVDQU   Y4, (AX)(DI*4)
-	VMOVDQU   Y5, (CX)(DI*4)
-	LEAQ      8(DI), DI
-	CMPQ      DI, R9
-	JLE       l1
+	JNE       l4
+	TESTQ     SI, SI
+	JE        l5
+	VMOVDQU   (CX)(AX*4), Y7
+	VPCMPGTD  Y7, Y3, Y8
+	VMOVDQU   (DX)(AX*4), Y9
+	VPBLENDVB Y8, Y4, Y9, Y4
+	VPMAXSD   Y3, Y7, Y3
 
-l3:
-	CMPQ R8, DI
-	JLE  l2
-	LEAQ (R9), DI
-	CMPQ DI, R8
-	JL   l1
+l5:
+	VMOVDQU   Y3, (CX)(AX*4)
+	VMOVDQU   Y4, (DX)(AX*4)
+	TESTQ     SI, SI
+	JE        l6
+	VMOVDQU   32(CX)(AX*4), Y3
+	VPCMPGTD  Y3, Y5, Y4
+	VMOVDQU   32(DX)(AX*4), Y7
+	VPBLENDVB Y4, Y6, Y7, Y6
+	VPMAXSD   Y5, Y3, Y5
+
+l6:
+	VMOVDQU Y5, 32(CX)(AX*4)
+	VMOVDQU Y6, 32(DX)(AX*4)
+	LEAQ    16(AX), AX
+	CMPQ    AX, R8
+	JL      l1
 
 l2:
+	LEAQ -8(DI), R8
+	CMPQ R8, AX
+	JL   l9
+
+l7:
+	VMOVDQU      Y2, Y3
+	VMOVDQU      Y2, Y4
+	MOVQ         first+48(FP), R9
+	VMOVQ        R9, X3
+	VPBROADCASTD X3, Y5
+	LEAQ         (BX)(AX*1), R9
+	MOVQ         stride+40(FP), R10
+	VMOVDQU      Y0, Y3
+	VMOVDQU      Y5, Y4
+	MOVQ         rows+32(FP), R11
+
+l11:
+	VMOVQ     (R9), X6
+	VPXOR     Y2, Y6, Y6
+	VPMOVSXBD X6, Y6
+	VPCMPGTD  Y3, Y6, Y7
+	VPBLENDVB Y7, Y5, Y4, Y4
+	VPMAXSD   Y6, Y3, Y3
+	VPADDD    Y1, Y5, Y5
+	LEAQ      (R9)(R10*1), R9
+	LEAQ      -1(R11), R11
+	TESTQ     R11, R11
+	JNE       l11
+	TESTQ     SI, SI
+	JE        l12
+	VMOVDQU   (CX)(AX*4), Y5
+	VPCMPGTD  Y5, Y3, Y6
+	VMOVDQU   (DX)(AX*4), Y7
+	VPBLENDVB Y6, Y4, Y7, Y4
+	VPMAXSD   Y3, Y5, Y3
+
+l12:
+	VMOVDQU Y3, (CX)(AX*4)
+	VMOVDQU Y4, (DX)(AX*4)
+	LEAQ    8(AX), AX
+	CMPQ    AX, R8
+	JLE     l7
+
+l9:
+	CMPQ DI, AX
+	JLE  l8
+	LEAQ (R8), AX
+	CMPQ AX, DI
+	JL   l7
+
+l8:
 	VZEROUPPER
 	RET
 
@@ -640,59 +709,170 @@ TEXT ·columnsInt1AVX512(SB), NOSPLIT, $0-72
 	MOVQ         p+56(FP), AX
 	VMOVQ        AX, X2
 	VPBROADCASTB X2, Z2
-	MOVQ         best+0(FP), AX
-	MOVQ         at+8(FP), CX
-	MOVQ         x+16(FP), DX
-	MOVQ         stride+40(FP), BX
+	MOVQ         $+0, AX
+	MOVQ         best+0(FP), CX
+	MOVQ         at+8(FP), DX
+	MOVQ         x+16(FP), BX
 	MOVQ         first+48(FP), SI
-	MOVQ         first+48(FP), DI
-	VMOVQ        DI, X3
-	VPBROADCASTD X3, Z3
-	MOVQ         $+0, DI
-	MOVQ         n+24(FP), R8
-	LEAQ         -16(R8), R9
-	CMPQ         R9, DI
-	JL           l3
+	MOVQ         n+24(FP), DI
+	LEAQ         -63(DI), R8
+	CMPQ         R8, AX
+	JLE          l2
 
 l1:
-	VMOVDQU64 Z0, Z4
-	VMOVDQU64 Z3, Z5
-	VMOVDQU64 Z3, Z6
-	LEAQ      (DX)(DI*1), R10
-	TESTQ     SI, SI
-	JE        l4
-	VMOVDQU64 (AX)(DI*4), Z4
-	VMOVDQU64 (CX)(DI*4), Z5
+	VMOVDQU64    Z2, Z3
+	VMOVDQU64    Z2, Z4
+	VMOVDQU64    Z2, Z5
+	VMOVDQU64    Z2, Z6
+	VMOVDQU64    Z2, Z7
+	VMOVDQU64    Z2, Z8
+	VMOVDQU64    Z2, Z9
+	VMOVDQU64    Z2, Z10
+	MOVQ         first+48(FP), R9
+	VMOVQ        R9, X3
+	VPBROADCASTD X3, Z11
+	LEAQ         (BX)(AX*1), R9
+	MOVQ         stride+40(FP), R10
+	VMOVDQU64    Z0, Z3
+	VMOVDQU64    Z11, Z4
+	VMOVDQU64    Z0, Z5
+	VMOVDQU64    Z11, Z6
+	VMOVDQU64    Z0, Z7
+	VMOVDQU64    Z11, Z8
+	VMOVDQU64    Z0, Z9
+	VMOVDQU64    Z11, Z10
+	MOVQ         rows+32(FP), R11
 
 l4:
-	MOVQ rows+32(FP), R11
-
-l5:
-	VMOVDQU64 (R10), X7
-	VPXORQ    Z2, Z7, Z7
-	VPMOVSXBD X7, Z7
-	VPCMPD    $0x01, Z7, Z4, K1
-	VPBLENDMD Z6, Z5, K1, Z5
-	VPMAXSD   Z7, Z4, Z4
-	VPADDD    Z1, Z6, Z6
-	LEAQ      (R10)(BX*1), R10
+	VMOVDQU64 (R9), X12
+	VPXORQ    Z2, Z12, Z12
+	VPMOVSXBD X12, Z12
+	VPCMPD    $0x01, Z12, Z3, K1
+	VPBLENDMD Z11, Z4, K1, Z4
+	VPMAXSD   Z12, Z3, Z3
+	VMOVDQU64 16(R9), X12
+	VPXORQ    Z2, Z12, Z12
+	VPMOVSXBD X12, Z12
+	VPCMPD    $0x01, Z12, Z5, K1
+	VPBLENDMD Z11, Z6, K1, Z6
+	VPMAXSD   Z12, Z5, Z5
+	VMOVDQU64 32(R9), X12
+	VPXORQ    Z2, Z12, Z12
+	VPMOVSXBD X12, Z12
+	VPCMPD    $0x01, Z12, Z7, K1
+	VPBLENDMD Z11, Z8, K1, Z8
+	VPMAXSD   Z12, Z7, Z7
+	VMOVDQU64 48(R9), X12
+	VPXORQ    Z2, Z12, Z12
+	VPMOVSXBD X12, Z12
+	VPCMPD    $0x01, Z12, Z9, K1
+	VPBLENDMD Z11, Z10, K1, Z10
+	VPMAXSD   Z12, Z9, Z9
+	VPADDD    Z1, Z11, Z11
+	LEAQ      (R9)(R10*1), R9
 	LEAQ      -1(R11), R11
 	TESTQ     R11, R11
-	JNE       l5
-	VMOVDQU64 Z4, (AX)(DI*4)
-	VMOVDQU64 Z5, (CX)(DI*4)
-	LEAQ      16(DI), DI
-	CMPQ      DI, R9
-	JLE       l1
+	JNE       l4
+	TESTQ     SI, SI
+	JE        l5
+	VMOVDQU64 (CX)(AX*4), Z11
+	VPCMPD    $0x01, Z3, Z11, K1
+	VMOVDQU64 (DX)(AX*4), Z12
+	VPBLENDMD Z4, Z12, K1, Z4
+	VPMAXSD   Z3, Z11, Z3
 
-l3:
-	CMPQ R8, DI
-	JLE  l2
-	LEAQ (R9), DI
-	CMPQ DI, R8
-	JL   l1
+l5:
+	VMOVDQU64 Z3, (CX)(AX*4)
+	VMOVDQU64 Z4, (DX)(AX*4)
+	TESTQ     SI, SI
+	JE        l6
+	VMOVDQU64 64(CX)(AX*4), Z3
+	VPCMPD    $0x01, Z5, Z3, K1
+	VMOVDQU64 64(DX)(AX*4), Z4
+	VPBLENDMD Z6, Z4, K1, Z6
+	VPMAXSD   Z5, Z3, Z5
+
+l6:
+	VMOVDQU64 Z5, 64(CX)(AX*4)
+	VMOVDQU64 Z6, 64(DX)(AX*4)
+	TESTQ     SI, SI
+	JE        l7
+	VMOVDQU64 128(CX)(AX*4), Z3
+	VPCMPD    $0x01, Z7, Z3, K1
+	VMOVDQU64 128(DX)(AX*4), Z4
+	VPBLENDMD Z8, Z4, K1, Z8
+	VPMAXSD   Z7, Z3, Z7
+
+l7:
+	VMOVDQU64 Z7, 128(CX)(AX*4)
+	VMOVDQU64 Z8, 128(DX)(AX*4)
+	TESTQ     SI, SI
+	JE        l8
+	VMOVDQU64 192(CX)(AX*4), Z3
+	VPCMPD    $0x01, Z9, Z3, K1
+	VMOVDQU64 192(DX)(AX*4), Z4
+	VPBLENDMD Z10, Z4, K1, Z10
+	VPMAXSD   Z9, Z3, Z9
+
+l8:
+	VMOVDQU64 Z9, 192(CX)(AX*4)
+	VMOVDQU64 Z10, 192(DX)(AX*4)
+	LEAQ      64(AX), AX
+	CMPQ      AX, R8
+	JL        l1
 
 l2:
+	LEAQ -16(DI), R8
+	CMPQ R8, AX
+	JL   l11
+
+l9:
+	VMOVDQU64    Z2, Z3
+	VMOVDQU64    Z2, Z4
+	MOVQ         first+48(FP), R9
+	VMOVQ        R9, X3
+	VPBROADCASTD X3, Z5
+	LEAQ         (BX)(AX*1), R9
+	MOVQ         stride+40(FP), R10
+	VMOVDQU64    Z0, Z3
+	VMOVDQU64    Z5, Z4
+	MOVQ         rows+32(FP), R11
+
+l13:
+	VMOVDQU64 (R9), X6
+	VPXORQ    Z2, Z6, Z6
+	VPMOVSXBD X6, Z6
+	VPCMPD    $0x01, Z6, Z3, K1
+	VPBLENDMD Z5, Z4, K1, Z4
+	VPMAXSD   Z6, Z3, Z3
+	VPADDD    Z1, Z5, Z5
+	LEAQ      (R9)(R10*1), R9
+	LEAQ      -1(R11), R11
+	TESTQ     R11, R11
+	JNE       l13
+	TESTQ     SI, SI
+	JE        l14
+	VMOVDQU64 (CX)(AX*4), Z5
+	VPCMPD    $0x01, Z3, Z5, K1
+	VMOVDQU64 (DX)(AX*4), Z6
+	VPBLENDMD Z4, Z6, K1, Z4
+	VPMAXSD   Z3, Z5, Z3
+
+l14:
+	VMOVDQU64 Z3, (CX)(AX*4)
+	VMOVDQU64 Z4, (DX)(AX*4)
+	LEAQ      16(AX), AX
+	CMPQ      AX, R8
+	JLE       l9
+
+l11:
+	CMPQ DI, AX
+	JLE  l10
+	LEAQ (R8), AX
+	CMPQ AX, DI
+	JL   l9
+
+l10:
 	VZEROUPPER
 	RET
 
@@ -1868,59 +2048,128 @@ TEXT ·columnsInt2AVX2(SB), NOSPLIT, $0-72
 	MOVQ         p+56(FP), AX
 	VMOVQ        AX, X2
 	VPBROADCASTW X2, Y2
-	MOVQ         best+0(FP), AX
-	MOVQ         at+8(FP), CX
-	MOVQ         x+16(FP), DX
-	MOVQ         stride+40(FP), BX
+	MOVQ         $+0, AX
+	MOVQ         best+0(FP), CX
+	MOVQ         at+8(FP), DX
+	MOVQ         x+16(FP), BX
 	MOVQ         first+48(FP), SI
-	MOVQ         first+48(FP), DI
-	VMOVQ        DI, X3
-	VPBROADCASTD X3, Y3
-	MOVQ         $+0, DI
-	MOVQ         n+24(FP), R8
-	LEAQ         -8(R8), R9
-	CMPQ         R9, DI
-	JL           l3
+	MOVQ         n+24(FP), DI
+	LEAQ         -15(DI), R8
+	CMPQ         R8, AX
+	JLE          l2
 
 l1:
-	VMOVDQU Y0, Y4
-	VMOVDQU Y3, Y5
-	VMOVDQU Y3, Y6
-	LEAQ    (DX)(DI*2), R10
-	TESTQ   SI, SI
-	JE      l4
-	VMOVDQU (AX)(DI*4), Y4
-	VMOVDQU (CX)(DI*4), Y5
+	VMOVDQU      Y2, Y3
+	VMOVDQU      Y2, Y4
+	VMOVDQU      Y2, Y5
+	VMOVDQU      Y2, Y6
+	MOVQ         first+48(FP), R9
+	VMOVQ        R9, X3
+	VPBROADCASTD X3, Y7
+	LEAQ         (BX)(AX*2), R9
+	MOVQ         stride+40(FP), R10
+	VMOVDQU      Y0, Y3
+	VMOVDQU      Y7, Y4
+	VMOVDQU      Y0, Y5
+	VMOVDQU      Y7, Y6
+	MOVQ         rows+32(FP), R11
 
 l4:
-	MOVQ rows+32(FP), R11
-
-l5:
-	VMOVDQU   (R10), X7
-	VPXOR     Y2, Y7, Y7
-	VPMOVSXWD X7, Y7
-	VPCMPGTD  Y4, Y7, Y8
-	VPBLENDVB Y8, Y6, Y5, Y5
-	VPMAXSD   Y7, Y4, Y4
-	VPADDD    Y1, Y6, Y6
-	LEAQ      (R10)(BX*1), R10
+	VMOVDQU   (R9), X8
+	VPXOR     Y2, Y8, Y8
+	VPMOVSXWD X8, Y8
+	VPCMPGTD  Y3, Y8, Y9
+	VPBLENDVB Y9, Y7, Y4, Y4
+	VPMAXSD   Y8, Y3, Y3
+	VMOVDQU   16(R9), X8
+	VPXOR     Y2, Y8, Y8
+	VPMOVSXWD X8, Y8
+	VPCMPGTD  Y5, Y8, Y9
+	VPBLENDVB Y9, Y7, Y6, Y6
+	VPMAXSD   Y8, Y5, Y5
+	VPADDD    Y1, Y7, Y7
+	LEAQ      (R9)(R10*1), R9
 	LEAQ      -1(R11), R11
 	TESTQ     R11, R11
-	JNE       l5
-	VMOVDQU   Y4, (AX)(DI*4)
-	VMOVDQU   Y5, (CX)(DI*4)
-	LEAQ      8(DI), DI
-	CMPQ      DI, R9
-	JLE       l1
+	JNE       l4
+	TESTQ     SI, SI
+	JE        l5
+	VMOVDQU   (CX)(AX*4), Y7
+	VPCMPGTD  Y7, Y3, Y8
+	VMOVDQU   (DX)(AX*4), Y9
+	VPBLENDVB Y8, Y4, Y9, Y4
+	VPMAXSD   Y3, Y7, Y3
 
-l3:
-	CMPQ R8, DI
-	JLE  l2
-	LEAQ (R9), DI
-	CMPQ DI, R8
-	JL   l1
+l5:
+	VMOVDQU   Y3, (CX)(AX*4)
+	VMOVDQU   Y4, (DX)(AX*4)
+	TESTQ     SI, SI
+	JE        l6
+	VMOVDQU   32(CX)(AX*4), Y3
+	VPCMPGTD  Y3, Y5, Y4
+	VMOVDQU   32(DX)(AX*4), Y7
+	VPBLENDVB Y4, Y6, Y7, Y6
+	VPMAXSD   Y5, Y3, Y5
+
+l6:
+	VMOVDQU Y5, 32(CX)(AX*4)
+	VMOVDQU Y6, 32(DX)(AX*4)
+	LEAQ    16(AX), AX
+	CMPQ    AX, R8
+	JL      l1
 
 l2:
+	LEAQ -8(DI), R8
+	CMPQ R8, AX
+	JL   l9
+
+l7:
+	VMOVDQU      Y2, Y3
+	VMOVDQU      Y2, Y4
+	MOVQ         first+48(FP), R9
+	VMOVQ        R9, X3
+	VPBROADCASTD X3, Y5
+	LEAQ         (BX)(AX*2), R9
+	MOVQ         stride+40(FP), R10
+	VMOVDQU      Y0, Y3
+	VMOVDQU      Y5, Y4
+	MOVQ         rows+32(FP), R11
+
+l11:
+	VMOVDQU   (R9), X6
+	VPXOR     Y2, Y6, Y6
+	VPMOVSXWD X6, Y6
+	VPCMPGTD  Y3, Y6, Y7
+	VPBLENDVB Y7, Y5, Y4, Y4
+	VPMAXSD   Y6, Y3, Y3
+	VPADDD    Y1, Y5, Y5
+	LEAQ      (R9)(R10*1), R9
+	LEAQ      -1(R11), R11
+	TESTQ     R11, R11
+	JNE       l11
+	TESTQ     SI, SI
+	JE        l12
+	VMOVDQU   (CX)(AX*4), Y5
+	VPCMPGTD  Y5, Y3, Y6
+	VMOVDQU   (DX)(AX*4), Y7
+	VPBLENDVB Y6, Y4, Y7, Y4
+	VPMAXSD   Y3, Y5, Y3
+
+l12:
+	VMOVDQU Y3, (CX)(AX*4)
+	VMOVDQU Y4, (DX)(AX*4)
+	LEAQ    8(AX), AX
+	CMPQ    AX, R8
+	JLE     l7
+
+l9:
+	CMPQ DI, AX
+	JLE  l8
+	LEAQ (R8), AX
+	CMPQ AX, DI
+	JL   l7
+
+l8:
 	VZEROUPPER
 	RET
 
@@ -1932,59 +2181,170 @@ TEXT ·columnsInt2AVX512(SB), NOSPLIT, $0-72
 	MOVQ         p+56(FP), AX
 	VMOVQ        AX, X2
 	VPBROADCASTW X2, Z2
-	MOVQ         best+0(FP), AX
-	MOVQ         at+8(FP), CX
-	MOVQ         x+16(FP), DX
-	MOVQ         stride+40(FP), BX
+	MOVQ         $+0, AX
+	MOVQ         best+0(FP), CX
+	MOVQ         at+8(FP), DX
+	MOVQ         x+16(FP), BX
 	MOVQ         first+48(FP), SI
-	MOVQ         first+48(FP), DI
-	VMOVQ        DI, X3
-	VPBROADCASTD X3, Z3
-	MOVQ         $+0, DI
-	MOVQ         n+24(FP), R8
-	LEAQ         -16(R8), R9
-	CMPQ         R9, DI
-	JL           l3
+	MOVQ         n+24(FP), DI
+	LEAQ         -63(DI), R8
+	CMPQ         R8, AX
+	JLE          l2
 
 l1:
-	VMOVDQU64 Z0, Z4
-	VMOVDQU64 Z3, Z5
-	VMOVDQU64 Z3, Z6
-	LEAQ      (DX)(DI*2), R10
-	TESTQ     SI, SI
-	JE        l4
-	VMOVDQU64 (AX)(DI*4), Z4
-	VMOVDQU64 (CX)(DI*4), Z5
+	VMOVDQU64    Z2, Z3
+	VMOVDQU64    Z2, Z4
+	VMOVDQU64    Z2, Z5
+	VMOVDQU64    Z2, Z6
+	VMOVDQU64    Z2, Z7
+	VMOVDQU64    Z2, Z8
+	VMOVDQU64    Z2, Z9
+	VMOVDQU64    Z2, Z10
+	MOVQ         first+48(FP), R9
+	VMOVQ        R9, X3
+	VPBROADCASTD X3, Z11
+	LEAQ         (BX)(AX*2), R9
+	MOVQ         stride+40(FP), R10
+	VMOVDQU64    Z0, Z3
+	VMOVDQU64    Z11, Z4
+	VMOVDQU64    Z0, Z5
+	VMOVDQU64    Z11, Z6
+	VMOVDQU64    Z0, Z7
+	VMOVDQU64    Z11, Z8
+	VMOVDQU64    Z0, Z9
+	VMOVDQU64    Z11, Z10
+	MOVQ         rows+32(FP), R11
 
 l4:
-	MOVQ rows+32(FP), R11
-
-l5:
-	VMOVDQU64 (R10), Y7
-	VPXORQ    Z2, Z7, Z7
-	VPMOVSXWD Y7, Z7
-	VPCMPD    $0x01, Z7, Z4, K1
-	VPBLENDMD Z6, Z5, K1, Z5
-	VPMAXSD   Z7, Z4, Z4
-	VPADDD    Z1, Z6, Z6
-	LEAQ      (R10)(BX*1), R10
+	VMOVDQU64 (R9), Y12
+	VPXORQ    Z2, Z12, Z12
+	VPMOVSXWD Y12, Z12
+	VPCMPD    $0x01, Z12, Z3, K1
+	VPBLENDMD Z11, Z4, K1, Z4
+	VPMAXSD   Z12, Z3, Z3
+	VMOVDQU64 32(R9), Y12
+	VPXORQ    Z2, Z12, Z12
+	VPMOVSXWD Y12, Z12
+	VPCMPD    $0x01, Z12, Z5, K1
+	VPBLENDMD Z11, Z6, K1, Z6
+	VPMAXSD   Z12, Z5, Z5
+	VMOVDQU64 64(R9), Y12
+	VPXORQ    Z2, Z12, Z12
+	VPMOVSXWD Y12, Z12
+	VPCMPD    $0x01, Z12, Z7, K1
+	VPBLENDMD Z11, Z8, K1, Z8
+	VPMAXSD   Z12, Z7, Z7
+	VMOVDQU64 96(R9), Y12
+	VPXORQ    Z2, Z12, Z12
+	VPMOVSXWD Y12, Z12
+	VPCMPD    $0x01, Z12, Z9, K1
+	VPBLENDMD Z11, Z10, K1, Z10
+	VPMAXSD   Z12, Z9, Z9
+	VPADDD    Z1, Z11, Z11
+	LEAQ      (R9)(R10*1), R9
 	LEAQ      -1(R11), R11
 	TESTQ     R11, R11
-	JNE       l5
-	VMOVDQU64 Z4, (AX)(DI*4)
-	VMOVDQU64 Z5, (CX)(DI*4)
-	LEAQ      16(DI), DI
-	CMPQ      DI, R9
-	JLE       l1
+	JNE       l4
+	TESTQ     SI, SI
+	JE        l5
+	VMOVDQU64 (CX)(AX*4), Z11
+	VPCMPD    $0x01, Z3, Z11, K1
+	VMOVDQU64 (DX)(AX*4), Z12
+	VPBLENDMD Z4, Z12, K1, Z4
+	VPMAXSD   Z3, Z11, Z3
 
-l3:
-	CMPQ R8, DI
-	JLE  l2
-	LEAQ (R9), DI
-	CMPQ DI, R8
-	JL   l1
+l5:
+	VMOVDQU64 Z3, (CX)(AX*4)
+	VMOVDQU64 Z4, (DX)(AX*4)
+	TESTQ     SI, SI
+	JE        l6
+	VMOVDQU64 64(CX)(AX*4), Z3
+	VPCMPD    $0x01, Z5, Z3, K1
+	VMOVDQU64 64(DX)(AX*4), Z4
+	VPBLENDMD Z6, Z4, K1, Z6
+	VPMAXSD   Z5, Z3, Z5
+
+l6:
+	VMOVDQU64 Z5, 64(CX)(AX*4)
+	VMOVDQU64 Z6, 64(DX)(AX*4)
+	TESTQ     SI, SI
+	JE        l7
+	VMOVDQU64 128(CX)(AX*4), Z3
+	VPCMPD    $0x01, Z7, Z3, K1
+	VMOVDQU64 128(DX)(AX*4), Z4
+	VPBLENDMD Z8, Z4, K1, Z8
+	VPMAXSD   Z7, Z3, Z7
+
+l7:
+	VMOVDQU64 Z7, 128(CX)(AX*4)
+	VMOVDQU64 Z8, 128(DX)(AX*4)
+	TESTQ     SI, SI
+	JE        l8
+	VMOVDQU64 192(CX)(AX*4), Z3
+	VPCMPD    $0x01, Z9, Z3, K1
+	VMOVDQU64 192(DX)(AX*4), Z4
+	VPBLENDMD Z10, Z4, K1, Z10
+	VPMAXSD   Z9, Z3, Z9
+
+l8:
+	VMOVDQU64 Z9, 192(CX)(AX*4)
+	VMOVDQU64 Z10, 192(DX)(AX*4)
+	LEAQ      64(AX), AX
+	CMPQ      AX, R8
+	JL        l1
 
 l2:
+	LEAQ -16(DI), R8
+	CMPQ R8, AX
+	JL   l11
+
+l9:
+	VMOVDQU64    Z2, Z3
+	VMOVDQU64    Z2, Z4
+	MOVQ         first+48(FP), R9
+	VMOVQ        R9, X3
+	VPBROADCASTD X3, Z5
+	LEAQ         (BX)(AX*2), R9
+	MOVQ         stride+40(FP), R10
+	VMOVDQU64    Z0, Z3
+	VMOVDQU64    Z5, Z4
+	MOVQ         rows+32(FP), R11
+
+l13:
+	VMOVDQU64 (R9), Y6
+	VPXORQ    Z2, Z6, Z6
+	VPMOVSXWD Y6, Z6
+	VPCMPD    $0x01, Z6, Z3, K1
+	VPBLENDMD Z5, Z4, K1, Z4
+	VPMAXSD   Z6, Z3, Z3
+	VPADDD    Z1, Z5, Z5
+	LEAQ      (R9)(R10*1), R9
+	LEAQ      -1(R11), R11
+	TESTQ     R11, R11
+	JNE       l13
+	TESTQ     SI, SI
+	JE        l14
+	VMOVDQU64 (CX)(AX*4), Z5
+	VPCMPD    $0x01, Z3, Z5, K1
+	VMOVDQU64 (DX)(AX*4), Z6
+	VPBLENDMD Z4, Z6, K1, Z4
+	VPMAXSD   Z3, Z5, Z3
+
+l14:
+	VMOVDQU64 Z3, (CX)(AX*4)
+	VMOVDQU64 Z4, (DX)(AX*4)
+	LEAQ      16(AX), AX
+	CMPQ      AX, R8
+	JLE       l9
+
+l11:
+	CMPQ DI, AX
+	JLE  l10
+	LEAQ (R8), AX
+	CMPQ AX, DI
+	JL   l9
+
+l10:
 	VZEROUPPER
 	RET
 
@@ -3212,58 +3572,125 @@ TEXT ·columnsInt4AVX2(SB), NOSPLIT, $0-72
 	MOVQ         p+56(FP), AX
 	VMOVQ        AX, X2
 	VPBROADCASTD X2, Y2
-	MOVQ         best+0(FP), AX
-	MOVQ         at+8(FP), CX
-	MOVQ         x+16(FP), DX
-	MOVQ         stride+40(FP), BX
+	MOVQ         $+0, AX
+	MOVQ         best+0(FP), CX
+	MOVQ         at+8(FP), DX
+	MOVQ         x+16(FP), BX
 	MOVQ         first+48(FP), SI
-	MOVQ         first+48(FP), DI
-	VMOVQ        DI, X3
-	VPBROADCASTD X3, Y3
-	MOVQ         $+0, DI
-	MOVQ         n+24(FP), R8
-	LEAQ         -8(R8), R9
-	CMPQ         R9, DI
-	JL           l3
+	MOVQ         n+24(FP), DI
+	LEAQ         -15(DI), R8
+	CMPQ         R8, AX
+	JLE          l2
 
 l1:
-	VMOVDQU Y0, Y4
-	VMOVDQU Y3, Y5
-	VMOVDQU Y3, Y6
-	LEAQ    (DX)(DI*4), R10
-	TESTQ   SI, SI
-	JE      l4
-	VMOVDQU (AX)(DI*4), Y4
-	VMOVDQU (CX)(DI*4), Y5
+	VMOVDQU      Y2, Y3
+	VMOVDQU      Y2, Y4
+	VMOVDQU      Y2, Y5
+	VMOVDQU      Y2, Y6
+	MOVQ         first+48(FP), R9
+	VMOVQ        R9, X3
+	VPBROADCASTD X3, Y7
+	LEAQ         (BX)(AX*4), R9
+	MOVQ         stride+40(FP), R10
+	VMOVDQU      Y0, Y3
+	VMOVDQU      Y7, Y4
+	VMOVDQU      Y0, Y5
+	VMOVDQU      Y7, Y6
+	MOVQ         rows+32(FP), R11
 
 l4:
-	MOVQ rows+32(FP), R11
-
-l5:
-	VMOVDQU   (R10), Y7
-	VPXOR     Y2, Y7, Y7
-	VPCMPGTD  Y4, Y7, Y8
-	VPBLENDVB Y8, Y6, Y5, Y5
-	VPMAXSD   Y7, Y4, Y4
-	VPADDD    Y1, Y6, Y6
-	LEAQ      (R10)(BX*1), R10
+	VMOVDQU   (R9), Y8
+	VPXOR     Y2, Y8, Y8
+	VPCMPGTD  Y3, Y8, Y9
+	VPBLENDVB Y9, Y7, Y4, Y4
+	VPMAXSD   Y8, Y3, Y3
+	VMOVDQU   32(R9), Y8
+	VPXOR     Y2, Y8, Y8
+	VPCMPGTD  Y5, Y8, Y9
+	VPBLENDVB Y9, Y7, Y6, Y6
+	VPMAXSD   Y8, Y5, Y5
+	VPADDD    Y1, Y7, Y7
+	LEAQ      (R9)(R10*1), R9
 	LEAQ      -1(R11), R11
 	TESTQ     R11, R11
-	JNE       l5
-	VMOVDQU   Y4, (AX)(DI*4)
-	VMOVDQU   Y5, (CX)(DI*4)
-	LEAQ      8(DI), DI
-	CMPQ      DI, R9
-	JLE       l1
+	JNE       l4
+	TESTQ     SI, SI
+	JE        l5
+	VMOVDQU   (CX)(AX*4), Y7
+	VPCMPGTD  Y7, Y3, Y8
+	VMOVDQU   (DX)(AX*4), Y9
+	VPBLENDVB Y8, Y4, Y9, Y4
+	VPMAXSD   Y3, Y7, Y3
 
-l3:
-	CMPQ R8, DI
-	JLE  l2
-	LEAQ (R9), DI
-	CMPQ DI, R8
-	JL   l1
+l5:
+	VMOVDQU   Y3, (CX)(AX*4)
+	VMOVDQU   Y4, (DX)(AX*4)
+	TESTQ     SI, SI
+	JE        l6
+	VMOVDQU   32(CX)(AX*4), Y3
+	VPCMPGTD  Y3, Y5, Y4
+	VMOVDQU   32(DX)(AX*4), Y7
+	VPBLENDVB Y4, Y6, Y7, Y6
+	VPMAXSD   Y5, Y3, Y5
+
+l6:
+	VMOVDQU Y5, 32(CX)(AX*4)
+	VMOVDQU Y6, 32(DX)(AX*4)
+	LEAQ    16(AX), AX
+	CMPQ    AX, R8
+	JL      l1
 
 l2:
+	LEAQ -8(DI), R8
+	CMPQ R8, AX
+	JL   l9
+
+l7:
+	VMOVDQU      Y2, Y3
+	VMOVDQU      Y2, Y4
+	MOVQ         first+48(FP), R9
+	VMOVQ        R9, X3
+	VPBROADCASTD X3, Y5
+	LEAQ         (BX)(AX*4), R9
+	MOVQ         stride+40(FP), R10
+	VMOVDQU      Y0, Y3
+	VMOVDQU      Y5, Y4
+	MOVQ         rows+32(FP), R11
+
+l11:
+	VMOVDQU   (R9), Y6
+	VPXOR     Y2, Y6, Y6
+	VPCMPGTD  Y3, Y6, Y7
+	VPBLENDVB Y7, Y5, Y4, Y4
+	VPMAXSD   Y6, Y3, Y3
+	VPADDD    Y1, Y5, Y5
+	LEAQ      (R9)(R10*1), R9
+	LEAQ      -1(R11), R11
+	TESTQ     R11, R11
+	JNE       l11
+	TESTQ     SI, SI
+	JE        l12
+	VMOVDQU   (CX)(AX*4), Y5
+	VPCMPGTD  Y5, Y3, Y6
+	VMOVDQU   (DX)(AX*4), Y7
+	VPBLENDVB Y6, Y4, Y7, Y4
+	VPMAXSD   Y3, Y5, Y3
+
+l12:
+	VMOVDQU Y3, (CX)(AX*4)
+	VMOVDQU Y4, (DX)(AX*4)
+	LEAQ    8(AX), AX
+	CMPQ    AX, R8
+	JLE     l7
+
+l9:
+	CMPQ DI, AX
+	JLE  l8
+	LEAQ (R8), AX
+	CMPQ AX, DI
+	JL   l7
+
+l8:
 	VZEROUPPER
 	RET
 
@@ -3275,58 +3702,165 @@ TEXT ·columnsInt4AVX512(SB), NOSPLIT, $0-72
 	MOVQ         p+56(FP), AX
 	VMOVQ        AX, X2
 	VPBROADCASTD X2, Z2
-	MOVQ         best+0(FP), AX
-	MOVQ         at+8(FP), CX
-	MOVQ         x+16(FP), DX
-	MOVQ         stride+40(FP), BX
+	MOVQ         $+0, AX
+	MOVQ         best+0(FP), CX
+	MOVQ         at+8(FP), DX
+	MOVQ         x+16(FP), BX
 	MOVQ         first+48(FP), SI
-	MOVQ         first+48(FP), DI
-	VMOVQ        DI, X3
-	VPBROADCASTD X3, Z3
-	MOVQ         $+0, DI
-	MOVQ         n+24(FP), R8
-	LEAQ         -16(R8), R9
-	CMPQ         R9, DI
-	JL           l3
+	MOVQ         n+24(FP), DI
+	LEAQ         -63(DI), R8
+	CMPQ         R8, AX
+	JLE          l2
 
 l1:
-	VMOVDQU64 Z0, Z4
-	VMOVDQU64 Z3, Z5
-	VMOVDQU64 Z3, Z6
-	LEAQ      (DX)(DI*4), R10
-	TESTQ     SI, SI
-	JE        l4
-	VMOVDQU64 (AX)(DI*4), Z4
-	VMOVDQU64 (CX)(DI*4), Z5
+	VMOVDQU64    Z2, Z3
+	VMOVDQU64    Z2, Z4
+	VMOVDQU64    Z2, Z5
+	VMOVDQU64    Z2, Z6
+	VMOVDQU64    Z2, Z7
+	VMOVDQU64    Z2, Z8
+	VMOVDQU64    Z2, Z9
+	VMOVDQU64    Z2, Z10
+	MOVQ         first+48(FP), R9
+	VMOVQ        R9, X3
+	VPBROADCASTD X3, Z11
+	LEAQ         (BX)(AX*4), R9
+	MOVQ         stride+40(FP), R10
+	VMOVDQU64    Z0, Z3
+	VMOVDQU64    Z11, Z4
+	VMOVDQU64    Z0, Z5
+	VMOVDQU64    Z11, Z6
+	VMOVDQU64    Z0, Z7
+	VMOVDQU64    Z11, Z8
+	VMOVDQU64    Z0, Z9
+	VMOVDQU64    Z11, Z10
+	MOVQ         rows+32(FP), R11
 
 l4:
-	MOVQ rows+32(FP), R11
-
-l5:
-	VMOVDQU64 (R10), Z7
-	VPXORQ    Z2, Z7, Z7
-	VPCMPD    $0x01, Z7, Z4, K1
-	VPBLENDMD Z6, Z5, K1, Z5
-	VPMAXSD   Z7, Z4, Z4
-	VPADDD    Z1, Z6, Z6
-	LEAQ      (R10)(BX*1), R10
+	VMOVDQU64 (R9), Z12
+	VPXORQ    Z2, Z12, Z12
+	VPCMPD    $0x01, Z12, Z3, K1
+	VPBLENDMD Z11, Z4, K1, Z4
+	VPMAXSD   Z12, Z3, Z3
+	VMOVDQU64 64(R9), Z12
+	VPXORQ    Z2, Z12, Z12
+	VPCMPD    $0x01, Z12, Z5, K1
+	VPBLENDMD Z11, Z6, K1, Z6
+	VPMAXSD   Z12, Z5, Z5
+	VMOVDQU64 128(R9), Z12
+	VPXORQ    Z2, Z12, Z12
+	VPCMPD    $0x01, Z12, Z7, K1
+	VPBLENDMD Z11, Z8, K1, Z8
+	VPMAXSD   Z12, Z7, Z7
+	VMOVDQU64 192(R9), Z12
+	VPXORQ    Z2, Z12, Z12
+	VPCMPD    $0x01, Z12, Z9, K1
+	VPBLENDMD Z11, Z10, K1, Z10
+	VPMAXSD   Z12, Z9, Z9
+	VPADDD    Z1, Z11, Z11
+	LEAQ      (R9)(R10*1), R9
 	LEAQ      -1(R11), R11
 	TESTQ     R11, R11
-	JNE       l5
-	VMOVDQU64 Z4, (AX)(DI*4)
-	VMOVDQU64 Z5, (CX)(DI*4)
-	LEAQ      16(DI), DI
-	CMPQ      DI, R9
-	JLE       l1
+	JNE       l4
+	TESTQ     SI, SI
+	JE        l5
+	VMOVDQU64 (CX)(AX*4), Z11
+	VPCMPD    $0x01, Z3, Z11, K1
+	VMOVDQU64 (DX)(AX*4), Z12
+	VPBLENDMD Z4, Z12, K1, Z4
+	VPMAXSD   Z3, Z11, Z3
 
-l3:
-	CMPQ R8, DI
-	JLE  l2
-	LEAQ (R9), DI
-	CMPQ DI, R8
-	JL   l1
+l5:
+	VMOVDQU64 Z3, (CX)(AX*4)
+	VMOVDQU64 Z4, (DX)(AX*4)
+	TESTQ     SI, SI
+	JE        l6
+	VMOVDQU64 64(CX)(AX*4), Z3
+	VPCMPD    $0x01, Z5, Z3, K1
+	VMOVDQU64 64(DX)(AX*4), Z4
+	VPBLENDMD Z6, Z4, K1, Z6
+	VPMAXSD   Z5, Z3, Z5
+
+l6:
+	VMOVDQU64 Z5, 64(CX)(AX*4)
+	VMOVDQU64 Z6, 64(DX)(AX*4)
+	TESTQ     SI, SI
+	JE        l7
+	VMOVDQU64 128(CX)(AX*4), Z3
+	VPCMPD    $0x01, Z7, Z3, K1
+	VMOVDQU64 128(DX)(AX*4), Z4
+	VPBLENDMD Z8, Z4, K1, Z8
+	VPMAXSD   Z7, Z3, Z7
+
+l7:
+	VMOVDQU64 Z7, 128(CX)(AX*4)
+	VMOVDQU64 Z8, 128(DX)(AX*4)
+	TESTQ     SI, SI
+	JE        l8
+	VMOVDQU64 192(CX)(AX*4), Z3
+	VPCMPD    $0x01, Z9, Z3, K1
+	VMOVDQU64 192(DX)(AX*4), Z4
+	VPBLENDMD Z10, Z4, K1, Z10
+	VPMAXSD   Z9, Z3, Z9
+
+l8:
+	VMOVDQU64 Z9, 192(CX)(AX*4)
+	VMOVDQU64 Z10, 192(DX)(AX*4)
+	LEAQ      64(AX), AX
+	CMPQ      AX, R8
+	JL        l1
 
 l2:
+	LEAQ -16(DI), R8
+	CMPQ R8, AX
+	JL   l11
+
+l9:
+	VMOVDQU64    Z2, Z3
+	VMOVDQU64    Z2, Z4
+	MOVQ         first+48(FP), R9
+	VMOVQ        R9, X3
+	VPBROADCASTD X3, Z5
+	LEAQ         (BX)(AX*4), R9
+	MOVQ         stride+40(FP), R10
+	VMOVDQU64    Z0, Z3
+	VMOVDQU64    Z5, Z4
+	MOVQ         rows+32(FP), R11
+
+l13:
+	VMOVDQU64 (R9), Z6
+	VPXORQ    Z2, Z6, Z6
+	VPCMPD    $0x01, Z6, Z3, K1
+	VPBLENDMD Z5, Z4, K1, Z4
+	VPMAXSD   Z6, Z3, Z3
+	VPADDD    Z1, Z5, Z5
+	LEAQ      (R9)(R10*1), R9
+	LEAQ      -1(R11), R11
+	TESTQ     R11, R11
+	JNE       l13
+	TESTQ     SI, SI
+	JE        l14
+	VMOVDQU64 (CX)(AX*4), Z5
+	VPCMPD    $0x01, Z3, Z5, K1
+	VMOVDQU64 (DX)(AX*4), Z6
+	VPBLENDMD Z4, Z6, K1, Z4
+	VPMAXSD   Z3, Z5, Z3
+
+l14:
+	VMOVDQU64 Z3, (CX)(AX*4)
+	VMOVDQU64 Z4, (DX)(AX*4)
+	LEAQ      16(AX), AX
+	CMPQ      AX, R8
+	JLE       l9
+
+l11:
+	CMPQ DI, AX
+	JLE  l10
+	LEAQ (R8), AX
+	CMPQ AX, DI
+	JL   l9
+
+l10:
 	VZEROUPPER
 	RET
 
@@ -5114,59 +5648,131 @@ TEXT ·columnsInt8AVX2(SB), NOSPLIT, $0-72
 	MOVQ         p+56(FP), AX
 	VMOVQ        AX, X2
 	VPBROADCASTQ X2, Y2
-	MOVQ         best+0(FP), AX
-	MOVQ         at+8(FP), CX
-	MOVQ         x+16(FP), DX
-	MOVQ         stride+40(FP), BX
+	MOVQ         $+0, AX
+	MOVQ         best+0(FP), CX
+	MOVQ         at+8(FP), DX
+	MOVQ         x+16(FP), BX
 	MOVQ         first+48(FP), SI
-	MOVQ         first+48(FP), DI
-	VMOVQ        DI, X3
-	VPBROADCASTQ X3, Y3
-	MOVQ         $+0, DI
-	MOVQ         n+24(FP), R8
-	LEAQ         -4(R8), R9
-	CMPQ         R9, DI
-	JL           l3
+	MOVQ         n+24(FP), DI
+	LEAQ         -7(DI), R8
+	CMPQ         R8, AX
+	JLE          l2
 
 l1:
-	VMOVDQU Y0, Y4
-	VMOVDQU Y3, Y5
-	VMOVDQU Y3, Y6
-	LEAQ    (DX)(DI*8), R10
-	TESTQ   SI, SI
-	JE      l4
-	VMOVDQU (AX)(DI*8), Y4
-	VMOVDQU (CX)(DI*8), Y5
+	VMOVDQU      Y2, Y3
+	VMOVDQU      Y2, Y4
+	VMOVDQU      Y2, Y5
+	VMOVDQU      Y2, Y6
+	MOVQ         first+48(FP), R9
+	VMOVQ        R9, X3
+	VPBROADCASTQ X3, Y7
+	LEAQ         (BX)(AX*8), R9
+	MOVQ         stride+40(FP), R10
+	VMOVDQU      Y0, Y3
+	VMOVDQU      Y7, Y4
+	VMOVDQU      Y0, Y5
+	VMOVDQU      Y7, Y6
+	MOVQ         rows+32(FP), R11
 
 l4:
-	MOVQ rows+32(FP), R11
-
-l5:
-	VMOVDQU   (R10), Y7
-	VPXOR     Y2, Y7, Y7
-	VPCMPGTQ  Y4, Y7, Y8
-	VPBLENDVB Y8, Y6, Y5, Y5
-	VPCMPGTQ  Y4, Y7, Y8
-	VPBLENDVB Y8, Y7, Y4, Y4
-	VPADDQ    Y1, Y6, Y6
-	LEAQ      (R10)(BX*1), R10
+	VMOVDQU   (R9), Y8
+	VPXOR     Y2, Y8, Y8
+	VPCMPGTQ  Y3, Y8, Y9
+	VPBLENDVB Y9, Y7, Y4, Y4
+	VPCMPGTQ  Y3, Y8, Y9
+	VPBLENDVB Y9, Y8, Y3, Y3
+	VMOVDQU   32(R9), Y8
+	VPXOR     Y2, Y8, Y8
+	VPCMPGTQ  Y5, Y8, Y9
+	VPBLENDVB Y9, Y7, Y6, Y6
+	VPCMPGTQ  Y5, Y8, Y9
+	VPBLENDVB Y9, Y8, Y5, Y5
+	VPADDQ    Y1, Y7, Y7
+	LEAQ      (R9)(R10*1), R9
 	LEAQ      -1(R11), R11
 	TESTQ     R11, R11
-	JNE       l5
-	VMOVDQU   Y4, (AX)(DI*8)
-	VMOVDQU   Y5, (CX)(DI*8)
-	LEAQ      4(DI), DI
-	CMPQ      DI, R9
-	JLE       l1
+	JNE       l4
+	TESTQ     SI, SI
+	JE        l5
+	VMOVDQU   (CX)(AX*8), Y7
+	VPCMPGTQ  Y7, Y3, Y8
+	VMOVDQU   (DX)(AX*8), Y9
+	VPBLENDVB Y8, Y4, Y9, Y4
+	VPCMPGTQ  Y7, Y3, Y8
+	VPBLENDVB Y8, Y3, Y7, Y3
 
-l3:
-	CMPQ R8, DI
-	JLE  l2
-	LEAQ (R9), DI
-	CMPQ DI, R8
-	JL   l1
+l5:
+	VMOVDQU   Y3, (CX)(AX*8)
+	VMOVDQU   Y4, (DX)(AX*8)
+	TESTQ     SI, SI
+	JE        l6
+	VMOVDQU   32(CX)(AX*8), Y3
+	VPCMPGTQ  Y3, Y5, Y4
+	VMOVDQU   32(DX)(AX*8), Y7
+	VPBLENDVB Y4, Y6, Y7, Y6
+	VPCMPGTQ  Y3, Y5, Y4
+	VPBLENDVB Y4, Y5, Y3, Y5
+
+l6:
+	VMOVDQU Y5, 32(CX)(AX*8)
+	VMOVDQU Y6, 32(DX)(AX*8)
+	LEAQ    8(AX), AX
+	CMPQ    AX, R8
+	JL      l1
 
 l2:
+	LEAQ -4(DI), R8
+	CMPQ R8, AX
+	JL   l9
+
+l7:
+	VMOVDQU      Y2, Y3
+	VMOVDQU      Y2, Y4
+	MOVQ         first+48(FP), R9
+	VMOVQ        R9, X3
+	VPBROADCASTQ X3, Y5
+	LEAQ         (BX)(AX*8), R9
+	MOVQ         stride+40(FP), R10
+	VMOVDQU      Y0, Y3
+	VMOVDQU      Y5, Y4
+	MOVQ         rows+32(FP), R11
+
+l11:
+	VMOVDQU   (R9), Y6
+	VPXOR     Y2, Y6, Y6
+	VPCMPGTQ  Y3, Y6, Y7
+	VPBLENDVB Y7, Y5, Y4, Y4
+	VPCMPGTQ  Y3, Y6, Y7
+	VPBLENDVB Y7, Y6, Y3, Y3
+	VPADDQ    Y1, Y5, Y5
+	LEAQ      (R9)(R10*1), R9
+	LEAQ      -1(R11), R11
+	TESTQ     R11, R11
+	JNE       l11
+	TESTQ     SI, SI
+	JE        l12
+	VMOVDQU   (CX)(AX*8), Y5
+	VPCMPGTQ  Y5, Y3, Y6
+	VMOVDQU   (DX)(AX*8), Y7
+	VPBLENDVB Y6, Y4, Y7, Y4
+	VPCMPGTQ  Y5, Y3, Y6
+	VPBLENDVB Y6, Y3, Y5, Y3
+
+l12:
+	VMOVDQU Y3, (CX)(AX*8)
+	VMOVDQU Y4, (DX)(AX*8)
+	LEAQ    4(AX), AX
+	CMPQ    AX, R8
+	JLE     l7
+
+l9:
+	CMPQ DI, AX
+	JLE  l8
+	LEAQ (R8), AX
+	CMPQ AX, DI
+	JL   l7
+
+l8:
 	VZEROUPPER
 	RET
 
@@ -5181,58 +5787,165 @@ TEXT ·columnsInt8AVX512(SB), NOSPLIT, $0-72
 	MOVQ         p+56(FP), AX
 	VMOVQ        AX, X2
 	VPBROADCASTQ X2, Z2
-	MOVQ         best+0(FP), AX
-	MOVQ         at+8(FP), CX
-	MOVQ         x+16(FP), DX
-	MOVQ         stride+40(FP), BX
+	MOVQ         $+0, AX
+	MOVQ         best+0(FP), CX
+	MOVQ         at+8(FP), DX
+	MOVQ         x+16(FP), BX
 	MOVQ         first+48(FP), SI
-	MOVQ         first+48(FP), DI
-	VMOVQ        DI, X3
-	VPBROADCASTQ X3, Z3
-	MOVQ         $+0, DI
-	MOVQ         n+24(FP), R8
-	LEAQ         -8(R8), R9
-	CMPQ         R9, DI
-	JL           l3
+	MOVQ         n+24(FP), DI
+	LEAQ         -31(DI), R8
+	CMPQ         R8, AX
+	JLE          l2
 
 l1:
-	VMOVDQU64 Z0, Z4
-	VMOVDQU64 Z3, Z5
-	VMOVDQU64 Z3, Z6
-	LEAQ      (DX)(DI*8), R10
-	TESTQ     SI, SI
-	JE        l4
-	VMOVDQU64 (AX)(DI*8), Z4
-	VMOVDQU64 (CX)(DI*8), Z5
+	VMOVDQU64    Z2, Z3
+	VMOVDQU64    Z2, Z4
+	VMOVDQU64    Z2, Z5
+	VMOVDQU64    Z2, Z6
+	VMOVDQU64    Z2, Z7
+	VMOVDQU64    Z2, Z8
+	VMOVDQU64    Z2, Z9
+	VMOVDQU64    Z2, Z10
+	MOVQ         first+48(FP), R9
+	VMOVQ        R9, X3
+	VPBROADCASTQ X3, Z11
+	LEAQ         (BX)(AX*8), R9
+	MOVQ         stride+40(FP), R10
+	VMOVDQU64    Z0, Z3
+	VMOVDQU64    Z11, Z4
+	VMOVDQU64    Z0, Z5
+	VMOVDQU64    Z11, Z6
+	VMOVDQU64    Z0, Z7
+	VMOVDQU64    Z11, Z8
+	VMOVDQU64    Z0, Z9
+	VMOVDQU64    Z11, Z10
+	MOVQ         rows+32(FP), R11
 
 l4:
-	MOVQ rows+32(FP), R11
-
-l5:
-	VMOVDQU64 (R10), Z7
-	VPXORQ    Z2, Z7, Z7
-	VPCMPQ    $0x01, Z7, Z4, K1
-	VPBLENDMQ Z6, Z5, K1, Z5
-	VPMAXSQ   Z7, Z4, Z4
-	VPADDQ    Z1, Z6, Z6
-	LEAQ      (R10)(BX*1), R10
+	VMOVDQU64 (R9), Z12
+	VPXORQ    Z2, Z12, Z12
+	VPCMPQ    $0x01, Z12, Z3, K1
+	VPBLENDMQ Z11, Z4, K1, Z4
+	VPMAXSQ   Z12, Z3, Z3
+	VMOVDQU64 64(R9), Z12
+	VPXORQ    Z2, Z12, Z12
+	VPCMPQ    $0x01, Z12, Z5, K1
+	VPBLENDMQ Z11, Z6, K1, Z6
+	VPMAXSQ   Z12, Z5, Z5
+	VMOVDQU64 128(R9), Z12
+	VPXORQ    Z2, Z12, Z12
+	VPCMPQ    $0x01, Z12, Z7, K1
+	VPBLENDMQ Z11, Z8, K1, Z8
+	VPMAXSQ   Z12, Z7, Z7
+	VMOVDQU64 192(R9), Z12
+	VPXORQ    Z2, Z12, Z12
+	VPCMPQ    $0x01, Z12, Z9, K1
+	VPBLENDMQ Z11, Z10, K1, Z10
+	VPMAXSQ   Z12, Z9, Z9
+	VPADDQ    Z1, Z11, Z11
+	LEAQ      (R9)(R10*1), R9
 	LEAQ      -1(R11), R11
 	TESTQ     R11, R11
-	JNE       l5
-	VMOVDQU64 Z4, (AX)(DI*8)
-	VMOVDQU64 Z5, (CX)(DI*8)
-	LEAQ      8(DI), DI
-	CMPQ      DI, R9
-	JLE       l1
+	JNE       l4
+	TESTQ     SI, SI
+	JE        l5
+	VMOVDQU64 (CX)(AX*8), Z11
+	VPCMPQ    $0x01, Z3, Z11, K1
+	VMOVDQU64 (DX)(AX*8), Z12
+	VPBLENDMQ Z4, Z12, K1, Z4
+	VPMAXSQ   Z3, Z11, Z3
 
-l3:
-	CMPQ R8, DI
-	JLE  l2
-	LEAQ (R9), DI
-	CMPQ DI, R8
-	JL   l1
+l5:
+	VMOVDQU64 Z3, (CX)(AX*8)
+	VMOVDQU64 Z4, (DX)(AX*8)
+	TESTQ     SI, SI
+	JE        l6
+	VMOVDQU64 64(CX)(AX*8), Z3
+	VPCMPQ    $0x01, Z5, Z3, K1
+	VMOVDQU64 64(DX)(AX*8), Z4
+	VPBLENDMQ Z6, Z4, K1, Z6
+	VPMAXSQ   Z5, Z3, Z5
+
+l6:
+	VMOVDQU64 Z5, 64(CX)(AX*8)
+	VMOVDQU64 Z6, 64(DX)(AX*8)
+	TESTQ     SI, SI
+	JE        l7
+	VMOVDQU64 128(CX)(AX*8), Z3
+	VPCMPQ    $0x01, Z7, Z3, K1
+	VMOVDQU64 128(DX)(AX*8), Z4
+	VPBLENDMQ Z8, Z4, K1, Z8
+	VPMAXSQ   Z7, Z3, Z7
+
+l7:
+	VMOVDQU64 Z7, 128(CX)(AX*8)
+	VMOVDQU64 Z8, 128(DX)(AX*8)
+	TESTQ     SI, SI
+	JE        l8
+	VMOVDQU64 192(CX)(AX*8), Z3
+	VPCMPQ    $0x01, Z9, Z3, K1
+	VMOVDQU64 192(DX)(AX*8), Z4
+	VPBLENDMQ Z10, Z4, K1, Z10
+	VPMAXSQ   Z9, Z3, Z9
+
+l8:
+	VMOVDQU64 Z9, 192(CX)(AX*8)
+	VMOVDQU64 Z10, 192(DX)(AX*8)
+	LEAQ      32(AX), AX
+	CMPQ      AX, R8
+	JL        l1
 
 l2:
+	LEAQ -8(DI), R8
+	CMPQ R8, AX
+	JL   l11
+
+l9:
+	VMOVDQU64    Z2, Z3
+	VMOVDQU64    Z2, Z4
+	MOVQ         first+48(FP), R9
+	VMOVQ        R9, X3
+	VPBROADCASTQ X3, Z5
+	LEAQ         (BX)(AX*8), R9
+	MOVQ         stride+40(FP), R10
+	VMOVDQU64    Z0, Z3
+	VMOVDQU64    Z5, Z4
+	MOVQ         rows+32(FP), R11
+
+l13:
+	VMOVDQU64 (R9), Z6
+	VPXORQ    Z2, Z6, Z6
+	VPCMPQ    $0x01, Z6, Z3, K1
+	VPBLENDMQ Z5, Z4, K1, Z4
+	VPMAXSQ   Z6, Z3, Z3
+	VPADDQ    Z1, Z5, Z5
+	LEAQ      (R9)(R10*1), R9
+	LEAQ      -1(R11), R11
+	TESTQ     R11, R11
+	JNE       l13
+	TESTQ     SI, SI
+	JE        l14
+	VMOVDQU64 (CX)(AX*8), Z5
+	VPCMPQ    $0x01, Z3, Z5, K1
+	VMOVDQU64 (DX)(AX*8), Z6
+	VPBLENDMQ Z4, Z6, K1, Z4
+	VPMAXSQ   Z3, Z5, Z3
+
+l14:
+	VMOVDQU64 Z3, (CX)(AX*8)
+	VMOVDQU64 Z4, (DX)(AX*8)
+	LEAQ      8(AX), AX
+	CMPQ      AX, R8
+	JLE       l9
+
+l11:
+	CMPQ DI, AX
+	JLE  l10
+	LEAQ (R8), AX
+	CMPQ AX, DI
+	JL   l9
+
+l10:
 	VZEROUPPER
 	RET
 
@@ -6956,63 +7669,140 @@ TEXT ·columnsFloat1AVX2(SB), NOSPLIT, $0-72
 	VPADDB       Y0, Y5, Y6
 	VPADDB       Y5, Y6, Y5
 	VPADDB       Y1, Y5, Y1
-	MOVQ         best+0(FP), AX
-	MOVQ         at+8(FP), CX
-	MOVQ         x+16(FP), DX
-	MOVQ         stride+40(FP), BX
+	MOVQ         $+0, AX
+	MOVQ         best+0(FP), CX
+	MOVQ         at+8(FP), DX
+	MOVQ         x+16(FP), BX
 	MOVQ         first+48(FP), SI
-	MOVQ         first+48(FP), DI
-	VMOVQ        DI, X5
-	VPBROADCASTD X5, Y5
-	MOVQ         $+0, DI
-	MOVQ         n+24(FP), R8
-	LEAQ         -8(R8), R9
-	CMPQ         R9, DI
-	JL           l3
+	MOVQ         n+24(FP), DI
+	LEAQ         -15(DI), R8
+	CMPQ         R8, AX
+	JLE          l2
 
 l1:
-	VMOVDQU Y2, Y7
-	VMOVDQU Y5, Y8
-	VMOVDQU Y5, Y9
-	LEAQ    (DX)(DI*1), R10
-	TESTQ   SI, SI
-	JE      l4
-	VMOVDQU (AX)(DI*4), Y7
-	VMOVDQU (CX)(DI*4), Y8
+	VMOVDQU      Y4, Y5
+	VMOVDQU      Y4, Y7
+	VMOVDQU      Y4, Y8
+	VMOVDQU      Y4, Y9
+	MOVQ         first+48(FP), R9
+	VMOVQ        R9, X5
+	VPBROADCASTD X5, Y10
+	LEAQ         (BX)(AX*1), R9
+	MOVQ         stride+40(FP), R10
+	VMOVDQU      Y2, Y5
+	VMOVDQU      Y10, Y7
+	VMOVDQU      Y2, Y8
+	VMOVDQU      Y10, Y9
+	MOVQ         rows+32(FP), R11
 
 l4:
-	MOVQ rows+32(FP), R11
-
-l5:
-	VMOVQ     (R10), X10
-	VPXOR     Y4, Y10, Y10
-	VPSUBB    Y10, Y0, Y11
-	VPBLENDVB Y10, Y11, Y10, Y10
-	VPADDB    Y6, Y10, Y10
-	VPMINSB   Y1, Y10, Y10
-	VPMOVSXBD X10, Y10
-	VPCMPGTD  Y7, Y10, Y11
-	VPBLENDVB Y11, Y9, Y8, Y8
-	VPMAXSD   Y10, Y7, Y7
-	VPADDD    Y3, Y9, Y9
-	LEAQ      (R10)(BX*1), R10
+	VMOVQ     (R9), X11
+	VPXOR     Y4, Y11, Y11
+	VPSUBB    Y11, Y0, Y12
+	VPBLENDVB Y11, Y12, Y11, Y11
+	VPADDB    Y6, Y11, Y11
+	VPMINSB   Y1, Y11, Y11
+	VPMOVSXBD X11, Y11
+	VPCMPGTD  Y5, Y11, Y12
+	VPBLENDVB Y12, Y10, Y7, Y7
+	VPMAXSD   Y11, Y5, Y5
+	VMOVQ     8(R9), X11
+	VPXOR     Y4, Y11, Y11
+	VPSUBB    Y11, Y0, Y12
+	VPBLENDVB Y11, Y12, Y11, Y11
+	VPADDB    Y6, Y11, Y11
+	VPMINSB   Y1, Y11, Y11
+	VPMOVSXBD X11, Y11
+	VPCMPGTD  Y8, Y11, Y12
+	VPBLENDVB Y12, Y10, Y9, Y9
+	VPMAXSD   Y11, Y8, Y8
+	VPADDD    Y3, Y10, Y10
+	LEAQ      (R9)(R10*1), R9
 	LEAQ      -1(R11), R11
 	TESTQ     R11, R11
-	JNE       l5
-	VMOVDQU   Y7, (AX)(DI*4)
-	VMOVDQU   Y8, (CX)(DI*4)
-	LEAQ      8(DI), DI
-	CMPQ      DI, R9
-	JLE       l1
+	JNE       l4
+	TESTQ     SI, SI
+	JE        l5
+	VMOVDQU   (CX)(AX*4), Y10
+	VPCMPGTD  Y10, Y5, Y11
+	VMOVDQU   (DX)(AX*4), Y12
+	VPBLENDVB Y11, Y7, Y12, Y7
+	VPMAXSD   Y5, Y10, Y5
 
-l3:
-	CMPQ R8, DI
-	JLE  l2
-	LEAQ (R9), DI
-	CMPQ DI, R8
-	JL   l1
+l5:
+	VMOVDQU   Y5, (CX)(AX*4)
+	VMOVDQU   Y7, (DX)(AX*4)
+	TESTQ     SI, SI
+	JE        l6
+	VMOVDQU   32(CX)(AX*4), Y5
+	VPCMPGTD  Y5, Y8, Y7
+	VMOVDQU   32(DX)(AX*4), Y10
+	VPBLENDVB Y7, Y9, Y10, Y9
+	VPMAXSD   Y8, Y5, Y8
+
+l6:
+	VMOVDQU Y8, 32(CX)(AX*4)
+	VMOVDQU Y9, 32(DX)(AX*4)
+	LEAQ    16(AX), AX
+	CMPQ    AX, R8
+	JL      l1
 
 l2:
+	LEAQ -8(DI), R8
+	CMPQ R8, AX
+	JL   l9
+
+l7:
+	VMOVDQU      Y4, Y5
+	VMOVDQU      Y4, Y7
+	MOVQ         first+48(FP), R9
+	VMOVQ        R9, X5
+	VPBROADCASTD X5, Y8
+	LEAQ         (BX)(AX*1), R9
+	MOVQ         stride+40(FP), R10
+	VMOVDQU      Y2, Y5
+	VMOVDQU      Y8, Y7
+	MOVQ         rows+32(FP), R11
+
+l11:
+	VMOVQ     (R9), X9
+	VPXOR     Y4, Y9, Y9
+	VPSUBB    Y9, Y0, Y10
+	VPBLENDVB Y9, Y10, Y9, Y9
+	VPADDB    Y6, Y9, Y9
+	VPMINSB   Y1, Y9, Y9
+	VPMOVSXBD X9, Y9
+	VPCMPGTD  Y5, Y9, Y10
+	VPBLENDVB Y10, Y8, Y7, Y7
+	VPMAXSD   Y9, Y5, Y5
+	VPADDD    Y3, Y8, Y8
+	LEAQ      (R9)(R10*1), R9
+	LEAQ      -1(R11), R11
+	TESTQ     R11, R11
+	JNE       l11
+	TESTQ     SI, SI
+	JE        l12
+	VMOVDQU   (CX)(AX*4), Y8
+	VPCMPGTD  Y8, Y5, Y9
+	VMOVDQU   (DX)(AX*4), Y10
+	VPBLENDVB Y9, Y7, Y10, Y7
+	VPMAXSD   Y5, Y8, Y5
+
+l12:
+	VMOVDQU Y5, (CX)(AX*4)
+	VMOVDQU Y7, (DX)(AX*4)
+	LEAQ    8(AX), AX
+	CMPQ    AX, R8
+	JLE     l7
+
+l9:
+	CMPQ DI, AX
+	JLE  l8
+	LEAQ (R8), AX
+	CMPQ AX, DI
+	JL   l7
+
+l8:
 	VZEROUPPER
 	RET
 
@@ -7032,64 +7822,195 @@ TEXT ·columnsFloat1AVX512(SB), NOSPLIT, $0-72
 	VPADDB       Z0, Z5, Z6
 	VPADDB       Z5, Z6, Z5
 	VPADDB       Z1, Z5, Z1
-	MOVQ         best+0(FP), AX
-	MOVQ         at+8(FP), CX
-	MOVQ         x+16(FP), DX
-	MOVQ         stride+40(FP), BX
+	MOVQ         $+0, AX
+	MOVQ         best+0(FP), CX
+	MOVQ         at+8(FP), DX
+	MOVQ         x+16(FP), BX
 	MOVQ         first+48(FP), SI
-	MOVQ         first+48(FP), DI
-	VMOVQ        DI, X5
-	VPBROADCASTD X5, Z5
-	MOVQ         $+0, DI
-	MOVQ         n+24(FP), R8
-	LEAQ         -16(R8), R9
-	CMPQ         R9, DI
-	JL           l3
+	MOVQ         n+24(FP), DI
+	LEAQ         -63(DI), R8
+	CMPQ         R8, AX
+	JLE          l2
 
 l1:
-	VMOVDQU64 Z2, Z7
-	VMOVDQU64 Z5, Z8
-	VMOVDQU64 Z5, Z9
-	LEAQ      (DX)(DI*1), R10
-	TESTQ     SI, SI
-	JE        l4
-	VMOVDQU64 (AX)(DI*4), Z7
-	VMOVDQU64 (CX)(DI*4), Z8
+	VMOVDQU64    Z4, Z5
+	VMOVDQU64    Z4, Z7
+	VMOVDQU64    Z4, Z8
+	VMOVDQU64    Z4, Z9
+	VMOVDQU64    Z4, Z10
+	VMOVDQU64    Z4, Z11
+	VMOVDQU64    Z4, Z12
+	VMOVDQU64    Z4, Z13
+	MOVQ         first+48(FP), R9
+	VMOVQ        R9, X5
+	VPBROADCASTD X5, Z14
+	LEAQ         (BX)(AX*1), R9
+	MOVQ         stride+40(FP), R10
+	VMOVDQU64    Z2, Z5
+	VMOVDQU64    Z14, Z7
+	VMOVDQU64    Z2, Z8
+	VMOVDQU64    Z14, Z9
+	VMOVDQU64    Z2, Z10
+	VMOVDQU64    Z14, Z11
+	VMOVDQU64    Z2, Z12
+	VMOVDQU64    Z14, Z13
+	MOVQ         rows+32(FP), R11
 
 l4:
-	MOVQ rows+32(FP), R11
-
-l5:
-	VMOVDQU64 (R10), X10
-	VPXORQ    Z4, Z10, Z10
-	VPSUBB    Z10, Z0, Z11
-	VPMOVB2M  Z10, K1
-	VPBLENDMB Z11, Z10, K1, Z10
-	VPADDB    Z6, Z10, Z10
-	VPMINSB   Z1, Z10, Z10
-	VPMOVSXBD X10, Z10
-	VPCMPD    $0x01, Z10, Z7, K1
-	VPBLENDMD Z9, Z8, K1, Z8
-	VPMAXSD   Z10, Z7, Z7
-	VPADDD    Z3, Z9, Z9
-	LEAQ      (R10)(BX*1), R10
+	VMOVDQU64 (R9), X15
+	VPXORQ    Z4, Z15, Z15
+	VPSUBB    Z15, Z0, Z16
+	VPMOVB2M  Z15, K1
+	VPBLENDMB Z16, Z15, K1, Z15
+	VPADDB    Z6, Z15, Z15
+	VPMINSB   Z1, Z15, Z15
+	VPMOVSXBD X15, Z15
+	VPCMPD    $0x01, Z15, Z5, K1
+	VPBLENDMD Z14, Z7, K1, Z7
+	VPMAXSD   Z15, Z5, Z5
+	VMOVDQU64 16(R9), X15
+	VPXORQ    Z4, Z15, Z15
+	VPSUBB    Z15, Z0, Z16
+	VPMOVB2M  Z15, K1
+	VPBLENDMB Z16, Z15, K1, Z15
+	VPADDB    Z6, Z15, Z15
+	VPMINSB   Z1, Z15, Z15
+	VPMOVSXBD X15, Z15
+	VPCMPD    $0x01, Z15, Z8, K1
+	VPBLENDMD Z14, Z9, K1, Z9
+	VPMAXSD   Z15, Z8, Z8
+	VMOVDQU64 32(R9), X15
+	VPXORQ    Z4, Z15, Z15
+	VPSUBB    Z15, Z0, Z16
+	VPMOVB2M  Z15, K1
+	VPBLENDMB Z16, Z15, K1, Z15
+	VPADDB    Z6, Z15, Z15
+	VPMINSB   Z1, Z15, Z15
+	VPMOVSXBD X15, Z15
+	VPCMPD    $0x01, Z15, Z10, K1
+	VPBLENDMD Z14, Z11, K1, Z11
+	VPMAXSD   Z15, Z10, Z10
+	VMOVDQU64 48(R9), X15
+	VPXORQ    Z4, Z15, Z15
+	VPSUBB    Z15, Z0, Z16
+	VPMOVB2M  Z15, K1
+	VPBLENDMB Z16, Z15, K1, Z15
+	VPADDB    Z6, Z15, Z15
+	VPMINSB   Z1, Z15, Z15
+	VPMOVSXBD X15, Z15
+	VPCMPD    $0x01, Z15, Z12, K1
+	VPBLENDMD Z14, Z13, K1, Z13
+	VPMAXSD   Z15, Z12, Z12
+	VPADDD    Z3, Z14, Z14
+	LEAQ      (R9)(R10*1), R9
 	LEAQ      -1(R11), R11
 	TESTQ     R11, R11
-	JNE       l5
-	VMOVDQU64 Z7, (AX)(DI*4)
-	VMOVDQU64 Z8, (CX)(DI*4)
-	LEAQ      16(DI), DI
-	CMPQ      DI, R9
-	JLE       l1
+	JNE       l4
+	TESTQ     SI, SI
+	JE        l5
+	VMOVDQU64 (CX)(AX*4), Z14
+	VPCMPD    $0x01, Z5, Z14, K1
+	VMOVDQU64 (DX)(AX*4), Z15
+	VPBLENDMD Z7, Z15, K1, Z7
+	VPMAXSD   Z5, Z14, Z5
 
-l3:
-	CMPQ R8, DI
-	JLE  l2
-	LEAQ (R9), DI
-	CMPQ DI, R8
-	JL   l1
+l5:
+	VMOVDQU64 Z5, (CX)(AX*4)
+	VMOVDQU64 Z7, (DX)(AX*4)
+	TESTQ     SI, SI
+	JE        l6
+	VMOVDQU64 64(CX)(AX*4), Z5
+	VPCMPD    $0x01, Z8, Z5, K1
+	VMOVDQU64 64(DX)(AX*4), Z7
+	VPBLENDMD Z9, Z7, K1, Z9
+	VPMAXSD   Z8, Z5, Z8
+
+l6:
+	VMOVDQU64 Z8, 64(CX)(AX*4)
+	VMOVDQU64 Z9, 64(DX)(AX*4)
+	TESTQ     SI, SI
+	JE        l7
+	VMOVDQU64 128(CX)(AX*4), Z5
+	VPCMPD    $0x01, Z10, Z5, K1
+	VMOVDQU64 128(DX)(AX*4), Z7
+	VPBLENDMD Z11, Z7, K1, Z11
+	VPMAXSD   Z10, Z5, Z10
+
+l7:
+	VMOVDQU64 Z10, 128(CX)(AX*4)
+	VMOVDQU64 Z11, 128(DX)(AX*4)
+	TESTQ     SI, SI
+	JE        l8
+	VMOVDQU64 192(CX)(AX*4), Z5
+	VPCMPD    $0x01, Z12, Z5, K1
+	VMOVDQU64 192(DX)(AX*4), Z7
+	VPBLENDMD Z13, Z7, K1, Z13
+	VPMAXSD   Z12, Z5, Z12
+
+l8:
+	VMOVDQU64 Z12, 192(CX)(AX*4)
+	VMOVDQU64 Z13, 192(DX)(AX*4)
+	LEAQ      64(AX), AX
+	CMPQ      AX, R8
+	JL        l1
 
 l2:
+	LEAQ -16(DI), R8
+	CMPQ R8, AX
+	JL   l11
+
+l9:
+	VMOVDQU64    Z4, Z5
+	VMOVDQU64    Z4, Z7
+	MOVQ         first+48(FP), R9
+	VMOVQ        R9, X5
+	VPBROADCASTD X5, Z8
+	LEAQ         (BX)(AX*1), R9
+	MOVQ         stride+40(FP), R10
+	VMOVDQU64    Z2, Z5
+	VMOVDQU64    Z8, Z7
+	MOVQ         rows+32(FP), R11
+
+l13:
+	VMOVDQU64 (R9), X9
+	VPXORQ    Z4, Z9, Z9
+	VPSUBB    Z9, Z0, Z10
+	VPMOVB2M  Z9, K1
+	VPBLENDMB Z10, Z9, K1, Z9
+	VPADDB    Z6, Z9, Z9
+	VPMINSB   Z1, Z9, Z9
+	VPMOVSXBD X9, Z9
+	VPCMPD    $0x01, Z9, Z5, K1
+	VPBLENDMD Z8, Z7, K1, Z7
+	VPMAXSD   Z9, Z5, Z5
+	VPADDD    Z3, Z8, Z8
+	LEAQ      (R9)(R10*1), R9
+	LEAQ      -1(R11), R11
+	TESTQ     R11, R11
+	JNE       l13
+	TESTQ     SI, SI
+	JE        l14
+	VMOVDQU64 (CX)(AX*4), Z8
+	VPCMPD    $0x01, Z5, Z8, K1
+	VMOVDQU64 (DX)(AX*4), Z9
+	VPBLENDMD Z7, Z9, K1, Z7
+	VPMAXSD   Z5, Z8, Z5
+
+l14:
+	VMOVDQU64 Z5, (CX)(AX*4)
+	VMOVDQU64 Z7, (DX)(AX*4)
+	LEAQ      16(AX), AX
+	CMPQ      AX, R8
+	JLE       l9
+
+l11:
+	CMPQ DI, AX
+	JLE  l10
+	LEAQ (R8), AX
+	CMPQ AX, DI
+	JL   l9
+
+l10:
 	VZEROUPPER
 	RET
 
@@ -8606,64 +9527,143 @@ TEXT ·columnsFloat2AVX2(SB), NOSPLIT, $0-72
 	VPADDW       Y0, Y5, Y6
 	VPADDW       Y5, Y6, Y5
 	VPADDW       Y1, Y5, Y1
-	MOVQ         best+0(FP), AX
-	MOVQ         at+8(FP), CX
-	MOVQ         x+16(FP), DX
-	MOVQ         stride+40(FP), BX
+	MOVQ         $+0, AX
+	MOVQ         best+0(FP), CX
+	MOVQ         at+8(FP), DX
+	MOVQ         x+16(FP), BX
 	MOVQ         first+48(FP), SI
-	MOVQ         first+48(FP), DI
-	VMOVQ        DI, X5
-	VPBROADCASTD X5, Y5
-	MOVQ         $+0, DI
-	MOVQ         n+24(FP), R8
-	LEAQ         -8(R8), R9
-	CMPQ         R9, DI
-	JL           l3
+	MOVQ         n+24(FP), DI
+	LEAQ         -15(DI), R8
+	CMPQ         R8, AX
+	JLE          l2
 
 l1:
-	VMOVDQU Y2, Y7
-	VMOVDQU Y5, Y8
-	VMOVDQU Y5, Y9
-	LEAQ    (DX)(DI*2), R10
-	TESTQ   SI, SI
-	JE      l4
-	VMOVDQU (AX)(DI*4), Y7
-	VMOVDQU (CX)(DI*4), Y8
+	VMOVDQU      Y4, Y5
+	VMOVDQU      Y4, Y7
+	VMOVDQU      Y4, Y8
+	VMOVDQU      Y4, Y9
+	MOVQ         first+48(FP), R9
+	VMOVQ        R9, X5
+	VPBROADCASTD X5, Y10
+	LEAQ         (BX)(AX*2), R9
+	MOVQ         stride+40(FP), R10
+	VMOVDQU      Y2, Y5
+	VMOVDQU      Y10, Y7
+	VMOVDQU      Y2, Y8
+	VMOVDQU      Y10, Y9
+	MOVQ         rows+32(FP), R11
 
 l4:
-	MOVQ rows+32(FP), R11
-
-l5:
-	VMOVDQU   (R10), X10
-	VPXOR     Y4, Y10, Y10
-	VPSUBW    Y10, Y0, Y11
-	VPSRAW    $0x0f, Y10, Y12
-	VPBLENDVB Y12, Y11, Y10, Y10
-	VPADDW    Y6, Y10, Y10
-	VPMINSW   Y1, Y10, Y10
-	VPMOVSXWD X10, Y10
-	VPCMPGTD  Y7, Y10, Y11
-	VPBLENDVB Y11, Y9, Y8, Y8
-	VPMAXSD   Y10, Y7, Y7
-	VPADDD    Y3, Y9, Y9
-	LEAQ      (R10)(BX*1), R10
+	VMOVDQU   (R9), X11
+	VPXOR     Y4, Y11, Y11
+	VPSUBW    Y11, Y0, Y12
+	VPSRAW    $0x0f, Y11, Y13
+	VPBLENDVB Y13, Y12, Y11, Y11
+	VPADDW    Y6, Y11, Y11
+	VPMINSW   Y1, Y11, Y11
+	VPMOVSXWD X11, Y11
+	VPCMPGTD  Y5, Y11, Y12
+	VPBLENDVB Y12, Y10, Y7, Y7
+	VPMAXSD   Y11, Y5, Y5
+	VMOVDQU   16(R9), X11
+	VPXOR     Y4, Y11, Y11
+	VPSUBW    Y11, Y0, Y12
+	VPSRAW    $0x0f, Y11, Y13
+	VPBLENDVB Y13, Y12, Y11, Y11
+	VPADDW    Y6, Y11, Y11
+	VPMINSW   Y1, Y11, Y11
+	VPMOVSXWD X11, Y11
+	VPCMPGTD  Y8, Y11, Y12
+	VPBLENDVB Y12, Y10, Y9, Y9
+	VPMAXSD   Y11, Y8, Y8
+	VPADDD    Y3, Y10, Y10
+	LEAQ      (R9)(R10*1), R9
 	LEAQ      -1(R11), R11
 	TESTQ     R11, R11
-	JNE       l5
-	VMOVDQU   Y7, (AX)(DI*4)
-	VMOVDQU   Y8, (CX)(DI*4)
-	LEAQ      8(DI), DI
-	CMPQ      DI, R9
-	JLE       l1
+	JNE       l4
+	TESTQ     SI, SI
+	JE        l5
+	VMOVDQU   (CX)(AX*4), Y10
+	VPCMPGTD  Y10, Y5, Y11
+	VMOVDQU   (DX)(AX*4), Y12
+	VPBLENDVB Y11, Y7, Y12, Y7
+	VPMAXSD   Y5, Y10, Y5
 
-l3:
-	CMPQ R8, DI
-	JLE  l2
-	LEAQ (R9), DI
-	CMPQ DI, R8
-	JL   l1
+l5:
+	VMOVDQU   Y5, (CX)(AX*4)
+	VMOVDQU   Y7, (DX)(AX*4)
+	TESTQ     SI, SI
+	JE        l6
+	VMOVDQU   32(CX)(AX*4), Y5
+	VPCMPGTD  Y5, Y8, Y7
+	VMOVDQU   32(DX)(AX*4), Y10
+	VPBLENDVB Y7, Y9, Y10, Y9
+	VPMAXSD   Y8, Y5, Y8
+
+l6:
+	VMOVDQU Y8, 32(CX)(AX*4)
+	VMOVDQU Y9, 32(DX)(AX*4)
+	LEAQ    16(AX), AX
+	CMPQ    AX, R8
+	JL      l1
 
 l2:
+	LEAQ -8(DI), R8
+	CMPQ R8, AX
+	JL   l9
+
+l7:
+	VMOVDQU      Y4, Y5
+	VMOVDQU      Y4, Y7
+	MOVQ         first+48(FP), R9
+	VMOVQ        R9, X5
+	VPBROADCASTD X5, Y8
+	LEAQ         (BX)(AX*2), R9
+	MOVQ         stride+40(FP), R10
+	VMOVDQU      Y2, Y5
+	VMOVDQU      Y8, Y7
+	MOVQ         rows+32(FP), R11
+
+l11:
+	VMOVDQU   (R9), X9
+	VPXOR     Y4, Y9, Y9
+	VPSUBW    Y9, Y0, Y10
+	VPSRAW    $0x0f, Y9, Y11
+	VPBLENDVB Y11, Y10, Y9, Y9
+	VPADDW    Y6, Y9, Y9
+	VPMINSW   Y1, Y9, Y9
+	VPMOVSXWD X9, Y9
+	VPCMPGTD  Y5, Y9, Y10
+	VPBLENDVB Y10, Y8, Y7, Y7
+	VPMAXSD   Y9, Y5, Y5
+	VPADDD    Y3, Y8, Y8
+	LEAQ      (R9)(R10*1), R9
+	LEAQ      -1(R11), R11
+	TESTQ     R11, R11
+	JNE       l11
+	TESTQ     SI, SI
+	JE        l12
+	VMOVDQU   (CX)(AX*4), Y8
+	VPCMPGTD  Y8, Y5, Y9
+	VMOVDQU   (DX)(AX*4), Y10
+	VPBLENDVB Y9, Y7, Y10, Y7
+	VPMAXSD   Y5, Y8, Y5
+
+l12:
+	VMOVDQU Y5, (CX)(AX*4)
+	VMOVDQU Y7, (DX)(AX*4)
+	LEAQ    8(AX), AX
+	CMPQ    AX, R8
+	JLE     l7
+
+l9:
+	CMPQ DI, AX
+	JLE  l8
+	LEAQ (R8), AX
+	CMPQ AX, DI
+	JL   l7
+
+l8:
 	VZEROUPPER
 	RET
 
@@ -8683,64 +9683,195 @@ TEXT ·columnsFloat2AVX512(SB), NOSPLIT, $0-72
 	VPADDW       Z0, Z5, Z6
 	VPADDW       Z5, Z6, Z5
 	VPADDW       Z1, Z5, Z1
-	MOVQ         best+0(FP), AX
-	MOVQ         at+8(FP), CX
-	MOVQ         x+16(FP), DX
-	MOVQ         stride+40(FP), BX
+	MOVQ         $+0, AX
+	MOVQ         best+0(FP), CX
+	MOVQ         at+8(FP), DX
+	MOVQ         x+16(FP), BX
 	MOVQ         first+48(FP), SI
-	MOVQ         first+48(FP), DI
-	VMOVQ        DI, X5
-	VPBROADCASTD X5, Z5
-	MOVQ         $+0, DI
-	MOVQ         n+24(FP), R8
-	LEAQ         -16(R8), R9
-	CMPQ         R9, DI
-	JL           l3
+	MOVQ         n+24(FP), DI
+	LEAQ         -63(DI), R8
+	CMPQ         R8, AX
+	JLE          l2
 
 l1:
-	VMOVDQU64 Z2, Z7
-	VMOVDQU64 Z5, Z8
-	VMOVDQU64 Z5, Z9
-	LEAQ      (DX)(DI*2), R10
-	TESTQ     SI, SI
-	JE        l4
-	VMOVDQU64 (AX)(DI*4), Z7
-	VMOVDQU64 (CX)(DI*4), Z8
+	VMOVDQU64    Z4, Z5
+	VMOVDQU64    Z4, Z7
+	VMOVDQU64    Z4, Z8
+	VMOVDQU64    Z4, Z9
+	VMOVDQU64    Z4, Z10
+	VMOVDQU64    Z4, Z11
+	VMOVDQU64    Z4, Z12
+	VMOVDQU64    Z4, Z13
+	MOVQ         first+48(FP), R9
+	VMOVQ        R9, X5
+	VPBROADCASTD X5, Z14
+	LEAQ         (BX)(AX*2), R9
+	MOVQ         stride+40(FP), R10
+	VMOVDQU64    Z2, Z5
+	VMOVDQU64    Z14, Z7
+	VMOVDQU64    Z2, Z8
+	VMOVDQU64    Z14, Z9
+	VMOVDQU64    Z2, Z10
+	VMOVDQU64    Z14, Z11
+	VMOVDQU64    Z2, Z12
+	VMOVDQU64    Z14, Z13
+	MOVQ         rows+32(FP), R11
 
 l4:
-	MOVQ rows+32(FP), R11
-
-l5:
-	VMOVDQU64 (R10), Y10
-	VPXORQ    Z4, Z10, Z10
-	VPSUBW    Z10, Z0, Z11
-	VPMOVW2M  Z10, K1
-	VPBLENDMW Z11, Z10, K1, Z10
-	VPADDW    Z6, Z10, Z10
-	VPMINSW   Z1, Z10, Z10
-	VPMOVSXWD Y10, Z10
-	VPCMPD    $0x01, Z10, Z7, K1
-	VPBLENDMD Z9, Z8, K1, Z8
-	VPMAXSD   Z10, Z7, Z7
-	VPADDD    Z3, Z9, Z9
-	LEAQ      (R10)(BX*1), R10
+	VMOVDQU64 (R9), Y15
+	VPXORQ    Z4, Z15, Z15
+	VPSUBW    Z15, Z0, Z16
+	VPMOVW2M  Z15, K1
+	VPBLENDMW Z16, Z15, K1, Z15
+	VPADDW    Z6, Z15, Z15
+	VPMINSW   Z1, Z15, Z15
+	VPMOVSXWD Y15, Z15
+	VPCMPD    $0x01, Z15, Z5, K1
+	VPBLENDMD Z14, Z7, K1, Z7
+	VPMAXSD   Z15, Z5, Z5
+	VMOVDQU64 32(R9), Y15
+	VPXORQ    Z4, Z15, Z15
+	VPSUBW    Z15, Z0, Z16
+	VPMOVW2M  Z15, K1
+	VPBLENDMW Z16, Z15, K1, Z15
+	VPADDW    Z6, Z15, Z15
+	VPMINSW   Z1, Z15, Z15
+	VPMOVSXWD Y15, Z15
+	VPCMPD    $0x01, Z15, Z8, K1
+	VPBLENDMD Z14, Z9, K1, Z9
+	VPMAXSD   Z15, Z8, Z8
+	VMOVDQU64 64(R9), Y15
+	VPXORQ    Z4, Z15, Z15
+	VPSUBW    Z15, Z0, Z16
+	VPMOVW2M  Z15, K1
+	VPBLENDMW Z16, Z15, K1, Z15
+	VPADDW    Z6, Z15, Z15
+	VPMINSW   Z1, Z15, Z15
+	VPMOVSXWD Y15, Z15
+	VPCMPD    $0x01, Z15, Z10, K1
+	VPBLENDMD Z14, Z11, K1, Z11
+	VPMAXSD   Z15, Z10, Z10
+	VMOVDQU64 96(R9), Y15
+	VPXORQ    Z4, Z15, Z15
+	VPSUBW    Z15, Z0, Z16
+	VPMOVW2M  Z15, K1
+	VPBLENDMW Z16, Z15, K1, Z15
+	VPADDW    Z6, Z15, Z15
+	VPMINSW   Z1, Z15, Z15
+	VPMOVSXWD Y15, Z15
+	VPCMPD    $0x01, Z15, Z12, K1
+	VPBLENDMD Z14, Z13, K1, Z13
+	VPMAXSD   Z15, Z12, Z12
+	VPADDD    Z3, Z14, Z14
+	LEAQ      (R9)(R10*1), R9
 	LEAQ      -1(R11), R11
 	TESTQ     R11, R11
-	JNE       l5
-	VMOVDQU64 Z7, (AX)(DI*4)
-	VMOVDQU64 Z8, (CX)(DI*4)
-	LEAQ      16(DI), DI
-	CMPQ      DI, R9
-	JLE       l1
+	JNE       l4
+	TESTQ     SI, SI
+	JE        l5
+	VMOVDQU64 (CX)(AX*4), Z14
+	VPCMPD    $0x01, Z5, Z14, K1
+	VMOVDQU64 (DX)(AX*4), Z15
+	VPBLENDMD Z7, Z15, K1, Z7
+	VPMAXSD   Z5, Z14, Z5
 
-l3:
-	CMPQ R8, DI
-	JLE  l2
-	LEAQ (R9), DI
-	CMPQ DI, R8
-	JL   l1
+l5:
+	VMOVDQU64 Z5, (CX)(AX*4)
+	VMOVDQU64 Z7, (DX)(AX*4)
+	TESTQ     SI, SI
+	JE        l6
+	VMOVDQU64 64(CX)(AX*4), Z5
+	VPCMPD    $0x01, Z8, Z5, K1
+	VMOVDQU64 64(DX)(AX*4), Z7
+	VPBLENDMD Z9, Z7, K1, Z9
+	VPMAXSD   Z8, Z5, Z8
+
+l6:
+	VMOVDQU64 Z8, 64(CX)(AX*4)
+	VMOVDQU64 Z9, 64(DX)(AX*4)
+	TESTQ     SI, SI
+	JE        l7
+	VMOVDQU64 128(CX)(AX*4), Z5
+	VPCMPD    $0x01, Z10, Z5, K1
+	VMOVDQU64 128(DX)(AX*4), Z7
+	VPBLENDMD Z11, Z7, K1, Z11
+	VPMAXSD   Z10, Z5, Z10
+
+l7:
+	VMOVDQU64 Z10, 128(CX)(AX*4)
+	VMOVDQU64 Z11, 128(DX)(AX*4)
+	TESTQ     SI, SI
+	JE        l8
+	VMOVDQU64 192(CX)(AX*4), Z5
+	VPCMPD    $0x01, Z12, Z5, K1
+	VMOVDQU64 192(DX)(AX*4), Z7
+	VPBLENDMD Z13, Z7, K1, Z13
+	VPMAXSD   Z12, Z5, Z12
+
+l8:
+	VMOVDQU64 Z12, 192(CX)(AX*4)
+	VMOVDQU64 Z13, 192(DX)(AX*4)
+	LEAQ      64(AX), AX
+	CMPQ      AX, R8
+	JL        l1
 
 l2:
+	LEAQ -16(DI), R8
+	CMPQ R8, AX
+	JL   l11
+
+l9:
+	VMOVDQU64    Z4, Z5
+	VMOVDQU64    Z4, Z7
+	MOVQ         first+48(FP), R9
+	VMOVQ        R9, X5
+	VPBROADCASTD X5, Z8
+	LEAQ         (BX)(AX*2), R9
+	MOVQ         stride+40(FP), R10
+	VMOVDQU64    Z2, Z5
+	VMOVDQU64    Z8, Z7
+	MOVQ         rows+32(FP), R11
+
+l13:
+	VMOVDQU64 (R9), Y9
+	VPXORQ    Z4, Z9, Z9
+	VPSUBW    Z9, Z0, Z10
+	VPMOVW2M  Z9, K1
+	VPBLENDMW Z10, Z9, K1, Z9
+	VPADDW    Z6, Z9, Z9
+	VPMINSW   Z1, Z9, Z9
+	VPMOVSXWD Y9, Z9
+	VPCMPD    $0x01, Z9, Z5, K1
+	VPBLENDMD Z8, Z7, K1, Z7
+	VPMAXSD   Z9, Z5, Z5
+	VPADDD    Z3, Z8, Z8
+	LEAQ      (R9)(R10*1), R9
+	LEAQ      -1(R11), R11
+	TESTQ     R11, R11
+	JNE       l13
+	TESTQ     SI, SI
+	JE        l14
+	VMOVDQU64 (CX)(AX*4), Z8
+	VPCMPD    $0x01, Z5, Z8, K1
+	VMOVDQU64 (DX)(AX*4), Z9
+	VPBLENDMD Z7, Z9, K1, Z7
+	VPMAXSD   Z5, Z8, Z5
+
+l14:
+	VMOVDQU64 Z5, (CX)(AX*4)
+	VMOVDQU64 Z7, (DX)(AX*4)
+	LEAQ      16(AX), AX
+	CMPQ      AX, R8
+	JLE       l9
+
+l11:
+	CMPQ DI, AX
+	JLE  l10
+	LEAQ (R8), AX
+	CMPQ AX, DI
+	JL   l9
+
+l10:
 	VZEROUPPER
 	RET
 
@@ -10294,67 +11425,218 @@ TEXT ·columnsFloat4AVX2(SB), NOSPLIT, $0-72
 	VPADDD       Y0, Y3, Y4
 	VPADDD       Y3, Y4, Y3
 	VPADDD       Y1, Y3, Y3
-	MOVQ         best+0(FP), AX
-	MOVQ         at+8(FP), CX
-	MOVQ         x+16(FP), DX
-	MOVQ         stride+40(FP), BX
+	MOVQ         $+0, AX
+	MOVQ         best+0(FP), CX
+	MOVQ         at+8(FP), DX
+	MOVQ         x+16(FP), BX
 	MOVQ         first+48(FP), SI
-	MOVQ         first+48(FP), DI
-	VMOVQ        DI, X5
-	VPBROADCASTD X5, Y5
-	MOVQ         $+0, DI
-	MOVQ         n+24(FP), R8
-	LEAQ         -8(R8), R9
-	CMPQ         R9, DI
-	JL           l3
+	MOVQ         n+24(FP), DI
+	LEAQ         -15(DI), R8
+	CMPQ         R8, AX
+	JLE          l2
 
 l1:
-	VMOVDQU Y0, Y6
-	VMOVDQU Y5, Y7
-	VMOVDQU Y5, Y8
-	LEAQ    (DX)(DI*4), R10
-	TESTQ   SI, SI
-	JE      l4
-	VMOVDQU (AX)(DI*4), Y6
-	VMOVDQU (CX)(DI*4), Y7
+	VMOVDQU      Y2, Y5
+	VMOVDQU      Y2, Y6
+	VMOVDQU      Y2, Y7
+	VMOVDQU      Y2, Y8
+	VMOVDQU      Y2, Y9
+	MOVQ         first+48(FP), R9
+	VMOVQ        R9, X5
+	VPBROADCASTD X5, Y10
+	LEAQ         (BX)(AX*4), R9
+	MOVQ         stride+40(FP), R10
+	VMOVDQU      Y4, Y5
+	VMOVDQU      Y10, Y6
+	VMOVDQU      Y4, Y7
+	VMOVDQU      Y10, Y8
+	MOVQ         rows+32(FP), R11
 
 l4:
-	MOVQ rows+32(FP), R11
+	VMOVDQU      (R9), Y11
+	VPXOR        Y2, Y11, Y11
+	VCMPPS       $0x01, Y11, Y5, Y12
+	VPBLENDVB    Y12, Y10, Y6, Y6
+	VMAXPS       Y5, Y11, Y5
+	VMOVDQU      32(R9), Y12
+	VPXOR        Y2, Y12, Y12
+	VCMPPS       $0x01, Y12, Y7, Y13
+	VPBLENDVB    Y13, Y10, Y8, Y8
+	VMAXPS       Y7, Y12, Y7
+	VADDPS       Y12, Y11, Y11
+	VADDPS       Y11, Y9, Y9
+	VPADDD       Y1, Y10, Y10
+	LEAQ         (R9)(R10*1), R9
+	LEAQ         -1(R11), R11
+	TESTQ        R11, R11
+	JNE          l4
+	VPSUBD       Y5, Y0, Y10
+	VBLENDVPS    Y5, Y10, Y5, Y5
+	VPADDD       Y4, Y5, Y5
+	VPMINSD      Y3, Y5, Y5
+	VPSUBD       Y7, Y0, Y10
+	VBLENDVPS    Y7, Y10, Y7, Y7
+	VPADDD       Y4, Y7, Y7
+	VPMINSD      Y3, Y7, Y7
+	VCMPPS       $0x16, Y9, Y9, Y9
+	VPMOVMSKB    Y9, R9
+	TESTQ        R9, R9
+	JE           l3
+	MOVQ         first+48(FP), R9
+	VMOVQ        R9, X5
+	VPBROADCASTD X5, Y9
+	LEAQ         (BX)(AX*4), R9
+	MOVQ         stride+40(FP), R10
+	VMOVDQU      Y0, Y5
+	VMOVDQU      Y9, Y6
+	VMOVDQU      Y0, Y7
+	VMOVDQU      Y9, Y8
+	MOVQ         rows+32(FP), R11
 
 l5:
-	VMOVDQU   (R10), Y9
-	VPXOR     Y2, Y9, Y9
-	VPSUBD    Y9, Y0, Y10
-	VBLENDVPS Y9, Y10, Y9, Y9
-	VPADDD    Y4, Y9, Y9
-	VPMINSD   Y3, Y9, Y9
-	VPCMPGTD  Y6, Y9, Y10
-	VPBLENDVB Y10, Y8, Y7, Y7
-	VPMAXSD   Y9, Y6, Y6
-	VPADDD    Y1, Y8, Y8
-	LEAQ      (R10)(BX*1), R10
+	VMOVDQU   (R9), Y10
+	VPXOR     Y2, Y10, Y10
+	VPSUBD    Y10, Y0, Y11
+	VBLENDVPS Y10, Y11, Y10, Y10
+	VPADDD    Y4, Y10, Y10
+	VPMINSD   Y3, Y10, Y10
+	VPCMPGTD  Y5, Y10, Y11
+	VPBLENDVB Y11, Y9, Y6, Y6
+	VPMAXSD   Y10, Y5, Y5
+	VMOVDQU   32(R9), Y10
+	VPXOR     Y2, Y10, Y10
+	VPSUBD    Y10, Y0, Y11
+	VBLENDVPS Y10, Y11, Y10, Y10
+	VPADDD    Y4, Y10, Y10
+	VPMINSD   Y3, Y10, Y10
+	VPCMPGTD  Y7, Y10, Y11
+	VPBLENDVB Y11, Y9, Y8, Y8
+	VPMAXSD   Y10, Y7, Y7
+	VPADDD    Y1, Y9, Y9
+	LEAQ      (R9)(R10*1), R9
 	LEAQ      -1(R11), R11
 	TESTQ     R11, R11
 	JNE       l5
-	VMOVDQU   Y6, (AX)(DI*4)
-	VMOVDQU   Y7, (CX)(DI*4)
-	LEAQ      8(DI), DI
-	CMPQ      DI, R9
-	JLE       l1
 
 l3:
-	CMPQ R8, DI
-	JLE  l2
-	LEAQ (R9), DI
-	CMPQ DI, R8
-	JL   l1
+	TESTQ     SI, SI
+	JE        l6
+	VMOVDQU   (CX)(AX*4), Y9
+	VPCMPGTD  Y9, Y5, Y10
+	VMOVDQU   (DX)(AX*4), Y11
+	VPBLENDVB Y10, Y6, Y11, Y6
+	VPMAXSD   Y5, Y9, Y5
+
+l6:
+	VMOVDQU   Y5, (CX)(AX*4)
+	VMOVDQU   Y6, (DX)(AX*4)
+	TESTQ     SI, SI
+	JE        l7
+	VMOVDQU   32(CX)(AX*4), Y5
+	VPCMPGTD  Y5, Y7, Y6
+	VMOVDQU   32(DX)(AX*4), Y9
+	VPBLENDVB Y6, Y8, Y9, Y8
+	VPMAXSD   Y7, Y5, Y7
+
+l7:
+	VMOVDQU Y7, 32(CX)(AX*4)
+	VMOVDQU Y8, 32(DX)(AX*4)
+	LEAQ    16(AX), AX
+	CMPQ    AX, R8
+	JL      l1
 
 l2:
+	LEAQ -8(DI), R8
+	CMPQ R8, AX
+	JL   l10
+
+l8:
+	VMOVDQU      Y2, Y5
+	VMOVDQU      Y2, Y6
+	VMOVDQU      Y2, Y7
+	MOVQ         first+48(FP), R9
+	VMOVQ        R9, X5
+	VPBROADCASTD X5, Y8
+	LEAQ         (BX)(AX*4), R9
+	MOVQ         stride+40(FP), R10
+	VMOVDQU      Y4, Y5
+	VMOVDQU      Y8, Y6
+	MOVQ         rows+32(FP), R11
+
+l12:
+	VMOVDQU      (R9), Y9
+	VPXOR        Y2, Y9, Y9
+	VCMPPS       $0x01, Y9, Y5, Y10
+	VPBLENDVB    Y10, Y8, Y6, Y6
+	VMAXPS       Y5, Y9, Y5
+	VADDPS       Y9, Y7, Y7
+	VPADDD       Y1, Y8, Y8
+	LEAQ         (R9)(R10*1), R9
+	LEAQ         -1(R11), R11
+	TESTQ        R11, R11
+	JNE          l12
+	VPSUBD       Y5, Y0, Y8
+	VBLENDVPS    Y5, Y8, Y5, Y5
+	VPADDD       Y4, Y5, Y5
+	VPMINSD      Y3, Y5, Y5
+	VCMPPS       $0x16, Y7, Y7, Y7
+	VPMOVMSKB    Y7, R9
+	TESTQ        R9, R9
+	JE           l11
+	MOVQ         first+48(FP), R9
+	VMOVQ        R9, X5
+	VPBROADCASTD X5, Y7
+	LEAQ         (BX)(AX*4), R9
+	MOVQ         stride+40(FP), R10
+	VMOVDQU      Y0, Y5
+	VMOVDQU      Y7, Y6
+	MOVQ         rows+32(FP), R11
+
+l13:
+	VMOVDQU   (R9), Y8
+	VPXOR     Y2, Y8, Y8
+	VPSUBD    Y8, Y0, Y9
+	VBLENDVPS Y8, Y9, Y8, Y8
+	VPADDD    Y4, Y8, Y8
+	VPMINSD   Y3, Y8, Y8
+	VPCMPGTD  Y5, Y8, Y9
+	VPBLENDVB Y9, Y7, Y6, Y6
+	VPMAXSD   Y8, Y5, Y5
+	VPADDD    Y1, Y7, Y7
+	LEAQ      (R9)(R10*1), R9
+	LEAQ      -1(R11), R11
+	TESTQ     R11, R11
+	JNE       l13
+
+l11:
+	TESTQ     SI, SI
+	JE        l14
+	VMOVDQU   (CX)(AX*4), Y7
+	VPCMPGTD  Y7, Y5, Y8
+	VMOVDQU   (DX)(AX*4), Y9
+	VPBLENDVB Y8, Y6, Y9, Y6
+	VPMAXSD   Y5, Y7, Y5
+
+l14:
+	VMOVDQU Y5, (CX)(AX*4)
+	VMOVDQU Y6, (DX)(AX*4)
+	LEAQ    8(AX), AX
+	CMPQ    AX, R8
+	JLE     l8
+
+l10:
+	CMPQ DI, AX
+	JLE  l9
+	LEAQ (R8), AX
+	CMPQ AX, DI
+	JL   l8
+
+l9:
 	VZEROUPPER
 	RET
 
 // func columnsFloat4AVX512(best uintptr, at uintptr, x uintptr, n int, rows int, stride int, first int, p uint64, q uint64)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
 TEXT ·columnsFloat4AVX512(SB), NOSPLIT, $0-72
 	VPBROADCASTQ bits8000000080000000<>+0(SB), Z0
 	VPBROADCASTQ bits0000000100000001<>+0(SB), Z1
@@ -10367,63 +11649,295 @@ TEXT ·columnsFloat4AVX512(SB), NOSPLIT, $0-72
 	VPADDD       Z0, Z3, Z4
 	VPADDD       Z3, Z4, Z3
 	VPADDD       Z1, Z3, Z3
-	MOVQ         best+0(FP), AX
-	MOVQ         at+8(FP), CX
-	MOVQ         x+16(FP), DX
-	MOVQ         stride+40(FP), BX
+	MOVQ         $+0, AX
+	MOVQ         best+0(FP), CX
+	MOVQ         at+8(FP), DX
+	MOVQ         x+16(FP), BX
 	MOVQ         first+48(FP), SI
-	MOVQ         first+48(FP), DI
-	VMOVQ        DI, X5
-	VPBROADCASTD X5, Z5
-	MOVQ         $+0, DI
-	MOVQ         n+24(FP), R8
-	LEAQ         -16(R8), R9
-	CMPQ         R9, DI
-	JL           l3
+	MOVQ         n+24(FP), DI
+	LEAQ         -63(DI), R8
+	CMPQ         R8, AX
+	JLE          l2
 
 l1:
-	VMOVDQU64 Z0, Z6
-	VMOVDQU64 Z5, Z7
-	VMOVDQU64 Z5, Z8
-	LEAQ      (DX)(DI*4), R10
-	TESTQ     SI, SI
-	JE        l4
-	VMOVDQU64 (AX)(DI*4), Z6
-	VMOVDQU64 (CX)(DI*4), Z7
+	VMOVDQU64    Z2, Z5
+	VMOVDQU64    Z2, Z6
+	VMOVDQU64    Z2, Z7
+	VMOVDQU64    Z2, Z8
+	VMOVDQU64    Z2, Z9
+	VMOVDQU64    Z2, Z10
+	VMOVDQU64    Z2, Z11
+	VMOVDQU64    Z2, Z12
+	VMOVDQU64    Z2, Z13
+	MOVQ         first+48(FP), R9
+	VMOVQ        R9, X5
+	VPBROADCASTD X5, Z14
+	LEAQ         (BX)(AX*4), R9
+	MOVQ         stride+40(FP), R10
+	VMOVDQU64    Z4, Z5
+	VMOVDQU64    Z14, Z6
+	VMOVDQU64    Z4, Z7
+	VMOVDQU64    Z14, Z8
+	VMOVDQU64    Z4, Z9
+	VMOVDQU64    Z14, Z10
+	VMOVDQU64    Z4, Z11
+	VMOVDQU64    Z14, Z12
+	MOVQ         rows+32(FP), R11
 
 l4:
-	MOVQ rows+32(FP), R11
+	VMOVDQU64    (R9), Z15
+	VPXORQ       Z2, Z15, Z15
+	VCMPPS       $0x01, Z15, Z5, K1
+	VPBLENDMD    Z14, Z6, K1, Z6
+	VMAXPS       Z5, Z15, Z5
+	VMOVDQU64    64(R9), Z16
+	VPXORQ       Z2, Z16, Z16
+	VCMPPS       $0x01, Z16, Z7, K1
+	VPBLENDMD    Z14, Z8, K1, Z8
+	VMAXPS       Z7, Z16, Z7
+	VADDPS       Z16, Z15, Z15
+	VMOVDQU64    128(R9), Z16
+	VPXORQ       Z2, Z16, Z16
+	VCMPPS       $0x01, Z16, Z9, K1
+	VPBLENDMD    Z14, Z10, K1, Z10
+	VMAXPS       Z9, Z16, Z9
+	VADDPS       Z16, Z15, Z15
+	VMOVDQU64    192(R9), Z16
+	VPXORQ       Z2, Z16, Z16
+	VCMPPS       $0x01, Z16, Z11, K1
+	VPBLENDMD    Z14, Z12, K1, Z12
+	VMAXPS       Z11, Z16, Z11
+	VADDPS       Z16, Z15, Z15
+	VADDPS       Z15, Z13, Z13
+	VPADDD       Z1, Z14, Z14
+	LEAQ         (R9)(R10*1), R9
+	LEAQ         -1(R11), R11
+	TESTQ        R11, R11
+	JNE          l4
+	VPSUBD       Z5, Z0, Z14
+	VPMOVD2M     Z5, K1
+	VPBLENDMD    Z14, Z5, K1, Z5
+	VPADDD       Z4, Z5, Z5
+	VPMINSD      Z3, Z5, Z5
+	VPSUBD       Z7, Z0, Z14
+	VPMOVD2M     Z7, K1
+	VPBLENDMD    Z14, Z7, K1, Z7
+	VPADDD       Z4, Z7, Z7
+	VPMINSD      Z3, Z7, Z7
+	VPSUBD       Z9, Z0, Z14
+	VPMOVD2M     Z9, K1
+	VPBLENDMD    Z14, Z9, K1, Z9
+	VPADDD       Z4, Z9, Z9
+	VPMINSD      Z3, Z9, Z9
+	VPSUBD       Z11, Z0, Z14
+	VPMOVD2M     Z11, K1
+	VPBLENDMD    Z14, Z11, K1, Z11
+	VPADDD       Z4, Z11, Z11
+	VPMINSD      Z3, Z11, Z11
+	VCMPPS       $0x16, Z13, Z13, K1
+	KMOVQ        K1, R9
+	TESTQ        R9, R9
+	JE           l3
+	MOVQ         first+48(FP), R9
+	VMOVQ        R9, X5
+	VPBROADCASTD X5, Z13
+	LEAQ         (BX)(AX*4), R9
+	MOVQ         stride+40(FP), R10
+	VMOVDQU64    Z0, Z5
+	VMOVDQU64    Z13, Z6
+	VMOVDQU64    Z0, Z7
+	VMOVDQU64    Z13, Z8
+	VMOVDQU64    Z0, Z9
+	VMOVDQU64    Z13, Z10
+	VMOVDQU64    Z0, Z11
+	VMOVDQU64    Z13, Z12
+	MOVQ         rows+32(FP), R11
 
 l5:
-	VMOVDQU64 (R10), Z9
-	VPXORQ    Z2, Z9, Z9
-	VPSUBD    Z9, Z0, Z10
-	VPMOVD2M  Z9, K1
-	VPBLENDMD Z10, Z9, K1, Z9
-	VPADDD    Z4, Z9, Z9
-	VPMINSD   Z3, Z9, Z9
-	VPCMPD    $0x01, Z9, Z6, K1
-	VPBLENDMD Z8, Z7, K1, Z7
-	VPMAXSD   Z9, Z6, Z6
-	VPADDD    Z1, Z8, Z8
-	LEAQ      (R10)(BX*1), R10
+	VMOVDQU64 (R9), Z14
+	VPXORQ    Z2, Z14, Z14
+	VPSUBD    Z14, Z0, Z15
+	VPMOVD2M  Z14, K1
+	VPBLENDMD Z15, Z14, K1, Z14
+	VPADDD    Z4, Z14, Z14
+	VPMINSD   Z3, Z14, Z14
+	VPCMPD    $0x01, Z14, Z5, K1
+	VPBLENDMD Z13, Z6, K1, Z6
+	VPMAXSD   Z14, Z5, Z5
+	VMOVDQU64 64(R9), Z14
+	VPXORQ    Z2, Z14, Z14
+	VPSUBD    Z14, Z0, Z15
+	VPMOVD2M  Z14, K1
+	VPBLENDMD Z15, Z14, K1, Z14
+	VPADDD    Z4, Z14, Z14
+	VPMINSD   Z3, Z14, Z14
+	VPCMPD    $0x01, Z14, Z7, K1
+	VPBLENDMD Z13, Z8, K1, Z8
+	VPMAXSD   Z14, Z7, Z7
+	VMOVDQU64 128(R9), Z14
+	VPXORQ    Z2, Z14, Z14
+	VPSUBD    Z14, Z0, Z15
+	VPMOVD2M  Z14, K1
+	VPBLENDMD Z15, Z14, K1, Z14
+	VPADDD    Z4, Z14, Z14
+	VPMINSD   Z3, Z14, Z14
+	VPCMPD    $0x01, Z14, Z9, K1
+	VPBLENDMD Z13, Z10, K1, Z10
+	VPMAXSD   Z14, Z9, Z9
+	VMOVDQU64 192(R9), Z14
+	VPXORQ    Z2, Z14, Z14
+	VPSUBD    Z14, Z0, Z15
+	VPMOVD2M  Z14, K1
+	VPBLENDMD Z15, Z14, K1, Z14
+	VPADDD    Z4, Z14, Z14
+	VPMINSD   Z3, Z14, Z14
+	VPCMPD    $0x01, Z14, Z11, K1
+	VPBLENDMD Z13, Z12, K1, Z12
+	VPMAXSD   Z14, Z11, Z11
+	VPADDD    Z1, Z13, Z13
+	LEAQ      (R9)(R10*1), R9
 	LEAQ      -1(R11), R11
 	TESTQ     R11, R11
 	JNE       l5
-	VMOVDQU64 Z6, (AX)(DI*4)
-	VMOVDQU64 Z7, (CX)(DI*4)
-	LEAQ      16(DI), DI
-	CMPQ      DI, R9
-	JLE       l1
 
 l3:
-	CMPQ R8, DI
-	JLE  l2
-	LEAQ (R9), DI
-	CMPQ DI, R8
-	JL   l1
+	TESTQ     SI, SI
+	JE        l6
+	VMOVDQU64 (CX)(AX*4), Z13
+	VPCMPD    $0x01, Z5, Z13, K1
+	VMOVDQU64 (DX)(AX*4), Z14
+	VPBLENDMD Z6, Z14, K1, Z6
+	VPMAXSD   Z5, Z13, Z5
+
+l6:
+	VMOVDQU64 Z5, (CX)(AX*4)
+	VMOVDQU64 Z6, (DX)(AX*4)
+	TESTQ     SI, SI
+	JE        l7
+	VMOVDQU64 64(CX)(AX*4), Z5
+	VPCMPD    $0x01, Z7, Z5, K1
+	VMOVDQU64 64(DX)(AX*4), Z6
+	VPBLENDMD Z8, Z6, K1, Z8
+	VPMAXSD   Z7, Z5, Z7
+
+l7:
+	VMOVDQU64 Z7, 64(CX)(AX*4)
+	VMOVDQU64 Z8, 64(DX)(AX*4)
+	TESTQ     SI, SI
+	JE        l8
+	VMOVDQU64 128(CX)(AX*4), Z5
+	VPCMPD    $0x01, Z9, Z5, K1
+	VMOVDQU64 128(DX)(AX*4), Z6
+	VPBLENDMD Z10, Z6, K1, Z10
+	VPMAXSD   Z9, Z5, Z9
+
+l8:
+	VMOVDQU64 Z9, 128(CX)(AX*4)
+	VMOVDQU64 Z10, 128(DX)(AX*4)
+	TESTQ     SI, SI
+	JE        l9
+	VMOVDQU64 192(CX)(AX*4), Z5
+	VPCMPD    $0x01, Z11, Z5, K1
+	VMOVDQU64 192(DX)(AX*4), Z6
+	VPBLENDMD Z12, Z6, K1, Z12
+	VPMAXSD   Z11, Z5, Z11
+
+l9:
+	VMOVDQU64 Z11, 192(CX)(AX*4)
+	VMOVDQU64 Z12, 192(DX)(AX*4)
+	LEAQ      64(AX), AX
+	CMPQ      AX, R8
+	JL        l1
 
 l2:
+	LEAQ -16(DI), R8
+	CMPQ R8, AX
+	JL   l12
+
+l10:
+	VMOVDQU64    Z2, Z5
+	VMOVDQU64    Z2, Z6
+	VMOVDQU64    Z2, Z7
+	MOVQ         first+48(FP), R9
+	VMOVQ        R9, X5
+	VPBROADCASTD X5, Z8
+	LEAQ         (BX)(AX*4), R9
+	MOVQ         stride+40(FP), R10
+	VMOVDQU64    Z4, Z5
+	VMOVDQU64    Z8, Z6
+	MOVQ         rows+32(FP), R11
+
+l14:
+	VMOVDQU64    (R9), Z9
+	VPXORQ       Z2, Z9, Z9
+	VCMPPS       $0x01, Z9, Z5, K1
+	VPBLENDMD    Z8, Z6, K1, Z6
+	VMAXPS       Z5, Z9, Z5
+	VADDPS       Z9, Z7, Z7
+	VPADDD       Z1, Z8, Z8
+	LEAQ         (R9)(R10*1), R9
+	LEAQ         -1(R11), R11
+	TESTQ        R11, R11
+	JNE          l14
+	VPSUBD       Z5, Z0, Z8
+	VPMOVD2M     Z5, K1
+	VPBLENDMD    Z8, Z5, K1, Z5
+	VPADDD       Z4, Z5, Z5
+	VPMINSD      Z3, Z5, Z5
+	VCMPPS       $0x16, Z7, Z7, K1
+	KMOVQ        K1, R9
+	TESTQ        R9, R9
+	JE           l13
+	MOVQ         first+48(FP), R9
+	VMOVQ        R9, X5
+	VPBROADCASTD X5, Z7
+	LEAQ         (BX)(AX*4), R9
+	MOVQ         stride+40(FP), R10
+	VMOVDQU64    Z0, Z5
+	VMOVDQU64    Z7, Z6
+	MOVQ         rows+32(FP), R11
+
+l15:
+	VMOVDQU64 (R9), Z8
+	VPXORQ    Z2, Z8, Z8
+	VPSUBD    Z8, Z0, Z9
+	VPMOVD2M  Z8, K1
+	VPBLENDMD Z9, Z8, K1, Z8
+	VPADDD    Z4, Z8, Z8
+	VPMINSD   Z3, Z8, Z8
+	VPCMPD    $0x01, Z8, Z5, K1
+	VPBLENDMD Z7, Z6, K1, Z6
+	VPMAXSD   Z8, Z5, Z5
+	VPADDD    Z1, Z7, Z7
+	LEAQ      (R9)(R10*1), R9
+	LEAQ      -1(R11), R11
+	TESTQ     R11, R11
+	JNE       l15
+
+l13:
+	TESTQ     SI, SI
+	JE        l16
+	VMOVDQU64 (CX)(AX*4), Z7
+	VPCMPD    $0x01, Z5, Z7, K1
+	VMOVDQU64 (DX)(AX*4), Z8
+	VPBLENDMD Z6, Z8, K1, Z6
+	VPMAXSD   Z5, Z7, Z5
+
+l16:
+	VMOVDQU64 Z5, (CX)(AX*4)
+	VMOVDQU64 Z6, (DX)(AX*4)
+	LEAQ      16(AX), AX
+	CMPQ      AX, R8
+	JLE       l10
+
+l12:
+	CMPQ DI, AX
+	JLE  l11
+	LEAQ (R8), AX
+	CMPQ AX, DI
+	JL   l10
+
+l11:
 	VZEROUPPER
 	RET
 
@@ -12586,69 +14100,230 @@ TEXT ·columnsFloat8AVX2(SB), NOSPLIT, $0-72
 	VPADDQ       Y0, Y3, Y4
 	VPADDQ       Y3, Y4, Y3
 	VPADDQ       Y1, Y3, Y3
-	MOVQ         best+0(FP), AX
-	MOVQ         at+8(FP), CX
-	MOVQ         x+16(FP), DX
-	MOVQ         stride+40(FP), BX
+	MOVQ         $+0, AX
+	MOVQ         best+0(FP), CX
+	MOVQ         at+8(FP), DX
+	MOVQ         x+16(FP), BX
 	MOVQ         first+48(FP), SI
-	MOVQ         first+48(FP), DI
-	VMOVQ        DI, X5
-	VPBROADCASTQ X5, Y5
-	MOVQ         $+0, DI
-	MOVQ         n+24(FP), R8
-	LEAQ         -4(R8), R9
-	CMPQ         R9, DI
-	JL           l3
+	MOVQ         n+24(FP), DI
+	LEAQ         -7(DI), R8
+	CMPQ         R8, AX
+	JLE          l2
 
 l1:
-	VMOVDQU Y0, Y6
-	VMOVDQU Y5, Y7
-	VMOVDQU Y5, Y8
-	LEAQ    (DX)(DI*8), R10
-	TESTQ   SI, SI
-	JE      l4
-	VMOVDQU (AX)(DI*8), Y6
-	VMOVDQU (CX)(DI*8), Y7
+	VMOVDQU      Y2, Y5
+	VMOVDQU      Y2, Y6
+	VMOVDQU      Y2, Y7
+	VMOVDQU      Y2, Y8
+	VMOVDQU      Y2, Y9
+	MOVQ         first+48(FP), R9
+	VMOVQ        R9, X5
+	VPBROADCASTQ X5, Y10
+	LEAQ         (BX)(AX*8), R9
+	MOVQ         stride+40(FP), R10
+	VMOVDQU      Y4, Y5
+	VMOVDQU      Y10, Y6
+	VMOVDQU      Y4, Y7
+	VMOVDQU      Y10, Y8
+	MOVQ         rows+32(FP), R11
 
 l4:
-	MOVQ rows+32(FP), R11
+	VMOVDQU      (R9), Y11
+	VPXOR        Y2, Y11, Y11
+	VCMPPD       $0x01, Y11, Y5, Y12
+	VPBLENDVB    Y12, Y10, Y6, Y6
+	VMAXPD       Y5, Y11, Y5
+	VMOVDQU      32(R9), Y12
+	VPXOR        Y2, Y12, Y12
+	VCMPPD       $0x01, Y12, Y7, Y13
+	VPBLENDVB    Y13, Y10, Y8, Y8
+	VMAXPD       Y7, Y12, Y7
+	VADDPD       Y12, Y11, Y11
+	VADDPD       Y11, Y9, Y9
+	VPADDQ       Y1, Y10, Y10
+	LEAQ         (R9)(R10*1), R9
+	LEAQ         -1(R11), R11
+	TESTQ        R11, R11
+	JNE          l4
+	VPSUBQ       Y5, Y0, Y10
+	VBLENDVPD    Y5, Y10, Y5, Y5
+	VPADDQ       Y4, Y5, Y5
+	VPCMPGTQ     Y5, Y3, Y10
+	VPBLENDVB    Y10, Y5, Y3, Y5
+	VPSUBQ       Y7, Y0, Y10
+	VBLENDVPD    Y7, Y10, Y7, Y7
+	VPADDQ       Y4, Y7, Y7
+	VPCMPGTQ     Y7, Y3, Y10
+	VPBLENDVB    Y10, Y7, Y3, Y7
+	VCMPPD       $0x16, Y9, Y9, Y9
+	VPMOVMSKB    Y9, R9
+	TESTQ        R9, R9
+	JE           l3
+	MOVQ         first+48(FP), R9
+	VMOVQ        R9, X5
+	VPBROADCASTQ X5, Y9
+	LEAQ         (BX)(AX*8), R9
+	MOVQ         stride+40(FP), R10
+	VMOVDQU      Y0, Y5
+	VMOVDQU      Y9, Y6
+	VMOVDQU      Y0, Y7
+	VMOVDQU      Y9, Y8
+	MOVQ         rows+32(FP), R11
 
 l5:
-	VMOVDQU   (R10), Y9
-	VPXOR     Y2, Y9, Y9
-	VPSUBQ    Y9, Y0, Y10
-	VBLENDVPD Y9, Y10, Y9, Y9
-	VPADDQ    Y4, Y9, Y9
-	VPCMPGTQ  Y9, Y3, Y10
-	VPBLENDVB Y10, Y9, Y3, Y9
-	VPCMPGTQ  Y6, Y9, Y10
-	VPBLENDVB Y10, Y8, Y7, Y7
-	VPCMPGTQ  Y6, Y9, Y10
-	VPBLENDVB Y10, Y9, Y6, Y6
-	VPADDQ    Y1, Y8, Y8
-	LEAQ      (R10)(BX*1), R10
+	VMOVDQU   (R9), Y10
+	VPXOR     Y2, Y10, Y10
+	VPSUBQ    Y10, Y0, Y11
+	VBLENDVPD Y10, Y11, Y10, Y10
+	VPADDQ    Y4, Y10, Y10
+	VPCMPGTQ  Y10, Y3, Y11
+	VPBLENDVB Y11, Y10, Y3, Y10
+	VPCMPGTQ  Y5, Y10, Y11
+	VPBLENDVB Y11, Y9, Y6, Y6
+	VPCMPGTQ  Y5, Y10, Y11
+	VPBLENDVB Y11, Y10, Y5, Y5
+	VMOVDQU   32(R9), Y10
+	VPXOR     Y2, Y10, Y10
+	VPSUBQ    Y10, Y0, Y11
+	VBLENDVPD Y10, Y11, Y10, Y10
+	VPADDQ    Y4, Y10, Y10
+	VPCMPGTQ  Y10, Y3, Y11
+	VPBLENDVB Y11, Y10, Y3, Y10
+	VPCMPGTQ  Y7, Y10, Y11
+	VPBLENDVB Y11, Y9, Y8, Y8
+	VPCMPGTQ  Y7, Y10, Y11
+	VPBLENDVB Y11, Y10, Y7, Y7
+	VPADDQ    Y1, Y9, Y9
+	LEAQ      (R9)(R10*1), R9
 	LEAQ      -1(R11), R11
 	TESTQ     R11, R11
 	JNE       l5
-	VMOVDQU   Y6, (AX)(DI*8)
-	VMOVDQU   Y7, (CX)(DI*8)
-	LEAQ      4(DI), DI
-	CMPQ      DI, R9
-	JLE       l1
 
 l3:
-	CMPQ R8, DI
-	JLE  l2
-	LEAQ (R9), DI
-	CMPQ DI, R8
-	JL   l1
+	TESTQ     SI, SI
+	JE        l6
+	VMOVDQU   (CX)(AX*8), Y9
+	VPCMPGTQ  Y9, Y5, Y10
+	VMOVDQU   (DX)(AX*8), Y11
+	VPBLENDVB Y10, Y6, Y11, Y6
+	VPCMPGTQ  Y9, Y5, Y10
+	VPBLENDVB Y10, Y5, Y9, Y5
+
+l6:
+	VMOVDQU   Y5, (CX)(AX*8)
+	VMOVDQU   Y6, (DX)(AX*8)
+	TESTQ     SI, SI
+	JE        l7
+	VMOVDQU   32(CX)(AX*8), Y5
+	VPCMPGTQ  Y5, Y7, Y6
+	VMOVDQU   32(DX)(AX*8), Y9
+	VPBLENDVB Y6, Y8, Y9, Y8
+	VPCMPGTQ  Y5, Y7, Y6
+	VPBLENDVB Y6, Y7, Y5, Y7
+
+l7:
+	VMOVDQU Y7, 32(CX)(AX*8)
+	VMOVDQU Y8, 32(DX)(AX*8)
+	LEAQ    8(AX), AX
+	CMPQ    AX, R8
+	JL      l1
 
 l2:
+	LEAQ -4(DI), R8
+	CMPQ R8, AX
+	JL   l10
+
+l8:
+	VMOVDQU      Y2, Y5
+	VMOVDQU      Y2, Y6
+	VMOVDQU      Y2, Y7
+	MOVQ         first+48(FP), R9
+	VMOVQ        R9, X5
+	VPBROADCASTQ X5, Y8
+	LEAQ         (BX)(AX*8), R9
+	MOVQ         stride+40(FP), R10
+	VMOVDQU      Y4, Y5
+	VMOVDQU      Y8, Y6
+	MOVQ         rows+32(FP), R11
+
+l12:
+	VMOVDQU      (R9), Y9
+	VPXOR        Y2, Y9, Y9
+	VCMPPD       $0x01, Y9, Y5, Y10
+	VPBLENDVB    Y10, Y8, Y6, Y6
+	VMAXPD       Y5, Y9, Y5
+	VADDPD       Y9, Y7, Y7
+	VPADDQ       Y1, Y8, Y8
+	LEAQ         (R9)(R10*1), R9
+	LEAQ         -1(R11), R11
+	TESTQ        R11, R11
+	JNE          l12
+	VPSUBQ       Y5, Y0, Y8
+	VBLENDVPD    Y5, Y8, Y5, Y5
+	VPADDQ       Y4, Y5, Y5
+	VPCMPGTQ     Y5, Y3, Y8
+	VPBLENDVB    Y8, Y5, Y3, Y5
+	VCMPPD       $0x16, Y7, Y7, Y7
+	VPMOVMSKB    Y7, R9
+	TESTQ        R9, R9
+	JE           l11
+	MOVQ         first+48(FP), R9
+	VMOVQ        R9, X5
+	VPBROADCASTQ X5, Y7
+	LEAQ         (BX)(AX*8), R9
+	MOVQ         stride+40(FP), R10
+	VMOVDQU      Y0, Y5
+	VMOVDQU      Y7, Y6
+	MOVQ         rows+32(FP), R11
+
+l13:
+	VMOVDQU   (R9), Y8
+	VPXOR     Y2, Y8, Y8
+	VPSUBQ    Y8, Y0, Y9
+	VBLENDVPD Y8, Y9, Y8, Y8
+	VPADDQ    Y4, Y8, Y8
+	VPCMPGTQ  Y8, Y3, Y9
+	VPBLENDVB Y9, Y8, Y3, Y8
+	VPCMPGTQ  Y5, Y8, Y9
+	VPBLENDVB Y9, Y7, Y6, Y6
+	VPCMPGTQ  Y5, Y8, Y9
+	VPBLENDVB Y9, Y8, Y5, Y5
+	VPADDQ    Y1, Y7, Y7
+	LEAQ      (R9)(R10*1), R9
+	LEAQ      -1(R11), R11
+	TESTQ     R11, R11
+	JNE       l13
+
+l11:
+	TESTQ     SI, SI
+	JE        l14
+	VMOVDQU   (CX)(AX*8), Y7
+	VPCMPGTQ  Y7, Y5, Y8
+	VMOVDQU   (DX)(AX*8), Y9
+	VPBLENDVB Y8, Y6, Y9, Y6
+	VPCMPGTQ  Y7, Y5, Y8
+	VPBLENDVB Y8, Y5, Y7, Y5
+
+l14:
+	VMOVDQU Y5, (CX)(AX*8)
+	VMOVDQU Y6, (DX)(AX*8)
+	LEAQ    4(AX), AX
+	CMPQ    AX, R8
+	JLE     l8
+
+l10:
+	CMPQ DI, AX
+	JLE  l9
+	LEAQ (R8), AX
+	CMPQ AX, DI
+	JL   l8
+
+l9:
 	VZEROUPPER
 	RET
 
 // func columnsFloat8AVX512(best uintptr, at uintptr, x uintptr, n int, rows int, stride int, first int, p uint64, q uint64)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
 TEXT ·columnsFloat8AVX512(SB), NOSPLIT, $0-72
 	VPBROADCASTQ bits8000000000000000<>+0(SB), Z0
 	VPBROADCASTQ bits0000000000000001<>+0(SB), Z1
@@ -12661,63 +14336,295 @@ TEXT ·columnsFloat8AVX512(SB), NOSPLIT, $0-72
 	VPADDQ       Z0, Z3, Z4
 	VPADDQ       Z3, Z4, Z3
 	VPADDQ       Z1, Z3, Z3
-	MOVQ         best+0(FP), AX
-	MOVQ         at+8(FP), CX
-	MOVQ         x+16(FP), DX
-	MOVQ         stride+40(FP), BX
+	MOVQ         $+0, AX
+	MOVQ         best+0(FP), CX
+	MOVQ         at+8(FP), DX
+	MOVQ         x+16(FP), BX
 	MOVQ         first+48(FP), SI
-	MOVQ         first+48(FP), DI
-	VMOVQ        DI, X5
-	VPBROADCASTQ X5, Z5
-	MOVQ         $+0, DI
-	MOVQ         n+24(FP), R8
-	LEAQ         -8(R8), R9
-	CMPQ         R9, DI
-	JL           l3
+	MOVQ         n+24(FP), DI
+	LEAQ         -31(DI), R8
+	CMPQ         R8, AX
+	JLE          l2
 
 l1:
-	VMOVDQU64 Z0, Z6
-	VMOVDQU64 Z5, Z7
-	VMOVDQU64 Z5, Z8
-	LEAQ      (DX)(DI*8), R10
-	TESTQ     SI, SI
-	JE        l4
-	VMOVDQU64 (AX)(DI*8), Z6
-	VMOVDQU64 (CX)(DI*8), Z7
+	VMOVDQU64    Z2, Z5
+	VMOVDQU64    Z2, Z6
+	VMOVDQU64    Z2, Z7
+	VMOVDQU64    Z2, Z8
+	VMOVDQU64    Z2, Z9
+	VMOVDQU64    Z2, Z10
+	VMOVDQU64    Z2, Z11
+	VMOVDQU64    Z2, Z12
+	VMOVDQU64    Z2, Z13
+	MOVQ         first+48(FP), R9
+	VMOVQ        R9, X5
+	VPBROADCASTQ X5, Z14
+	LEAQ         (BX)(AX*8), R9
+	MOVQ         stride+40(FP), R10
+	VMOVDQU64    Z4, Z5
+	VMOVDQU64    Z14, Z6
+	VMOVDQU64    Z4, Z7
+	VMOVDQU64    Z14, Z8
+	VMOVDQU64    Z4, Z9
+	VMOVDQU64    Z14, Z10
+	VMOVDQU64    Z4, Z11
+	VMOVDQU64    Z14, Z12
+	MOVQ         rows+32(FP), R11
 
 l4:
-	MOVQ rows+32(FP), R11
+	VMOVDQU64    (R9), Z15
+	VPXORQ       Z2, Z15, Z15
+	VCMPPD       $0x01, Z15, Z5, K1
+	VPBLENDMQ    Z14, Z6, K1, Z6
+	VMAXPD       Z5, Z15, Z5
+	VMOVDQU64    64(R9), Z16
+	VPXORQ       Z2, Z16, Z16
+	VCMPPD       $0x01, Z16, Z7, K1
+	VPBLENDMQ    Z14, Z8, K1, Z8
+	VMAXPD       Z7, Z16, Z7
+	VADDPD       Z16, Z15, Z15
+	VMOVDQU64    128(R9), Z16
+	VPXORQ       Z2, Z16, Z16
+	VCMPPD       $0x01, Z16, Z9, K1
+	VPBLENDMQ    Z14, Z10, K1, Z10
+	VMAXPD       Z9, Z16, Z9
+	VADDPD       Z16, Z15, Z15
+	VMOVDQU64    192(R9), Z16
+	VPXORQ       Z2, Z16, Z16
+	VCMPPD       $0x01, Z16, Z11, K1
+	VPBLENDMQ    Z14, Z12, K1, Z12
+	VMAXPD       Z11, Z16, Z11
+	VADDPD       Z16, Z15, Z15
+	VADDPD       Z15, Z13, Z13
+	VPADDQ       Z1, Z14, Z14
+	LEAQ         (R9)(R10*1), R9
+	LEAQ         -1(R11), R11
+	TESTQ        R11, R11
+	JNE          l4
+	VPSUBQ       Z5, Z0, Z14
+	VPMOVQ2M     Z5, K1
+	VPBLENDMQ    Z14, Z5, K1, Z5
+	VPADDQ       Z4, Z5, Z5
+	VPMINSQ      Z3, Z5, Z5
+	VPSUBQ       Z7, Z0, Z14
+	VPMOVQ2M     Z7, K1
+	VPBLENDMQ    Z14, Z7, K1, Z7
+	VPADDQ       Z4, Z7, Z7
+	VPMINSQ      Z3, Z7, Z7
+	VPSUBQ       Z9, Z0, Z14
+	VPMOVQ2M     Z9, K1
+	VPBLENDMQ    Z14, Z9, K1, Z9
+	VPADDQ       Z4, Z9, Z9
+	VPMINSQ      Z3, Z9, Z9
+	VPSUBQ       Z11, Z0, Z14
+	VPMOVQ2M     Z11, K1
+	VPBLENDMQ    Z14, Z11, K1, Z11
+	VPADDQ       Z4, Z11, Z11
+	VPMINSQ      Z3, Z11, Z11
+	VCMPPD       $0x16, Z13, Z13, K1
+	KMOVQ        K1, R9
+	TESTQ        R9, R9
+	JE           l3
+	MOVQ         first+48(FP), R9
+	VMOVQ        R9, X5
+	VPBROADCASTQ X5, Z13
+	LEAQ         (BX)(AX*8), R9
+	MOVQ         stride+40(FP), R10
+	VMOVDQU64    Z0, Z5
+	VMOVDQU64    Z13, Z6
+	VMOVDQU64    Z0, Z7
+	VMOVDQU64    Z13, Z8
+	VMOVDQU64    Z0, Z9
+	VMOVDQU64    Z13, Z10
+	VMOVDQU64    Z0, Z11
+	VMOVDQU64    Z13, Z12
+	MOVQ         rows+32(FP), R11
 
 l5:
-	VMOVDQU64 (R10), Z9
-	VPXORQ    Z2, Z9, Z9
-	VPSUBQ    Z9, Z0, Z10
-	VPMOVQ2M  Z9, K1
-	VPBLENDMQ Z10, Z9, K1, Z9
-	VPADDQ    Z4, Z9, Z9
-	VPMINSQ   Z3, Z9, Z9
-	VPCMPQ    $0x01, Z9, Z6, K1
-	VPBLENDMQ Z8, Z7, K1, Z7
-	VPMAXSQ   Z9, Z6, Z6
-	VPADDQ    Z1, Z8, Z8
-	LEAQ      (R10)(BX*1), R10
+	VMOVDQU64 (R9), Z14
+	VPXORQ    Z2, Z14, Z14
+	VPSUBQ    Z14, Z0, Z15
+	VPMOVQ2M  Z14, K1
+	VPBLENDMQ Z15, Z14, K1, Z14
+	VPADDQ    Z4, Z14, Z14
+	VPMINSQ   Z3, Z14, Z14
+	VPCMPQ    $0x01, Z14, Z5, K1
+	VPBLENDMQ Z13, Z6, K1, Z6
+	VPMAXSQ   Z14, Z5, Z5
+	VMOVDQU64 64(R9), Z14
+	VPXORQ    Z2, Z14, Z14
+	VPSUBQ    Z14, Z0, Z15
+	VPMOVQ2M  Z14, K1
+	VPBLENDMQ Z15, Z14, K1, Z14
+	VPADDQ    Z4, Z14, Z14
+	VPMINSQ   Z3, Z14, Z14
+	VPCMPQ    $0x01, Z14, Z7, K1
+	VPBLENDMQ Z13, Z8, K1, Z8
+	VPMAXSQ   Z14, Z7, Z7
+	VMOVDQU64 128(R9), Z14
+	VPXORQ    Z2, Z14, Z14
+	VPSUBQ    Z14, Z0, Z15
+	VPMOVQ2M  Z14, K1
+	VPBLENDMQ Z15, Z14, K1, Z14
+	VPADDQ    Z4, Z14, Z14
+	VPMINSQ   Z3, Z14, Z14
+	VPCMPQ    $0x01, Z14, Z9, K1
+	VPBLENDMQ Z13, Z10, K1, Z10
+	VPMAXSQ   Z14, Z9, Z9
+	VMOVDQU64 192(R9), Z14
+	VPXORQ    Z2, Z14, Z14
+	VPSUBQ    Z14, Z0, Z15
+	VPMOVQ2M  Z14, K1
+	VPBLENDMQ Z15, Z14, K1, Z14
+	VPADDQ    Z4, Z14, Z14
+	VPMINSQ   Z3, Z14, Z14
+	VPCMPQ    $0x01, Z14, Z11, K1
+	VPBLENDMQ Z13, Z12, K1, Z12
+	VPMAXSQ   Z14, Z11, Z11
+	VPADDQ    Z1, Z13, Z13
+	LEAQ      (R9)(R10*1), R9
 	LEAQ      -1(R11), R11
 	TESTQ     R11, R11
 	JNE       l5
-	VMOVDQU64 Z6, (AX)(DI*8)
-	VMOVDQU64 Z7, (CX)(DI*8)
-	LEAQ      8(DI), DI
-	CMPQ      DI, R9
-	JLE       l1
 
 l3:
-	CMPQ R8, DI
-	JLE  l2
-	LEAQ (R9), DI
-	CMPQ DI, R8
-	JL   l1
+	TESTQ     SI, SI
+	JE        l6
+	VMOVDQU64 (CX)(AX*8), Z13
+	VPCMPQ    $0x01, Z5, Z13, K1
+	VMOVDQU64 (DX)(AX*8), Z14
+	VPBLENDMQ Z6, Z14, K1, Z6
+	VPMAXSQ   Z5, Z13, Z5
+
+l6:
+	VMOVDQU64 Z5, (CX)(AX*8)
+	VMOVDQU64 Z6, (DX)(AX*8)
+	TESTQ     SI, SI
+	JE        l7
+	VMOVDQU64 64(CX)(AX*8), Z5
+	VPCMPQ    $0x01, Z7, Z5, K1
+	VMOVDQU64 64(DX)(AX*8), Z6
+	VPBLENDMQ Z8, Z6, K1, Z8
+	VPMAXSQ   Z7, Z5, Z7
+
+l7:
+	VMOVDQU64 Z7, 64(CX)(AX*8)
+	VMOVDQU64 Z8, 64(DX)(AX*8)
+	TESTQ     SI, SI
+	JE        l8
+	VMOVDQU64 128(CX)(AX*8), Z5
+	VPCMPQ    $0x01, Z9, Z5, K1
+	VMOVDQU64 128(DX)(AX*8), Z6
+	VPBLENDMQ Z10, Z6, K1, Z10
+	VPMAXSQ   Z9, Z5, Z9
+
+l8:
+	VMOVDQU64 Z9, 128(CX)(AX*8)
+	VMOVDQU64 Z10, 128(DX)(AX*8)
+	TESTQ     SI, SI
+	JE        l9
+	VMOVDQU64 192(CX)(AX*8), Z5
+	VPCMPQ    $0x01, Z11, Z5, K1
+	VMOVDQU64 192(DX)(AX*8), Z6
+	VPBLENDMQ Z12, Z6, K1, Z12
+	VPMAXSQ   Z11, Z5, Z11
+
+l9:
+	VMOVDQU64 Z11, 192(CX)(AX*8)
+	VMOVDQU64 Z12, 192(DX)(AX*8)
+	LEAQ      32(AX), AX
+	CMPQ      AX, R8
+	JL        l1
 
 l2:
+	LEAQ -8(DI), R8
+	CMPQ R8, AX
+	JL   l12
+
+l10:
+	VMOVDQU64    Z2, Z5
+	VMOVDQU64    Z2, Z6
+	VMOVDQU64    Z2, Z7
+	MOVQ         first+48(FP), R9
+	VMOVQ        R9, X5
+	VPBROADCASTQ X5, Z8
+	LEAQ         (BX)(AX*8), R9
+	MOVQ         stride+40(FP), R10
+	VMOVDQU64    Z4, Z5
+	VMOVDQU64    Z8, Z6
+	MOVQ         rows+32(FP), R11
+
+l14:
+	VMOVDQU64    (R9), Z9
+	VPXORQ       Z2, Z9, Z9
+	VCMPPD       $0x01, Z9, Z5, K1
+	VPBLENDMQ    Z8, Z6, K1, Z6
+	VMAXPD       Z5, Z9, Z5
+	VADDPD       Z9, Z7, Z7
+	VPADDQ       Z1, Z8, Z8
+	LEAQ         (R9)(R10*1), R9
+	LEAQ         -1(R11), R11
+	TESTQ        R11, R11
+	JNE          l14
+	VPSUBQ       Z5, Z0, Z8
+	VPMOVQ2M     Z5, K1
+	VPBLENDMQ    Z8, Z5, K1, Z5
+	VPADDQ       Z4, Z5, Z5
+	VPMINSQ      Z3, Z5, Z5
+	VCMPPD       $0x16, Z7, Z7, K1
+	KMOVQ        K1, R9
+	TESTQ        R9, R9
+	JE           l13
+	MOVQ         first+48(FP), R9
+	VMOVQ        R9, X5
+	VPBROADCASTQ X5, Z7
+	LEAQ         (BX)(AX*8), R9
+	MOVQ         stride+40(FP), R10
+	VMOVDQU64    Z0, Z5
+	VMOVDQU64    Z7, Z6
+	MOVQ         rows+32(FP), R11
+
+l15:
+	VMOVDQU64 (R9), Z8
+	VPXORQ    Z2, Z8, Z8
+	VPSUBQ    Z8, Z0, Z9
+	VPMOVQ2M  Z8, K1
+	VPBLENDMQ Z9, Z8, K1, Z8
+	VPADDQ    Z4, Z8, Z8
+	VPMINSQ   Z3, Z8, Z8
+	VPCMPQ    $0x01, Z8, Z5, K1
+	VPBLENDMQ Z7, Z6, K1, Z6
+	VPMAXSQ   Z8, Z5, Z5
+	VPADDQ    Z1, Z7, Z7
+	LEAQ      (R9)(R10*1), R9
+	LEAQ      -1(R11), R11
+	TESTQ     R11, R11
+	JNE       l15
+
+l13:
+	TESTQ     SI, SI
+	JE        l16
+	VMOVDQU64 (CX)(AX*8), Z7
+	VPCMPQ    $0x01, Z5, Z7, K1
+	VMOVDQU64 (DX)(AX*8), Z8
+	VPBLENDMQ Z6, Z8, K1, Z6
+	VPMAXSQ   Z5, Z7, Z5
+
+l16:
+	VMOVDQU64 Z5, (CX)(AX*8)
+	VMOVDQU64 Z6, (DX)(AX*8)
+	LEAQ      8(AX), AX
+	CMPQ      AX, R8
+	JLE       l10
+
+l12:
+	CMPQ DI, AX
+	JLE  l11
+	LEAQ (R8), AX
+	CMPQ AX, DI
+	JL   l10
+
+l11:
 	VZEROUPPER
 	RET
 

@@ -303,68 +303,180 @@ TEXT ·columnsInt1NEON(SB), NOSPLIT|NOFRAME, $0-72
 	VDUP R0, V1.S4
 	MOVD p+56(FP), R0
 	VDUP R0, V2.B16
-	MOVD best+0(FP), R0
-	MOVD at+8(FP), R1
-	MOVD x+16(FP), R2
-	MOVD stride+40(FP), R3
+	MOVD $0, R0
+	MOVD best+0(FP), R1
+	MOVD at+8(FP), R2
+	MOVD x+16(FP), R3
 	MOVD first+48(FP), R4
-	MOVD first+48(FP), R5
-	VDUP R5, V3.S4
-	MOVD $0, R5
-	MOVD n+24(FP), R6
-	ADD $-8, R6, R7
-	CMP R5, R7
-	BLT l3
+	MOVD n+24(FP), R5
+	ADD $-15, R5, R6
+	CMP R0, R6
+	BLE l2
 l1:
+	VMOV V2.B16, V3.B16
+	VMOV V2.B16, V4.B16
+	VMOV V2.B16, V5.B16
+	VMOV V2.B16, V6.B16
+	VMOV V2.B16, V7.B16
+	VMOV V2.B16, V8.B16
+	VMOV V2.B16, V9.B16
+	VMOV V2.B16, V10.B16
+	MOVD first+48(FP), R7
+	VDUP R7, V11.S4
+	VMOV V11.B16, V12.B16
+	ADD R0<<0, R3, R7
+	MOVD stride+40(FP), R8
+	VMOV V0.B16, V3.B16
 	VMOV V0.B16, V4.B16
-	VMOV V0.B16, V5.B16
-	VMOV V3.B16, V6.B16
-	VMOV V3.B16, V7.B16
-	VMOV V3.B16, V8.B16
-	VMOV V3.B16, V9.B16
-	ADD R5<<0, R2, R8
-	CMP $0, R4
-	BEQ l4
-	ADD R5<<2, R0, R9
-	FLDPQ 0(R9), (F4, F5)
-	ADD R5<<2, R1, R9
-	FLDPQ 0(R9), (F6, F7)
-l4:
+	VMOV V12.B16, V5.B16
+	VMOV V11.B16, V6.B16
+	VMOV V0.B16, V7.B16
+	VMOV V0.B16, V8.B16
+	VMOV V12.B16, V9.B16
+	VMOV V11.B16, V10.B16
 	MOVD rows+32(FP), R9
-l5:
-	FMOVD 0(R8), F10
-	WORD $0x6e221d4a // eor v10.16b, v10.16b, v2.16b
-	WORD $0x0f08a54a // sxtl v10.8h, v10.8b
-	WORD $0x0f10a54b // sxtl v11.4s, v10.4h
-	WORD $0x4f10a54a // sxtl2 v10.4s, v10.8h
-	WORD $0x4ea4356c // cmgt v12.4s, v11.4s, v4.4s
-	WORD $0x4ea5354d // cmgt v13.4s, v10.4s, v5.4s
-	WORD $0x6e661d0c // bsl v12.16b, v8.16b, v6.16b
-	WORD $0x6e671d2d // bsl v13.16b, v9.16b, v7.16b
-	VMOV V12.B16, V6.B16
-	VMOV V13.B16, V7.B16
-	WORD $0x4eab6484 // smax v4.4s, v4.4s, v11.4s
-	WORD $0x4eaa64a5 // smax v5.4s, v5.4s, v10.4s
-	WORD $0x4ea18508 // add v8.4s, v8.4s, v1.4s
-	WORD $0x4ea18529 // add v9.4s, v9.4s, v1.4s
-	ADD R3<<0, R8, R8
+l4:
+	FMOVD 0(R7), F13
+	WORD $0x6e221dad // eor v13.16b, v13.16b, v2.16b
+	WORD $0x0f08a5ad // sxtl v13.8h, v13.8b
+	WORD $0x0f10a5ae // sxtl v14.4s, v13.4h
+	WORD $0x4f10a5ad // sxtl2 v13.4s, v13.8h
+	WORD $0x4ea335cf // cmgt v15.4s, v14.4s, v3.4s
+	WORD $0x4ea435b0 // cmgt v16.4s, v13.4s, v4.4s
+	WORD $0x6e651d8f // bsl v15.16b, v12.16b, v5.16b
+	WORD $0x6e661d70 // bsl v16.16b, v11.16b, v6.16b
+	VMOV V15.B16, V5.B16
+	VMOV V16.B16, V6.B16
+	WORD $0x4eae6463 // smax v3.4s, v3.4s, v14.4s
+	WORD $0x4ead6484 // smax v4.4s, v4.4s, v13.4s
+	FMOVD 8(R7), F13
+	WORD $0x6e221dad // eor v13.16b, v13.16b, v2.16b
+	WORD $0x0f08a5ad // sxtl v13.8h, v13.8b
+	WORD $0x0f10a5ae // sxtl v14.4s, v13.4h
+	WORD $0x4f10a5ad // sxtl2 v13.4s, v13.8h
+	WORD $0x4ea735cf // cmgt v15.4s, v14.4s, v7.4s
+	WORD $0x4ea835b0 // cmgt v16.4s, v13.4s, v8.4s
+	WORD $0x6e691d8f // bsl v15.16b, v12.16b, v9.16b
+	WORD $0x6e6a1d70 // bsl v16.16b, v11.16b, v10.16b
+	VMOV V15.B16, V9.B16
+	VMOV V16.B16, V10.B16
+	WORD $0x4eae64e7 // smax v7.4s, v7.4s, v14.4s
+	WORD $0x4ead6508 // smax v8.4s, v8.4s, v13.4s
+	WORD $0x4ea1858c // add v12.4s, v12.4s, v1.4s
+	WORD $0x4ea1856b // add v11.4s, v11.4s, v1.4s
+	ADD R8<<0, R7, R7
 	ADD $-1, R9, R9
 	CMP $0, R9
-	BNE l5
-	ADD R5<<2, R0, R8
-	FSTPQ (F4, F5), 0(R8)
-	ADD R5<<2, R1, R8
-	FSTPQ (F6, F7), 0(R8)
-	ADD $8, R5, R5
-	CMP R7, R5
-	BLE l1
+	BNE l4
 l3:
-	CMP R5, R6
-	BLE l2
-	MOVD R7, R5
-	CMP R6, R5
+	CMP $0, R4
+	BEQ l5
+	ADD R0<<2, R1, R7
+	FLDPQ 0(R7), (F11, F12)
+	WORD $0x4eab346d // cmgt v13.4s, v3.4s, v11.4s
+	WORD $0x4eac348e // cmgt v14.4s, v4.4s, v12.4s
+	ADD R0<<2, R2, R7
+	FLDPQ 0(R7), (F15, F16)
+	WORD $0x6e6f1cad // bsl v13.16b, v5.16b, v15.16b
+	WORD $0x6e701cce // bsl v14.16b, v6.16b, v16.16b
+	VMOV V13.B16, V5.B16
+	VMOV V14.B16, V6.B16
+	WORD $0x4ea36563 // smax v3.4s, v11.4s, v3.4s
+	WORD $0x4ea46584 // smax v4.4s, v12.4s, v4.4s
+l5:
+	ADD R0<<2, R1, R7
+	FSTPQ (F3, F4), 0(R7)
+	ADD R0<<2, R2, R8
+	FSTPQ (F5, F6), 0(R8)
+	CMP $0, R4
+	BEQ l6
+	FLDPQ 32(R7), (F3, F4)
+	WORD $0x4ea334e5 // cmgt v5.4s, v7.4s, v3.4s
+	WORD $0x4ea43506 // cmgt v6.4s, v8.4s, v4.4s
+	FLDPQ 32(R8), (F11, F12)
+	WORD $0x6e6b1d25 // bsl v5.16b, v9.16b, v11.16b
+	WORD $0x6e6c1d46 // bsl v6.16b, v10.16b, v12.16b
+	VMOV V5.B16, V9.B16
+	VMOV V6.B16, V10.B16
+	WORD $0x4ea76467 // smax v7.4s, v3.4s, v7.4s
+	WORD $0x4ea86488 // smax v8.4s, v4.4s, v8.4s
+l6:
+	ADD R0<<2, R1, R7
+	FSTPQ (F7, F8), 32(R7)
+	ADD R0<<2, R2, R7
+	FSTPQ (F9, F10), 32(R7)
+	ADD $16, R0, R0
+	CMP R6, R0
 	BLT l1
 l2:
+	ADD $-8, R5, R6
+	CMP R0, R6
+	BLT l9
+l7:
+	VMOV V2.B16, V3.B16
+	VMOV V2.B16, V4.B16
+	VMOV V2.B16, V5.B16
+	VMOV V2.B16, V6.B16
+	MOVD first+48(FP), R7
+	VDUP R7, V7.S4
+	VMOV V7.B16, V8.B16
+	ADD R0<<0, R3, R7
+	MOVD stride+40(FP), R8
+	VMOV V0.B16, V3.B16
+	VMOV V0.B16, V4.B16
+	VMOV V8.B16, V5.B16
+	VMOV V7.B16, V6.B16
+	MOVD rows+32(FP), R9
+l11:
+	FMOVD 0(R7), F9
+	WORD $0x6e221d29 // eor v9.16b, v9.16b, v2.16b
+	WORD $0x0f08a529 // sxtl v9.8h, v9.8b
+	WORD $0x0f10a52a // sxtl v10.4s, v9.4h
+	WORD $0x4f10a529 // sxtl2 v9.4s, v9.8h
+	WORD $0x4ea3354b // cmgt v11.4s, v10.4s, v3.4s
+	WORD $0x4ea4352c // cmgt v12.4s, v9.4s, v4.4s
+	WORD $0x6e651d0b // bsl v11.16b, v8.16b, v5.16b
+	WORD $0x6e661cec // bsl v12.16b, v7.16b, v6.16b
+	VMOV V11.B16, V5.B16
+	VMOV V12.B16, V6.B16
+	WORD $0x4eaa6463 // smax v3.4s, v3.4s, v10.4s
+	WORD $0x4ea96484 // smax v4.4s, v4.4s, v9.4s
+	WORD $0x4ea18508 // add v8.4s, v8.4s, v1.4s
+	WORD $0x4ea184e7 // add v7.4s, v7.4s, v1.4s
+	ADD R8<<0, R7, R7
+	ADD $-1, R9, R9
+	CMP $0, R9
+	BNE l11
+l10:
+	CMP $0, R4
+	BEQ l12
+	ADD R0<<2, R1, R7
+	FLDPQ 0(R7), (F7, F8)
+	WORD $0x4ea73469 // cmgt v9.4s, v3.4s, v7.4s
+	WORD $0x4ea8348a // cmgt v10.4s, v4.4s, v8.4s
+	ADD R0<<2, R2, R7
+	FLDPQ 0(R7), (F11, F12)
+	WORD $0x6e6b1ca9 // bsl v9.16b, v5.16b, v11.16b
+	WORD $0x6e6c1cca // bsl v10.16b, v6.16b, v12.16b
+	VMOV V9.B16, V5.B16
+	VMOV V10.B16, V6.B16
+	WORD $0x4ea364e3 // smax v3.4s, v7.4s, v3.4s
+	WORD $0x4ea46504 // smax v4.4s, v8.4s, v4.4s
+l12:
+	ADD R0<<2, R1, R7
+	FSTPQ (F3, F4), 0(R7)
+	ADD R0<<2, R2, R7
+	FSTPQ (F5, F6), 0(R7)
+	ADD $8, R0, R0
+	CMP R6, R0
+	BLE l7
+l9:
+	CMP R0, R5
+	BLE l8
+	MOVD R6, R0
+	CMP R5, R0
+	BLT l7
+l8:
 	RET
 
 TEXT ·maximaInt1NEON(SB), NOSPLIT|NOFRAME, $0-64
@@ -1028,67 +1140,177 @@ TEXT ·columnsInt2NEON(SB), NOSPLIT|NOFRAME, $0-72
 	VDUP R0, V1.S4
 	MOVD p+56(FP), R0
 	VDUP R0, V2.H8
-	MOVD best+0(FP), R0
-	MOVD at+8(FP), R1
-	MOVD x+16(FP), R2
-	MOVD stride+40(FP), R3
+	MOVD $0, R0
+	MOVD best+0(FP), R1
+	MOVD at+8(FP), R2
+	MOVD x+16(FP), R3
 	MOVD first+48(FP), R4
-	MOVD first+48(FP), R5
-	VDUP R5, V3.S4
-	MOVD $0, R5
-	MOVD n+24(FP), R6
-	ADD $-8, R6, R7
-	CMP R5, R7
-	BLT l3
+	MOVD n+24(FP), R5
+	ADD $-15, R5, R6
+	CMP R0, R6
+	BLE l2
 l1:
+	VMOV V2.B16, V3.B16
+	VMOV V2.B16, V4.B16
+	VMOV V2.B16, V5.B16
+	VMOV V2.B16, V6.B16
+	VMOV V2.B16, V7.B16
+	VMOV V2.B16, V8.B16
+	VMOV V2.B16, V9.B16
+	VMOV V2.B16, V10.B16
+	MOVD first+48(FP), R7
+	VDUP R7, V11.S4
+	VMOV V11.B16, V12.B16
+	ADD R0<<1, R3, R7
+	MOVD stride+40(FP), R8
+	VMOV V0.B16, V3.B16
 	VMOV V0.B16, V4.B16
-	VMOV V0.B16, V5.B16
-	VMOV V3.B16, V6.B16
-	VMOV V3.B16, V7.B16
-	VMOV V3.B16, V8.B16
-	VMOV V3.B16, V9.B16
-	ADD R5<<1, R2, R8
-	CMP $0, R4
-	BEQ l4
-	ADD R5<<2, R0, R9
-	FLDPQ 0(R9), (F4, F5)
-	ADD R5<<2, R1, R9
-	FLDPQ 0(R9), (F6, F7)
-l4:
+	VMOV V12.B16, V5.B16
+	VMOV V11.B16, V6.B16
+	VMOV V0.B16, V7.B16
+	VMOV V0.B16, V8.B16
+	VMOV V12.B16, V9.B16
+	VMOV V11.B16, V10.B16
 	MOVD rows+32(FP), R9
-l5:
-	FMOVQ 0(R8), F10
-	WORD $0x6e221d4a // eor v10.16b, v10.16b, v2.16b
-	WORD $0x0f10a54b // sxtl v11.4s, v10.4h
-	WORD $0x4f10a54a // sxtl2 v10.4s, v10.8h
-	WORD $0x4ea4356c // cmgt v12.4s, v11.4s, v4.4s
-	WORD $0x4ea5354d // cmgt v13.4s, v10.4s, v5.4s
-	WORD $0x6e661d0c // bsl v12.16b, v8.16b, v6.16b
-	WORD $0x6e671d2d // bsl v13.16b, v9.16b, v7.16b
-	VMOV V12.B16, V6.B16
-	VMOV V13.B16, V7.B16
-	WORD $0x4eab6484 // smax v4.4s, v4.4s, v11.4s
-	WORD $0x4eaa64a5 // smax v5.4s, v5.4s, v10.4s
-	WORD $0x4ea18508 // add v8.4s, v8.4s, v1.4s
-	WORD $0x4ea18529 // add v9.4s, v9.4s, v1.4s
-	ADD R3<<0, R8, R8
+l4:
+	FMOVQ 0(R7), F13
+	WORD $0x6e221dad // eor v13.16b, v13.16b, v2.16b
+	WORD $0x0f10a5ae // sxtl v14.4s, v13.4h
+	WORD $0x4f10a5ad // sxtl2 v13.4s, v13.8h
+	WORD $0x4ea335cf // cmgt v15.4s, v14.4s, v3.4s
+	WORD $0x4ea435b0 // cmgt v16.4s, v13.4s, v4.4s
+	WORD $0x6e651d8f // bsl v15.16b, v12.16b, v5.16b
+	WORD $0x6e661d70 // bsl v16.16b, v11.16b, v6.16b
+	VMOV V15.B16, V5.B16
+	VMOV V16.B16, V6.B16
+	WORD $0x4eae6463 // smax v3.4s, v3.4s, v14.4s
+	WORD $0x4ead6484 // smax v4.4s, v4.4s, v13.4s
+	FMOVQ 16(R7), F13
+	WORD $0x6e221dad // eor v13.16b, v13.16b, v2.16b
+	WORD $0x0f10a5ae // sxtl v14.4s, v13.4h
+	WORD $0x4f10a5ad // sxtl2 v13.4s, v13.8h
+	WORD $0x4ea735cf // cmgt v15.4s, v14.4s, v7.4s
+	WORD $0x4ea835b0 // cmgt v16.4s, v13.4s, v8.4s
+	WORD $0x6e691d8f // bsl v15.16b, v12.16b, v9.16b
+	WORD $0x6e6a1d70 // bsl v16.16b, v11.16b, v10.16b
+	VMOV V15.B16, V9.B16
+	VMOV V16.B16, V10.B16
+	WORD $0x4eae64e7 // smax v7.4s, v7.4s, v14.4s
+	WORD $0x4ead6508 // smax v8.4s, v8.4s, v13.4s
+	WORD $0x4ea1858c // add v12.4s, v12.4s, v1.4s
+	WORD $0x4ea1856b // add v11.4s, v11.4s, v1.4s
+	ADD R8<<0, R7, R7
 	ADD $-1, R9, R9
 	CMP $0, R9
-	BNE l5
-	ADD R5<<2, R0, R8
-	FSTPQ (F4, F5), 0(R8)
-	ADD R5<<2, R1, R8
-	FSTPQ (F6, F7), 0(R8)
-	ADD $8, R5, R5
-	CMP R7, R5
-	BLE l1
+	BNE l4
 l3:
-	CMP R5, R6
-	BLE l2
-	MOVD R7, R5
-	CMP R6, R5
+	CMP $0, R4
+	BEQ l5
+	ADD R0<<2, R1, R7
+	FLDPQ 0(R7), (F11, F12)
+	WORD $0x4eab346d // cmgt v13.4s, v3.4s, v11.4s
+	WORD $0x4eac348e // cmgt v14.4s, v4.4s, v12.4s
+	ADD R0<<2, R2, R7
+	FLDPQ 0(R7), (F15, F16)
+	WORD $0x6e6f1cad // bsl v13.16b, v5.16b, v15.16b
+	WORD $0x6e701cce // bsl v14.16b, v6.16b, v16.16b
+	VMOV V13.B16, V5.B16
+	VMOV V14.B16, V6.B16
+	WORD $0x4ea36563 // smax v3.4s, v11.4s, v3.4s
+	WORD $0x4ea46584 // smax v4.4s, v12.4s, v4.4s
+l5:
+	ADD R0<<2, R1, R7
+	FSTPQ (F3, F4), 0(R7)
+	ADD R0<<2, R2, R8
+	FSTPQ (F5, F6), 0(R8)
+	CMP $0, R4
+	BEQ l6
+	FLDPQ 32(R7), (F3, F4)
+	WORD $0x4ea334e5 // cmgt v5.4s, v7.4s, v3.4s
+	WORD $0x4ea43506 // cmgt v6.4s, v8.4s, v4.4s
+	FLDPQ 32(R8), (F11, F12)
+	WORD $0x6e6b1d25 // bsl v5.16b, v9.16b, v11.16b
+	WORD $0x6e6c1d46 // bsl v6.16b, v10.16b, v12.16b
+	VMOV V5.B16, V9.B16
+	VMOV V6.B16, V10.B16
+	WORD $0x4ea76467 // smax v7.4s, v3.4s, v7.4s
+	WORD $0x4ea86488 // smax v8.4s, v4.4s, v8.4s
+l6:
+	ADD R0<<2, R1, R7
+	FSTPQ (F7, F8), 32(R7)
+	ADD R0<<2, R2, R7
+	FSTPQ (F9, F10), 32(R7)
+	ADD $16, R0, R0
+	CMP R6, R0
 	BLT l1
 l2:
+	ADD $-8, R5, R6
+	CMP R0, R6
+	BLT l9
+l7:
+	VMOV V2.B16, V3.B16
+	VMOV V2.B16, V4.B16
+	VMOV V2.B16, V5.B16
+	VMOV V2.B16, V6.B16
+	MOVD first+48(FP), R7
+	VDUP R7, V7.S4
+	VMOV V7.B16, V8.B16
+	ADD R0<<1, R3, R7
+	MOVD stride+40(FP), R8
+	VMOV V0.B16, V3.B16
+	VMOV V0.B16, V4.B16
+	VMOV V8.B16, V5.B16
+	VMOV V7.B16, V6.B16
+	MOVD rows+32(FP), R9
+l11:
+	FMOVQ 0(R7), F9
+	WORD $0x6e221d29 // eor v9.16b, v9.16b, v2.16b
+	WORD $0x0f10a52a // sxtl v10.4s, v9.4h
+	WORD $0x4f10a529 // sxtl2 v9.4s, v9.8h
+	WORD $0x4ea3354b // cmgt v11.4s, v10.4s, v3.4s
+	WORD $0x4ea4352c // cmgt v12.4s, v9.4s, v4.4s
+	WORD $0x6e651d0b // bsl v11.16b, v8.16b, v5.16b
+	WORD $0x6e661cec // bsl v12.16b, v7.16b, v6.16b
+	VMOV V11.B16, V5.B16
+	VMOV V12.B16, V6.B16
+	WORD $0x4eaa6463 // smax v3.4s, v3.4s, v10.4s
+	WORD $0x4ea96484 // smax v4.4s, v4.4s, v9.4s
+	WORD $0x4ea18508 // add v8.4s, v8.4s, v1.4s
+	WORD $0x4ea184e7 // add v7.4s, v7.4s, v1.4s
+	ADD R8<<0, R7, R7
+	ADD $-1, R9, R9
+	CMP $0, R9
+	BNE l11
+l10:
+	CMP $0, R4
+	BEQ l12
+	ADD R0<<2, R1, R7
+	FLDPQ 0(R7), (F7, F8)
+	WORD $0x4ea73469 // cmgt v9.4s, v3.4s, v7.4s
+	WORD $0x4ea8348a // cmgt v10.4s, v4.4s, v8.4s
+	ADD R0<<2, R2, R7
+	FLDPQ 0(R7), (F11, F12)
+	WORD $0x6e6b1ca9 // bsl v9.16b, v5.16b, v11.16b
+	WORD $0x6e6c1cca // bsl v10.16b, v6.16b, v12.16b
+	VMOV V9.B16, V5.B16
+	VMOV V10.B16, V6.B16
+	WORD $0x4ea364e3 // smax v3.4s, v7.4s, v3.4s
+	WORD $0x4ea46504 // smax v4.4s, v8.4s, v4.4s
+l12:
+	ADD R0<<2, R1, R7
+	FSTPQ (F3, F4), 0(R7)
+	ADD R0<<2, R2, R7
+	FSTPQ (F5, F6), 0(R7)
+	ADD $8, R0, R0
+	CMP R6, R0
+	BLE l7
+l9:
+	CMP R0, R5
+	BLE l8
+	MOVD R6, R0
+	CMP R5, R0
+	BLT l7
+l8:
 	RET
 
 TEXT ·maximaInt2NEON(SB), NOSPLIT|NOFRAME, $0-64
@@ -1785,66 +2007,174 @@ TEXT ·columnsInt4NEON(SB), NOSPLIT|NOFRAME, $0-72
 	VDUP R0, V1.S4
 	MOVD p+56(FP), R0
 	VDUP R0, V2.S4
-	MOVD best+0(FP), R0
-	MOVD at+8(FP), R1
-	MOVD x+16(FP), R2
-	MOVD stride+40(FP), R3
+	MOVD $0, R0
+	MOVD best+0(FP), R1
+	MOVD at+8(FP), R2
+	MOVD x+16(FP), R3
 	MOVD first+48(FP), R4
-	MOVD first+48(FP), R5
-	VDUP R5, V3.S4
-	MOVD $0, R5
-	MOVD n+24(FP), R6
-	ADD $-8, R6, R7
-	CMP R5, R7
-	BLT l3
+	MOVD n+24(FP), R5
+	ADD $-15, R5, R6
+	CMP R0, R6
+	BLE l2
 l1:
+	VMOV V2.B16, V3.B16
+	VMOV V2.B16, V4.B16
+	VMOV V2.B16, V5.B16
+	VMOV V2.B16, V6.B16
+	VMOV V2.B16, V7.B16
+	VMOV V2.B16, V8.B16
+	VMOV V2.B16, V9.B16
+	VMOV V2.B16, V10.B16
+	MOVD first+48(FP), R7
+	VDUP R7, V11.S4
+	VMOV V11.B16, V12.B16
+	ADD R0<<2, R3, R7
+	MOVD stride+40(FP), R8
+	VMOV V0.B16, V3.B16
 	VMOV V0.B16, V4.B16
-	VMOV V0.B16, V5.B16
-	VMOV V3.B16, V6.B16
-	VMOV V3.B16, V7.B16
-	VMOV V3.B16, V8.B16
-	VMOV V3.B16, V9.B16
-	ADD R5<<2, R2, R8
-	CMP $0, R4
-	BEQ l4
-	ADD R5<<2, R0, R9
-	FLDPQ 0(R9), (F4, F5)
-	ADD R5<<2, R1, R9
-	FLDPQ 0(R9), (F6, F7)
-l4:
+	VMOV V12.B16, V5.B16
+	VMOV V11.B16, V6.B16
+	VMOV V0.B16, V7.B16
+	VMOV V0.B16, V8.B16
+	VMOV V12.B16, V9.B16
+	VMOV V11.B16, V10.B16
 	MOVD rows+32(FP), R9
-l5:
-	FLDPQ 0(R8), (F10, F11)
-	WORD $0x6e221d4a // eor v10.16b, v10.16b, v2.16b
-	WORD $0x6e221d6b // eor v11.16b, v11.16b, v2.16b
-	WORD $0x4ea4354c // cmgt v12.4s, v10.4s, v4.4s
-	WORD $0x4ea5356d // cmgt v13.4s, v11.4s, v5.4s
-	WORD $0x6e661d0c // bsl v12.16b, v8.16b, v6.16b
-	WORD $0x6e671d2d // bsl v13.16b, v9.16b, v7.16b
-	VMOV V12.B16, V6.B16
-	VMOV V13.B16, V7.B16
-	WORD $0x4eaa6484 // smax v4.4s, v4.4s, v10.4s
-	WORD $0x4eab64a5 // smax v5.4s, v5.4s, v11.4s
-	WORD $0x4ea18508 // add v8.4s, v8.4s, v1.4s
-	WORD $0x4ea18529 // add v9.4s, v9.4s, v1.4s
-	ADD R3<<0, R8, R8
+l4:
+	FLDPQ 0(R7), (F13, F14)
+	WORD $0x6e221dad // eor v13.16b, v13.16b, v2.16b
+	WORD $0x6e221dce // eor v14.16b, v14.16b, v2.16b
+	WORD $0x4ea335af // cmgt v15.4s, v13.4s, v3.4s
+	WORD $0x4ea435d0 // cmgt v16.4s, v14.4s, v4.4s
+	WORD $0x6e651d8f // bsl v15.16b, v12.16b, v5.16b
+	WORD $0x6e661d70 // bsl v16.16b, v11.16b, v6.16b
+	VMOV V15.B16, V5.B16
+	VMOV V16.B16, V6.B16
+	WORD $0x4ead6463 // smax v3.4s, v3.4s, v13.4s
+	WORD $0x4eae6484 // smax v4.4s, v4.4s, v14.4s
+	FLDPQ 32(R7), (F13, F14)
+	WORD $0x6e221dad // eor v13.16b, v13.16b, v2.16b
+	WORD $0x6e221dce // eor v14.16b, v14.16b, v2.16b
+	WORD $0x4ea735af // cmgt v15.4s, v13.4s, v7.4s
+	WORD $0x4ea835d0 // cmgt v16.4s, v14.4s, v8.4s
+	WORD $0x6e691d8f // bsl v15.16b, v12.16b, v9.16b
+	WORD $0x6e6a1d70 // bsl v16.16b, v11.16b, v10.16b
+	VMOV V15.B16, V9.B16
+	VMOV V16.B16, V10.B16
+	WORD $0x4ead64e7 // smax v7.4s, v7.4s, v13.4s
+	WORD $0x4eae6508 // smax v8.4s, v8.4s, v14.4s
+	WORD $0x4ea1858c // add v12.4s, v12.4s, v1.4s
+	WORD $0x4ea1856b // add v11.4s, v11.4s, v1.4s
+	ADD R8<<0, R7, R7
 	ADD $-1, R9, R9
 	CMP $0, R9
-	BNE l5
-	ADD R5<<2, R0, R8
-	FSTPQ (F4, F5), 0(R8)
-	ADD R5<<2, R1, R8
-	FSTPQ (F6, F7), 0(R8)
-	ADD $8, R5, R5
-	CMP R7, R5
-	BLE l1
+	BNE l4
 l3:
-	CMP R5, R6
-	BLE l2
-	MOVD R7, R5
-	CMP R6, R5
+	CMP $0, R4
+	BEQ l5
+	ADD R0<<2, R1, R7
+	FLDPQ 0(R7), (F11, F12)
+	WORD $0x4eab346d // cmgt v13.4s, v3.4s, v11.4s
+	WORD $0x4eac348e // cmgt v14.4s, v4.4s, v12.4s
+	ADD R0<<2, R2, R7
+	FLDPQ 0(R7), (F15, F16)
+	WORD $0x6e6f1cad // bsl v13.16b, v5.16b, v15.16b
+	WORD $0x6e701cce // bsl v14.16b, v6.16b, v16.16b
+	VMOV V13.B16, V5.B16
+	VMOV V14.B16, V6.B16
+	WORD $0x4ea36563 // smax v3.4s, v11.4s, v3.4s
+	WORD $0x4ea46584 // smax v4.4s, v12.4s, v4.4s
+l5:
+	ADD R0<<2, R1, R7
+	FSTPQ (F3, F4), 0(R7)
+	ADD R0<<2, R2, R8
+	FSTPQ (F5, F6), 0(R8)
+	CMP $0, R4
+	BEQ l6
+	FLDPQ 32(R7), (F3, F4)
+	WORD $0x4ea334e5 // cmgt v5.4s, v7.4s, v3.4s
+	WORD $0x4ea43506 // cmgt v6.4s, v8.4s, v4.4s
+	FLDPQ 32(R8), (F11, F12)
+	WORD $0x6e6b1d25 // bsl v5.16b, v9.16b, v11.16b
+	WORD $0x6e6c1d46 // bsl v6.16b, v10.16b, v12.16b
+	VMOV V5.B16, V9.B16
+	VMOV V6.B16, V10.B16
+	WORD $0x4ea76467 // smax v7.4s, v3.4s, v7.4s
+	WORD $0x4ea86488 // smax v8.4s, v4.4s, v8.4s
+l6:
+	ADD R0<<2, R1, R7
+	FSTPQ (F7, F8), 32(R7)
+	ADD R0<<2, R2, R7
+	FSTPQ (F9, F10), 32(R7)
+	ADD $16, R0, R0
+	CMP R6, R0
 	BLT l1
 l2:
+	ADD $-8, R5, R6
+	CMP R0, R6
+	BLT l9
+l7:
+	VMOV V2.B16, V3.B16
+	VMOV V2.B16, V4.B16
+	VMOV V2.B16, V5.B16
+	VMOV V2.B16, V6.B16
+	MOVD first+48(FP), R7
+	VDUP R7, V7.S4
+	VMOV V7.B16, V8.B16
+	ADD R0<<2, R3, R7
+	MOVD stride+40(FP), R8
+	VMOV V0.B16, V3.B16
+	VMOV V0.B16, V4.B16
+	VMOV V8.B16, V5.B16
+	VMOV V7.B16, V6.B16
+	MOVD rows+32(FP), R9
+l11:
+	FLDPQ 0(R7), (F9, F10)
+	WORD $0x6e221d29 // eor v9.16b, v9.16b, v2.16b
+	WORD $0x6e221d4a // eor v10.16b, v10.16b, v2.16b
+	WORD $0x4ea3352b // cmgt v11.4s, v9.4s, v3.4s
+	WORD $0x4ea4354c // cmgt v12.4s, v10.4s, v4.4s
+	WORD $0x6e651d0b // bsl v11.16b, v8.16b, v5.16b
+	WORD $0x6e661cec // bsl v12.16b, v7.16b, v6.16b
+	VMOV V11.B16, V5.B16
+	VMOV V12.B16, V6.B16
+	WORD $0x4ea96463 // smax v3.4s, v3.4s, v9.4s
+	WORD $0x4eaa6484 // smax v4.4s, v4.4s, v10.4s
+	WORD $0x4ea18508 // add v8.4s, v8.4s, v1.4s
+	WORD $0x4ea184e7 // add v7.4s, v7.4s, v1.4s
+	ADD R8<<0, R7, R7
+	ADD $-1, R9, R9
+	CMP $0, R9
+	BNE l11
+l10:
+	CMP $0, R4
+	BEQ l12
+	ADD R0<<2, R1, R7
+	FLDPQ 0(R7), (F7, F8)
+	WORD $0x4ea73469 // cmgt v9.4s, v3.4s, v7.4s
+	WORD $0x4ea8348a // cmgt v10.4s, v4.4s, v8.4s
+	ADD R0<<2, R2, R7
+	FLDPQ 0(R7), (F11, F12)
+	WORD $0x6e6b1ca9 // bsl v9.16b, v5.16b, v11.16b
+	WORD $0x6e6c1cca // bsl v10.16b, v6.16b, v12.16b
+	VMOV V9.B16, V5.B16
+	VMOV V10.B16, V6.B16
+	WORD $0x4ea364e3 // smax v3.4s, v7.4s, v3.4s
+	WORD $0x4ea46504 // smax v4.4s, v8.4s, v4.4s
+l12:
+	ADD R0<<2, R1, R7
+	FSTPQ (F3, F4), 0(R7)
+	ADD R0<<2, R2, R7
+	FSTPQ (F5, F6), 0(R7)
+	ADD $8, R0, R0
+	CMP R6, R0
+	BLE l7
+l9:
+	CMP R0, R5
+	BLE l8
+	MOVD R6, R0
+	CMP R5, R0
+	BLT l7
+l8:
 	RET
 
 TEXT ·maximaInt4NEON(SB), NOSPLIT|NOFRAME, $0-64
@@ -3144,73 +3474,195 @@ TEXT ·columnsFloat1NEON(SB), NOSPLIT|NOFRAME, $0-72
 	WORD $0x4e2084a6 // add v6.16b, v5.16b, v0.16b
 	WORD $0x4e2584c5 // add v5.16b, v6.16b, v5.16b
 	WORD $0x4e2184a1 // add v1.16b, v5.16b, v1.16b
-	MOVD best+0(FP), R0
-	MOVD at+8(FP), R1
-	MOVD x+16(FP), R2
-	MOVD stride+40(FP), R3
+	MOVD $0, R0
+	MOVD best+0(FP), R1
+	MOVD at+8(FP), R2
+	MOVD x+16(FP), R3
 	MOVD first+48(FP), R4
-	MOVD first+48(FP), R5
-	VDUP R5, V5.S4
-	MOVD $0, R5
-	MOVD n+24(FP), R6
-	ADD $-8, R6, R7
-	CMP R5, R7
-	BLT l3
+	MOVD n+24(FP), R5
+	ADD $-15, R5, R6
+	CMP R0, R6
+	BLE l2
 l1:
+	VMOV V4.B16, V5.B16
+	VMOV V4.B16, V7.B16
+	VMOV V4.B16, V8.B16
+	VMOV V4.B16, V9.B16
+	VMOV V4.B16, V10.B16
+	VMOV V4.B16, V11.B16
+	VMOV V4.B16, V12.B16
+	VMOV V4.B16, V13.B16
+	MOVD first+48(FP), R7
+	VDUP R7, V14.S4
+	VMOV V14.B16, V15.B16
+	ADD R0<<0, R3, R7
+	MOVD stride+40(FP), R8
+	VMOV V2.B16, V5.B16
 	VMOV V2.B16, V7.B16
-	VMOV V2.B16, V8.B16
-	VMOV V5.B16, V9.B16
-	VMOV V5.B16, V10.B16
-	VMOV V5.B16, V11.B16
-	VMOV V5.B16, V12.B16
-	ADD R5<<0, R2, R8
-	CMP $0, R4
-	BEQ l4
-	ADD R5<<2, R0, R9
-	FLDPQ 0(R9), (F7, F8)
-	ADD R5<<2, R1, R9
-	FLDPQ 0(R9), (F9, F10)
-l4:
+	VMOV V15.B16, V8.B16
+	VMOV V14.B16, V9.B16
+	VMOV V2.B16, V10.B16
+	VMOV V2.B16, V11.B16
+	VMOV V15.B16, V12.B16
+	VMOV V14.B16, V13.B16
 	MOVD rows+32(FP), R9
-l5:
-	FMOVD 0(R8), F13
-	WORD $0x6e241dad // eor v13.16b, v13.16b, v4.16b
-	WORD $0x6e2d840e // sub v14.16b, v0.16b, v13.16b
-	WORD $0x4e20a9af // cmlt v15.16b, v13.16b, #0
-	WORD $0x6e6d1dcf // bsl v15.16b, v14.16b, v13.16b
-	WORD $0x4e2685ed // add v13.16b, v15.16b, v6.16b
-	WORD $0x4e216dad // smin v13.16b, v13.16b, v1.16b
-	WORD $0x0f08a5ad // sxtl v13.8h, v13.8b
-	WORD $0x0f10a5ae // sxtl v14.4s, v13.4h
-	WORD $0x4f10a5ad // sxtl2 v13.4s, v13.8h
-	WORD $0x4ea735cf // cmgt v15.4s, v14.4s, v7.4s
-	WORD $0x4ea835b0 // cmgt v16.4s, v13.4s, v8.4s
-	WORD $0x6e691d6f // bsl v15.16b, v11.16b, v9.16b
-	WORD $0x6e6a1d90 // bsl v16.16b, v12.16b, v10.16b
-	VMOV V15.B16, V9.B16
-	VMOV V16.B16, V10.B16
-	WORD $0x4eae64e7 // smax v7.4s, v7.4s, v14.4s
-	WORD $0x4ead6508 // smax v8.4s, v8.4s, v13.4s
-	WORD $0x4ea3856b // add v11.4s, v11.4s, v3.4s
-	WORD $0x4ea3858c // add v12.4s, v12.4s, v3.4s
-	ADD R3<<0, R8, R8
+l4:
+	FMOVD 0(R7), F16
+	WORD $0x6e241e10 // eor v16.16b, v16.16b, v4.16b
+	WORD $0x6e308411 // sub v17.16b, v0.16b, v16.16b
+	WORD $0x4e20aa12 // cmlt v18.16b, v16.16b, #0
+	WORD $0x6e701e32 // bsl v18.16b, v17.16b, v16.16b
+	WORD $0x4e268650 // add v16.16b, v18.16b, v6.16b
+	WORD $0x4e216e10 // smin v16.16b, v16.16b, v1.16b
+	WORD $0x0f08a610 // sxtl v16.8h, v16.8b
+	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
+	WORD $0x4f10a610 // sxtl2 v16.4s, v16.8h
+	WORD $0x4ea53632 // cmgt v18.4s, v17.4s, v5.4s
+	WORD $0x4ea73613 // cmgt v19.4s, v16.4s, v7.4s
+	WORD $0x6e681df2 // bsl v18.16b, v15.16b, v8.16b
+	WORD $0x6e691dd3 // bsl v19.16b, v14.16b, v9.16b
+	VMOV V18.B16, V8.B16
+	VMOV V19.B16, V9.B16
+	WORD $0x4eb164a5 // smax v5.4s, v5.4s, v17.4s
+	WORD $0x4eb064e7 // smax v7.4s, v7.4s, v16.4s
+	FMOVD 8(R7), F16
+	WORD $0x6e241e10 // eor v16.16b, v16.16b, v4.16b
+	WORD $0x6e308411 // sub v17.16b, v0.16b, v16.16b
+	WORD $0x4e20aa12 // cmlt v18.16b, v16.16b, #0
+	WORD $0x6e701e32 // bsl v18.16b, v17.16b, v16.16b
+	WORD $0x4e268650 // add v16.16b, v18.16b, v6.16b
+	WORD $0x4e216e10 // smin v16.16b, v16.16b, v1.16b
+	WORD $0x0f08a610 // sxtl v16.8h, v16.8b
+	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
+	WORD $0x4f10a610 // sxtl2 v16.4s, v16.8h
+	WORD $0x4eaa3632 // cmgt v18.4s, v17.4s, v10.4s
+	WORD $0x4eab3613 // cmgt v19.4s, v16.4s, v11.4s
+	WORD $0x6e6c1df2 // bsl v18.16b, v15.16b, v12.16b
+	WORD $0x6e6d1dd3 // bsl v19.16b, v14.16b, v13.16b
+	VMOV V18.B16, V12.B16
+	VMOV V19.B16, V13.B16
+	WORD $0x4eb1654a // smax v10.4s, v10.4s, v17.4s
+	WORD $0x4eb0656b // smax v11.4s, v11.4s, v16.4s
+	WORD $0x4ea385ef // add v15.4s, v15.4s, v3.4s
+	WORD $0x4ea385ce // add v14.4s, v14.4s, v3.4s
+	ADD R8<<0, R7, R7
 	ADD $-1, R9, R9
 	CMP $0, R9
-	BNE l5
-	ADD R5<<2, R0, R8
-	FSTPQ (F7, F8), 0(R8)
-	ADD R5<<2, R1, R8
-	FSTPQ (F9, F10), 0(R8)
-	ADD $8, R5, R5
-	CMP R7, R5
-	BLE l1
+	BNE l4
 l3:
-	CMP R5, R6
-	BLE l2
-	MOVD R7, R5
-	CMP R6, R5
+	CMP $0, R4
+	BEQ l5
+	ADD R0<<2, R1, R7
+	FLDPQ 0(R7), (F14, F15)
+	WORD $0x4eae34b0 // cmgt v16.4s, v5.4s, v14.4s
+	WORD $0x4eaf34f1 // cmgt v17.4s, v7.4s, v15.4s
+	ADD R0<<2, R2, R7
+	FLDPQ 0(R7), (F18, F19)
+	WORD $0x6e721d10 // bsl v16.16b, v8.16b, v18.16b
+	WORD $0x6e731d31 // bsl v17.16b, v9.16b, v19.16b
+	VMOV V16.B16, V8.B16
+	VMOV V17.B16, V9.B16
+	WORD $0x4ea565c5 // smax v5.4s, v14.4s, v5.4s
+	WORD $0x4ea765e7 // smax v7.4s, v15.4s, v7.4s
+l5:
+	ADD R0<<2, R1, R7
+	FSTPQ (F5, F7), 0(R7)
+	ADD R0<<2, R2, R8
+	FSTPQ (F8, F9), 0(R8)
+	CMP $0, R4
+	BEQ l6
+	FLDPQ 32(R7), (F5, F7)
+	WORD $0x4ea53548 // cmgt v8.4s, v10.4s, v5.4s
+	WORD $0x4ea73569 // cmgt v9.4s, v11.4s, v7.4s
+	FLDPQ 32(R8), (F14, F15)
+	WORD $0x6e6e1d88 // bsl v8.16b, v12.16b, v14.16b
+	WORD $0x6e6f1da9 // bsl v9.16b, v13.16b, v15.16b
+	VMOV V8.B16, V12.B16
+	VMOV V9.B16, V13.B16
+	WORD $0x4eaa64aa // smax v10.4s, v5.4s, v10.4s
+	WORD $0x4eab64eb // smax v11.4s, v7.4s, v11.4s
+l6:
+	ADD R0<<2, R1, R7
+	FSTPQ (F10, F11), 32(R7)
+	ADD R0<<2, R2, R7
+	FSTPQ (F12, F13), 32(R7)
+	ADD $16, R0, R0
+	CMP R6, R0
 	BLT l1
 l2:
+	ADD $-8, R5, R6
+	CMP R0, R6
+	BLT l9
+l7:
+	VMOV V4.B16, V5.B16
+	VMOV V4.B16, V7.B16
+	VMOV V4.B16, V8.B16
+	VMOV V4.B16, V9.B16
+	MOVD first+48(FP), R7
+	VDUP R7, V10.S4
+	VMOV V10.B16, V11.B16
+	ADD R0<<0, R3, R7
+	MOVD stride+40(FP), R8
+	VMOV V2.B16, V5.B16
+	VMOV V2.B16, V7.B16
+	VMOV V11.B16, V8.B16
+	VMOV V10.B16, V9.B16
+	MOVD rows+32(FP), R9
+l11:
+	FMOVD 0(R7), F12
+	WORD $0x6e241d8c // eor v12.16b, v12.16b, v4.16b
+	WORD $0x6e2c840d // sub v13.16b, v0.16b, v12.16b
+	WORD $0x4e20a98e // cmlt v14.16b, v12.16b, #0
+	WORD $0x6e6c1dae // bsl v14.16b, v13.16b, v12.16b
+	WORD $0x4e2685cc // add v12.16b, v14.16b, v6.16b
+	WORD $0x4e216d8c // smin v12.16b, v12.16b, v1.16b
+	WORD $0x0f08a58c // sxtl v12.8h, v12.8b
+	WORD $0x0f10a58d // sxtl v13.4s, v12.4h
+	WORD $0x4f10a58c // sxtl2 v12.4s, v12.8h
+	WORD $0x4ea535ae // cmgt v14.4s, v13.4s, v5.4s
+	WORD $0x4ea7358f // cmgt v15.4s, v12.4s, v7.4s
+	WORD $0x6e681d6e // bsl v14.16b, v11.16b, v8.16b
+	WORD $0x6e691d4f // bsl v15.16b, v10.16b, v9.16b
+	VMOV V14.B16, V8.B16
+	VMOV V15.B16, V9.B16
+	WORD $0x4ead64a5 // smax v5.4s, v5.4s, v13.4s
+	WORD $0x4eac64e7 // smax v7.4s, v7.4s, v12.4s
+	WORD $0x4ea3856b // add v11.4s, v11.4s, v3.4s
+	WORD $0x4ea3854a // add v10.4s, v10.4s, v3.4s
+	ADD R8<<0, R7, R7
+	ADD $-1, R9, R9
+	CMP $0, R9
+	BNE l11
+l10:
+	CMP $0, R4
+	BEQ l12
+	ADD R0<<2, R1, R7
+	FLDPQ 0(R7), (F10, F11)
+	WORD $0x4eaa34ac // cmgt v12.4s, v5.4s, v10.4s
+	WORD $0x4eab34ed // cmgt v13.4s, v7.4s, v11.4s
+	ADD R0<<2, R2, R7
+	FLDPQ 0(R7), (F14, F15)
+	WORD $0x6e6e1d0c // bsl v12.16b, v8.16b, v14.16b
+	WORD $0x6e6f1d2d // bsl v13.16b, v9.16b, v15.16b
+	VMOV V12.B16, V8.B16
+	VMOV V13.B16, V9.B16
+	WORD $0x4ea56545 // smax v5.4s, v10.4s, v5.4s
+	WORD $0x4ea76567 // smax v7.4s, v11.4s, v7.4s
+l12:
+	ADD R0<<2, R1, R7
+	FSTPQ (F5, F7), 0(R7)
+	ADD R0<<2, R2, R7
+	FSTPQ (F8, F9), 0(R7)
+	ADD $8, R0, R0
+	CMP R6, R0
+	BLE l7
+l9:
+	CMP R0, R5
+	BLE l8
+	MOVD R6, R0
+	CMP R5, R0
+	BLT l7
+l8:
 	RET
 
 TEXT ·maximaFloat1NEON(SB), NOSPLIT|NOFRAME, $0-64
@@ -4121,72 +4573,192 @@ TEXT ·columnsFloat2NEON(SB), NOSPLIT|NOFRAME, $0-72
 	WORD $0x4e6084a6 // add v6.8h, v5.8h, v0.8h
 	WORD $0x4e6584c5 // add v5.8h, v6.8h, v5.8h
 	WORD $0x4e6184a1 // add v1.8h, v5.8h, v1.8h
-	MOVD best+0(FP), R0
-	MOVD at+8(FP), R1
-	MOVD x+16(FP), R2
-	MOVD stride+40(FP), R3
+	MOVD $0, R0
+	MOVD best+0(FP), R1
+	MOVD at+8(FP), R2
+	MOVD x+16(FP), R3
 	MOVD first+48(FP), R4
-	MOVD first+48(FP), R5
-	VDUP R5, V5.S4
-	MOVD $0, R5
-	MOVD n+24(FP), R6
-	ADD $-8, R6, R7
-	CMP R5, R7
-	BLT l3
+	MOVD n+24(FP), R5
+	ADD $-15, R5, R6
+	CMP R0, R6
+	BLE l2
 l1:
+	VMOV V4.B16, V5.B16
+	VMOV V4.B16, V7.B16
+	VMOV V4.B16, V8.B16
+	VMOV V4.B16, V9.B16
+	VMOV V4.B16, V10.B16
+	VMOV V4.B16, V11.B16
+	VMOV V4.B16, V12.B16
+	VMOV V4.B16, V13.B16
+	MOVD first+48(FP), R7
+	VDUP R7, V14.S4
+	VMOV V14.B16, V15.B16
+	ADD R0<<1, R3, R7
+	MOVD stride+40(FP), R8
+	VMOV V2.B16, V5.B16
 	VMOV V2.B16, V7.B16
-	VMOV V2.B16, V8.B16
-	VMOV V5.B16, V9.B16
-	VMOV V5.B16, V10.B16
-	VMOV V5.B16, V11.B16
-	VMOV V5.B16, V12.B16
-	ADD R5<<1, R2, R8
-	CMP $0, R4
-	BEQ l4
-	ADD R5<<2, R0, R9
-	FLDPQ 0(R9), (F7, F8)
-	ADD R5<<2, R1, R9
-	FLDPQ 0(R9), (F9, F10)
-l4:
+	VMOV V15.B16, V8.B16
+	VMOV V14.B16, V9.B16
+	VMOV V2.B16, V10.B16
+	VMOV V2.B16, V11.B16
+	VMOV V15.B16, V12.B16
+	VMOV V14.B16, V13.B16
 	MOVD rows+32(FP), R9
-l5:
-	FMOVQ 0(R8), F13
-	WORD $0x6e241dad // eor v13.16b, v13.16b, v4.16b
-	WORD $0x6e6d840e // sub v14.8h, v0.8h, v13.8h
-	WORD $0x4e60a9af // cmlt v15.8h, v13.8h, #0
-	WORD $0x6e6d1dcf // bsl v15.16b, v14.16b, v13.16b
-	WORD $0x4e6685ed // add v13.8h, v15.8h, v6.8h
-	WORD $0x4e616dad // smin v13.8h, v13.8h, v1.8h
-	WORD $0x0f10a5ae // sxtl v14.4s, v13.4h
-	WORD $0x4f10a5ad // sxtl2 v13.4s, v13.8h
-	WORD $0x4ea735cf // cmgt v15.4s, v14.4s, v7.4s
-	WORD $0x4ea835b0 // cmgt v16.4s, v13.4s, v8.4s
-	WORD $0x6e691d6f // bsl v15.16b, v11.16b, v9.16b
-	WORD $0x6e6a1d90 // bsl v16.16b, v12.16b, v10.16b
-	VMOV V15.B16, V9.B16
-	VMOV V16.B16, V10.B16
-	WORD $0x4eae64e7 // smax v7.4s, v7.4s, v14.4s
-	WORD $0x4ead6508 // smax v8.4s, v8.4s, v13.4s
-	WORD $0x4ea3856b // add v11.4s, v11.4s, v3.4s
-	WORD $0x4ea3858c // add v12.4s, v12.4s, v3.4s
-	ADD R3<<0, R8, R8
+l4:
+	FMOVQ 0(R7), F16
+	WORD $0x6e241e10 // eor v16.16b, v16.16b, v4.16b
+	WORD $0x6e708411 // sub v17.8h, v0.8h, v16.8h
+	WORD $0x4e60aa12 // cmlt v18.8h, v16.8h, #0
+	WORD $0x6e701e32 // bsl v18.16b, v17.16b, v16.16b
+	WORD $0x4e668650 // add v16.8h, v18.8h, v6.8h
+	WORD $0x4e616e10 // smin v16.8h, v16.8h, v1.8h
+	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
+	WORD $0x4f10a610 // sxtl2 v16.4s, v16.8h
+	WORD $0x4ea53632 // cmgt v18.4s, v17.4s, v5.4s
+	WORD $0x4ea73613 // cmgt v19.4s, v16.4s, v7.4s
+	WORD $0x6e681df2 // bsl v18.16b, v15.16b, v8.16b
+	WORD $0x6e691dd3 // bsl v19.16b, v14.16b, v9.16b
+	VMOV V18.B16, V8.B16
+	VMOV V19.B16, V9.B16
+	WORD $0x4eb164a5 // smax v5.4s, v5.4s, v17.4s
+	WORD $0x4eb064e7 // smax v7.4s, v7.4s, v16.4s
+	FMOVQ 16(R7), F16
+	WORD $0x6e241e10 // eor v16.16b, v16.16b, v4.16b
+	WORD $0x6e708411 // sub v17.8h, v0.8h, v16.8h
+	WORD $0x4e60aa12 // cmlt v18.8h, v16.8h, #0
+	WORD $0x6e701e32 // bsl v18.16b, v17.16b, v16.16b
+	WORD $0x4e668650 // add v16.8h, v18.8h, v6.8h
+	WORD $0x4e616e10 // smin v16.8h, v16.8h, v1.8h
+	WORD $0x0f10a611 // sxtl v17.4s, v16.4h
+	WORD $0x4f10a610 // sxtl2 v16.4s, v16.8h
+	WORD $0x4eaa3632 // cmgt v18.4s, v17.4s, v10.4s
+	WORD $0x4eab3613 // cmgt v19.4s, v16.4s, v11.4s
+	WORD $0x6e6c1df2 // bsl v18.16b, v15.16b, v12.16b
+	WORD $0x6e6d1dd3 // bsl v19.16b, v14.16b, v13.16b
+	VMOV V18.B16, V12.B16
+	VMOV V19.B16, V13.B16
+	WORD $0x4eb1654a // smax v10.4s, v10.4s, v17.4s
+	WORD $0x4eb0656b // smax v11.4s, v11.4s, v16.4s
+	WORD $0x4ea385ef // add v15.4s, v15.4s, v3.4s
+	WORD $0x4ea385ce // add v14.4s, v14.4s, v3.4s
+	ADD R8<<0, R7, R7
 	ADD $-1, R9, R9
 	CMP $0, R9
-	BNE l5
-	ADD R5<<2, R0, R8
-	FSTPQ (F7, F8), 0(R8)
-	ADD R5<<2, R1, R8
-	FSTPQ (F9, F10), 0(R8)
-	ADD $8, R5, R5
-	CMP R7, R5
-	BLE l1
+	BNE l4
 l3:
-	CMP R5, R6
-	BLE l2
-	MOVD R7, R5
-	CMP R6, R5
+	CMP $0, R4
+	BEQ l5
+	ADD R0<<2, R1, R7
+	FLDPQ 0(R7), (F14, F15)
+	WORD $0x4eae34b0 // cmgt v16.4s, v5.4s, v14.4s
+	WORD $0x4eaf34f1 // cmgt v17.4s, v7.4s, v15.4s
+	ADD R0<<2, R2, R7
+	FLDPQ 0(R7), (F18, F19)
+	WORD $0x6e721d10 // bsl v16.16b, v8.16b, v18.16b
+	WORD $0x6e731d31 // bsl v17.16b, v9.16b, v19.16b
+	VMOV V16.B16, V8.B16
+	VMOV V17.B16, V9.B16
+	WORD $0x4ea565c5 // smax v5.4s, v14.4s, v5.4s
+	WORD $0x4ea765e7 // smax v7.4s, v15.4s, v7.4s
+l5:
+	ADD R0<<2, R1, R7
+	FSTPQ (F5, F7), 0(R7)
+	ADD R0<<2, R2, R8
+	FSTPQ (F8, F9), 0(R8)
+	CMP $0, R4
+	BEQ l6
+	FLDPQ 32(R7), (F5, F7)
+	WORD $0x4ea53548 // cmgt v8.4s, v10.4s, v5.4s
+	WORD $0x4ea73569 // cmgt v9.4s, v11.4s, v7.4s
+	FLDPQ 32(R8), (F14, F15)
+	WORD $0x6e6e1d88 // bsl v8.16b, v12.16b, v14.16b
+	WORD $0x6e6f1da9 // bsl v9.16b, v13.16b, v15.16b
+	VMOV V8.B16, V12.B16
+	VMOV V9.B16, V13.B16
+	WORD $0x4eaa64aa // smax v10.4s, v5.4s, v10.4s
+	WORD $0x4eab64eb // smax v11.4s, v7.4s, v11.4s
+l6:
+	ADD R0<<2, R1, R7
+	FSTPQ (F10, F11), 32(R7)
+	ADD R0<<2, R2, R7
+	FSTPQ (F12, F13), 32(R7)
+	ADD $16, R0, R0
+	CMP R6, R0
 	BLT l1
 l2:
+	ADD $-8, R5, R6
+	CMP R0, R6
+	BLT l9
+l7:
+	VMOV V4.B16, V5.B16
+	VMOV V4.B16, V7.B16
+	VMOV V4.B16, V8.B16
+	VMOV V4.B16, V9.B16
+	MOVD first+48(FP), R7
+	VDUP R7, V10.S4
+	VMOV V10.B16, V11.B16
+	ADD R0<<1, R3, R7
+	MOVD stride+40(FP), R8
+	VMOV V2.B16, V5.B16
+	VMOV V2.B16, V7.B16
+	VMOV V11.B16, V8.B16
+	VMOV V10.B16, V9.B16
+	MOVD rows+32(FP), R9
+l11:
+	FMOVQ 0(R7), F12
+	WORD $0x6e241d8c // eor v12.16b, v12.16b, v4.16b
+	WORD $0x6e6c840d // sub v13.8h, v0.8h, v12.8h
+	WORD $0x4e60a98e // cmlt v14.8h, v12.8h, #0
+	WORD $0x6e6c1dae // bsl v14.16b, v13.16b, v12.16b
+	WORD $0x4e6685cc // add v12.8h, v14.8h, v6.8h
+	WORD $0x4e616d8c // smin v12.8h, v12.8h, v1.8h
+	WORD $0x0f10a58d // sxtl v13.4s, v12.4h
+	WORD $0x4f10a58c // sxtl2 v12.4s, v12.8h
+	WORD $0x4ea535ae // cmgt v14.4s, v13.4s, v5.4s
+	WORD $0x4ea7358f // cmgt v15.4s, v12.4s, v7.4s
+	WORD $0x6e681d6e // bsl v14.16b, v11.16b, v8.16b
+	WORD $0x6e691d4f // bsl v15.16b, v10.16b, v9.16b
+	VMOV V14.B16, V8.B16
+	VMOV V15.B16, V9.B16
+	WORD $0x4ead64a5 // smax v5.4s, v5.4s, v13.4s
+	WORD $0x4eac64e7 // smax v7.4s, v7.4s, v12.4s
+	WORD $0x4ea3856b // add v11.4s, v11.4s, v3.4s
+	WORD $0x4ea3854a // add v10.4s, v10.4s, v3.4s
+	ADD R8<<0, R7, R7
+	ADD $-1, R9, R9
+	CMP $0, R9
+	BNE l11
+l10:
+	CMP $0, R4
+	BEQ l12
+	ADD R0<<2, R1, R7
+	FLDPQ 0(R7), (F10, F11)
+	WORD $0x4eaa34ac // cmgt v12.4s, v5.4s, v10.4s
+	WORD $0x4eab34ed // cmgt v13.4s, v7.4s, v11.4s
+	ADD R0<<2, R2, R7
+	FLDPQ 0(R7), (F14, F15)
+	WORD $0x6e6e1d0c // bsl v12.16b, v8.16b, v14.16b
+	WORD $0x6e6f1d2d // bsl v13.16b, v9.16b, v15.16b
+	VMOV V12.B16, V8.B16
+	VMOV V13.B16, V9.B16
+	WORD $0x4ea56545 // smax v5.4s, v10.4s, v5.4s
+	WORD $0x4ea76567 // smax v7.4s, v11.4s, v7.4s
+l12:
+	ADD R0<<2, R1, R7
+	FSTPQ (F5, F7), 0(R7)
+	ADD R0<<2, R2, R7
+	FSTPQ (F8, F9), 0(R7)
+	ADD $8, R0, R0
+	CMP R6, R0
+	BLE l7
+l9:
+	CMP R0, R5
+	BLE l8
+	MOVD R6, R0
+	CMP R5, R0
+	BLT l7
+l8:
 	RET
 
 TEXT ·maximaFloat2NEON(SB), NOSPLIT|NOFRAME, $0-64

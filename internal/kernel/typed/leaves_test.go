@@ -126,6 +126,19 @@ func (c check) search(t dtype.Type, s *Search, o Order) {
 		s.Columns.For(n)(pointer(best), pointer(at), pointer(x[n*w:]), n, rows-1, n*w, 1, o.Flip, o.Inf)
 		return at
 	})
+	c("Columns with ties "+name, func(f *fence, n int) []byte {
+		const rows = 7
+		best, at, x := f.operand(0, n*lane), f.operand(1, n*lane), f.operand(2, rows*n*w)
+		// For floats these are the two zeros, the infinities and a number, and in just one column NaN.
+		values := []uint64{0, o.sign(), o.Inf, o.Inf | o.sign(), o.sign() / 2}[:n%5+1]
+		for i := range rows * n {
+			Store(pointer(x[i*w:]), w, values[int(x[i*w])%len(values)])
+		}
+		Store(pointer(x[(n%rows*n+n/2)*w:]), w, o.Inf+1)
+		s.Columns.For(n)(pointer(best), pointer(at), pointer(x), n, 3, n*w, 0, o.Flip, o.Inf)
+		s.Columns.For(n)(pointer(best), pointer(at), pointer(x[3*n*w:]), n, rows-3, n*w, 3, o.Flip, o.Inf)
+		return at
+	})
 	c("Above "+name, func(f *fence, n int) (found []byte) {
 		x, bar := f.operand(0, n*w), o.Greatest()-1
 		for i := range n {
