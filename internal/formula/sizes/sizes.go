@@ -19,7 +19,7 @@ type sums struct {
 const MostGroups = 16
 
 // Tuning are the thresholds that change no result. The benchmarks named are in package calc.
-var Tuning = tuning{Small: 256, Few: 1024, Large: 64 << 10, Box: 4096, Steps: 64, Chain: 48}
+var Tuning = tuning{Small: 256, Few: 1024, Large: 64 << 10, Box: 4096, Steps: 64, Chain: 128}
 
 type tuning struct {
 	Small int // up to which a value is computed whole, with no walk; at most Sums.Columns (BenchmarkBuilding)
