@@ -7,12 +7,15 @@ import (
 	"unsafe"
 
 	"github.com/ndkernel/ndkernel/internal/array/dtype"
+	"github.com/ndkernel/ndkernel/internal/array/view"
 	"github.com/ndkernel/ndkernel/internal/index/position"
 	"github.com/ndkernel/ndkernel/internal/kernel/move"
 	"github.com/ndkernel/ndkernel/internal/kernel/nest"
 	"github.com/ndkernel/ndkernel/internal/kernel/numeric"
+	"github.com/ndkernel/ndkernel/internal/kernel/resample"
 	"github.com/ndkernel/ndkernel/internal/kernel/totals"
 	"github.com/ndkernel/ndkernel/internal/kernel/typed"
+	"github.com/ndkernel/ndkernel/internal/op/resize"
 	"github.com/ndkernel/ndkernel/nd"
 )
 
@@ -35,6 +38,8 @@ var trials = slices.Concat(
 	arithmetic[float32](), arithmetic[float64](), arithmetic[bool](),
 	arithmetic[int8](), arithmetic[int16](), arithmetic[int32](), arithmetic[int64](),
 	arithmetic[uint8](), arithmetic[uint16](), arithmetic[uint32](), arithmetic[uint64](),
+	resizing[uint8](resample.Copy), resizing[uint8](resample.Bytes), resizing[float32](resample.Float32), resizing[float64](resample.Float64),
+	sampling[float32](1), sampling[uint16](1), sampling[uint8](1), sampling[uint8](3), sampling[uint8](4),
 )
 
 func pointer[T any](s []T) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(s)) }
@@ -244,6 +249,23 @@ func arithmetic[T any]() (all []trial) {
 			return func() { run(x, scale) }
 		}})
 	}
+	work, zeros := new(numeric.Work), pointer(make([]T, 1<<15))
+	for reduction := range numeric.All + 1 {
+		add := add
+		if reduction == numeric.Prod { // one that overflows is done again in Go
+			add = func(group string, run func(x unsafe.Pointer, scale int)) {
+				all = append(all, trial{group, func(scale int) func() { return func() { run(zeros, scale) } }})
+			}
+		}
+		if r := l.Reducer(reduction); r != nil {
+			add("reductions", func(x unsafe.Pointer, scale int) { work.Rows(r, result, x, 2*unit*scale, 1, 0) })
+			add("reductions", func(x unsafe.Pointer, scale int) { work.Columns(r, result, x, 128, 4*scale, 128*width) })
+			for _, n := range []int{2, 3, 6, 12} {
+				add("reductions", func(x unsafe.Pointer, scale int) { work.Rows(r, result, x, n, 32*scale+32, n*width) })
+			}
+		}
+	}
+	// Steps come after reductions, since some use those to look at their operands.
 	for op := range numeric.Op(numeric.OpCount) {
 		for _, form := range []numeric.Form{numeric.Arrays, numeric.ScalarY, numeric.ScalarX} {
 			if step := l.Step(op, form); step != nil {
@@ -259,22 +281,6 @@ func arithmetic[T any]() (all []trial) {
 			add("steps", func(x unsafe.Pointer, scale int) {
 				l.Step(op, numeric.ScalarY).Run(result, x, x, unit*scale, 2, 0, 0, width)
 			})
-		}
-	}
-	work, zeros := new(numeric.Work), pointer(make([]T, 1<<15))
-	for reduction := range numeric.All + 1 {
-		add := add
-		if reduction == numeric.Prod { // one that overflows is done again in Go
-			add = func(group string, run func(x unsafe.Pointer, scale int)) {
-				all = append(all, trial{group, func(scale int) func() { return func() { run(zeros, scale) } }})
-			}
-		}
-		if r := l.Reducer(reduction); r != nil {
-			add("reductions", func(x unsafe.Pointer, scale int) { work.Rows(r, result, x, 2*unit*scale, 1, 0) })
-			add("reductions", func(x unsafe.Pointer, scale int) { work.Columns(r, result, x, 128, 4*scale, 128*width) })
-			for _, n := range []int{2, 3, 6, 12} {
-				add("reductions", func(x unsafe.Pointer, scale int) { work.Rows(r, result, x, n, 32*scale+32, n*width) })
-			}
 		}
 	}
 	t, sum := dtype.Of[T](), l.Reducer(numeric.Sum)
@@ -325,4 +331,63 @@ func chain(l *numeric.Loops, x unsafe.Pointer, n int) {
 		links = append(links, numeric.Link{Code: c.Step(op, false, true), At: spare})
 	}
 	c.Run(append(links, numeric.Link{Code: c.Store(true), At: result}), n, 1)
+}
+
+// resizing halves the width of an image with four taps, and its height with four or two.
+func resizing[T any](kind resample.Kind) []trial {
+	const n, channels = 32, 3
+	x, width := input[T](), int(unsafe.Sizeof(*new(T)))
+	weights := func(taps int) *resample.Weights {
+		w := new(resample.Weights)
+		if kind == resample.Copy {
+			taps = 1
+		}
+		w.Reset(kind, width, n, taps, resample.LeastShift)
+		for i := range n {
+			w.Set(i, 2*i, slices.Repeat([]float64{1}, taps), float64(taps))
+		}
+		return w
+	}
+	all := []trial{{"resampling", func(scale int) func() {
+		t, w, rows := new(resample.Table), weights(4), resample.RowsAtOnce*scale
+		dims := []view.Dim{{N: n, Stride: channels * width}, {N: channels, Stride: width}}
+		dst, src := resample.Rows{Data: result, Stride: unit * width}, resample.Rows{Data: x(), Stride: unit * width}
+		t.Prepare(w, 0, dims, rows) // builds the table, which later calls keep
+		return func() {
+			t.Prepare(w, 0, dims, rows)
+			t.Across(dst, src, rows)
+		}
+	}}}
+	for _, taps := range []int{4, 2} {
+		all = append(all, trial{"resampling", func(scale int) func() {
+			w, src := weights(taps), resample.Rows{Data: x(), Stride: unit * scale * width}
+			return func() { w.Down(resample.Rows{Data: result}, src, 0, 1, unit*scale) }
+		}})
+	}
+	return all
+}
+
+// sampling reads pixels of so many channels at positions on one, two and three axes.
+func sampling[T any](channels int) (all []trial) {
+	const side = 19 // few positions lie outside
+	x, positions, width := input[T](), input[float32](), int(unsafe.Sizeof(*new(T)))
+	for axes := 1; axes <= 3; axes++ {
+		for _, filter := range []resize.Filter{resize.Nearest, resize.Linear} {
+			if channels > 1 && axes == 3 { // these take the leaves of one channel
+				continue
+			}
+			all = append(all, trial{"resampling", func(scale int) func() {
+				src := &view.View{Data: x(), Width: uint32(width), Type: dtype.Of[T]()}
+				dims := src.SetRank(axes + 1)
+				for axis := range axes {
+					dims[axis].N = side
+				}
+				dims[axes].N = channels
+				src.Pack()
+				worker, at := new(resize.Worker), slices.Repeat([]unsafe.Pointer{positions()}, axes)
+				return func() { resize.Sample(worker, filter, result, src, at, unit/4*scale) }
+			}})
+		}
+	}
+	return all
 }

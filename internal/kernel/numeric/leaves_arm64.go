@@ -681,9 +681,6 @@ var addingUint64Leaves = [foldShapes]table.Slot[fold]{
 	alongRows: {
 		{Run: addingUint64RowsNEON, Name: "addingUint64RowsNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
-	rowsOf2: {
-		{Run: addingUint64Rows2NEON, Name: "addingUint64Rows2NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
 }
 
 var leastUint64Leaves = [foldShapes]table.Slot[fold]{
@@ -710,9 +707,6 @@ var addingHighUint64Leaves = [foldShapes]table.Slot[fold]{
 	},
 	alongRows: {
 		{Run: addingHighUint64RowsNEON, Name: "addingHighUint64RowsNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-	},
-	rowsOf2: {
-		{Run: addingHighUint64Rows2NEON, Name: "addingHighUint64Rows2NEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 	},
 }
 
@@ -2106,9 +2100,6 @@ func addingUint64ColumnsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 func addingUint64RowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
-func addingUint64Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
 func leastUint64ColumnsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
@@ -2125,9 +2116,6 @@ func addingHighUint64ColumnsNEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func addingHighUint64RowsNEON(dst, x unsafe.Pointer, n, rows, stride int)
-
-//go:noescape
-func addingHighUint64Rows2NEON(dst, x unsafe.Pointer, n, rows, stride int)
 
 //go:noescape
 func floorDivInt8NEON(dst, x, y unsafe.Pointer, n, rows, dstStride, xStride, yStride int)

@@ -10306,46 +10306,6 @@ l2:
 	BNE l1
 	RET
 
-TEXT ·addingUint64Rows2NEON(SB), NOSPLIT|NOFRAME, $0-40
-	MOVD $0, R0
-	VDUP R0, V0.D2
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD stride+32(FP), R2
-	MOVD rows+24(FP), R3
-	MOVD $0, R4
-	MOVD n+16(FP), R5
-	ADD R5<<3, R4, R4
-	MOVD $data2135120b48416d25<>(SB), R5
-	ADD R4<<3, R5, R4
-	FLDPQ -128(R4), (F1, F2)
-	FLDPQ -128(R4), (F1, F2)
-	WORD $0x4ee13401 // cmgt v1.2d, v0.2d, v1.2d
-	WORD $0x4ee23400 // cmgt v0.2d, v0.2d, v2.2d
-	ADD $-4, R3, R3
-	CMP $0, R3
-	BLT l2
-l1:
-	FLDPQ 0(R1), (F0, F1)
-	ADD R2<<1, R1, R1
-	FLDPQ 0(R1), (F2, F3)
-	ADD R2<<1, R1, R1
-	WORD $0x4ec11804 // uzp1 v4.2d, v0.2d, v1.2d
-	WORD $0x4ec31845 // uzp1 v5.2d, v2.2d, v3.2d
-	WORD $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
-	WORD $0x4ec35841 // uzp2 v1.2d, v2.2d, v3.2d
-	WORD $0x4ee08480 // add v0.2d, v4.2d, v0.2d
-	WORD $0x4ee184a1 // add v1.2d, v5.2d, v1.2d
-	FSTPQ (F0, F1), 0(R0)
-	ADD $32, R0, R0
-	ADD $-4, R3, R3
-	MOVD $0, R4
-	CMP R3, R4
-	BLE l1
-l2:
-	ADD $4, R3, R3
-	RET
-
 TEXT ·leastUint64ColumnsNEON(SB), NOSPLIT|NOFRAME, $0-40
 	MOVD $-1, R0
 	VDUP R0, V0.D2
@@ -11247,50 +11207,6 @@ l2:
 	ADD $-1, R5, R5
 	CMP $0, R5
 	BNE l1
-	RET
-
-TEXT ·addingHighUint64Rows2NEON(SB), NOSPLIT|NOFRAME, $0-40
-	MOVD $0, R0
-	VDUP R0, V0.D2
-	MOVD dst+0(FP), R0
-	MOVD x+8(FP), R1
-	MOVD stride+32(FP), R2
-	MOVD rows+24(FP), R3
-	MOVD $0, R4
-	MOVD n+16(FP), R5
-	ADD R5<<3, R4, R4
-	MOVD $data2135120b48416d25<>(SB), R5
-	ADD R4<<3, R5, R4
-	FLDPQ -128(R4), (F1, F2)
-	FLDPQ -128(R4), (F1, F2)
-	WORD $0x4ee13401 // cmgt v1.2d, v0.2d, v1.2d
-	WORD $0x4ee23400 // cmgt v0.2d, v0.2d, v2.2d
-	ADD $-4, R3, R3
-	CMP $0, R3
-	BLT l2
-l1:
-	FLDPQ 0(R1), (F0, F1)
-	WORD $0x6f600400 // ushr v0.2d, v0.2d, #32
-	WORD $0x6f600421 // ushr v1.2d, v1.2d, #32
-	ADD R2<<1, R1, R1
-	FLDPQ 0(R1), (F2, F3)
-	WORD $0x6f600442 // ushr v2.2d, v2.2d, #32
-	WORD $0x6f600463 // ushr v3.2d, v3.2d, #32
-	ADD R2<<1, R1, R1
-	WORD $0x4ec11804 // uzp1 v4.2d, v0.2d, v1.2d
-	WORD $0x4ec31845 // uzp1 v5.2d, v2.2d, v3.2d
-	WORD $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
-	WORD $0x4ec35841 // uzp2 v1.2d, v2.2d, v3.2d
-	WORD $0x4ee08480 // add v0.2d, v4.2d, v0.2d
-	WORD $0x4ee184a1 // add v1.2d, v5.2d, v1.2d
-	FSTPQ (F0, F1), 0(R0)
-	ADD $32, R0, R0
-	ADD $-4, R3, R3
-	MOVD $0, R4
-	CMP R3, R4
-	BLE l1
-l2:
-	ADD $4, R3, R3
 	RET
 
 TEXT ·floorDivInt8NEON(SB), NOSPLIT|NOFRAME, $0-64

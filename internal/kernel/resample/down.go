@@ -32,10 +32,13 @@ func (w *Weights) Down(dst, src Rows, from, rows, n int) {
 		return
 	}
 	general := table.Kernel[downFunc]{Go: downLoops[w.kind], Leaves: &downLeaves[w.kind]}.For(n)
-	pair := table.Kernel[downFunc]{Go: general, Leaves: &pairLeaves[w.kind]}.For(n)
+	var pair downFunc // found at its first use, so that the table reports only leaves that run
 	for i, s := range spans {
 		loop, weights := general, w.of(from+i)
 		if s.Count == 2 && w.isPair(weights) {
+			if pair == nil {
+				pair = table.Kernel[downFunc]{Go: general, Leaves: &pairLeaves[w.kind]}.For(n)
+			}
 			loop = pair
 		}
 		loop(dst.At(i), src.At(s.First-spans[0].First), weights, src.Stride, s.Count, n, w.shift)

@@ -14,13 +14,9 @@ var addInt64sLeaves = table.Slot[addRowsFunc]{
 	{Run: addInt64sNEON, Name: "addInt64sNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
 }
 
-var scatterInt64sLeaves = table.Slot[scatterFunc]{
-	{Run: scatterInt64sNEON, Name: "scatterInt64sNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var scatterInt64sLeaves table.Slot[scatterFunc]
 
-var addFloat32sLeaves = table.Slot[addRowsFunc]{
-	{Run: addFloat32sNEON, Name: "addFloat32sNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
-}
+var addFloat32sLeaves table.Slot[addRowsFunc]
 
 var scatterFloat32sLeaves = table.Slot[scatterFunc]{
 	{Run: scatterFloat32sNEON, Name: "scatterFloat32sNEON", Least: 4, Vector: 32, Masked: false, Tier: isa.NEON},
@@ -36,12 +32,6 @@ var scatterFloat64sLeaves = table.Slot[scatterFunc]{
 
 //go:noescape
 func addInt64sNEON(dst, start, a, b, c, d unsafe.Pointer, rows, n int)
-
-//go:noescape
-func scatterInt64sNEON(totals, x, groups unsafe.Pointer, rows, n, columns, stride int)
-
-//go:noescape
-func addFloat32sNEON(dst, start, a, b, c, d unsafe.Pointer, rows, n int)
 
 //go:noescape
 func scatterFloat32sNEON(totals, x, groups unsafe.Pointer, rows, n, columns, stride int)
