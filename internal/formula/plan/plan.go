@@ -64,6 +64,9 @@ type Pass struct {
 	Storage Storage
 	Reader  *Pass // the only pass that reads the result, unless that is stored Whole
 
+	// InOneWalk says that it is a Join of stored values, or of such joins, which one walk over its result copies.
+	InOneWalk bool
+
 	// These describe a Fused pass.
 	Shape    []int // the result's, or that of a reduction's argument; without axes of length 1
 	Size     int

@@ -16,7 +16,20 @@ func (p *Plan) chooseByTile() {
 		if reader := s.Result.reader; reader != nil && (p.feedsWalk(s, reader) || feedsOperation(s, reader)) {
 			s.Storage, s.Reader = ByTile, reader
 		}
+		const deepest = 8
+		if s.Storage == InReader && s.Reader.InOneWalk {
+			s.Storage, s.InOneWalk = ByTile, true
+		} else if s.Result.Size >= sizes.Tuning.Large {
+			s.InOneWalk = p.onlyCopies(s.Result.Value, deepest)
+		}
 	}
+}
+
+// onlyCopies reports whether v is a Join that has no part computed in place but joins like itself, to some depth.
+// Threads then share all its parts, however small each is (the job "windows").
+func (p *Plan) onlyCopies(v *expr.Value, depth int) bool {
+	isComputed := func(part *expr.Value) bool { return p.StepOf(part).IsPlacedInReader() && !p.onlyCopies(part, depth-1) }
+	return v.Kind == expr.Join && depth > 0 && !slices.ContainsFunc(v.Args, isComputed)
 }
 
 // feedsWalk reports whether the Fused pass reader can have s, an operation, compute each of its tiles.

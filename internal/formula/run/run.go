@@ -98,6 +98,9 @@ func (r *Runner) run(s *plan.Pass) error {
 		return err
 	case s.Method == plan.Fused:
 		return r.runFused(s, out, nil)
+	case s.InOneWalk:
+		r.copyJoin(s.Result.Value, out)
+		return nil
 	}
 	return r.operate(s.Result.Value, out)
 }
