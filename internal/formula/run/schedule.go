@@ -37,7 +37,7 @@ func (g *program) schedule() {
 // a buffer that would compete with that for the cache (BenchmarkShapes/softmax1).
 func (g *program) carryInResult(w *walk.Walk, inPlace bool) {
 	result, last := &g.registers[resultRegister], &g.instructions[len(g.instructions)-1]
-	if !g.pass.Rows.Revisits || result.perRow || inPlace || last.code != compute { // only that can write over what it reads
+	if !g.pass.Rows.Revisits || result.perRow || inPlace {
 		return
 	}
 	// The tiles of a result that is staged are lost when the next one takes their place.
@@ -46,7 +46,9 @@ func (g *program) carryInResult(w *walk.Walk, inPlace bool) {
 	}
 	carried := -1 // the last that will do
 	for i := range g.registers {
-		if r := &g.registers[i]; r.storage == inBlock && r.last > r.first && r.t == result.t {
+		r := &g.registers[i]
+		isSpoiled := last.code != compute && slices.Contains(last.arguments(), i) // only a compute can write over what it reads
+		if r.storage == inBlock && r.last > r.first && r.t == result.t && !isSpoiled {
 			carried = i
 		}
 	}

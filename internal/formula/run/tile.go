@@ -2,7 +2,6 @@ package run
 
 import (
 	"math"
-	"slices"
 
 	"github.com/ndkernel/ndkernel/internal/array/view"
 	"github.com/ndkernel/ndkernel/internal/formula/plan"
@@ -122,19 +121,13 @@ func (g *program) arrange(split, narrowest int) (cost int) {
 
 // sizeBlocks chooses how many elements a block has, in a walk of the given size. Each instruction costs a call for each.
 func (g *program) sizeBlocks(size int) {
-	const unbuffered, columns = 16, 4 // times the usual, where no buffer must stay in the first-level cache, and where totals are updated for each block
-	_, widest := g.pass.Widths()
 	g.block = sizes.Sums.Block
 	switch rounds := g.pass.Rows.Rounds; {
 	case rounds && g.matrix.transposed:
 		g.block = sizes.Sums.ColumnBlock
 	case rounds && g.block%numeric.RowPiece != 0: // rows are added in pieces, and only a block of whole pieces leaves their sums as they are
-	case !slices.ContainsFunc(g.registers, func(r register) bool { return r.storage.isBlock() && !r.isHeld }):
-		g.block *= unbuffered
-	case g.matrix.transposed:
-		g.block *= columns
 	default:
-		g.block *= plan.Scale(widest)
+		g.block *= g.blockFactor()
 	}
 	g.block = min(g.block, size)
 	if g.cut == nil {
@@ -144,4 +137,22 @@ func (g *program) sizeBlocks(size int) {
 	if g.matrix.transposed && g.cut.Length <= numeric.ShortColumn {
 		g.block = max(g.block, g.cut.Rows*g.cut.Length) // which spares their totals
 	}
+}
+
+// blockFactor returns how many times the usual elements a block can have, with its buffers still in the first-level cache (the job "stability").
+func (g *program) blockFactor() int {
+	const unbuffered, columns, room = 16, 4, 10 // room is in bytes, for each element of a usual block
+	bytes, counted := 0, uint64(0)
+	for i := range g.registers {
+		if r := &g.registers[i]; r.storage.isBlock() && !r.isHeld && counted>>r.buffer&1 == 0 {
+			bytes, counted = bytes+r.t.Width, counted|1<<r.buffer
+		}
+	}
+	switch {
+	case bytes == 0:
+		return unbuffered
+	case g.matrix.transposed: // totals are updated for each block
+		return columns
+	}
+	return min(max(room/bytes, 1), columns)
 }
