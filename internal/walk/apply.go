@@ -51,10 +51,9 @@ type Selector struct{ runner runner }
 // must be on the heap. It reports whether every position was in range.
 func (x *Selector) Apply(op nest.Op, a *Operand, s *index.Selection, counts *plan.MaskCounts, b *Operand) bool {
 	r := &x.runner
+	defer r.forget() // even after a fault in a mapped file, since the Selector will be used again
 	r.begin(a.Element, op, a.Type, a.Width, unsafe.Add(a.Data, s.Offset), b.Data)
 	r.Mapped = a.Mapped || b.Mapped
 	r.Lower(s, counts, b.Dims)
-	ok := r.execute()
-	r.forget()
-	return ok
+	return r.execute()
 }
