@@ -24,6 +24,7 @@ var resizingRows = []Row{
 	{"linear, above 0", shape(20, 160, 160), enlargesMasks},
 	{"linear, best class", shape(21, 128, 128), enlargesScores},
 	{"affine warp", shape(480, 640, 3), warpsFace},
+	{"warp planes", shape(16, 128, 128), warpsPlanes},
 	{"curve", shape(1 << 20), followsCurve},
 }
 
@@ -165,6 +166,18 @@ func warpsFace(k *call) {
 	loop(k, func(out []uint8) {
 		draw.ApproxBiLinear.Transform(to, inverse, from, from.Rect, draw.Src, nil)
 		dropAlpha(out, to.Pix)
+	})
+}
+
+func warpsPlanes(k *call) {
+	k.job("f32 (16,128,128), each position moved by a flow")
+	k.Distance = 1e-3
+	planes, _ := table(k, "x", normal)
+	flow, _ := table(k, "flow", normal, 2, 128, 128)
+	formula(k, func() value {
+		across := calc.Arange[float32](128)
+		ys, xs := across.Unsqueeze(1).Add(calc.Of(flow, nd.Point(1))), across.Add(calc.Of(flow, nd.Point(0)))
+		return calc.Of(planes).Transpose(1, 2, 0).Sample(calc.Linear, ys, xs).Transpose(2, 0, 1)
 	})
 }
 

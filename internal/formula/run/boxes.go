@@ -22,6 +22,7 @@ type maker struct {
 	walk   expr.Map // which element each position of the walk is
 	cost   int      // for each element, in bytes streamed
 	whole  int      // a box must take all of the axes from this one on
+	planes bool     // a Sample gives each of its channels a plane
 	tile   []int
 
 	resizer           resize.Resizer
@@ -33,7 +34,7 @@ var makers = sync.Pool{New: func() any { return new(maker) }}
 // startMaker returns a maker of v, which the caller must release.
 func (r *Runner) startMaker(v *expr.Value, walk expr.Map) (*maker, error) {
 	m := makers.Get().(*maker)
-	m.runner, m.value, m.walk, m.whole = r, v, walk, len(v.Dims)
+	m.runner, m.value, m.walk, m.whole, m.planes = r, v, walk, len(v.Dims), false
 	err := m.prepare()
 	if err != nil {
 		m.release()
@@ -130,6 +131,9 @@ func (m *maker) layOut(box, tile []view.Dim) {
 		}
 	case expr.Sample:
 		view.Pack(box, stride)
+		if m.planes {
+			box[m.whole].Stride = view.Pack(box[:m.whole], stride)
+		}
 	default:
 		for axis, o := range m.walk.Axes {
 			box[o.Axis].Stride = tile[axis].Stride
@@ -164,7 +168,7 @@ func (m *maker) Run(t *walk.Tile) {
 			starts[axis] = t.Axes[axis].Start
 		}
 		out := elements{t.Operands[0].Data, t.Operands[0].Dims}
-		if m.value.Kind != expr.Resize || m.resizer.Suits(out.dims) {
+		if m.value.Kind == expr.Sample && !m.planes || m.value.Kind == expr.Resize && m.resizer.Suits(out.dims) {
 			m.fill(w, out, starts)
 			continue
 		}

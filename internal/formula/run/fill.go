@@ -71,6 +71,7 @@ func (m *maker) prepare() error {
 		const perPosition = 32
 		m.runner.Describe(&m.source, x)
 		m.whole, m.cost = len(v.Args[1].Dims), perPosition*(len(v.Args)-1)
+		m.planes = resize.HasPlanes(v.Filter, &m.source, len(v.Args)-1, v.Args[1].Size)
 	default:
 		m.runner.Describe(&m.source, x)
 		m.runner.describePositions(&m.positions, v)
@@ -118,7 +119,11 @@ func (m *maker) fill(w *worker, out elements, starts []int) bool {
 		for i := 1; i < len(v.Args); i++ {
 			w.at = append(w.at, w.readers[i].readDense(starts[:m.whole], lengths))
 		}
-		resize.Sample(&w.resizer, v.Filter, out.data, &m.source, w.at, view.SizeOfDims(out.dims[:m.whole]))
+		sample := resize.Sample
+		if m.planes {
+			sample = resize.SamplePlanes
+		}
+		sample(&w.resizer, v.Filter, out.data, &m.source, w.at, view.SizeOfDims(out.dims[:m.whole]))
 	default:
 		return m.gatherRows(w, out, starts)
 	}

@@ -20,6 +20,7 @@ type sampler struct {
 	number number
 	levels []level // one for each axis that has positions, and one more
 	row    []view.Dim
+	plane  view.View
 }
 
 // level is a block of positions, with a side chosen on each axis before this one.
@@ -67,15 +68,29 @@ func Sample(w *Worker, f Filter, dst unsafe.Pointer, src *view.View, at []unsafe
 	}
 }
 
-// byLeaf samples in vectors, a pixel or a channel at a time, and reports whether it could.
-func (s *sampler) byLeaf(f Filter, dst unsafe.Pointer, src *view.View, at []unsafe.Pointer, n int) bool {
-	const fewChannels = 8
-	channels, width := s.row[0], int(src.Width)
-	if len(s.row) > 1 || channels.N > fewChannels {
+// HasPlanes reports whether SamplePlanes is the faster for n positions on the first axes of src. It is when
+// there is one other axis, whose elements lie far apart, and a leaf takes each plane. Benchmark: "warp planes".
+func HasPlanes(f Filter, src *view.View, axes, n int) bool {
+	dims := src.Dims()
+	if len(dims) != axes+1 || max(dims[axes].Stride, -dims[axes].Stride) <= max(dims[axes-1].Stride, -dims[axes-1].Stride) {
 		return false
 	}
-	var pixel resample.Pixel
-	bytes, whole := src.Type == dtype.Uint8 || f == Nearest && width == 1, channels.Stride == 1 && len(at) < 3
+	_, ok := findLeaf(new(resample.Grid), f, src, axes, view.Dim{N: 1}, n)
+	return ok
+}
+
+// SamplePlanes is Sample for a source that HasPlanes. dst gets a dense plane of n elements for each of them.
+func SamplePlanes(w *Worker, f Filter, dst unsafe.Pointer, src *view.View, at []unsafe.Pointer, n int) {
+	for i := range src.Dims()[len(at)].N {
+		w.sampler.plane.Drop(src, len(at), i)
+		Sample(w, f, unsafe.Add(dst, i*n*int(src.Width)), &w.sampler.plane, at, n)
+	}
+	w.sampler.plane = view.View{}
+}
+
+// findLeaf prepares g for n positions on the first axes of src. It returns what the leaf reads at each, and reports whether there is one.
+func findLeaf(g *resample.Grid, f Filter, src *view.View, axes int, channels view.Dim, n int) (pixel resample.Pixel, ok bool) {
+	bytes, whole := src.Type == dtype.Uint8 || f == Nearest && src.Width == 1, channels.Stride == 1 && axes < 3
 	switch {
 	case bytes && whole && channels.N == 3:
 		pixel = resample.ThreeBytes
@@ -83,14 +98,25 @@ func (s *sampler) byLeaf(f Filter, dst unsafe.Pointer, src *view.View, at []unsa
 		pixel = resample.FourBytes
 	case bytes:
 		pixel = resample.OneByte
-	case src.Type == dtype.Uint16 || f == Nearest && width == 2:
+	case src.Type == dtype.Uint16 || f == Nearest && src.Width == 2:
 		pixel = resample.Short
-	case src.Type == dtype.Float32 || f == Nearest && width == 4:
+	case src.Type == dtype.Float32 || f == Nearest && src.Width == 4:
 		pixel = resample.Word
 	default:
+		return 0, false
+	}
+	return pixel, g.Prepare(f == Linear, pixel, src.Dims()[:axes], n)
+}
+
+// byLeaf samples in vectors, a pixel or a channel at a time, and reports whether it could.
+func (s *sampler) byLeaf(f Filter, dst unsafe.Pointer, src *view.View, at []unsafe.Pointer, n int) bool {
+	const fewChannels = 8
+	channels, width := s.row[0], int(src.Width)
+	if len(s.row) > 1 || channels.N > fewChannels {
 		return false
 	}
-	if !s.grid.Prepare(f == Linear, pixel, src.Dims()[:len(at)], n) {
+	pixel, ok := findLeaf(&s.grid, f, src, len(at), channels, n)
+	if !ok {
 		return false
 	}
 	for c := 0; c < channels.N; c += pixel.Bytes() / width {

@@ -96,6 +96,16 @@ r = pillow_warp(photo, m, 112, 112)
 def f(x, m):
     return to_bytes(jax_warp(x, m, 112, 112))
 
+# %% warp planes: PyTorch
+still = F.affine_grid(torch.eye(2, 3)[None], (1, 1, 128, 128), align_corners=True)
+# ---
+r = F.grid_sample(x[None], torch.add(still, flow.permute(1, 2, 0), alpha=2 / 127), align_corners=True)[0]
+
+# %% warp planes: JAX
+def f(x, flow):
+    at = [jnp.arange(128.)[:, None] + flow[1], jnp.arange(128.) + flow[0]]
+    return jax.vmap(lambda plane: jax.scipy.ndimage.map_coordinates(plane, at, 1))(x)
+
 # %% curve: NumPy
 slope, t, i = np.diff(c), np.empty_like(x), np.empty(x.shape, np.intp)
 base = c[:-1] - slope * np.arange(32, dtype=np.float32); slope *= 32
