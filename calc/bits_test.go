@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/ndkernel/ndkernel/calc"
+	"github.com/ndkernel/ndkernel/internal/formula/sizes"
 	"github.com/ndkernel/ndkernel/nd"
 	"github.com/ndkernel/ndkernel/props/proptest"
 	"github.com/ndkernel/ndkernel/props/ref"
@@ -100,6 +101,28 @@ func TestSumsKeepTheirBits(t *testing.T) {
 		}
 		if got := [2]uint32{checksumOfSums[float32](c.shape, c.axes), checksumOfSums[float64](c.shape, c.axes)}; got != c.want {
 			t.Errorf("shape %v along %v: %#v, want %#v", c.shape, c.axes, got, c.want)
+		}
+	}
+}
+
+func TestSmallPassesAddInTheSameOrder(t *testing.T) {
+	most := sizes.Tuning.Small
+	defer func() { sizes.Tuning.Small = most }()
+	lengths := []int{1, 2, 3, 5, 16, 33, 100, 257, most / 2, most/2 + 1, most}
+	for _, a := range lengths {
+		for _, b := range lengths {
+			if a*b > most {
+				continue
+			}
+			shape := []int{a, b, most / a / b}
+			for _, axes := range [][]int{{0}, {1}, {2}, {0, 1}, {0, 2}, {1, 2}, {0, 1, 2}} {
+				sizes.Tuning.Small = 0
+				want := checksumOfSums[float32](shape, axes)
+				sizes.Tuning.Small = most
+				if got := checksumOfSums[float32](shape, axes); got != want {
+					t.Errorf("shape %v along %v: %#x in a small pass, %#x in tiles", shape, axes, got, want)
+				}
+			}
 		}
 	}
 }

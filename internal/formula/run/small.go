@@ -176,29 +176,37 @@ func (r *Runner) smallScan(v *expr.Value, dst unsafe.Pointer) bool {
 
 // copySmall copies between two layouts of one shape, which lie apart. For so few elements, the walker would take longer to plan.
 func copySmall(to, from elements, width int) {
-	switch {
-	case view.IsDense(to.dims, width) && view.IsDense(from.dims, width):
-		bytes := view.SizeOfDims(to.dims) * width
+	const longRow = 16 // elements, from which a row repays a call of its own
+	bytes, rank := view.SizeOfDims(to.dims)*width, len(to.dims)
+	switch isDense := view.IsDense(to.dims, width); {
+	case isDense && view.IsDense(from.dims, width):
 		copy(bytesAt(to.data, bytes), bytesAt(from.data, bytes))
-	case len(to.dims) > 1:
+	case isDense && from.dims[0].Stride == 0:
+		copySmall(to.at(0), from.at(0), width)
+		replicate(bytesAt(to.data, bytes), bytesAt(to.data, bytes/to.dims[0].N))
+	case rank > 2 || rank == 2 && to.dims[1].N >= longRow:
 		for i := range to.dims[0].N {
 			copySmall(to.at(i), from.at(i), width)
 		}
 	case width == 1:
-		copyLine[uint8](to, from)
+		copyColumns[uint8](to, from)
 	case width == 2:
-		copyLine[uint16](to, from)
+		copyColumns[uint16](to, from)
 	case width == 4:
-		copyLine[uint32](to, from)
+		copyColumns[uint32](to, from)
 	default:
-		copyLine[uint64](to, from)
+		copyColumns[uint64](to, from)
 	}
 }
 
-func copyLine[T any](to, from elements) {
-	toStride, fromStride := to.dims[0].Stride, from.dims[0].Stride
-	for i := range to.dims[0].N {
-		*(*T)(unsafe.Add(to.data, i*toStride)) = *(*T)(unsafe.Add(from.data, i*fromStride))
+// copyColumns copies a vector, or each column of a matrix in turn.
+func copyColumns[T any](to, from elements) {
+	rows, toStride, fromStride := to.dims[0].N, to.dims[0].Stride, from.dims[0].Stride
+	for column := range view.SizeOfDims(to.dims[1:]) {
+		dst, src := unsafe.Add(to.data, column*expr.StrideOf(to.dims, 1)), unsafe.Add(from.data, column*expr.StrideOf(from.dims, 1))
+		for i := range rows {
+			*(*T)(unsafe.Add(dst, i*toStride)) = *(*T)(unsafe.Add(src, i*fromStride))
+		}
 	}
 }
 
