@@ -1,4 +1,4 @@
-"""Records how a library resizes and samples: python record.py torch|pillow|opencv."""
+"""Records how a library resizes and samples: python image.py torch|pillow|opencv."""
 
 import gzip
 import json
@@ -107,7 +107,7 @@ def main(library):
         for name in "Linear", "Nearest":
             ys, xs, want = sample(image, name, rng)
             answers.append({"Filter": name, "Bytes": bool(want.dtype == np.uint8), "At": [ys.tolist(), xs.tolist()], "Values": numbers(want)})
-    with gzip.GzipFile(f"{library}.json.gz", "wb", mtime=0) as file:
+    with gzip.GzipFile(f"image_{library}.json.gz", "wb", mtime=0) as file:
         file.write(json.dumps({"Version": version, "Images": records}, separators=(",", ":")).encode())
 
 

@@ -1,4 +1,4 @@
-package imagetest
+package opstest
 
 import (
 	"math"
@@ -7,8 +7,8 @@ import (
 	. "github.com/ndkernel/ndkernel/props/proptest"
 )
 
-// answer is what a library made of an image: a resize to Shape, or samples At positions.
-type answer struct {
+// imageAnswer is what a library made of an image: a resize to Shape, or samples At positions.
+type imageAnswer struct {
 	grid
 	Filter string
 	Bytes  bool // or else float32
@@ -17,13 +17,13 @@ type answer struct {
 
 type recordedImage struct {
 	grid
-	Answers []answer
+	Answers []imageAnswer
 }
 
-// eachAnswer calls check on all that testdata/record.py has recorded.
-func eachAnswer(t *testing.T, check func(library string, image grid, a answer)) {
+// eachAnswer calls check on all that testdata/image.py has recorded.
+func eachAnswer(t *testing.T, check func(library string, image grid, a imageAnswer)) {
 	for _, library := range []string{"torch", "pillow", "opencv"} {
-		record := Recorded[struct{ Images []recordedImage }](t, "testdata/"+library+".json.gz")
+		record := Recorded[struct{ Images []recordedImage }](t, "testdata/image_"+library+".json.gz")
 		for _, image := range record.Images {
 			for _, a := range image.Answers {
 				check(library, image.grid, a)
@@ -33,7 +33,7 @@ func eachAnswer(t *testing.T, check func(library string, image grid, a answer)) 
 }
 
 // expectRecorded fails unless bytes are within a level of an answer, floats close to it, and copied elements equal.
-func expectRecorded(t *testing.T, library string, image grid, a answer, got []float64) {
+func expectRecorded(t *testing.T, library string, image grid, a imageAnswer, got []float64) {
 	t.Helper()
 	tolerance := 0.02
 	if a.Bytes && a.Filter != "Nearest" && a.Filter != "NearestFloor" {
@@ -51,7 +51,7 @@ func expectRecorded(t *testing.T, library string, image grid, a answer, got []fl
 }
 
 func TestReferenceGivesTheRecordedAnswers(t *testing.T) {
-	eachAnswer(t, func(library string, image grid, a answer) {
+	eachAnswer(t, func(library string, image grid, a imageAnswer) {
 		between := func(x float64) float64 { return x }
 		if a.Bytes {
 			between = func(x float64) float64 { return math.Round(saturating(FormatOf[uint8]())(x)) }

@@ -1,4 +1,4 @@
-package imagetest
+package opstest
 
 import (
 	"errors"
@@ -41,7 +41,7 @@ func TestErrorsNameTheStepAndTheCause(t *testing.T) {
 	}
 }
 
-func expect[T nd.Real](t *testing.T, x calc.Value[T], want ...T) {
+func expectValues[T nd.Real](t *testing.T, x calc.Value[T], want ...T) {
 	t.Helper()
 	if got, err := x.Eval(); err != nil || !slices.Equal(got.ToSlice(), want) {
 		t.Errorf("got %v, %v; want %v", got, err, want)
@@ -50,25 +50,25 @@ func expect[T nd.Real](t *testing.T, x calc.Value[T], want ...T) {
 
 func TestEmptyArrays(t *testing.T) {
 	x := calc.Of(nd.Vector([]uint8{1, 2}))
-	expect(t, x.Resize(calc.Cubic, 0))
-	expect(t, x.Get(nd.To(0)).Resize(calc.Cubic, 0))
-	expect(t, calc.Of(nd.Must(nd.Zeros[uint8](2, 0))).Resize(calc.Cubic, 5))
-	expect(t, x.Sample(calc.Linear, calc.Arange[float32](0)))
-	expect(t, x.Get(nd.To(0)).Sample(calc.Linear, calc.Arange[float32](2)), 0, 0)
+	expectValues(t, x.Resize(calc.Cubic, 0))
+	expectValues(t, x.Get(nd.To(0)).Resize(calc.Cubic, 0))
+	expectValues(t, calc.Of(nd.Must(nd.Zeros[uint8](2, 0))).Resize(calc.Cubic, 5))
+	expectValues(t, x.Sample(calc.Linear, calc.Arange[float32](0)))
+	expectValues(t, x.Get(nd.To(0)).Sample(calc.Linear, calc.Arange[float32](2)), 0, 0)
 }
 
 func TestNearestKeepsEveryBit(t *testing.T) {
 	x := calc.Of(nd.Vector([]int64{math.MaxInt64 - 1, math.MinInt64 + 1}))
-	expect(t, x.Resize(calc.Nearest, 3), math.MaxInt64-1, math.MinInt64+1, math.MinInt64+1)
-	expect(t, x.Resize(calc.Lanczos, 2), math.MaxInt64-1, math.MinInt64+1)
-	expect(t, x.Sample(calc.Nearest, calc.Of(nd.Vector([]float32{0.5, 0.6, 1.5}))), math.MaxInt64-1, math.MinInt64+1, 0)
+	expectValues(t, x.Resize(calc.Nearest, 3), math.MaxInt64-1, math.MinInt64+1, math.MinInt64+1)
+	expectValues(t, x.Resize(calc.Lanczos, 2), math.MaxInt64-1, math.MinInt64+1)
+	expectValues(t, x.Sample(calc.Nearest, calc.Of(nd.Vector([]float32{0.5, 0.6, 1.5}))), math.MaxInt64-1, math.MinInt64+1, 0)
 }
 
 func TestAFlatImageStaysFlat(t *testing.T) {
 	for _, filter := range filters {
 		for _, n := range []int{1, 2, 700, 4000, 70000} {
-			expect(t, calc.Of(nd.Must(nd.Full[uint8](255, n))).Resize(filter, 3), 255, 255, 255)
-			expect(t, calc.Of(nd.Must(nd.Full[uint16](65533, n))).Resize(filter, 3), 65533, 65533, 65533)
+			expectValues(t, calc.Of(nd.Must(nd.Full[uint8](255, n))).Resize(filter, 3), 255, 255, 255)
+			expectValues(t, calc.Of(nd.Must(nd.Full[uint16](65533, n))).Resize(filter, 3), 65533, 65533, 65533)
 		}
 	}
 }
@@ -76,7 +76,7 @@ func TestAFlatImageStaysFlat(t *testing.T) {
 func TestASliceOfAVastResizeComputesOnlyThatPart(t *testing.T) {
 	const n = 1 << 28
 	x := calc.Of(nd.Vector([]float32{0, 8})).Resize(calc.Linear.AlignCorners(), n+1)
-	expect(t, x.Get(nd.Slice(n/2, n/2+1)), 4)
+	expectValues(t, x.Get(nd.Slice(n/2, n/2+1)), 4)
 }
 
 func TestBroadcastInputs(t *testing.T) {
@@ -84,9 +84,9 @@ func TestBroadcastInputs(t *testing.T) {
 		a := nd.Must(nd.Must(calc.Cast[uint8](calc.Arange[int](shape[0]*shape[1]*shape[2])).Reshape(shape...).Eval()).Broadcast(40, 50, 3))
 		at := calc.Arange[float32](64).MulScalar(0.6)
 		for _, filter := range filters {
-			expect(t, calc.Of(a).Resize(filter, 17, 61), nd.Must(calc.Of(a.Clone()).Resize(filter, 17, 61).Eval()).ToSlice()...)
+			expectValues(t, calc.Of(a).Resize(filter, 17, 61), nd.Must(calc.Of(a.Clone()).Resize(filter, 17, 61).Eval()).ToSlice()...)
 		}
-		expect(t, calc.Of(a).Sample(calc.Linear, at, at), nd.Must(calc.Of(a.Clone()).Sample(calc.Linear, at, at).Eval()).ToSlice()...)
+		expectValues(t, calc.Of(a).Sample(calc.Linear, at, at), nd.Must(calc.Of(a.Clone()).Sample(calc.Linear, at, at).Eval()).ToSlice()...)
 	}
 }
 

@@ -1,4 +1,4 @@
-package imagetest
+package opstest
 
 import (
 	"slices"
@@ -19,7 +19,7 @@ var filters = []calc.Filter{
 func nameOf(f calc.Filter) string { return resize.Filter(f).String() }
 
 func TestLibraryGivesTheRecordedAnswers(t *testing.T) {
-	eachAnswer(t, func(library string, image grid, a answer) {
+	eachAnswer(t, func(library string, image grid, a imageAnswer) {
 		if a.Bytes {
 			expectRecorded(t, library, image, a, answerIn[uint8](image, a))
 		} else {
@@ -28,7 +28,7 @@ func TestLibraryGivesTheRecordedAnswers(t *testing.T) {
 	})
 }
 
-func answerIn[T nd.Real](image grid, a answer) []float64 {
+func answerIn[T nd.Real](image grid, a imageAnswer) []float64 {
 	x := calc.Of(nd.Cast[T](nd.Must(nd.FromSlice(image.Values, image.Shape...))))
 	filter := filters[slices.IndexFunc(filters, func(f calc.Filter) bool { return nameOf(f) == a.Filter })]
 	if a.At != nil {
