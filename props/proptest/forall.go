@@ -1,6 +1,7 @@
 package proptest
 
 import (
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -8,6 +9,10 @@ import (
 	"github.com/leanovate/gopter"
 	"github.com/leanovate/gopter/prop"
 )
+
+// The naive references make much garbage and keep little, so at Go's usual pace collections take
+// a fifth of the suite's time. The tests that need collections to happen ask for them.
+func init() { debug.SetGCPercent(400) }
 
 // Check has gopter draw n values, scaled by Rounds, and shrink the first on which check fails.
 func Check[V any](t *testing.T, n int, draw gopter.Gen, check func(V) error) {
