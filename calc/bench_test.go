@@ -110,6 +110,23 @@ func BenchmarkBuilding(b *testing.B) {
 	}
 }
 
+// BenchmarkSmallCopies times formulas that copy an operand, of nearly the most elements that are computed whole.
+func BenchmarkSmallCopies(b *testing.B) {
+	tall, row, column, wide := random[float32](250, 4), random[float32](4), random[float32](250, 1), random[float32](4, 125)
+	buf := make([]float32, 1000)
+	for name, build := range map[string]func() calc.Value[float32]{
+		"one row":    func() calc.Value[float32] { return calc.Of(tall).Mul(calc.Of(row)) },
+		"short rows": func() calc.Value[float32] { return calc.Of(tall).Mul(calc.Of(column)) },
+		"long rows":  func() calc.Value[float32] { return calc.Concat(1, calc.Of(wide), calc.Of(wide)) },
+	} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				nd.Must(build().EvalInto(buf))
+			}
+		})
+	}
+}
+
 // BenchmarkStatistics times the least, the greatest and the mean of the same rows.
 func BenchmarkStatistics(b *testing.B) {
 	for _, shape := range [][]int{{100_000, 12}, {20_000, 64}, {4000, 2000}} {

@@ -168,6 +168,7 @@ func (m *maker) Run(t *walk.Tile) {
 			starts[axis] = t.Axes[axis].Start
 		}
 		out := elements{t.Operands[0].Data, t.Operands[0].Dims}
+		// A box goes straight to its place if it is laid out there as fill writes it.
 		if m.value.Kind == expr.Sample && !m.planes || m.value.Kind == expr.Resize && m.resizer.Suits(out.dims) {
 			m.fill(w, out, starts)
 			continue

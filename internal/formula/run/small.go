@@ -175,6 +175,7 @@ func (r *Runner) smallScan(v *expr.Value, dst unsafe.Pointer) bool {
 }
 
 // copySmall copies between two layouts of one shape, which lie apart. For so few elements, the walker would take longer to plan.
+// Its cases for a repeated row, long rows and short rows each have a row in BenchmarkSmallCopies.
 func copySmall(to, from elements, width int) {
 	const longRow = 16 // elements, from which a row repays a call of its own
 	bytes, rank := view.SizeOfDims(to.dims)*width, len(to.dims)

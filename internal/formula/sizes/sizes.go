@@ -22,7 +22,7 @@ const MostGroups = 16
 var Tuning = tuning{Small: 1024, Few: 1024, Large: 64 << 10, Box: 4096, Steps: 64, Chain: 128}
 
 type tuning struct {
-	Small int // up to which a value is computed whole, with no walk; at most Sums.Block/2, so that no sum is cut (BenchmarkBuilding)
+	Small int // up to which a value is computed whole, with no walk; at most Sums.Block/2, so that no sum is cut (BenchmarkSmallCopies)
 	Few   int // up to which computing a broadcast value for every repeat costs less than a pass of its own
 	Large int // from which a value is better computed a tile at a time than stored (BenchmarkBags)
 	Box   int // the least, on average, in a box that repays a pass of its own (BenchmarkJoins)

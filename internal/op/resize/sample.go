@@ -20,7 +20,7 @@ type sampler struct {
 	number number
 	levels []level // one for each axis that has positions, and one more
 	row    []view.Dim
-	plane  view.View
+	plane  view.View // the one that SamplePlanes is at
 }
 
 // level is a block of positions, with a side chosen on each axis before this one.
